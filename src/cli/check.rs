@@ -1,0 +1,31 @@
+//! `tideforge check`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use tideforge::compile::{FrameWork, Options, compile_leniently, validate};
+
+use super::Outcome;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Graph files or presets' names
+    #[arg(required = true, value_name = "GRAPH")]
+    graphs: Vec<PathBuf>,
+}
+
+pub fn run(args: Args) -> Outcome {
+    super::for_each(&args.graphs, |path| {
+        let document = tideforge::presets::open(path)?;
+        let (compiled, mut errors) = compile_leniently(&document, &Options::default());
+        errors.0.extend(compiled.load_textures().err().unwrap_or_default().0);
+        if !errors.0.is_empty() {
+            return Err(errors.into());
+        }
+        validate(&compiled.shader(FrameWork::Shader).wgsl)
+            .map_err(|cause| format!("{}: {cause}", document.name))?;
+        // The verdict is the exit status, whether or not anybody reads this.
+        let _ = writeln!(std::io::stdout(), "{}: ok", document.name);
+        Ok(())
+    })
+}

@@ -1,0 +1,113 @@
+//! The command line. Each command has a file with its `Args` and its `run`.
+
+mod check;
+mod export;
+mod fmt;
+mod nodes;
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tideforge::compile::{Compiled, Geometry, Options, compile};
+use tideforge::graph::Document;
+
+/// An error is printed as it is, and the exit status is 1.
+pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// A node-graph shader tool for water: one graph drives both the pixels and the physics.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Cli {
+    /// A graph file or a preset's name, to open in the editor
+    graph: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Compile and validate graphs, and list every error
+    Check(check::Args),
+    /// Write a graph as a shader, or as code for a game
+    Export(export::Args),
+    /// Rewrite graph files as the editor would save them
+    Fmt(fmt::Args),
+    /// List the node library
+    Nodes(nodes::Args),
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.command {
+        Some(Command::Check(args)) => check::run(args),
+        Some(Command::Export(args)) => export::run(args),
+        Some(Command::Fmt(args)) => fmt::run(args),
+        Some(Command::Nodes(args)) => nodes::run(args),
+        None => Err("this build has no editor".into()),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has all that it wants, as with `| head`.
+        Err(error) if error.downcast_ref().map(std::io::Error::kind) == Some(ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            note(&format!("error: {error}").replace('\n', "\nerror: "));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Prints a line to stderr. Unlike `eprintln!`, it does not panic if nobody is listening.
+pub fn note(line: &str) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// Runs a command on each graph, going on past failures, and reports them all.
+fn for_each(graphs: &[PathBuf], run: impl Fn(&PathBuf) -> Outcome) -> Outcome {
+    let failures: Vec<String> =
+        graphs.iter().filter_map(|graph| Some(run(graph).err()?.to_string())).collect();
+    if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
+}
+
+/// A graph, and changes to its parameters.
+#[derive(clap::Args)]
+pub struct GraphArgs {
+    /// A graph file or a preset's name
+    pub graph: PathBuf,
+    /// Set a parameter; a colour is sRGB, from 0 to 1
+    #[arg(long = "set", value_name = "NAME=V[,V...]", value_parser = parse_setting)]
+    pub settings: Vec<(String, Vec<f64>)>,
+}
+
+impl GraphArgs {
+    pub fn open(&self) -> Outcome<Document> {
+        Ok(tideforge::presets::open(&self.graph)?)
+    }
+
+    /// Compiles the document and applies `--set`.
+    pub fn compile(&self, document: &Document, geometry: Geometry) -> Outcome<Compiled> {
+        let mut compiled = compile(document, &Options { geometry, ..Options::default() })?;
+        for (name, value) in &self.settings {
+            compiled.parameters.set(name, value).map_err(|error| format!("{}: {error}", document.name))?;
+        }
+        Ok(compiled)
+    }
+}
+
+fn parse_setting(text: &str) -> Result<(String, Vec<f64>), String> {
+    let (name, values) = text.rsplit_once('=').ok_or("write it as NAME=V or NAME=V,V,V")?;
+    Ok((name.to_owned(), values.split(',').map(parse_number).collect::<Result<_, _>>()?))
+}
+
+/// A finite number.
+pub fn parse_number(text: &str) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
+        .ok_or(format!("`{text}` is not a number"))
+}

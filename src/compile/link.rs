@@ -1,0 +1,249 @@
+//! Finding the graphs that `subgraph` nodes use, in the document and in other files.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::diagnostic::{Diagnostic, Report};
+use super::plan::{Plan, Resolved};
+use crate::graph::{Document, FileError, Graph, Input, MAX_NODES, Node};
+use crate::nodes::{self, Fallback, NodeType, PortKind};
+
+/// How deep subgraphs may lie inside each other.
+pub const MAX_SUBGRAPH_DEPTH: usize = 32;
+const MAX_LINKED_FILES: usize = 1000;
+
+/// A document, and every file that it leads to.
+pub(super) struct Files<'d> {
+    root: &'d Document,
+    /// By canonical path.
+    linked: FxHashMap<PathBuf, Result<Document, FileError>>,
+}
+
+/// The file that a `subgraph` node names, unless it names a subgraph of its own document.
+fn linked_path(document: &Document, node: &Node) -> Option<PathBuf> {
+    let name = node.text("graph").filter(|_| node.kind == "subgraph")?;
+    let is_file = !document.subgraphs.contains_key(name) && name.to_lowercase().ends_with(".json");
+    let path = is_file.then(|| document.resolve(name))?;
+    Some(path.canonicalize().unwrap_or(path))
+}
+
+impl<'d> Files<'d> {
+    pub fn load(root: &'d Document) -> Self {
+        let paths_in = |document: &Document| -> Vec<PathBuf> {
+            let nodes = document.subgraphs.values().chain([&document.graph]).flat_map(|g| g.nodes.values());
+            nodes.filter_map(|node| linked_path(document, node)).collect()
+        };
+        let mut linked = FxHashMap::default();
+        let mut pending = paths_in(root);
+        let mut node_count = 0;
+        while let Some(path) = pending.pop() {
+            if !linked.contains_key(&path) {
+                let document = match linked.len() < MAX_LINKED_FILES && node_count <= MAX_NODES {
+                    true => Document::load(&path),
+                    false => Err(FileError::new(
+                        &path,
+                        format!(
+                            "linked files are limited to {MAX_LINKED_FILES}, with {MAX_NODES} nodes in all"
+                        ),
+                    )),
+                };
+                node_count += document.as_ref().map_or(0, |document| document.graph.nodes.len());
+                pending.extend(document.iter().flat_map(paths_in));
+                linked.insert(path, document);
+            }
+        }
+        Self { root, linked }
+    }
+
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let mut paths: Vec<PathBuf> = self.linked.keys().cloned().collect();
+        paths.sort();
+        paths
+    }
+
+    /// The graph that a `subgraph` node of `document` uses.
+    fn target<'a>(&'a self, document: &'a Document, node: &Node) -> Result<Target<'a>, String> {
+        let name = node.text("graph").unwrap_or_default();
+        if let Some((name, graph)) = document.subgraphs.get_key_value(name) {
+            return Ok(Target { document, subgraph: Some(name), graph });
+        }
+        match linked_path(document, node).and_then(|path| self.linked.get(&path)) {
+            Some(Ok(document)) => Ok(Target::main(document)),
+            Some(Err(error)) => Err(format!("cannot read the subgraph {error}")),
+            None => {
+                Err(crate::suggest::unknown("subgraph", name, document.subgraphs.keys().map(String::as_str)))
+            }
+        }
+    }
+}
+
+/// One graph of one document.
+#[derive(Clone, Copy)]
+pub(super) struct Target<'d> {
+    pub document: &'d Document,
+    pub subgraph: Option<&'d str>,
+    pub graph: &'d Graph,
+}
+
+impl<'d> Target<'d> {
+    fn main(document: &'d Document) -> Self {
+        Self { document, subgraph: None, graph: &document.graph }
+    }
+
+    /// The subgraph's name, or its file's.
+    pub fn name(&self) -> &'d str {
+        let stem = || std::path::Path::new(&self.document.name).file_stem()?.to_str();
+        self.subgraph.or_else(stem).unwrap_or("subgraph")
+    }
+
+    pub fn error(&self, node: Option<&str>, cause: impl Into<String>) -> Diagnostic {
+        Diagnostic {
+            subgraph: self.subgraph.map(str::to_owned),
+            node: node.map(str::to_owned),
+            ..Diagnostic::new(&self.document.name, cause)
+        }
+    }
+
+    /// The graph as a node: its `graph_input` and `graph_output` nodes are the ports, in the order of their ids.
+    fn node_type(&self, generic: &NodeType) -> NodeType {
+        let mut node_type = NodeType { title: self.name().to_owned().into(), ..generic.clone() };
+        for (id, node) in &self.graph.nodes {
+            let doc = node.comment.clone();
+            match (node.kind.as_str(), nodes::find("graph_input")) {
+                ("graph_input", Some(input)) => {
+                    let typed = match node.inputs.get("value") {
+                        Some(Input::Numbers(numbers)) => *numbers,
+                        _ => 0.0.into(),
+                    };
+                    let (kind, fallback) = match node.text("kind").map(str::to_lowercase).as_deref() {
+                        Some("texture") => (PortKind::Texture, Fallback::Absent),
+                        Some("matrix") => (PortKind::Matrix, Fallback::Absent),
+                        Some("uv") => (PortKind::Width(2), Fallback::UV),
+                        Some("time") => (PortKind::Width(1), Fallback::TIME),
+                        Some("color") => (input.port_kind(&input.inputs[0], node), typed.into()),
+                        _ if typed.width() > 1 => (PortKind::Width(typed.width()), typed.into()),
+                        _ => (PortKind::Free, typed.into()),
+                    };
+                    node_type = node_type.port(id.clone(), kind, fallback, doc);
+                }
+                ("graph_output", _) => node_type = node_type.output(id.clone(), doc),
+                _ => {}
+            }
+        }
+        node_type
+    }
+}
+
+/// A node's ports and settings, which for a subgraph or code depend on the node itself.
+pub fn node_type(document: &Document, node: &Node) -> Result<Arc<NodeType>, String> {
+    let generic = library_type(node, &Report::default())?;
+    match node.kind.as_str() {
+        "subgraph" => Ok(Arc::new(Files::load(document).target(document, node)?.node_type(generic))),
+        _ => own_type(generic, node),
+    }
+}
+
+fn library_type(node: &Node, report: &Report) -> Result<&'static Arc<NodeType>, String> {
+    nodes::find(&node.kind).ok_or_else(|| {
+        let alias_of = nodes::library().iter().find(|known| known.aliases.contains(&node.kind.as_str()));
+        match alias_of {
+            _ if node.kind.is_empty() => "it has no `type`".to_owned(),
+            Some(known) => format!("unknown node type `{}`; did you mean `{}`?", node.kind, known.name),
+            None => {
+                report.unknown("node type", &node.kind, nodes::library().iter().map(|known| &*known.name))
+            }
+        }
+    })
+}
+
+fn own_type(generic: &Arc<NodeType>, _node: &Node) -> Result<Arc<NodeType>, String> {
+    Ok(generic.clone())
+}
+
+struct Linker<'d> {
+    files: &'d Files<'d>,
+    plans: Vec<Plan<'d>>,
+    /// By the graph's address: its plan and its type as a node, or `None` while it is being planned.
+    known: FxHashMap<*const Graph, Option<(usize, Arc<NodeType>)>>,
+    depth: usize,
+}
+
+/// Plans every graph of the document and those they use. Also gives the index of the one to compile.
+pub(super) fn plan<'d>(
+    files: &'d Files,
+    subgraph: Option<&str>,
+    report: &mut Report,
+) -> (Vec<Plan<'d>>, usize) {
+    let document = files.root;
+    let main = Target::main(document);
+    for key in document.unknown.keys() {
+        report.add(main.error(None, report.unknown("key", key, Document::KEYS)));
+    }
+    if !(1e-6..=1e9).contains(&document.size_m) {
+        report.add(main.error(None, format!("`size_m` must be from 1e-6 to 1e9, not {}", document.size_m)));
+    }
+    let mut linker = Linker { files, plans: Vec::new(), known: FxHashMap::default(), depth: 0 };
+    let mut root = linker.add(main, report);
+    for (name, graph) in &document.subgraphs {
+        let planned = linker.subgraph(Target { document, subgraph: Some(name), graph }, report);
+        if let (Ok((index, _)), true) = (planned, subgraph == Some(name)) {
+            root = index;
+        }
+    }
+    (linker.plans, root)
+}
+
+impl<'d> Linker<'d> {
+    /// Recurses once for each level of subgraphs.
+    fn add(&mut self, target: Target<'d>, report: &mut Report) -> usize {
+        let mut expanded_nodes = target.graph.nodes.len();
+        let mut depth = 0;
+        let mut plan = Plan::new(target, report, |node, report| {
+            let generic = library_type(node, report)?;
+            if node.kind != "subgraph" {
+                return Ok(Resolved { node_type: own_type(generic, node)?, subgraph: None });
+            }
+            let (index, node_type) = self.subgraph(self.files.target(target.document, node)?, report)?;
+            let inner = &self.plans[index];
+            if inner.depth >= MAX_SUBGRAPH_DEPTH {
+                return Err(too_deep());
+            }
+            if expanded_nodes + inner.expanded_nodes > MAX_NODES {
+                return Err(format!("its subgraph takes the graph past the limit of {MAX_NODES} nodes"));
+            }
+            expanded_nodes += inner.expanded_nodes;
+            depth = depth.max(inner.depth + 1);
+            Ok(Resolved { node_type, subgraph: Some(index) })
+        });
+        (plan.expanded_nodes, plan.depth) = (expanded_nodes, depth);
+        self.plans.push(plan);
+        self.plans.len() - 1
+    }
+
+    fn subgraph(
+        &mut self,
+        target: Target<'d>,
+        report: &mut Report,
+    ) -> Result<(usize, Arc<NodeType>), String> {
+        let key = std::ptr::from_ref(target.graph);
+        if let Some(known) = self.known.get(&key) {
+            return known.clone().ok_or_else(|| format!("the subgraph `{}` includes itself", target.name()));
+        }
+        if self.depth >= MAX_SUBGRAPH_DEPTH {
+            return Err(too_deep());
+        }
+        self.known.insert(key, None);
+        self.depth += 1;
+        let generic = library_type(&Node::new("subgraph"), report)?;
+        let planned = (self.add(target, report), Arc::new(target.node_type(generic)));
+        self.depth -= 1;
+        self.known.insert(key, Some(planned.clone()));
+        Ok(planned)
+    }
+}
+
+fn too_deep() -> String {
+    format!("subgraphs are nested deeper than the limit of {MAX_SUBGRAPH_DEPTH}")
+}

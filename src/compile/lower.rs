@@ -1,0 +1,429 @@
+//! Building planned nodes into IR: first at rest for `offset`, then at a pixel for everything else.
+
+use rustc_hash::FxHashMap;
+
+use super::diagnostic::Report;
+use super::parameters::{LiveInput, Parameter, Parameters, linear};
+use super::plan::{Plan, Resolved, Source};
+use super::{Compiled, NodeReport, Options, RenderState};
+use crate::graph::Numbers;
+use crate::ir::{Builder, Expr, Origin, Stage, Value};
+use crate::nodes::{Build, Fallback, NodeType, Port, PortKind, Resources, Signal, Site};
+
+struct Lowering<'a> {
+    b: &'a Builder,
+    plans: &'a [Plan<'a>],
+    root: usize,
+    report: &'a mut Report,
+    live: bool,
+    /// Whether a fragment-only node was wired towards `offset`.
+    is_refused: bool,
+    /// By plan and source, so that every use of a node reads the same one.
+    uniforms: FxHashMap<(usize, usize), Value>,
+    parameters: Vec<Parameter>,
+    live_inputs: Vec<LiveInput>,
+}
+
+/// One use of a graph at one site.
+struct Instance<'a> {
+    plan: usize,
+    site: &'a Site<'a>,
+    /// The `subgraph` node that this is the inside of.
+    parent: Origin,
+    inputs: Vec<Signal>,
+    outputs: Vec<Signal>,
+    built: Vec<bool>,
+}
+
+pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut Report) -> Compiled {
+    let plan = &plans[root];
+    let document = plan.target.document;
+    let builder = Builder::with_capacity(2 * plan.expanded_nodes + plan.sources.len() / 2 + 64);
+    let resources = Resources { live: options.live, ..Resources::default() };
+    let output = find_output(plan, report);
+    let mut lowering = Lowering {
+        b: &builder,
+        plans,
+        root,
+        report,
+        live: options.live,
+        is_refused: false,
+        uniforms: FxHashMap::default(),
+        parameters: Vec::new(),
+        live_inputs: Vec::new(),
+    };
+
+    let at_rest = Site::at_rest(&builder, &resources, options.geometry, document.size_m);
+    let mut surface = lowering.instance(root, &at_rest, Origin::default());
+    let offset = output.map(|output| lowering.output_port(&mut surface, output, 0));
+    let or = |signal: Option<Signal>, default: &[f64]| match signal {
+        Some(Signal::Numbers(value)) => builder.expr(value),
+        _ => builder.floats(default),
+    };
+
+    let at_pixel = at_rest.displaced_by(or(offset, &[0.0; 3]).value);
+    let mut pixel = lowering.instance(root, &at_pixel, Origin::default());
+    let [color, alpha, clip] =
+        [1, 2, 3].map(|port| output.map(|node| lowering.output_port(&mut pixel, node, port)));
+    let mut is_broken = [offset, color, alpha, clip].contains(&Some(Signal::Broken));
+    is_broken |= lowering.is_refused || output.is_none_or(|output| plan.nodes[output].has_error);
+    let mut rgba = or(color, &[0.0]);
+    if let (2, Some(output)) = (rgba.width(), output) {
+        let cause = "it takes width 1, 3 or 4, but is given width 2";
+        lowering.report.add(plan.error(output, cause).at_port("color"));
+        (rgba, is_broken) = (builder.float(0.0), true);
+    }
+    let opacity = if rgba.width() == 4 { rgba.w() } else { builder.float(1.0) } * or(alpha, &[1.0]);
+    let color = rgba.pick("xyz").join(opacity.saturate()).value;
+    let discard = or(clip, &[1.0]).lt(0.5).value;
+    let state = output.and_then(|output| {
+        let node_type = &plan.nodes[output].resolved.as_ref()?.node_type;
+        Some(RenderState::of(&lowering.handle(&pixel, output, node_type, &[], &mut Vec::new())))
+    });
+
+    // Nodes that lead nowhere may have errors too.
+    let is_left = |&node: &usize| !pixel.built[node] && (options.live || !surface.built[node]);
+    let rest: Vec<usize> =
+        (0..plan.nodes.len()).filter(|node| Some(*node) != output).filter(is_left).collect();
+    lowering.build(&mut pixel, &rest);
+
+    let reported = if options.live { plan.nodes.as_slice() } else { &[] };
+    if let (Some(output), Some(offset)) = (output, offset) {
+        pixel.inputs[plan.nodes[output].inputs.start] = offset;
+    }
+    let nodes = reported.iter().map(|planned| NodeReport {
+        id: planned.id.to_owned(),
+        node_type: planned.resolved.as_ref().map(|resolved| resolved.node_type.clone()),
+        inputs: pixel.inputs[planned.inputs.clone()].to_vec(),
+        outputs: pixel.outputs[planned.outputs.clone()].to_vec(),
+    });
+    let nodes = nodes.collect();
+    let offset = or(offset, &[0.0; 3]).value;
+    let Lowering { mut parameters, live_inputs, .. } = lowering;
+    parameters.sort_by(|a, b| a.name.cmp(&b.name));
+    Compiled {
+        name: document.name.clone(),
+        offset,
+        color,
+        discard,
+        state: state.unwrap_or_default(),
+        geometry: options.geometry,
+        size_m: document.size_m,
+        parameters: Parameters {
+            list: parameters,
+            live_inputs: live_inputs.into(),
+            linear: resources.uniforms.take(),
+        },
+        textures: resources.textures.take(),
+        foreign: resources.foreign.take(),
+        linked_files: Vec::new(),
+        is_broken,
+        nodes,
+        program: builder.finish(),
+    }
+}
+
+/// A graph needs one `output`, unless it is only there to be used as a subgraph.
+fn find_output(plan: &Plan, report: &mut Report) -> Option<usize> {
+    let mut outputs = plan.nodes_of("output");
+    let Some(first) = outputs.next() else {
+        if plan.target.subgraph.is_none() && plan.nodes_of("graph_output").next().is_none() {
+            report.add(plan.target.error(None, "the graph has no `output` node"));
+        }
+        return None;
+    };
+    for extra in outputs {
+        report.add(
+            plan.error(extra, format!("a graph has one `output`, and `{}` is that", plan.nodes[first].id)),
+        );
+    }
+    Some(first)
+}
+
+impl<'a> Lowering<'a> {
+    fn instance(&self, index: usize, site: &'a Site<'a>, parent: Origin) -> Instance<'a> {
+        let plan = &self.plans[index];
+        Instance {
+            plan: index,
+            site,
+            parent,
+            inputs: vec![Signal::Broken; plan.sources.len()],
+            outputs: vec![Signal::Broken; plan.output_count],
+            built: vec![false; plan.nodes.len()],
+        }
+    }
+
+    /// Builds what one input of the `output` node needs, and reads it.
+    fn output_port(&mut self, instance: &mut Instance<'a>, output: usize, port: usize) -> Signal {
+        let plan = &self.plans[instance.plan];
+        let planned = &plan.nodes[output];
+        self.build(instance, plan.sources[planned.inputs.start + port].node().as_slice());
+        self.b.enter_node(planned.id, instance.parent);
+        let Some(Resolved { node_type, .. }) = &planned.resolved else { return Signal::Broken };
+        self.read_input(instance, output, node_type, port, &mut None)
+    }
+
+    fn build(&mut self, instance: &mut Instance<'a>, roots: &[usize]) {
+        let plan = &self.plans[instance.plan];
+        let mut outputs = Vec::new();
+        for node in plan.upstream(roots, |node| !std::mem::replace(&mut instance.built[node], true)) {
+            let planned = &plan.nodes[node];
+            let Some(Resolved { node_type, subgraph }) = &planned.resolved else { continue };
+            let origin = self.b.enter_node(planned.id, instance.parent);
+            let mut is_sound = !planned.has_error;
+            let mut matched = None;
+            for port in 0..node_type.inputs.len() {
+                is_sound &= self.read_input(instance, node, node_type, port, &mut matched) != Signal::Broken;
+            }
+            if !is_sound {
+                continue;
+            }
+            outputs.clear();
+            let inputs = &instance.inputs[planned.inputs.clone()];
+            let failure = match subgraph {
+                Some(subgraph) => self.expand(*subgraph, instance.site, origin, inputs, &mut outputs),
+                None => {
+                    let mut handle = self.handle(instance, node, node_type, inputs, &mut outputs);
+                    (node_type.build)(&mut handle);
+                    handle.failure
+                }
+            };
+            if let Some(cause) = failure {
+                self.report.add(plan.error(node, cause));
+                continue;
+            }
+            debug_assert_eq!(outputs.len(), node_type.outputs.len(), "outputs of `{}`", node_type.name);
+            for (index, (signal, output)) in outputs.iter().zip(&node_type.outputs).enumerate() {
+                match signal {
+                    Signal::Numbers(value) if index == 0 => self.b.label(*value, &[planned.id]),
+                    Signal::Numbers(value) => self.b.label(*value, &[planned.id, "_", &output.name]),
+                    _ => {}
+                }
+                instance.outputs[planned.outputs.start + index] = *signal;
+            }
+        }
+    }
+
+    fn handle<'h>(
+        &self,
+        instance: &Instance<'a>,
+        node: usize,
+        node_type: &'h NodeType,
+        inputs: &'h [Signal],
+        outputs: &'h mut Vec<Signal>,
+    ) -> Build<'h>
+    where
+        'a: 'h,
+    {
+        let plan = &self.plans[instance.plan];
+        let (id, node, document) = (plan.nodes[node].id, plan.nodes[node].node, plan.target.document);
+        Build {
+            b: self.b,
+            site: instance.site,
+            id,
+            document,
+            node,
+            node_type,
+            inputs,
+            outputs,
+            failure: None,
+        }
+    }
+
+    /// Builds a subgraph as a function. Recurses once for each level of subgraphs.
+    fn expand(
+        &mut self,
+        index: usize,
+        site: &'a Site<'a>,
+        origin: Origin,
+        inputs: &[Signal],
+        outputs: &mut Vec<Signal>,
+    ) -> Option<String> {
+        let (b, plan) = (self.b, &self.plans[index]);
+        let mut inside = self.instance(index, site, origin);
+        b.open_function();
+        for (node, signal) in plan.nodes_of("graph_input").zip(inputs) {
+            let pass = |value: Value| b.argument(plan.nodes[node].id, b.expr(value)).value;
+            inside.built[node] = true;
+            inside.outputs[plan.nodes[node].outputs.start] = match *signal {
+                Signal::Numbers(value) => Signal::Numbers(pass(value)),
+                Signal::Matrix(columns) => Signal::Matrix(columns.map(pass)),
+                other => other,
+            };
+        }
+        let ends: Vec<usize> = plan.nodes_of("graph_output").collect();
+        self.build(&mut inside, &ends);
+        outputs.extend(ends.iter().map(|&node| inside.inputs[plan.nodes[node].inputs.start]));
+
+        // At rest, an output that needs a pixel is an error only if it is read, so it stays out of the function.
+        let mut results: Vec<(&str, &mut Value)> = Vec::new();
+        for (&node, signal) in ends.iter().zip(outputs.iter_mut()) {
+            let values = match signal {
+                Signal::Numbers(value) => std::slice::from_mut(value),
+                Signal::Matrix(columns) => columns.as_mut_slice(),
+                _ => &mut [],
+            };
+            let is_usable =
+                |value: &&mut Value| !site.is_at_rest() || b.expr(**value).stage() < Stage::Fragment;
+            results.extend(values.iter_mut().filter(is_usable).map(|value| (plan.nodes[node].id, value)));
+        }
+        let traced: Vec<(&str, Expr)> =
+            results.iter().map(|(name, value)| (*name, b.expr(**value))).collect();
+        b.set_origin(origin);
+        for ((_, value), result) in results.iter_mut().zip(b.close_function(plan.target.name(), &traced)) {
+            **value = result.value;
+        }
+        outputs.contains(&Signal::Broken).then(|| format!("its subgraph `{}` has errors", plan.target.name()))
+    }
+
+    /// Finds and records an input's signal. `matched` is the first of the node's matched inputs to be a vector.
+    fn read_input<'t>(
+        &mut self,
+        instance: &mut Instance<'a>,
+        node: usize,
+        node_type: &'t NodeType,
+        index: usize,
+        matched: &mut Option<(&'t Port, u8)>,
+    ) -> Signal {
+        let plan = &self.plans[instance.plan];
+        let (planned, port) = (&plan.nodes[node], &node_type.inputs[index]);
+        let slot = planned.inputs.start + index;
+        let kind = node_type.port_kind(port, planned.node);
+        let signal = match (plan.sources[slot], &port.fallback) {
+            (Source::Broken, _) => Ok(Signal::Broken),
+            (Source::Wire { node: from, output }, _) => self.follow(instance, from as usize, output as usize),
+            (Source::Typed(numbers), _) | (Source::Default, Fallback::Numbers(numbers)) => {
+                Ok(Signal::Numbers(self.typed(instance, node, slot, port, kind, *numbers)))
+            }
+            (Source::Default, Fallback::Implied(_, implied)) => {
+                Ok(Signal::Numbers(implied(instance.site).value))
+            }
+            (Source::Default, Fallback::Absent) => Ok(Signal::Absent),
+        };
+        let fitted = signal.and_then(|signal| self.fit(signal, port, kind, matched));
+        instance.inputs[slot] = fitted.unwrap_or_else(|cause| {
+            self.report.add(plan.error(node, cause).at_port(&port.name));
+            Signal::Broken
+        });
+        instance.inputs[slot]
+    }
+
+    fn follow(&mut self, instance: &Instance<'a>, from: usize, output: usize) -> Result<Signal, String> {
+        let plan = &self.plans[instance.plan];
+        let source = &plan.nodes[from];
+        let signal = instance.outputs[source.outputs.start + output];
+        let needs_pixel = |value: &Value| self.b.expr(*value).stage() == Stage::Fragment;
+        let upstream_of_offset = instance.site.is_at_rest() && instance.plan == self.root;
+        match (signal, &source.resolved) {
+            (Signal::Absent, Some(Resolved { node_type, .. })) if source.node.kind == "split" => Err(
+                format!("the vector that `{}` splits has no `{}`", source.id, node_type.outputs[output].name),
+            ),
+            _ if upstream_of_offset && signal.values().iter().any(needs_pixel) => {
+                let cause = match source.node.kind.as_str() {
+                    "code" => "only pure arithmetic can also run on the CPU",
+                    _ => "it depends on the camera, the light or the scene, which floaters and queries lack",
+                };
+                self.report.add(
+                    plan.error(from, format!("it is fragment-only, so it cannot feed `offset`: {cause}")),
+                );
+                // A stand-in, so that the nodes downstream are still checked.
+                let zero = |value: Value| self.b.float(0.0).widen(self.b.expr(value).width()).value;
+                self.is_refused = true;
+                Ok(if let Signal::Numbers(value) = signal {
+                    Signal::Numbers(zero(value))
+                } else {
+                    Signal::Broken
+                })
+            }
+            _ => Ok(signal),
+        }
+    }
+
+    /// A constant, or a uniform where the number may change later.
+    fn typed(
+        &mut self,
+        instance: &Instance<'a>,
+        node: usize,
+        slot: usize,
+        port: &Port,
+        kind: PortKind,
+        stored: Numbers,
+    ) -> Value {
+        let plan = &self.plans[instance.plan];
+        let (id, node) = (plan.nodes[node].id, plan.nodes[node].node);
+        let is_color = matches!(kind, PortKind::Color(_));
+        let is_parameter = node.kind == "parameter";
+        // A grey parameter can be set to any colour later.
+        let stored = if is_color && stored.width() == 1 { [stored[0]; 3].into() } else { stored };
+        if !is_parameter && !self.live {
+            return self.b.floats(&linear(stored, is_color)).value;
+        }
+        *self.uniforms.entry((instance.plan, slot)).or_insert_with(|| {
+            let (expr, uniform) = instance.site.resources.uniform(self.b, linear(stored, is_color));
+            if is_parameter {
+                let is_inner = instance.plan != self.root;
+                let name = if is_inner { format!("{}.{id}", plan.target.name()) } else { id.to_owned() };
+                let [min, max] = ["min", "max"].map(|end| node.settings.get(end)?.as_f64());
+                let is_toggle = node.text("kind").is_some_and(|kind| kind.eq_ignore_ascii_case("toggle"));
+                expr.named(&name);
+                self.parameters.push(Parameter {
+                    name,
+                    value: stored,
+                    is_color,
+                    is_toggle,
+                    min,
+                    max,
+                    uniform,
+                });
+            }
+            self.b.label(expr.value, &[id, "_", &port.name]);
+            if self.live && std::ptr::eq(plan.target.document, self.plans[self.root].target.document) {
+                let subgraph = plan.target.subgraph.map(str::to_owned);
+                let (node, port) = (id.to_owned(), port.name.to_string());
+                self.live_inputs.push(LiveInput { subgraph, node, port, is_color, uniform });
+            }
+            expr.value
+        })
+    }
+
+    /// Checks a signal against its port, and broadcasts it to a fixed width. Nothing is ever cut short.
+    fn fit<'t>(
+        &self,
+        signal: Signal,
+        port: &'t Port,
+        kind: PortKind,
+        matched: &mut Option<(&'t Port, u8)>,
+    ) -> Result<Signal, String> {
+        let given = match (signal, kind) {
+            (Signal::Absent | Signal::Broken, _)
+            | (_, PortKind::Anything)
+            | (Signal::Texture(_), PortKind::Texture)
+            | (Signal::Matrix(_), PortKind::Matrix) => return Ok(signal),
+            (_, PortKind::Texture) => return Err("it takes a texture".to_owned()),
+            (_, PortKind::Matrix) => return Err("it takes a matrix".to_owned()),
+            (Signal::Texture(_), _) => return Err("it takes numbers, but is given a texture".to_owned()),
+            (Signal::Matrix(_), _) => return Err("it takes numbers, but is given a matrix".to_owned()),
+            (Signal::Numbers(value), _) => self.b.expr(value),
+        };
+        let fitted = match (kind, given.width()) {
+            (PortKind::Color(4), 1 | 3) => given.widen(3).join(1.0),
+            (PortKind::Width(wanted) | PortKind::Color(wanted), width) if width == wanted || width == 1 => {
+                given.widen(wanted)
+            }
+            (PortKind::Width(wanted) | PortKind::Color(wanted), width) => {
+                return Err(format!("it takes width {wanted}, but is given width {width}"));
+            }
+            (PortKind::Matched, width @ 2..) => match matched.get_or_insert((port, width)) {
+                (other, wanted) if *wanted != width => {
+                    return Err(format!(
+                        "its width is {width}, which does not match width {wanted} of `{}`",
+                        other.name
+                    ));
+                }
+                _ => given,
+            },
+            _ => given,
+        };
+        Ok(Signal::Numbers(fitted.value))
+    }
+}

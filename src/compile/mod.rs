@@ -1,0 +1,113 @@
+//! Graph to IR, and IR to WGSL.
+
+mod diagnostic;
+mod frame;
+pub mod host;
+mod link;
+mod lower;
+mod parameters;
+mod plan;
+mod state;
+pub mod wgsl;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use diagnostic::{Diagnostic, Diagnostics};
+pub use frame::{FrameEnvironment, FrameProgram};
+pub use link::{MAX_SUBGRAPH_DEPTH, node_type};
+pub use parameters::{Parameter, ParameterError, Parameters};
+pub use state::{Blend, BlendFactor, Cull, RenderState};
+pub use wgsl::{FrameWork, Shader, validate};
+
+use crate::graph::Document;
+use crate::ir::{Program, TextureId, Value};
+pub use crate::nodes::Geometry;
+use crate::nodes::{Foreign, NodeType, Signal};
+use crate::texture::{Image, Texture};
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub geometry: Geometry,
+    /// Makes every typed number a uniform, so that changing one leaves the WGSL as it is,
+    /// and fills in [`Compiled::nodes`].
+    pub live: bool,
+    /// Compiles this subgraph of the document by itself, on its inputs' defaults.
+    pub subgraph: Option<String>,
+}
+
+/// A graph as IR.
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    /// The document's name, for messages.
+    pub name: String,
+    pub program: Program,
+    /// Three wide, and never later than the vertex stage.
+    pub offset: Value,
+    /// Linear RGB and straight alpha.
+    pub color: Value,
+    /// A boolean: whether the pixel is dropped.
+    pub discard: Value,
+    pub state: RenderState,
+    pub geometry: Geometry,
+    pub size_m: f64,
+    pub parameters: Parameters,
+    /// By [`TextureId`], each with the id of a node that uses it.
+    pub textures: Vec<(Texture, String)>,
+    pub foreign: Vec<Foreign>,
+    /// The subgraph files that were read.
+    pub linked_files: Vec<PathBuf>,
+    /// Whether an error reached the output, so that the values above are only stand-ins.
+    pub is_broken: bool,
+    /// Every node, in the order of their ids. Empty unless [`Options::live`].
+    pub nodes: Vec<NodeReport>,
+}
+
+/// What one node came to, at a pixel.
+#[derive(Clone, Debug)]
+pub struct NodeReport {
+    pub id: String,
+    /// `None` for an unknown type.
+    pub node_type: Option<Arc<NodeType>>,
+    pub inputs: Vec<Signal>,
+    pub outputs: Vec<Signal>,
+}
+
+/// Compiles a graph, or lists everything that is wrong with it.
+pub fn compile(document: &Document, options: &Options) -> Result<Compiled, Diagnostics> {
+    let (compiled, diagnostics) = compile_leniently(document, options);
+    if diagnostics.0.is_empty() { Ok(compiled) } else { Err(diagnostics) }
+}
+
+/// Compiles as much as can be, and lists what is wrong with the rest.
+pub fn compile_leniently(document: &Document, options: &Options) -> (Compiled, Diagnostics) {
+    let files = link::Files::load(document);
+    let mut report = diagnostic::Report::default();
+    let (plans, root) = link::plan(&files, options.subgraph.as_deref(), &mut report);
+    let mut compiled = lower::lower(&plans, root, options, &mut report);
+    compiled.linked_files = files.paths();
+    (compiled, report.finish())
+}
+
+impl Compiled {
+    pub fn texture(&self, id: TextureId) -> &Texture {
+        &self.textures[id.0 as usize].0
+    }
+
+    /// Loads one image. An error names the node that reads it.
+    pub fn load_texture(&self, id: TextureId) -> Result<Arc<Image>, Diagnostic> {
+        let (texture, node) = &self.textures[id.0 as usize];
+        texture.load().map_err(|error| Diagnostic {
+            node: Some(node.clone()),
+            ..Diagnostic::new(&self.name, format!("cannot read the image {error}"))
+        })
+    }
+
+    /// Loads every image, by [`TextureId`], or lists all those that fail.
+    pub fn load_textures(&self) -> Result<Vec<Arc<Image>>, Diagnostics> {
+        let mut errors = Vec::new();
+        let load = |id| self.load_texture(TextureId(id)).map_err(|error| errors.push(error)).ok();
+        let images = (0..self.textures.len() as u32).filter_map(load).collect();
+        if errors.is_empty() { Ok(images) } else { Err(Diagnostics(errors)) }
+    }
+}

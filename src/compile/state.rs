@@ -1,0 +1,85 @@
+//! How the water is drawn over the scene: the `output` node's settings.
+
+use crate::nodes::Build;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Blend {
+    #[default]
+    Alpha,
+    Opaque,
+    Premultiplied,
+    Add,
+    Multiply,
+    Screen,
+}
+
+/// Named as in WebGPU.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BlendFactor {
+    Zero,
+    One,
+    SrcAlpha,
+    OneMinusSrcAlpha,
+    OneMinusSrc,
+    Dst,
+}
+
+impl Blend {
+    /// What the shader's colour and the scene's are multiplied by before they are added.
+    pub fn factors(self) -> [BlendFactor; 2] {
+        use BlendFactor::*;
+        match self {
+            Self::Alpha => [SrcAlpha, OneMinusSrcAlpha],
+            Self::Opaque => [One, Zero],
+            Self::Premultiplied => [One, OneMinusSrcAlpha],
+            Self::Add => [SrcAlpha, One],
+            Self::Multiply => [Dst, Zero],
+            Self::Screen => [One, OneMinusSrc],
+        }
+    }
+}
+
+/// Which faces are left out. Front faces wind counter-clockwise.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cull {
+    #[default]
+    None,
+    Back,
+    Front,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RenderState {
+    pub blend: Blend,
+    pub cull: Cull,
+    pub depth_write: bool,
+}
+
+impl Default for RenderState {
+    fn default() -> Self {
+        Self { blend: Blend::default(), cull: Cull::default(), depth_write: true }
+    }
+}
+
+impl RenderState {
+    pub(super) fn of(output: &Build) -> Self {
+        Self {
+            blend: match output.text("blend") {
+                "opaque" => Blend::Opaque,
+                "premultiplied" => Blend::Premultiplied,
+                "add" => Blend::Add,
+                "multiply" => Blend::Multiply,
+                "screen" => Blend::Screen,
+                _ => Blend::Alpha,
+            },
+            cull: match output.text("cull") {
+                "back" => Cull::Back,
+                "front" => Cull::Front,
+                _ => Cull::None,
+            },
+            depth_write: output.flag("depth_write"),
+        }
+    }
+}

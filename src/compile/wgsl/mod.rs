@@ -1,0 +1,57 @@
+//! IR to WGSL: a [`Core`] of functions that names no binding, and the adapter that makes it a [`Shader`].
+
+mod adapter;
+mod block;
+mod expression;
+mod layout;
+mod liveness;
+mod module;
+mod names;
+
+pub use adapter::{Attribute, Shader};
+pub use layout::{Field, Layout};
+pub use module::{Core, Entry, TextureBinding};
+pub use names::{Namer, identifier};
+
+use crate::ir::{Scalar, Type};
+
+/// Where the work that depends only on parameters and time is done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameWork {
+    /// Once a frame, in `f64`, by a [`super::FrameProgram`]. The uniform is `frame: Frame`.
+    Host,
+    /// In the shader. The uniform is `parameters: Parameters`.
+    Shader,
+}
+
+impl FrameWork {
+    /// The names of the graph's uniform and of its type.
+    pub fn uniform_names(self) -> (&'static str, &'static str) {
+        if self == Self::Host { ("frame", "Frame") } else { ("parameters", "Parameters") }
+    }
+}
+
+/// Parses and validates WGSL with naga.
+pub fn validate(wgsl: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), String> {
+    use naga::valid::{Capabilities, ValidationFlags, Validator};
+    let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| error.emit_to_string(wgsl))?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
+    Ok((module, info.map_err(|error| error.emit_to_string(wgsl))?))
+}
+
+pub fn type_name(ty: Type) -> &'static str {
+    let names = match ty.scalar {
+        Scalar::Float => ["f32", "vec2f", "vec3f", "vec4f"],
+        Scalar::Uint => ["u32", "vec2u", "vec3u", "vec4u"],
+        Scalar::Bool => ["bool", "vec2<bool>", "vec3<bool>", "vec4<bool>"],
+    };
+    names[usize::from(ty.width) - 1]
+}
+
+/// Appends pieces of text; much quicker than `write!`.
+macro_rules! push {
+    ($out:expr, $($piece:expr),+ $(,)?) => {{
+        $($out.push_str($piece);)+
+    }};
+}
+use push;

@@ -1,0 +1,349 @@
+//! The core of a shader: its functions, and a list of what they expect an adapter to declare.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::block::{Block, Slot};
+use super::expression::push_numbers;
+use super::layout::{Layout, row_count};
+use super::liveness::{Liveness, only};
+use super::names::Namer;
+use super::{FrameWork, push, type_name};
+use crate::compile::{Compiled, FrameEnvironment};
+use crate::ir::{
+    Builder, Fetch, Flattener, ForeignId, FunctionId, Input, Op, Origin, Program, SceneRead, Stage, Tape,
+    TextureId, Type, Value,
+};
+
+/// A function for an adapter to call. Its parameters are the per-point inputs that it reads.
+pub struct Entry<'a> {
+    pub name: &'a str,
+    pub doc: &'a str,
+    /// Several are returned in a struct, named like the function in upper camel case.
+    pub results: Vec<(&'a str, Value)>,
+    /// Where this is true the pixel is dropped.
+    pub discard: Option<Value>,
+}
+
+/// One of the graph's textures, and the names by which the core reads it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TextureBinding {
+    pub id: TextureId,
+    pub name: String,
+    /// `None` if only its texels are read.
+    pub sampler: Option<String>,
+}
+
+/// Functions that name no binding. They refer to `host`, to `frame` or `parameters`, to the textures
+/// below, and to the functions of [`crate::compile::host::reader`]; an adapter declares those.
+pub struct Core {
+    pub wgsl: String,
+    /// The parameters of each entry.
+    pub inputs: Vec<Vec<Input>>,
+    pub layout: Layout,
+    pub textures: Vec<TextureBinding>,
+    pub scene_reads: BTreeSet<SceneRead>,
+    /// The node behind each statement, by the byte at which its line starts.
+    pub statements: Vec<(u32, Origin)>,
+}
+
+/// The names of a function, of its struct of results and of that struct's members.
+pub(super) struct Signature {
+    pub name: String,
+    /// `None` if only one result is used.
+    pub result_struct: Option<String>,
+    pub members: Vec<String>,
+}
+
+/// What every function body of a module shares.
+pub(super) struct Module<'a> {
+    pub program: &'a Program,
+    pub compiled: &'a Compiled,
+    pub live: Liveness<'a>,
+    pub namer: Namer,
+    pub signatures: BTreeMap<FunctionId, Signature>,
+    pub textures: BTreeMap<TextureId, TextureBinding>,
+    /// The expression for each stored value.
+    pub readers: FxHashMap<Value, String>,
+    /// For each cycle, its rate at the saved parameters: the nearest `f32`, and what that leaves.
+    pub rates: FxHashMap<Value, [String; 2]>,
+}
+
+/// What a module's values refer to.
+#[derive(Default)]
+struct Needs {
+    in_uniform: Vec<Value>,
+    in_tables: Vec<Value>,
+    cycles: Vec<Value>,
+    /// And whether each needs a sampler.
+    textures: BTreeMap<TextureId, bool>,
+    scene_reads: BTreeSet<SceneRead>,
+    foreign: BTreeSet<ForeignId>,
+}
+
+impl Needs {
+    fn of(program: &Program, live: &Liveness) -> Self {
+        let mut needs = Self::default();
+        let mut seen = FxHashSet::default();
+        for value in live.values() {
+            let list = match program.op(value) {
+                _ if live.is_stored(value) && program.stage(value) == Stage::Constant => &mut needs.in_tables,
+                _ if live.is_stored(value) => &mut needs.in_uniform,
+                Op::Cycle => &mut needs.cycles,
+                Op::Fetch(Fetch::Scene(read)) => {
+                    needs.scene_reads.insert(read);
+                    continue;
+                }
+                Op::Fetch(fetch) => {
+                    let is_filtered = matches!(fetch, Fetch::Sample(_) | Fetch::SampleLevel(_));
+                    fetch
+                        .texture()
+                        .into_iter()
+                        .for_each(|id| *needs.textures.entry(id).or_default() |= is_filtered);
+                    continue;
+                }
+                Op::Foreign { id, .. } => {
+                    needs.foreign.insert(id);
+                    continue;
+                }
+                _ => continue,
+            };
+            list.extend(seen.insert(value).then_some(value));
+        }
+        needs
+    }
+}
+
+impl Core {
+    /// `program` is the compiled graph's own, or one that was built on from it.
+    /// `reserved` are the names that the adapter declares, beyond the usual ones.
+    pub fn new(
+        compiled: &Compiled,
+        program: &Program,
+        entries: &[Entry],
+        frame_work: FrameWork,
+        reserved: &[&str],
+    ) -> Self {
+        let roots =
+            |entry: &Entry| entry.results.iter().map(|result| result.1).chain(entry.discard).collect();
+        let live = Liveness::new(program, frame_work, &entries.iter().map(roots).collect::<Vec<_>>());
+        let mut needs = Needs::of(program, &live);
+        let mut namer = Namer::for_scope(16);
+        reserved.iter().chain(entries.iter().map(|entry| &entry.name)).for_each(|name| namer.reserve(name));
+        needs.foreign.iter().for_each(|id| namer.reserve(&compiled.foreign[id.0 as usize].name));
+
+        if frame_work == FrameWork::Shader {
+            needs.in_uniform.sort_by_key(|&value| program.label(value));
+        }
+        let layout = Layout::new(program, &needs.in_uniform, &mut Namer::for_members());
+        let tables = Layout::new(program, &needs.in_tables, &mut namer);
+        let mut readers = FxHashMap::default();
+        layout.add_readers(program, &[frame_work.uniform_names().0, "."].concat(), &mut readers);
+        tables.add_readers(program, "", &mut readers);
+
+        let bind = |(&id, &is_filtered): (&TextureId, &bool)| {
+            let node = &compiled.textures[id.0 as usize].1;
+            let sampler = is_filtered.then(|| namer.name(&format!("{node}_sampler")));
+            (id, TextureBinding { id, name: namer.name(&format!("{node}_texture")), sampler })
+        };
+        let textures = needs.textures.iter().map(bind).collect();
+        let mut signatures = BTreeMap::new();
+        for (&id, used) in &live.functions {
+            let function = program.function(id);
+            let results = function.results.iter().map(|(name, _)| name.as_str());
+            let count = only(&function.results, &used.results).count();
+            signatures.insert(id, Signature::new(namer.name(&function.name), results, count, &mut namer));
+        }
+        let sign = |entry: &Entry| {
+            Signature::new(
+                entry.name.to_owned(),
+                entry.results.iter().map(|r| r.0),
+                entry.results.len(),
+                &mut namer,
+            )
+        };
+        let entry_signatures: Vec<Signature> = entries.iter().map(sign).collect();
+
+        let mut wgsl = String::with_capacity(live.values().count() * 32 + 1024);
+        let mut module = Module {
+            program,
+            compiled,
+            live,
+            namer,
+            signatures,
+            textures,
+            readers,
+            rates: FxHashMap::default(),
+        };
+        module.push_tables(&mut wgsl, &tables);
+        module.push_cycles(&mut wgsl, &needs.cycles);
+        needs.foreign.iter().for_each(|id| push!(wgsl, &compiled.foreign[id.0 as usize].wgsl, "\n"));
+
+        let mut slots = vec![Slot::default(); program.value_count()];
+        let mut statements = Vec::new();
+        for (id, used) in &module.live.functions {
+            let (function, signature) = (program.function(*id), &module.signatures[id]);
+            let results: Vec<(&String, Value)> =
+                signature.members.iter().zip(function.results.iter().map(|result| result.1)).collect();
+            let results: Vec<_> = only(&results, &used.results).copied().collect();
+            let parameters =
+                only(&function.parameters, &used.parameters).map(|(name, value)| (name.as_str(), *value));
+            Block::new(&module, &used.order, &mut slots, &mut wgsl, &mut statements, false)
+                .function(signature, "", parameters, &results, None);
+        }
+        let mut inputs = Vec::new();
+        for ((entry, order), signature) in entries.iter().zip(&module.live.entries).zip(&entry_signatures) {
+            let as_input = |&value: &Value| match program.op(value) {
+                Op::Input(input) if input.is_per_point() => Some((input, value)),
+                _ => None,
+            };
+            let mut read: Vec<(Input, Value)> = order.iter().filter_map(as_input).collect();
+            read.sort();
+            let results: Vec<_> =
+                signature.members.iter().zip(entry.results.iter().map(|result| result.1)).collect();
+            let parameters = read.iter().map(|(input, value)| (input.name(), *value));
+            Block::new(&module, order, &mut slots, &mut wgsl, &mut statements, true).function(
+                signature,
+                entry.doc,
+                parameters,
+                &results,
+                entry.discard,
+            );
+            inputs.push(read.into_iter().map(|(input, _)| input).collect());
+        }
+        let textures = module.textures.into_values().collect();
+        Self { wgsl, inputs, layout, textures, scene_reads: needs.scene_reads, statements }
+    }
+}
+
+impl Signature {
+    fn new<'a>(name: String, results: impl Iterator<Item = &'a str>, used: usize, namer: &mut Namer) -> Self {
+        let capitalise = |word: &str| {
+            let mut letters = word.chars();
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
+        };
+        let result_struct =
+            (used > 1).then(|| namer.name(&name.split('_').map(capitalise).collect::<String>()));
+        let mut members = Namer::for_members();
+        let member = |result| if used > 1 { members.name(result) } else { String::new() };
+        Self { name, result_struct, members: results.map(member).collect() }
+    }
+}
+
+impl Module<'_> {
+    /// Frame values at the saved parameters. Each list has a value's components, for every row it has.
+    fn evaluate(&self, values: impl Iterator<Item = Value>) -> Vec<Vec<f64>> {
+        let builder = Builder::default();
+        let mut flattener = Flattener::new(self.program, &builder);
+        let (mut roots, mut ends) = (Vec::new(), Vec::new());
+        for value in values {
+            (0..row_count(self.program, value))
+                .for_each(|row| roots.extend(flattener.scalars_in_term(value, row)));
+            ends.push(roots.len());
+        }
+        let environment = FrameEnvironment { parameters: &self.compiled.parameters, seconds: 0.0 };
+        let numbers = Tape::new(&builder, &roots).evaluate(&environment);
+        let mut start = 0;
+        ends.into_iter().map(|end| numbers[std::mem::replace(&mut start, end)..end].to_vec()).collect()
+    }
+
+    fn push_tables(&self, out: &mut String, tables: &Layout) {
+        for field in &tables.fields {
+            let columns = self.evaluate(field.values.iter().copied());
+            let rows = field.rows.unwrap_or(1) as usize;
+            let row = |row: usize| {
+                let cells = columns.iter().flat_map(|column| column.chunks(column.len() / rows).nth(row));
+                cells.flatten().copied().chain([0.0; 4]).take(4).collect::<Vec<f64>>()
+            };
+            push_table(out, &field.name, &(0..rows).flat_map(row).collect::<Vec<f64>>(), 4);
+        }
+    }
+
+    /// Declares the `cycle` functions, and works out the exact rate that each call passes.
+    fn push_cycles(&mut self, out: &mut String, cycles: &[Value]) {
+        let program = self.program;
+        let rate_of = |cycle: &Value| program.operands(*cycle)[0];
+        let varying = cycles.iter().map(rate_of).filter(|&rate| !program.is_literal(rate));
+        let mut evaluated = self.evaluate(varying).into_iter();
+        let mut widths = BTreeSet::new();
+        for cycle in cycles {
+            let width = program.ty(*cycle).width;
+            let literal = program.numbers(rate_of(cycle)).map(|numbers| numbers[..width.into()].to_vec());
+            let exact = literal.or_else(|| evaluated.next()).unwrap_or_default();
+            let remainders = exact.iter().map(|&rate| rate - f64::from(rate as f32)).collect();
+            let node = program.node_id(program.origin(*cycle));
+            let texts = [(exact, "rate"), (remainders, "rate_remainder")].map(|(numbers, what)| {
+                let mut text = String::new();
+                if program.is_indexed(*cycle) {
+                    text = self.namer.name(&format!("{node}_{what}"));
+                    push_table(out, &text, &numbers, width);
+                    text.push_str("[i]");
+                } else {
+                    push_numbers(&mut text, Type::float(width), &numbers);
+                }
+                text
+            });
+            self.rates.insert(*cycle, texts);
+            widths.insert(width);
+        }
+        for width in widths {
+            let float = type_name(Type::float(width));
+            let uint = ["u32", "vec2u", "vec3u", "vec4u"][usize::from(width) - 1];
+            push!(out, CYCLE_DOC, "fn ", cycle_name(width), "(rate_now: ", float, ", rate_saved: ", float);
+            push!(out, ", remainder: ", float, ") -> ", float, " {\n", CYCLE_START);
+            push!(
+                out,
+                "    let turns = ",
+                float,
+                "((",
+                uint,
+                "(fixed) * host.whole_seconds) >> ",
+                uint,
+                "(8u)) / 16777216.0;\n"
+            );
+            push!(
+                out,
+                "    let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder * ",
+                float,
+                "(as_saved);\n"
+            );
+            out.push_str(CYCLE_END);
+        }
+    }
+}
+
+pub(super) fn cycle_name(width: u8) -> &'static str {
+    ["cycle", "cycle2", "cycle3", "cycle4"][usize::from(width) - 1]
+}
+
+const CYCLE_DOC: &str = "\
+// fract(rate * time), smooth at any age: the whole seconds meet a fixed-point rate in a wrapping product.
+// While the rate is the one it was exported with, the remainder restores the digits that an f32 lacks.
+";
+const CYCLE_START: &str = "    let as_saved = abs(rate_now - rate_saved) <= abs(rate_saved) * 1e-5;
+    let rate = select(rate_now, rate_saved, as_saved);
+    let fixed = fract(abs(rate)) * 4294967296.0;
+";
+const CYCLE_END: &str = "    return fract(sign(rate) * turns + slow * f32(host.whole_seconds) + rate * host.time_fraction);\n}\n\n";
+
+/// A `var`, because the naga inside wgpu cannot index a `const` at run time.
+fn push_table(out: &mut String, name: &str, numbers: &[f64], width: u8) {
+    let (ty, rows) = (Type::float(width), numbers.chunks(width.into()));
+    push!(
+        out,
+        "var<private> ",
+        name,
+        " = array<",
+        type_name(ty),
+        ", ",
+        itoa::Buffer::new().format(rows.len()),
+        ">(\n"
+    );
+    for row in rows {
+        out.push_str("    ");
+        push_numbers(out, ty, row);
+        out.push_str(",\n");
+    }
+    out.push_str(");\n\n");
+}

@@ -1,0 +1,160 @@
+//! Identifiers from the user's names.
+
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+/// Reserved only by the older naga inside wgpu. It also reserves the names of types.
+const OLDER_KEYWORDS: &[&str] = &[
+    "CompileShader",
+    "ComputeShader",
+    "DomainShader",
+    "GeometryShader",
+    "Hullshader",
+    "binding_array",
+    "handle",
+    "inout",
+    "signed",
+];
+
+/// What adapters declare.
+const ADAPTER_NAMES: &[&str] = &[
+    "host",
+    "Host",
+    "frame",
+    "Frame",
+    "parameters",
+    "Parameters",
+    "Vertex",
+    "Pixel",
+    "vertex_main",
+    "fragment_main",
+    "scene_position",
+    "scene_color",
+    "scene_normal",
+    "scene_reflection",
+    "sky_color",
+    "sun_visibility",
+    "scene_depth_texture",
+    "scene_color_texture",
+    "scene_normal_texture",
+    "reflection_texture",
+    "sky_texture",
+    "shadow_texture",
+    "scene_sampler",
+    "shadow_sampler",
+    "cycle",
+    "cycle2",
+    "cycle3",
+    "cycle4",
+    "i",
+    "term",
+];
+
+fn hash(name: &str) -> u64 {
+    FxBuildHasher.hash_one(name)
+}
+
+static KEYWORDS: LazyLock<FxHashSet<u64>> = LazyLock::new(|| {
+    const TYPE_STEMS: [&str; 14] = [
+        "array", "atomic", "bitcast", "bool", "f16", "f32", "i32", "i64", "u32", "u64", "mat", "vec", "ptr",
+        "sampler",
+    ];
+    let is_type =
+        |name: &&&str| name.starts_with("texture_") || TYPE_STEMS.iter().any(|stem| name.starts_with(stem));
+    let types = naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().filter(is_type);
+    naga::keywords::wgsl::RESERVED.iter().chain(OLDER_KEYWORDS).chain(types).map(|name| hash(name)).collect()
+});
+
+static PREDECLARED: LazyLock<FxHashSet<u64>> = LazyLock::new(|| {
+    let names = naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().chain(ADAPTER_NAMES);
+    names.map(|name| hash(name)).chain(KEYWORDS.iter().copied()).collect()
+});
+
+/// Letters that every version of Unicode in use allows in an identifier.
+fn is_letter(c: char) -> bool {
+    let in_range = matches!(c,
+        '\u{c0}'..='\u{24f}' | '\u{391}'..='\u{3c9}' | '\u{400}'..='\u{45f}' | '\u{3041}'..='\u{3096}'
+        | '\u{30a1}'..='\u{30fa}' | '\u{30fc}' | '\u{4e00}'..='\u{9fa5}' | '\u{ac00}'..='\u{d7a3}');
+    c.is_ascii_alphanumeric() || (in_range && c.is_alphabetic())
+}
+
+/// Appends the letters and digits of any text, with single underscores for what lies between them.
+fn push_identifier(out: &mut String, text: &str) {
+    const MOST_BYTES: usize = 64;
+    let start = out.len();
+    for word in text.split(|c| !is_letter(c)).filter(|word| !word.is_empty()) {
+        if out.len() > start {
+            out.push('_');
+        } else if word.as_bytes()[0].is_ascii_digit() {
+            out.push('n');
+        }
+        out.push_str(word);
+    }
+    if out.len() == start {
+        out.push_str("value");
+    }
+    out.truncate(out.floor_char_boundary(start + MOST_BYTES));
+}
+
+/// Any text as an identifier that is valid in WGSL, Rust and JavaScript, keywords aside.
+pub fn identifier(text: &str) -> String {
+    let mut out = String::new();
+    push_identifier(&mut out, text);
+    out
+}
+
+/// Hands out identifiers that differ from each other and from WGSL's own.
+///
+/// It remembers hashes, not names: a collision only costs a needless suffix.
+pub struct Namer {
+    reserved: &'static FxHashSet<u64>,
+    /// The suffix to try next, for each name given out.
+    taken: FxHashMap<u64, u32>,
+}
+
+impl Namer {
+    /// For functions, types and variables.
+    pub fn for_scope(capacity: usize) -> Self {
+        Self { reserved: &PREDECLARED, taken: FxHashMap::with_capacity_and_hasher(capacity, FxBuildHasher) }
+    }
+
+    /// For the members of one struct, which only keywords can clash with.
+    pub fn for_members() -> Self {
+        Self { reserved: &KEYWORDS, taken: FxHashMap::default() }
+    }
+
+    /// Keeps a name from being handed out.
+    pub fn reserve(&mut self, name: &str) {
+        self.taken.entry(hash(name)).or_insert(2);
+    }
+
+    pub fn name(&mut self, text: &str) -> String {
+        let mut out = String::new();
+        self.push(&mut out, text, None);
+        out
+    }
+
+    /// Appends a new identifier that also differs from those of the enclosing scope.
+    pub(super) fn push(&mut self, out: &mut String, text: &str, outer: Option<&Self>) {
+        let start = out.len();
+        push_identifier(out, text);
+        let (stem_end, stem) = (out.len(), hash(&out[start..]));
+        let (mut key, mut suffix) = (stem, None);
+        while self.reserved.contains(&key)
+            || outer.is_some_and(|outer| outer.taken.contains_key(&key))
+            || self.taken.contains_key(&key)
+        {
+            let next = suffix.map_or_else(|| self.taken.get(&stem).copied().unwrap_or(2), |last| last + 1);
+            out.truncate(stem_end);
+            out.push('_');
+            out.push_str(itoa::Buffer::new().format(next));
+            (key, suffix) = (hash(&out[start..]), Some(next));
+        }
+        self.taken.insert(key, 2);
+        if let Some(suffix) = suffix {
+            self.taken.insert(stem, suffix + 1);
+        }
+    }
+}

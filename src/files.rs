@@ -1,0 +1,61 @@
+//! Reading files within a limit, and writing them whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+/// Reads a file, and refuses one that is longer than `limit_mib`.
+pub fn read(path: &Path, limit_mib: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take((limit_mib << 20) + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit_mib << 20 {
+        return Err(io::Error::other(format!("the file is larger than the limit of {limit_mib} MiB")));
+    }
+    Ok(bytes)
+}
+
+/// Reads UTF-8, or whatever a byte-order mark announces.
+pub fn read_text(path: &Path, limit_mib: u64) -> io::Result<String> {
+    let bytes = read(path, limit_mib)?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(io::Error::other("the file is not UTF-8 text; save it as UTF-8")),
+    }
+}
+
+/// A file's new contents, written beside it and not yet in its place.
+pub struct Staged {
+    file: tempfile::NamedTempFile,
+    path: std::path::PathBuf,
+}
+
+/// Does all of [`write`] that can run out of space, so that several files can be replaced together.
+pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
+    // Through a link, it is the linked file that changes.
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let existing = fs::metadata(&path).ok();
+    if existing.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
+        return Err(io::Error::other("it is read-only, or not a plain file"));
+    }
+    let create = |name: &Path| File::create_new(name);
+    let folder = path.parent().unwrap_or(&path);
+    // The error would otherwise name the temporary file.
+    let mut file = tempfile::Builder::new().make_in(folder, create).map_err(|error| error.kind())?;
+    if let Some(old) = existing {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_all()?;
+    Ok(Staged { file, path })
+}
+
+impl Staged {
+    pub fn commit(self) -> io::Result<()> {
+        self.file.persist(&self.path).map(drop).map_err(|failure| failure.error)
+    }
+}
+
+/// Replaces a file atomically: after a failure or a crash, the old one is whole.
+pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    stage(path, bytes)?.commit()
+}

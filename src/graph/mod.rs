@@ -1,0 +1,10 @@
+//! The document: a graph as the user made it, mistakes included, and its JSON file.
+
+mod document;
+mod read;
+mod scene;
+mod write;
+
+pub use document::{Document, Frame, Graph, Input, Node, Numbers, Wire};
+pub use read::{FORMAT, FileError, MAX_FILE_MIB, MAX_NODES};
+pub use scene::*;

@@ -1,0 +1,226 @@
+//! JSON to document. A file is refused only where opening it would lose something, as with a
+//! duplicate id. Every other mistake is kept for the compiler to report.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+use std::path::Path;
+
+use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::Value as Json;
+
+use super::document::{Document, Graph, Input, Node, Numbers};
+
+/// The `format` that this version reads and writes.
+pub const FORMAT: u32 = 1;
+pub const MAX_FILE_MIB: u64 = 64;
+/// In one graph, and also once its subgraphs are expanded.
+pub const MAX_NODES: usize = 200_000;
+
+/// A file that could not be read or written.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{file}: {cause}")]
+pub struct FileError {
+    pub file: String,
+    pub cause: String,
+}
+
+impl FileError {
+    pub fn new(path: impl AsRef<Path>, cause: impl fmt::Display) -> Self {
+        Self { file: path.as_ref().display().to_string(), cause: cause.to_string() }
+    }
+}
+
+impl Document {
+    /// Reads a graph file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        let text =
+            crate::files::read_text(path, MAX_FILE_MIB).map_err(|error| FileError::new(path, error))?;
+        let document = Self::parse(&text, &path.display().to_string())?;
+        Ok(Self { folder: path.parent().unwrap_or(path).to_owned(), ..document })
+    }
+
+    /// Reads a graph from its text. `name` is what messages call it.
+    pub fn parse(text: &str, name: &str) -> Result<Self, FileError> {
+        #[derive(serde::Deserialize)]
+        #[serde(expecting = "a graph: an object with `format` and `nodes`")]
+        struct Header {
+            format: Option<f64>,
+        }
+        let failure = |cause: String| FileError::new(name, cause);
+        let text = text.trim_start_matches('\u{feff}');
+        // The format is read first, because the rest of a newer file may not make sense.
+        let header: Header = serde_json::from_str(text).map_err(|error| failure(error.to_string()))?;
+        match header.format {
+            Some(format) if format == f64::from(FORMAT) => {}
+            Some(format) if format > f64::from(FORMAT) => {
+                return Err(failure(format!(
+                    "its format is {format}, newer than the {FORMAT} that this version reads; update Tideforge"
+                )));
+            }
+            _ => return Err(failure(format!("a graph needs `\"format\": {FORMAT}`"))),
+        }
+        let Object(document) = serde_json::from_str(text).map_err(|error| failure(error.to_string()))?;
+        Ok(Self { name: name.to_owned(), ..document })
+    }
+}
+
+/// Something read from a JSON object, one key at a time.
+trait Fields: Default {
+    const EXPECTED: &str;
+    /// What a key is called in messages.
+    const KEY: &str = "key";
+    fn read<'de, A: MapAccess<'de>>(&mut self, key: String, map: &mut A) -> Result<(), A::Error>;
+}
+
+/// Reads [`Fields`], and refuses a key that comes twice.
+struct Object<T>(T);
+
+impl<'de, T: Fields> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(ObjectVisitor(PhantomData)).map(Object)
+    }
+}
+
+struct ObjectVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Fields> Visitor<'de> for ObjectVisitor<T> {
+    type Value = T;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(T::EXPECTED)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<T, A::Error> {
+        let mut fields = T::default();
+        let mut seen = std::collections::BTreeSet::new();
+        while let Some(key) = map.next_key::<String>()? {
+            if !seen.insert(key.clone()) {
+                return Err(de::Error::custom(format!("duplicate {} `{key}`", T::KEY)));
+            }
+            fields.read(key, &mut map)?;
+        }
+        Ok(fields)
+    }
+}
+
+/// The next value, with `what` and `key` put before any message about it.
+fn within<'de, T: Deserialize<'de>, A: MapAccess<'de>>(
+    map: &mut A,
+    what: &str,
+    key: &str,
+) -> Result<T, A::Error> {
+    map.next_value().map_err(|error| de::Error::custom(format!("{what} `{key}`: {error}")))
+}
+
+fn object<'de, T: Fields, A: MapAccess<'de>>(map: &mut A) -> Result<T, A::Error> {
+    map.next_value().map(|Object(fields)| fields)
+}
+
+impl Document {
+    pub(crate) const KEYS: [&str; 8] =
+        ["format", "title", "description", "size_m", "scene", "nodes", "frames", "subgraphs"];
+}
+
+impl Fields for Document {
+    const EXPECTED: &str = "a graph";
+    fn read<'de, A: MapAccess<'de>>(&mut self, key: String, map: &mut A) -> Result<(), A::Error> {
+        match key.as_str() {
+            "format" => drop(map.next_value::<f64>()?),
+            "title" => self.title = within(map, "key", &key)?,
+            "description" => self.description = within(map, "key", &key)?,
+            "size_m" => self.size_m = within(map, "key", &key)?,
+            "scene" => self.scene = within(map, "key", &key)?,
+            "subgraphs" => self.subgraphs = object(map)?,
+            "nodes" | "frames" => self.graph.read(key, map)?,
+            _ => drop(self.unknown.insert(key, map.next_value()?)),
+        }
+        Ok(())
+    }
+}
+
+impl Fields for Graph {
+    const EXPECTED: &str = "an object with `nodes`";
+    fn read<'de, A: MapAccess<'de>>(&mut self, key: String, map: &mut A) -> Result<(), A::Error> {
+        match key.as_str() {
+            "nodes" => self.nodes = object(map)?,
+            "frames" => self.frames = within(map, "key", &key)?,
+            _ => return Err(de::Error::custom(crate::suggest::unknown("key", &key, ["nodes", "frames"]))),
+        }
+        Ok(())
+    }
+}
+
+impl Fields for BTreeMap<String, Graph> {
+    const EXPECTED: &str = "subgraphs: an object with a key for each name";
+    const KEY: &str = "subgraph";
+    fn read<'de, A: MapAccess<'de>>(&mut self, name: String, map: &mut A) -> Result<(), A::Error> {
+        let Object(graph) = within(map, "subgraph", &name)?;
+        self.insert(name, graph);
+        Ok(())
+    }
+}
+
+impl Fields for BTreeMap<String, Node> {
+    const EXPECTED: &str = "nodes: an object with a key for each id";
+    const KEY: &str = "node id";
+    fn read<'de, A: MapAccess<'de>>(&mut self, id: String, map: &mut A) -> Result<(), A::Error> {
+        if self.len() == MAX_NODES {
+            return Err(de::Error::custom(format!("more nodes than the limit of {MAX_NODES}")));
+        }
+        let Object(node) = within(map, "node", &id)?;
+        self.insert(id, node);
+        Ok(())
+    }
+}
+
+impl Node {
+    pub(crate) const KEYS: [&str; 5] = ["type", "inputs", "settings", "at", "comment"];
+}
+
+impl Fields for Node {
+    const EXPECTED: &str = "an object with a `type`";
+    fn read<'de, A: MapAccess<'de>>(&mut self, key: String, map: &mut A) -> Result<(), A::Error> {
+        match key.as_str() {
+            "type" => self.kind = within(map, "key", &key)?,
+            "inputs" => self.inputs = object(map)?,
+            "settings" => self.settings = object(map)?,
+            "at" => self.at = within(map, "key", &key)?,
+            "comment" => self.comment = within(map, "key", &key)?,
+            _ => drop(self.unknown.insert(key, map.next_value()?)),
+        }
+        Ok(())
+    }
+}
+
+impl Fields for BTreeMap<String, Json> {
+    const EXPECTED: &str = "settings: an object with a key for each name";
+    const KEY: &str = "setting";
+    fn read<'de, A: MapAccess<'de>>(&mut self, name: String, map: &mut A) -> Result<(), A::Error> {
+        let value = within(map, "setting", &name)?;
+        self.insert(name, value);
+        Ok(())
+    }
+}
+
+impl Fields for BTreeMap<String, Input> {
+    const EXPECTED: &str = "inputs: an object with a key for each port";
+    const KEY: &str = "input";
+    fn read<'de, A: MapAccess<'de>>(&mut self, port: String, map: &mut A) -> Result<(), A::Error> {
+        let json: Json = within(map, "input", &port)?;
+        self.insert(port, json.into());
+        Ok(())
+    }
+}
+
+impl From<Json> for Input {
+    fn from(json: Json) -> Self {
+        let numbers: Option<Vec<f64>> = match &json {
+            Json::String(wire) => return Self::Wire(wire.as_str().into()),
+            Json::Array(items) => items.iter().map(Json::as_f64).collect(),
+            single => single.as_f64().map(|number| vec![number]),
+        };
+        numbers.and_then(|numbers| Numbers::new(&numbers)).map_or(Self::Invalid(json), Self::Numbers)
+    }
+}

@@ -1,0 +1,248 @@
+//! Inserting into a program: sharing equal work, inferring stages and naming values.
+
+use std::cell::{Cell, Ref, RefCell};
+use std::collections::hash_map::Entry;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::clock::linear_operands;
+use super::expr::{Expr, IntoExpr};
+use super::op::{Fetch, ForeignId, FunctionId, Input, Op, Scalar, Stage, Type};
+use super::program::{Facts, Instruction, Origin, Program, Text, Value};
+
+/// Just under `f32::MAX`, whose shortest decimal form lies above it and is refused by Tint.
+const LARGEST_NUMBER: f64 = 3.4e38;
+
+pub(super) type Operands = SmallVec<[Value; 4]>;
+
+#[derive(Default)]
+pub(super) struct State {
+    pub program: Program,
+    values: FxHashMap<Instruction, Value>,
+    argument_lists: FxHashMap<Box<[Value]>, u32>,
+    pub families: FxHashMap<String, u32>,
+    /// By family, parameters and results.
+    pub functions: FxHashMap<(u32, Vec<Value>, Vec<Value>), FunctionId>,
+    /// A drifting value's remainder and rate.
+    pub splits: FxHashMap<Value, (Value, Value)>,
+    /// The functions being traced, outermost first.
+    pub scopes: Vec<super::function::Scope>,
+}
+
+/// Builds a [`Program`]. It is used through shared references, so that [`Expr`] can have operators.
+#[derive(Default)]
+pub struct Builder {
+    pub(super) state: RefCell<State>,
+    origin: Cell<Origin>,
+}
+
+impl From<Program> for Builder {
+    /// Goes on building where an earlier builder stopped. Its values stay valid.
+    fn from(program: Program) -> Self {
+        let mut state = State::default();
+        state.values = program.entries.iter().zip(0..).map(|(entry, i)| (entry.0, Value(i))).collect();
+        state.argument_lists = program.argument_lists.iter().cloned().zip(0..).collect();
+        for (function, id) in program.functions.iter().zip(0..) {
+            let next = state.families.len() as u32;
+            let family = *state.families.entry(function.name.clone()).or_insert(next);
+            let values = |named: &[(String, Value)]| named.iter().map(|(_, value)| *value).collect();
+            let key = (family, values(&function.parameters), values(&function.results));
+            state.functions.insert(key, FunctionId(id));
+        }
+        state.program = program;
+        Self { state: RefCell::new(state), origin: Cell::default() }
+    }
+}
+
+impl Builder {
+    pub fn with_capacity(values: usize) -> Self {
+        let mut builder = Self::default();
+        let state = builder.state.get_mut();
+        state.values.reserve(values);
+        state.program.entries.reserve(values);
+        builder
+    }
+
+    pub fn finish(self) -> Program {
+        self.state.into_inner().program
+    }
+
+    /// The program so far. Nothing may be built while this is held.
+    pub fn program(&self) -> Ref<'_, Program> {
+        Ref::map(self.state.borrow(), |state| &state.program)
+    }
+
+    pub fn expr(&self, value: Value) -> Expr<'_> {
+        Expr { builder: self, value }
+    }
+
+    /// A number, an array of numbers or an expression, as an expression.
+    pub fn of<'a>(&'a self, source: impl IntoExpr<'a>) -> Expr<'a> {
+        source.into_expr(self)
+    }
+
+    pub fn float(&self, number: f64) -> Expr<'_> {
+        self.number(Scalar::Float, number)
+    }
+
+    /// A constant of one to four floats.
+    pub fn floats(&self, numbers: &[f64]) -> Expr<'_> {
+        self.literal(Scalar::Float, numbers)
+    }
+
+    pub fn literal(&self, scalar: Scalar, numbers: &[f64]) -> Expr<'_> {
+        let parts: Operands = numbers.iter().map(|&number| self.number(scalar, number).value).collect();
+        let ty = Type { scalar, width: parts.len() as u8 };
+        if parts.iter().all(|part| *part == parts[0]) {
+            return self.expr(parts[0]).widen(ty.width);
+        }
+        self.insert(Op::Compose, ty, &parts)
+    }
+
+    /// Folding may overflow, but a constant is always finite: no shader compiler takes any other.
+    pub(super) fn number(&self, scalar: Scalar, number: f64) -> Expr<'_> {
+        let finite = if number.is_nan() { 0.0 } else { number.clamp(-LARGEST_NUMBER, LARGEST_NUMBER) + 0.0 };
+        self.insert(Op::Number(finite.to_bits()), Type { scalar, width: 1 }, &[])
+    }
+
+    pub fn input(&self, input: Input) -> Expr<'_> {
+        self.insert(Op::Input(input), Type::float(input.width()), &[])
+    }
+
+    pub fn uniform(&self, index: u32, width: u8) -> Expr<'_> {
+        self.insert(Op::Uniform(index), Type::float(width), &[])
+    }
+
+    pub fn fetch(&self, fetch: Fetch, operands: &[Expr]) -> Expr<'_> {
+        self.insert(Op::Fetch(fetch), Type::float(fetch.width()), &values(operands))
+    }
+
+    pub fn foreign(&self, id: ForeignId, arguments: &[Expr], width: u8) -> Expr<'_> {
+        let arguments = self.argument_list(&values(arguments));
+        self.insert(Op::Foreign { id, arguments }, Type::float(width), &[])
+    }
+
+    /// Credits what is built from now on to a node, inside the subgraph use `parent` if there is one.
+    pub fn enter_node(&self, id: &str, parent: Origin) -> Origin {
+        let program = &mut self.state.borrow_mut().program;
+        if program.origins.is_empty() {
+            program.origins.push(Default::default());
+        }
+        let id = program.store(&[id]);
+        program.origins.push((id, parent));
+        self.origin.set(Origin(program.origins.len() as u32 - 1));
+        self.origin.get()
+    }
+
+    /// Returns the origin that it replaces.
+    pub fn set_origin(&self, origin: Origin) -> Origin {
+        self.origin.replace(origin)
+    }
+
+    /// Names a value, unless it has a name. A splat is often folded away, so its scalar takes the name.
+    pub fn label(&self, mut value: Value, pieces: &[&str]) {
+        let program = &mut self.state.borrow_mut().program;
+        if program.op(value) == Op::Splat {
+            value = program.operands(value)[0];
+        }
+        if program.facts(value).label.is_empty() && !program.is_literal(value) {
+            program.entries[value.index()].1.label = program.store(pieces);
+        }
+    }
+
+    pub(super) fn inherit_label(&self, value: Value, from: Value) {
+        let program = &mut self.state.borrow_mut().program;
+        if program.facts(value).label.is_empty() && !program.is_literal(value) {
+            program.entries[value.index()].1.label = program.facts(from).label;
+        }
+    }
+
+    pub(super) fn facts(&self, value: Value) -> Facts {
+        *self.program().facts(value)
+    }
+
+    pub(super) fn parts(&self, value: Value) -> (Op, Type, Operands) {
+        let program = self.program();
+        (program.op(value), program.ty(value), Operands::from_slice(program.operands(value)))
+    }
+
+    pub(super) fn argument_list(&self, arguments: &[Value]) -> u32 {
+        let state = &mut *self.state.borrow_mut();
+        *state.argument_lists.entry(arguments.into()).or_insert_with(|| {
+            state.program.argument_lists.push(arguments.into());
+            state.program.argument_lists.len() as u32 - 1
+        })
+    }
+
+    /// Inserts an instruction as it stands, or finds its twin.
+    pub(super) fn insert(&self, op: Op, ty: Type, operands: &[Value]) -> Expr<'_> {
+        let State { program, values, .. } = &mut *self.state.borrow_mut();
+        let instruction = Instruction::new(op, ty, operands);
+        let value = match values.entry(instruction) {
+            Entry::Occupied(twin) => *twin.get(),
+            Entry::Vacant(slot) => {
+                let facts = infer(program, op, operands, self.origin.get());
+                program.entries.push((instruction, facts));
+                *slot.insert(Value(program.entries.len() as u32 - 1))
+            }
+        };
+        self.expr(value)
+    }
+}
+
+pub(super) fn values(exprs: &[Expr]) -> Operands {
+    exprs.iter().map(|expr| expr.value).collect()
+}
+
+/// The stage of an operation on constants.
+pub(super) fn own_stage(program: &Program, op: Op) -> Stage {
+    match op {
+        Op::Input(input) => input.stage(),
+        Op::Uniform(_) | Op::Cycle => Stage::Frame,
+        Op::Fetch(Fetch::Size(_) | Fetch::Texel(_)) => Stage::Vertex,
+        Op::Fetch(_) | Op::ScreenSlope(_) | Op::Foreign { .. } => Stage::Fragment,
+        Op::Call { function, .. } => program.function(function).stage,
+        _ => Stage::Constant,
+    }
+}
+
+fn infer(program: &Program, op: Op, operands: &[Value], origin: Origin) -> Facts {
+    let operands = match op {
+        Op::Call { arguments, .. } | Op::Foreign { arguments, .. } => {
+            &program.argument_lists[arguments as usize]
+        }
+        _ => operands,
+    };
+    let mut facts = Facts {
+        stage: own_stage(program, op),
+        literal: matches!(op, Op::Number(_) | Op::Splat | Op::Compose),
+        animated: matches!(op, Op::Input(Input::Time) | Op::Cycle),
+        drifts: false,
+        indexed: matches!(op, Op::Index(_)),
+        bound: false,
+        origin,
+        label: Text::default(),
+    };
+    for &operand in operands {
+        let operand = program.facts(operand);
+        facts.stage = facts.stage.max(operand.stage);
+        facts.literal &= operand.literal;
+        facts.animated |= operand.animated;
+        facts.drifts |= operand.drifts;
+        facts.indexed |= operand.indexed;
+        facts.bound |= operand.bound;
+    }
+    facts.drifts = facts.drifts && linear_operands(program, op, operands) != 0;
+    match op {
+        Op::Input(Input::Time) => facts.drifts = true,
+        Op::Parameter { .. } => (facts.stage, facts.bound) = (Stage::Vertex, true),
+        Op::Argument { opaque: true, .. } => facts.stage = facts.stage.max(Stage::Vertex),
+        Op::Call { function, sum_of, .. } => {
+            facts.indexed &= sum_of == 0;
+            facts.animated |= program.function(function).results.iter().any(|(_, v)| program.is_animated(*v));
+        }
+        _ => {}
+    }
+    facts
+}

@@ -1,0 +1,200 @@
+//! Forward-mode differentiation, from IR to IR, along several directions at once.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::builder::Builder;
+use super::expr::Expr;
+use super::op::{Fetch, FunctionId, Input, Math, Op, Scalar};
+use super::program::{Value, post_order};
+
+/// A rate of change along each direction; `None` is zero.
+type Rates<const N: usize> = [Option<Value>; N];
+
+/// The derivatives of values along `N` directions. Work is shared between calls of [`Self::of`].
+pub struct Tangents<'a, const N: usize> {
+    builder: &'a Builder,
+    /// Suffixes for the names of derivatives, such as `dx`.
+    directions: [&'a str; N],
+    rates: FxHashMap<Value, Rates<N>>,
+    /// The rates of each result of a call.
+    calls: FxHashMap<Value, Vec<Rates<N>>>,
+}
+
+impl<'a, const N: usize> Tangents<'a, N> {
+    pub fn new(builder: &'a Builder, directions: [&'a str; N]) -> Self {
+        Self { builder, directions, rates: FxHashMap::default(), calls: FxHashMap::default() }
+    }
+
+    /// Says how fast an input changes along each direction. All other inputs hold still.
+    pub fn seed(mut self, input: Input, rates: [Expr; N]) -> Self {
+        let input = self.builder.input(input);
+        self.rates.insert(input.value, rates.map(|rate| nonzero(rate.widen(input.width()))));
+        self
+    }
+
+    pub fn of(&mut self, root: Expr) -> [Expr<'a>; N] {
+        let builder = self.builder;
+        let or_zero = |rate: Option<Value>| rate.map_or(builder.float(0.0), |rate| builder.expr(rate));
+        self.rates_of(root.value).map(|rate| or_zero(rate).widen(root.width()))
+    }
+
+    fn rates_of(&mut self, root: Value) -> Rates<N> {
+        let builder = self.builder;
+        let mut seen = FxHashSet::default();
+        let enter = |value| !self.rates.contains_key(&value) && seen.insert(value);
+        for value in post_order(&[root], enter, |value, out| out.extend(builder.program().operands(value))) {
+            let current = builder.set_origin(builder.facts(value).origin);
+            let rates = self.step(value);
+            builder.set_origin(current);
+            let label = builder.program().label(value).map(str::to_owned);
+            for (rate, direction) in rates.iter().zip(self.directions) {
+                if let (Some(rate), Some(label)) = (rate, &label) {
+                    builder.label(*rate, &[label, "_", direction]);
+                }
+            }
+            self.rates.insert(value, rates);
+        }
+        self.rates[&root]
+    }
+
+    fn step(&mut self, value: Value) -> Rates<N> {
+        let builder = self.builder;
+        let (op, ty, operands) = builder.parts(value);
+        let given: Vec<Rates<N>> = operands.iter().map(|operand| self.rates[operand]).collect();
+        let still = given.iter().flatten().all(Option::is_none);
+        match op {
+            Op::Result(index) => {
+                return self.calls.get(&operands[0]).map_or([None; N], |r| r[index as usize]);
+            }
+            // A cycle's rate is steady, so it only changes with time.
+            Op::Cycle => {
+                let time = self.rates.get(&builder.input(Input::Time).value).copied().unwrap_or([None; N]);
+                return time.map(|rate| nonzero(builder.expr(operands[0]) * builder.expr(rate?)));
+            }
+            Op::Call { function, sum_of, .. } => {
+                // A body may refer to tables that move with time even when no argument does.
+                if !still || builder.facts(value).animated {
+                    let results = self.through_call(function, sum_of, &operands, &given);
+                    self.calls.insert(value, results);
+                }
+                return [None; N];
+            }
+            _ if still || ty.scalar != Scalar::Float => return [None; N],
+            Op::Math(math) if !math.is_core() && !matches!(math, Math::Dot | Math::Cross) => {
+                return builder
+                    .expand(math, &operands)
+                    .map_or([None; N], |simpler| self.rates_of(simpler.value));
+            }
+            _ => {}
+        }
+        let operands: Vec<Expr> = operands.iter().map(|&operand| builder.expr(operand)).collect();
+        std::array::from_fn(|direction| {
+            let zero = |operand: &Expr<'a>| builder.float(0.0).widen(operand.width());
+            let rates: Vec<Expr> = (operands.iter().zip(&given))
+                .map(|(operand, rates)| rates[direction].map_or_else(|| zero(operand), |r| builder.expr(r)))
+                .collect();
+            if given.iter().all(|rates| rates[direction].is_none()) {
+                return None;
+            }
+            nonzero(chain_rule(op, builder.expr(value), &operands, &rates)?.widen(ty.width))
+        })
+    }
+
+    /// Differentiates a function's body as a new function of its arguments and their rates.
+    fn through_call(
+        &self,
+        id: FunctionId,
+        sum_of: u32,
+        arguments: &[Value],
+        given: &[Rates<N>],
+    ) -> Vec<Rates<N>> {
+        let builder = self.builder;
+        let function = builder.program().function(id).clone();
+        let mut inner = Self::new(builder, self.directions);
+        let time = builder.input(Input::Time).value;
+        inner.rates.extend(self.rates.get(&time).map(|rates| (time, *rates)));
+
+        builder.open(false, sum_of);
+        let passed: Vec<Value> = (function.parameters.iter().zip(arguments))
+            .map(|((name, _), &argument)| builder.argument(name, builder.expr(argument)).value)
+            .collect();
+        for (((name, _), &argument), rates) in function.parameters.iter().zip(&passed).zip(given) {
+            let pass = |direction: usize| {
+                let rate = builder.expr(rates[direction]?);
+                // Axes stay visible, so that the products with their zeros fold away.
+                let is_axis = rate.numbers().is_some_and(|all| all.iter().all(|&n| n == 0.0 || n == 1.0));
+                let name = format!("{name}_{}", self.directions[direction]);
+                Some(if is_axis { rate } else { builder.argument(&name, rate) }.value)
+            };
+            inner.rates.insert(argument, std::array::from_fn(pass));
+        }
+        let bodies: Vec<Value> = function.results.iter().map(|(_, body)| *body).collect();
+        let mut rates: Vec<Rates<N>> =
+            builder.inline(id, &passed, &bodies).into_iter().map(|result| inner.rates_of(result)).collect();
+
+        let mut named = Vec::new();
+        for ((name, _), rates) in function.results.iter().zip(&rates) {
+            for (rate, direction) in rates.iter().zip(self.directions) {
+                named.extend(rate.map(|rate| (format!("{name}_{direction}"), builder.expr(rate))));
+            }
+        }
+        let named: Vec<(&str, Expr)> = named.iter().map(|(name, rate)| (name.as_str(), *rate)).collect();
+        let results = builder.close_function(&format!("{}_slopes", function.name), &named);
+        for (rate, result) in rates.iter_mut().flatten().filter(|rate| rate.is_some()).zip(results) {
+            *rate = nonzero(result);
+        }
+        rates
+    }
+}
+
+fn nonzero(rate: Expr) -> Option<Value> {
+    (rate.number() != Some(0.0)).then_some(rate.value)
+}
+
+/// The rate of `result`, given its operands and theirs. `None` where it is flat or has no slope to offer.
+fn chain_rule<'a>(op: Op, result: Expr<'a>, operands: &[Expr<'a>], rates: &[Expr<'a>]) -> Option<Expr<'a>> {
+    let builder = result.builder;
+    let last = operands.len() - 1;
+    let [a, b] = [operands[0], operands[last.min(1)]];
+    let [da, db, dc] = [rates[0], rates[last.min(1)], rates[last]];
+    Some(match op {
+        Op::Argument { .. } => da,
+        Op::Splat | Op::Compose | Op::Swizzle(_) => {
+            builder.rebuild(op, result.ty(), &super::builder::values(rates))
+        }
+        // Hardware filtering has no usable slope, so look a texel or a pixel to each side.
+        Op::Fetch(fetch @ (Fetch::Sample(texture) | Fetch::SampleLevel(texture))) if a.width() == 2 => {
+            let pixel = a.screen_slope(0).abs() + a.screen_slope(1).abs();
+            let reach = (1.0 / builder.fetch(Fetch::Size(texture), &[])).max(pixel * 0.5);
+            let at = |uv: Expr<'a>| builder.fetch(fetch, &[uv, b][..=last]);
+            let along = |axis: [f64; 2], i: u8| {
+                (at(a + reach * axis) - at(a - reach * axis)).binary(Math::Divide, reach.at(i) * 2.0)
+            };
+            along([1.0, 0.0], 0) * da.x() + along([0.0, 1.0], 1) * da.y()
+        }
+        Op::Math(math) => match math {
+            Math::Negate => -da,
+            Math::Abs => a.sign() * da,
+            Math::Sqrt => da * (0.5 / result),
+            Math::Sin => a.unary(Math::Cos) * da,
+            Math::Cos => -(a.unary(Math::Sin) * da),
+            Math::Exp => result * da,
+            Math::Log => da.binary(Math::Divide, a),
+            Math::Atan2 => (b * da - a * db) / (a * a + b * b),
+            Math::Add => da + db,
+            Math::Subtract => da - db,
+            Math::Multiply if a.value == b.value => a * da * 2.0,
+            Math::Multiply => da * b + a * db,
+            Math::Divide => (da - result * db).binary(Math::Divide, b),
+            // On a tie the second operand wins. It is the bound in every guard, which keeps those flat.
+            Math::Min => a.lt(b).select(da, db),
+            Math::Max => b.lt(a).select(da, db),
+            Math::Select => a.select(db, dc),
+            Math::Dot if a.value == b.value => a.dot(da) * 2.0,
+            Math::Dot => da.dot(b) + a.dot(db),
+            Math::Cross => da.cross(b) + a.cross(db),
+            _ => return None,
+        },
+        _ => return None,
+    })
+}

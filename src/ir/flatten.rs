@@ -1,0 +1,138 @@
+//! Rewriting values as straight-line scalar code, the form that the CPU runs.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::builder::{Builder, Operands};
+use super::expr::Expr;
+use super::op::{Math, Op};
+use super::program::{Program, Value, post_order};
+
+/// The scalars that a value became. For a call, those of all its results, four to each.
+type Scalars = SmallVec<[Value; 4]>;
+
+/// What is fixed inside one call, or one term of a sum.
+#[derive(Default)]
+struct Frame {
+    index: u32,
+    scalars: FxHashMap<Value, Scalars>,
+}
+
+/// Copies values into another builder with calls inlined, sums unrolled and vectors split.
+/// Only inputs, uniforms and fetches remain vectors, each read through a swizzle.
+pub struct Flattener<'a> {
+    source: &'a Program,
+    target: &'a Builder,
+    shared: FxHashMap<Value, Scalars>,
+}
+
+impl<'a> Flattener<'a> {
+    pub fn new(source: &'a Program, target: &'a Builder) -> Self {
+        Self { source, target, shared: FxHashMap::default() }
+    }
+
+    /// Uses `scalars`, built in the target, wherever the source has `value`.
+    pub fn replace(&mut self, value: Value, scalars: &[Expr]) {
+        self.shared.insert(value, super::builder::values(scalars));
+    }
+
+    /// A value's components, in the target.
+    pub fn scalars(&mut self, value: Value) -> Vec<Expr<'a>> {
+        self.scalars_in_term(value, 0)
+    }
+
+    /// The components that an indexed value has in one term of its sum.
+    pub fn scalars_in_term(&mut self, value: Value, index: u32) -> Vec<Expr<'a>> {
+        let scalars = self.run(value, &mut Frame { index, ..Frame::default() });
+        scalars.iter().map(|&scalar| self.target.expr(scalar)).collect()
+    }
+
+    fn is_shared(&self, value: Value) -> bool {
+        let facts = self.source.facts(value);
+        !facts.bound && !facts.indexed
+    }
+
+    fn known<'f>(&'f self, value: Value, frame: &'f Frame) -> Option<&'f Scalars> {
+        if self.is_shared(value) { self.shared.get(&value) } else { frame.scalars.get(&value) }
+    }
+
+    /// Recurses only into calls, whose depth the compiler limits.
+    fn run(&mut self, root: Value, frame: &mut Frame) -> Scalars {
+        let source = self.source;
+        let mut seen = FxHashSet::default();
+        let order = post_order(
+            &[root],
+            |value| self.known(value, frame).is_none() && seen.insert(value),
+            |value, out| {
+                let is_sum = matches!(source.op(value), Op::Call { sum_of: 1.., .. });
+                out.extend(source.operands(value).iter().filter(|&&v| !(is_sum && source.is_indexed(v))));
+            },
+        );
+        for value in order {
+            let scalars = self.step(value, frame);
+            if let (Some(label), [scalar]) = (source.label(value), scalars.as_slice()) {
+                self.target.label(*scalar, &[label]);
+            }
+            if self.is_shared(value) { &mut self.shared } else { &mut frame.scalars }.insert(value, scalars);
+        }
+        self.known(root, frame).cloned().unwrap_or_default()
+    }
+
+    fn step(&mut self, value: Value, frame: &Frame) -> Scalars {
+        let (source, target) = (self.source, self.target);
+        let (op, ty) = (source.op(value), source.ty(value));
+        let width = usize::from(ty.width);
+        let given = |operand: &Value| self.known(*operand, frame).cloned();
+        let operands: SmallVec<[Option<Scalars>; 4]> = source.operands(value).iter().map(given).collect();
+        if let Op::Call { function, sum_of, .. } = op {
+            let function = source.function(function);
+            let mut totals = Scalars::new();
+            for index in 0..sum_of.max(1) {
+                let mut term = Frame { index, ..Frame::default() };
+                let mut body = Frame::default();
+                for (i, (_, parameter)) in function.parameters.iter().enumerate() {
+                    let argument = source.operands(value)[i];
+                    let scalars = match &operands[i] {
+                        Some(scalars) if sum_of == 0 || !source.is_indexed(argument) => scalars.clone(),
+                        _ => self.run(argument, &mut term),
+                    };
+                    body.scalars.insert(*parameter, scalars);
+                }
+                let mut results = Scalars::new();
+                for (_, result) in &function.results {
+                    results.extend(self.run(*result, &mut body).into_iter().cycle().take(4));
+                }
+                for (result, total) in results.iter_mut().zip(&totals) {
+                    *result = target.math(Math::Add, &[*total, *result]).value;
+                }
+                totals = results;
+            }
+            return totals;
+        }
+
+        let operands: SmallVec<[Scalars; 4]> = operands.into_iter().flatten().collect();
+        let all: Operands = operands.iter().flatten().copied().collect();
+        let split = |vector: Expr| (0..ty.width).map(|i| vector.at(i).value).collect();
+        let lane =
+            |i: usize| -> Operands { operands.iter().map(|scalars| scalars[i % scalars.len()]).collect() };
+        match op {
+            Op::Index(_) => split(target.float(frame.index.into())),
+            Op::Splat => Scalars::from_elem(all[0], width),
+            Op::Compose | Op::Argument { .. } => all,
+            Op::Swizzle(picks) => picks[..width].iter().map(|&pick| all[usize::from(pick)]).collect(),
+            Op::Result(index) => Scalars::from_slice(&all[4 * index as usize..][..width]),
+            Op::Math(Math::Dot) => {
+                let product = |i: usize| target.math(Math::Multiply, &lane(i));
+                split((1..operands[0].len()).fold(product(0), |sum, i| sum + product(i)))
+            }
+            Op::Math(Math::Cross) => {
+                let term = |i: usize, j: usize| target.math(Math::Multiply, &[all[i % 3], all[3 + j % 3]]);
+                (0..3).map(|i| (term(i + 1, i + 2) - term(i + 2, i + 1)).value).collect()
+            }
+            Op::Math(_) | Op::Cycle | Op::ScreenSlope(_) => {
+                (0..width).map(|i| target.rebuild(op, ty.with_width(1), &lane(i)).value).collect()
+            }
+            _ => split(target.rebuild(op, ty, &all)),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! Simplifying as values are inserted, and expanding compound primitives.
+
+use smallvec::SmallVec;
+
+use super::builder::{Builder, Operands};
+use super::expr::Expr;
+use super::op::{Math, Op, Scalar, Type};
+use super::program::{Program, Value};
+
+/// One component of a value that is not itself a splat, swizzle or composition.
+type Component = (Value, u8);
+type Components = SmallVec<[Component; 4]>;
+
+fn push_components(program: &Program, value: Value, out: &mut Components) {
+    let width = program.ty(value).width;
+    let operands = program.operands(value);
+    // These three are normalised as they are built, so this goes at most two deep.
+    match program.op(value) {
+        Op::Splat => (0..width).for_each(|_| push_components(program, operands[0], out)),
+        Op::Compose => operands.iter().for_each(|&part| push_components(program, part, out)),
+        Op::Swizzle(picks) => out.extend(picks[..width.into()].iter().map(|&pick| (operands[0], pick))),
+        _ => out.extend((0..width).map(|index| (value, index))),
+    }
+}
+
+impl Builder {
+    /// Joins values end to end, up to four components in all.
+    pub fn compose(&self, parts: &[Expr]) -> Expr<'_> {
+        let mut components = Components::new();
+        parts.iter().for_each(|part| push_components(&self.program(), part.value, &mut components));
+        self.gather(&components)
+    }
+
+    /// Picks components by index. A scalar has every component.
+    pub(super) fn swizzle(&self, source: Value, picks: &[u8]) -> Expr<'_> {
+        let mut all = Components::new();
+        push_components(&self.program(), source, &mut all);
+        let pick = |&index: &u8| all[if all.len() == 1 { 0 } else { usize::from(index) }];
+        self.gather(&picks.iter().map(pick).collect::<Components>())
+    }
+
+    fn gather(&self, components: &[Component]) -> Expr<'_> {
+        let ty = self.program().ty(components[0].0).with_width(components.len() as u8);
+        if ty.width > 1 && components.iter().all(|component| *component == components[0]) {
+            return self.gather(&components[..1]).widen(ty.width);
+        }
+        let same_vector = |a: &Component, b: &Component| a.0 == b.0 && self.program().ty(a.0).width > 1;
+        let run = |run: &[Component]| {
+            let source = run[0].0;
+            let picks = std::array::from_fn(|i| run.get(i).map_or(0, |component| component.1));
+            let whole = (0..self.program().ty(source).width).eq(run.iter().map(|component| component.1));
+            let ty = ty.with_width(run.len() as u8);
+            if whole { source } else { self.insert(Op::Swizzle(picks), ty, &[source]).value }
+        };
+        match *components.chunk_by(same_vector).map(run).collect::<Operands>() {
+            [only] => self.expr(only),
+            ref parts => self.insert(Op::Compose, ty, parts),
+        }
+    }
+
+    /// A raw primitive. The caller keeps to the conditions in the documentation of [`Math`].
+    pub(super) fn math(&self, op: Math, operands: &[Value]) -> Expr<'_> {
+        let program = self.program();
+        let mut width = operands.iter().map(|&operand| program.ty(operand).width).max().unwrap_or(1);
+        let whole_vectors = matches!(op, Math::Dot | Math::Cross);
+        let narrow = |&operand: &Value| match program.op(operand) {
+            Op::Splat if !whole_vectors => program.operands(operand)[0],
+            _ => operand,
+        };
+        let operands: Operands = operands.iter().map(narrow).collect();
+        let scalar = match op {
+            Math::Less | Math::LessOrEqual | Math::Equal => Scalar::Bool,
+            Math::ToUint => Scalar::Uint,
+            Math::ToFloat => Scalar::Float,
+            _ => program.ty(operands[operands.len() - 1]).scalar,
+        };
+        let mut ty = Type { scalar, width: operands.iter().map(|&v| program.ty(v).width).max().unwrap_or(1) };
+        if op == Math::Dot {
+            (width, ty.width) = (1, 1);
+        }
+        let literals = operands.iter().filter(|&&operand| program.is_literal(operand)).count();
+        drop(program);
+
+        let result = if literals == operands.len() {
+            self.fold(op, ty, &operands)
+        } else if let Some(simpler) = self.simplify(op, ty, &operands, literals > 0) {
+            simpler
+        } else {
+            self.insert(Op::Math(op), ty, &operands)
+        };
+        result.widen(width)
+    }
+
+    fn fold(&self, op: Math, ty: Type, operands: &[Value]) -> Expr<'_> {
+        if let Some(expansion) = self.expand(op, operands) {
+            return expansion;
+        }
+        let numbers = |i: usize| operands.get(i).and_then(|&v| self.program().numbers(v)).unwrap_or_default();
+        let [a, b, c] = [0, 1, 2].map(numbers);
+        let results = [0, 1, 2, 3].map(|i| op.apply(ty.scalar, [a[i], b[i], c[i]]).unwrap_or_default());
+        self.literal(ty.scalar, &results[..ty.width.into()])
+    }
+
+    fn simplify(&self, op: Math, ty: Type, operands: &[Value], has_literal: bool) -> Option<Expr<'_>> {
+        let operand = |i: usize| self.expr(operands[i]);
+        match (op, operands) {
+            (Math::Min | Math::Max, [a, b]) | (Math::Select, [_, a, b]) | (Math::Mix, [a, b, _])
+                if a == b =>
+            {
+                return Some(self.expr(*a));
+            }
+            (Math::Negate, _) => return operand(0).negated(),
+            (Math::Add, _) if operand(1).negated().is_some() => return Some(operand(0) - -operand(1)),
+            (Math::Dot, _) if operand(0).width() == 1 => return Some(operand(0) * operand(1)),
+            _ if !has_literal => return None,
+            _ => {}
+        }
+        let number = |i: usize| operands.get(i).and_then(|&value| self.program().number(value));
+        let is_float = ty.scalar == Scalar::Float;
+        Some(match (op, number(0), number(1), number(2)) {
+            (Math::Add | Math::Subtract | Math::Xor | Math::Or, _, Some(0.0), _)
+            | (Math::Multiply | Math::Divide, _, Some(1.0), _)
+            | (Math::Multiply | Math::Divide, Some(0.0), ..)
+            | (Math::Mix, _, _, Some(0.0)) => operand(0),
+            (Math::Add | Math::Xor | Math::Or, Some(0.0), ..)
+            | (Math::Multiply | Math::Select, Some(1.0), ..)
+            | (Math::Multiply, _, Some(0.0), _)
+            | (Math::Mix, _, _, Some(1.0)) => operand(1),
+            (Math::Select, Some(0.0), ..) => operand(2),
+            (Math::Subtract, Some(0.0), ..) | (Math::Multiply, Some(-1.0), ..) if is_float => -operand(1),
+            (Math::Multiply, _, Some(-1.0), _) => -operand(0),
+            (Math::Dot, ..) => return self.sparse_dot(operand(0), operand(1)),
+            _ => return None,
+        })
+    }
+
+    /// Derivatives take many dot products with an axis.
+    fn sparse_dot<'a>(&'a self, a: Expr<'a>, b: Expr<'a>) -> Option<Expr<'a>> {
+        let (weights, vector) = a.numbers().map(|n| (n, b)).or_else(|| b.numbers().map(|n| (n, a)))?;
+        let mut used = (0..vector.width()).filter(|&i| weights[usize::from(i)] != 0.0);
+        match (used.next(), used.next()) {
+            (None, _) => Some(self.float(0.0)),
+            (Some(i), None) => Some(vector.at(i) * weights[usize::from(i)]),
+            _ => None,
+        }
+    }
+
+    /// A compound primitive in terms of others: the definition that folding, derivatives and the CPU use.
+    pub(super) fn expand(&self, op: Math, operands: &[Value]) -> Option<Expr<'_>> {
+        let [a, b, c] = [0, 1, 2].map(|i| self.expr(operands[i.min(operands.len() - 1)]));
+        Some(match op {
+            Math::Sign => a.gt(0.0).select(1.0, a.lt(0.0).select(-1.0, 0.0)),
+            Math::Ceil => -(-a).floor(),
+            Math::Trunc => a.lt(0.0).select(-(-a).floor(), a.floor()),
+            Math::Fract => a - a.floor(),
+            Math::Saturate => a.max(0.0).min(1.0),
+            Math::Step => a.le(b).select(1.0, 0.0),
+            Math::Smoothstep => ((c - a) / (b - a)).ease(),
+            Math::Mix => a + (b - a) * c,
+            Math::Pow => (b * a.unary(Math::Log)).unary(Math::Exp),
+            Math::Dot => (1..a.width()).fold(a.x() * b.x(), |sum, i| sum + a.at(i) * b.at(i)),
+            Math::Cross => a.pick("yzx") * b.pick("zxy") - a.pick("zxy") * b.pick("yzx"),
+            _ => return None,
+        })
+    }
+
+    /// The operation `op` on other operands, simplified afresh.
+    pub(super) fn rebuild(&self, op: Op, ty: Type, operands: &[Value]) -> Expr<'_> {
+        let exprs = || operands.iter().map(|&value| self.expr(value)).collect::<SmallVec<[Expr; 4]>>();
+        match op {
+            Op::Splat => self.expr(operands[0]).widen(ty.width),
+            Op::Compose => self.compose(&exprs()),
+            Op::Swizzle(picks) => self.swizzle(operands[0], &picks[..ty.width.into()]),
+            Op::Math(math) => self.math(math, operands),
+            Op::Cycle => self.expr(operands[0]).cycle(),
+            Op::ScreenSlope(axis) => self.expr(operands[0]).screen_slope(axis),
+            Op::Call { function, sum_of, .. } => self.call(function, operands, sum_of),
+            Op::Result(index) => self.result(operands[0], index),
+            Op::Foreign { id, .. } => self.foreign(id, &exprs(), ty.width),
+            _ => self.insert(op, ty, operands),
+        }
+    }
+}

@@ -1,0 +1,337 @@
+//! The IR's vocabulary: types, stages, inputs and primitives.
+
+/// What one component holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Float,
+    Uint,
+    Bool,
+}
+
+/// One to four components.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Type {
+    pub scalar: Scalar,
+    pub width: u8,
+}
+
+impl Type {
+    pub const fn float(width: u8) -> Self {
+        Self { scalar: Scalar::Float, width }
+    }
+
+    pub const fn with_width(self, width: u8) -> Self {
+        Self { scalar: self.scalar, width }
+    }
+}
+
+/// The earliest moment at which a value can be known.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Stage {
+    Constant,
+    /// Depends only on parameters and time, so a host can compute it once a frame.
+    Frame,
+    /// Depends on the point of the surface, and may displace it.
+    Vertex,
+    /// Depends on the camera, the light or the scene.
+    Fragment,
+}
+
+/// A texture's place in the compiled graph's list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TextureId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FunctionId(pub u32);
+
+/// The place, in the compiled graph's list, of WGSL that the IR cannot express.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ForeignId(pub u32);
+
+/// A value that the host supplies. Positions and directions are in world space; matrices come by column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Input {
+    Time,
+    RestPosition,
+    RestNormal,
+    MeshUv,
+    PositionPerU,
+    PositionPerV,
+    VertexColor,
+    /// The size of the smallest detail worth keeping: 0 in a query, a mesh cell, or a pixel.
+    Footprint,
+    WorldFromModel(u8),
+    Position,
+    ScreenUv,
+    /// 1 on a front face, 0 on a back face.
+    FrontFacing,
+    CameraPosition,
+    Orthographic,
+    Near,
+    Far,
+    ViewportSize,
+    ViewFromWorld(u8),
+    ClipFromWorld(u8),
+    SunDirection,
+    SunColor,
+    AmbientColor,
+    FogDensity,
+}
+
+impl Input {
+    const fn row(self) -> (&'static str, u8, Stage) {
+        use Stage::{Fragment, Frame, Vertex};
+        match self {
+            Self::Time => ("seconds", 1, Frame),
+            Self::RestPosition => ("rest_position", 3, Vertex),
+            Self::RestNormal => ("rest_normal", 3, Vertex),
+            Self::MeshUv => ("mesh_uv", 2, Vertex),
+            Self::PositionPerU => ("position_per_u", 3, Vertex),
+            Self::PositionPerV => ("position_per_v", 3, Vertex),
+            Self::VertexColor => ("vertex_color", 4, Vertex),
+            Self::Footprint => ("footprint_m", 1, Vertex),
+            Self::WorldFromModel(_) => ("world_from_model", 4, Vertex),
+            Self::Position => ("position", 3, Fragment),
+            Self::ScreenUv => ("screen_uv", 2, Fragment),
+            Self::FrontFacing => ("front_facing", 1, Fragment),
+            Self::CameraPosition => ("camera_position", 3, Fragment),
+            Self::Orthographic => ("orthographic", 1, Fragment),
+            Self::Near => ("near_m", 1, Fragment),
+            Self::Far => ("far_m", 1, Fragment),
+            Self::ViewportSize => ("viewport_px", 2, Fragment),
+            Self::ViewFromWorld(_) => ("view_from_world", 4, Fragment),
+            Self::ClipFromWorld(_) => ("clip_from_world", 4, Fragment),
+            Self::SunDirection => ("sun_direction", 3, Fragment),
+            Self::SunColor => ("sun_color", 3, Fragment),
+            Self::AmbientColor => ("ambient_color", 3, Fragment),
+            Self::FogDensity => ("fog_per_m", 1, Fragment),
+        }
+    }
+
+    pub const fn name(self) -> &'static str {
+        self.row().0
+    }
+
+    pub const fn width(self) -> u8 {
+        self.row().1
+    }
+
+    pub const fn stage(self) -> Stage {
+        self.row().2
+    }
+
+    /// Whether it differs from one point of the surface to the next.
+    pub const fn is_per_point(self) -> bool {
+        matches!(
+            self,
+            Self::RestPosition
+                | Self::RestNormal
+                | Self::MeshUv
+                | Self::PositionPerU
+                | Self::PositionPerV
+                | Self::VertexColor
+                | Self::Footprint
+                | Self::Position
+                | Self::ScreenUv
+                | Self::FrontFacing
+        )
+    }
+}
+
+/// Something the host has drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum SceneRead {
+    /// Screen UV to the opaque scene's world position. Graphs never see the depth convention.
+    Position,
+    /// Screen UV to linear colour.
+    Color,
+    /// Screen UV to world normal.
+    Normal,
+    /// Screen UV to the mirrored scene; alpha is 1 on objects and 0 on the sky.
+    Reflection,
+    /// A direction, then a blur from 0 to 1, to linear colour.
+    Sky,
+    /// World position to the share of sunlight that reaches it.
+    Shadow,
+}
+
+/// A read from an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Fetch {
+    /// Width and height in texels.
+    Size(TextureId),
+    /// One texel of the largest level, at whole coordinates inside the image.
+    Texel(TextureId),
+    /// Filtered by the hardware at a UV.
+    Sample(TextureId),
+    /// The same, with a mip level after the UV.
+    SampleLevel(TextureId),
+    Scene(SceneRead),
+}
+
+impl Fetch {
+    pub const fn width(self) -> u8 {
+        match self {
+            Self::Scene(SceneRead::Shadow) => 1,
+            Self::Size(_) => 2,
+            Self::Scene(SceneRead::Position | SceneRead::Color | SceneRead::Normal | SceneRead::Sky) => 3,
+            _ => 4,
+        }
+    }
+
+    pub const fn texture(self) -> Option<TextureId> {
+        match self {
+            Self::Size(id) | Self::Texel(id) | Self::Sample(id) | Self::SampleLevel(id) => Some(id),
+            Self::Scene(_) => None,
+        }
+    }
+}
+
+/// Arithmetic. Operands are as wide as the result or scalar, except for `Dot` and `Cross`.
+///
+/// The compound primitives exist so that shaders can use the built-in of the same name. Their one
+/// definition is their expansion into core primitives, and a tape has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Math {
+    Negate,
+    Abs,
+    Floor,
+    /// Ties go to the even number.
+    Round,
+    /// Of a number that is not negative.
+    Sqrt,
+    Sin,
+    Cos,
+    Exp,
+    /// Of a positive number.
+    Log,
+    /// `y`, then `x`; not both zero.
+    Atan2,
+    /// Wraps on integers, as do `Subtract` and `Multiply`.
+    Add,
+    Subtract,
+    Multiply,
+    /// By a number that is not zero, unless a `Select` drops the result.
+    Divide,
+    Min,
+    Max,
+    Less,
+    LessOrEqual,
+    Equal,
+    /// On booleans or bits, as is `Or`.
+    And,
+    Or,
+    Xor,
+    ShiftRight,
+    /// The condition, the value if true, the value if false.
+    Select,
+    /// The two's-complement bits of a whole number, saturating at the range of `i32`.
+    ToUint,
+    ToFloat,
+
+    // Compound.
+    Sign,
+    Ceil,
+    Trunc,
+    Fract,
+    Saturate,
+    Step,
+    /// Between rising, literal edges.
+    Smoothstep,
+    Mix,
+    /// Of a positive base.
+    Pow,
+    Dot,
+    Cross,
+}
+
+impl Math {
+    /// A core primitive on one component. Integers are held exactly, and booleans as 0 or 1.
+    /// Compound primitives give `None`.
+    #[inline]
+    pub fn apply(self, scalar: Scalar, [a, b, c]: [f64; 3]) -> Option<f64> {
+        let bits = |op: fn(u32, u32) -> u32| f64::from(op(a as u32, b as u32));
+        let integer = scalar == Scalar::Uint;
+        Some(match self {
+            Self::Negate => -a,
+            Self::Abs => a.abs(),
+            Self::Floor => a.floor(),
+            Self::Round => a.round_ties_even(),
+            Self::Sqrt => a.sqrt(),
+            Self::Sin => a.sin(),
+            Self::Cos => a.cos(),
+            Self::Exp => a.exp(),
+            Self::Log => a.ln(),
+            // Adding zero drops the sign of -0, which GPUs do not keep.
+            Self::Atan2 => (a + 0.0).atan2(b),
+            Self::Add if integer => bits(u32::wrapping_add),
+            Self::Subtract if integer => bits(u32::wrapping_sub),
+            Self::Multiply if integer => bits(u32::wrapping_mul),
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+            Self::Min => a.min(b),
+            Self::Max => a.max(b),
+            Self::Less => f64::from(a < b),
+            Self::LessOrEqual => f64::from(a <= b),
+            Self::Equal => f64::from(a == b),
+            Self::And => bits(|a, b| a & b),
+            Self::Or => bits(|a, b| a | b),
+            Self::Xor => bits(|a, b| a ^ b),
+            Self::ShiftRight => bits(u32::wrapping_shr),
+            Self::Select if a != 0.0 => b,
+            Self::Select => c,
+            Self::ToUint => f64::from(a as i32 as u32),
+            Self::ToFloat => a,
+            _ => return None,
+        })
+    }
+
+    pub fn is_core(self) -> bool {
+        self.apply(Scalar::Float, [1.0; 3]).is_some()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// The bits of an `f64`. A constant vector is a `Splat` or `Compose` of these.
+    Number(u64),
+    Input(Input),
+    /// A number that can change without compiling, by its place in the compiled graph's list.
+    Uniform(u32),
+    Splat,
+    Compose,
+    Swizzle([u8; 4]),
+    Math(Math),
+    /// `fract(rate * time)` for a rate in cycles a second, exact at any age.
+    Cycle,
+    Fetch(Fetch),
+    /// The change from one pixel to the next along x (0) or y (1).
+    ScreenSlope(u8),
+    /// A function's parameter. Functions of one name share a family, so equal bodies are equal values.
+    Parameter {
+        family: u32,
+        index: u32,
+    },
+    /// Only while a function is being traced: its operand, hidden from folding and sharing.
+    Argument {
+        scope: u32,
+        serial: u32,
+        opaque: bool,
+    },
+    /// Read through `Result`. With `sum_of` above 0 it is the bounded loop: the function runs that many
+    /// times, with `Index` counting in its arguments, and its results are added up.
+    Call {
+        function: FunctionId,
+        arguments: u32,
+        sum_of: u32,
+    },
+    Result(u32),
+    /// The float 0, 1, ... below this count, inside a sum of that many terms.
+    Index(u32),
+    Foreign {
+        id: ForeignId,
+        arguments: u32,
+    },
+}

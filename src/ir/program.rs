@@ -1,0 +1,225 @@
+//! The arena, and what is known about each value in it.
+
+use rustc_hash::FxHashSet;
+
+use super::op::{FunctionId, Op, Stage, Type};
+
+/// A handle to an instruction's result.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(pub(super) u32);
+
+impl Value {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// The use of a node that made a value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Origin(pub(super) u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Instruction {
+    pub op: Op,
+    pub ty: Type,
+    count: u8,
+    operands: [Value; 4],
+}
+
+impl Instruction {
+    pub(super) fn new(op: Op, ty: Type, given: &[Value]) -> Self {
+        let mut operands = [Value::default(); 4];
+        for (slot, value) in operands.iter_mut().zip(given) {
+            *slot = *value;
+        }
+        Self { op, ty, count: given.len() as u8, operands }
+    }
+}
+
+/// A range of the program's text; names are stored end to end to save allocations.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Text {
+    start: u32,
+    end: u32,
+}
+
+impl Text {
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Facts {
+    pub stage: Stage,
+    /// Folded down to numbers.
+    pub literal: bool,
+    /// Depends on time.
+    pub animated: bool,
+    /// Has a term of a steady rate times time, which can be wrapped exactly.
+    pub drifts: bool,
+    /// Depends on the index of a sum.
+    pub indexed: bool,
+    /// Depends on a function's parameter.
+    pub bound: bool,
+    pub origin: Origin,
+    pub label: Text,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub parameters: Vec<(String, Value)>,
+    pub results: Vec<(String, Value)>,
+    /// The stage of a call whose arguments are all constant.
+    pub(super) stage: Stage,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub(super) entries: Vec<(Instruction, Facts)>,
+    pub(super) argument_lists: Vec<Box<[Value]>>,
+    pub(super) functions: Vec<Function>,
+    /// Each origin's node id, and the subgraph use it is inside.
+    pub(super) origins: Vec<(Text, Origin)>,
+    text: String,
+}
+
+impl Program {
+    /// One more than the largest [`Value::index`].
+    pub fn value_count(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn op(&self, value: Value) -> Op {
+        self.entries[value.index()].0.op
+    }
+
+    pub fn ty(&self, value: Value) -> Type {
+        self.entries[value.index()].0.ty
+    }
+
+    pub fn operands(&self, value: Value) -> &[Value] {
+        let instruction = &self.entries[value.index()].0;
+        match instruction.op {
+            Op::Call { arguments, .. } | Op::Foreign { arguments, .. } => {
+                &self.argument_lists[arguments as usize]
+            }
+            _ => &instruction.operands[..usize::from(instruction.count)],
+        }
+    }
+
+    pub fn stage(&self, value: Value) -> Stage {
+        self.facts(value).stage
+    }
+
+    pub fn is_literal(&self, value: Value) -> bool {
+        self.facts(value).literal
+    }
+
+    /// Whether the value depends on time.
+    pub fn is_animated(&self, value: Value) -> bool {
+        self.facts(value).animated
+    }
+
+    /// Whether the value differs between the terms of the sum that reads it.
+    pub fn is_indexed(&self, value: Value) -> bool {
+        self.facts(value).indexed
+    }
+
+    /// The number that every component of a literal holds.
+    pub fn number(&self, value: Value) -> Option<f64> {
+        match self.op(value) {
+            Op::Number(bits) => Some(f64::from_bits(bits)),
+            Op::Splat => self.number(self.operands(value)[0]),
+            _ => None,
+        }
+    }
+
+    /// A literal's components. A scalar fills all four.
+    pub fn numbers(&self, value: Value) -> Option<[f64; 4]> {
+        if !self.is_literal(value) {
+            return None;
+        }
+        if let Some(number) = self.number(value) {
+            return Some([number; 4]);
+        }
+        let mut numbers = [0.0; 4];
+        for (number, part) in numbers.iter_mut().zip(self.operands(value)) {
+            *number = self.number(*part)?;
+        }
+        Some(numbers)
+    }
+
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.0 as usize]
+    }
+
+    /// The name that a node or its author gave the value.
+    pub fn label(&self, value: Value) -> Option<&str> {
+        let label = self.facts(value).label;
+        (!label.is_empty()).then(|| self.text(label))
+    }
+
+    pub fn origin(&self, value: Value) -> Origin {
+        self.facts(value).origin
+    }
+
+    /// The id of the node behind an origin; empty for work that belongs to no node.
+    pub fn node_id(&self, origin: Origin) -> &str {
+        self.origins.get(origin.0 as usize).map_or("", |(id, _)| self.text(*id))
+    }
+
+    /// The node of the outermost graph that an origin is, or is inside.
+    pub fn outermost(&self, mut origin: Origin) -> Origin {
+        while let Some(&(_, parent @ Origin(1..))) = self.origins.get(origin.0 as usize) {
+            origin = parent;
+        }
+        origin
+    }
+
+    /// Everything `roots` depend on, each value after its operands. Function bodies are not entered.
+    pub fn reachable(&self, roots: &[Value]) -> Vec<Value> {
+        let mut seen = FxHashSet::default();
+        post_order(roots, |value| seen.insert(value), |value, out| out.extend(self.operands(value)))
+    }
+
+    pub(super) fn facts(&self, value: Value) -> &Facts {
+        &self.entries[value.index()].1
+    }
+
+    pub(super) fn text(&self, text: Text) -> &str {
+        &self.text[text.start as usize..text.end as usize]
+    }
+
+    pub(super) fn store(&mut self, pieces: &[&str]) -> Text {
+        let start = self.text.len() as u32;
+        self.text.extend(pieces.iter().copied());
+        Text { start, end: self.text.len() as u32 }
+    }
+}
+
+/// Walks depth first with an explicit stack, and lists each item after its children.
+/// `enter` says whether an item is to be visited, and must say so at most once for each.
+pub fn post_order<T: Copy>(
+    roots: &[T],
+    mut enter: impl FnMut(T) -> bool,
+    mut children: impl FnMut(T, &mut Vec<T>),
+) -> Vec<T> {
+    let mut order = Vec::new();
+    let mut pending: Vec<T> = roots.iter().rev().copied().collect();
+    // Each open item, with the height that `pending` has once its children are done.
+    let mut open: Vec<(T, usize)> = Vec::new();
+    while let Some(item) = pending.pop() {
+        if enter(item) {
+            let height = pending.len();
+            open.push((item, height));
+            children(item, &mut pending);
+            pending[height..].reverse();
+        }
+        while let Some((done, _)) = open.pop_if(|(_, height)| *height == pending.len()) {
+            order.push(done);
+        }
+    }
+    order
+}

@@ -1,0 +1,60 @@
+//! The node library. Each node is defined once, as its ports and a function that builds IR.
+//! Its WGSL, CPU value, derivatives, widgets, search entry and reference page all follow from that.
+
+mod build;
+mod definition;
+pub mod reference;
+mod site;
+
+mod inputs;
+mod lighting;
+mod math;
+mod noise;
+mod output;
+mod scene;
+mod texture;
+mod uv;
+mod vector;
+mod waves;
+
+use std::sync::{Arc, LazyLock};
+
+use rustc_hash::FxHashMap;
+
+pub use build::{Build, Signal};
+pub use definition::{Category, Fallback, NodeType, Output, Port, PortKind, Setting, SettingKind};
+pub use site::{Foreign, Geometry, Resources, Site};
+
+type Family = (Category, fn() -> Vec<NodeType>);
+
+/// Each family of nodes, in the order of menus and of the manual.
+const FAMILIES: &[Family] = &[
+    (Category::Input, inputs::nodes),
+    (Category::Math, math::nodes),
+    (Category::Vector, vector::nodes),
+    (Category::Uv, uv::nodes),
+    (Category::Texture, texture::nodes),
+    (Category::Noise, noise::nodes),
+    (Category::Scene, scene::nodes),
+    (Category::Lighting, lighting::nodes),
+    (Category::Water, waves::nodes),
+    (Category::Graph, output::nodes),
+];
+
+static LIBRARY: LazyLock<Vec<Arc<NodeType>>> = LazyLock::new(|| {
+    let family = |&(category, nodes): &Family| {
+        nodes().into_iter().map(move |node| Arc::new(NodeType { category, ..node }))
+    };
+    FAMILIES.iter().flat_map(family).collect()
+});
+
+pub fn library() -> &'static [Arc<NodeType>] {
+    &LIBRARY
+}
+
+/// A node type, by the name that files use.
+pub fn find(name: &str) -> Option<&'static Arc<NodeType>> {
+    static BY_NAME: LazyLock<FxHashMap<&str, &Arc<NodeType>>> =
+        LazyLock::new(|| library().iter().map(|node| (&*node.name, node)).collect());
+    BY_NAME.get(name).copied()
+}

@@ -1,0 +1,223 @@
+//! The point of the surface at which nodes are being built, and what they gather on the way.
+
+use std::cell::{Cell, RefCell};
+
+use crate::graph::Numbers;
+use crate::ir::{Builder, Expr, ForeignId, Input, Tangents, TextureId, Value};
+use crate::texture::Texture;
+
+/// The mesh that a shader is made for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Geometry {
+    /// Level water. UV follows from world position, so vertices need neither UVs nor normals.
+    #[default]
+    Plane,
+    /// A plane that `offset` shades but does not move, for 2D effects.
+    Flat,
+    /// Any mesh, with its own normals, UVs and tangents.
+    Mesh,
+}
+
+/// WGSL that the IR cannot express, to be called as it is.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Foreign {
+    /// The function to call.
+    pub name: String,
+    /// Its source, with whatever else it declares.
+    pub wgsl: String,
+}
+
+/// What a graph needs beside its IR. Each list is indexed by the ids in the IR.
+#[derive(Default)]
+pub struct Resources {
+    /// With the id of the node that first used each.
+    pub(crate) textures: RefCell<Vec<(Texture, String)>>,
+    pub(crate) foreign: RefCell<Vec<Foreign>>,
+    /// The linear value of each.
+    pub(crate) uniforms: RefCell<Vec<Numbers>>,
+    /// Whether typed numbers become uniforms.
+    pub(crate) live: bool,
+}
+
+fn place_in<T>(list: &mut Vec<T>, item: T, same: impl Fn(&T, &T) -> bool) -> u32 {
+    list.iter().position(|known| same(known, &item)).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    }) as u32
+}
+
+impl Resources {
+    pub fn texture(&self, texture: Texture, node: &str) -> TextureId {
+        TextureId(place_in(&mut self.textures.borrow_mut(), (texture, node.to_owned()), |a, b| a.0 == b.0))
+    }
+
+    pub fn texture_of(&self, id: TextureId) -> Texture {
+        self.textures.borrow()[id.0 as usize].0.clone()
+    }
+
+    pub fn foreign(&self, foreign: Foreign) -> ForeignId {
+        ForeignId(place_in(&mut self.foreign.borrow_mut(), foreign, Foreign::eq))
+    }
+
+    /// A new uniform with this linear value, and its index.
+    pub(crate) fn uniform<'a>(&self, b: &'a Builder, linear: Numbers) -> (Expr<'a>, u32) {
+        let mut uniforms = self.uniforms.borrow_mut();
+        uniforms.push(linear);
+        let index = uniforms.len() as u32 - 1;
+        (b.uniform(index, linear.width()), index)
+    }
+
+    pub(super) fn gradient<'a>(&self, b: &'a Builder, mut stops: Vec<[f64; 5]>) -> Vec<(Expr<'a>, Expr<'a>)> {
+        let typed =
+            |numbers: Numbers| if self.live { self.uniform(b, numbers).0 } else { b.floats(&numbers) };
+        stops.sort_by(|a, b| a[0].total_cmp(&b[0]));
+        let stop =
+            |[at, rgba @ ..]: [f64; 5]| (typed(at.into()), typed(Numbers::from(rgba).linear_from_srgb()));
+        stops.into_iter().map(stop).collect()
+    }
+}
+
+/// Upstream of `offset`, this is a point of the surface at rest. Elsewhere it is a pixel of the displaced one.
+pub struct Site<'a> {
+    pub b: &'a Builder,
+    pub resources: &'a Resources,
+    geometry: Geometry,
+    size_m: f64,
+    /// `None` upstream of `offset`.
+    offset: Option<Value>,
+    displaced_tangents: Cell<Option<[Value; 2]>>,
+}
+
+impl<'a> Site<'a> {
+    pub(crate) fn at_rest(b: &'a Builder, resources: &'a Resources, geometry: Geometry, size_m: f64) -> Self {
+        Self { b, resources, geometry, size_m, offset: None, displaced_tangents: Cell::new(None) }
+    }
+
+    pub(crate) fn displaced_by(&self, offset: Value) -> Self {
+        Self { offset: Some(offset), ..Self::at_rest(self.b, self.resources, self.geometry, self.size_m) }
+    }
+
+    /// Whether this is upstream of `offset`, where the CPU must be able to get the same result.
+    pub fn is_at_rest(&self) -> bool {
+        self.offset.is_none()
+    }
+
+    pub fn size_m(&self) -> f64 {
+        self.size_m
+    }
+
+    pub fn input(&self, input: Input) -> Expr<'a> {
+        self.b.input(input)
+    }
+
+    /// An attribute of a mesh, or what it is on a plane.
+    fn attribute(&self, input: Input, on_plane: &[f64]) -> Expr<'a> {
+        if self.geometry == Geometry::Mesh { self.input(input) } else { self.b.floats(on_plane) }
+    }
+
+    pub fn time(&self) -> Expr<'a> {
+        self.input(Input::Time)
+    }
+
+    pub fn screen_uv(&self) -> Expr<'a> {
+        self.input(Input::ScreenUv)
+    }
+
+    pub fn footprint_m(&self) -> Expr<'a> {
+        self.input(Input::Footprint)
+    }
+
+    pub fn rest_position(&self) -> Expr<'a> {
+        self.input(Input::RestPosition)
+    }
+
+    pub fn rest_normal(&self) -> Expr<'a> {
+        self.attribute(Input::RestNormal, &[0.0, 1.0, 0.0])
+    }
+
+    pub fn vertex_color(&self) -> Expr<'a> {
+        self.attribute(Input::VertexColor, &[1.0; 4])
+    }
+
+    pub fn uv(&self) -> Expr<'a> {
+        match self.geometry {
+            Geometry::Mesh => self.input(Input::MeshUv),
+            _ => (self.rest_position().pick("xz") / self.size_m + 0.5).named("uv"),
+        }
+    }
+
+    pub fn position(&self) -> Expr<'a> {
+        self.input(if self.is_at_rest() { Input::RestPosition } else { Input::Position })
+    }
+
+    /// How far `offset` moved this point; zero upstream of it.
+    pub fn offset(&self) -> Expr<'a> {
+        self.b.capture("offset", self.offset.map_or(self.b.floats(&[0.0; 3]), |offset| self.b.expr(offset)))
+    }
+
+    /// Unit directions of rising U and V on the surface at rest: +x and +z on a plane.
+    pub fn rest_tangents(&self) -> [Expr<'a>; 2] {
+        [(Input::PositionPerU, [1.0, 0.0, 0.0]), (Input::PositionPerV, [0.0, 0.0, 1.0])]
+            .map(|(input, axis)| self.attribute(input, &axis).normalize())
+    }
+
+    /// How a value changes for each metre along the two [`Self::rest_tangents`].
+    /// Call it outside `Builder::function`, and pass the slopes in.
+    pub fn slopes(&self, value: Expr<'a>) -> [Expr<'a>; 2] {
+        let along = self.rest_tangents();
+        let mut tangents = Tangents::new(self.b, ["dx", "dz"]).seed(Input::RestPosition, along);
+        if self.geometry == Geometry::Mesh {
+            let [u, v] =
+                [Input::PositionPerU, Input::PositionPerV].map(|input| 1.0 / self.input(input).length());
+            tangents = tangents.seed(Input::MeshUv, [u * [1.0, 0.0], v * [0.0, 1.0]]);
+        }
+        if self.offset.is_some_and(|offset| offset != value.value) {
+            tangents = tangents.seed(Input::Position, self.displaced_tangents());
+        }
+        tangents.of(value)
+    }
+
+    fn displaced_tangents(&self) -> [Expr<'a>; 2] {
+        let b = self.b;
+        let (Some(offset), rest) = (self.offset, self.rest_tangents()) else { return self.rest_tangents() };
+        let tangents = self.displaced_tangents.get().unwrap_or_else(|| {
+            let slopes = self.slopes(b.expr(offset));
+            [(0, "surface_dx"), (1, "surface_dz")].map(|(i, name)| (rest[i] + slopes[i]).named(name).value)
+        });
+        self.displaced_tangents.set(Some(tangents));
+        tangents.map(|tangent| b.expr(tangent))
+    }
+
+    /// How the displaced position changes for each metre along the two [`Self::rest_tangents`].
+    pub fn tangents(&self) -> [Expr<'a>; 2] {
+        let [along_u, along_v] = self.displaced_tangents();
+        [self.b.capture("surface_dx", along_u), self.b.capture("surface_dz", along_v)]
+    }
+
+    /// The unit normal. Downstream of `offset`, it is derived from the displaced surface at each pixel.
+    pub fn normal(&self) -> Expr<'a> {
+        if self.offset.is_none_or(|offset| self.b.expr(offset).numbers().is_some()) {
+            return self.rest_normal();
+        }
+        let ([along_u, along_v], [rest_u, rest_v]) = (self.displaced_tangents(), self.rest_tangents());
+        // A mesh's UVs may be mirrored.
+        let side = rest_v.cross(rest_u).dot(self.rest_normal()).sign();
+        self.b.capture("normal", (along_v.cross(along_u) * side).normalize().named("normal"))
+    }
+
+    /// The unit vector from this point towards the viewer, under either projection.
+    pub fn view_direction(&self) -> Expr<'a> {
+        let backward = self.b.compose(&[0, 1, 2].map(|column| self.input(Input::ViewFromWorld(column)).z()));
+        let to_camera = self.input(Input::CameraPosition) - self.position();
+        self.input(Input::Orthographic)
+            .gt(0.5)
+            .select(backward, to_camera)
+            .normalize()
+            .named("view_direction")
+    }
+
+    /// One of the host's matrices, as in `site.matrix(Input::ViewFromWorld)`.
+    pub fn matrix(&self, column: fn(u8) -> Input) -> [Expr<'a>; 4] {
+        [0, 1, 2, 3].map(|index| self.input(column(index)))
+    }
+}

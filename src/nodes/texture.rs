@@ -1,0 +1,152 @@
+//! Reading images.
+
+use super::build::{Build, Signal};
+use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
+use super::site::Site;
+use crate::ir::{Expr, Fetch, TextureId};
+use crate::texture::{BUILTIN_PREFIX, Source, Texture, Wrap, builtin};
+
+/// The texture named by an `image` setting. A built-in image knows whether it is a colour.
+pub(super) fn texture_from(
+    n: &Build,
+    image: &str,
+    srgb: bool,
+    wrap: Wrap,
+    smooth: bool,
+) -> Result<TextureId, String> {
+    let (source, srgb) = match image.strip_prefix(BUILTIN_PREFIX) {
+        None => (Source::File(n.document.resolve(image)), srgb),
+        Some(name) => match builtin::find(name) {
+            Some(builtin) => (Source::Builtin(builtin.name), builtin.srgb),
+            None => {
+                return Err(crate::suggest::unknown(
+                    "built-in image",
+                    name,
+                    builtin::ALL.iter().map(|b| b.name),
+                ));
+            }
+        },
+    };
+    Ok(n.site.resources.texture(Texture { source, srgb, wrap, smooth }, n.id))
+}
+
+/// RGBA at a UV. Upstream of `offset` it is filtered in the IR, at full size, so that the CPU agrees.
+pub(super) fn sample<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>, mip: Option<Expr<'a>>) -> Expr<'a> {
+    let Texture { wrap, smooth, .. } = site.resources.texture_of(id);
+    let uv = match wrap {
+        Wrap::Repeat => uv.wrap_time(1.0),
+        Wrap::Mirror => uv.wrap_time(2.0),
+        Wrap::Clamp => uv,
+    };
+    match mip {
+        _ if site.is_at_rest() => filter_texels(id, wrap, smooth, uv),
+        Some(mip) => site.b.fetch(Fetch::SampleLevel(id), &[uv, mip]),
+        None => site.b.fetch(Fetch::Sample(id), &[uv]),
+    }
+}
+
+/// A quadratic B-spline over nine texels. Unlike bilinear filtering, its slope has no jumps.
+fn filter_texels(id: TextureId, wrap: Wrap, smooth: bool, uv: Expr) -> Expr {
+    let b = uv.builder;
+    b.helper("filter_texels", [("uv", uv)], |[uv]| {
+        let size = b.fetch(Fetch::Size(id), &[]).named("size");
+        let point = (uv * size).named("point");
+        let nearest = point.floor().named("nearest");
+        let texel_at = |step: f64, name: &str| {
+            // The middle of the texel, so that rounding cannot tip it into a neighbour.
+            let middle = nearest + (step + 0.5);
+            let inside = match wrap {
+                Wrap::Repeat => (middle / size).fract() * size,
+                Wrap::Mirror => (1.0 - ((middle / size * 0.5).fract() * 2.0 - 1.0).abs()) * size,
+                Wrap::Clamp => middle,
+            };
+            inside.floor().clamp(0.0, size - 1.0).named(name)
+        };
+        if !smooth {
+            return b.fetch(Fetch::Texel(id), &[texel_at(0.0, "texel")]);
+        }
+        let t = (point - nearest).named("t");
+        let taps = [
+            (texel_at(-1.0, "before"), (0.5 * (1.0 - t).squared()).named("weight_before")),
+            (texel_at(0.0, "middle"), (0.75 - (t - 0.5).squared()).named("weight_middle")),
+            (texel_at(1.0, "after"), (0.5 * t.squared()).named("weight_after")),
+        ];
+        let row = |y: Expr<'_>| {
+            let y = b.expr(y.value);
+            let [left, middle, right] =
+                taps.map(|(at, weight)| b.fetch(Fetch::Texel(id), &[at.x().join(y)]) * weight.x());
+            (left + middle + right).named("row")
+        };
+        let [above, level, below] = taps.map(|(at, weight)| row(at.y()) * weight.y());
+        above + level + below
+    })
+}
+
+fn with_channels(node: NodeType) -> NodeType {
+    ["rgb", "r", "g", "b", "a", "rgba"].into_iter().fold(node, |node, name| node.output(name, ""))
+}
+
+fn give_channels(n: &mut Build, id: TextureId) {
+    let rgba = sample(n.site, id, n.get("uv"), n.optional("mip")).named(n.id);
+    n.give([rgba.pick("xyz"), rgba.x(), rgba.y(), rgba.z(), rgba.w(), rgba]);
+}
+
+pub fn nodes() -> Vec<NodeType> {
+    const MIP: &str = "A fixed mip level, where 0 is full size. Left empty, it follows the size on screen.";
+    let texture = node("texture", "Texture", "Reads an image: a PNG, JPEG or TGA file, or a built-in one.")
+        .aliases(&["image", "tex2d", "sample texture 2d"])
+        .uv()
+        .port("mip", PortKind::Width(1), Fallback::Absent, MIP)
+        .setting(
+            "image",
+            SettingKind::Image("builtin:noise"),
+            "A path relative to the graph, or `builtin:NAME`.",
+        )
+        .choice(
+            "content",
+            &["color", "data"],
+            "A colour is decoded from sRGB. Noise, normal and flow maps are data.",
+        )
+        .choice("wrap", &["repeat", "clamp", "mirror"], "What lies beyond the edges.")
+        .choice("filter", &["smooth", "nearest"], "Whether texels blend.");
+    let sample_texture = node("sample_texture", "Sample Texture", "Reads a wired texture at other UVs.")
+        .port("texture", PortKind::Texture, Fallback::Absent, "From a Texture node. Left empty, it is white.")
+        .uv()
+        .port("mip", PortKind::Width(1), Fallback::Absent, MIP);
+    vec![
+        with_channels(texture)
+            .output("texture", "The image itself, for nodes that read it their own way.")
+            .build(|n| {
+                let wrap = match n.text("wrap") {
+                    "clamp" => Wrap::Clamp,
+                    "mirror" => Wrap::Mirror,
+                    _ => Wrap::Repeat,
+                };
+                match texture_from(
+                    n,
+                    n.text("image"),
+                    n.text("content") == "color",
+                    wrap,
+                    n.text("filter") == "smooth",
+                ) {
+                    Ok(id) => {
+                        give_channels(n, id);
+                        n.give_signal(Signal::Texture(id));
+                    }
+                    Err(cause) => n.fail(cause),
+                }
+            }),
+        with_channels(sample_texture).build(|n| give_channels(n, wired_or_builtin(n, "texture", "white"))),
+    ]
+}
+
+/// The texture wired to a port or, failing that, a built-in one.
+pub(super) fn wired_or_builtin(n: &Build, port: &str, name: &'static str) -> TextureId {
+    if let Signal::Texture(id) = n.signal(port) {
+        return id;
+    }
+    let srgb = builtin::find(name).is_some_and(|builtin| builtin.srgb);
+    n.site
+        .resources
+        .texture(Texture { source: Source::Builtin(name), srgb, wrap: Wrap::Repeat, smooth: true }, n.id)
+}

@@ -1,0 +1,37 @@
+//! The graphs in `graphs/`, embedded in the binary.
+
+use std::path::Path;
+
+use crate::graph::{Document, FileError};
+
+macro_rules! presets {
+    ($($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../graphs/", $name, ".json")))),*]
+    };
+}
+
+/// In the gallery's order. The editor starts on the first.
+const PRESETS: &[(&str, &str)] = presets!["gerstner_floaters"];
+
+pub fn names() -> impl Iterator<Item = &'static str> {
+    PRESETS.iter().map(|(name, _)| *name)
+}
+
+/// A preset, by name.
+pub fn load(name: &str) -> Result<Document, FileError> {
+    match PRESETS.iter().find(|(known, _)| *known == name) {
+        Some((_, text)) => Document::parse(text, name),
+        None => Err(FileError::new(name, crate::suggest::unknown("preset", name, names()))),
+    }
+}
+
+/// The file at this path or, if there is none, the preset of this name.
+pub fn open(path_or_name: impl AsRef<Path>) -> Result<Document, FileError> {
+    let path = path_or_name.as_ref();
+    match path.to_str() {
+        Some(name) if !name.contains(['.', '/', '\\']) && !path.is_file() => {
+            load(name).map_err(|error| FileError::new(name, format!("no such file, and {}", error.cause)))
+        }
+        _ => Document::load(path),
+    }
+}
