@@ -36,6 +36,12 @@ impl<'a> IntoExpr<'a> for u32 {
     }
 }
 
+impl<'a> IntoExpr<'a> for bool {
+    fn into_expr(self, builder: &'a Builder) -> Expr<'a> {
+        builder.number(Scalar::Bool, self.into())
+    }
+}
+
 impl<'a, const N: usize> IntoExpr<'a> for [f64; N] {
     fn into_expr(self, builder: &'a Builder) -> Expr<'a> {
         builder.floats(&self)

@@ -126,6 +126,7 @@ impl Builder {
             | (Math::Multiply | Math::Select, Some(1.0), ..)
             | (Math::Multiply, _, Some(0.0), _)
             | (Math::Mix, _, _, Some(1.0)) => operand(1),
+            (Math::And, Some(1.0), ..) if ty.scalar == Scalar::Bool => operand(1),
             (Math::Select, Some(0.0), ..) => operand(2),
             (Math::Subtract, Some(0.0), ..) | (Math::Multiply, Some(-1.0), ..) if is_float => -operand(1),
             (Math::Multiply, _, Some(-1.0), _) => -operand(0),

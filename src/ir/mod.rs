@@ -8,6 +8,7 @@
 
 mod builder;
 mod clock;
+mod composite;
 mod derive;
 mod expr;
 mod flatten;
