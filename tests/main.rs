@@ -1,1 +1,6 @@
+//! All integration tests, in one binary because linking is slow.
 
+#![allow(clippy::unwrap_used)]
+
+mod compiler;
+mod support;

@@ -158,8 +158,12 @@ fn library_type(node: &Node, report: &Report) -> Result<&'static Arc<NodeType>, 
     })
 }
 
-fn own_type(generic: &Arc<NodeType>, _node: &Node) -> Result<Arc<NodeType>, String> {
-    Ok(generic.clone())
+fn own_type(generic: &Arc<NodeType>, node: &Node) -> Result<Arc<NodeType>, String> {
+    if node.kind == "code" {
+        nodes::code::node_type(generic, node).map(Arc::new)
+    } else {
+        Ok(generic.clone())
+    }
 }
 
 struct Linker<'d> {

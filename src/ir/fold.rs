@@ -130,6 +130,7 @@ impl Builder {
             (Math::Select, Some(0.0), ..) => operand(2),
             (Math::Subtract, Some(0.0), ..) | (Math::Multiply, Some(-1.0), ..) if is_float => -operand(1),
             (Math::Multiply, _, Some(-1.0), _) => -operand(0),
+            (Math::Add, _, Some(negative @ ..0.0), _) => operand(0) - -negative,
             (Math::Dot, ..) => return self.sparse_dot(operand(0), operand(1)),
             _ => return None,
         })

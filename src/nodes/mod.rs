@@ -6,6 +6,7 @@ mod definition;
 pub mod reference;
 mod site;
 
+pub(crate) mod code;
 mod inputs;
 mod lighting;
 mod math;
@@ -39,6 +40,7 @@ const FAMILIES: &[Family] = &[
     (Category::Lighting, lighting::nodes),
     (Category::Water, waves::nodes),
     (Category::Graph, output::nodes),
+    (Category::Graph, code::nodes),
 ];
 
 static LIBRARY: LazyLock<Vec<Arc<NodeType>>> = LazyLock::new(|| {

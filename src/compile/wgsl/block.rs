@@ -13,6 +13,8 @@ use crate::ir::{Fetch, Math, Op, Origin, Value, post_order};
 /// An expression with more operations than this gets a name, which keeps lines short and nesting shallow.
 const MOST_INLINE_OPERATIONS: u8 = 6;
 
+const LONGEST_EXPRESSION_BYTES: usize = 100;
+
 /// What is known of a value in the function being written.
 #[derive(Clone, Default)]
 pub(super) struct Slot {
@@ -94,12 +96,23 @@ impl<'a> Block<'a> {
             self.printer().expression(discard, Precedence::Any);
             self.out.push_str(") {\n        discard;\n    }\n");
         }
+        let start = self.out.len();
         self.out.push_str("    return ");
         match &signature.result_struct {
             Some(name) => self.printer().call(name, results.iter().map(|result| result.1)),
             None => self.printer().expression(results[0].1, Precedence::Any),
         }
-        self.out.push_str(";\n}\n\n");
+        self.end_statement(start, "    ");
+        self.out.push_str("}\n\n");
+    }
+
+    /// Ends a statement whose expression lies after `start`. A long call gets a line for each argument.
+    fn end_statement(&mut self, start: usize, indent: &str) {
+        if self.out.len() - start > LONGEST_EXPRESSION_BYTES {
+            let wrapped = wrap_call(&self.out[start..], indent);
+            wrapped.into_iter().for_each(|wrapped| self.out.replace_range(start.., &wrapped));
+        }
+        self.out.push_str(";\n");
     }
 
     fn printer(&mut self) -> Printer<'_> {
@@ -149,6 +162,7 @@ impl<'a> Block<'a> {
             Op::Call { function, .. } => module.signatures[&function].result_struct.is_some(),
             Op::Input(input) => input == crate::ir::Input::Time,
             Op::Index(_) => false,
+            Op::Cycle => true,
             // A part of something that has a name reads well as it is.
             Op::Swizzle(_) | Op::Splat | Op::Result(_) if operand_size == 0 => return,
             _ => program.label(value).is_some() || slot.uses > 1 || operand_size >= MOST_INLINE_OPERATIONS,
@@ -160,7 +174,7 @@ impl<'a> Block<'a> {
         }
         let name = self.begin(value, indent, "let ");
         self.printer().expression(value, Precedence::Any);
-        self.out.push_str(";\n");
+        self.end_statement(name.end as usize, indent);
         self.slots[value.index()].name = name;
     }
 
@@ -196,6 +210,28 @@ impl<'a> Block<'a> {
         per_term.iter().for_each(|value| self.slots[value.index()].name = 0..0);
         self.slots[call.index()].name = total;
     }
+}
+
+/// `text` with the arguments of the call that ends it on lines of their own; `None` if it is no such call.
+fn wrap_call(text: &str, indent: &str) -> Option<String> {
+    let (head, arguments) = text.strip_suffix(')')?.split_once('(')?;
+    let mut wrapped = String::with_capacity(2 * text.len());
+    push!(wrapped, head, "(\n");
+    let (mut depth, mut start) = (0_u32, 0);
+    for (index, byte) in arguments.bytes().chain([b',']).enumerate() {
+        match byte {
+            b'(' => depth += 1,
+            b')' => depth = depth.checked_sub(1)?,
+            b',' if depth == 0 => {
+                push!(wrapped, indent, "    ", arguments[start..index].trim_start(), ",\n");
+                start = index + 1;
+            }
+            _ => {}
+        }
+    }
+    push!(wrapped, indent, ")");
+    // Brackets that only group cannot take a trailing comma.
+    head.ends_with(char::is_alphanumeric).then_some(wrapped)
 }
 
 /// A word for a value that has no name.

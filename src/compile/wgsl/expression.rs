@@ -2,10 +2,10 @@
 
 use super::block::Slot;
 use super::liveness::only;
-use super::module::{Module, cycle_name};
-use super::{push, type_name};
+use super::module::Module;
+use super::{clock, push, type_name};
 use crate::compile::host;
-use crate::ir::{Fetch, Input, Math, Op, Scalar, Type, Value};
+use crate::ir::{Fetch, Input, Math, Op, Scalar, Stage, Type, Value};
 
 /// The loosest expression that may stand in a place without brackets.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -131,9 +131,13 @@ impl Printer<'_> {
             }
             Op::Cycle => {
                 let [saved, remainder] = &module.rates[&value];
-                push!(self.out, cycle_name(ty.width), "(");
-                self.expression(operands[0], Precedence::Sum);
-                push!(self.out, ", ", saved, ", ", remainder, ")");
+                let tuned = program.stage(operands[0]) > Stage::Constant;
+                push!(self.out, clock::function_name(ty.width, tuned), "(");
+                if tuned {
+                    self.expression(operands[0], Precedence::Sum);
+                    self.out.push_str(", ");
+                }
+                push!(self.out, saved, ", ", remainder, ")");
             }
             Op::Fetch(fetch) => self.fetch(fetch, operands),
             Op::ScreenSlope(axis) => self.call(["dpdx", "dpdy"][usize::from(axis)], operands.iter().copied()),

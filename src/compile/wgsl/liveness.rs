@@ -94,7 +94,11 @@ impl<'a> Liveness<'a> {
     #[inline]
     pub fn operands(&self, value: Value) -> impl Iterator<Item = Value> {
         let program = self.program;
-        let operands = if self.is_stored(value) { &[] } else { program.operands(value) };
+        // A constant rate is written from its exact value, not from its operand.
+        let is_leaf = self.is_stored(value)
+            || (program.op(value) == Op::Cycle
+                && program.stage(program.operands(value)[0]) == Stage::Constant);
+        let operands = if is_leaf { &[] } else { program.operands(value) };
         let passed = match program.op(value) {
             Op::Call { function, .. } => {
                 Some(self.functions.get(&function).map_or(&[][..], |used| &used.parameters))

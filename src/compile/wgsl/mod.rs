@@ -2,6 +2,7 @@
 
 mod adapter;
 mod block;
+mod clock;
 mod expression;
 mod layout;
 mod liveness;

@@ -9,7 +9,7 @@ use super::expression::push_numbers;
 use super::layout::{Layout, row_count};
 use super::liveness::{Liveness, only};
 use super::names::Namer;
-use super::{FrameWork, push, type_name};
+use super::{FrameWork, clock, push, type_name};
 use crate::compile::{Compiled, FrameEnvironment};
 use crate::ir::{
     Builder, Fetch, Flattener, ForeignId, FunctionId, Input, Op, Origin, Program, SceneRead, Stage, Tape,
@@ -266,7 +266,7 @@ impl Module<'_> {
         let rate_of = |cycle: &Value| program.operands(*cycle)[0];
         let varying = cycles.iter().map(rate_of).filter(|&rate| !program.is_literal(rate));
         let mut evaluated = self.evaluate(varying).into_iter();
-        let mut widths = BTreeSet::new();
+        let mut widths = BTreeMap::new();
         for cycle in cycles {
             let width = program.ty(*cycle).width;
             let literal = program.numbers(rate_of(cycle)).map(|numbers| numbers[..width.into()].to_vec());
@@ -285,47 +285,13 @@ impl Module<'_> {
                 text
             });
             self.rates.insert(*cycle, texts);
-            widths.insert(width);
+            *widths.entry(width).or_default() |= program.stage(rate_of(cycle)) > Stage::Constant;
         }
-        for width in widths {
-            let float = type_name(Type::float(width));
-            let uint = ["u32", "vec2u", "vec3u", "vec4u"][usize::from(width) - 1];
-            push!(out, CYCLE_DOC, "fn ", cycle_name(width), "(rate_now: ", float, ", rate_saved: ", float);
-            push!(out, ", remainder: ", float, ") -> ", float, " {\n", CYCLE_START);
-            push!(
-                out,
-                "    let turns = ",
-                float,
-                "((",
-                uint,
-                "(fixed) * host.whole_seconds) >> ",
-                uint,
-                "(8u)) / 16777216.0;\n"
-            );
-            push!(
-                out,
-                "    let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder * ",
-                float,
-                "(as_saved);\n"
-            );
-            out.push_str(CYCLE_END);
+        for (width, tuned) in widths {
+            clock::push_functions(out, width, tuned);
         }
     }
 }
-
-pub(super) fn cycle_name(width: u8) -> &'static str {
-    ["cycle", "cycle2", "cycle3", "cycle4"][usize::from(width) - 1]
-}
-
-const CYCLE_DOC: &str = "\
-// fract(rate * time), smooth at any age: the whole seconds meet a fixed-point rate in a wrapping product.
-// While the rate is the one it was exported with, the remainder restores the digits that an f32 lacks.
-";
-const CYCLE_START: &str = "    let as_saved = abs(rate_now - rate_saved) <= abs(rate_saved) * 1e-5;
-    let rate = select(rate_now, rate_saved, as_saved);
-    let fixed = fract(abs(rate)) * 4294967296.0;
-";
-const CYCLE_END: &str = "    return fract(sign(rate) * turns + slow * f32(host.whole_seconds) + rate * host.time_fraction);\n}\n\n";
 
 /// A `var`, because the naga inside wgpu cannot index a `const` at run time.
 fn push_table(out: &mut String, name: &str, numbers: &[f64], width: u8) {

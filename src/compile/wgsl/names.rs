@@ -48,6 +48,10 @@ const ADAPTER_NAMES: &[&str] = &[
     "cycle2",
     "cycle3",
     "cycle4",
+    "tuned_cycle",
+    "tuned_cycle2",
+    "tuned_cycle3",
+    "tuned_cycle4",
     "i",
     "term",
 ];

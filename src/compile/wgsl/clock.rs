@@ -1,0 +1,43 @@
+//! Exact time in a shader that has no host to wrap it.
+
+use super::{push, type_name};
+use crate::ir::{Scalar, Type};
+
+const CYCLE: &str = "\
+// fract(rate * time), smooth at any age: the whole seconds meet a fixed-point rate in a wrapping product.
+// The remainder holds the digits of the rate that an f32 lacks.
+fn CYCLE(rate: FLOAT, remainder: FLOAT) -> FLOAT {
+    let fixed = fract(abs(rate)) * 4294967296.0;
+    let turns = FLOAT((UINT(fixed) * host.whole_seconds) / 256u) / 16777216.0;
+    let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
+    return fract(sign(rate) * turns + slow * f32(host.whole_seconds) + rate * host.time_fraction);
+}
+
+";
+
+const TUNED_CYCLE: &str = "\
+// The same for a rate that parameters set. While they have their exported values, the exact rate is used.
+fn tuned_CYCLE(rate: FLOAT, exported: FLOAT, remainder: FLOAT) -> FLOAT {
+    let unchanged = abs(rate - exported) <= abs(exported) * 1e-5;
+    return CYCLE(select(rate, exported, unchanged), remainder * FLOAT(unchanged));
+}
+
+";
+
+/// The function for a rate of this width. A rate that is not constant takes the `tuned` one.
+pub(super) fn function_name(width: u8, tuned: bool) -> &'static str {
+    let name = ["tuned_cycle", "tuned_cycle2", "tuned_cycle3", "tuned_cycle4"][usize::from(width) - 1];
+    if tuned { name } else { name.trim_start_matches("tuned_") }
+}
+
+pub(super) fn push_functions(out: &mut String, width: u8, tuned: bool) {
+    static TEXTS: std::sync::LazyLock<[[String; 2]; 4]> = std::sync::LazyLock::new(|| {
+        [1, 2, 3, 4].map(|width| {
+            let [float, uint] = [Scalar::Float, Scalar::Uint].map(|scalar| type_name(Type { scalar, width }));
+            let fill = |text: &str| text.replace("FLOAT", float).replace("UINT", uint);
+            [CYCLE, TUNED_CYCLE].map(|text| fill(text).replace("CYCLE", function_name(width, false)))
+        })
+    });
+    let [plain, for_parameters] = &TEXTS[usize::from(width) - 1];
+    push!(out, plain, if tuned { for_parameters } else { "" });
+}

@@ -1,0 +1,164 @@
+//! The `code` node: a WGSL function as a node.
+//!
+//! Pure arithmetic is run symbolically into the IR, so it has derivatives and a CPU value like any node.
+//! Anything else is passed to the GPU as it is, and so cannot feed `offset`.
+
+mod arithmetic;
+mod foreign;
+mod interpret;
+
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Handle, Module, TypeInner};
+
+use super::build::Build;
+use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
+use crate::graph::{Node, Numbers};
+use crate::ir::Expr;
+use interpret::Data;
+
+const MAX_CODE_BYTES: usize = 32 << 10;
+/// naga recurses once for each operator of an expression, so its stack grows with the code.
+const STACK_BYTES_PER_CODE_BYTE: usize = 4 << 10;
+const EXAMPLE: &str = "\
+fn rings(uv: vec2f, time: f32) -> f32 {
+    let radius = length(uv - 0.5);
+    return 0.5 + 0.5 * sin(radius * 60.0 - time * 3.0);
+}
+";
+
+pub fn nodes() -> Vec<NodeType> {
+    vec![
+        node(
+            "code",
+            "Code",
+            "A WGSL function as a node. The last function's parameters are the inputs, and its result, or \
+             each member of a struct, is an output. Inputs named `uv` and `time` default to those. Pure \
+             arithmetic, with branches and loops of fixed length, can drive `offset` and the floaters.",
+        )
+        .aliases(&["wgsl", "custom function", "expression", "formula"])
+        .setting("code", SettingKind::Code(EXAMPLE), "Functions, structs and constants."),
+    ]
+}
+
+/// The user's code, checked.
+struct Code {
+    module: Module,
+    info: ModuleInfo,
+    main: Handle<naga::Function>,
+    source: String,
+    /// The name and width of each output.
+    outputs: Vec<(String, u8)>,
+}
+
+/// The type of one `code` node, with the ports that its function declares.
+pub fn node_type(generic: &NodeType, node: &Node) -> Result<NodeType, String> {
+    let mut code = Code::parse(node.text("code").unwrap_or(EXAMPLE))?;
+    let function = &code.module.functions[code.main];
+    let line = code.at_line(code.module.functions.get_span(code.main));
+    let width_of = |what: &str, ty: Handle<naga::Type>| match code.module.types[ty].inner {
+        TypeInner::Scalar(naga::Scalar::F32) => Ok(1),
+        TypeInner::Vector { size, scalar: naga::Scalar::F32 } => Ok(size as u8),
+        _ => Err(format!("{line}{what} must be f32, vec2f, vec3f or vec4f")),
+    };
+
+    let mut node_type = NodeType { title: code.name().to_owned().into(), ..generic.clone() };
+    for argument in &function.arguments {
+        let name = argument.name.clone().unwrap_or_default();
+        let width = width_of(&format!("the parameter `{name}`"), argument.ty)?;
+        let fallback = match (name.as_str(), width) {
+            ("uv", 2) => Fallback::UV,
+            ("time", 1) => Fallback::TIME,
+            _ => Numbers::new(&[0.0; 4][..width.into()]).map_or(Fallback::Absent, Fallback::Numbers),
+        };
+        node_type = node_type.port(name, PortKind::Width(width), fallback, "");
+    }
+    let result = function.result.as_ref().ok_or(format!("{line}the function must return a value"))?.ty;
+    let member = |member: &naga::StructMember| {
+        let name = member.name.clone().unwrap_or_default();
+        Ok((name.clone(), width_of(&format!("the result's member `{name}`"), member.ty)?))
+    };
+    code.outputs = match &code.module.types[result].inner {
+        TypeInner::Struct { members, .. } => members.iter().map(member).collect::<Result<_, String>>()?,
+        _ => vec![("value".to_owned(), width_of("the result", result)?)],
+    };
+    let node_type = code.outputs.iter().fold(node_type, |node, (name, _)| node.output(name.clone(), ""));
+    Ok(node_type.build(move |n| code.build(n)))
+}
+
+impl Code {
+    fn parse(source: &str) -> Result<Self, String> {
+        if source.len() > MAX_CODE_BYTES {
+            return Err(format!("the code is longer than the limit of {} KiB", MAX_CODE_BYTES >> 10));
+        }
+        let thread =
+            std::thread::Builder::new().stack_size((2 << 20) + source.len() * STACK_BYTES_PER_CODE_BYTE);
+        std::thread::scope(|scope| {
+            let parsing =
+                thread.spawn_scoped(scope, || Self::check(source)).map_err(|error| error.to_string())?;
+            parsing.join().unwrap_or_else(|_| Err("naga could not read the code".to_owned()))
+        })
+    }
+
+    fn check(source: &str) -> Result<Self, String> {
+        let module = naga::front::wgsl::parse_str(source)
+            .map_err(|error| format!("{}{}", at_line(error.location(source)), error.message()))?;
+        let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).map_err(
+            |error| {
+                let causes =
+                    std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |e| e.source());
+                // The last span and the last cause are the most exact.
+                let place = error.spans().last().map(|(span, _)| span.location(source));
+                format!("{}{}", at_line(place), causes.last().map(ToString::to_string).unwrap_or_default())
+            },
+        )?;
+        let has_binding =
+            module.global_variables.iter().any(|(_, global)| global.space != naga::AddressSpace::Private);
+        if has_binding || !module.entry_points.is_empty() || !module.overrides.is_empty() {
+            return Err("code cannot declare bindings, overrides or entry points; take values as parameters"
+                .to_owned());
+        }
+        let start =
+            |handle: &Handle<naga::Function>| module.functions.get_span(*handle).to_range().map(|r| r.start);
+        let main = module.functions.iter().map(|(handle, _)| handle).max_by_key(start);
+        let main = main.ok_or("the code has no function")?;
+        Ok(Self { module, info, main, source: source.to_owned(), outputs: Vec::new() })
+    }
+
+    fn name(&self) -> &str {
+        self.module.functions[self.main].name.as_deref().unwrap_or("code")
+    }
+
+    fn at_line(&self, span: naga::Span) -> String {
+        at_line(span.is_defined().then(|| span.location(&self.source)))
+    }
+
+    fn build(&self, n: &mut Build) {
+        let b = n.b;
+        let inputs: Vec<(&str, Expr)> =
+            n.node_type.inputs.iter().map(|port| (&*port.name, n.get(&port.name))).collect();
+        b.open_function();
+        let arguments = inputs.iter().map(|&(name, input)| Data::Value(b.argument(name, input))).collect();
+        let result = interpret::call(b, self, arguments);
+        let values = result.iter().flat_map(Data::leaves);
+        let results: Vec<(&str, Expr)> =
+            self.outputs.iter().map(|(name, _)| name.as_str()).zip(values).collect();
+        let lowered = b.close_function(self.name(), &results);
+        let outputs = match result {
+            Ok(_) => Ok(lowered),
+            Err(cause) if n.site.is_at_rest() => {
+                Err(format!("{cause}, so it cannot feed `offset`: only pure arithmetic also runs on the CPU"))
+            }
+            Err(_) => foreign::calls(n, self, &inputs.iter().map(|input| input.1).collect::<Vec<_>>()),
+        };
+        match outputs {
+            Ok(outputs) => outputs.into_iter().for_each(|output| n.give([output])),
+            Err(cause) => n.fail(cause),
+        }
+    }
+}
+
+fn at_line(place: Option<naga::SourceLocation>) -> String {
+    place
+        .map(|place| format!("line {}, column {}: ", place.line_number, place.line_position))
+        .unwrap_or_default()
+}

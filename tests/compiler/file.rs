@@ -1,0 +1,91 @@
+use tideforge::graph::{Document, Input, MAX_NODES};
+
+const SAVED: &str = r#"{
+  "format": 1,
+  "title": "Mirror",
+  "size_m": 12.5,
+  "later": [1, true],
+  "nodes": {
+    "deep": { "type": "parameter", "inputs": { "value": [0, 0.2, 0.7] }, "settings": { "kind": "color" } },
+    "odd": { "type": "from_elsewhere", "inputs": { "x": null }, "comment": "水\n\"", "extra": 1 },
+    "out": { "type": "output", "inputs": { "alpha": 1, "color": "deep.value" }, "at": [200, -40.5] }
+  },
+  "frames": [
+    { "title": "All", "at": [0, 0], "size": [400, 300] }
+  ]
+}
+"#;
+
+fn refusal(text: &str) -> String {
+    Document::parse(text, "g.json").unwrap_err().to_string()
+}
+
+#[test]
+fn saving_keeps_everything_and_is_byte_stable() {
+    assert_eq!(Document::parse(SAVED, "g.json").unwrap().to_json(), SAVED);
+}
+
+#[test]
+fn one_changed_value_is_one_changed_line() {
+    let mut document = Document::parse(SAVED, "g.json").unwrap();
+    document.graph.nodes.get_mut("out").unwrap().inputs.insert("alpha".into(), Input::Numbers(0.5.into()));
+    assert_eq!(document.to_json(), SAVED.replace("\"alpha\": 1", "\"alpha\": 0.5"));
+}
+
+#[test]
+fn files_as_windows_and_people_save_them_read_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("海 water.json");
+    let sorted_keys = serde_json::from_str::<serde_json::Value>(SAVED).unwrap().to_string();
+    let utf16: Vec<u8> = format!("\u{feff}{SAVED}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let floats = SAVED.replace("\"format\": 1", "\"format\": 1.0").replace("[200,", "[2.0E2,");
+    for bytes in
+        [format!("\u{feff}{}", SAVED.replace('\n', "\r\n")).into(), sorted_keys.into(), floats.into(), utf16]
+    {
+        std::fs::write(&path, bytes).unwrap();
+        assert_eq!(Document::load(&path).unwrap().to_json(), SAVED);
+    }
+}
+
+#[test]
+fn what_cannot_be_opened_whole_is_refused_with_its_place() {
+    let nodes = |nodes: &str| refusal(&format!("{{\"format\": 1,\n\"nodes\": {{{nodes}}}}}"));
+    assert_eq!(nodes(r#""a": {}, "a": {}"#), "g.json: duplicate node id `a` at line 2 column 22");
+    assert_eq!(
+        nodes(r#""a": {"inputs": {"x": 1, "x": 2}}"#),
+        "g.json: node `a`: duplicate input `x` at line 2 column 38"
+    );
+    assert_eq!(
+        nodes(r#""a": {"inputs": {"x": 1e999}}"#),
+        "g.json: node `a`: input `x`: number out of range at line 2 column 37"
+    );
+    assert_eq!(nodes(r#""a": {} "b": {}"#), "g.json: expected `,` or `}` at line 2 column 19");
+    assert_eq!(refusal(r#"{"nodes": {}}"#), "g.json: a graph needs `\"format\": 1`");
+    assert_eq!(
+        refusal(r#"{"nodes": [], "format": 2}"#),
+        "g.json: its format is 2, newer than the 1 that this version reads; update Tideforge"
+    );
+}
+
+#[test]
+fn too_many_nodes_and_too_much_nesting_are_refused() {
+    let nodes: Vec<String> = (0..=MAX_NODES).map(|id| format!("\"{id}\":{{}}")).collect();
+    assert!(
+        refusal(&format!("{{\"format\":1,\"nodes\":{{{}}}}}", nodes.join(","))).contains("limit of 200000")
+    );
+    let nested = format!("{{\"format\":1,\"x\":{}{}}}", "[".repeat(100_000), "]".repeat(100_000));
+    assert!(refusal(&nested).contains("recursion limit"));
+}
+
+#[test]
+fn a_failed_save_leaves_the_old_file_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("g.json");
+    std::fs::write(&path, SAVED).unwrap();
+    let mut permissions = std::fs::metadata(&path).unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(&path, permissions).unwrap();
+    assert!(Document::default().save(&path).unwrap_err().to_string().contains("read-only"));
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), SAVED);
+    assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+}

@@ -1,0 +1,6 @@
+mod code;
+mod diagnostics;
+mod file;
+mod ir;
+mod subgraphs;
+mod wgsl;

@@ -1,0 +1,111 @@
+//! What many tests need.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value as Json, json};
+use tideforge::compile::{Compiled, FrameWork, Options, Parameters, compile};
+use tideforge::graph::Document;
+use tideforge::ir::{Builder, Environment, Fetch, Flattener, Input, Tape, Value};
+
+/// A document with these nodes.
+pub fn graph(nodes: Json) -> Document {
+    file(json!({ "nodes": nodes }))
+}
+
+/// A document with these keys.
+pub fn file(mut keys: Json) -> Document {
+    keys["format"] = 1.into();
+    Document::parse(&keys.to_string(), "test.json").unwrap()
+}
+
+pub fn compiled(document: &Document) -> Compiled {
+    compile(document, &Options::default()).unwrap_or_else(|errors| panic!("{errors}"))
+}
+
+pub fn errors(document: &Document) -> Vec<String> {
+    compile(document, &Options::default()).unwrap_err().0.iter().map(ToString::to_string).collect()
+}
+
+/// The plain export's functions and entry points, validated by naga.
+pub fn wgsl(document: &Document) -> String {
+    let wgsl = compiled(document).shader(FrameWork::Shader).wgsl;
+    tideforge::compile::validate(&wgsl).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));
+    wgsl
+}
+
+struct RestPoint<'a> {
+    parameters: &'a Parameters,
+    xz: [f64; 2],
+    seconds: f64,
+}
+
+impl Environment for RestPoint<'_> {
+    fn input(&self, input: Input) -> [f64; 4] {
+        match input {
+            Input::Time => [self.seconds; 4],
+            Input::RestPosition => [self.xz[0], 0.0, self.xz[1], 0.0],
+            Input::Footprint => [0.0; 4],
+            _ => panic!("the test reads {input:?}"),
+        }
+    }
+
+    fn uniform(&self, index: u32) -> [f64; 4] {
+        self.parameters.uniform(index)
+    }
+
+    fn fetch(&self, fetch: Fetch, _: &[f64]) -> [f64; 4] {
+        panic!("the test reads {fetch:?}")
+    }
+}
+
+/// A value that needs only rest position, time and parameters, in `f64`.
+pub fn evaluate(compiled: &Compiled, value: Value, xz: [f64; 2], seconds: f64) -> Vec<f64> {
+    let builder = Builder::default();
+    let scalars = Flattener::new(&compiled.program, &builder).scalars(value);
+    Tape::new(&builder, &scalars).evaluate(&RestPoint { parameters: &compiled.parameters, xz, seconds })
+}
+
+#[track_caller]
+pub fn assert_close(actual: &[f64], expected: &[f64], tolerance: f64) {
+    let close = actual.len() == expected.len()
+        && actual.iter().zip(expected).all(|(a, b)| (a - b).abs() <= tolerance);
+    assert!(close, "{actual:?} is not within {tolerance} of {expected:?}");
+}
+
+/// Validates shaders with Tint. Each comes with a name for messages.
+pub fn tint(shaders: impl IntoIterator<Item = (String, String)>) {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = Command::new(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/tint/run"));
+    for (name, wgsl) in shaders {
+        let path = folder.path().join(format!("{name}.wgsl"));
+        std::fs::write(&path, wgsl).unwrap();
+        command.arg(path);
+    }
+    let output = command.output().unwrap();
+    let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    let complaints: Vec<&str> = report.lines().filter(|line| !line.ends_with(": ok")).collect();
+    assert!(output.status.success(), "{}\nin {:?}", complaints.join("\n"), folder.keep());
+}
+
+pub struct Ran {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Runs the `tideforge` command in a folder, with no display.
+pub fn tideforge(folder: &Path, arguments: &[&str], stdin: &str) -> Ran {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tideforge"));
+    command.current_dir(folder).args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut pipe = child.stdin.take().unwrap();
+    let output = std::thread::scope(|scope| {
+        scope.spawn(move || pipe.write_all(stdin.as_bytes()));
+        child.wait_with_output().unwrap()
+    });
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Ran { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
