@@ -16,6 +16,7 @@ mod scene;
 mod texture;
 mod uv;
 mod vector;
+mod water;
 mod waves;
 
 use std::sync::{Arc, LazyLock};
@@ -39,6 +40,7 @@ const FAMILIES: &[Family] = &[
     (Category::Scene, scene::nodes),
     (Category::Lighting, lighting::nodes),
     (Category::Water, waves::nodes),
+    (Category::Water, water::nodes),
     (Category::Graph, output::nodes),
     (Category::Graph, code::nodes),
 ];

@@ -1,14 +1,71 @@
 //! What lies behind and around the water.
 
-use super::definition::{Fallback, NodeType, PortKind, node};
-use crate::ir::{Fetch, SceneRead};
+use std::f64::consts::{PI, TAU};
 
-pub fn nodes() -> Vec<NodeType> {
-    let read = |name, title, doc, read: SceneRead| {
-        node(name, title, doc)
-            .port("screen_uv", PortKind::Width(2), Fallback::SCREEN_UV, "Where on the screen to look.")
-            .value(move |n| n.b.fetch(Fetch::Scene(read), &[n.get("screen_uv")]))
-    };
+use super::build::Build;
+use super::definition::{Fallback, NodeType, PortKind, node};
+use super::lighting::reflect;
+use super::site::Site;
+use super::texture::{sample, wired_or_builtin};
+use crate::ir::{Expr, Fetch, Input, SceneRead, TextureId};
+use crate::texture::{Source, Texture, Wrap};
+
+/// Water with nothing behind it is this deep, wherever the far plane is.
+const OPEN_WATER_M: f64 = 1000.0;
+/// A level line of sight through a crest may end on a distant shore at the same height. That is no shallow,
+/// so the depth is taken to be at least this share of the distance.
+const LEAST_DEPTH_PER_M: f64 = 0.03;
+
+const MIRRORED_VIEW: Fallback =
+    Fallback::Implied("reflected view", |site| reflect(site.view_direction(), site.normal()));
+
+pub(super) struct WaterDepth<'a> {
+    /// The world position of what is behind the water.
+    pub behind: Expr<'a>,
+    pub vertical_m: Expr<'a>,
+    pub ray_m: Expr<'a>,
+}
+
+/// How far this point of the surface is from what the scene shows at a screen UV.
+pub(super) fn water_depth<'a>(site: &Site<'a>, screen_uv: Expr<'a>) -> WaterDepth<'a> {
+    let behind = site.b.fetch(Fetch::Scene(SceneRead::Position), &[screen_uv]).named("behind");
+    let gap = site.position() - behind;
+    let ray_m = gap.dot(site.view_direction()).abs();
+    let vertical_m = gap.dot(site.rest_normal()).abs().max(ray_m * LEAST_DEPTH_PER_M);
+    WaterDepth { behind, vertical_m: vertical_m.min(OPEN_WATER_M), ray_m: ray_m.min(OPEN_WATER_M) }
+}
+
+fn transform<'a>(site: &Site<'a>, column: fn(u8) -> Input, point: Expr<'a>) -> Expr<'a> {
+    let [x, y, z, origin] = site.matrix(column);
+    x * point.x() + y * point.y() + z * point.z() + origin
+}
+
+pub(super) fn screen_uv_of<'a>(site: &Site<'a>, point: Expr<'a>) -> Expr<'a> {
+    let clip = transform(site, Input::ClipFromWorld, point).named("clip");
+    clip.pick("xy") / clip.w().max(1e-4) * [0.5, -0.5] + 0.5
+}
+
+pub(super) fn sun_visibility(position: Expr) -> Expr {
+    position.builder.fetch(Fetch::Scene(SceneRead::Shadow), &[position]).named("sunlit")
+}
+
+pub(super) fn sky_color<'a>(direction: Expr<'a>, blur: Expr<'a>) -> Expr<'a> {
+    direction.builder.fetch(Fetch::Scene(SceneRead::Sky), &[direction, blur])
+}
+
+/// What a matte white surface shows under the sun and the sky.
+pub(super) fn daylight<'a>(site: &Site<'a>, normal: Expr<'a>, shadow: Expr<'a>) -> Expr<'a> {
+    let facing = normal.dot(site.input(Input::SunDirection)).max(0.0);
+    site.input(Input::SunColor) * (facing * shadow) + site.input(Input::AmbientColor)
+}
+
+/// A built-in image of data, which repeats.
+pub(super) fn builtin_texture(n: &Build, name: &'static str) -> TextureId {
+    let texture = Texture { source: Source::Builtin(name), srgb: false, wrap: Wrap::Repeat, smooth: true };
+    n.site.resources.texture(texture, n.id)
+}
+
+fn depths() -> Vec<NodeType> {
     vec![
         node("depth_fade", "Depth Fade", "0 where the water meets something, rising to 1 as it gets deeper.")
             .aliases(&["depth blend", "soft particle", "shore", "proximity fade"])
@@ -22,19 +79,99 @@ pub fn nodes() -> Vec<NodeType> {
             .output("fade", "From 0 to 1.")
             .output("depth_m", "The depth itself.")
             .build(|n| {
-                let behind =
-                    n.b.fetch(Fetch::Scene(SceneRead::Position), &[n.site.screen_uv()]).named("behind");
-                let up =
-                    if n.text("measure") == "ray" { n.site.view_direction() } else { n.site.rest_normal() };
-                let depth_m = (n.site.position() - behind).dot(up).abs();
+                let depth = water_depth(n.site, n.site.screen_uv());
+                let depth_m = if n.text("measure") == "ray" { depth.ray_m } else { depth.vertical_m };
                 n.give([(depth_m / n.get("distance_m").max(1e-6)).saturate(), depth_m]);
             }),
-        read("scene_color", "Scene Colour", "The scene as drawn before the water.", SceneRead::Color),
-        read(
-            "scene_normal",
-            "Scene Normal",
-            "The world normal of what is behind the water.",
-            SceneRead::Normal,
-        ),
+        node(
+            "water_depth",
+            "Water Depth",
+            "How much water there is behind this pixel, in metres, under any camera. Open water is 1000 m deep.",
+        )
+        .aliases(&["thickness", "depth difference"])
+        .output("vertical_m", "Straight down. Use it for shores, which then stay put as the camera moves.")
+        .output("ray_m", "Along the line of sight. Use it for absorption.")
+        .build(|n| {
+            let depth = water_depth(n.site, n.site.screen_uv());
+            n.give([depth.vertical_m, depth.ray_m]);
+        }),
     ]
+}
+
+fn pictures() -> Vec<NodeType> {
+    let at_pixel = |name, title, doc| {
+        node(name, title, doc).port(
+            "screen_uv",
+            PortKind::Width(2),
+            Fallback::SCREEN_UV,
+            "Where on the screen to look.",
+        )
+    };
+    let read = |name, title, doc, read: SceneRead| {
+        at_pixel(name, title, doc).value(move |n| n.b.fetch(Fetch::Scene(read), &[n.get("screen_uv")]))
+    };
+    vec![
+        read("scene_color", "Scene Colour", "The scene as drawn before the water.", SceneRead::Color),
+        read("scene_normal", "Scene Normal", "The world normal of what is behind the water.", SceneRead::Normal),
+        read("scene_position", "Scene Position", "Where in the world the thing behind the water is.", SceneRead::Position),
+        at_pixel("scene_depth", "Scene Depth", "How far in front of the camera the thing behind the water is, in metres.")
+            .aliases(&["eye depth", "linear depth"])
+            .value(|n| -transform(n.site, Input::ViewFromWorld, water_depth(n.site, n.get("screen_uv")).behind).z()),
+    ]
+}
+
+fn air() -> Vec<NodeType> {
+    let looking = |node: NodeType| {
+        node.port("direction", PortKind::Width(3), MIRRORED_VIEW, "The way to look, in world space.")
+            .input("blur", 0.0, "From sharp to an even glow.")
+            .range(0.0, 1.0)
+    };
+    let sky_blend = node("sky_blend", "Sky Blend", "Fades between two panoramas, as from day to dusk.")
+        .aliases(&["skybox blend", "two skies", "equirectangular"])
+        .port("a", PortKind::Texture, Fallback::Absent, "An equirectangular image. Left empty, a day sky.")
+        .port("b", PortKind::Texture, Fallback::Absent, "Another. Left empty, a sky at dusk.")
+        .input("t", 0.5, "0 shows `a`, and 1 shows `b`.")
+        .range(0.0, 1.0);
+    vec![
+        looking(node("sky", "Sky", "The scene's sky in some direction, without the sun's disc."))
+            .aliases(&["skybox", "cubemap", "environment"])
+            .value(|n| sky_color(n.get("direction"), n.get("blur").saturate())),
+        looking(sky_blend).value(|n| {
+            let ray = n.get("direction");
+            let (turn, drop) = (ray.x().atan2(-ray.z()), ray.pick("xz").length().atan2(ray.y()));
+            let [a, b] = [("a", "day_sky"), ("b", "dusk_sky")].map(|(port, builtin)| {
+                let image = wired_or_builtin(n, port, builtin);
+                let rows = n.b.fetch(Fetch::Size(image), &[]).y();
+                // A chosen level has no seam where the angle wraps, and the poles keep off each other's rows.
+                let level = n.get("blur").saturate() * (rows / 4.0).max(1.0).ln();
+                let half_row = (0.5 * level.exp() / rows).min(0.5);
+                let uv = (turn / TAU + 0.5).join((drop / PI).clamp(half_row, 1.0 - half_row));
+                sample(n.site, image, uv, Some(level / 2.0_f64.ln())).pick("xyz")
+            });
+            a.mix(b, n.get("t").saturate())
+        }),
+        node("shadow", "Sun Shadow", "1 where the sun reaches a point, and 0 in shade.")
+            .aliases(&["light attenuation", "shadow map"])
+            .port("position", PortKind::Width(3), Fallback::POSITION, "In the world.")
+            .value(|n| sun_visibility(n.get("position"))),
+        node("fog", "Fog", "Fades a colour into the horizon with distance, as the scenery does. Use it last.")
+            .aliases(&["haze", "aerial perspective", "mist"])
+            .color("color", [0.02, 0.2, 0.3], "")
+            .input("density", 1.0, "Multiplies the scene's haze.")
+            .range(0.0, 10.0)
+            .output("color", "")
+            .output("amount", "From 0 nearby to 1 far away.")
+            .output("haze", "The colour of the haze.")
+            .build(|n| {
+                let ([color, density], site) = (n.inputs(), n.site);
+                let distance_m = (site.position() - site.input(Input::CameraPosition)).length();
+                let amount = 1.0 - (-distance_m * site.input(Input::FogDensity) * density.max(0.0)).exp();
+                let haze = sky_color(-site.view_direction(), n.b.float(0.0)).named("haze");
+                n.give([color.mix(haze, amount), amount, haze]);
+            }),
+    ]
+}
+
+pub fn nodes() -> Vec<NodeType> {
+    [depths(), pictures(), air()].concat()
 }

@@ -3,8 +3,18 @@
 use std::f64::consts::TAU;
 
 use super::definition::{Fallback, NodeType, PortKind, node};
+use super::water::{GRAVITY_M_S2, ROUGHNESS_OUTPUT, roughness_from_variance};
+use crate::ir::Expr;
 
-const GRAVITY_M_S2: f64 = 9.81;
+/// The share of a wave that is drawn: all of it at five samples a wavelength, and none at two and a half.
+pub(super) fn resolved<'a>(wavenumber: Expr<'a>, footprint_m: Expr<'a>) -> Expr<'a> {
+    (2.0 - footprint_m * (wavenumber * (5.0 / TAU))).saturate().named("resolved")
+}
+
+/// The roughness that stands in for what is not drawn of waves with these greatest slopes.
+fn faded_roughness<'a>(slope: Expr<'a>, resolved: Expr<'a>) -> Expr<'a> {
+    roughness_from_variance((slope.squared() * 0.5).dot(1.0 - resolved.squared()))
+}
 
 fn gerstner() -> NodeType {
     node(
@@ -23,22 +33,24 @@ fn gerstner() -> NodeType {
     .port("position", PortKind::Width(2), Fallback::REST_XZ, "In metres.")
     .time()
     .output("offset", "Add up several, and wire them to the output's `offset`.")
+    .output("roughness", ROUGHNESS_OUTPUT)
     .build(|n| {
         let [wavelength_m, amplitude_m, sharpness, direction, position, time] = n.inputs();
         let direction = direction.normalize();
         let wavenumber = TAU / wavelength_m.abs();
         let phase =
             (position.dot(direction * wavenumber) - (wavenumber * GRAVITY_M_S2).sqrt() * time).named("phase");
+        let resolved = resolved(wavenumber, n.site.footprint_m());
         let arguments = [
             ("phase", phase.wrap_time(TAU)),
-            ("amplitude_m", amplitude_m),
-            ("sway_m", direction * amplitude_m * sharpness),
+            ("amplitude_m", amplitude_m * resolved),
+            ("sway_m", direction * amplitude_m * sharpness * resolved),
         ];
         let offset = n.b.helper("gerstner", arguments, |[phase, amplitude_m, sway_m]| {
             let sway_m = (sway_m * phase.cos()).named("sideways_m");
             n.b.compose(&[sway_m.x(), amplitude_m * phase.sin(), sway_m.y()])
         });
-        n.give([offset]);
+        n.give([offset, faded_roughness(amplitude_m * wavenumber, resolved)]);
     })
 }
 
@@ -66,10 +78,13 @@ fn gerstner4() -> NodeType {
     .input("scale", 1.0, "Multiplies the offset. Water4's tiles have 0.5.")
     .range(0.0, 1.0)
     .output("offset", "For the output's `offset`.")
+    .output("roughness", ROUGHNESS_OUTPUT)
     .build(|n| {
         let [amplitude, frequency, steepness, speed, ab, cd, scale] = n.inputs();
         let (along_x, along_z) = (ab.pick("xz").join(cd.pick("xz")), ab.pick("yw").join(cd.pick("yw")));
         let height = amplitude * scale;
+        let wavenumber = frequency.abs() * (along_x.squared() + along_z.squared()).sqrt();
+        let resolved = resolved(wavenumber, n.site.footprint_m());
         let arguments = [
             ("xz", n.site.rest_position().pick("xz")),
             ("wavenumber_x", frequency * along_x),
@@ -78,13 +93,14 @@ fn gerstner4() -> NodeType {
             ("sway_x", steepness * height * along_x),
             ("height", height),
             ("sway_z", steepness * height * along_z),
+            ("resolved", resolved),
         ];
-        let [offset] = n.b.function("gerstner4", arguments, |[xz, kx, kz, shift, sway_x, height, sway_z]| {
+        let [offset] = n.b.function("gerstner4", arguments, |[xz, kx, kz, shift, sway_x, height, sway_z, resolved]| {
             let phase = (kx * xz.x() + kz * xz.y() + shift).named("phase");
-            let (sine, cosine) = (phase.sin().named("sine"), phase.cos().named("cosine"));
+            let (sine, cosine) = ((phase.sin() * resolved).named("sine"), (phase.cos() * resolved).named("cosine"));
             [("offset", n.b.compose(&[sway_x.dot(cosine), height.dot(sine), sway_z.dot(cosine)]))]
         });
-        n.give([offset]);
+        n.give([offset, faded_roughness(height * wavenumber, resolved)]);
     })
 }
 

@@ -1,0 +1,115 @@
+//! Where foam gathers, and what it looks like.
+
+use std::f64::consts::TAU;
+
+use super::along_and_across;
+use crate::ir::{Fetch, SceneRead};
+use crate::nodes::definition::{NodeType, node};
+use crate::nodes::scene::{builtin_texture, daylight, water_depth};
+use crate::nodes::texture::sample;
+
+const AMOUNT: &str = "From 0 to 1, for a Foam node.";
+
+fn crest_foam() -> NodeType {
+    node(
+        "crest_foam",
+        "Crest Foam",
+        "Foam where the waves squeeze the surface together, whatever is wired to `offset`.",
+    )
+    .aliases(&["whitecaps", "jacobian", "folding"])
+    .input("start", 0.8, "Foam begins where the surface is squeezed to this share of its area.")
+    .range(0.0, 1.2)
+    .input("softness", 0.5, "How much more squeezing makes it solid.")
+    .range(0.01, 1.0)
+    .output("amount", AMOUNT)
+    .output("jacobian", "The area of the surface from above, over its area at rest. Below 0 it has folded.")
+    .build(|n| {
+        let [start, softness] = n.inputs();
+        let ([along_u, along_v], [rest_u, rest_v]) = (n.site.tangents(), n.site.rest_tangents());
+        let up = n.site.rest_normal();
+        let jacobian = (along_v.cross(along_u).dot(up) / rest_v.cross(rest_u).dot(up)).named("jacobian");
+        n.give([((start - jacobian) / softness.max(1e-4)).saturate(), jacobian]);
+    })
+}
+
+fn shore_foam() -> NodeType {
+    node("shore_foam", "Shore Foam", "Lines of foam that roll in over the shallows and gather at the edge.")
+        .aliases(&["surf", "beach", "swash"])
+        .input("reach_m", 0.5, "The depth at which the foam begins.")
+        .range(0.0, 3.0)
+        .input("lines", 2.0, "How many are rolling in at once.")
+        .range(0.0, 6.0)
+        .input("period_s", 5.0, "The time from one to the next.")
+        .range(0.5, 15.0)
+        .vertical_depth("Straight down, so that the foam stays put as the camera moves.")
+        .pattern_position()
+        .time()
+        .output("amount", AMOUNT)
+        .build(|n| {
+            let [reach_m, lines, period_s, depth_m, position, time] = n.inputs();
+            let noise = sample(n.site, builtin_texture(n, "noise"), position / 37.0, None).named("surf_noise");
+            let out = (depth_m / reach_m.max(1e-4)).saturate().named("out");
+            let phase = (out * lines + time / period_s + noise.x() * 2.0).fract().named("surf_phase");
+            // A sharp front, and a long tail behind it.
+            let line = phase.smoothstep(0.0, 0.08) * (1.0 - phase).squared() * (0.3 + 1.3 * noise.y());
+            let edge = (1.0 - out * 4.0).saturate() * (0.6 + 0.15 * (time / period_s * TAU + noise.z() * 9.0).sin());
+            n.give([(line * (1.0 - out.squared())).max(edge).saturate()]);
+        })
+}
+
+fn intersection_foam() -> NodeType {
+    node(
+        "intersection_foam",
+        "Intersection Foam",
+        "Foam wherever something breaks the surface. It reaches deeper on steep things, so that it rings posts \
+         and floaters without flooding a flat beach.",
+    )
+    .aliases(&["contact foam", "edge foam", "outline"])
+    .input("flat_m", 0.05, "The depth that it reaches over level ground.")
+    .range(0.0, 1.0)
+    .input("steep_m", 0.4, "The depth that it reaches down a wall.")
+    .range(0.0, 2.0)
+    .output("amount", AMOUNT)
+    .build(|n| {
+        let ([flat_m, steep_m], here) = (n.inputs(), n.site.screen_uv());
+        let level = n.b.fetch(Fetch::Scene(SceneRead::Normal), &[here]).dot(n.site.rest_normal()).saturate();
+        let reach_m = steep_m.mix(flat_m, level).max(1e-4);
+        n.give([(1.0 - water_depth(n.site, here).vertical_m / reach_m).saturate()]);
+    })
+}
+
+fn foam() -> NodeType {
+    node("foam", "Foam", "Lays lit foam over the water. A little is a thin lace, and more closes its holes.")
+        .aliases(&["froth", "bubbles", "whitewater"])
+        .color("water", [0.02, 0.2, 0.3], "What the foam lies on.")
+        .input("amount", 0.4, "The share of the surface that it covers.")
+        .range(0.0, 1.0)
+        .color("color", [0.92, 0.94, 0.95], "")
+        .input("size_m", 0.3, "The width of the larger holes.")
+        .range(0.03, 2.0)
+        .normal()
+        .sunlit()
+        .pattern_position()
+        .time()
+        .output("color", "The water with its foam.")
+        .output("coverage", "The foam's opacity.")
+        .build(|n| {
+            let ([water, amount, color, size_m, normal, shadow, position, time], site) = (n.inputs(), n.site);
+            let (image, size_m, amount) = (builtin_texture(n, "foam"), size_m.max(1e-3), amount.saturate());
+            let point = position / (size_m * 12.0);
+            let turned = along_and_across(point, n.b.floats(&[0.31, 0.23]));
+            let coarse = sample(site, image, turned + time * [0.003, -0.002], None).named("coarse_foam");
+            let fine = sample(site, image, point + coarse.w() * 0.15, None).named("fine_foam");
+            let lace = (0.55 * fine.x() + 0.3 * coarse.x() + 0.15 * coarse.w()).named("lace");
+            let near = ((lace - 0.92 + amount * 0.95) * 3.5).saturate() * (amount * 8.0).saturate();
+            // Far away the lace blurs to grey, and cutting that would lose the foam.
+            let blurred = (site.footprint_m() / size_m - 0.3).saturate();
+            let coverage = near.mix(amount.smoothstep(0.0, 1.0), blurred * 0.7) * (0.6 + 0.4 * amount);
+            let lit = color * daylight(site, normal, shadow) * (0.75 + 0.25 * fine.x());
+            n.give([water.mix(lit, coverage), coverage]);
+        })
+}
+
+pub fn nodes() -> Vec<NodeType> {
+    vec![crest_foam(), shore_foam(), intersection_foam(), foam()]
+}

@@ -1,0 +1,71 @@
+//! What makes a surface read as water: a wind sea, ripples, foam, and the light above and below it.
+
+mod foam;
+mod reflection;
+mod ripples;
+mod sea;
+mod underwater;
+
+use super::definition::{Fallback, NodeType, PortKind};
+use super::scene::{sun_visibility, water_depth};
+use super::site::Site;
+use crate::ir::Expr;
+
+pub(super) const GRAVITY_M_S2: f64 = 9.81;
+pub(super) const ROUGHNESS_OUTPUT: &str = "Stands in for the waves that are too small to draw here.";
+const WATER_IOR: f64 = 1.333;
+
+/// Roughness is as in GGX: its square is the root mean square slope of what is too small to see.
+pub(super) fn roughness_from_variance(slope_variance: Expr) -> Expr {
+    slope_variance.sqrt().sqrt()
+}
+
+fn variance_from_roughness(roughness: Expr) -> Expr {
+    roughness.squared().squared()
+}
+
+/// Tilts a normal by a slope along the surface's U and V.
+fn tilt<'a>(site: &Site<'a>, normal: Expr<'a>, slope: Expr<'a>) -> Expr<'a> {
+    let [along_u, along_v] = site.rest_tangents();
+    (normal - along_u * slope.x() - along_v * slope.y()).normalize()
+}
+
+/// The unit vector at an angle from +x towards +z.
+fn heading(angle: Expr) -> Expr {
+    angle.cos().join(angle.sin())
+}
+
+/// A point's coordinates along and across a unit vector.
+fn along_and_across<'a>(point: Expr<'a>, axis: Expr<'a>) -> Expr<'a> {
+    point.dot(axis).join(point.dot((-axis.y()).join(axis.x())))
+}
+
+impl NodeType {
+    /// An input `position` for a pattern. It is the rest xz on level water, and follows the UVs of a mesh.
+    fn pattern_position(self) -> Self {
+        let metres = Fallback::Implied("rest xz", |site| (site.uv() - 0.5) * site.size_m());
+        self.port("position", PortKind::Width(2), metres, "Along the surface, in metres.")
+    }
+
+    fn roughness(self) -> Self {
+        self.input("roughness", 0.1, "Of the detail too small to draw. Wire it from the waves or the ripples.")
+            .range(0.0, 1.0)
+    }
+
+    fn sunlit(self) -> Self {
+        let shadow = Fallback::Implied("sun shadow", |site| sun_visibility(site.position()));
+        self.port("shadow", PortKind::Width(1), shadow, "1 in the sun and 0 in shade. Type 1 to skip shadows.")
+    }
+
+    fn vertical_depth(self, doc: &'static str) -> Self {
+        let depth = Fallback::Implied("water depth", |site| water_depth(site, site.screen_uv()).vertical_m);
+        self.port("depth_m", PortKind::Width(1), depth, doc)
+    }
+}
+
+pub fn nodes() -> Vec<NodeType> {
+    [sea::nodes, ripples::nodes, underwater::nodes, reflection::nodes, foam::nodes]
+        .iter()
+        .flat_map(|family| family())
+        .collect()
+}

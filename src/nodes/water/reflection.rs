@@ -1,0 +1,137 @@
+//! Light that bounces off the water.
+
+use super::{WATER_IOR, variance_from_roughness};
+use crate::ir::{Expr, Fetch, Input, SceneRead};
+use crate::nodes::definition::{Fallback, NodeType, PortKind, node};
+use crate::nodes::lighting::{half_vector, reflect, schlick};
+use crate::nodes::scene::{screen_uv_of, sky_color};
+use crate::nodes::site::Site;
+
+/// The mean normal of the facets that the eye can see. At a low angle those lean towards it, which is why
+/// a rough sea is darker than the sky at the horizon.
+fn visible_normal<'a>(site: &Site<'a>, normal: Expr<'a>, roughness: Expr<'a>) -> Expr<'a> {
+    let arguments = [("normal", normal), ("view", site.view_direction()), ("roughness", roughness)];
+    site.b.helper("visible_normal", arguments, |[normal, view, roughness]| {
+        let facing = normal.dot(view).named("facing");
+        let mean_facing = (facing.squared() + 0.8 * variance_from_roughness(roughness.saturate())).sqrt();
+        (normal + view * (mean_facing - facing)).normalize()
+    })
+}
+
+/// The reflected ray. One that would go down meets the next wave, and comes up again.
+fn bounce<'a>(site: &Site<'a>, normal: Expr<'a>) -> Expr<'a> {
+    let (ray, up) = (reflect(site.view_direction(), normal), site.rest_normal());
+    let is_level = up.y().gt(0.999).select(2.0, 0.0);
+    (ray - up * (ray.dot(up).min(0.0) * is_level)).named("bounce")
+}
+
+fn reflected_sky<'a>(site: &Site<'a>, normal: Expr<'a>, roughness: Expr<'a>) -> Expr<'a> {
+    sky_color(bounce(site, visible_normal(site, normal, roughness)), (roughness * 1.2 - 0.12).saturate())
+}
+
+fn water_fresnel() -> NodeType {
+    node(
+        "water_fresnel",
+        "Water Fresnel",
+        "The share of light that the surface reflects: 2% looking straight down, and all of it at a glance. \
+         Lerp from the water's colour to its reflection by it.",
+    )
+    .aliases(&["index of refraction", "ior", "dielectric", "reflectance"])
+    .input("ior", WATER_IOR, "The index of refraction.")
+    .range(1.0, 2.5)
+    .normal()
+    .roughness()
+    .value(|n| {
+        let [ior, normal, roughness] = n.inputs();
+        let cosine = visible_normal(n.site, normal, roughness).dot(n.site.view_direction()).saturate();
+        n.b.helper("dielectric_fresnel", [("cosine", cosine), ("ior", ior.clamp(1e-3, 100.0))], |[cosine, ior]| {
+            let g = (ior.squared() - 1.0 + cosine.squared()).sqrt().named("g");
+            let across = ((cosine - g) / (cosine + g)).named("across");
+            let along = ((ior.squared() * cosine - g) / (ior.squared() * cosine + g)).named("along");
+            0.5 * (across.squared() + along.squared())
+        })
+    })
+}
+
+fn sky_reflection() -> NodeType {
+    node("sky_reflection", "Sky Reflection", "The sky as the water mirrors it, blurred by roughness.")
+        .aliases(&["environment", "reflection probe"])
+        .normal()
+        .roughness()
+        .value(|n| reflected_sky(n.site, n.get("normal"), n.get("roughness")))
+}
+
+fn planar_reflection() -> NodeType {
+    node(
+        "planar_reflection",
+        "Planar Reflection",
+        "The scene and the floaters as the water mirrors them, with the sky behind.",
+    )
+    .aliases(&["mirror", "scene reflection"])
+    .input("reach_m", 3.0, "How far off the mirrored things are taken to be. Further breaks them up more.")
+    .range(0.0, 50.0)
+    .normal()
+    .roughness()
+    .port("sky", PortKind::Color(3), Fallback::Absent, "What shows where nothing else does. Left empty, the sky.")
+    .output("color", "")
+    .output("coverage", "1 on mirrored things, and 0 on the sky.")
+    .build(|n| {
+        let ([reach_m, normal, roughness], site) = (n.inputs(), n.site);
+        let sky = n.optional("sky").unwrap_or_else(|| reflected_sky(site, normal, roughness));
+        // Far water mirrors things that are far from it too.
+        let reach_m = reach_m.max(0.0) + 0.1 * (site.position() - site.input(Input::CameraPosition)).length();
+        let ray = bounce(site, visible_normal(site, normal, roughness * 0.7));
+        let image_of = |ray: Expr<'_>| {
+            let met = site.position() + site.b.expr(ray.value) * reach_m;
+            screen_uv_of(site, met * [1.0, -1.0, 1.0] + site.rest_position().y() * [0.0, 2.0, 0.0])
+        };
+        let middle = image_of(ray).named("mirror_uv");
+        // Roughness smears a reflection towards the eye, and hardly at all sideways.
+        let smear = (image_of(ray + roughness.squared() * [0.0, 0.35, 0.0]) - middle).named("smear");
+        let [near, mid, far] = [middle - smear, middle, middle + smear]
+            .map(|uv| n.b.fetch(Fetch::Scene(SceneRead::Reflection), &[uv]).named("mirrored"))
+            .map(|texel| (texel.pick("xyz") * texel.w()).join(texel.w()));
+        let mirrored = ((near + mid + far) / 3.0).named("mirrored");
+        n.give([sky * (1.0 - mirrored.w()) + mirrored.pick("xyz"), mirrored.w()]);
+    })
+}
+
+fn sun_glitter() -> NodeType {
+    /// The slope variance that spreads a point of light as wide as the sun's disc, and a little more.
+    const DISC_VARIANCE: f64 = 1e-4;
+    node(
+        "sun_glitter",
+        "Sun Glitter",
+        "The sun or the moon on the water: sparks nearby, which merge into a path far away. Add it last.",
+    )
+    .aliases(&["specular", "sparkle", "glint", "moon path"])
+    .input("strength", 1.0, "")
+    .range(0.0, 3.0)
+    .input("limit", 6.0, "The brightest spark, as a multiple of sunlit white.")
+    .range(0.5, 50.0)
+    .normal()
+    .roughness()
+    .sunlit()
+    .value(|n| {
+        let ([strength, limit, normal, roughness, shadow], site) = (n.inputs(), n.site);
+        let arguments = [
+            ("normal", normal),
+            ("view", site.view_direction()),
+            ("halfway", half_vector(site)),
+            ("variance", variance_from_roughness(roughness.saturate()) + DISC_VARIANCE),
+        ];
+        // The slopes of real water are close to Gaussian (Cox and Munk, 1954), so sparks have no halo.
+        let glint = n.b.helper("glint", arguments, |[normal, view, halfway, variance]| {
+            let aligned = normal.dot(halfway).max(1e-3).squared().named("aligned");
+            let facets = ((aligned - 1.0) / (aligned * variance)).exp() / (variance * aligned.squared());
+            let facing = (normal.dot(view).squared() + variance).sqrt().named("facing");
+            facets.named("facets") * schlick(n.b.float(0.02), view.dot(halfway)) / (4.0 * facing)
+        });
+        let glint = (glint * strength.max(0.0)).named("glint");
+        site.input(Input::SunColor) * (shadow * glint / (1.0 + glint / limit.max(1e-3)))
+    })
+}
+
+pub fn nodes() -> Vec<NodeType> {
+    vec![water_fresnel(), sky_reflection(), planar_reflection(), sun_glitter()]
+}

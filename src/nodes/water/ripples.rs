@@ -1,0 +1,158 @@
+//! Detail too fine for the mesh: wind ripples, rain, and patterns carried by a current.
+
+use std::f64::consts::{LN_2, TAU};
+
+use super::{GRAVITY_M_S2, along_and_across, heading, roughness_from_variance, tilt, variance_from_roughness};
+use crate::nodes::definition::{NodeType, SettingKind, node};
+use crate::nodes::noise::{hash, random_pair};
+use crate::nodes::scene::builtin_texture;
+use crate::nodes::texture::sample;
+use crate::texture::builtin::{RIPPLE_CYCLES, RIPPLE_DEVIATION};
+
+/// Each layer's size, and its angle from the wind. No two share a ratio or an axis, so no grid shows.
+const LAYERS: [(f64, f64); 4] = [(1.0, 0.35), (0.383, -0.52), (0.139, 0.13), (0.0531, -0.95)];
+/// The root mean square slope at a strength of 1: that of a sea in a fresh breeze.
+const FULL_SLOPE: f64 = 0.25;
+
+fn ripples() -> NodeType {
+    node(
+        "ripples",
+        "Ripples",
+        "Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they \
+         become `roughness`.",
+    )
+    .aliases(&["detail normal", "chop", "wavelets", "bump"])
+    .input("strength", 0.5, "0.1 is a breath of air, and 1 a fresh breeze.")
+    .range(0.0, 1.5)
+    .input("size_m", 1.5, "The longest wavelength.")
+    .range(0.1, 10.0)
+    .input("direction", [0.6, 0.8], "The way the wind blows, as x and z.")
+    .input("speed", 0.6, "At 1 they move as fast as real ones.")
+    .range(0.0, 2.0)
+    .input("gusts", 0.5, "Breaks them into ruffled and calm patches.")
+    .range(0.0, 1.0)
+    .normal()
+    .roughness()
+    .pattern_position()
+    .time()
+    .setting("layers", SettingKind::Integer { default: 3, min: 1, max: 4 }, "Each adds finer ripples.")
+    .output("normal", "The rippled normal.")
+    .output("roughness", "What came in, with the ripples that are too small to draw here.")
+    .build(|n| {
+        let [strength, size_m, direction, speed, gusts, normal, roughness, position, time] = n.inputs();
+        let (field, noise) = (builtin_texture(n, "ripple_field"), builtin_texture(n, "noise"));
+        let layers = &LAYERS[..n.integer("layers") as usize];
+        let [longest_cycles, shortest_cycles] = RIPPLE_CYCLES.map(f64::from);
+        let (size_m, downwind) = (size_m.clamp(1e-3, 1e4), direction.y().atan2(direction.x()));
+
+        let drifted = along_and_across(position, heading(downwind)) - time * speed * [1.5, 0.0];
+        let weather = sample(n.site, noise, drifted / (size_m * [130.0, 190.0]), None).named("weather");
+        let ruffle = (1.0 + gusts * (weather.x() * 6.0 - 3.0).clamp(-1.0, 0.7)).max(0.0);
+        let slope_per_layer = (strength * (FULL_SLOPE / (layers.len() as f64).sqrt()) * ruffle).named("slope");
+        let log_footprint = n.site.footprint_m().ln();
+
+        let (mut slope, mut faded) = (n.b.floats(&[0.0; 2]), n.b.float(0.0));
+        for (index, &(scale, turn)) in layers.iter().enumerate() {
+            let (tile_m, axis) = (size_m * (scale * longest_cycles), heading(downwind + turn));
+            let wavenumber = TAU * (longest_cycles * shortest_cycles).sqrt() / tile_m;
+            // In deep water a group of waves moves at half the speed of the crests that run through it.
+            let half_rad_s = 0.5 * speed * (GRAVITY_M_S2 * wavenumber).sqrt();
+            let travelled = along_and_across(position, axis) - time * (half_rad_s / wavenumber) * [1.0, 0.0];
+            let texel = (sample(n.site, field, travelled / tile_m, None) - 0.5).named("ripple");
+            // The phase wanders from place to place, so that no tile is like its neighbour.
+            let phase = heading(time * half_rad_s + weather.at(1 + index as u8 % 2) * 30.0).named("phase");
+            let local = texel.pick("xy") * phase.x() + texel.pick("zw") * phase.y();
+            slope = slope + axis * local.x() + (-axis.y()).join(axis.x()) * local.y();
+            let octaves = (log_footprint - (tile_m / (2.0 * shortest_cycles)).ln()) / LN_2;
+            faded = faded + (octaves / (2.0 * shortest_cycles / longest_cycles).log2()).saturate();
+        }
+        let slope = (slope * (slope_per_layer / f64::from(RIPPLE_DEVIATION))).named("ripple_slope");
+        let variance = variance_from_roughness(roughness) + slope_per_layer.squared() * faded;
+        n.give([tilt(n.site, normal, slope), roughness_from_variance(variance)]);
+    })
+}
+
+fn rain_ripples() -> NodeType {
+    /// Drops fall in new places until this many have fallen in a cell.
+    const GENERATIONS: f64 = 256.0;
+    /// How far a ring spreads, in cells. It stays inside its own, so a pixel need not look at the neighbours.
+    const REACH: f64 = 0.36;
+    node("rain_ripples", "Rain Ripples", "Rings that spread from raindrops.")
+        .aliases(&["drops", "rings", "puddle"])
+        .input("amount", 0.7, "From no rain to a downpour.")
+        .range(0.0, 1.0)
+        .input("radius_m", 0.35, "How far a ring spreads.")
+        .range(0.05, 2.0)
+        .input("life_s", 1.3, "How long a ring lasts.")
+        .range(0.2, 4.0)
+        .input("strength", 0.5, "The slope of a young ring.")
+        .range(0.0, 1.0)
+        .normal()
+        .roughness()
+        .pattern_position()
+        .time()
+        .setting("layers", SettingKind::Integer { default: 4, min: 1, max: 8 }, "How many rings may overlap.")
+        .output("normal", "The rippled normal.")
+        .output("roughness", "What came in, with the rings that are too small to draw here.")
+        .output("height_m", "The height of the rings.")
+        .build(|n| {
+            const CRESTS: f64 = 6.0;
+            let [amount, radius_m, life_s, strength, normal, roughness, position, time] = n.inputs();
+            let radius_m = radius_m.clamp(1e-3, 1e4);
+            let arguments = [
+                ("point", position * (REACH / radius_m)),
+                ("clock", (time / life_s.max(1e-3)).wrap_time(GENERATIONS)),
+            ];
+            let [rings] = n.b.sum("rain_rings", n.integer("layers"), arguments, |layer, [point, clock]| {
+                let point = (along_and_across(point, heading(layer * 1.1 + 0.4)) + layer * 37.3).named("point");
+                let corner = point.floor().named("corner");
+                let clock = (clock + random_pair(hash(corner.to_uint())).x()).named("cell_clock");
+                let generation = (clock.floor() / GENERATIONS).fract() * GENERATIONS;
+                let drop = random_pair(hash((corner + (generation + 1.0) * [37.0, 101.0]).to_uint())).named("drop");
+                let falls = ((amount - (drop.x() * 61.0).fract()) * 20.0).saturate().named("falls");
+                let age = (clock - clock.floor()).named("age");
+                let distance = (point - corner - REACH - drop * (1.0 - 2.0 * REACH)).length() / REACH;
+                // 0 at the front of the train of rings, and 1 at its back.
+                let behind = ((age - distance) * 2.0).saturate().named("behind");
+                let train = (4.0 * behind * (1.0 - behind)).squared() * (behind * (0.5 * CRESTS * TAU)).sin();
+                [("height", train * (1.0 - age).squared() * falls * 2.0)]
+            });
+            let wavenumber = TAU * CRESTS / radius_m;
+            let drawn = (1.5 - n.site.footprint_m() * wavenumber * (1.5 / TAU)).saturate().named("drawn");
+            let height_m = rings * (strength / wavenumber) * drawn;
+            let [along_u, along_v] = n.site.slopes(height_m);
+            let faded = 0.02 * amount.saturate() * strength.squared() * (1.0 - drawn.squared());
+            let roughness = roughness_from_variance(variance_from_roughness(roughness) + faded);
+            n.give([tilt(n.site, normal, along_u.join(along_v)), roughness, height_m]);
+        })
+}
+
+fn flow_map() -> NodeType {
+    node(
+        "flow_map",
+        "Flow Map",
+        "Carries a pattern along a current without stretching it for ever. Read the pattern at `a` and at `b`, \
+         and lerp the two by `blend`: each jumps back while it is hidden.",
+    )
+    .aliases(&["two phase", "current", "river", "advect"])
+    .input("velocity", [0.0, 1.0], "The current here, in units of `position` a second.")
+    .input("period_s", 2.0, "How long each copy drifts. Longer stretches more, and shorter pulses more.")
+    .range(0.2, 8.0)
+    .input("stagger", 0.0, "Wire a noise here, so that the whole surface does not pulse at once.")
+    .pattern_position()
+    .time()
+    .output("a", "The first copy's position.")
+    .output("b", "The second copy's, half a period later.")
+    .output("blend", "0 shows `a`, and 1 shows `b`.")
+    .build(|n| {
+        let [velocity, period_s, stagger, position, time] = n.inputs();
+        let clock = time / period_s + stagger;
+        let [first, second] = [clock, clock + 0.5].map(|clock| clock.fract() - 0.5);
+        let carried = |age| position - velocity * period_s * age;
+        n.give([carried(first), carried(second) + [0.37, 0.61], (first.abs() * 2.0).smoothstep(0.0, 1.0)]);
+    })
+}
+
+pub fn nodes() -> Vec<NodeType> {
+    vec![ripples(), rain_ripples(), flow_map()]
+}

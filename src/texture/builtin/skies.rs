@@ -1,0 +1,84 @@
+//! Painted skies. Colours here are sRGB.
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Vec2, Vec3, Vec4, vec2, vec3};
+
+use super::field::{Field, Waves, nearest_points, random, smoothstep};
+use super::{Level, paint};
+
+/// An equirectangular sky with a glow ahead, towards -z.
+fn panorama([zenith, horizon, glow, cloud]: [Vec3; 4]) -> Level {
+    let clouds = Waves::falling([1.0, 24.0], 1.7, 200).heights(128);
+    paint([512, 256], |uv| {
+        let (rise, run) = ((0.5 - uv.y) * PI).abs().sin_cos();
+        let around = Vec2::from_angle((uv.x - 0.5) * TAU) * run;
+        let clear = horizon.lerp(zenith, 1.0 - (1.0 - rise).powi(3));
+        let clear = clear.lerp(glow, (0.5 + 0.5 * around.x).powi(6) * (1.0 - rise).powi(4));
+        let cover = smoothstep(0.3, 1.8, clouds.at(around * 0.16 / (rise + 0.2))) * smoothstep(0.02, 0.2, rise);
+        clear.lerp(cloud, 0.8 * cover).extend(1.0)
+    })
+}
+
+pub fn day_sky() -> Level {
+    panorama([vec3(0.24, 0.45, 0.8), vec3(0.76, 0.86, 0.95), vec3(0.95, 0.96, 0.95), Vec3::splat(0.98)])
+}
+
+pub fn dusk_sky() -> Level {
+    panorama([vec3(0.12, 0.15, 0.34), vec3(0.72, 0.46, 0.48), vec3(1.0, 0.7, 0.34), vec3(0.78, 0.44, 0.42)])
+}
+
+/// The moon's face at a point of the unit disc: dark plains, bright highlands and craters.
+fn moon_face(point: Vec2, rough: &Field) -> Vec3 {
+    let bulge = (1.0 - point.length_squared()).max(0.0).sqrt();
+    let ground = point / (1.0 + 0.6 * bulge);
+    let plains = smoothstep(-0.3, 0.9, rough.at(ground * 0.3 + vec2(0.31, 0.12)) - 0.7 * (point.x + point.y) * bulge);
+    let craters = |cells: i32| {
+        let [distance, _] = nearest_points(ground * 0.5, cells, 5);
+        smoothstep(0.3, 0.2, distance) - 1.5 * smoothstep(0.21, 0.1, distance)
+    };
+    let detail = 0.018 * rough.at(ground * 1.3) + 0.03 * craters(7) + 0.025 * craters(17);
+    (vec3(1.0, 0.975, 0.89).lerp(vec3(0.77, 0.78, 0.79), plains) + detail - 0.02) * (0.93 + 0.07 * bulge)
+}
+
+/// A night sky over hills in the top half, and nothing in the bottom half. It is twice as wide as high.
+pub fn moon() -> Level {
+    const ROWS: u32 = 768;
+    const CENTRE: Vec2 = vec2(1.0, 0.2);
+    const RADIUS: f32 = 0.095;
+    const TEXEL: f32 = 1.0 / ROWS as f32;
+    let rough = Waves::falling([1.0, 48.0], 1.65, 210).heights(256);
+    paint([2 * ROWS, ROWS], |uv| {
+        let (point, height) = (uv * vec2(2.0, 1.0), 0.5 - uv.y);
+        if height < 0.0 {
+            return Vec4::new(0.04, 0.08, 0.16, 0.0);
+        }
+        let from_moon = point.distance(CENTRE);
+        let beyond = (from_moon - RADIUS).max(0.0);
+        let glow = 0.3 * (-beyond * 32.0).exp() + 0.36 * (-beyond * 5.0).exp();
+        let mut color = vec3(0.02, 0.04, 0.12).lerp(vec3(0.13, 0.22, 0.38), (1.0 - 2.0 * height).powi(2));
+        color = color.lerp(vec3(0.66, 0.77, 0.92), glow);
+
+        let cell = (point * 64.0).floor();
+        let [x, y, size] = [1, 2, 3].map(|seed| random(cell.as_ivec2(), seed));
+        let from_star = point.distance((cell + 0.2 + 0.6 * vec2(x, y)) / 64.0) / TEXEL;
+        color += size.powi(14) * (-from_star * from_star * 1.3).exp() * smoothstep(0.3, 0.05, glow) * smoothstep(0.03, 0.25, height);
+        if from_moon < RADIUS + TEXEL {
+            let face = moon_face((point - CENTRE) / RADIUS, &rough);
+            color = color.lerp(face, smoothstep(RADIUS + TEXEL, RADIUS - TEXEL, from_moon));
+        }
+
+        let cloud = rough.at(point * vec2(0.5, 2.6) + 0.4) - 1.3 * smoothstep(0.16, 0.42, height);
+        let cover = smoothstep(0.1, 1.7, cloud) * smoothstep(0.0, 0.07, beyond + 0.01);
+        color = color.lerp(vec3(0.12, 0.17, 0.28).lerp(vec3(0.85, 0.88, 0.95), (1.7 * glow).min(1.0)), 0.75 * cover);
+
+        // Three ranges of hills, which part to leave the moon its path.
+        for (range, tall, shade) in [(0.0, 0.085, vec3(0.11, 0.18, 0.31)), (1.0, 0.06, vec3(0.06, 0.11, 0.21)), (2.0, 0.04, vec3(0.025, 0.05, 0.11))] {
+            let aside = smoothstep(0.02 + 0.2 * range, 0.6 + 0.15 * range, (point.x - 1.0).abs());
+            let ridge = tall * aside * (1.0 + 0.3 * rough.at(vec2(point.x * 0.5, 0.13 + 0.29 * range)));
+            let misty = shade.lerp(vec3(0.15, 0.24, 0.39), 0.3 * smoothstep(0.03, 0.0, height));
+            color = color.lerp(misty, smoothstep(ridge + 0.5 * TEXEL, ridge - TEXEL, height));
+        }
+        color.extend(1.0)
+    })
+}

@@ -1,0 +1,110 @@
+//! Tiling images for water: noise, ripples, foam and caustics.
+
+use glam::{FloatExt, Vec2, Vec3, Vec4};
+
+use super::field::{Field, Waves, nearest_points, smoothstep};
+use super::{CAUSTICS_MEAN, Level, RIPPLE_CYCLES, RIPPLE_DEVIATION, paint};
+
+const SIDE: u32 = 256;
+
+fn smooth_fields<const N: usize>(cycles: [f32; 2], power: f32, seed: u32) -> [Field; N] {
+    std::array::from_fn(|i| Waves::falling(cycles, power, seed + i as u32).heights(SIDE))
+}
+
+fn color_noise(fields: [Field; 3], deviation: f32) -> Level {
+    paint([SIDE; 2], |uv| (0.5 + deviation * Vec3::from(fields.each_ref().map(|f| f.at(uv)))).extend(1.0))
+}
+
+pub fn noise() -> Level {
+    color_noise(smooth_fields([2.0, 9.0], 1.0, 10), 0.125)
+}
+
+pub fn distortion() -> Level {
+    color_noise(smooth_fields([1.0, 7.0], 1.3, 20), 0.057)
+}
+
+pub fn toon_noise() -> Level {
+    /// From deviations to values. The high tail is a little long, so that a cut at 0.777 keeps 2.45%.
+    const CURVE: [(f32, f32); 6] = [(-4.0, 0.05), (-2.0, 0.24), (0.0, 0.494), (1.53, 0.7), (1.96, 0.777), (3.6, 0.96)];
+    let field = Waves::falling([5.0, 22.0], 0.9, 31).heights(2 * SIDE);
+    paint([2 * SIDE; 2], |uv| {
+        let z = field.at(uv).clamp(CURVE[0].0, CURVE[5].0);
+        let next = CURVE.partition_point(|knot| knot.0 < z).max(1);
+        let ((z0, low), (z1, high)) = (CURVE[next - 1], CURVE[next]);
+        Vec3::splat(z.remap(z0, z1, low, high)).extend(1.0)
+    })
+}
+
+/// Ripples that run mostly along +U, with about as much slope in each octave.
+fn wind_ripples(cycles: [f32; 2], seed: u32) -> Waves {
+    Waves::new(cycles, seed, |k| {
+        let downwind = 0.5 + 0.5 * k.normalize().x;
+        (0.08 + downwind.powi(3)) / k.length_squared() * smoothstep(1.1 * cycles[1], 0.6 * cycles[1], k.length())
+    })
+}
+
+pub fn ripple_field() -> Level {
+    let waves = wind_ripples(RIPPLE_CYCLES, 40);
+    let ([u, v], [next_u, next_v]) = (waves.slopes(SIDE), waves.quadrature().slopes(SIDE));
+    paint([SIDE; 2], |uv| 0.5 + RIPPLE_DEVIATION * Vec4::from([&u, &v, &next_u, &next_v].map(|f| f.at(uv))))
+}
+
+pub fn ripple_normal() -> Level {
+    let [u, v] = wind_ripples([3.0, 56.0], 50).slopes(2 * SIDE);
+    // Green points up the picture, against V.
+    paint([2 * SIDE; 2], |uv| (Vec3::new(-u.at(uv), v.at(uv), 4.0).normalize() * 0.5 + 0.5).extend(1.0))
+}
+
+pub fn foam() -> Level {
+    let [warp_u, warp_v, patches] = smooth_fields([2.0, 24.0], 1.6, 60);
+    let lace = Field::from_fn(2 * SIDE, |uv| {
+        let bent = uv + 0.011 * Vec2::new(warp_u.at(uv), warp_v.at(uv));
+        // Round holes, with thin walls where they press together.
+        let walls = |cells: i32| {
+            let [first, second] = nearest_points(bent, cells, cells as u32);
+            (first / second).powi(2) * 0.6 + first * 0.5
+        };
+        walls(11) + 0.55 * walls(29) + 0.3 * walls(73) + 0.08 * patches.at(uv)
+    })
+    .ranked();
+    let [clouds] = smooth_fields([1.0, 8.0], 1.4, 70);
+    paint([2 * SIDE; 2], |uv| Vec3::splat(lace.at(uv)).extend(0.5 + 0.17 * clouds.at(uv)))
+}
+
+/// Follows rays of light through a rippled surface, and counts where they land.
+fn focused_light() -> [Field; 3] {
+    const RAYS: u32 = 3 * SIDE;
+    let [u, v] = Waves::falling([5.0, 15.0], 3.2, 80).slopes(RAYS);
+    let places = [0, 1].map(|axis| Field::from_fn(RAYS, |uv| uv[axis]));
+    // Blue bends most.
+    [0.0195, 0.0205, 0.0215].map(|bend| {
+        let mut light = Field::from_fn(SIDE, |_| 0.0);
+        for ray in 0..u.values.len() {
+            let landing = Vec2::new(places[0].values[ray] + bend * u.values[ray], places[1].values[ray] + bend * v.values[ray]);
+            for (texel, share) in light.corners(landing) {
+                light.values[texel] += share * (SIDE as f32 / RAYS as f32).powi(2);
+            }
+        }
+        light
+    })
+}
+
+pub fn caustics() -> Level {
+    let (light, [warp]) = (focused_light(), smooth_fields([2.0, 7.0], 1.0, 90));
+    paint([SIDE; 2], |uv| (CAUSTICS_MEAN * Vec3::from(light.each_ref().map(|f| f.at(uv)))).extend(0.5 + 0.15 * warp.at(uv)))
+}
+
+pub fn water() -> Level {
+    let [swell, warp_u, warp_v] = smooth_fields([2.0, 20.0], 1.7, 100);
+    paint([2 * SIDE; 2], |uv| {
+        let [first, second] = nearest_points(uv + 0.014 * Vec2::new(warp_u.at(uv), warp_v.at(uv)), 9, 7);
+        let light = 0.3 + 0.08 * swell.at(uv) + 0.25 * first + 0.3 * (first / second).powi(6);
+        Vec3::new(0.4, 0.62, 0.76).lerp(Vec3::new(0.9, 0.98, 1.0), light).extend(1.0)
+    })
+}
+
+pub fn flow() -> Level {
+    // The slope of a stream function, turned a quarter turn, neither piles water up nor drains it.
+    let [u, v] = Waves::falling([1.0, 6.0], 2.2, 110).slopes(SIDE);
+    paint([SIDE; 2], |uv| Vec4::new(0.5 + 0.2 * v.at(uv), 0.5 - 0.2 * u.at(uv), 0.5, 1.0))
+}
