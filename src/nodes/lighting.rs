@@ -1,14 +1,9 @@
 //! Light on the surface.
 
-use super::definition::{NodeType, SettingKind, node};
+use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::scene::{daylight, sky_color};
 use super::site::Site;
 use crate::ir::{Expr, Input};
-
-/// Mirrors a unit vector that points away from the surface.
-pub(super) fn reflect<'a>(away: Expr<'a>, normal: Expr<'a>) -> Expr<'a> {
-    normal * (2.0 * normal.dot(away)) - away
-}
 
 /// The normal that would mirror the sun into the eye.
 pub(super) fn half_vector<'a>(site: &Site<'a>) -> Expr<'a> {
@@ -32,50 +27,61 @@ fn lit(name: &'static str, title: &'static str, doc: &'static str, srgb: [f64; 3
 
 /// Ends a matte node with the function that gives its share of sunlight, from the cosine of the sun's angle.
 fn matte(node: NodeType, share: for<'a> fn(&super::Build<'a>, Expr<'a>) -> Expr<'a>) -> NodeType {
+    let sky = Fallback::Implied("sky light", |site| site.input(Input::AmbientColor));
+    let node = node.port("ambient", PortKind::Width(3), sky, "The light that reaches every side.");
     node.output("value", "The lit colour.").output("share", "The share of sunlight alone.").build(move |n| {
         let ([color, normal, shadow], site) = (n.inputs(), n.site);
         let share = share(n, normal.dot(site.input(Input::SunDirection))) * shadow;
-        n.give([color * (site.input(Input::SunColor) * share + site.input(Input::AmbientColor)), share]);
+        n.give([color * (site.input(Input::SunColor) * share + n.get("ambient")), share]);
     })
 }
 
 fn ggx() -> NodeType {
-    lit("ggx", "GGX", "Physically based light from the sun and the sky, on anything from chalk to chrome.", [0.5; 3])
-        .aliases(&["pbr", "standard", "cook torrance", "metallic"])
-        .input("roughness", 0.4, "From a mirror to matte.")
-        .range(0.0, 1.0)
-        .input("metallic", 0.0, "A metal tints its reflections, and has no matte light.")
-        .range(0.0, 1.0)
-        .output("value", "The lit colour.")
-        .output("highlight", "The sun's highlight alone.")
-        .build(|n| {
-            let ([color, normal, shadow, roughness, metallic], site) = (n.inputs(), n.site);
-            let (view, halfway) = (site.view_direction(), half_vector(site));
-            let (roughness, metallic) = (roughness.clamp(0.045, 1.0), metallic.saturate());
-            let to_view = normal.dot(view).clamp(1e-4, 1.0);
-            let arguments = [
-                ("to_sun", normal.dot(site.input(Input::SunDirection)).saturate()),
-                ("to_view", to_view),
-                ("to_halfway", normal.dot(halfway).saturate()),
-                ("variance", roughness.squared().squared()),
-            ];
-            let lobe = n.b.helper("ggx_lobe", arguments, |[to_sun, to_view, to_halfway, variance]| {
-                let facets = variance / (1.0 - to_halfway.squared() + to_halfway.squared() * variance).squared();
-                let [sun_spread, view_spread] = [to_sun, to_view].map(|c| variance.mix(1.0, c.squared()).sqrt());
-                let visibility = 0.5 / (to_sun * view_spread + to_view * sun_spread);
-                facets.named("facets") * visibility.named("visibility") * to_sun
-            });
-            let head_on = n.b.float(0.04).mix(color, metallic).named("head_on");
-            let highlight = site.input(Input::SunColor) * schlick(head_on, view.dot(halfway)) * (lobe * shadow);
-            let mirrored = schlick(head_on, to_view).mix(head_on, roughness).named("mirrored");
-            let matte = color * (1.0 - metallic) * daylight(site, normal, shadow);
-            n.give([matte.mix(sky_color(reflect(view, normal), roughness), mirrored) + highlight, highlight]);
-        })
+    lit(
+        "ggx",
+        "GGX",
+        "Physically based light from the sun and the sky, on anything from chalk to chrome.",
+        [0.5; 3],
+    )
+    .aliases(&["pbr", "standard", "cook torrance", "metallic"])
+    .input("roughness", 0.4, "From a mirror to matte.")
+    .range(0.0, 1.0)
+    .input("metallic", 0.0, "A metal tints its reflections, and has no matte light.")
+    .range(0.0, 1.0)
+    .input("reflectance", [0.04; 3], "What it mirrors head on, unless it is a metal. Water has 0.02.")
+    .output("value", "The lit colour.")
+    .output("sun", "The sun's highlight alone.")
+    .output("sky", "The sky's reflection alone.")
+    .build(|n| {
+        let ([color, normal, shadow, roughness, metallic, reflectance], site) = (n.inputs(), n.site);
+        let (view, halfway) = (site.view_direction(), half_vector(site));
+        let (roughness, metallic) = (roughness.clamp(0.045, 1.0), metallic.saturate());
+        let to_view = normal.dot(view).clamp(1e-4, 1.0);
+        let arguments = [
+            ("to_sun", normal.dot(site.input(Input::SunDirection)).saturate()),
+            ("to_view", to_view),
+            ("to_halfway", normal.dot(halfway).saturate()),
+            ("variance", roughness.squared().squared()),
+        ];
+        let lobe = n.b.helper("ggx_lobe", arguments, |[to_sun, to_view, to_halfway, variance]| {
+            let facets = variance / (1.0 - to_halfway.squared() + to_halfway.squared() * variance).squared();
+            let [sun_spread, view_spread] = [to_sun, to_view].map(|c| variance.mix(1.0, c.squared()).sqrt());
+            let visibility = 0.5 / (to_sun * view_spread + to_view * sun_spread);
+            facets.named("facets") * visibility.named("visibility") * to_sun
+        });
+        let head_on = reflectance.mix(color, metallic).named("head_on");
+        let highlight = site.input(Input::SunColor) * schlick(head_on, view.dot(halfway)) * (lobe * shadow);
+        let mirrored = schlick(head_on, to_view).mix(head_on, roughness).named("mirrored");
+        let matte = color * (1.0 - metallic) * daylight(site, normal, shadow);
+        let sky = sky_color((-view).reflect(normal), roughness) * mirrored;
+        n.give([matte * (1.0 - mirrored) + sky + highlight, highlight, sky]);
+    })
 }
 
 pub fn nodes() -> Vec<NodeType> {
     const GREY: [f64; 3] = [0.8; 3];
-    let lambert = lit("lambert", "Lambert", "Matte light from the sun and the sky.", GREY).aliases(&["diffuse"]);
+    let lambert =
+        lit("lambert", "Lambert", "Matte light from the sun and the sky.", GREY).aliases(&["diffuse"]);
     let half_lambert =
         lit("half_lambert", "Half-Lambert", "Soft matte light that wraps round to the far side.", GREY)
             .aliases(&["wrap lighting", "wrapped diffuse"]);
@@ -95,13 +101,13 @@ pub fn nodes() -> Vec<NodeType> {
         }),
         lit("blinn_phong", "Blinn-Phong", "The sun's highlight. Add it to a matte light.", [1.0; 3])
             .aliases(&["specular", "phong", "gloss"])
-            .input("shininess", 100.0, "Higher is smaller and sharper.")
+            .input("exponent", 100.0, "Higher is smaller and sharper.")
             .range(1.0, 1000.0)
             .input("intensity", 1.0, "")
             .range(0.0, 4.0)
             .value(|n| {
-                let ([color, normal, shadow, shininess, intensity], site) = (n.inputs(), n.site);
-                let highlight = normal.dot(half_vector(site)).saturate().pow(shininess.max(1e-3));
+                let ([color, normal, shadow, exponent, intensity], site) = (n.inputs(), n.site);
+                let highlight = normal.dot(half_vector(site)).saturate().pow(exponent.max(1e-3));
                 let is_lit = normal.dot(site.input(Input::SunDirection)).smoothstep(0.0, 0.05);
                 color * site.input(Input::SunColor) * (highlight * is_lit * shadow * intensity)
             }),

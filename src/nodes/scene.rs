@@ -4,7 +4,6 @@ use std::f64::consts::{PI, TAU};
 
 use super::build::Build;
 use super::definition::{Fallback, NodeType, PortKind, node};
-use super::lighting::reflect;
 use super::site::Site;
 use super::texture::{sample, wired_or_builtin};
 use crate::ir::{Expr, Fetch, Input, SceneRead, TextureId};
@@ -17,7 +16,7 @@ const OPEN_WATER_M: f64 = 1000.0;
 const LEAST_DEPTH_PER_M: f64 = 0.03;
 
 const MIRRORED_VIEW: Fallback =
-    Fallback::Implied("reflected view", |site| reflect(site.view_direction(), site.normal()));
+    Fallback::Implied("reflected view", |site| (-site.view_direction()).reflect(site.normal()));
 
 pub(super) struct WaterDepth<'a> {
     /// The world position of what is behind the water.
@@ -35,13 +34,8 @@ pub(super) fn water_depth<'a>(site: &Site<'a>, screen_uv: Expr<'a>) -> WaterDept
     WaterDepth { behind, vertical_m: vertical_m.min(OPEN_WATER_M), ray_m: ray_m.min(OPEN_WATER_M) }
 }
 
-fn transform<'a>(site: &Site<'a>, column: fn(u8) -> Input, point: Expr<'a>) -> Expr<'a> {
-    let [x, y, z, origin] = site.matrix(column);
-    x * point.x() + y * point.y() + z * point.z() + origin
-}
-
 pub(super) fn screen_uv_of<'a>(site: &Site<'a>, point: Expr<'a>) -> Expr<'a> {
-    let clip = transform(site, Input::ClipFromWorld, point).named("clip");
+    let clip = point.join(1.0).transformed_by(&site.matrix(Input::ClipFromWorld)).named("clip");
     clip.pick("xy") / clip.w().max(1e-4) * [0.5, -0.5] + 0.5
 }
 
@@ -112,11 +106,29 @@ fn pictures() -> Vec<NodeType> {
     };
     vec![
         read("scene_color", "Scene Colour", "The scene as drawn before the water.", SceneRead::Color),
-        read("scene_normal", "Scene Normal", "The world normal of what is behind the water.", SceneRead::Normal),
-        read("scene_position", "Scene Position", "Where in the world the thing behind the water is.", SceneRead::Position),
-        at_pixel("scene_depth", "Scene Depth", "How far in front of the camera the thing behind the water is, in metres.")
-            .aliases(&["eye depth", "linear depth"])
-            .value(|n| -transform(n.site, Input::ViewFromWorld, water_depth(n.site, n.get("screen_uv")).behind).z()),
+        read(
+            "scene_normal",
+            "Scene Normal",
+            "The world normal of what is behind the water.",
+            SceneRead::Normal,
+        ),
+        read(
+            "scene_position",
+            "Scene Position",
+            "Where in the world the thing behind the water is.",
+            SceneRead::Position,
+        ),
+        at_pixel(
+            "scene_depth",
+            "Scene Depth",
+            "How far in front of the camera the thing behind the water is, in metres.",
+        )
+        .aliases(&["eye depth", "linear depth"])
+        .output("eye_m", "Along the camera's axis.")
+        .build(|n| {
+            let behind = water_depth(n.site, n.get("screen_uv")).behind.join(1.0);
+            n.give([-behind.transformed_by(&n.site.matrix(Input::ViewFromWorld)).z()]);
+        }),
     ]
 }
 
@@ -154,21 +166,25 @@ fn air() -> Vec<NodeType> {
             .aliases(&["light attenuation", "shadow map"])
             .port("position", PortKind::Width(3), Fallback::POSITION, "In the world.")
             .value(|n| sun_visibility(n.get("position"))),
-        node("fog", "Fog", "Fades a colour into the horizon with distance, as the scenery does. Use it last.")
-            .aliases(&["haze", "aerial perspective", "mist"])
-            .color("color", [0.02, 0.2, 0.3], "")
-            .input("density", 1.0, "Multiplies the scene's haze.")
-            .range(0.0, 10.0)
-            .output("color", "")
-            .output("amount", "From 0 nearby to 1 far away.")
-            .output("haze", "The colour of the haze.")
-            .build(|n| {
-                let ([color, density], site) = (n.inputs(), n.site);
-                let distance_m = (site.position() - site.input(Input::CameraPosition)).length();
-                let amount = 1.0 - (-distance_m * site.input(Input::FogDensity) * density.max(0.0)).exp();
-                let haze = sky_color(-site.view_direction(), n.b.float(0.0)).named("haze");
-                n.give([color.mix(haze, amount), amount, haze]);
-            }),
+        node(
+            "fog",
+            "Fog",
+            "Fades a colour into the horizon with distance, as the scenery does. Use it last.",
+        )
+        .aliases(&["haze", "aerial perspective", "mist"])
+        .color("color", [0.02, 0.2, 0.3], "")
+        .input("density", 1.0, "Multiplies the scene's haze.")
+        .range(0.0, 10.0)
+        .output("color", "")
+        .output("amount", "From 0 nearby to 1 far away.")
+        .output("haze", "The colour of the haze.")
+        .build(|n| {
+            let ([color, density], site) = (n.inputs(), n.site);
+            let distance_m = (site.position() - site.input(Input::CameraPosition)).length();
+            let amount = 1.0 - (-distance_m * site.input(Input::FogDensity) * density.max(0.0)).exp();
+            let haze = sky_color(-site.view_direction(), n.b.float(0.0)).named("haze");
+            n.give([color.mix(haze, amount), amount, haze]);
+        }),
     ]
 }
 

@@ -95,11 +95,13 @@ fn gerstner4() -> NodeType {
             ("sway_z", steepness * height * along_z),
             ("resolved", resolved),
         ];
-        let [offset] = n.b.function("gerstner4", arguments, |[xz, kx, kz, shift, sway_x, height, sway_z, resolved]| {
-            let phase = (kx * xz.x() + kz * xz.y() + shift).named("phase");
-            let (sine, cosine) = ((phase.sin() * resolved).named("sine"), (phase.cos() * resolved).named("cosine"));
-            [("offset", n.b.compose(&[sway_x.dot(cosine), height.dot(sine), sway_z.dot(cosine)]))]
-        });
+        let [offset] =
+            n.b.function("gerstner4", arguments, |[xz, kx, kz, shift, sway_x, height, sway_z, resolved]| {
+                let phase = (kx * xz.x() + kz * xz.y() + shift).named("phase");
+                let (sine, cosine) =
+                    ((phase.sin() * resolved).named("sine"), (phase.cos() * resolved).named("cosine"));
+                [("offset", n.b.compose(&[sway_x.dot(cosine), height.dot(sine), sway_z.dot(cosine)]))]
+            });
         n.give([offset, faded_roughness(height * wavenumber, resolved)]);
     })
 }

@@ -47,12 +47,14 @@ fn shore_foam() -> NodeType {
         .output("amount", AMOUNT)
         .build(|n| {
             let [reach_m, lines, period_s, depth_m, position, time] = n.inputs();
-            let noise = sample(n.site, builtin_texture(n, "noise"), position / 37.0, None).named("surf_noise");
+            let noise =
+                sample(n.site, builtin_texture(n, "noise"), position / 37.0, None).named("surf_noise");
             let out = (depth_m / reach_m.max(1e-4)).saturate().named("out");
             let phase = (out * lines + time / period_s + noise.x() * 2.0).fract().named("surf_phase");
             // A sharp front, and a long tail behind it.
             let line = phase.smoothstep(0.0, 0.08) * (1.0 - phase).squared() * (0.3 + 1.3 * noise.y());
-            let edge = (1.0 - out * 4.0).saturate() * (0.6 + 0.15 * (time / period_s * TAU + noise.z() * 9.0).sin());
+            let edge =
+                (1.0 - out * 4.0).saturate() * (0.6 + 0.15 * (time / period_s * TAU + noise.z() * 9.0).sin());
             n.give([(line * (1.0 - out.squared())).max(edge).saturate()]);
         })
 }

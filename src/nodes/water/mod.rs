@@ -48,13 +48,22 @@ impl NodeType {
     }
 
     fn roughness(self) -> Self {
-        self.input("roughness", 0.1, "Of the detail too small to draw. Wire it from the waves or the ripples.")
-            .range(0.0, 1.0)
+        self.input(
+            "roughness",
+            0.1,
+            "Of the detail too small to draw. Wire it from the waves or the ripples.",
+        )
+        .range(0.0, 1.0)
     }
 
     fn sunlit(self) -> Self {
         let shadow = Fallback::Implied("sun shadow", |site| sun_visibility(site.position()));
-        self.port("shadow", PortKind::Width(1), shadow, "1 in the sun and 0 in shade. Type 1 to skip shadows.")
+        self.port(
+            "shadow",
+            PortKind::Width(1),
+            shadow,
+            "1 in the sun and 0 in shade. Type 1 to skip shadows.",
+        )
     }
 
     fn vertical_depth(self, doc: &'static str) -> Self {

@@ -3,7 +3,7 @@
 use super::{WATER_IOR, variance_from_roughness};
 use crate::ir::{Expr, Fetch, Input, SceneRead};
 use crate::nodes::definition::{Fallback, NodeType, PortKind, node};
-use crate::nodes::lighting::{half_vector, reflect, schlick};
+use crate::nodes::lighting::{half_vector, schlick};
 use crate::nodes::scene::{screen_uv_of, sky_color};
 use crate::nodes::site::Site;
 
@@ -20,7 +20,7 @@ fn visible_normal<'a>(site: &Site<'a>, normal: Expr<'a>, roughness: Expr<'a>) ->
 
 /// The reflected ray. One that would go down meets the next wave, and comes up again.
 fn bounce<'a>(site: &Site<'a>, normal: Expr<'a>) -> Expr<'a> {
-    let (ray, up) = (reflect(site.view_direction(), normal), site.rest_normal());
+    let (ray, up) = ((-site.view_direction()).reflect(normal), site.rest_normal());
     let is_level = up.y().gt(0.999).select(2.0, 0.0);
     (ray - up * (ray.dot(up).min(0.0) * is_level)).named("bounce")
 }
@@ -44,12 +44,16 @@ fn water_fresnel() -> NodeType {
     .value(|n| {
         let [ior, normal, roughness] = n.inputs();
         let cosine = visible_normal(n.site, normal, roughness).dot(n.site.view_direction()).saturate();
-        n.b.helper("dielectric_fresnel", [("cosine", cosine), ("ior", ior.clamp(1e-3, 100.0))], |[cosine, ior]| {
-            let g = (ior.squared() - 1.0 + cosine.squared()).sqrt().named("g");
-            let across = ((cosine - g) / (cosine + g)).named("across");
-            let along = ((ior.squared() * cosine - g) / (ior.squared() * cosine + g)).named("along");
-            0.5 * (across.squared() + along.squared())
-        })
+        n.b.helper(
+            "dielectric_fresnel",
+            [("cosine", cosine), ("ior", ior.clamp(1e-3, 100.0))],
+            |[cosine, ior]| {
+                let g = (ior.squared() - 1.0 + cosine.squared()).sqrt().named("g");
+                let across = ((cosine - g) / (cosine + g)).named("across");
+                let along = ((ior.squared() * cosine - g) / (ior.squared() * cosine + g)).named("along");
+                0.5 * (across.squared() + along.squared())
+            },
+        )
     })
 }
 
@@ -72,7 +76,12 @@ fn planar_reflection() -> NodeType {
     .range(0.0, 50.0)
     .normal()
     .roughness()
-    .port("sky", PortKind::Color(3), Fallback::Absent, "What shows where nothing else does. Left empty, the sky.")
+    .port(
+        "sky",
+        PortKind::Color(3),
+        Fallback::Absent,
+        "What shows where nothing else does. Left empty, the sky.",
+    )
     .output("color", "")
     .output("coverage", "1 on mirrored things, and 0 on the sky.")
     .build(|n| {

@@ -2,7 +2,9 @@
 
 use std::f64::consts::{LN_2, TAU};
 
-use super::{GRAVITY_M_S2, along_and_across, heading, roughness_from_variance, tilt, variance_from_roughness};
+use super::{
+    GRAVITY_M_S2, along_and_across, heading, roughness_from_variance, tilt, variance_from_roughness,
+};
 use crate::nodes::definition::{NodeType, SettingKind, node};
 use crate::nodes::noise::{hash, random_pair};
 use crate::nodes::scene::builtin_texture;
@@ -48,7 +50,8 @@ fn ripples() -> NodeType {
         let drifted = along_and_across(position, heading(downwind)) - time * speed * [1.5, 0.0];
         let weather = sample(n.site, noise, drifted / (size_m * [130.0, 190.0]), None).named("weather");
         let ruffle = (1.0 + gusts * (weather.x() * 6.0 - 3.0).clamp(-1.0, 0.7)).max(0.0);
-        let slope_per_layer = (strength * (FULL_SLOPE / (layers.len() as f64).sqrt()) * ruffle).named("slope");
+        let slope_per_layer =
+            (strength * (FULL_SLOPE / (layers.len() as f64).sqrt()) * ruffle).named("slope");
         let log_footprint = n.site.footprint_m().ln();
 
         let (mut slope, mut faded) = (n.b.floats(&[0.0; 2]), n.b.float(0.0));
@@ -104,11 +107,13 @@ fn rain_ripples() -> NodeType {
                 ("clock", (time / life_s.max(1e-3)).wrap_time(GENERATIONS)),
             ];
             let [rings] = n.b.sum("rain_rings", n.integer("layers"), arguments, |layer, [point, clock]| {
-                let point = (along_and_across(point, heading(layer * 1.1 + 0.4)) + layer * 37.3).named("point");
+                let point =
+                    (along_and_across(point, heading(layer * 1.1 + 0.4)) + layer * 37.3).named("point");
                 let corner = point.floor().named("corner");
                 let clock = (clock + random_pair(hash(corner.to_uint())).x()).named("cell_clock");
                 let generation = (clock.floor() / GENERATIONS).fract() * GENERATIONS;
-                let drop = random_pair(hash((corner + (generation + 1.0) * [37.0, 101.0]).to_uint())).named("drop");
+                let drop =
+                    random_pair(hash((corner + (generation + 1.0) * [37.0, 101.0]).to_uint())).named("drop");
                 let falls = ((amount - (drop.x() * 61.0).fract()) * 20.0).saturate().named("falls");
                 let age = (clock - clock.floor()).named("age");
                 let distance = (point - corner - REACH - drop * (1.0 - 2.0 * REACH)).length() / REACH;

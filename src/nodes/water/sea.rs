@@ -42,7 +42,8 @@ impl<'a> Spectrum<'a> {
         let wind_m_s = wind_m_s.clamp(0.01, 200.0);
         let length_m = wind_m_s.squared() / GRAVITY_M_S2;
         let fetch = (fetch_km * 1000.0 / length_m).clamp(0.0, FULLY_DEVELOPED).named("fetch");
-        let peak_rad_s = (22.0 * GRAVITY_M_S2 / wind_m_s * fetch.max(1.0).pow(-1.0 / 3.0)).named("peak_rad_s");
+        let peak_rad_s =
+            (22.0 * GRAVITY_M_S2 / wind_m_s * fetch.max(1.0).pow(-1.0 / 3.0)).named("peak_rad_s");
         let highest_rad_s = (GRAVITY_M_S2 * TAU / shortest_m.max(0.01)).sqrt();
         Self {
             count,

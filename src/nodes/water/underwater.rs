@@ -50,7 +50,8 @@ fn refraction() -> NodeType {
         let bent_uv = ((((here + shift * margin) * size).floor() + 0.5) / size).named("bent_uv");
         let bent = water_depth(site, bent_uv);
         let to_surface = site.position() - bent.behind;
-        let is_under = (to_surface.dot(site.view_direction()).gt(0.0) & to_surface.dot(up).gt(0.0)).named("is_under");
+        let is_under =
+            (to_surface.dot(site.view_direction()).gt(0.0) & to_surface.dot(up).gt(0.0)).named("is_under");
         let depth_m = is_under.select(bent.vertical_m, straight.vertical_m);
         n.give([
             scene_color(is_under.select(bent_uv, here)),
@@ -98,37 +99,41 @@ fn entry_point<'a>(site: &Site<'a>, bed: Expr<'a>, depth_m: Expr<'a>) -> Expr<'a
 
 fn caustics() -> NodeType {
     let bed = Fallback::Implied("scene position", |site| water_depth(site, site.screen_uv()).behind);
-    node("caustics", "Caustics", "The net of sunlight that ripples focus on the bed. There is none in shadow.")
-        .aliases(&["light pattern", "sun net"])
-        .port("color", PortKind::Color(3), SCENE_COLOR, "The bed, as Refraction gives it.")
-        .port("bed", PortKind::Width(3), bed, "Its position in the world.")
-        .input("strength", 1.0, "")
-        .range(0.0, 2.0)
-        .input("size_m", 0.5, "The width of a mesh of the net.")
-        .range(0.05, 3.0)
-        .input("speed", 1.0, "")
-        .range(0.0, 3.0)
-        .time()
-        .output("color", "The bed with the net on it.")
-        .output("light", "What the bed was multiplied by. It averages about 1.")
-        .build(|n| {
-            let ([color, bed, strength, size_m, speed, time], site) = (n.inputs(), n.site);
-            let image = builtin_texture(n, "caustics");
-            let depth_m = (site.position().y() - bed.y()).clamp(0.0, 100.0).named("bed_depth_m");
-            let point = (entry_point(site, bed, depth_m) / (size_m.max(1e-3) * 9.0)).named("caustic_point");
-            let clock = time * speed;
-            let first = sample(site, image, point + clock * [0.031, 0.017], None).named("first_net");
-            // The second net is bent by the first, so that it writhes instead of sliding.
-            let turned = along_and_across(point, n.b.floats(&[0.62, 0.55])) + first.w() * 0.06;
-            let second = sample(site, image, turned - clock * [0.023, 0.029], None).named("second_net");
-            let net = (first.pick("xyz") * 0.4 + second.pick("xyz") * 0.6) / f64::from(CAUSTICS_MEAN) - 1.0;
-            // Light needs some depth to come to a focus, and blurs again beyond it.
-            let focus = depth_m.smoothstep(0.0, 0.7) / (1.0 + 0.04 * depth_m.squared());
-            let sun = site.input(Input::SunColor).y() * site.input(Input::SunDirection).y().max(0.0);
-            let sunny = sun / (sun + site.input(Input::AmbientColor).y()) * sun_visibility(bed);
-            let light = (1.0 + net * (strength * focus * sunny)).max(0.0);
-            n.give([color * light, light]);
-        })
+    node(
+        "caustics",
+        "Caustics",
+        "The net of sunlight that ripples focus on the bed. There is none in shadow.",
+    )
+    .aliases(&["light pattern", "sun net"])
+    .port("color", PortKind::Color(3), SCENE_COLOR, "The bed, as Refraction gives it.")
+    .port("bed", PortKind::Width(3), bed, "Its position in the world.")
+    .input("strength", 1.0, "")
+    .range(0.0, 2.0)
+    .input("size_m", 0.5, "The width of a mesh of the net.")
+    .range(0.05, 3.0)
+    .input("speed", 1.0, "")
+    .range(0.0, 3.0)
+    .time()
+    .output("color", "The bed with the net on it.")
+    .output("light", "What the bed was multiplied by. It averages about 1.")
+    .build(|n| {
+        let ([color, bed, strength, size_m, speed, time], site) = (n.inputs(), n.site);
+        let image = builtin_texture(n, "caustics");
+        let depth_m = (site.position().y() - bed.y()).clamp(0.0, 100.0).named("bed_depth_m");
+        let point = (entry_point(site, bed, depth_m) / (size_m.max(1e-3) * 9.0)).named("caustic_point");
+        let clock = time * speed;
+        let first = sample(site, image, point + clock * [0.031, 0.017], None).named("first_net");
+        // The second net is bent by the first, so that it writhes instead of sliding.
+        let turned = along_and_across(point, n.b.floats(&[0.62, 0.55])) + first.w() * 0.06;
+        let second = sample(site, image, turned - clock * [0.023, 0.029], None).named("second_net");
+        let net = (first.pick("xyz") * 0.4 + second.pick("xyz") * 0.6) / f64::from(CAUSTICS_MEAN) - 1.0;
+        // Light needs some depth to come to a focus, and blurs again beyond it.
+        let focus = depth_m.smoothstep(0.0, 0.7) / (1.0 + 0.04 * depth_m.squared());
+        let sun = site.input(Input::SunColor).y() * site.input(Input::SunDirection).y().max(0.0);
+        let sunny = sun / (sun + site.input(Input::AmbientColor).y()) * sun_visibility(bed);
+        let light = (1.0 + net * (strength * focus * sunny)).max(0.0);
+        n.give([color * light, light]);
+    })
 }
 
 fn crest_glow() -> NodeType {

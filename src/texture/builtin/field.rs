@@ -6,7 +6,8 @@ use glam::{IVec2, Vec2};
 
 /// A number from 0 to 1.
 pub fn random(cell: IVec2, seed: u32) -> f32 {
-    let mut bits = (cell.x as u32).wrapping_add((cell.y as u32).wrapping_mul(4099)) ^ seed.wrapping_mul(0x9e37_79b9);
+    let mut bits =
+        (cell.x as u32).wrapping_add((cell.y as u32).wrapping_mul(4099)) ^ seed.wrapping_mul(0x9e37_79b9);
     for _ in 0..3 {
         bits = (bits ^ (bits >> 15)).wrapping_mul(0x2c1b_3c6d).wrapping_add(1);
     }
@@ -68,7 +69,8 @@ impl Waves {
 
     /// The slopes along U and V, scaled so that the slope's mean square is 1.
     pub fn slopes(&self, side: u32) -> [Field; 2] {
-        let square: f32 = self.waves.iter().map(|(k, wave)| k.length_squared() as f32 * wave.length_squared()).sum();
+        let square: f32 =
+            self.waves.iter().map(|(k, wave)| k.length_squared() as f32 * wave.length_squared()).sum();
         let scale = (0.5 * square).sqrt().recip();
         [Vec2::X, Vec2::Y].map(|axis| self.filtered(|k| Vec2::Y * k.dot(axis) * scale).sum(side))
     }
@@ -83,7 +85,8 @@ impl Waves {
     /// A Fourier sum, along rows and then along columns.
     fn sum(&self, side: u32) -> Field {
         let turns: Vec<Vec2> = (0..side).map(|i| Vec2::from_angle(TAU * i as f32 / side as f32)).collect();
-        let turn = |cycles: i32, texel: usize| turns[(cycles * texel as i32).rem_euclid(side as i32) as usize];
+        let turn =
+            |cycles: i32, texel: usize| turns[(cycles * texel as i32).rem_euclid(side as i32) as usize];
         let mut rows = vec![vec![Vec2::ZERO; side as usize]; self.most_cycles as usize + 1];
         for &(k, wave) in &self.waves {
             // Only the real part is kept, so a wave may stand in for its mirror image.
@@ -96,7 +99,9 @@ impl Waves {
         for (y, line) in values.chunks_mut(side as usize).enumerate() {
             for (row, cycles) in rows.iter().zip(0..) {
                 let turn = turn(cycles, y);
-                line.iter_mut().zip(row).for_each(|(value, wave)| *value += wave.x * turn.x - wave.y * turn.y);
+                line.iter_mut()
+                    .zip(row)
+                    .for_each(|(value, wave)| *value += wave.x * turn.x - wave.y * turn.y);
             }
         }
         Field { side, values }
@@ -119,7 +124,8 @@ impl Field {
     pub fn corners(&self, uv: Vec2) -> [(usize, f32); 4] {
         let point = uv * self.side as f32 - 0.5;
         let (corner, side) = (point.floor(), self.side as i32);
-        let (t, x, y) = (point - corner, (corner.x as i32).rem_euclid(side), (corner.y as i32).rem_euclid(side));
+        let (t, x, y) =
+            (point - corner, (corner.x as i32).rem_euclid(side), (corner.y as i32).rem_euclid(side));
         let index = |dx: i32, dy: i32| ((x + dx) % side + (y + dy) % side * side) as usize;
         [
             (index(0, 0), (1.0 - t.x) * (1.0 - t.y)),

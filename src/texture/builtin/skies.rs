@@ -15,7 +15,8 @@ fn panorama([zenith, horizon, glow, cloud]: [Vec3; 4]) -> Level {
         let around = Vec2::from_angle((uv.x - 0.5) * TAU) * run;
         let clear = horizon.lerp(zenith, 1.0 - (1.0 - rise).powi(3));
         let clear = clear.lerp(glow, (0.5 + 0.5 * around.x).powi(6) * (1.0 - rise).powi(4));
-        let cover = smoothstep(0.3, 1.8, clouds.at(around * 0.16 / (rise + 0.2))) * smoothstep(0.02, 0.2, rise);
+        let cover =
+            smoothstep(0.3, 1.8, clouds.at(around * 0.16 / (rise + 0.2))) * smoothstep(0.02, 0.2, rise);
         clear.lerp(cloud, 0.8 * cover).extend(1.0)
     })
 }
@@ -32,7 +33,8 @@ pub fn dusk_sky() -> Level {
 fn moon_face(point: Vec2, rough: &Field) -> Vec3 {
     let bulge = (1.0 - point.length_squared()).max(0.0).sqrt();
     let ground = point / (1.0 + 0.6 * bulge);
-    let plains = smoothstep(-0.3, 0.9, rough.at(ground * 0.3 + vec2(0.31, 0.12)) - 0.7 * (point.x + point.y) * bulge);
+    let plains =
+        smoothstep(-0.3, 0.9, rough.at(ground * 0.3 + vec2(0.31, 0.12)) - 0.7 * (point.x + point.y) * bulge);
     let craters = |cells: i32| {
         let [distance, _] = nearest_points(ground * 0.5, cells, 5);
         smoothstep(0.3, 0.2, distance) - 1.5 * smoothstep(0.21, 0.1, distance)
@@ -62,7 +64,10 @@ pub fn moon() -> Level {
         let cell = (point * 64.0).floor();
         let [x, y, size] = [1, 2, 3].map(|seed| random(cell.as_ivec2(), seed));
         let from_star = point.distance((cell + 0.2 + 0.6 * vec2(x, y)) / 64.0) / TEXEL;
-        color += size.powi(14) * (-from_star * from_star * 1.3).exp() * smoothstep(0.3, 0.05, glow) * smoothstep(0.03, 0.25, height);
+        color += size.powi(14)
+            * (-from_star * from_star * 1.3).exp()
+            * smoothstep(0.3, 0.05, glow)
+            * smoothstep(0.03, 0.25, height);
         if from_moon < RADIUS + TEXEL {
             let face = moon_face((point - CENTRE) / RADIUS, &rough);
             color = color.lerp(face, smoothstep(RADIUS + TEXEL, RADIUS - TEXEL, from_moon));
@@ -70,10 +75,15 @@ pub fn moon() -> Level {
 
         let cloud = rough.at(point * vec2(0.5, 2.6) + 0.4) - 1.3 * smoothstep(0.16, 0.42, height);
         let cover = smoothstep(0.1, 1.7, cloud) * smoothstep(0.0, 0.07, beyond + 0.01);
-        color = color.lerp(vec3(0.12, 0.17, 0.28).lerp(vec3(0.85, 0.88, 0.95), (1.7 * glow).min(1.0)), 0.75 * cover);
+        color = color
+            .lerp(vec3(0.12, 0.17, 0.28).lerp(vec3(0.85, 0.88, 0.95), (1.7 * glow).min(1.0)), 0.75 * cover);
 
         // Three ranges of hills, which part to leave the moon its path.
-        for (range, tall, shade) in [(0.0, 0.085, vec3(0.11, 0.18, 0.31)), (1.0, 0.06, vec3(0.06, 0.11, 0.21)), (2.0, 0.04, vec3(0.025, 0.05, 0.11))] {
+        for (range, tall, shade) in [
+            (0.0, 0.085, vec3(0.11, 0.18, 0.31)),
+            (1.0, 0.06, vec3(0.06, 0.11, 0.21)),
+            (2.0, 0.04, vec3(0.025, 0.05, 0.11)),
+        ] {
             let aside = smoothstep(0.02 + 0.2 * range, 0.6 + 0.15 * range, (point.x - 1.0).abs());
             let ridge = tall * aside * (1.0 + 0.3 * rough.at(vec2(point.x * 0.5, 0.13 + 0.29 * range)));
             let misty = shade.lerp(vec3(0.15, 0.24, 0.39), 0.3 * smoothstep(0.03, 0.0, height));

@@ -25,7 +25,8 @@ pub fn distortion() -> Level {
 
 pub fn toon_noise() -> Level {
     /// From deviations to values. The high tail is a little long, so that a cut at 0.777 keeps 2.45%.
-    const CURVE: [(f32, f32); 6] = [(-4.0, 0.05), (-2.0, 0.24), (0.0, 0.494), (1.53, 0.7), (1.96, 0.777), (3.6, 0.96)];
+    const CURVE: [(f32, f32); 6] =
+        [(-4.0, 0.05), (-2.0, 0.24), (0.0, 0.494), (1.53, 0.7), (1.96, 0.777), (3.6, 0.96)];
     let field = Waves::falling([5.0, 22.0], 0.9, 31).heights(2 * SIDE);
     paint([2 * SIDE; 2], |uv| {
         let z = field.at(uv).clamp(CURVE[0].0, CURVE[5].0);
@@ -39,7 +40,8 @@ pub fn toon_noise() -> Level {
 fn wind_ripples(cycles: [f32; 2], seed: u32) -> Waves {
     Waves::new(cycles, seed, |k| {
         let downwind = 0.5 + 0.5 * k.normalize().x;
-        (0.08 + downwind.powi(3)) / k.length_squared() * smoothstep(1.1 * cycles[1], 0.6 * cycles[1], k.length())
+        (0.08 + downwind.powi(3)) / k.length_squared()
+            * smoothstep(1.1 * cycles[1], 0.6 * cycles[1], k.length())
     })
 }
 
@@ -80,7 +82,10 @@ fn focused_light() -> [Field; 3] {
     [0.0195, 0.0205, 0.0215].map(|bend| {
         let mut light = Field::from_fn(SIDE, |_| 0.0);
         for ray in 0..u.values.len() {
-            let landing = Vec2::new(places[0].values[ray] + bend * u.values[ray], places[1].values[ray] + bend * v.values[ray]);
+            let landing = Vec2::new(
+                places[0].values[ray] + bend * u.values[ray],
+                places[1].values[ray] + bend * v.values[ray],
+            );
             for (texel, share) in light.corners(landing) {
                 light.values[texel] += share * (SIDE as f32 / RAYS as f32).powi(2);
             }
@@ -91,7 +96,9 @@ fn focused_light() -> [Field; 3] {
 
 pub fn caustics() -> Level {
     let (light, [warp]) = (focused_light(), smooth_fields([2.0, 7.0], 1.0, 90));
-    paint([SIDE; 2], |uv| (CAUSTICS_MEAN * Vec3::from(light.each_ref().map(|f| f.at(uv)))).extend(0.5 + 0.15 * warp.at(uv)))
+    paint([SIDE; 2], |uv| {
+        (CAUSTICS_MEAN * Vec3::from(light.each_ref().map(|f| f.at(uv)))).extend(0.5 + 0.15 * warp.at(uv))
+    })
 }
 
 pub fn water() -> Level {
