@@ -4,11 +4,16 @@ pub mod compile;
 pub mod graph;
 pub mod nodes;
 pub mod presets;
+#[cfg(feature = "render")]
+pub mod render;
 pub mod texture;
 
 #[doc(hidden)]
+pub mod files;
+#[doc(hidden)]
 pub mod ir;
 
+mod atmosphere;
 mod color;
-mod files;
+mod ease;
 mod suggest;

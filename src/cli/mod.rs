@@ -4,6 +4,8 @@ mod check;
 mod export;
 mod fmt;
 mod nodes;
+#[cfg(feature = "render")]
+mod render;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -36,6 +38,9 @@ enum Command {
     Fmt(fmt::Args),
     /// List the node library
     Nodes(nodes::Args),
+    /// Draw what the preview draws, to a picture or an animation
+    #[cfg(feature = "render")]
+    Render(render::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -45,6 +50,8 @@ pub fn main() -> ExitCode {
         Some(Command::Export(args)) => export::run(args),
         Some(Command::Fmt(args)) => fmt::run(args),
         Some(Command::Nodes(args)) => nodes::run(args),
+        #[cfg(feature = "render")]
+        Some(Command::Render(args)) => render::run(args),
         None => Err("this build has no editor".into()),
     };
     match outcome {

@@ -2,6 +2,8 @@
 
 use glam::{Mat4, Vec2, Vec3};
 
+use super::Geometry;
+use crate::graph::SceneName;
 use crate::ir::SceneRead;
 
 macro_rules! host {
@@ -59,6 +61,17 @@ impl Host {
     pub fn set_time(&mut self, seconds: f64) {
         self.whole_seconds = seconds as u32;
         self.time_fraction = (seconds - f64::from(self.whole_seconds)) as f32;
+    }
+}
+
+impl SceneName {
+    /// What a graph must be compiled for, to be shown in this scene.
+    pub fn geometry(self) -> Geometry {
+        match self {
+            Self::Flat => Geometry::Flat,
+            Self::Sphere | Self::Mesh => Geometry::Mesh,
+            _ => Geometry::Plane,
+        }
     }
 }
 

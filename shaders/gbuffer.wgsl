@@ -1,0 +1,52 @@
+// Records which surface each pixel sees. Texturing and light come later, once a pixel, in shade.wgsl.
+
+struct Varyings {
+    @builtin(position) clip: vec4f,
+    @location(0) normal_and_openness: vec4f,
+    @location(1) srgb_and_tag: vec4f,
+    @location(2) @interpolate(flat) material: u32,
+    @location(3) height_m: f32,
+}
+
+@vertex
+fn place(
+    @builtin(instance_index) object: u32,
+    @location(0) position: vec3f,
+    @location(1) normal_and_openness: vec4f,
+    @location(2) srgb_and_cover: vec4f,
+    @location(3) material: u32,
+) -> Varyings {
+    let world = objects[object].world_from_model * vec4f(position, 1.0);
+    let normal = (vec4f(normal_and_openness.xyz, 0.0) * objects[object].model_from_world).xyz;
+    let tag = select(f32(object) / 255.0, srgb_and_cover.a, material <= PEBBLES);
+    return Varyings(
+        view.clip_from_world * world,
+        vec4f(normal, normal_and_openness.w),
+        vec4f(srgb_and_cover.rgb, tag),
+        material,
+        world.y,
+    );
+}
+
+@vertex
+fn place_for_depth(@builtin(instance_index) object: u32, @location(0) position: vec3f) -> @builtin(position) vec4f {
+    return view.clip_from_world * (objects[object].world_from_model * vec4f(position, 1.0));
+}
+
+fn packed(in: Varyings) -> vec2u {
+    let surface = in.normal_and_openness;
+    return pack_record(Record(in.srgb_and_tag.rgb, in.srgb_and_tag.a, surface.xyz, surface.w, in.material));
+}
+
+@fragment
+fn record(in: Varyings) -> @location(0) vec2u {
+    return packed(in);
+}
+
+@fragment
+fn record_above_water(in: Varyings) -> @location(0) vec2u {
+    if in.height_m < 0.0 {
+        discard;
+    }
+    return packed(in);
+}

@@ -1,0 +1,147 @@
+// Lights the G-buffer, and writes the scene inputs that the water's graph reads.
+
+@group(0) @binding(7) var gbuffer: texture_2d<u32>;
+@group(0) @binding(8) var gbuffer_depth: texture_depth_2d;
+@group(0) @binding(9) var shadow_map: texture_depth_2d;
+@group(0) @binding(10) var shadow_sampler: sampler_comparison;
+// How high the water has lately reached, on a lattice round each object.
+@group(0) @binding(11) var<storage> wet_heights: array<f32>;
+@group(0) @binding(12) var lit: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(13) var scene_color: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(14) var scene_depth: texture_storage_2d<r32float, write>;
+@group(0) @binding(15) var scene_normal: texture_storage_2d<rgba16float, write>;
+
+fn sunlight(point: vec3f, normal: vec3f) -> f32 {
+    let clip = view.shadow_from_world * vec4f(point + normal * 1.8 * view.shadow_texel_m, 1.0);
+    let inside = ramp(1.0, 0.85, max(max(abs(clip.x), abs(clip.y)), abs(2.0 * clip.z - 1.0)));
+    if inside <= 0.0 {
+        return 1.0;
+    }
+    let uv = vec2f(0.5, -0.5) * clip.xy + 0.5;
+    let step = vec2f(0.95, 0.4) / f32(textureDimensions(shadow_map).x);
+    let turned = vec2f(-step.y, step.x);
+    let sum = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + step, clip.z)
+        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv - step, clip.z)
+        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv + turned, clip.z)
+        + textureSampleCompareLevel(shadow_map, shadow_sampler, uv - turned, clip.z);
+    return mix(1.0, 0.25 * sum, inside);
+}
+
+fn wet_height_m(object: u32, point: vec3f) -> f32 {
+    let area = objects[object].wet_area;
+    let lattice = clamp((point.xz - area.xy) * area.z, vec2f(0.0), vec2f(area.w - 0.001));
+    let row = u32(area.w) + 1u;
+    let first = objects[object].wet_start + u32(lattice.y) * row + u32(lattice.x);
+    let near = vec2f(wet_heights[first], wet_heights[first + 1u]);
+    let far = vec2f(wet_heights[first + row], wet_heights[first + row + 1u]);
+    let pair = mix(near, far, fract(lattice.y));
+    return mix(pair.x, pair.y, fract(lattice.x));
+}
+
+fn light(surface: Surface, record: Record, point: vec3f, towards_eye: vec3f) -> vec3f {
+    let normal = surface.normal;
+    var facing = dot(normal, view.towards_light);
+    var through = vec3f(0.0);
+    if record.material == LEAF {
+        // Leaves pass light on, yellowed, most of all when seen against it.
+        let against = saturate(dot(-towards_eye, view.towards_light));
+        through = vec3f(1.1, 1.0, 0.4) * (0.12 + 0.5 * against * against) * record.openness;
+        facing = (0.75 * facing + 0.25) * mix(0.35, 1.0, record.openness);
+    }
+    var sun = vec3f(0.0);
+    if facing > 0.0 || record.material == LEAF {
+        sun = view.light_color * sunlight(point, record.normal);
+    }
+    facing = saturate(facing);
+
+    let bounce = view.ground_color * (view.ambient_color + view.light_color * view.towards_light.y);
+    // The half of the sky round the sun is the brighter, which keeps form in the shade.
+    let sunward = 1.0 + 0.25 * dot(normal.xz, view.towards_light.xz);
+    let ambient = mix(bounce, view.ambient_color * sunward, 0.5 + 0.5 * normal.y) * record.openness;
+    let metal = f32(record.material == STEEL);
+    var color = surface.albedo * (1.0 - 0.85 * metal) * (sun * (facing + through) + ambient);
+
+    // GGX, with Kelemen's approximation of the visibility term.
+    let halfway = normalize(view.towards_light + towards_eye);
+    let alpha_squared = pow(surface.roughness, 4.0);
+    let peak = saturate(dot(normal, halfway));
+    let spread = peak * peak * (alpha_squared - 1.0) + 1.0;
+    let opening = max(dot(halfway, towards_eye), 0.35);
+    color += sun * min(facing * surface.specular * alpha_squared / (4.0 * spread * spread * opening * opening), 6.0);
+    if surface.roughness < 0.6 {
+        let grazing = pow(1.0 - saturate(dot(normal, towards_eye)), 5.0);
+        let fresnel = mix(surface.specular, 1.0 - surface.roughness, 0.6 * grazing) * ramp(0.6, 0.35, surface.roughness);
+        let mirrored = reflect(-towards_eye, normal);
+        let surroundings = mix(bounce, blurred_sky(mirrored, surface.roughness + 0.2), ramp(-0.15, 0.05, mirrored.y));
+        color += surroundings * fresnel * record.openness;
+    }
+    return color;
+}
+
+fn lit_surface(record: Record, point: vec3f, direction: vec3f, distance_m: f32) -> vec3f {
+    // Between the short and the long axis of a slanted pixel: neither blurred nor sparkling.
+    let slant = sqrt(max(abs(dot(direction, record.normal)), 0.02));
+    let pixel_m = (view.pixel_m + view.pixel_growth * distance_m) / slant;
+    var surface: Surface;
+    var object = 0u;
+    if record.material <= PEBBLES {
+        surface = ground(record, point, pixel_m);
+    } else {
+        object = u32(record.tag * 255.0 + 0.5);
+        let model_from_world = objects[object].model_from_world;
+        let model_normal = normalize((model_from_world * vec4f(record.normal, 0.0)).xyz);
+        surface = solid(record, (model_from_world * vec4f(point, 1.0)).xyz, model_normal, pixel_m);
+        surface.normal = normalize((vec4f(surface.normal, 0.0) * model_from_world).xyz);
+    }
+    if !has(SEA_LEVEL) {
+        return light(surface, record, point, -direction);
+    }
+
+    if surface.porosity > 0.0 {
+        let ragged = 0.012 * (sin(point.x * 9.0 + sin(point.z * 7.0)) + sin(point.z * 13.0 + point.x * 3.0));
+        let above_m = point.y - wet_height_m(object, point);
+        let soft_m = select(0.025, 0.09, record.material <= PEBBLES);
+        let wet = ramp(0.07 + soft_m, 0.07 - soft_m, above_m + select(ragged, 0.0, record.material <= PEBBLES));
+        // Well under water there is no film to shine, and the bed keeps most of its colour for the graph to tint.
+        let exposed = ramp(-0.9, -0.15, min(above_m, point.y + 0.15));
+        let soaked = wet * surface.porosity * mix(select(0.7, 0.25, record.material <= PEBBLES), 1.0, exposed);
+        surface.albedo *= mix(vec3f(1.0), 0.36 + 0.3 * surface.albedo, soaked);
+        surface.roughness = mix(surface.roughness, min(surface.roughness, 0.3), wet * exposed);
+        surface.specular *= mix(1.0, exposed, wet);
+    }
+    let color = mix(light(surface, record, point, -direction), abyss(), ramp(-5.0, -22.0, point.y));
+    return hazed(color, direction, distance_m);
+}
+
+@compute @workgroup_size(8, 8)
+fn shade(@builtin(global_invocation_id) id: vec3u) {
+    let size = textureDimensions(gbuffer);
+    if any(id.xy >= size) {
+        return;
+    }
+    let depth = textureLoad(gbuffer_depth, id.xy, 0);
+    let clip = vec2f(2.0, -2.0) * ((vec2f(id.xy) + 0.5) / vec2f(size) - 0.5);
+    let unprojected = view.world_from_clip * vec4f(clip, depth, 1.0);
+    let point = unprojected.xyz / unprojected.w;
+    let direction = select(normalize(point - view.eye), view.forward, view.pixel_m > 0.0);
+
+    var color: vec4f;
+    var normal = vec3f(0.0, 1.0, 0.0);
+    if depth > 0.0 {
+        let record = unpack_record(textureLoad(gbuffer, id.xy, 0).xy);
+        normal = record.normal;
+        color = vec4f(lit_surface(record, point, direction, dot(point - view.eye, direction)), 1.0);
+    } else {
+        color = vec4f(backdrop(view.eye, direction), f32(!has(MIRRORED)));
+    }
+    textureStore(lit, id.xy, color);
+    if has(KEEP_COLOR) {
+        textureStore(scene_color, id.xy, color);
+    }
+    if has(KEEP_DEPTH) {
+        textureStore(scene_depth, id.xy, vec4f(depth));
+    }
+    if has(KEEP_NORMAL) {
+        textureStore(scene_normal, id.xy, vec4f(normal, 0.0));
+    }
+}

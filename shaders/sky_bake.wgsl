@@ -1,0 +1,158 @@
+// Marches clouds in front of the clear sky, once for each time of day.
+
+// Mirrors `BakeUniform` in src/render/sky.rs.
+struct Bake {
+    towards_light: vec3f,
+    cloud_cover: f32,
+    light_color: vec3f,
+    panorama_turn: f32,
+    ambient_color: vec3f,
+    first_column: u32,
+}
+
+@group(0) @binding(0) var<uniform> bake: Bake;
+// The cloudless sky as a dome, or the user's panorama.
+@group(0) @binding(1) var clear_sky: texture_2d<f32>;
+@group(0) @binding(2) var dome_sampler: sampler;
+// Red: where clouds gather. Green: high wisps.
+@group(0) @binding(3) var weather: texture_2d<f32>;
+@group(0) @binding(4) var billows: texture_3d<f32>;
+@group(0) @binding(5) var repeat_sampler: sampler;
+@group(0) @binding(6) var dome: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(7) var faces: texture_storage_2d_array<rgba16float, write>;
+@group(0) @binding(8) var sharper_cube: texture_cube<f32>;
+
+const PLANET_RADIUS_KM: f32 = 3000.0;
+const CLOUD_BASE_KM: f32 = 1.3;
+const CLOUD_DEPTH_KM: f32 = 1.25;
+const WEATHER_TILE_KM: f32 = 34.0;
+const EXTINCTION_PER_KM: f32 = 13.0;
+// Brighter than this, a panorama's texel is its sun, which the cube leaves out.
+const SKY_LIMIT: f32 = 6.0;
+
+fn distance_to_altitude_km(up: f32, altitude_km: f32) -> f32 {
+    let rise = altitude_km * (2.0 * PLANET_RADIUS_KM + altitude_km);
+    let along = PLANET_RADIUS_KM * up;
+    return rise / (sqrt(along * along + rise) + along);
+}
+
+// How far inside a cloud's smooth outline a point is. `height` is 0..1 through the layer.
+fn cloud_outline(point_km: vec3f, height: f32) -> f32 {
+    let gathering = textureSampleLevel(weather, repeat_sampler, point_km.xz / WEATHER_TILE_KM + vec2f(0.31, 0.62), 0.0).r;
+    return gathering - mix(0.74, 0.14, bake.cloud_cover) - 0.33 * height * height - 0.12 * ramp(0.09, 0.0, height);
+}
+
+fn cloud_density(point_km: vec3f, outline: f32) -> f32 {
+    let lumps = textureSampleLevel(billows, repeat_sampler, point_km / 2.3, 0.0).r;
+    return saturate((outline - 0.2 * (1.0 - lumps) + 0.045) * 14.0);
+}
+
+// The light that clouds send along a ray, and in alpha what they let through.
+fn cumulus(direction: vec3f, steps: u32, jitter: f32) -> vec4f {
+    let start_km = distance_to_altitude_km(direction.y, CLOUD_BASE_KM);
+    let length_km = distance_to_altitude_km(direction.y, CLOUD_BASE_KM + CLOUD_DEPTH_KM) - start_km;
+    let step_km = length_km / f32(steps);
+    let sunward = dot(direction, bake.towards_light);
+    let phase = 0.62 + 0.1 * sunward + 0.035 / pow(1.08 - sunward, 1.25);
+    let reach = bake.towards_light * 0.22;
+    var scattered = vec3f(0.0);
+    var through = 1.0;
+    for (var index = 0u; index < steps && through > 0.02; index++) {
+        let height = (f32(index) + jitter) / f32(steps);
+        let point_km = direction * (start_km + height * length_km);
+        let outline = cloud_outline(point_km, height);
+        if outline > 0.0 {
+            let density = cloud_density(point_km, outline);
+            if density > 0.0 {
+                let beyond = cloud_outline(point_km + 2.5 * reach, height + 2.5 * reach.y / CLOUD_DEPTH_KM);
+                let shade = 1.5 * cloud_density(point_km + 0.6 * reach, mix(outline, beyond, 0.3)) + 13.0 * max(beyond, 0.0);
+                // The second, slower term stands for light that has bounced many times.
+                let sun = bake.light_color * (0.8 * phase * exp(-shade) + 0.17 * exp(-0.22 * shade));
+                let ambient = bake.ambient_color * mix(0.72, 1.25, height) * (1.0 - 0.9 * min(outline, 0.6));
+                let caught = through * (1.0 - exp(-density * EXTINCTION_PER_KM * step_km));
+                scattered += caught * (sun + ambient);
+                through -= caught;
+            }
+        }
+    }
+    through = saturate((through - 0.02) / 0.98);
+    let visible = exp(-start_km / 34.0) * ramp(0.004, 0.05, direction.y);
+    return vec4f(scattered * visible, mix(1.0, through, visible));
+}
+
+fn cloudy_sky(direction: vec3f, steps: u32, jitter: f32) -> vec4f {
+    var color = textureSampleLevel(clear_sky, dome_sampler, dome_uv(direction), 0.0).rgb;
+    if direction.y < 0.004 || bake.cloud_cover <= 0.0 {
+        return vec4f(color, 1.0);
+    }
+    let high_km = direction.xz * distance_to_altitude_km(direction.y, 8.0);
+    let wisp_uv = vec2f(dot(high_km, vec2f(0.8, 0.6)) / 190.0, dot(high_km, vec2f(-0.6, 0.8)) / 75.0);
+    let wisps = ramp(0.5, 0.95, textureSampleLevel(weather, repeat_sampler, wisp_uv, 0.0).g);
+    let veil = wisps * min(1.3 * bake.cloud_cover, 0.45) * ramp(0.03, 0.25, direction.y);
+    color = mix(color, 0.6 * bake.light_color + bake.ambient_color, veil);
+    let clouds = cumulus(direction, steps, jitter);
+    return vec4f(clouds.rgb + color * clouds.a, clouds.a * (1.0 - veil));
+}
+
+@compute @workgroup_size(8, 8)
+fn bake_dome(@builtin(global_invocation_id) id: vec3u) {
+    let texel = id.xy + vec2u(bake.first_column, 0u);
+    let uv = (vec2f(texel) + 0.5) / vec2f(textureDimensions(dome));
+    let heading = (uv.x - 0.5) * TAU;
+    let up = uv.y * uv.y;
+    let across = sqrt(1.0 - up * up);
+    // An ordered pattern, which bilinear filtering smooths better than it does random noise.
+    let jitter = (f32((2u * texel.x + 3u * (texel.y & 1u)) & 3u) + 0.5) / 4.0;
+    let direction = vec3f(sin(heading) * across, up, -cos(heading) * across);
+    textureStore(dome, texel, cloudy_sky(direction, 44u, mix(0.5, jitter, 0.5)));
+}
+
+fn cube_direction(id: vec3u) -> vec3f {
+    let p = 2.0 * (vec2f(id.xy) + 0.5) / vec2f(textureDimensions(faces)) - 1.0;
+    let side = 1.0 - 2.0 * f32(id.z & 1u);
+    switch id.z / 2u {
+        case 0u: { return normalize(vec3f(side, -p.y, -side * p.x)); }
+        case 1u: { return normalize(vec3f(p.x, side, side * p.y)); }
+        default: { return normalize(vec3f(side * p.x, -p.y, side)); }
+    }
+}
+
+fn store_face(id: vec3u, color: vec3f) {
+    if all(id.xy < textureDimensions(faces)) {
+        textureStore(faces, id.xy, id.z, vec4f(color, 1.0));
+    }
+}
+
+// Below the horizon the cube keeps the horizon's colour, for rays that waves turn downwards.
+@compute @workgroup_size(8, 8)
+fn bake_cube(@builtin(global_invocation_id) id: vec3u) {
+    store_face(id, cloudy_sky(cube_direction(id), 20u, 0.5).rgb);
+}
+
+// The direction `radius` away from `centre`, at `turn` (0..1) round it.
+fn around(centre: vec3f, radius: f32, turn: f32) -> vec3f {
+    let right = normalize(cross(centre, select(vec3f(0.0, 1.0, 0.0), vec3f(1.0, 0.0, 0.0), abs(centre.y) > 0.99)));
+    return normalize(centre + radius * (right * cos(turn * TAU) + cross(centre, right) * sin(turn * TAU)));
+}
+
+@compute @workgroup_size(8, 8)
+fn cube_from_panorama(@builtin(global_invocation_id) id: vec3u) {
+    var sum = vec3f(0.0);
+    for (var tap = 0.0; tap < 6.0; tap += 1.0) {
+        let direction = around(cube_direction(id), 0.6 / f32(textureDimensions(faces).x), tap / 6.0);
+        let color = textureSampleLevel(clear_sky, dome_sampler, panorama_uv(direction, bake.panorama_turn), 0.0).rgb;
+        sum += color * min(1.0, SKY_LIMIT / max(luminance(color), 1e-6));
+    }
+    store_face(id, sum / 6.0);
+}
+
+@compute @workgroup_size(8, 8)
+fn blur_cube(@builtin(global_invocation_id) id: vec3u) {
+    let centre = cube_direction(id);
+    var sum = 2.0 * textureSampleLevel(sharper_cube, dome_sampler, centre, 0.0).rgb;
+    for (var tap = 0.0; tap < 6.0; tap += 1.0) {
+        let direction = around(centre, 1.5 / f32(textureDimensions(faces).x), tap / 6.0);
+        sum += textureSampleLevel(sharper_cube, dome_sampler, direction, 0.0).rgb;
+    }
+    store_face(id, sum / 8.0);
+}

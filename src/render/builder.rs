@@ -1,0 +1,51 @@
+//! Builds water pipelines on a thread of their own. Of the requests waiting, only the newest is built.
+
+use std::sync::{Arc, mpsc};
+
+use super::water::Water;
+use super::{Gpu, RenderError};
+use crate::compile::Compiled;
+use crate::texture::Image;
+
+/// naga recurses through expressions, and drivers through whole shaders.
+const STACK_BYTES: usize = 256 << 20;
+
+pub struct Request {
+    pub compiled: Arc<Compiled>,
+    pub images: Vec<Arc<Image>>,
+    /// The water on show, whose pipeline and textures may serve again.
+    pub previous: Option<Arc<Water>>,
+    pub on_done: Box<dyn FnOnce() + Send>,
+}
+
+type Answer = Result<Water, RenderError>;
+
+pub struct Builder {
+    requests: mpsc::Sender<(Request, mpsc::Sender<Answer>)>,
+}
+
+impl Builder {
+    /// The thread ends when the builder is dropped.
+    pub fn new(gpu: Gpu) -> Self {
+        let (requests, waiting) = mpsc::channel::<(Request, mpsc::Sender<Answer>)>();
+        let work = move || {
+            while let Ok(first) = waiting.recv() {
+                let (request, answer) = waiting.try_iter().last().unwrap_or(first);
+                let Request { compiled, images, previous, on_done } = request;
+                if answer.send(Water::new(&gpu, compiled, images, previous.as_deref())).is_ok() {
+                    on_done();
+                }
+            }
+        };
+        // If the thread cannot start, every answer's channel is closed, which reports it.
+        drop(std::thread::Builder::new().name("water pipelines".into()).stack_size(STACK_BYTES).spawn(work));
+        Self { requests }
+    }
+
+    /// Dropping the receiver discards the answer.
+    pub fn request(&self, request: Request) -> mpsc::Receiver<Answer> {
+        let (answer, receiver) = mpsc::channel();
+        drop(self.requests.send((request, answer)));
+        receiver
+    }
+}

@@ -1,0 +1,160 @@
+//! Tiling detail textures, painted once per process.
+//!
+//! Red scales the base colour (0.5 leaves it alone), green and blue hold the slope along u and v,
+//! and alpha shifts the hue. `shaders/materials.wgsl` names the layers in the same order.
+
+use std::f32::consts::TAU;
+use std::sync::OnceLock;
+
+use glam::{UVec3, Vec2};
+use rayon::prelude::*;
+
+use super::Gpu;
+use super::noise::{cell_random, lerp, smoothstep, tiling, voronoi};
+use super::resources::{Shape, Texture, UPLOADED};
+use crate::texture::{Image, Level};
+
+const SIDE: usize = 512;
+const MIPS: u32 = SIDE.ilog2() + 1;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layer {
+    Sand,
+    Pebbles,
+    Rock,
+    Wood,
+    Grass,
+    Tiles,
+}
+
+const LAYERS: usize = Layer::Tiles as usize + 1;
+
+struct Texel {
+    tone: f32,
+    /// In units of the texture's side.
+    height: f32,
+    hue: f32,
+}
+
+fn grain(uv: Vec2, seed: u32) -> f32 {
+    cell_random((uv * SIDE as f32).as_ivec2(), seed).x - 0.5
+}
+
+fn sand(uv: Vec2) -> Texel {
+    // Two ripple trains of different counts, blended, fork and merge as real ones do.
+    let wander = 0.9 * tiling(uv, [3, 3], 3, 1);
+    let ripple = |phase: f32| (TAU * phase).sin() + 0.22 * (2.0 * TAU * phase + 0.9).sin();
+    let share = smoothstep(-0.25, 0.25, tiling(uv, [4, 3], 1, 5));
+    let ripples =
+        lerp(ripple(15.0 * uv.x + 3.0 * uv.y + wander), ripple(18.0 * uv.x + 2.0 * uv.y + wander), share);
+    let mottle = tiling(uv, [12, 12], 3, 7);
+    let shell = smoothstep(0.496, 0.5, grain(uv, 3).abs()) * grain(uv, 3).signum();
+    Texel {
+        tone: 0.5 + 0.022 * ripples + 0.025 * mottle + 0.07 * grain(uv, 2) + 0.13 * shell,
+        height: 0.0021 * ripples + 0.0012 * mottle + 0.00022 * grain(uv, 4),
+        hue: 0.5 + 0.3 * mottle,
+    }
+}
+
+fn pebbles(uv: Vec2) -> Texel {
+    let warped = uv + 0.012 * Vec2::new(tiling(uv, [12, 12], 1, 11), tiling(uv, [12, 12], 1, 12));
+    let mut top = Texel { tone: 0.24 + 0.14 * grain(uv, 13), height: 0.0, hue: 0.7 };
+    for (cells, seed) in [(43, 14), (17, 15)] {
+        let cell = voronoi(warped, cells, seed);
+        let radius = lerp(0.36, 0.72, cell.random.z);
+        let round = 1.0 - (cell.nearest / radius).powi(2);
+        let dome = (round * smoothstep(0.02, 0.3, cell.second - cell.nearest)).max(0.0).sqrt();
+        let height = 0.5 * dome * radius / cells as f32;
+        if height > top.height {
+            let tone = lerp(0.36, 0.78, cell.random.x * cell.random.x) + 0.05 * grain(uv, 16);
+            top = Texel { tone: tone * lerp(0.5, 1.0, dome), height, hue: cell.random.y };
+        }
+    }
+    top
+}
+
+fn rock(uv: Vec2) -> Texel {
+    let (rough, broad) = (tiling(uv, [8, 8], 6, 21), tiling(uv, [3, 3], 2, 29));
+    let cell = voronoi(uv + 0.035 * Vec2::new(rough, broad), 5, 22);
+    let crack = smoothstep(0.05, 0.0, cell.second - cell.nearest) * smoothstep(-0.1, 0.4, broad);
+    Texel {
+        tone: 0.5 + 0.12 * rough + 0.05 * broad - 0.16 * crack + 0.1 * grain(uv, 23),
+        height: 0.013 * rough - 0.004 * crack - 0.022 * cell.nearest,
+        hue: 0.5 + 0.6 * broad,
+    }
+}
+
+/// The grain runs along v.
+fn wood(uv: Vec2) -> Texel {
+    let bent = uv + Vec2::X * 0.014 * tiling(uv, [5, 3], 2, 31);
+    let (fibres, bands) = (tiling(bent, [56, 2], 3, 33), tiling(bent, [9, 1], 2, 37));
+    let split = smoothstep(0.5, 0.75, tiling(bent, [44, 2], 1, 39));
+    let stain = tiling(uv, [4, 3], 3, 41);
+    Texel {
+        tone: 0.5 + 0.13 * fibres + 0.09 * bands + 0.07 * stain - 0.24 * split,
+        height: 0.0016 * fibres - 0.003 * split,
+        hue: 0.5 + 0.5 * stain,
+    }
+}
+
+fn grass(uv: Vec2) -> Texel {
+    let (tufts, blades) = (tiling(uv, [9, 9], 3, 51), tiling(uv, [80, 80], 2, 55));
+    Texel {
+        tone: 0.5 + 0.12 * tufts + 0.19 * blades,
+        height: 0.006 * tufts + 0.0022 * blades,
+        hue: 0.5 + 0.6 * tiling(uv, [5, 5], 3, 57),
+    }
+}
+
+/// Eight tiles a side. Alpha is 1 on the grout.
+fn tiles(uv: Vec2) -> Texel {
+    let random = cell_random((uv * 8.0).as_ivec2(), 61);
+    let from_centre = (uv * 8.0).fract() - 0.5;
+    let to_edge = 0.5 - from_centre.abs().max_element();
+    let lean = from_centre.dot(random.truncate() - 0.5) * 0.003;
+    Texel {
+        tone: 0.5 + 0.09 * (random.z - 0.5) + 0.015 * tiling(uv, [24, 24], 2, 62),
+        height: smoothstep(0.0, 0.07, to_edge) * (0.0022 + lean),
+        hue: smoothstep(0.04, 0.015, to_edge),
+    }
+}
+
+/// Evaluates `paint` at the centre of each texel of a square, row by row.
+pub fn paint_square<T: Send>(side: usize, paint: impl Fn(Vec2) -> T + Sync) -> Vec<T> {
+    let centre = |index: usize| (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / side as f32;
+    (0..side * side).into_par_iter().map(|index| paint(centre(index))).collect()
+}
+
+pub fn unorm(value: f32) -> u8 {
+    (value * 255.0 + 0.5) as u8
+}
+
+fn paint(layer: Layer) -> Image {
+    let texels = paint_square(SIDE, [sand, pebbles, rock, wood, grass, tiles][layer as usize]);
+    let texel = |x: usize, y: usize| &texels[y % SIDE * SIDE + x % SIDE];
+    let encode = |x: u32, y: u32| {
+        let (x, y) = (x as usize + SIDE, y as usize + SIDE);
+        let rise = [
+            texel(x + 1, y).height - texel(x - 1, y).height,
+            texel(x, y + 1).height - texel(x, y - 1).height,
+        ];
+        let [along_u, along_v] = rise.map(|rise| 0.5 + 0.125 * SIDE as f32 * rise);
+        [texel(x, y).tone, along_u, along_v, texel(x, y).hue].map(unorm).into()
+    };
+    Image::new(Level::from_fn(SIDE as u32, SIDE as u32, encode), false)
+}
+
+/// An array texture in which `layers` are filled.
+pub fn detail_textures(gpu: &Gpu, layers: impl IntoIterator<Item = Layer>) -> Texture {
+    static PAINTED: [OnceLock<Image>; LAYERS] = [const { OnceLock::new() }; LAYERS];
+    let size = UVec3::new(SIDE as u32, SIDE as u32, LAYERS as u32);
+    let shape = Shape { size, mips: MIPS, view: wgpu::TextureViewDimension::D2Array };
+    let texture = gpu.texture("materials", shape, wgpu::TextureFormat::Rgba8Unorm, UPLOADED);
+    let mut filled = [false; LAYERS];
+    for layer in layers.into_iter().filter(|&layer| !std::mem::replace(&mut filled[layer as usize], true)) {
+        for (mip, texels) in PAINTED[layer as usize].get_or_init(|| paint(layer)).levels().enumerate() {
+            gpu.upload(&texture, layer as u32, mip as u32, texels);
+        }
+    }
+    texture
+}

@@ -1,0 +1,94 @@
+//! The preview: a graph's water in a lit scene, drawn with wgpu for a window or a file.
+//!
+//! ```no_run
+//! use tideforge::compile::{Options, compile};
+//! use tideforge::render::{Frame, Gpu, Preview};
+//!
+//! let document = tideforge::presets::load("gerstner_floaters")?;
+//! let options = Options { geometry: document.scene.name.geometry(), ..Options::default() };
+//! let compiled = compile(&document, &options)?;
+//! let mut preview = Preview::new(&Gpu::new()?);
+//! preview.set_water(compiled.load_textures()?, compiled)?;
+//! preview.draw(&Frame { seconds: 2.0, ..Frame::new(&document, [1280, 720]) })?;
+//! preview.read_image()?.save("water.png")?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod builder;
+mod floater_models;
+mod floating;
+mod gltf_mesh;
+mod gpu;
+mod grid;
+mod materials;
+mod model;
+mod noise;
+mod opaque;
+mod panorama;
+mod pipelines;
+mod post;
+mod preview;
+mod resources;
+mod scenery;
+mod setting;
+mod sky;
+mod targets;
+mod timing;
+mod view;
+mod water;
+mod water_mesh;
+
+pub use gpu::Gpu;
+pub use preview::{Frame, MAX_PIXELS, MAX_SAMPLES, Preview};
+pub use timing::AutoScale;
+pub use view::{Ray, View};
+
+use crate::graph::FileError;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum RenderError {
+    #[error(
+        "no graphics adapter was found; install a Vulkan driver (on Debian and Ubuntu, `libvulkan1` and \
+         `mesa-vulkan-drivers`, which also draws without a GPU)"
+    )]
+    NoAdapter,
+    #[error("the graphics device was lost ({0}); start Tideforge again")]
+    DeviceLost(String),
+    #[error("the graphics device reported: {0}")]
+    Gpu(String),
+    /// The graph is valid, but this device cannot run it.
+    #[error("{graph}: its shader cannot be drawn: {cause}")]
+    Shader { graph: String, cause: String },
+    #[error(
+        "cannot draw {width}x{height} pixels: each side must be from 1 to {max_side}, and the whole at most \
+         {MAX_PIXELS} pixels"
+    )]
+    Size { width: u32, height: u32, max_side: u32 },
+    /// Something is wrong with the scene or the frame asked for.
+    #[error("{0}")]
+    Scene(String),
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+/// The value in `slot` if it was made for `key`, or else a new one, which replaces it.
+fn cached<K: PartialEq, T, E>(
+    slot: &mut Option<(K, T)>,
+    key: K,
+    make: impl FnOnce(&K) -> Result<T, E>,
+) -> Result<&mut T, E> {
+    let entry = match slot.take().filter(|(made_for, _)| *made_for == key) {
+        Some(entry) => entry,
+        None => {
+            let value = make(&key)?;
+            (key, value)
+        }
+    };
+    Ok(&mut slot.insert(entry).1)
+}
+
+/// As [`cached`], for what cannot fail.
+fn kept<K: PartialEq, T>(slot: &mut Option<(K, T)>, key: K, make: impl FnOnce(&K) -> T) -> &mut T {
+    let Ok(value) = cached(slot, key, |key| Ok::<_, std::convert::Infallible>(make(key)));
+    value
+}

@@ -1,0 +1,232 @@
+//! Procedural triangle models: the primitives that scenery and floaters are built from.
+
+use std::f32::consts::TAU;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, Quat, Vec2, Vec3};
+
+use super::grid::lattice_indices;
+use super::materials::{Layer, unorm};
+
+/// How a surface is textured and lit. `shaders/materials.wgsl` has the same numbers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Material {
+    /// Ground that is sand where it has no cover.
+    Sand,
+    /// Ground that is pebbles where it has no cover.
+    Pebbles,
+    Rock,
+    /// Wood, by the model axis that its grain follows.
+    WoodX,
+    WoodY,
+    WoodZ,
+    Gloss,
+    Leaf,
+    Tiles,
+    Paving,
+    Steel,
+    /// Painted planks, along z.
+    PaintedWood,
+    /// Paint that has been at sea.
+    WornPaint,
+}
+
+impl Material {
+    pub const COUNT: usize = Self::WornPaint as usize + 1;
+
+    pub fn layers(self) -> &'static [Layer] {
+        match self {
+            Self::Sand => &[Layer::Sand, Layer::Grass, Layer::Rock],
+            Self::Pebbles => &[Layer::Pebbles, Layer::Grass, Layer::Rock],
+            Self::Rock | Self::Paving | Self::WornPaint => &[Layer::Rock],
+            Self::WoodX | Self::WoodY | Self::WoodZ | Self::PaintedWood => &[Layer::Wood],
+            Self::Tiles => &[Layer::Tiles],
+            Self::Gloss | Self::Leaf | Self::Steel => &[],
+        }
+    }
+
+    /// This material in a colour written as sRGB hex.
+    pub fn colored(self, hex: u32) -> Paint {
+        Paint { material: self, color: color(hex), openness: 1.0, cover: 0.0 }
+    }
+}
+
+/// An sRGB hex colour as 0..1. Models mix colours in this encoding; the shader decodes it.
+pub fn color(hex: u32) -> Vec3 {
+    Vec3::from_array([16, 8, 0].map(|shift| (hex >> shift & 255) as f32 / 255.0))
+}
+
+#[derive(Clone, Copy)]
+pub struct Paint {
+    pub material: Material,
+    pub color: Vec3,
+    /// How much of the sky reaches the surface.
+    pub openness: f32,
+    /// On ground, how far plants of `color` hide the bed.
+    pub cover: f32,
+}
+
+impl Paint {
+    pub fn brightened(self, factor: f32) -> Self {
+        Self { color: self.color * factor, ..self }
+    }
+
+    pub fn shaded(self, openness: f32) -> Self {
+        Self { openness, ..self }
+    }
+
+    pub fn mixed(self, color: Vec3, share: f32) -> Self {
+        Self { color: self.color.lerp(color, share), ..self }
+    }
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Vertex {
+    pub position: Vec3,
+    normal_and_openness: [i8; 4],
+    color_and_cover: [u8; 4],
+    material: u32,
+}
+
+impl Vertex {
+    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+        array_stride: size_of::<Self>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Unorm8x4, 3 => Uint32],
+    };
+}
+
+#[derive(Clone, Default)]
+pub struct Model {
+    pub vertices: Vec<Vertex>,
+    pub indices: Vec<u32>,
+    materials: [Option<Material>; Material::COUNT],
+}
+
+impl Model {
+    /// The detail textures that the model shows.
+    pub fn layers(&self) -> impl Iterator<Item = Layer> {
+        self.materials.iter().flatten().flat_map(|material| material.layers()).copied()
+    }
+
+    /// Adds a vertex and returns its index.
+    pub fn vertex(&mut self, position: Vec3, normal: Vec3, paint: Paint) -> u32 {
+        let normal = normal.normalize_or(Vec3::Y).extend(paint.openness.clamp(0.0, 1.0));
+        self.materials[paint.material as usize] = Some(paint.material);
+        self.vertices.push(Vertex {
+            position,
+            normal_and_openness: (normal * 127.0).round().to_array().map(|value| value as i8),
+            color_and_cover: paint.color.extend(paint.cover).to_array().map(unorm),
+            material: paint.material as u32,
+        });
+        self.vertices.len() as u32 - 1
+    }
+
+    /// A convex polygon, lit as if it faced `normal`.
+    pub fn polygon(&mut self, corners: &[Vec3], normal: Vec3, paint: Paint) {
+        let first = self.vertices.len() as u32;
+        for &corner in corners {
+            self.vertex(corner, normal, paint);
+        }
+        self.indices
+            .extend((2..corners.len() as u32).flat_map(|last| [first, first + last - 1, first + last]));
+    }
+
+    /// A smooth sheet through `point(u, v)` for u and v in 0..1. It faces dP/dv x dP/du.
+    pub fn sheet(&mut self, columns: u32, rows: u32, point: impl Fn(Vec2) -> (Vec3, Paint)) {
+        let first = self.vertices.len() as u32;
+        let cells = Vec2::new(columns as f32, rows as f32);
+        let step = 0.2 / cells;
+        for index in 0..(columns + 1) * (rows + 1) {
+            let uv = Vec2::new((index % (columns + 1)) as f32, (index / (columns + 1)) as f32) / cells;
+            let (position, paint) = point(uv);
+            // Slopes are taken just inside the ends, where a sheet may close to a point.
+            let inner = uv.with_y(uv.y.clamp(step.y, 1.0 - step.y));
+            let slope = |axis: Vec2| point(inner + step * axis).0 - point(inner - step * axis).0;
+            self.vertex(
+                position,
+                slope(Vec2::Y).normalize_or_zero().cross(slope(Vec2::X).normalize_or_zero()),
+                paint,
+            );
+        }
+        self.indices.extend(lattice_indices(first, columns, rows));
+    }
+
+    /// A solid of revolution round y, from a profile of (radius, height) that runs upwards on the
+    /// outside. It is smooth round the axis and creased at each point of the profile.
+    pub fn lathe(&mut self, base: Vec3, sides: u32, profile: &[[f32; 2]], paint: Paint) {
+        for pair in profile.windows(2) {
+            self.sheet(sides, 1, |uv| {
+                let ring = Vec2::from(pair[0]).lerp(pair[1].into(), uv.y);
+                (base + level(uv.x * TAU) * ring.x + Vec3::Y * ring.y, paint)
+            });
+        }
+    }
+
+    /// A tube along `path`, which gives the centre and radius at 0..1.
+    pub fn tube(&mut self, sides: u32, segments: u32, paint: Paint, path: impl Fn(f32) -> (Vec3, f32)) {
+        let heading =
+            |along: f32| (path((along + 0.01).min(1.0)).0 - path((along - 0.01).max(0.0)).0).normalize();
+        let across =
+            heading(0.0).cross(heading(0.4)).try_normalize().unwrap_or(heading(0.0).any_orthonormal_vector());
+        self.sheet(sides, segments, |uv| {
+            let ((centre, radius), forward) = (path(uv.y), heading(uv.y));
+            let side = across.reject_from_normalized(forward).normalize_or(Vec3::X);
+            (centre + Quat::from_axis_angle(forward, -uv.x * TAU) * side * radius, paint)
+        });
+    }
+
+    pub fn rod(&mut self, from: Vec3, to: Vec3, radius: f32, paint: Paint) {
+        self.tube(7, 1, paint, |along| (from.lerp(to, along), radius));
+    }
+
+    /// A box with chamfered edges, which catch the light as worn ones do.
+    pub fn block(&mut self, centre: Vec3, size: Vec3, turn: Quat, paint: Paint) {
+        let place = Affine3A::from_rotation_translation(turn, centre);
+        let chamfer = (0.14 * size.min_element()).min(0.012);
+        // The vertex of corner `signs` that lies on the face across `axis`.
+        let corner = |signs: Vec3, axis: usize| {
+            place.transform_point3(signs * (0.5 * size - chamfer * (Vec3::ONE - Vec3::AXES[axis])))
+        };
+        for axis in 0..3 {
+            let (next, last) = ((axis + 1) % 3, (axis + 2) % 3);
+            let [a, b, c] = [axis, next, last].map(|index| Vec3::AXES[index]);
+            for face in [a, -a] {
+                self.polygon(
+                    &[b + c, b - c, -b - c, c - b].map(|rim| corner(face + rim, axis)),
+                    turn * face,
+                    paint,
+                );
+                for edge in [face + b, face - b] {
+                    let ends = [(c, axis), (c, next), (-c, next), (-c, axis)];
+                    self.polygon(&ends.map(|(end, on)| corner(edge + end, on)), turn * edge, paint);
+                }
+            }
+        }
+        for index in 0..8 {
+            let signs = Vec3::from_array([1, 2, 4].map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }));
+            self.polygon(&[0, 1, 2].map(|axis| corner(signs, axis)), turn * signs, paint);
+        }
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        let first = self.vertices.len() as u32;
+        self.vertices.extend(&other.vertices);
+        self.indices.extend(other.indices.iter().map(|index| first + index));
+        for (mine, theirs) in self.materials.iter_mut().zip(other.materials) {
+            *mine = mine.or(theirs);
+        }
+    }
+}
+
+/// The horizontal unit vector at `angle` from +x towards +z.
+pub fn level(angle: f32) -> Vec3 {
+    Vec3::new(angle.cos(), 0.0, angle.sin())
+}
+
+/// The point of the unit sphere at `uv`: u goes round, and v from the bottom to the top.
+pub fn on_sphere(uv: Vec2) -> Vec3 {
+    let (radius, depth) = (0.5 * TAU * uv.y).sin_cos();
+    level(uv.x * TAU) * radius - Vec3::Y * depth
+}

@@ -1,0 +1,304 @@
+//! Everything but the water: scenery and floaters, their shadows, and their reflection.
+//!
+//! Triangles only record what each pixel sees. A compute pass then textures and lights each pixel
+//! once, however many leaves overlap there.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat4, UVec2, Vec3, Vec4};
+use wgpu::{BufferUsages, LoadOp, TextureUsages};
+
+use super::floater_models::FloaterMeshes;
+use super::materials::detail_textures;
+use super::model::Model;
+use super::pipelines::{Kernel, Raster, Sampler};
+use super::resources::{DEPTH_FORMAT, DRAWN, IndexedMesh, Texture, render_pass};
+use super::scenery::Scenery;
+use super::sky::BakedSky;
+use super::targets::Targets;
+use super::view::Bounds;
+use super::{Gpu, View};
+use crate::graph::{FloaterShape, SceneName};
+
+/// `View` in `shaders/view.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct ViewUniform {
+    clip_from_world: Mat4,
+    world_from_clip: Mat4,
+    shadow_from_world: Mat4,
+    eye: Vec3,
+    pixel_m: f32,
+    forward: Vec3,
+    pixel_growth: f32,
+    towards_light: Vec3,
+    fog_per_m: f32,
+    light_color: Vec3,
+    shadow_texel_m: f32,
+    ambient_color: Vec3,
+    stars: f32,
+    disc_color: Vec3,
+    moon: f32,
+    ground_color: Vec3,
+    panorama_turn: f32,
+    flags: u32,
+    padding: [u32; 3],
+}
+
+/// `Object` in `shaders/view.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct ObjectUniform {
+    world_from_model: Mat4,
+    model_from_world: Mat4,
+    wet_area: Vec4,
+    wet_start: u32,
+    padding: [u32; 3],
+}
+
+/// How high the water has lately reached over a square, as a lattice of heights row by row.
+pub struct WetMark {
+    pub corner: glam::Vec2,
+    pub side_m: f32,
+    pub heights_m: Vec<f32>,
+}
+
+impl WetMark {
+    pub fn level() -> Self {
+        Self { corner: glam::Vec2::ZERO, side_m: 1.0, heights_m: vec![0.0; 4] }
+    }
+}
+
+/// The scenery (with no shape) or a floater, as it stands in one frame.
+pub struct Object {
+    pub shape: Option<FloaterShape>,
+    pub world_from_model: Mat4,
+    pub wet_mark: WetMark,
+}
+
+/// One scene's models on the GPU.
+pub struct Stage {
+    name: SceneName,
+    mesh: IndexedMesh,
+    chunks: Vec<(Range<u32>, Bounds)>,
+    floaters: FloaterMeshes,
+    details: Texture,
+}
+
+impl Stage {
+    pub fn new(gpu: &Gpu, name: SceneName) -> Self {
+        let (mut all, mut chunks) = (Model::default(), Vec::new());
+        for chunk in Scenery::of(name).chunks.values() {
+            let first = all.indices.len() as u32;
+            all.append(chunk);
+            chunks.push((
+                first..all.indices.len() as u32,
+                Bounds::of(chunk.vertices.iter().map(|vertex| vertex.position)),
+            ));
+        }
+        let floaters = FloaterMeshes::new(gpu);
+        let details = detail_textures(
+            gpu,
+            all.layers().chain(floaters.layers.iter().copied().filter(|_| name.has_sea_level())),
+        );
+        Self { name, mesh: IndexedMesh::new(gpu, &all.vertices, &all.indices), chunks, floaters, details }
+    }
+}
+
+/// The light's depth map. The scenery's share is drawn only when the light or its reach changes.
+pub struct ShadowMap {
+    scenery: Texture,
+    with_floaters: Texture,
+    drawn_for: Option<View>,
+}
+
+impl ShadowMap {
+    pub fn new(gpu: &Gpu, side: u32) -> Self {
+        let usage = DRAWN | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        let map = || gpu.texture("shadows", UVec2::splat(side), DEPTH_FORMAT, usage);
+        Self { scenery: map(), with_floaters: map(), drawn_for: None }
+    }
+}
+
+/// The opaque part of one frame.
+pub struct Opaque<'a> {
+    gpu: &'a Gpu,
+    stage: &'a Stage,
+    pub sky: &'a BakedSky,
+    pub shadow_view: View,
+    pub fog_per_m: f32,
+    /// Each floater's shape and object index.
+    floaters: Vec<(FloaterShape, u32)>,
+    objects: wgpu::Buffer,
+    wet_heights: wgpu::Buffer,
+}
+
+impl<'a> Opaque<'a> {
+    /// The first of `objects` is the scenery.
+    pub fn new(
+        gpu: &'a Gpu,
+        stage: &'a Stage,
+        sky: &'a BakedSky,
+        shadow_view: View,
+        fog_per_m: f32,
+        objects: &[Object],
+    ) -> Self {
+        let mut wet_heights = Vec::<f32>::new();
+        let mut describe = |Object { world_from_model, wet_mark, .. }: &Object| {
+            let (wet_start, cells) =
+                (wet_heights.len() as u32, (wet_mark.heights_m.len().isqrt() - 1) as f32);
+            wet_heights.extend(&wet_mark.heights_m);
+            ObjectUniform {
+                world_from_model: *world_from_model,
+                model_from_world: world_from_model.inverse(),
+                wet_area: wet_mark.corner.extend(cells / wet_mark.side_m).extend(cells),
+                wet_start,
+                padding: [0; 3],
+            }
+        };
+        let uniforms: Vec<_> = objects.iter().map(&mut describe).collect();
+        Self {
+            gpu,
+            stage,
+            sky,
+            shadow_view,
+            fog_per_m,
+            floaters: objects
+                .iter()
+                .zip(0..)
+                .filter_map(|(object, index)| Some((object.shape?, index)))
+                .collect(),
+            objects: gpu.buffer_of("objects", &uniforms, BufferUsages::STORAGE),
+            wet_heights: gpu.buffer_of("wet marks", &wet_heights, BufferUsages::STORAGE),
+        }
+    }
+
+    fn prepare(&self, pass: &mut wgpu::RenderPass<'_>, raster: Raster, view: &View) {
+        let pipeline = self.gpu.raster(raster);
+        let uniform =
+            self.gpu.uniform(ViewUniform { clip_from_world: view.clip_from_world(), ..Default::default() });
+        let resources = [(0, uniform.as_entire_binding()), (1, self.objects.as_entire_binding())];
+        pass.set_pipeline(pipeline);
+        pass.set_bind_group(0, &self.gpu.bind(&pipeline.get_bind_group_layout(0), &resources), &[]);
+    }
+
+    fn draw_scenery(&self, pass: &mut wgpu::RenderPass<'_>, view: &View, lowest_m: f32) {
+        let sees = view.sees();
+        let visible = self.stage.chunks.iter().filter(|(_, bounds)| bounds.max.y > lowest_m && sees(*bounds));
+        self.stage.mesh.draw(pass, visible.map(|(indices, _)| (indices.clone(), 0)));
+    }
+
+    /// Brings the shadow map up to date, and returns it.
+    pub fn draw_shadows<'map>(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        map: &'map mut ShadowMap,
+    ) -> &'map Texture {
+        let view = &self.shadow_view;
+        if map.drawn_for.replace(*view) != Some(*view) {
+            let mut pass = render_pass(encoder, None, Some(map.scenery.depth_attachment(LoadOp::Clear(1.0))));
+            self.prepare(&mut pass, Raster::Shadow, view);
+            self.draw_scenery(&mut pass, view, f32::MIN);
+        }
+        if self.floaters.is_empty() {
+            return &map.scenery;
+        }
+        let (from, to) = (&map.scenery.raw, &map.with_floaters.raw);
+        encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
+        let mut pass = render_pass(encoder, None, Some(map.with_floaters.depth_attachment(LoadOp::Load)));
+        self.prepare(&mut pass, Raster::Shadow, view);
+        self.stage.floaters.draw(&mut pass, &self.floaters);
+        &map.with_floaters
+    }
+
+    /// Draws and lights the scene or, if `mirrored`, its reflection in the water plane.
+    pub fn draw(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &View,
+        mirrored: bool,
+        shadows: &Texture,
+        targets: &Targets,
+    ) {
+        let (view, raster, lowest_m) = match mirrored {
+            true => (&view.mirrored(), Raster::AboveWater, 0.0),
+            false => (view, Raster::GBuffer, f32::MIN),
+        };
+        let color = targets.gbuffer.color_attachment(LoadOp::Clear(wgpu::Color::TRANSPARENT));
+        let mut pass =
+            render_pass(encoder, Some(color), Some(targets.depth.depth_attachment(LoadOp::Clear(0.0))));
+        self.prepare(&mut pass, raster, view);
+        self.stage.floaters.draw(&mut pass, &self.floaters);
+        self.draw_scenery(&mut pass, view, lowest_m);
+        drop(pass);
+
+        let gpu = self.gpu;
+        let uniform = gpu.uniform(self.shading(view, mirrored, shadows, targets));
+        let resources = [
+            uniform.as_entire_binding(),
+            self.objects.as_entire_binding(),
+            self.sky.backdrop().binding(),
+            gpu.sampler(Sampler::Dome),
+            self.sky.cube.binding(),
+            self.stage.details.binding(),
+            gpu.sampler(Sampler::Repeat),
+            targets.gbuffer.binding(),
+            targets.depth.binding(),
+            shadows.binding(),
+            gpu.sampler(Sampler::Shadow),
+            self.wet_heights.as_entire_binding(),
+            targets.lit.binding(),
+            targets.scene_color.binding(),
+            targets.scene_depth.binding(),
+            targets.scene_normal.binding(),
+        ];
+        let numbered: Vec<_> = (0..).zip(resources).collect();
+        gpu.dispatch(encoder, gpu.kernel(Kernel::Shade), targets.lit.size().extend(1), &numbered);
+    }
+
+    fn shading(&self, view: &View, mirrored: bool, shadows: &Texture, targets: &Targets) -> ViewUniform {
+        let (light, copies, panorama_turn) = (&self.sky.lighting, targets.copies, self.sky.panorama_turn());
+        let pixel = view.height_m() / targets.lit.size().y as f32;
+        let (pixel_m, pixel_growth) = if view.orthographic { (pixel, 0.0) } else { (0.0, pixel) };
+        // In the order of their bits in the shader.
+        let flags = [
+            mirrored,
+            panorama_turn.is_some(),
+            copies.color,
+            copies.depth,
+            copies.normal,
+            self.stage.name.has_sea_level(),
+        ];
+        ViewUniform {
+            clip_from_world: view.clip_from_world(),
+            world_from_clip: view.world_from_clip().as_mat4(),
+            shadow_from_world: self.shadow_view.clip_from_world(),
+            eye: view.eye(),
+            pixel_m,
+            forward: view.forward(),
+            pixel_growth,
+            towards_light: light.towards_light,
+            fog_per_m: self.fog_per_m,
+            light_color: light.light_color,
+            shadow_texel_m: self.shadow_view.height_m() / shadows.size().y as f32,
+            ambient_color: light.ambient_color,
+            stars: light.stars,
+            disc_color: light.disc_color,
+            moon: light.is_moon.into(),
+            ground_color: Scenery::of(self.stage.name).ground_color,
+            panorama_turn: panorama_turn.unwrap_or_default(),
+            flags: flags.into_iter().zip(0..).map(|(flag, bit)| u32::from(flag) << bit).sum(),
+            padding: [0; 3],
+        }
+    }
+
+    /// Puts an invisible lid on each open hull, so that the water drawn next stays outside it.
+    pub fn mask_hulls(&self, encoder: &mut wgpu::CommandEncoder, view: &View, depth: &Texture) {
+        if self.floaters.iter().any(|&(shape, _)| shape == FloaterShape::Boat) {
+            let mut pass = render_pass(encoder, None, Some(depth.depth_attachment(LoadOp::Load)));
+            self.prepare(&mut pass, Raster::Mask, view);
+            self.stage.floaters.draw_lids(&mut pass, &self.floaters);
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! The preview's own pipelines and samplers, each made on first use and shared by a device's previews.
+
+use std::sync::OnceLock;
+
+use wgpu::{AddressMode, BindingResource, CompareFunction, FilterMode};
+
+use super::Gpu;
+use super::model::Vertex;
+use super::resources::depth_state;
+
+pub const GBUFFER_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
+
+macro_rules! wgsl {
+    ($($name:literal),+) => { concat!($(include_str!(concat!("../../shaders/", $name, ".wgsl"))),+) };
+}
+
+/// A compute shader.
+#[derive(Clone, Copy)]
+pub enum Kernel {
+    SkyDome,
+    SkyCube,
+    PanoramaCube,
+    BlurCube,
+    Shade,
+    BloomExtract,
+    BloomDown,
+    BloomUp,
+    Grade,
+    Finish,
+    EncodeFlat,
+}
+
+/// A way to draw the scenery and floaters.
+#[derive(Clone, Copy)]
+pub enum Raster {
+    GBuffer,
+    /// As `GBuffer`, leaving out whatever is under the water plane.
+    AboveWater,
+    Shadow,
+    /// Depth alone: keeps the water out of a hull.
+    Mask,
+}
+
+#[derive(Clone, Copy)]
+pub enum Sampler {
+    Clamp,
+    Repeat,
+    /// Repeats round the horizon, and clamps at the poles.
+    Dome,
+    Shadow,
+}
+
+#[derive(Default)]
+pub struct ScenePipelines {
+    kernels: [OnceLock<wgpu::ComputePipeline>; Kernel::EncodeFlat as usize + 1],
+    rasters: [OnceLock<wgpu::RenderPipeline>; Raster::Mask as usize + 1],
+    samplers: [OnceLock<wgpu::Sampler>; Sampler::Shadow as usize + 1],
+}
+
+impl Gpu {
+    pub(super) fn kernel(&self, kernel: Kernel) -> &wgpu::ComputePipeline {
+        const SKY: &str = wgsl!("common", "sky_bake");
+        const POST: &str = wgsl!("common", "post");
+        let (source, entry_point) = match kernel {
+            Kernel::SkyDome => (SKY, "bake_dome"),
+            Kernel::SkyCube => (SKY, "bake_cube"),
+            Kernel::PanoramaCube => (SKY, "cube_from_panorama"),
+            Kernel::BlurCube => (SKY, "blur_cube"),
+            Kernel::Shade => (wgsl!("common", "view", "backdrop", "materials", "shade"), "shade"),
+            Kernel::BloomExtract => (POST, "bloom_extract"),
+            Kernel::BloomDown => (POST, "bloom_down"),
+            Kernel::BloomUp => (POST, "bloom_up"),
+            Kernel::Grade => (POST, "grade"),
+            Kernel::Finish => (POST, "finish"),
+            Kernel::EncodeFlat => (POST, "encode_flat"),
+        };
+        self.shared.pipelines.kernels[kernel as usize].get_or_init(|| {
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry_point),
+                layout: None,
+                module: &self.shader_module(source),
+                entry_point,
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        })
+    }
+
+    pub(super) fn raster(&self, raster: Raster) -> &wgpu::RenderPipeline {
+        self.shared.pipelines.rasters[raster as usize].get_or_init(|| {
+            let module = &self.shader_module(wgsl!("common", "view", "gbuffer"));
+            let mut depth = depth_state(true, CompareFunction::Greater);
+            let (vertex_entry, fragment_entry) = match raster {
+                Raster::GBuffer => ("place", Some("record")),
+                Raster::AboveWater => ("place", Some("record_above_water")),
+                Raster::Mask => ("place_for_depth", None),
+                Raster::Shadow => {
+                    depth.depth_compare = CompareFunction::Less;
+                    depth.bias = wgpu::DepthBiasState { constant: 2, slope_scale: 2.0, clamp: 0.0 };
+                    ("place_for_depth", None)
+                }
+            };
+            let targets = [Some(GBUFFER_FORMAT.into())];
+            self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: Some("scenery"),
+                layout: None,
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: vertex_entry,
+                    compilation_options: Default::default(),
+                    buffers: &[Vertex::LAYOUT],
+                },
+                fragment: fragment_entry.map(|entry_point| wgpu::FragmentState {
+                    module,
+                    entry_point,
+                    compilation_options: Default::default(),
+                    targets: &targets,
+                }),
+                primitive: Default::default(),
+                depth_stencil: Some(depth),
+                multisample: Default::default(),
+                multiview: None,
+                cache: None,
+            })
+        })
+    }
+
+    pub(super) fn sampler(&self, sampler: Sampler) -> BindingResource<'_> {
+        BindingResource::Sampler(self.shared.pipelines.samplers[sampler as usize].get_or_init(|| {
+            let (address_mode_u, address_mode_v) = match sampler {
+                Sampler::Repeat => (AddressMode::Repeat, AddressMode::Repeat),
+                Sampler::Dome => (AddressMode::Repeat, AddressMode::ClampToEdge),
+                Sampler::Clamp | Sampler::Shadow => (AddressMode::ClampToEdge, AddressMode::ClampToEdge),
+            };
+            self.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u,
+                address_mode_v,
+                address_mode_w: address_mode_v,
+                mag_filter: FilterMode::Linear,
+                min_filter: FilterMode::Linear,
+                mipmap_filter: FilterMode::Linear,
+                compare: matches!(sampler, Sampler::Shadow).then_some(CompareFunction::LessEqual),
+                ..Default::default()
+            })
+        }))
+    }
+}

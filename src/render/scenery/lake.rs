@@ -1,0 +1,81 @@
+//! A mountain lake: a wooded point and a jetty on the left, forest all round, peaks beyond.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::Scenery;
+use super::plants::{bush, conifer, tuft};
+use super::props::rock;
+use super::terrain::{landmark, smooth_min};
+use crate::render::model::{Material, Paint, color};
+use crate::render::noise::{Random, fractal, lerp, ridges, smoothstep};
+
+/// Metres from the waterline: positive on land.
+fn inland_m(at: Vec2) -> f32 {
+    let lake = at.distance(Vec2::new(10.0, -190.0)) - 165.0;
+    let cove = at.distance(Vec2::new(22.0, -12.0)) - 34.0;
+    let point = 17.0 - ((at - Vec2::new(-46.0, -52.0)) * Vec2::new(0.7, 1.0)).length();
+    let islet = 9.0 - ((at - Vec2::new(62.0, -115.0)) * Vec2::new(0.6, 1.0)).length();
+    let ragged = 0.8 * fractal(at / 7.0, 2, 11)
+        + 22.0 * smoothstep(110.0, 260.0, at.length()) * fractal(at / 90.0, 2, 12);
+    smooth_min(lake, cove, 22.0).max(point).max(islet) + ragged
+}
+
+fn ground_m(at: Vec2) -> f32 {
+    let inland = inland_m(at);
+    if inland < 0.0 {
+        return (0.2 * inland).max(0.04 * inland - 2.2) + 0.1 * fractal(at / 3.0, 2, 13);
+    }
+    let bank = 0.75 * smoothstep(-1.0, 3.0, inland) - 0.117
+        + 0.06 * inland.min(60.0)
+        + 0.1 * fractal(at / 3.0, 2, 13);
+    let hills = smoothstep(15.0, 420.0, inland) * (42.0 + 42.0 * fractal(at / 420.0, 3, 14));
+    let warped = at + 130.0 * Vec2::new(fractal(at / 800.0, 2, 16), fractal(at / 800.0, 2, 17));
+    let peaks = smoothstep(650.0, 2500.0, inland) * smoothstep(4100.0, 3100.0, at.length());
+    bank + hills + peaks * (60.0 + 760.0 * ridges(warped / 1350.0, 6, 21).powf(1.6))
+}
+
+fn paint(point: Vec3, normal: Vec3) -> Paint {
+    let patchy = fractal(point.xz() / 160.0, 3, 18);
+    let height_m = point.y + 70.0 * patchy;
+    let forest = Material::Pebbles.colored(0x66783a).mixed(color(0x2f4529), smoothstep(0.8, 3.0, point.y));
+    let alpine = forest.mixed(color(0x62703f), smoothstep(130.0, 230.0, height_m));
+    let bare = smoothstep(170.0, 330.0, height_m + 380.0 * (0.85 - normal.y));
+    let snow = smoothstep(370.0, 440.0, height_m + 420.0 * (normal.y - 0.8));
+    let paint =
+        alpine.mixed(color(0x76726f), bare * smoothstep(60.0, 120.0, point.y)).mixed(color(0xdde2ea), snow);
+    Paint { cover: smoothstep(0.1, 0.6, point.y), ..paint }
+}
+
+pub fn build() -> Scenery {
+    let mut scenery = Scenery { ground_m, ground_color: Vec3::new(0.06, 0.09, 0.07), ..Default::default() };
+    let random = &mut Random(8);
+    scenery.add_terrain(0.5, &[landmark(Vec2::new(0.0, -2500.0), 1700.0, 33.0)], paint);
+    scenery.add_jetty([-14.5, -5.0], -3.0, 0.6, false, random);
+    scenery.add_post([5.6, -4.5], 1.0, 0.12, random);
+
+    let granite = Material::Rock.colored(0x85837c);
+    for (at, radius_m) in
+        [([-7.2, 1.6], 0.95), ([-6.0, 3.2], 0.6), ([-9.0, -14.0], 1.4), ([-10.5, -11.5], 0.8)]
+    {
+        scenery.add_boulder(at, radius_m, granite, random);
+    }
+    scenery.scatter(5000, [0.0, -40.0], 110.0, |foot, random| {
+        (-0.35..0.35)
+            .contains(&foot.y)
+            .then(|| rock(foot, lerp(0.25, 1.5, random.unit().powi(3)), granite, random))
+    });
+    scenery.scatter(2400, [-8.0, 0.0], 26.0, |foot, random| {
+        let reeds = fractal(foot.xz() / 4.0, 1, 19) > 0.0 && (-0.55..0.0).contains(&foot.y);
+        let height_m = if reeds { 1.5 } else { 0.45 };
+        (reeds || (0.25..1.1).contains(&foot.y)).then(|| tuft(foot, height_m, 0x6f8c3a, random))
+    });
+    scenery.scatter(1500, [0.0, -30.0], 100.0, |foot, random| {
+        (0.55..1.0).contains(&foot.y).then(|| bush(foot, random.range(0.9, 1.9), random))
+    });
+    scenery.scatter(13_000, [10.0, -170.0], 330.0, |foot, random| {
+        // The trees behind the first rows are mostly hidden, so they are thinned.
+        let wanted = foot.y > 0.8 && random.unit() < lerp(0.8, 0.13, smoothstep(1.5, 5.0, foot.y));
+        (wanted && foot.length() > 24.0).then(|| conifer(foot, random.range(8.0, 17.0), random))
+    });
+    scenery
+}

@@ -1,0 +1,59 @@
+//! The files that a scene names, read once each.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use super::panorama::Panorama;
+use super::view::Bounds;
+use super::water_mesh::MeshVertex;
+use super::{RenderError, gltf_mesh, kept};
+use crate::graph::{Camera, FileError, SceneName};
+
+/// A file, as of its last change.
+#[derive(Clone, PartialEq)]
+pub struct Version(PathBuf, Option<SystemTime>);
+
+impl Version {
+    pub fn of(path: PathBuf) -> Self {
+        let modified = path.metadata().and_then(|file| file.modified()).ok();
+        Self(path, modified)
+    }
+}
+
+pub struct UserMesh {
+    pub triangles: (Vec<MeshVertex>, Vec<u32>),
+    /// Frames the whole mesh.
+    pub camera: Camera,
+}
+
+/// Failures are kept too, so that a bad file is not read again for every frame.
+#[derive(Default)]
+pub struct SceneFiles {
+    panorama: Option<(Version, Result<Arc<Panorama>, FileError>)>,
+    mesh: Option<(Version, Result<Arc<UserMesh>, FileError>)>,
+}
+
+impl SceneFiles {
+    pub fn panorama(&mut self, file: &Version) -> Result<Arc<Panorama>, RenderError> {
+        Ok(kept(&mut self.panorama, file.clone(), |file| Panorama::load(&file.0).map(Arc::new)).clone()?)
+    }
+
+    pub fn mesh(&mut self, file: &Version) -> Result<Arc<UserMesh>, RenderError> {
+        let load = |file: &Version| {
+            let triangles = gltf_mesh::load(&file.0)?;
+            let bounds = Bounds::of(triangles.0.iter().map(|vertex| vertex.position));
+            let size = bounds.max - bounds.min;
+            let is_level = size.y < 0.25 * size.max_element();
+            let camera = Camera {
+                target: bounds.centre(),
+                distance_m: (1.25 * size.length()).max(*Camera::DISTANCE_M.start()),
+                yaw_deg: 25.0,
+                pitch_deg: if is_level { 35.0 } else { 15.0 },
+                ..SceneName::Mesh.default_camera()
+            };
+            Ok(Arc::new(UserMesh { triangles, camera }))
+        };
+        Ok(kept(&mut self.mesh, file.clone(), load).clone()?)
+    }
+}

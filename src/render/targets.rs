@@ -1,0 +1,45 @@
+//! The textures that one view of the scene is drawn into.
+
+use glam::UVec2;
+use wgpu::{TextureFormat, TextureUsages};
+
+use super::Gpu;
+use super::pipelines::GBUFFER_FORMAT;
+use super::resources::{COMPUTED, DEPTH_FORMAT, DRAWN, HDR_FORMAT, Texture};
+
+/// Which copies of the opaque scene the water's graph reads.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Copies {
+    pub color: bool,
+    pub depth: bool,
+    pub normal: bool,
+}
+
+pub struct Targets {
+    pub gbuffer: Texture,
+    pub depth: Texture,
+    /// The lit scene, which the water is then drawn over.
+    pub lit: Texture,
+    pub copies: Copies,
+    /// Each of these three is a single texel unless it is in `copies`.
+    pub scene_color: Texture,
+    pub scene_depth: Texture,
+    pub scene_normal: Texture,
+}
+
+impl Targets {
+    pub fn new(gpu: &Gpu, size: UVec2, copies: Copies) -> Self {
+        let copy = |label, wanted, format| {
+            gpu.texture(label, if wanted { size } else { UVec2::ONE }, format, COMPUTED)
+        };
+        Self {
+            gbuffer: gpu.texture("G-buffer", size, GBUFFER_FORMAT, DRAWN),
+            depth: gpu.texture("depth", size, DEPTH_FORMAT, DRAWN | TextureUsages::COPY_SRC),
+            lit: gpu.texture("lit", size, HDR_FORMAT, COMPUTED | DRAWN | TextureUsages::COPY_SRC),
+            copies,
+            scene_color: copy("scene colour", copies.color, HDR_FORMAT),
+            scene_depth: copy("scene depth", copies.depth, TextureFormat::R32Float),
+            scene_normal: copy("scene normal", copies.normal, HDR_FORMAT),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! How long the GPU takes over a frame, and the resolution that keeps that short.
+
+use std::sync::mpsc;
+
+use wgpu::BufferUsages;
+
+use super::Gpu;
+
+/// A pair of timestamp queries. A frame drawn while the last reading is still on its way goes untimed.
+pub struct Timer {
+    queries: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+    readable: wgpu::Buffer,
+    reading: Option<mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>>,
+    pub last_ms: Option<f64>,
+}
+
+impl Timer {
+    /// `None` on a device without timestamp queries.
+    pub fn new(gpu: &Gpu) -> Option<Self> {
+        gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
+            queries: gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: Some("frame time"),
+                ty: wgpu::QueryType::Timestamp,
+                count: 2,
+            }),
+            resolved: gpu.buffer("timestamps", 16, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
+            readable: gpu.buffer("timestamps", 16, BufferUsages::MAP_READ),
+            reading: None,
+            last_ms: None,
+        })
+    }
+
+    fn stamp(&self, encoder: &mut wgpu::CommandEncoder, index: u32) {
+        let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+            query_set: &self.queries,
+            beginning_of_pass_write_index: None,
+            end_of_pass_write_index: Some(index),
+        });
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+    }
+
+    /// Submits what `record` records, between two timestamps.
+    pub fn submit(&mut self, gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        self.collect(gpu);
+        if self.reading.is_some() {
+            return gpu.submit(record);
+        }
+        gpu.submit(|encoder| {
+            self.stamp(encoder, 0);
+            record(encoder);
+            self.stamp(encoder, 1);
+            encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
+            encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, 16);
+        });
+        let (sender, receiver) = mpsc::channel();
+        self.readable.slice(..).map_async(wgpu::MapMode::Read, move |result| drop(sender.send(result)));
+        self.reading = Some(receiver);
+    }
+
+    /// Takes the reading if it has arrived.
+    pub fn collect(&mut self, gpu: &Gpu) {
+        gpu.device.poll(wgpu::Maintain::Poll);
+        let Some(result) = self.reading.as_ref().and_then(|reading| reading.try_recv().ok()) else { return };
+        self.reading = None;
+        if result.is_ok() {
+            let [start, end]: [u64; 2] =
+                bytemuck::pod_read_unaligned(&self.readable.slice(..).get_mapped_range());
+            self.readable.unmap();
+            self.last_ms =
+                Some(end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6);
+        }
+    }
+}
+
+/// Chooses a [`super::Frame::scale`] that keeps a live preview responsive on a slow adapter.
+pub struct AutoScale {
+    step: usize,
+    recent_ms: Vec<f64>,
+}
+
+impl AutoScale {
+    const SCALES: [f32; 6] = [1.0, 0.8, 0.64, 0.5, 0.4, 0.3];
+    const BUDGET_MS: f64 = 70.0;
+    /// Enough frames for their median to ignore one that also baked the sky or compiled a shader.
+    const FRAMES: usize = 5;
+
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { step: if gpu.is_software() { 3 } else { 0 }, recent_ms: Vec::new() }
+    }
+
+    /// Takes the time of the last frame, and returns the scale for the next.
+    pub fn update(&mut self, frame_ms: Option<f64>) -> f32 {
+        self.recent_ms.extend(frame_ms);
+        if self.recent_ms.len() == Self::FRAMES {
+            let typical_ms = median(&mut self.recent_ms);
+            self.recent_ms.clear();
+            if typical_ms > Self::BUDGET_MS {
+                self.step = (self.step + 1).min(Self::SCALES.len() - 1);
+            } else if typical_ms < 0.5 * Self::BUDGET_MS {
+                // A step up costs at most 1.8 times as much, so it does not overshoot.
+                self.step = self.step.saturating_sub(1);
+            }
+        }
+        Self::SCALES[self.step]
+    }
+}
+
+pub fn median(values: &mut [f64]) -> f64 {
+    *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1
+}

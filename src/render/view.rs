@@ -1,0 +1,181 @@
+//! Cameras as matrices. Depth is reversed: 1 at the near plane, 0 at the far one.
+
+use glam::dcamera::rh::{proj::directx, view::look_to_mat4};
+use glam::{DMat4, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
+
+use crate::graph::Camera;
+
+const NEAR_M: f32 = 0.1;
+const FAR_M: f32 = 100_000.0;
+
+/// A half-line in world space.
+#[derive(Clone, Copy, Debug)]
+pub struct Ray {
+    pub origin: Vec3,
+    /// Of unit length.
+    pub direction: Vec3,
+}
+
+impl Ray {
+    /// Where the ray crosses the horizontal plane at `height_m`.
+    pub fn at_height(self, height_m: f32) -> Option<Vec3> {
+        let distance = (height_m - self.origin.y) / self.direction.y;
+        (distance.is_finite() && distance >= 0.0).then(|| self.origin + self.direction * distance)
+    }
+}
+
+/// An axis-aligned box.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub min: Vec3,
+    pub max: Vec3,
+}
+
+impl Bounds {
+    pub fn of(points: impl IntoIterator<Item = Vec3>) -> Self {
+        let empty = Self { min: Vec3::MAX, max: Vec3::MIN };
+        points
+            .into_iter()
+            .fold(empty, |bounds, point| Self { min: bounds.min.min(point), max: bounds.max.max(point) })
+    }
+
+    pub fn centre(self) -> Vec3 {
+        0.5 * (self.min + self.max)
+    }
+}
+
+/// How one picture looks at the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    view_from_world: DMat4,
+    clip_from_view: DMat4,
+    pub(super) near_m: f32,
+    pub(super) far_m: f32,
+    pub(super) orthographic: bool,
+}
+
+impl View {
+    /// The view of an orbit camera for a picture of `aspect` (width over height).
+    pub fn new(camera: &Camera, aspect: f32) -> Self {
+        let (backward, aspect) = (camera.backward().as_dvec3(), f64::from(aspect));
+        let up = backward.cross(camera.right().as_dvec3());
+        let field_of_view = f64::from(camera.fov_deg).to_radians();
+        let (distance_m, far_m, clip_from_view) = if camera.orthographic {
+            let half_height = f64::from(camera.distance_m) * (0.5 * field_of_view).tan();
+            let half_width = half_height * aspect;
+            // Stand well back, or the lower edge of a low view would start under the water.
+            let distance_m = 4.0 * camera.distance_m + 40.0;
+            let far_m = 8.0 * distance_m;
+            let (near, far) = (f64::from(NEAR_M), f64::from(far_m));
+            (
+                distance_m,
+                far_m,
+                directx::orthographic(-half_width, half_width, -half_height, half_height, far, near),
+            )
+        } else {
+            (
+                camera.distance_m,
+                FAR_M,
+                directx::perspective(field_of_view, aspect, FAR_M.into(), NEAR_M.into()),
+            )
+        };
+        let eye = camera.target.as_dvec3() + backward * f64::from(distance_m);
+        let view_from_world = look_to_mat4(eye, -backward, up);
+        Self { view_from_world, clip_from_view, near_m: NEAR_M, far_m, orthographic: camera.orthographic }
+    }
+
+    /// Looks straight down on a square of `side_m` round the origin, with +x right and +z down.
+    pub(super) fn flat(side_m: f32) -> Self {
+        let (half, height_m, far_m) = (0.5 * f64::from(side_m), 10.0, 40.0);
+        Self {
+            view_from_world: look_to_mat4(DVec3::Y * height_m, DVec3::NEG_Y, DVec3::NEG_Z),
+            clip_from_view: directx::orthographic(-half, half, -half, half, f64::from(far_m), NEAR_M.into()),
+            near_m: NEAR_M,
+            far_m,
+            orthographic: true,
+        }
+    }
+
+    /// The light's view of a sphere, with ordinary depth. It moves in whole texels, so shadows do not crawl.
+    pub(super) fn shadow(towards_light: Vec3, centre: Vec3, radius_m: f32, texels: u32) -> Self {
+        let (radius, reach_m) = (f64::from(radius_m), 4.0 * radius_m);
+        let view_from_world = look_to_mat4(DVec3::ZERO, -towards_light.as_dvec3(), DVec3::Y);
+        let step = 64.0 * radius / f64::from(texels);
+        let centre = (view_from_world.transform_point3(centre.as_dvec3()) / step).round() * step;
+        let reach = f64::from(reach_m);
+        Self {
+            view_from_world: DMat4::from_translation(-centre) * view_from_world,
+            clip_from_view: directx::orthographic(-radius, radius, -radius, radius, -reach, reach),
+            near_m: -reach_m,
+            far_m: reach_m,
+            orthographic: true,
+        }
+    }
+
+    /// Shows, at each pixel, what a mirror lying at y = 0 shows there in this view.
+    pub(super) fn mirrored(self) -> Self {
+        Self { view_from_world: self.view_from_world * DMat4::from_scale(DVec3::new(1.0, -1.0, 1.0)), ..self }
+    }
+
+    /// Moves the picture by part of a pixel.
+    pub(super) fn jittered(self, offset_px: Vec2, size: UVec2) -> Self {
+        let shift = (2.0 * offset_px / size.as_vec2()).extend(0.0).as_dvec3();
+        Self { clip_from_view: DMat4::from_translation(shift) * self.clip_from_view, ..self }
+    }
+
+    pub fn clip_from_world(&self) -> Mat4 {
+        (self.clip_from_view * self.view_from_world).as_mat4()
+    }
+
+    pub(super) fn view_from_world(&self) -> Mat4 {
+        self.view_from_world.as_mat4()
+    }
+
+    pub(super) fn world_from_clip(&self) -> DMat4 {
+        self.view_from_world.inverse() * self.clip_from_view.inverse()
+    }
+
+    pub fn eye(&self) -> Vec3 {
+        self.view_from_world.inverse().w_axis.truncate().as_vec3()
+    }
+
+    pub(super) fn forward(&self) -> Vec3 {
+        -self.view_from_world.row(2).truncate().as_vec3()
+    }
+
+    /// The picture's height in the world: at one metre from a perspective camera, or anywhere.
+    pub(super) fn height_m(&self) -> f32 {
+        2.0 / self.clip_from_view.y_axis.y as f32
+    }
+
+    /// The point drawn at `uv` (0..1 from the top left) with a raw depth of `depth`.
+    pub fn unproject(&self, uv: Vec2, depth: f32) -> Vec3 {
+        let clip = Vec3::new(2.0 * uv.x - 1.0, 1.0 - 2.0 * uv.y, depth);
+        self.world_from_clip().project_point3(clip.as_dvec3()).as_vec3()
+    }
+
+    /// Where a point is drawn, as 0..1 from the top left; `None` behind the camera.
+    pub fn project(&self, point: Vec3) -> Option<Vec2> {
+        let clip = self.clip_from_world() * point.extend(1.0);
+        (clip.w > 0.0).then(|| 0.5 + Vec2::new(0.5, -0.5) * Vec2::new(clip.x, clip.y) / clip.w)
+    }
+
+    /// The ray through `uv` (0..1 from the top left), for picking.
+    pub fn ray(&self, uv: Vec2) -> Ray {
+        let origin = self.unproject(uv, 1.0);
+        Ray { origin, direction: (self.unproject(uv, 0.0) - origin).normalize() }
+    }
+
+    /// A test of whether any of a box may be in the picture.
+    pub(super) fn sees(&self) -> impl Fn(Bounds) -> bool + use<> {
+        let matrix = self.clip_from_world();
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| matrix.row(row));
+        let planes = [w + x, w - x, w + y, w - y, z, w - z];
+        move |bounds| {
+            planes.iter().all(|plane: &Vec4| {
+                let farthest = Vec3::select(plane.truncate().cmpgt(Vec3::ZERO), bounds.max, bounds.min);
+                plane.dot(farthest.extend(1.0)) >= 0.0
+            })
+        }
+    }
+}

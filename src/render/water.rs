@@ -1,0 +1,329 @@
+//! A compiled graph as a wgpu pipeline with its textures.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
+
+use glam::UVec3;
+use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+use wgpu::{BindingResource, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
+
+use super::pipelines::Sampler;
+use super::resources::{HDR_FORMAT, Shape, Texture, UPLOADED, depth_state};
+use super::water_mesh::{MeshVertex, PlaneVertex};
+use super::{Gpu, RenderError};
+use crate::compile::host::{self, Host};
+use crate::compile::{BlendFactor, Compiled, Cull, FrameProgram, FrameWork, Geometry, Parameters, Shader};
+use crate::ir::SceneRead;
+use crate::texture::{Image, Wrap};
+
+/// The `flat` scene keeps every bit of the graph's colour.
+pub const FLAT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
+
+struct Pipeline {
+    shader: Shader,
+    module: wgpu::ShaderModule,
+    groups: [wgpu::BindGroupLayout; 2],
+    filled: wgpu::RenderPipeline,
+    wireframe: OnceLock<wgpu::RenderPipeline>,
+}
+
+pub struct Water {
+    pub compiled: Arc<Compiled>,
+    pub images: Vec<Arc<Image>>,
+    frame_program: FrameProgram,
+    pipeline: Arc<Pipeline>,
+    /// In the shader's order.
+    textures: Vec<(Arc<Image>, Arc<Texture>, wgpu::Sampler)>,
+}
+
+impl Water {
+    /// Takes over from `previous` whatever has not changed: the pipeline, and images already on the GPU.
+    pub fn new(
+        gpu: &Gpu,
+        compiled: Arc<Compiled>,
+        images: Vec<Arc<Image>>,
+        previous: Option<&Self>,
+    ) -> Result<Self, RenderError> {
+        let refused = |cause: String| RenderError::Shader { graph: compiled.name.clone(), cause };
+        if images.len() != compiled.textures.len() {
+            return Err(refused(format!(
+                "it has {} images, but {} were given",
+                compiled.textures.len(),
+                images.len()
+            )));
+        }
+        let shader = compiled.shader(FrameWork::Host);
+        let frame_program = FrameProgram::new(&compiled, &shader.layout);
+        let bindings = shader.textures.clone();
+        let built = gpu.checked(|| {
+            let same = |old: &&Arc<Pipeline>| {
+                (&old.shader.wgsl, old.shader.state, old.shader.geometry)
+                    == (&shader.wgsl, shader.state, shader.geometry)
+            };
+            let pipeline = match previous.map(|water| &water.pipeline).filter(same) {
+                Some(pipeline) => Arc::clone(pipeline),
+                None => Arc::new(Pipeline::new(gpu, shader)?),
+            };
+            let texture = |binding: &crate::compile::wgsl::TextureBinding| {
+                let image = &images[binding.id.0 as usize];
+                let known =
+                    previous.iter().flat_map(|water| &water.textures).find(|old| Arc::ptr_eq(&old.0, image));
+                let texture = known.map_or_else(|| Arc::new(upload(gpu, image)), |old| Arc::clone(&old.1));
+                (Arc::clone(image), texture, sampler(gpu, compiled.texture(binding.id)))
+            };
+            Ok((pipeline, bindings.iter().map(texture).collect()))
+        });
+        match built {
+            Ok(Ok((pipeline, textures))) => Ok(Self { compiled, images, frame_program, pipeline, textures }),
+            Ok(Err(cause)) | Err(RenderError::Gpu(cause)) => Err(refused(cause)),
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn reads(&self, read: SceneRead) -> bool {
+        self.pipeline.shader.scene_reads.contains(&read)
+    }
+
+    pub fn reads_scene(&self) -> bool {
+        !self.pipeline.shader.scene_reads.is_empty()
+    }
+
+    /// The graph's own bind group, for one moment.
+    pub fn bind_graph(&self, gpu: &Gpu, parameters: &Parameters, seconds: f64) -> wgpu::BindGroup {
+        let uniform = gpu.buffer_of(
+            "graph",
+            &self.frame_program.bytes(parameters, seconds),
+            wgpu::BufferUsages::UNIFORM,
+        );
+        let mut resources = vec![(0, uniform.as_entire_binding())];
+        for (((_, texture, sampler), declared), index) in
+            self.textures.iter().zip(&self.pipeline.shader.textures).zip(0..)
+        {
+            resources.push((1 + 2 * index, texture.binding()));
+            resources.extend(
+                declared.sampler.as_ref().map(|_| (2 + 2 * index, BindingResource::Sampler(sampler))),
+            );
+        }
+        gpu.bind(&self.pipeline.groups[1], &resources)
+    }
+
+    /// Group 0. `picture` gives the texture behind each thing that the graph reads.
+    pub fn bind_host<'a>(
+        &self,
+        gpu: &Gpu,
+        host: Host,
+        picture: impl Fn(SceneRead) -> Option<&'a Texture>,
+    ) -> wgpu::BindGroup {
+        let uniform = gpu.uniform(host);
+        let mut resources = vec![
+            (0, uniform.as_entire_binding()),
+            (host::SAMPLER.binding, gpu.sampler(Sampler::Clamp)),
+            (host::SHADOW_SAMPLER.binding, gpu.sampler(Sampler::Shadow)),
+        ];
+        for &read in &self.pipeline.shader.scene_reads {
+            resources.extend(
+                picture(read).map(|texture| (host::reader(read).bindings[0].binding, texture.binding())),
+            );
+        }
+        gpu.bind(&self.pipeline.groups[0], &resources)
+    }
+
+    pub fn filled(&self) -> &wgpu::RenderPipeline {
+        &self.pipeline.filled
+    }
+
+    pub fn wireframe(&self, gpu: &Gpu) -> &wgpu::RenderPipeline {
+        let Pipeline { shader, module, groups, wireframe, .. } = &*self.pipeline;
+        wireframe.get_or_init(|| {
+            let lines = gpu.shader_module(include_str!("../../shaders/wireframe.wgsl"));
+            create_pipeline(gpu, shader, module, groups, Some(&lines))
+        })
+    }
+}
+
+impl Pipeline {
+    fn new(gpu: &Gpu, shader: Shader) -> Result<Self, String> {
+        let groups = layout_entries(&shader);
+        check(&shader, &groups.concat(), &gpu.device.limits())?;
+        let groups = groups.map(|entries| {
+            gpu.device
+                .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+        });
+        let module = gpu.shader_module(&shader.wgsl);
+        let filled = create_pipeline(gpu, &shader, &module, &groups, None);
+        Ok(Self { shader, module, groups, filled, wireframe: OnceLock::new() })
+    }
+}
+
+fn layout_entries(shader: &Shader) -> [Vec<wgpu::BindGroupLayoutEntry>; 2] {
+    let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+        ty,
+        count: None,
+    };
+    let uniform = BindingType::Buffer {
+        ty: wgpu::BufferBindingType::Uniform,
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    };
+    let texture = |sample_type, view_dimension| BindingType::Texture {
+        sample_type,
+        view_dimension,
+        multisampled: false,
+    };
+    let (filterable, filtering) =
+        (TextureSampleType::Float { filterable: true }, BindingType::Sampler(SamplerBindingType::Filtering));
+
+    let mut scene = vec![
+        entry(0, uniform),
+        entry(host::SAMPLER.binding, filtering),
+        entry(host::SHADOW_SAMPLER.binding, BindingType::Sampler(SamplerBindingType::Comparison)),
+    ];
+    scene.extend(shader.scene_reads.iter().map(|&read| {
+        let ty = match read {
+            SceneRead::Position => {
+                texture(TextureSampleType::Float { filterable: false }, TextureViewDimension::D2)
+            }
+            SceneRead::Shadow => texture(TextureSampleType::Depth, TextureViewDimension::D2),
+            SceneRead::Sky => texture(filterable, TextureViewDimension::Cube),
+            _ => texture(filterable, TextureViewDimension::D2),
+        };
+        entry(host::reader(read).bindings[0].binding, ty)
+    }));
+    let mut graph = vec![entry(0, uniform)];
+    for (declared, index) in shader.textures.iter().zip(0..) {
+        graph.push(entry(1 + 2 * index, texture(filterable, TextureViewDimension::D2)));
+        graph.extend(declared.sampler.as_ref().map(|_| entry(2 + 2 * index, filtering)));
+    }
+    [scene, graph]
+}
+
+/// Finds, without the device, what would make wgpu refuse a shader.
+fn check(
+    shader: &Shader,
+    entries: &[wgpu::BindGroupLayoutEntry],
+    limits: &wgpu::Limits,
+) -> Result<(), String> {
+    let count =
+        |is_kind: fn(&BindingType) -> bool| entries.iter().filter(|entry| is_kind(&entry.ty)).count() as u32;
+    let needs = [
+        (
+            "textures",
+            count(|ty| matches!(ty, BindingType::Texture { .. })),
+            limits.max_sampled_textures_per_shader_stage,
+        ),
+        ("samplers", count(|ty| matches!(ty, BindingType::Sampler(_))), limits.max_samplers_per_shader_stage),
+        ("bytes of uniforms", shader.layout.size_bytes, limits.max_uniform_buffer_binding_size),
+    ];
+    if let Some((what, needed, limit)) = needs.into_iter().find(|(_, needed, limit)| needed > limit) {
+        return Err(format!("it needs {needed} {what}, and this device allows {limit}"));
+    }
+    let wgsl = &shader.wgsl;
+    let module = wgpu::naga::front::wgsl::parse_str(wgsl).map_err(|error| error.emit_to_string(wgsl))?;
+    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::default());
+    validator.validate(&module).map(drop).map_err(|error| error.emit_to_string(wgsl))
+}
+
+fn blend_state(factors: [BlendFactor; 2]) -> Option<wgpu::BlendState> {
+    let [src_factor, dst_factor] = factors.map(|factor| match factor {
+        BlendFactor::Zero => wgpu::BlendFactor::Zero,
+        BlendFactor::One => wgpu::BlendFactor::One,
+        BlendFactor::SrcAlpha => wgpu::BlendFactor::SrcAlpha,
+        BlendFactor::OneMinusSrcAlpha => wgpu::BlendFactor::OneMinusSrcAlpha,
+        BlendFactor::OneMinusSrc => wgpu::BlendFactor::OneMinusSrc,
+        BlendFactor::Dst => wgpu::BlendFactor::Dst,
+    });
+    let color = wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
+    (color != wgpu::BlendComponent::REPLACE)
+        .then_some(wgpu::BlendState { color, alpha: wgpu::BlendComponent::OVER })
+}
+
+/// With `lines`, the pipeline draws edges in that module's colour.
+fn create_pipeline(
+    gpu: &Gpu,
+    shader: &Shader,
+    module: &wgpu::ShaderModule,
+    groups: &[wgpu::BindGroupLayout; 2],
+    lines: Option<&wgpu::ShaderModule>,
+) -> wgpu::RenderPipeline {
+    gpu.shared.water_pipelines_built.fetch_add(1, Ordering::Relaxed);
+    let mut target = wgpu::ColorTargetState::from(HDR_FORMAT);
+    let mut primitive = wgpu::PrimitiveState::default();
+    let mut depth = Some(depth_state(shader.state.depth_write, wgpu::CompareFunction::Greater));
+    if lines.is_some() {
+        target.blend = Some(wgpu::BlendState::ALPHA_BLENDING);
+        primitive.topology = wgpu::PrimitiveTopology::LineList;
+        depth = Some(depth_state(false, wgpu::CompareFunction::GreaterEqual));
+    } else if shader.geometry == Geometry::Flat {
+        (target.format, depth) = (FLAT_FORMAT, None);
+    } else {
+        target.blend = blend_state(shader.state.blend.factors());
+        primitive.cull_mode = match shader.state.cull {
+            Cull::None => None,
+            Cull::Back => Some(wgpu::Face::Back),
+            Cull::Front => Some(wgpu::Face::Front),
+        };
+    }
+    let layout =
+        wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups.each_ref(), ..Default::default() };
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("water"),
+        layout: Some(&gpu.device.create_pipeline_layout(&layout)),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: "vertex_main",
+            compilation_options: Default::default(),
+            buffers: &[if shader.geometry == Geometry::Mesh {
+                MeshVertex::LAYOUT
+            } else {
+                PlaneVertex::LAYOUT
+            }],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module: lines.unwrap_or(module),
+            entry_point: if lines.is_some() { "line" } else { "fragment_main" },
+            compilation_options: Default::default(),
+            targets: &[Some(target)],
+        }),
+        primitive,
+        depth_stencil: depth,
+        multisample: Default::default(),
+        multiview: None,
+        cache: None,
+    })
+}
+
+fn upload(gpu: &Gpu, image: &Image) -> Texture {
+    let (width, height) = image.pixels().dimensions();
+    let shape = Shape {
+        size: UVec3::new(width, height, 1),
+        mips: image.levels().count() as u32,
+        view: TextureViewDimension::D2,
+    };
+    let format =
+        if image.is_srgb() { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
+    let texture = gpu.texture("graph image", shape, format, UPLOADED);
+    for (level, mip) in image.levels().zip(0..) {
+        gpu.upload(&texture, 0, mip, level);
+    }
+    texture
+}
+
+fn sampler(gpu: &Gpu, texture: &crate::texture::Texture) -> wgpu::Sampler {
+    let address = match texture.wrap {
+        Wrap::Repeat => wgpu::AddressMode::Repeat,
+        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+    };
+    gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+        address_mode_u: address,
+        address_mode_v: address,
+        mag_filter: if texture.smooth { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest },
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::FilterMode::Linear,
+        // Software adapters filter anisotropically many times slower, and differently from one another.
+        anisotropy_clamp: if texture.smooth && !gpu.is_software() { 8 } else { 1 },
+        ..Default::default()
+    })
+}
