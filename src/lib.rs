@@ -1,5 +1,7 @@
 //! Tideforge compiles a node graph to WGSL, and answers questions about the same water on the CPU.
 
+#[doc(hidden)]
+pub mod card;
 pub mod compile;
 pub mod graph;
 pub mod nodes;

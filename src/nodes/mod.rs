@@ -25,6 +25,7 @@ use rustc_hash::FxHashMap;
 
 pub use build::{Build, Signal};
 pub use definition::{Category, Fallback, NodeType, Output, Port, PortKind, Setting, SettingKind};
+pub(crate) use definition::node;
 pub use site::{Foreign, Geometry, Resources, Site};
 
 type Family = (Category, fn() -> Vec<NodeType>);
