@@ -40,7 +40,12 @@ pub fn main_settings(node_type: &NodeType) -> impl Iterator<Item = &Setting> {
 impl Card {
     pub fn of(node_type: &NodeType) -> Self {
         if node_type.name == "reroute" {
-            return Self { size: [36.0, ROW_HEIGHT], inputs_top: 0.0, outputs_top: 0.0, has_thumbnail: false };
+            return Self {
+                size: [36.0, ROW_HEIGHT],
+                inputs_top: 0.0,
+                outputs_top: 0.0,
+                has_thumbnail: false,
+            };
         }
         let text = |text: &str| text.chars().count() as f32 * LETTER_WIDTH;
         let input_width = |port: &Port| {

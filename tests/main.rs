@@ -3,4 +3,5 @@
 #![allow(clippy::unwrap_used)]
 
 mod compiler;
+mod editor;
 mod support;

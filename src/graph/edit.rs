@@ -131,7 +131,8 @@ impl Document {
             Some("graph_output") if scope.is_some() => false,
             _ => return,
         };
-        let first_output = nodes.iter().find(|(_, node)| node.kind == "graph_output").map(|(id, _)| id.clone());
+        let first_output =
+            nodes.iter().find(|(_, node)| node.kind == "graph_output").map(|(id, _)| id.clone());
         for graph in self.graphs_mut() {
             let mut users = Ids::new();
             for (user, node) in graph.nodes.iter_mut().filter(|(_, node)| node.subgraph() == scope) {

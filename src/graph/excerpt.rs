@@ -30,7 +30,8 @@ impl Graph {
     /// A node outside `ids` that lies on a path from one of them to another.
     fn node_between<'g>(&'g self, ids: &Ids) -> Option<&'g str> {
         let sources = |id: &str| self.nodes.get(id).into_iter().flat_map(Node::wires).map(|wire| &wire.node);
-        let mut pending: Vec<_> = ids.iter().flat_map(|id| sources(id)).filter(|id| !ids.contains(*id)).collect();
+        let mut pending: Vec<_> =
+            ids.iter().flat_map(|id| sources(id)).filter(|id| !ids.contains(*id)).collect();
         let mut seen = std::collections::BTreeSet::new();
         while let Some(id) = pending.pop() {
             if sources(id).any(|source| ids.contains(source)) {
@@ -48,7 +49,9 @@ impl Document {
         let mut subgraphs = BTreeMap::new();
         let mut pending = vec![&graph];
         while let Some(user) = pending.pop() {
-            for (name, used) in user.nodes.values().filter_map(|n| self.subgraphs.get_key_value(n.subgraph()?)) {
+            for (name, used) in
+                user.nodes.values().filter_map(|n| self.subgraphs.get_key_value(n.subgraph()?))
+            {
                 if !subgraphs.contains_key(name) {
                     subgraphs.insert(name.clone(), used.clone());
                     pending.push(used);
@@ -62,11 +65,13 @@ impl Document {
     pub fn insert(&mut self, scope: Option<&str>, mut excerpt: Self) -> Ids {
         // Renaming one changes those that use it, which may then clash in turn.
         let clash = |excerpt: &Self| {
-            let differs = |(name, graph): &(&String, &Graph)| self.subgraphs.get(*name).is_some_and(|g| g != *graph);
+            let differs =
+                |(name, graph): &(&String, &Graph)| self.subgraphs.get(*name).is_some_and(|g| g != *graph);
             excerpt.subgraphs.iter().find(differs).map(|(name, _)| name.clone())
         };
         while let Some(name) = clash(&excerpt) {
-            let is_taken = |name: &str| self.subgraphs.contains_key(name) || excerpt.subgraphs.contains_key(name);
+            let is_taken =
+                |name: &str| self.subgraphs.contains_key(name) || excerpt.subgraphs.contains_key(name);
             let free = free_name(&name, &mut 0, is_taken);
             excerpt.rename_subgraph(&name, &free).ok();
         }

@@ -108,7 +108,9 @@ fn exchange(step: &mut Step, document: &mut Document) {
             Change::Node(scope, id, node) => {
                 exchange_entry(&mut document.graph_in_mut(scope.as_deref()).nodes, id, node);
             }
-            Change::Frames(scope, frames) => swap(&mut document.graph_in_mut(scope.as_deref()).frames, frames),
+            Change::Frames(scope, frames) => {
+                swap(&mut document.graph_in_mut(scope.as_deref()).frames, frames)
+            }
             Change::Subgraph(name, graph) => exchange_entry(&mut document.subgraphs, name, graph),
             Change::Header(header) => {
                 swap(&mut header.graph, &mut document.graph);

@@ -141,7 +141,8 @@ impl Canvas<'_> {
 
     /// Each frame with the blocks directly in it, inner frames first, and last the blocks in none.
     fn groups(&self) -> Vec<(Option<usize>, Vec<usize>)> {
-        let mut groups: Vec<_> = (0..self.frames.len()).map(Some).chain([None]).map(|i| (i, vec![])).collect();
+        let mut groups: Vec<_> =
+            (0..self.frames.len()).map(Some).chain([None]).map(|i| (i, vec![])).collect();
         for (block, home) in self.homes.iter().enumerate() {
             groups[home.unwrap_or(self.frames.len())].1.push(block);
         }
@@ -215,7 +216,8 @@ impl Canvas<'_> {
     /// Puts each block one column left of its first reader, level with the ports it is wired to.
     fn arrange_in_columns(&mut self, members: &[usize]) {
         let flow = Flow::new(members.len(), self.links_among(members));
-        let mut blocks: Vec<Block> = members.iter().map(|&i| Block { at: [0.0; 2], ..self.blocks[i] }).collect();
+        let mut blocks: Vec<Block> =
+            members.iter().map(|&i| Block { at: [0.0; 2], ..self.blocks[i] }).collect();
         let mut column_of = vec![0; members.len()];
         let mut columns: Vec<Vec<usize>> = Vec::new();
         for &block in flow.order.iter().rev() {
@@ -234,7 +236,8 @@ impl Canvas<'_> {
             for column in &columns {
                 let wanted = |&block: &usize| {
                     let readers = flow.outgoing[block].iter().map(|l| blocks[l.to].at[1] + l.to_y - l.from_y);
-                    let sources = flow.incoming[block].iter().map(|l| blocks[l.from].at[1] + l.from_y - l.to_y);
+                    let sources =
+                        flow.incoming[block].iter().map(|l| blocks[l.from].at[1] + l.from_y - l.to_y);
                     let tops: Vec<f64> = readers.chain(sources.filter(|_| pass == 1)).collect();
                     let mean = tops.iter().sum::<f64>() / tops.len() as f64;
                     (block, if tops.is_empty() { blocks[block].at[1] } else { mean })

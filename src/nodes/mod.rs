@@ -24,8 +24,8 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 
 pub use build::{Build, Signal};
-pub use definition::{Category, Fallback, NodeType, Output, Port, PortKind, Setting, SettingKind};
 pub(crate) use definition::node;
+pub use definition::{Category, Fallback, NodeType, Output, Port, PortKind, Setting, SettingKind};
 pub use site::{Foreign, Geometry, Resources, Site};
 
 type Family = (Category, fn() -> Vec<NodeType>);
