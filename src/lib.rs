@@ -3,6 +3,7 @@
 #[doc(hidden)]
 pub mod card;
 pub mod compile;
+pub mod export;
 pub mod graph;
 pub mod nodes;
 pub mod presets;

@@ -1,21 +1,104 @@
 //! `tideforge export`
 
 use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use tideforge::compile::{FrameWork, Geometry, validate};
+use clap::error::ErrorKind;
+use tideforge::compile::Geometry;
+use tideforge::export::{Export, Request, Target, inputs};
 
-use super::{GraphArgs, Outcome};
+use super::{GraphArgs, Outcome, note};
+
+/// How often `--watch` looks at its few files. Looking, unlike a system's events, survives an editor
+/// that saves by renaming, a folder that is not there yet, and a network drive.
+const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     graph: GraphArgs,
+    /// What to write
+    #[arg(long, short, value_enum, default_value_t, ignore_case = true)]
+    target: Target,
+    /// The file or folder to write; without it, a single text file goes to stdout
+    #[arg(long, short, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// The mesh that the shader is for [default: as in the graph's scene]
+    #[arg(long, value_enum)]
+    geometry: Option<MeshKind>,
+    /// Export again whenever the graph, a subgraph or an image changes
+    #[arg(long, requires = "output")]
+    watch: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MeshKind {
+    /// Level water, with UV from world position
+    Plane,
+    /// A level square that `offset` shades but does not move
+    Flat,
+    /// Any mesh, with its own normals, UVs and tangents
+    Mesh,
 }
 
 pub fn run(args: Args) -> Outcome {
-    let compiled = args.graph.compile(&args.graph.open()?, Geometry::Plane)?;
-    let wgsl = compiled.shader(FrameWork::Shader).wgsl;
-    std::io::stdout().write_all(wgsl.as_bytes())?;
-    validate(&wgsl)?;
-    Ok(())
+    match &args.output {
+        Some(path) if args.watch => watch(&args, path),
+        Some(path) => Ok(args.export()?.write(path).map(drop)?),
+        None if args.target.is_text() => {
+            let export = args.export()?;
+            std::io::stdout().write_all(export.text()?.as_bytes())?;
+            if export.has_texture_files() {
+                note("note: this shader reads textures; export it with -o to have them written beside it");
+            }
+            Ok(())
+        }
+        None => {
+            let message =
+                format!("a {} export is not one text file, so it needs -o PATH\n", args.target.name());
+            clap::Error::raw(ErrorKind::MissingRequiredArgument, message).exit()
+        }
+    }
+}
+
+impl Args {
+    fn export(&self) -> Outcome<Export> {
+        let request = Request {
+            target: self.target,
+            geometry: self.geometry.map(|kind| match kind {
+                MeshKind::Plane => Geometry::Plane,
+                MeshKind::Flat => Geometry::Flat,
+                MeshKind::Mesh => Geometry::Mesh,
+            }),
+            settings: self.graph.settings.clone(),
+            graph_file: Some(self.graph.graph.clone()),
+        };
+        Ok(Export::new(&self.graph.open()?, &request)?)
+    }
+}
+
+/// Runs until it is interrupted. A failed export is reported, and the last good one stays.
+fn watch(args: &Args, path: &Path) -> Outcome {
+    if !args.graph.graph.is_file() {
+        return Err(format!("{}: there is no such file to watch", args.graph.graph.display()).into());
+    }
+    loop {
+        // Each file is stamped before it is read, so that a change during the export is not missed.
+        let mut watched = vec![(args.graph.graph.clone(), stamp(&args.graph.graph))];
+        let others = args.graph.open().map(|document| inputs(&document)).unwrap_or_default();
+        watched.extend(others.into_iter().map(|file| (file.clone(), stamp(&file))));
+        match args.export().and_then(|export| Ok(export.write(path)?)) {
+            Ok(_) => note(&format!("exported {}", path.display())),
+            Err(error) => note(&format!("error: {error}").replace('\n', "\nerror: ")),
+        }
+        while watched.iter().all(|(file, before)| stamp(file) == *before) {
+            std::thread::sleep(WATCH_INTERVAL);
+        }
+    }
+}
+
+fn stamp(file: &Path) -> Option<(SystemTime, u64)> {
+    let metadata = file.metadata().ok()?;
+    Some((metadata.modified().ok()?, metadata.len()))
 }

@@ -1,0 +1,142 @@
+//! A graph as files for other programs: one core of functions, with a thin adapter for each host.
+//!
+//! ```no_run
+//! use tideforge::export::{Export, Request, Target};
+//!
+//! let document = tideforge::presets::load("gerstner_floaters")?;
+//! Export::new(&document, &Request::from(Target::Wgsl))?.write("water.wgsl".as_ref())?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod header;
+mod manifest;
+mod output;
+mod target;
+mod textures;
+mod translated;
+mod wgsl;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub use target::Target;
+
+use crate::compile::{Compiled, Diagnostics, Geometry, Options, compile, compile_leniently};
+use crate::graph::{Document, FileError};
+use crate::texture::{Image, Source};
+use output::Output;
+
+/// What to export.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    pub target: Target,
+    /// `None` follows the graph's scene.
+    pub geometry: Option<Geometry>,
+    /// New defaults for parameters, by name. A colour is sRGB.
+    pub settings: Vec<(String, Vec<f64>)>,
+    /// The file that the document came from, if its name does not spell that path.
+    pub graph_file: Option<PathBuf>,
+}
+
+impl From<Target> for Request {
+    fn from(target: Target) -> Self {
+        Self { target, ..Self::default() }
+    }
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Graph(#[from] Diagnostics),
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+/// A compiled graph with its images, ready to be written.
+pub struct Export {
+    target: Target,
+    compiled: Compiled,
+    /// By `TextureId`.
+    images: Vec<Arc<Image>>,
+    /// The graph's title or, with none, its file's name.
+    title: String,
+    inputs: Vec<PathBuf>,
+}
+
+impl Export {
+    /// Compiles the graph and loads its images, or lists everything that is wrong with them.
+    pub fn new(document: &Document, request: &Request) -> Result<Self, Error> {
+        let geometry = request.geometry.unwrap_or_else(|| scene_geometry(document));
+        let mut compiled = compile(document, &Options { geometry, ..Options::default() })?;
+        for (name, value) in &request.settings {
+            compiled.parameters.set(name, value).map_err(|error| FileError::new(&document.name, error))?;
+        }
+        let title = match document.title.trim() {
+            "" => Path::new(&document.name).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            title => title.to_owned(),
+        };
+        let mut inputs = inputs_of(document, &compiled);
+        inputs.extend(request.graph_file.clone());
+        Ok(Self { target: request.target, images: compiled.load_textures()?, compiled, title, inputs })
+    }
+
+    /// The export as one text, without the files that go beside it. An error unless [`Target::is_text`].
+    pub fn text(&self) -> Result<String, Error> {
+        let mut outputs = if self.target.is_text() { self.outputs(None)? } else { Vec::new() };
+        let text = outputs.pop().and_then(|main| String::from_utf8(main.bytes).ok());
+        Ok(text
+            .ok_or_else(|| self.failure(format!("a {} export is not one text file", self.target.name())))?)
+    }
+
+    /// Whether [`Self::text`] leaves out images that the shader needs.
+    pub fn has_texture_files(&self) -> bool {
+        !self.images.is_empty()
+    }
+
+    /// Writes the export to a file or, for a [`Target`] with no extension, a folder, and lists the files.
+    ///
+    /// A failure leaves earlier files whole, and no file that the graph reads is ever replaced.
+    pub fn write(&self, path: &Path) -> Result<Vec<PathBuf>, Error> {
+        let outputs = self.outputs(Some(path))?;
+        output::write_all(&outputs, &self.inputs)?;
+        Ok(outputs.into_iter().rev().map(|output| output.path).collect())
+    }
+
+    /// The main file comes last, so that whoever reloads it finds the rest in place.
+    fn outputs(&self, path: Option<&Path>) -> Result<Vec<Output>, FileError> {
+        let place = output::Place::new(path, self.target)?;
+        match self.target {
+            Target::Wgsl => wgsl::outputs(self, &place),
+            Target::Spirv | Target::Glsl | Target::Hlsl | Target::Msl => translated::outputs(self, &place),
+        }
+    }
+
+    fn failure(&self, cause: impl std::fmt::Display) -> FileError {
+        FileError::new(&self.compiled.name, cause)
+    }
+}
+
+fn scene_geometry(document: &Document) -> Geometry {
+    match document.scene.name.as_deref() {
+        Some("flat") => Geometry::Flat,
+        Some("mesh" | "sphere") => Geometry::Mesh,
+        _ => Geometry::Plane,
+    }
+}
+
+/// The files that exporting a graph reads, even if it has errors: its own, its subgraphs' and its images.
+pub fn inputs(document: &Document) -> Vec<PathBuf> {
+    inputs_of(document, &compile_leniently(document, &Options::default()).0)
+}
+
+fn inputs_of(document: &Document, compiled: &Compiled) -> Vec<PathBuf> {
+    let read = compiled.textures.iter().filter_map(|(texture, _)| match &texture.source {
+        Source::File(path) => Some(path.clone()),
+        Source::Builtin(_) => None,
+    });
+    // An image on a node that is not wired up is the artist's work all the same.
+    let nodes = document.subgraphs.values().chain([&document.graph]).flat_map(|graph| graph.nodes.values());
+    let named = nodes.filter_map(|node| node.text("image")).map(|image| document.resolve(image));
+    let own = PathBuf::from(&document.name);
+    read.chain(named).chain(compiled.linked_files.iter().cloned()).chain([own]).collect()
+}

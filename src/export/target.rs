@@ -1,0 +1,54 @@
+//! The kinds of export.
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    /// One shader for wgpu or a browser
+    #[default]
+    Wgsl,
+    /// A SPIR-V module for Vulkan
+    Spirv,
+    /// A folder with a .vert and a .frag for OpenGL 4.5
+    Glsl,
+    /// HLSL for Direct3D
+    Hlsl,
+    /// Metal Shading Language
+    Msl,
+}
+
+impl Target {
+    /// In a menu's order.
+    pub const ALL: &[Self] = &[Self::Wgsl, Self::Spirv, Self::Glsl, Self::Hlsl, Self::Msl];
+
+    const fn row(self) -> (&'static str, &'static str, Option<&'static str>) {
+        match self {
+            Self::Wgsl => ("wgsl", "WGSL shader", Some("wgsl")),
+            Self::Spirv => ("spirv", "SPIR-V", Some("spv")),
+            Self::Glsl => ("glsl", "GLSL (folder)", None),
+            Self::Hlsl => ("hlsl", "HLSL", Some("hlsl")),
+            Self::Msl => ("msl", "Metal", Some("metal")),
+        }
+    }
+
+    /// As the command line spells it.
+    pub const fn name(self) -> &'static str {
+        self.row().0
+    }
+
+    /// For a menu.
+    pub const fn label(self) -> &'static str {
+        self.row().1
+    }
+
+    /// Without the dot. `None` for a target that is a folder.
+    pub const fn extension(self) -> Option<&'static str> {
+        self.row().2
+    }
+
+    /// Whether it is one file of text.
+    pub fn is_text(self) -> bool {
+        self.extension().is_some() && self != Self::Spirv
+    }
+}
