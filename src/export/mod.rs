@@ -66,7 +66,7 @@ pub struct Export {
 impl Export {
     /// Compiles the graph and loads its images, or lists everything that is wrong with them.
     pub fn new(document: &Document, request: &Request) -> Result<Self, Error> {
-        let geometry = request.geometry.unwrap_or_else(|| scene_geometry(document));
+        let geometry = request.geometry.unwrap_or(document.scene.name.geometry());
         let mut compiled = compile(document, &Options { geometry, ..Options::default() })?;
         for (name, value) in &request.settings {
             compiled.parameters.set(name, value).map_err(|error| FileError::new(&document.name, error))?;
@@ -113,14 +113,6 @@ impl Export {
 
     fn failure(&self, cause: impl std::fmt::Display) -> FileError {
         FileError::new(&self.compiled.name, cause)
-    }
-}
-
-fn scene_geometry(document: &Document) -> Geometry {
-    match document.scene.name.as_deref() {
-        Some("flat") => Geometry::Flat,
-        Some("mesh" | "sphere") => Geometry::Mesh,
-        _ => Geometry::Plane,
     }
 }
 
