@@ -92,12 +92,15 @@ impl Builder {
     }
 
     pub fn literal(&self, scalar: Scalar, numbers: &[f64]) -> Expr<'_> {
-        let parts: Operands = numbers.iter().map(|&number| self.number(scalar, number).value).collect();
-        let ty = Type { scalar, width: parts.len() as u8 };
+        let mut slots = [Value::default(); 4];
+        for (slot, &number) in slots.iter_mut().zip(numbers) {
+            *slot = self.number(scalar, number).value;
+        }
+        let (parts, ty) = (&slots[..numbers.len()], Type { scalar, width: numbers.len() as u8 });
         if parts.iter().all(|part| *part == parts[0]) {
             return self.expr(parts[0]).widen(ty.width);
         }
-        self.insert(Op::Compose, ty, &parts)
+        self.insert(Op::Compose, ty, parts)
     }
 
     /// Folding may overflow, but a constant is always finite: no shader compiler takes any other.

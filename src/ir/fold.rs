@@ -61,32 +61,34 @@ impl Builder {
     /// A raw primitive. The caller keeps to the conditions in the documentation of [`Math`].
     pub(super) fn math(&self, op: Math, operands: &[Value]) -> Expr<'_> {
         let program = self.program();
-        let mut width = operands.iter().map(|&operand| program.ty(operand).width).max().unwrap_or(1);
-        let whole_vectors = matches!(op, Math::Dot | Math::Cross);
-        let narrow = |&operand: &Value| match program.op(operand) {
-            Op::Splat if !whole_vectors => program.operands(operand)[0],
-            _ => operand,
-        };
-        let operands: Operands = operands.iter().map(narrow).collect();
+        let (mut slots, mut literals) = ([Value::default(); 3], 0);
+        // Of the result, and of the work, which is done on a splat's scalar where it can be.
+        let (mut width, mut narrow_width) = (1, 1);
+        for (slot, &operand) in slots.iter_mut().zip(operands) {
+            let is_splat = program.op(operand) == Op::Splat && !matches!(op, Math::Dot | Math::Cross);
+            *slot = if is_splat { program.operands(operand)[0] } else { operand };
+            literals += usize::from(program.is_literal(operand));
+            if op != Math::Dot {
+                width = width.max(program.ty(operand).width);
+                narrow_width = narrow_width.max(program.ty(*slot).width);
+            }
+        }
+        let operands = &slots[..operands.len()];
         let scalar = match op {
             Math::Less | Math::LessOrEqual | Math::Equal => Scalar::Bool,
             Math::ToUint => Scalar::Uint,
             Math::ToFloat => Scalar::Float,
             _ => program.ty(operands[operands.len() - 1]).scalar,
         };
-        let mut ty = Type { scalar, width: operands.iter().map(|&v| program.ty(v).width).max().unwrap_or(1) };
-        if op == Math::Dot {
-            (width, ty.width) = (1, 1);
-        }
-        let literals = operands.iter().filter(|&&operand| program.is_literal(operand)).count();
+        let ty = Type { scalar, width: narrow_width };
         drop(program);
 
         let result = if literals == operands.len() {
-            self.fold(op, ty, &operands)
-        } else if let Some(simpler) = self.simplify(op, ty, &operands, literals > 0) {
+            self.fold(op, ty, operands)
+        } else if let Some(simpler) = self.simplify(op, ty, operands, literals > 0) {
             simpler
         } else {
-            self.insert(Op::Math(op), ty, &operands)
+            self.insert(Op::Math(op), ty, operands)
         };
         result.widen(width)
     }

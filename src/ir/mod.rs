@@ -24,5 +24,5 @@ pub use derive::Tangents;
 pub use expr::{Expr, IntoExpr};
 pub use flatten::Flattener;
 pub use op::{Fetch, ForeignId, FunctionId, Input, Math, Op, Scalar, SceneRead, Stage, TextureId, Type};
-pub use program::{Function, Instruction, Origin, Program, Value, post_order};
+pub use program::{Function, Origin, Program, Value, post_order};
 pub use tape::{Environment, Step, StepOp, Tape};

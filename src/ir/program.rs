@@ -18,8 +18,8 @@ impl Value {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Origin(pub(super) u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Instruction {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Instruction {
     pub op: Op,
     pub ty: Type,
     count: u8,
@@ -33,6 +33,16 @@ impl Instruction {
             *slot = *value;
         }
         Self { op, ty, count: given.len() as u8, operands }
+    }
+}
+
+impl std::hash::Hash for Instruction {
+    /// Inserting is most of compiling, so this takes as few words as will tell instructions apart.
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        let [a, b, c, d] = self.operands.map(|operand| u64::from(operand.0));
+        self.op.hash(state);
+        state.write_u64(a | b << 32);
+        state.write_u64(c | d << 32);
     }
 }
 
@@ -194,7 +204,9 @@ impl Program {
 
     pub(super) fn store(&mut self, pieces: &[&str]) -> Text {
         let start = self.text.len() as u32;
-        self.text.extend(pieces.iter().copied());
+        for piece in pieces {
+            self.text.push_str(piece);
+        }
         Text { start, end: self.text.len() as u32 }
     }
 }
@@ -206,10 +218,10 @@ pub fn post_order<T: Copy>(
     mut enter: impl FnMut(T) -> bool,
     mut children: impl FnMut(T, &mut Vec<T>),
 ) -> Vec<T> {
-    let mut order = Vec::new();
-    let mut pending: Vec<T> = roots.iter().rev().copied().collect();
+    let (mut order, mut pending) = (Vec::with_capacity(32), Vec::with_capacity(32));
+    pending.extend(roots.iter().rev());
     // Each open item, with the height that `pending` has once its children are done.
-    let mut open: Vec<(T, usize)> = Vec::new();
+    let mut open: Vec<(T, usize)> = Vec::with_capacity(32);
     while let Some(item) = pending.pop() {
         if enter(item) {
             let height = pending.len();

@@ -165,7 +165,7 @@ impl Core {
         };
         let entry_signatures: Vec<Signature> = entries.iter().map(sign).collect();
 
-        let mut wgsl = String::with_capacity(live.values().count() * 32 + 1024);
+        let mut wgsl = String::with_capacity(program.value_count() * 16 + 2048);
         let mut module = Module {
             program,
             compiled,
@@ -293,19 +293,11 @@ impl Module<'_> {
     }
 }
 
-/// A `var`, because the naga inside wgpu cannot index a `const` at run time.
+/// A `var` with its type spelt out, because the naga inside wgpu cannot index a `const` at run time.
 fn push_table(out: &mut String, name: &str, numbers: &[f64], width: u8) {
     let (ty, rows) = (Type::float(width), numbers.chunks(width.into()));
-    push!(
-        out,
-        "var<private> ",
-        name,
-        " = array<",
-        type_name(ty),
-        ", ",
-        itoa::Buffer::new().format(rows.len()),
-        ">(\n"
-    );
+    let array = format!("array<{}, {}>", type_name(ty), rows.len());
+    push!(out, "var<private> ", name, ": ", &array, " = ", &array, "(\n");
     for row in rows {
         out.push_str("    ");
         push_numbers(out, ty, row);

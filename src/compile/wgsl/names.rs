@@ -88,6 +88,13 @@ fn is_letter(c: char) -> bool {
 fn push_identifier(out: &mut String, text: &str) {
     const MOST_BYTES: usize = 64;
     let start = out.len();
+    // Most names are fine as they are.
+    if let [b'a'..=b'z', rest @ ..] = text.as_bytes()
+        && text.len() <= MOST_BYTES
+        && rest.iter().all(u8::is_ascii_alphanumeric)
+    {
+        return out.push_str(text);
+    }
     for word in text.split(|c| !is_letter(c)).filter(|word| !word.is_empty()) {
         if out.len() > start {
             out.push('_');
