@@ -1,6 +1,10 @@
 //! Constants, parameters, time and the surface itself.
 
+use std::f64::consts;
+
 use super::definition::{NodeType, PortKind, SettingKind, node};
+use super::normals::surface_frame;
+use crate::ir::Input;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![
@@ -51,5 +55,47 @@ pub fn nodes() -> Vec<NodeType> {
             .output("normal", "A unit vector in world space.")
             .output("rest", "The same with no offset.")
             .build(|n| n.give([n.site.normal(), n.site.rest_normal()])),
+        node("tangent", "Tangent", "The directions across and up a texture that lies on the surface, in world space.")
+            .aliases(&["bitangent", "binormal", "tbn"])
+            .normal()
+            .output("tangent", "Towards the right of the picture: rising U.")
+            .output("bitangent", "Towards the top of the picture: falling V.")
+            .build(|n| {
+                let [tangent, bitangent, _] = surface_frame(n.site, n.get("normal"));
+                n.give([tangent, bitangent]);
+            }),
+        node("vertex_color", "Vertex Colour", "The colour painted on a mesh's vertices. Level water is white.")
+            .aliases(&["vertex color"])
+            .output("rgb", "")
+            .output("alpha", "")
+            .output("rgba", "")
+            .build(|n| {
+                let rgba = n.site.vertex_color();
+                n.give([rgba.pick("xyz"), rgba.w(), rgba]);
+            }),
+        node("object", "Object", "Where the host has placed the mesh.")
+            .aliases(&["object position", "object scale", "origin", "pivot"])
+            .output("position", "Its origin in the world. For water, y is the level.")
+            .output("scale", "How much it is stretched along each of its own axes.")
+            .build(|n| {
+                let [x, y, z, origin] = n.site.matrix(Input::WorldFromModel).map(|column| column.pick("xyz"));
+                n.give([origin, n.b.compose(&[x.length(), y.length(), z.length()])]);
+            }),
+        node("footprint", "Footprint", "The size of the smallest detail that can show here. Fade out whatever is finer.")
+            .aliases(&["pixel size", "lod"])
+            .output("size_m", "A pixel when shading, a mesh cell when displacing, and 0 in a query.")
+            .build(|n| n.give([n.site.footprint_m()])),
+        node("math_constant", "Maths Constant", "A well-known number.")
+            .aliases(&["pi", "tau", "e", "phi", "root2"])
+            .choice("name", &["pi", "tau", "e", "phi", "sqrt2"], "`tau` is a whole turn, and `phi` the golden ratio.")
+            .value(|n| {
+                n.b.float(match n.text("name") {
+                    "tau" => consts::TAU,
+                    "e" => consts::E,
+                    "phi" => consts::GOLDEN_RATIO,
+                    "sqrt2" => consts::SQRT_2,
+                    _ => consts::PI,
+                })
+            }),
     ]
 }

@@ -1,5 +1,8 @@
 //! Arithmetic, component by component.
 
+use std::f64::consts::{LN_2, LN_10, PI, TAU};
+
+use super::build::Build;
 use super::definition::{NodeType, node};
 use crate::ir::Expr;
 
@@ -17,6 +20,27 @@ fn binary(
         let [a, b] = n.inputs();
         op(a, b)
     })
+}
+
+const BASES: &[&str] = &["e", "2", "10"];
+
+fn ln_of_base(n: &Build) -> f64 {
+    match n.text("base") {
+        "2" => LN_2,
+        "10" => LN_10,
+        _ => 1.0,
+    }
+}
+
+/// The remainder with the sign of `divisor`, or 0 where that is 0.
+pub(super) fn modulo<'a>(x: Expr<'a>, divisor: Expr<'a>) -> Expr<'a> {
+    let turns = x / divisor;
+    if turns.wrap_time(1.0).value != turns.value {
+        return turns.fract() * divisor;
+    }
+    // Where the quotient rounds to just under a whole number, a whole divisor is left over.
+    let left = x - turns.floor() * divisor;
+    left.abs().lt(divisor.abs()).select(left, 0.0)
 }
 
 pub fn nodes() -> Vec<NodeType> {
@@ -44,41 +68,96 @@ pub fn nodes() -> Vec<NodeType> {
         unary("floor", "Floor", "Rounds down.", |x| x.floor()),
         unary("sqrt", "Square Root", "The square root, or 0 for a negative number.", |x| x.sqrt()),
         unary("one_minus", "One Minus", "`1 - x`.", |x| 1.0 - x).aliases(&["invert", "complement"]),
-        unary("saturate", "Saturate", "Keeps `x` between 0 and 1.", |x| x.saturate()).aliases(&["clamp01"]),
-        node("clamp", "Clamp", "Keeps `x` between `min` and `max`. If those cross, `max` wins.")
+        unary("negate", "Negate", "`-x`.", |x| -x).aliases(&["opposite", "flip sign"]),
+        node("reciprocal", "Reciprocal", "`1 / x`, or 0 where `x` is 0.")
+            .aliases(&["rcp", "inverse"])
+            .matched("x", 1.0, "")
+            .value(|n| 1.0 / n.get("x")),
+        unary("sign", "Sign", "-1 below zero, 1 above it, and 0 at zero.", |x| x.sign()),
+        unary("ceil", "Ceiling", "Rounds up.", |x| x.ceil()),
+        unary("round", "Round", "The nearest whole number. A tie goes to the even one.", |x| x.round()),
+        unary("trunc", "Truncate", "Rounds towards zero.", |x| x.trunc()).aliases(&["integer part"]),
+        node("multiply_add", "Multiply Add", "`x * scale + offset`.")
+            .aliases(&["mad", "fma", "scale and bias"])
             .matched("x", 0.0, "")
-            .matched("min", 0.0, "")
-            .matched("max", 1.0, "")
-            .value(|n| n.get("x").clamp(n.get("min"), n.get("max"))),
-        node("lerp", "Lerp", "Blends from `a` to `b`. A `t` outside 0..1 goes on past them.")
-            .aliases(&["mix", "blend", "interpolate"])
-            .matched("a", 0.0, "The result at `t` = 0.")
-            .matched("b", 1.0, "The result at `t` = 1.")
-            .matched("t", 0.5, "")
-            .range(0.0, 1.0)
+            .matched("scale", 1.0, "")
+            .matched("offset", 0.0, "")
+            .value(|n| n.get("x") * n.get("scale") + n.get("offset")),
+        node("modulo", "Modulo", "What is left of `a` when whole `b`s are taken away, or 0 where `b` is 0.")
+            .aliases(&["fmod", "mod", "remainder", "wrap", "%"])
+            .matched("a", 0.0, "")
+            .matched("b", 1.0, "")
+            .choice(
+                "sign",
+                &["b", "a"],
+                "Whose sign the result has. `b` repeats evenly through zero; `a` is C's `fmod`.",
+            )
             .value(|n| {
-                let [a, b, t] = n.inputs();
-                a.mix(b, t)
+                let [a, b] = n.inputs();
+                let left = modulo(a, b);
+                if n.text("sign") == "a" { (left * a).lt(0.0).select(left - b, left) } else { left }
             }),
+        node("exp", "Exponential", "The base to the power `x`. Of a negative `x`, it is a natural fade.")
+            .aliases(&["exp2"])
+            .matched("x", 0.0, "")
+            .choice("base", BASES, "")
+            .value(|n| (n.get("x") * ln_of_base(n)).exp()),
+        node("log", "Logarithm", "The power that takes the base to `x`. Below 1e-30 it levels off.")
+            .aliases(&["ln", "log2", "log10"])
+            .matched("x", 1.0, "")
+            .choice("base", BASES, "")
+            .value(|n| n.get("x").ln() / ln_of_base(n)),
+        unary("tan", "Tangent of Angle", "The tangent of an angle in radians.", |x| x.tan()),
+        unary("asin", "Arcsine", "The angle whose sine is `x`, which is first kept within -1..1.", |x| {
+            x.asin()
+        })
+        .aliases(&["arcsin"]),
+        unary("acos", "Arccosine", "The angle whose cosine is `x`, which is first kept within -1..1.", |x| {
+            x.acos()
+        })
+        .aliases(&["arccos"]),
+        unary("atan", "Arctangent", "The angle whose tangent is `x`.", |x| x.atan2(1.0)).aliases(&["arctan"]),
         node(
-            "smoothstep",
-            "Smoothstep",
-            "Eases from 0 at `from` to 1 at `to`. Equal edges make a hard step.",
+            "atan2",
+            "Arctangent 2",
+            "The angle of the point (`x`, `y`), from the x axis towards the y axis.",
         )
-        .matched("x", 0.5, "")
-        .matched("from", 0.0, "")
-        .matched("to", 1.0, "")
-        .value(|n| n.get("x").smoothstep(n.get("from"), n.get("to"))),
-        node(
-            "switch",
-            "Switch",
-            "Picks one of two values. With a fixed `on`, the other is left out of the export.",
-        )
-        .aliases(&["branch", "toggle", "select", "static switch"])
-        .input("on", 1.0, "On from 0.5 up.")
-        .range(0.0, 1.0)
-        .matched("if_on", 1.0, "")
-        .matched("if_off", 0.0, "")
-        .value(|n| n.get("on").ge(0.5).select(n.get("if_on"), n.get("if_off"))),
+        .aliases(&["arctan2", "angle", "heading"])
+        .matched("y", 0.0, "")
+        .matched("x", 1.0, "")
+        .output("radians", "From -pi to pi.")
+        .output("signed", "The same, from -1 to 1.")
+        .output("turns", "The same, from 0 to 1.")
+        .output("folded", "1 along +x and 0 along -x, with no seam.")
+        .build(|n| {
+            let angle = n.get("y").atan2(n.get("x"));
+            n.give([angle, angle / PI, angle / TAU + 0.5, 1.0 - angle.abs() / PI]);
+        }),
+        unary(
+            "tanh",
+            "Soft Limit",
+            "The hyperbolic tangent: close to `x` near 0, and never past -1 or 1.",
+            |x| x.tanh(),
+        ),
+        unary("radians", "Degrees to Radians", "Turns 180 into pi.", |x| x * (PI / 180.0)),
+        unary("degrees", "Radians to Degrees", "Turns pi into 180.", |x| x * (180.0 / PI)),
+        node("derivative", "Screen Derivative", "How much a value changes from one pixel to the next.")
+            .aliases(&["ddx", "ddy", "ddxy", "fwidth", "dpdx", "dpdy"])
+            .matched("x", 0.0, "")
+            .output(
+                "width",
+                "Both changes together, without their signs: the width of a pixel in units of `x`.",
+            )
+            .output("right", "Towards the right of the screen.")
+            .output("down", "Towards the bottom of the screen.")
+            .build(|n| {
+                let x = n.get("x");
+                n.give([pixel_width(x), x.screen_slope(0), x.screen_slope(1)]);
+            }),
     ]
+}
+
+/// How much `x` changes across a pixel.
+pub(super) fn pixel_width(x: Expr) -> Expr {
+    x.screen_slope(0).abs() + x.screen_slope(1).abs()
 }

@@ -7,15 +7,21 @@ pub mod reference;
 mod site;
 
 pub(crate) mod code;
+mod color;
 mod inputs;
 mod lighting;
 mod math;
+mod matrix;
 mod noise;
+mod normals;
 mod output;
+mod range;
 mod scene;
+mod shapes;
 mod texture;
 mod uv;
 mod vector;
+mod view;
 mod water;
 mod waves;
 
@@ -33,10 +39,16 @@ type Family = (Category, fn() -> Vec<NodeType>);
 /// Each family of nodes, in the order of menus and of the manual.
 const FAMILIES: &[Family] = &[
     (Category::Input, inputs::nodes),
+    (Category::Input, view::nodes),
     (Category::Math, math::nodes),
+    (Category::Math, range::nodes),
     (Category::Vector, vector::nodes),
+    (Category::Vector, normals::nodes),
+    (Category::Vector, matrix::nodes),
+    (Category::Color, color::nodes),
     (Category::Uv, uv::nodes),
     (Category::Texture, texture::nodes),
+    (Category::Texture, shapes::nodes),
     (Category::Noise, noise::nodes),
     (Category::Scene, scene::nodes),
     (Category::Lighting, lighting::nodes),

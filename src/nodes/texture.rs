@@ -137,6 +137,47 @@ pub fn nodes() -> Vec<NodeType> {
                 }
             }),
         with_channels(sample_texture).build(|n| give_channels(n, wired_or_builtin(n, "texture", "white"))),
+        node(
+            "triplanar",
+            "Triplanar",
+            "Projects a texture along x, y and z and blends the three, so that it needs no UVs.",
+        )
+        .aliases(&["box mapping", "world aligned texture"])
+        .port("texture", PortKind::Texture, Fallback::Absent, "From a Texture node. Left empty, it is noise.")
+        .port("position", PortKind::Width(3), Fallback::POSITION, "In metres.")
+        .normal()
+        .input("tile_m", 1.0, "The size of one tile.")
+        .range(0.1, 10.0)
+        .input("sharpness", 4.0, "Higher makes the seams between the three narrower.")
+        .range(1.0, 16.0)
+        .output("rgb", "")
+        .output("rgba", "")
+        .build(|n| {
+            let id = wired_or_builtin(n, "texture", "noise");
+            let point = n.get("position") / n.get("tile_m");
+            let weights = n.get("normal").normalize().abs().pow(n.get("sharpness").clamp(0.0, 64.0));
+            let weights = (weights / weights.dot(1.0)).named("weights");
+            // On the sides, the top of the picture is up.
+            let views = [point.pick("zy") * [1.0, -1.0], point.pick("xz"), point.pick("xy") * [1.0, -1.0]];
+            let [x, y, z] =
+                [0, 1, 2].map(|axis| sample(n.site, id, views[usize::from(axis)], None) * weights.at(axis));
+            let rgba = (x + y + z).named(n.id);
+            n.give([rgba.pick("xyz"), rgba]);
+        }),
+        node("texture_size", "Texture Size", "How large an image is.")
+            .aliases(&["texel size", "dimensions"])
+            .port(
+                "texture",
+                PortKind::Texture,
+                Fallback::Absent,
+                "From a Texture node. Left empty, it is one texel.",
+            )
+            .output("texels", "Its width and height.")
+            .output("texel_uv", "The size of one texel in UV.")
+            .build(|n| {
+                let texels = n.b.fetch(Fetch::Size(wired_or_builtin(n, "texture", "white")), &[]);
+                n.give([texels, 1.0 / texels]);
+            }),
     ]
 }
 

@@ -1,6 +1,16 @@
 //! Moving and bending texture coordinates.
 
-use super::definition::{NodeType, node};
+use std::f64::consts::{PI, TAU};
+
+use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
+use super::math::modulo;
+use super::normals::surface_frame;
+use crate::ir::{Expr, Input};
+
+/// Turns a point from the first axis towards the second: clockwise, in a picture.
+pub(super) fn turned<'a>(point: Expr<'a>, angle: Expr<'a>) -> Expr<'a> {
+    point * angle.cos() + point.pick("yx") * (angle.sin() * [-1.0, 1.0])
+}
 
 pub fn nodes() -> Vec<NodeType> {
     vec![
@@ -14,7 +24,7 @@ pub fn nodes() -> Vec<NodeType> {
                 n.give([n.get("uv") * flipped.map(|flip| 1.0 - 2.0 * flip) + flipped]);
             }),
         node("panner", "Panner", "Tiles UVs and scrolls them with time.")
-            .aliases(&["scroll", "pan", "tiling and offset"])
+            .aliases(&["scroll", "pan"])
             .uv()
             .input("tiling", [1.0, 1.0], "How many times the picture repeats.")
             .input("speed", [0.1, 0.0], "In tiles a second.")
@@ -24,5 +34,176 @@ pub fn nodes() -> Vec<NodeType> {
                 let [uv, tiling, speed, time] = n.inputs();
                 n.give([uv * tiling + time * speed]);
             }),
+        node("uv_transform", "Tiling and Offset", "`uv * tiling + offset`.")
+            .aliases(&["mapping", "scale uv", "uv scale"])
+            .uv()
+            .input("tiling", [1.0, 1.0], "How many times the picture repeats.")
+            .input("offset", [0.0, 0.0], "In tiles.")
+            .output("uv", "")
+            .build(|n| n.give([n.get("uv") * n.get("tiling") + n.get("offset")])),
+        node(
+            "world_uv",
+            "World UV",
+            "UVs laid out in metres, seen from above, so that a pattern keeps its size on any mesh.",
+        )
+        .aliases(&["planar mapping", "world space uv"])
+        .port(
+            "xz",
+            PortKind::Width(2),
+            Fallback::REST_XZ,
+            "A place in the world. At rest, the pattern rides the waves.",
+        )
+        .input("tile_m", [4.0, 4.0], "The size of one tile.")
+        .input("angle", 0.0, "Turns the tiles, in radians.")
+        .range(-PI, PI)
+        .input("velocity", [0.0, 0.0], "How fast the pattern drifts along x and z, in metres a second.")
+        .time()
+        .output("uv", "")
+        .build(|n| {
+            let [xz, tile_m, angle, velocity, time] = n.inputs();
+            n.give([turned(xz - time * velocity, angle) / tile_m]);
+        }),
+        node("uv_rotate", "Rotate UV", "Turns a picture anticlockwise about a point.")
+            .aliases(&["rotator", "spin uv"])
+            .uv()
+            .input("center", [0.5, 0.5], "The point that stays put.")
+            .input("angle", 0.0, "In radians.")
+            .range(-PI, PI)
+            .input("speed", 0.0, "In radians a second, on top of `angle`.")
+            .range(-PI, PI)
+            .time()
+            .output("uv", "")
+            .build(|n| {
+                let [uv, center, angle, speed, time] = n.inputs();
+                n.give([turned(uv - center, angle + time * speed) + center]);
+            }),
+        node("polar", "Polar UV", "Wraps a picture round a point, for rings and whirlpools.")
+            .aliases(&["polar coordinates", "radial"])
+            .uv()
+            .input("center", [0.5, 0.5], "")
+            .input("tiling", [1.0, 1.0], "Repeats in half a unit of UV outwards, and in one turn.")
+            .output("uv", "The radius, then the angle.")
+            .output("radius", "With no tiling, 1 at the edge of the picture.")
+            .output("angle", "With no tiling, from 0 to 1 clockwise, starting on the left.")
+            .build(|n| {
+                let [uv, center, tiling] = n.inputs();
+                let away = uv - center;
+                let polar = (away.length() * 2.0).join(away.y().atan2(away.x()) / TAU + 0.5) * tiling;
+                n.give([polar, polar.x(), polar.y()]);
+            }),
+        node("twirl", "Twirl", "Twists UVs into a whirlpool that dies away from its centre.")
+            .aliases(&["swirl", "vortex", "whirlpool"])
+            .uv()
+            .input("center", [0.5, 0.5], "")
+            .input("angle", 4.0, "The twist at the centre, in radians.")
+            .range(-20.0, 20.0)
+            .input("radius", 0.5, "Beyond this nothing moves.")
+            .range(0.0, 1.0)
+            .output("uv", "")
+            .build(|n| {
+                let [uv, center, angle, radius] = n.inputs();
+                let away = uv - center;
+                n.give([turned(away, angle * nearness(away, radius).squared()) + center]);
+            }),
+        node("bulge", "Bulge", "Magnifies the middle of a picture, as a drop of water does.")
+            .aliases(&["spherize", "fisheye", "lens", "pinch"])
+            .uv()
+            .input("center", [0.5, 0.5], "")
+            .input("strength", 0.5, "0.5 doubles the size of the centre. Below 0 it pinches.")
+            .range(-1.0, 1.0)
+            .input("radius", 0.5, "Beyond this nothing moves.")
+            .range(0.0, 1.0)
+            .output("uv", "")
+            .build(|n| {
+                let [uv, center, strength, radius] = n.inputs();
+                let away = uv - center;
+                n.give([uv - away * (strength * nearness(away, radius).smoothstep(0.0, 1.0))]);
+            }),
+        node("pixelate", "Pixelate", "Snaps UVs to the middles of square cells.")
+            .aliases(&["mosaic", "pixel art"])
+            .uv()
+            .input("cells", [32.0, 32.0], "How many to a unit of UV.")
+            .output("uv", "")
+            .build(|n| {
+                let [uv, cells] = n.inputs();
+                n.give([uv + (0.5 - (uv * cells).fract()) / cells]);
+            }),
+        node(
+            "flipbook",
+            "Flipbook",
+            "Picks one picture from a sheet of them, counting along rows from the top left.",
+        )
+        .aliases(&["uv tile", "sprite sheet", "atlas"])
+        .uv()
+        .input("columns", 4.0, "")
+        .range(1.0, 16.0)
+        .input("rows", 4.0, "")
+        .range(1.0, 16.0)
+        .port("frame", PortKind::Width(1), Fallback::TIME, "Which picture, from 0.")
+        .setting(
+            "whole_frames",
+            SettingKind::Flag(true),
+            "Rounds `frame` down and loops it. Off, the sheet slides.",
+        )
+        .output("uv", "")
+        .build(|n| {
+            let [uv, columns, rows, mut frame] = n.inputs();
+            if n.flag("whole_frames") {
+                frame = modulo(frame, columns * rows).floor();
+            }
+            let column = modulo(frame, columns);
+            let row = ((frame - column) / columns).round();
+            n.give([(uv + column.join(row)) / columns.join(rows)]);
+        }),
+        node(
+            "parallax",
+            "Parallax",
+            "Shifts UVs with the view, so that a picture seems to lie above or below the surface.",
+        )
+        .aliases(&["bump offset", "parallax mapping"])
+        .uv()
+        .input("height", 0.0, "Often a height map.")
+        .range(0.0, 1.0)
+        .input("depth", 0.05, "The shift, in UV, for a unit of height seen edge-on.")
+        .range(0.0, 0.2)
+        .input("level", 0.5, "The height that lies on the surface.")
+        .range(0.0, 1.0)
+        .normal()
+        .output("uv", "")
+        .build(|n| {
+            let [uv, height, depth, level, normal] = n.inputs();
+            let ([right, up, _], view) = (surface_frame(n.site, normal), n.site.view_direction());
+            n.give([uv + view.dot(right).join(-view.dot(up)) * (depth * (height - level))]);
+        }),
+        node(
+            "matcap_uv",
+            "Matcap UV",
+            "Where to look in a picture of a lit ball for the spot that faces the way this surface does.",
+        )
+        .aliases(&["sphere map", "lit sphere"])
+        .normal()
+        .output("uv", "")
+        .build(|n| {
+            let seen = super::matrix::direction_through(n.site.matrix(Input::ViewFromWorld), n.get("normal"));
+            n.give([seen.pick("xy") * [0.5, -0.5] + 0.5]);
+        }),
+        node(
+            "panorama_uv",
+            "Panorama UV",
+            "Where a direction lies in an equirectangular picture, whose middle is -z.",
+        )
+        .aliases(&["equirectangular", "latlong", "environment"])
+        .port("direction", PortKind::Width(3), Fallback::NORMAL, "Of any length.")
+        .output("uv", "")
+        .build(|n| {
+            let [direction] = n.inputs();
+            let around = direction.x().atan2(-direction.z()) / TAU + 0.5;
+            n.give([around.join(direction.pick("xz").length().atan2(direction.y()) / PI)]);
+        }),
     ]
+}
+
+/// 1 at the centre of a disc, falling evenly to 0 at its edge.
+fn nearness<'a>(away: Expr<'a>, radius: Expr<'a>) -> Expr<'a> {
+    (radius - away.length()).max(0.0) / radius
 }
