@@ -6,7 +6,7 @@ use wgpu::{AddressMode, BindingResource, CompareFunction, FilterMode};
 
 use super::Gpu;
 use super::model::Vertex;
-use super::resources::depth_state;
+use super::resources::{UNIFORM_BINDING, depth_state};
 
 pub const GBUFFER_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
 
@@ -77,12 +77,37 @@ impl Gpu {
         self.shared.pipelines.kernels[kernel as usize].get_or_init(|| {
             self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry_point),
-                layout: None,
+                layout: matches!(kernel, Kernel::EncodeFlat).then(|| self.flat_encoder_layout()).as_ref(),
                 module: &self.shader_module(source),
                 entry_point,
                 compilation_options: Default::default(),
                 cache: None,
             })
+        })
+    }
+
+    /// A derived layout would take the source to be filterable, which 32-bit floats are not.
+    fn flat_encoder_layout(&self) -> wgpu::PipelineLayout {
+        let view_dimension = wgpu::TextureViewDimension::D2;
+        let sample_type = wgpu::TextureSampleType::Float { filterable: false };
+        let (access, format) = (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureFormat::Rgba8Unorm);
+        let bindings = [
+            (0, UNIFORM_BINDING),
+            (1, wgpu::BindingType::Texture { sample_type, view_dimension, multisampled: false }),
+            (6, wgpu::BindingType::StorageTexture { access, format, view_dimension }),
+        ];
+        let visibility = wgpu::ShaderStages::COMPUTE;
+        let entries = &bindings.map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty,
+            count: None,
+        });
+        let group =
+            self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[&group],
+            ..Default::default()
         })
     }
 

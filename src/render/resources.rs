@@ -15,6 +15,12 @@ pub const DRAWN: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureU
 /// Uploaded, then sampled.
 pub const UPLOADED: TextureUsages = TextureUsages::COPY_DST.union(TextureUsages::TEXTURE_BINDING);
 
+pub const UNIFORM_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
+    ty: wgpu::BufferBindingType::Uniform,
+    has_dynamic_offset: false,
+    min_binding_size: None,
+};
+
 /// Every compute shader of the preview has workgroups of this many texels a side.
 const WORKGROUP_SIDE: u32 = 8;
 

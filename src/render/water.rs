@@ -8,7 +8,7 @@ use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::{BindingResource, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
 
 use super::pipelines::Sampler;
-use super::resources::{HDR_FORMAT, Shape, Texture, UPLOADED, depth_state};
+use super::resources::{HDR_FORMAT, Shape, Texture, UNIFORM_BINDING, UPLOADED, depth_state};
 use super::water_mesh::{MeshVertex, PlaneVertex};
 use super::{Gpu, RenderError};
 use crate::compile::host::{self, Host};
@@ -162,11 +162,6 @@ fn layout_entries(shader: &Shader) -> [Vec<wgpu::BindGroupLayoutEntry>; 2] {
         ty,
         count: None,
     };
-    let uniform = BindingType::Buffer {
-        ty: wgpu::BufferBindingType::Uniform,
-        has_dynamic_offset: false,
-        min_binding_size: None,
-    };
     let texture = |sample_type, view_dimension| BindingType::Texture {
         sample_type,
         view_dimension,
@@ -176,7 +171,7 @@ fn layout_entries(shader: &Shader) -> [Vec<wgpu::BindGroupLayoutEntry>; 2] {
         (TextureSampleType::Float { filterable: true }, BindingType::Sampler(SamplerBindingType::Filtering));
 
     let mut scene = vec![
-        entry(0, uniform),
+        entry(0, UNIFORM_BINDING),
         entry(host::SAMPLER.binding, filtering),
         entry(host::SHADOW_SAMPLER.binding, BindingType::Sampler(SamplerBindingType::Comparison)),
     ];
@@ -191,7 +186,7 @@ fn layout_entries(shader: &Shader) -> [Vec<wgpu::BindGroupLayoutEntry>; 2] {
         };
         entry(host::reader(read).bindings[0].binding, ty)
     }));
-    let mut graph = vec![entry(0, uniform)];
+    let mut graph = vec![entry(0, UNIFORM_BINDING)];
     for (declared, index) in shader.textures.iter().zip(0..) {
         graph.push(entry(1 + 2 * index, texture(filterable, TextureViewDimension::D2)));
         graph.extend(declared.sampler.as_ref().map(|_| entry(2 + 2 * index, filtering)));
