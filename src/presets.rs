@@ -11,7 +11,22 @@ macro_rules! presets {
 }
 
 /// In the gallery's order. The editor starts on the first.
-const PRESETS: &[(&str, &str)] = presets!["gerstner_floaters"];
+const PRESETS: &[(&str, &str)] = presets![
+    "tropical_shallows",
+    "open_ocean",
+    "golden_hour",
+    "storm",
+    "moonlit_sea",
+    "mirror_lake",
+    "river",
+    "swimming_pool",
+    "rainy_pond",
+    "water4_advanced",
+    "gerstner_floaters",
+    "shallow_to_deep",
+    "toon_water",
+    "moon_reflection"
+];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     PRESETS.iter().map(|(name, _)| *name)
