@@ -6,9 +6,9 @@ use super::definition::{Fallback, NodeType, PortKind, node};
 use super::water::{GRAVITY_M_S2, ROUGHNESS_OUTPUT, roughness_from_variance};
 use crate::ir::Expr;
 
-/// The share of a wave that is drawn: all of it at five samples a wavelength, and none at two and a half.
+/// The share of a wave that is drawn: all of it at four samples a wavelength, and none at two.
 pub(super) fn resolved<'a>(wavenumber: Expr<'a>, footprint_m: Expr<'a>) -> Expr<'a> {
-    (2.0 - footprint_m * (wavenumber * (5.0 / TAU))).saturate().named("resolved")
+    (2.0 - footprint_m * (wavenumber * (4.0 / TAU))).saturate().named("resolved")
 }
 
 /// The roughness that stands in for what is not drawn of waves with these greatest slopes.

@@ -24,6 +24,16 @@ fn variance_from_roughness(roughness: Expr) -> Expr {
     roughness.squared().squared()
 }
 
+/// The size of a pixel on the water. A slanted one is long and thin, and filtering over its whole length
+/// would wipe out the detail across it.
+fn pixel_m<'a>(site: &Site<'a>) -> Expr<'a> {
+    if site.is_at_rest() {
+        return site.footprint_m();
+    }
+    let facing = site.view_direction().dot(site.rest_normal()).abs();
+    (site.footprint_m() * (0.22 + 0.5 * facing)).named("pixel_m")
+}
+
 /// Tilts a normal by a slope along the surface's U and V.
 fn tilt<'a>(site: &Site<'a>, normal: Expr<'a>, slope: Expr<'a>) -> Expr<'a> {
     let [along_u, along_v] = site.rest_tangents();

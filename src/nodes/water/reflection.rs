@@ -2,8 +2,10 @@
 
 use super::{WATER_IOR, variance_from_roughness};
 use crate::ir::{Expr, Fetch, Input, SceneRead};
+use crate::nodes::build::Build;
 use crate::nodes::definition::{Fallback, NodeType, PortKind, node};
 use crate::nodes::lighting::{half_vector, schlick};
+use crate::nodes::noise::{hash, random_pair};
 use crate::nodes::scene::{screen_uv_of, sky_color};
 use crate::nodes::site::Site;
 
@@ -88,8 +90,9 @@ fn planar_reflection() -> NodeType {
         let ([reach_m, normal, roughness], site) = (n.inputs(), n.site);
         let sky = n.optional("sky").unwrap_or_else(|| reflected_sky(site, normal, roughness));
         // Far water mirrors things that are far from it too.
-        let reach_m = reach_m.max(0.0) + 0.1 * (site.position() - site.input(Input::CameraPosition)).length();
-        let ray = bounce(site, visible_normal(site, normal, roughness * 0.7));
+        let distance_m = (site.position() - site.input(Input::CameraPosition)).length().named("distance_m");
+        let reach_m = reach_m.max(0.0) + distance_m * (distance_m / 120.0).min(1.0);
+        let ray = bounce(site, visible_normal(site, normal, roughness * 0.8));
         let image_of = |ray: Expr<'_>| {
             let met = site.position() + site.b.expr(ray.value) * reach_m;
             screen_uv_of(site, met * [1.0, -1.0, 1.0] + site.rest_position().y() * [0.0, 2.0, 0.0])
@@ -105,6 +108,15 @@ fn planar_reflection() -> NodeType {
     })
 }
 
+/// Sparse points a pixel or two across, which average 1: those of the unseen facets that catch the sun.
+fn twinkle<'a>(n: &Build<'a>, normal: Expr<'a>, time: Expr<'a>) -> Expr<'a> {
+    let pixel = n.site.screen_uv() * n.site.input(Input::ViewportSize);
+    let cell = (pixel * [0.4, 0.8] + normal.pick("xz") * 30.0).named("spark_cell");
+    let random = random_pair(hash(cell.floor().to_uint())).named("spark");
+    let flash = ((random.x() + time * 1.1).fract() * 2.0 - 1.0).squared();
+    flash.squared() * random.y() * 10.0
+}
+
 fn sun_glitter() -> NodeType {
     /// The slope variance that spreads a point of light as wide as the sun's disc, and a little more.
     const DISC_VARIANCE: f64 = 1e-4;
@@ -118,25 +130,34 @@ fn sun_glitter() -> NodeType {
     .range(0.0, 3.0)
     .input("limit", 6.0, "The brightest spark, as a multiple of sunlit white.")
     .range(0.5, 50.0)
+    .input("sparkle", 0.8, "Breaks the light on rough water into twinkling points.")
+    .range(0.0, 1.0)
     .normal()
     .roughness()
     .sunlit()
+    .time()
     .value(|n| {
-        let ([strength, limit, normal, roughness, shadow], site) = (n.inputs(), n.site);
+        let ([strength, limit, sparkle, normal, roughness, shadow, time], site) = (n.inputs(), n.site);
         let arguments = [
             ("normal", normal),
             ("view", site.view_direction()),
             ("halfway", half_vector(site)),
             ("variance", variance_from_roughness(roughness.saturate()) + DISC_VARIANCE),
         ];
-        // The slopes of real water are close to Gaussian (Cox and Munk, 1954), so sparks have no halo.
+        // The slopes of real water are Gaussian but for a few steep ones, so sparks have hardly any halo.
         let glint = n.b.helper("glint", arguments, |[normal, view, halfway, variance]| {
             let aligned = normal.dot(halfway).max(1e-3).squared().named("aligned");
-            let facets = ((aligned - 1.0) / (aligned * variance)).exp() / (variance * aligned.squared());
+            let wide = ((aligned - 1.0) / (4.0 * aligned * variance)).exp().named("wide");
+            let facets = (0.88 * wide.squared().squared() + 0.03 * wide) / (variance * aligned.squared());
             let facing = (normal.dot(view).squared() + variance).sqrt().named("facing");
             facets.named("facets") * schlick(n.b.float(0.02), view.dot(halfway)) / (4.0 * facing)
         });
-        let glint = (glint * strength.max(0.0)).named("glint");
+        // The true range, from the path's edge to its core, is more than a picture can hold.
+        let glint = glint / (1.0 + 1.5 * glint.sqrt());
+        let grain =
+            sparkle.saturate() * (roughness * 5.0 - 0.4).saturate() / (1.0 + site.footprint_m() / 40.0);
+        let glint =
+            (glint * strength.max(0.0) * (1.0 + grain * (twinkle(n, normal, time) - 1.0))).named("glint");
         site.input(Input::SunColor) * (shadow * glint / (1.0 + glint / limit.max(1e-3)))
     })
 }

@@ -3,13 +3,13 @@
 use std::f64::consts::{LN_2, TAU};
 
 use super::{
-    GRAVITY_M_S2, along_and_across, heading, roughness_from_variance, tilt, variance_from_roughness,
+    GRAVITY_M_S2, along_and_across, heading, pixel_m, roughness_from_variance, tilt, variance_from_roughness,
 };
 use crate::nodes::definition::{NodeType, SettingKind, node};
 use crate::nodes::noise::{hash, random_pair};
 use crate::nodes::scene::builtin_texture;
 use crate::nodes::texture::sample;
-use crate::texture::builtin::{RIPPLE_CYCLES, RIPPLE_DEVIATION};
+use crate::texture::builtin::{RIPPLE_CYCLES, RIPPLE_DEVIATION, RIPPLE_SIDE};
 
 /// Each layer's size, and its angle from the wind. No two share a ratio or an axis, so no grid shows.
 const LAYERS: [(f64, f64); 4] = [(1.0, 0.35), (0.383, -0.52), (0.139, 0.13), (0.0531, -0.95)];
@@ -52,7 +52,7 @@ fn ripples() -> NodeType {
         let ruffle = (1.0 + gusts * (weather.x() * 6.0 - 3.0).clamp(-1.0, 0.7)).max(0.0);
         let slope_per_layer =
             (strength * (FULL_SLOPE / (layers.len() as f64).sqrt()) * ruffle).named("slope");
-        let log_footprint = n.site.footprint_m().ln();
+        let pixel_octave = (pixel_m(n.site).ln() / LN_2).named("pixel_octave");
 
         let (mut slope, mut faded) = (n.b.floats(&[0.0; 2]), n.b.float(0.0));
         for (index, &(scale, turn)) in layers.iter().enumerate() {
@@ -61,13 +61,16 @@ fn ripples() -> NodeType {
             // In deep water a group of waves moves at half the speed of the crests that run through it.
             let half_rad_s = 0.5 * speed * (GRAVITY_M_S2 * wavenumber).sqrt();
             let travelled = along_and_across(position, axis) - time * (half_rad_s / wavenumber) * [1.0, 0.0];
-            let texel = (sample(n.site, field, travelled / tile_m, None) - 0.5).named("ripple");
+            let octave = (pixel_octave - tile_m.ln() / LN_2).named("octave");
+            let mip = octave + f64::from(RIPPLE_SIDE).log2();
+            let texel = (sample(n.site, field, travelled / tile_m, Some(mip)) - 0.5).named("ripple");
             // The phase wanders from place to place, so that no tile is like its neighbour.
             let phase = heading(time * half_rad_s + weather.at(1 + index as u8 % 2) * 30.0).named("phase");
             let local = texel.pick("xy") * phase.x() + texel.pick("zw") * phase.y();
             slope = slope + axis * local.x() + (-axis.y()).join(axis.x()) * local.y();
-            let octaves = (log_footprint - (tile_m / (2.0 * shortest_cycles)).ln()) / LN_2;
-            faded = faded + (octaves / (2.0 * shortest_cycles / longest_cycles).log2()).saturate();
+            // Filtering takes half of a ripple's variance at five texels a wavelength.
+            let lost_octaves = octave + (5.0 * shortest_cycles).log2();
+            faded = faded + (lost_octaves / (shortest_cycles / longest_cycles).log2()).saturate();
         }
         let slope = (slope * (slope_per_layer / f64::from(RIPPLE_DEVIATION))).named("ripple_slope");
         let variance = variance_from_roughness(roughness) + slope_per_layer.squared() * faded;

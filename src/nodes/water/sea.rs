@@ -131,7 +131,7 @@ fn wind_sea() -> NodeType {
         // Above the peak, each octave holds about as much slope as the next.
         let highest = sea.span + LOWEST.ln();
         let peak_wavelength_m = TAU * GRAVITY_M_S2 / sea.peak_rad_s.squared();
-        let faded = (1.0 + 0.5 * (footprint_m * (3.5 / peak_wavelength_m)).ln() / highest).saturate();
+        let faded = (1.0 + 0.5 * (footprint_m * (3.0 / peak_wavelength_m)).ln() / highest).saturate();
         n.give([offset, roughness_from_variance(slope_variance * faded), sea.significant_height_m]);
     })
 }

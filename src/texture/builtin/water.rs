@@ -3,7 +3,7 @@
 use glam::{FloatExt, Vec2, Vec3, Vec4};
 
 use super::field::{Field, Waves, nearest_points, smoothstep};
-use super::{CAUSTICS_MEAN, Level, RIPPLE_CYCLES, RIPPLE_DEVIATION, paint};
+use super::{CAUSTICS_MEAN, Level, RIPPLE_CYCLES, RIPPLE_DEVIATION, RIPPLE_SIDE, paint};
 
 const SIDE: u32 = 256;
 
@@ -47,8 +47,10 @@ fn wind_ripples(cycles: [f32; 2], seed: u32) -> Waves {
 
 pub fn ripple_field() -> Level {
     let waves = wind_ripples(RIPPLE_CYCLES, 40);
-    let ([u, v], [next_u, next_v]) = (waves.slopes(SIDE), waves.quadrature().slopes(SIDE));
-    paint([SIDE; 2], |uv| 0.5 + RIPPLE_DEVIATION * Vec4::from([&u, &v, &next_u, &next_v].map(|f| f.at(uv))))
+    let ([u, v], [next_u, next_v]) = (waves.slopes(RIPPLE_SIDE), waves.quadrature().slopes(RIPPLE_SIDE));
+    paint([RIPPLE_SIDE; 2], |uv| {
+        0.5 + RIPPLE_DEVIATION * Vec4::from([&u, &v, &next_u, &next_v].map(|f| f.at(uv)))
+    })
 }
 
 pub fn ripple_normal() -> Level {
