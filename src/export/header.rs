@@ -78,9 +78,9 @@ fn describe(resource: &Resource) -> String {
             let mipmaps = if texture.mipmaps { ", with mipmaps" } else { "" };
             format!("{name:?}, {width}x{height}, as {}{mipmaps}.", texture.format)
         }
-        Resource::Sampler { address_mode, filter, compare } => {
+        Resource::Sampler { address_mode, mag_filter, compare } => {
             let compare = compare.map(|function| format!(", comparing {function}")).unwrap_or_default();
-            format!("{filter}, {address_mode}{compare}.")
+            format!("{mag_filter}, {address_mode}{compare}.")
         }
     }
 }

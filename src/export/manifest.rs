@@ -69,9 +69,10 @@ pub enum Resource {
         doc: &'static str,
     },
     Texture(TextureFile),
+    /// It is always linear when it shrinks an image, and between mips.
     Sampler {
         address_mode: &'static str,
-        filter: &'static str,
+        mag_filter: &'static str,
         compare: Option<&'static str>,
     },
 }
@@ -218,7 +219,7 @@ fn host_bindings(reads: &BTreeSet<SceneRead>) -> Vec<Binding> {
             doc: picture.doc,
         };
         let sampler =
-            |compare| Resource::Sampler { address_mode: "clamp-to-edge", filter: "linear", compare };
+            |compare| Resource::Sampler { address_mode: "clamp-to-edge", mag_filter: "linear", compare };
         let resource = match picture {
             host::DEPTH => texture("unfilterable-float", "2d"),
             host::SKY => texture("float", "cube"),
@@ -292,7 +293,7 @@ fn texture_bindings(
             Wrap::Clamp => "clamp-to-edge",
             Wrap::Mirror => "mirror-repeat",
         },
-        filter: if texture.smooth { "linear" } else { "nearest" },
+        mag_filter: if texture.smooth { "linear" } else { "nearest" },
         compare: None,
     };
     let sampler = bound.sampler.as_ref().map(|name| Binding::new(1, binding + 1, name, sampler));

@@ -12,8 +12,10 @@ mod header;
 mod manifest;
 mod output;
 mod target;
+mod template;
 mod textures;
 mod translated;
+mod web;
 mod wgsl;
 
 use std::path::{Path, PathBuf};
@@ -22,7 +24,7 @@ use std::sync::Arc;
 pub use target::Target;
 
 use crate::compile::{Compiled, Diagnostics, Geometry, Options, compile, compile_leniently};
-use crate::graph::{Document, FileError};
+use crate::graph::{Document, FileError, Scene};
 use crate::texture::{Image, Source};
 use output::Output;
 
@@ -60,6 +62,8 @@ pub struct Export {
     images: Vec<Arc<Image>>,
     /// The graph's title or, with none, its file's name.
     title: String,
+    description: String,
+    scene: Scene,
     inputs: Vec<PathBuf>,
 }
 
@@ -77,7 +81,9 @@ impl Export {
         };
         let mut inputs = inputs_of(document, &compiled);
         inputs.extend(request.graph_file.clone());
-        Ok(Self { target: request.target, images: compiled.load_textures()?, compiled, title, inputs })
+        let (description, scene) = (document.description.clone(), document.scene.clone());
+        let images = compiled.load_textures()?;
+        Ok(Self { target: request.target, compiled, images, title, description, scene, inputs })
     }
 
     /// The export as one text, without the files that go beside it. An error unless [`Target::is_text`].
@@ -90,7 +96,7 @@ impl Export {
 
     /// Whether [`Self::text`] leaves out images that the shader needs.
     pub fn has_texture_files(&self) -> bool {
-        !self.images.is_empty()
+        self.target != Target::Web && !self.images.is_empty()
     }
 
     /// Writes the export to a file or, for a [`Target`] with no extension, a folder, and lists the files.
@@ -107,6 +113,7 @@ impl Export {
         let place = output::Place::new(path, self.target)?;
         match self.target {
             Target::Wgsl => wgsl::outputs(self, &place),
+            Target::Web => web::outputs(self, &place),
             Target::Spirv | Target::Glsl | Target::Hlsl | Target::Msl => translated::outputs(self, &place),
         }
     }

@@ -32,6 +32,8 @@ pub struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
+    pub const NOWHERE: Self = Self { path: None, is_folder: false };
+
     pub fn new(path: Option<&'a Path>, target: Target) -> Result<Self, FileError> {
         let is_folder = target.extension().is_none();
         let names_folder =
