@@ -9,6 +9,7 @@ pub mod nodes;
 pub mod presets;
 #[cfg(feature = "render")]
 pub mod render;
+pub mod surface;
 pub mod texture;
 
 #[doc(hidden)]
@@ -20,3 +21,5 @@ mod atmosphere;
 mod color;
 mod ease;
 mod suggest;
+
+pub use surface::{Surface, SurfacePoint};

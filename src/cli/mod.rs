@@ -6,6 +6,7 @@ mod fmt;
 mod nodes;
 #[cfg(feature = "render")]
 mod render;
+mod sample;
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -41,6 +42,8 @@ enum Command {
     /// Draw what the preview draws, to a picture or an animation
     #[cfg(feature = "render")]
     Render(render::Args),
+    /// Say where the surface is, at each `x z` line of stdin
+    Sample(sample::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -52,6 +55,7 @@ pub fn main() -> ExitCode {
         Some(Command::Nodes(args)) => nodes::run(args),
         #[cfg(feature = "render")]
         Some(Command::Render(args)) => render::run(args),
+        Some(Command::Sample(args)) => sample::run(args),
         None => Err("this build has no editor".into()),
     };
     match outcome {

@@ -60,6 +60,8 @@ pub enum Input {
     VertexColor,
     /// The size of the smallest detail worth keeping: 0 in a query, a mesh cell, or a pixel.
     Footprint,
+    /// In a search for the particle at some x and z: the step that led to this rest position.
+    LastStep,
     WorldFromModel(u8),
     Position,
     ScreenUv,
@@ -90,6 +92,7 @@ impl Input {
             Self::PositionPerV => ("position_per_v", 3, Vertex),
             Self::VertexColor => ("vertex_color", 4, Vertex),
             Self::Footprint => ("footprint_m", 1, Vertex),
+            Self::LastStep => ("last_step_m", 2, Vertex),
             Self::WorldFromModel(_) => ("world_from_model", 4, Vertex),
             Self::Position => ("position", 3, Fragment),
             Self::ScreenUv => ("screen_uv", 2, Fragment),
@@ -131,6 +134,7 @@ impl Input {
                 | Self::PositionPerV
                 | Self::VertexColor
                 | Self::Footprint
+                | Self::LastStep
                 | Self::Position
                 | Self::ScreenUv
                 | Self::FrontFacing

@@ -1,0 +1,27 @@
+//! The water on the CPU: queries, floaters, and the value of any node.
+//!
+//! All of it is derived from the IR that the shader is written from, so none of it can drift from
+//! the picture. Start with [`Surface`].
+
+mod backdrop;
+mod evaluator;
+#[cfg(feature = "floaters")]
+mod floaters;
+pub(crate) mod motion;
+mod query;
+pub(crate) mod search;
+mod vector;
+mod wgsl;
+mod world;
+
+#[doc(hidden)]
+pub use backdrop::Backdrop;
+#[doc(hidden)]
+pub use evaluator::Evaluator;
+#[cfg(feature = "floaters")]
+pub use floaters::{Floaters, Ground, Obstacle, Pose};
+pub use query::{OpenError, Surface, SurfacePoint};
+#[doc(hidden)]
+pub use wgsl::WgslQueries;
+#[doc(hidden)]
+pub use world::Surroundings;

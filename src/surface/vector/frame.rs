@@ -1,0 +1,124 @@
+//! The work that is the same at every point, and the weights that it leaves for the rest.
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{Input, Math, Scalar, Stage, Step, StepOp, Value};
+use crate::surface::world::World;
+
+/// A step of frame work.
+pub type Shared = u32;
+
+pub const ZERO: Shared = 0;
+pub const ONE: Shared = 1;
+pub const MINUS_ONE: Shared = 2;
+pub const HALF_TURNS_PER_RADIAN: Shared = 3;
+
+/// The results of frame work, for some parameters and a time.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    values: Vec<f64>,
+    weights: Vec<f32>,
+}
+
+impl Frame {
+    pub fn weights(&self) -> &[f32] {
+        &self.weights
+    }
+
+    /// Allocates only to grow.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.values.clone_from(&other.values);
+        self.weights.clone_from(&other.weights);
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct FrameWork {
+    steps: Vec<Step>,
+    is_animated: Vec<bool>,
+    /// The step behind each weight.
+    weights: Vec<Shared>,
+    /// The steps and the weights that depend on time.
+    animated_steps: Vec<usize>,
+    animated_weights: Vec<usize>,
+    /// The sums and products that planning has added, to be found again.
+    combined: FxHashMap<(Math, Shared, Shared), Shared>,
+}
+
+impl FrameWork {
+    pub fn new() -> Self {
+        let mut work = Self::default();
+        for number in [0.0, 1.0, -1.0, std::f64::consts::FRAC_1_PI] {
+            work.push(StepOp::Number(number), &[], Scalar::Float);
+        }
+        work
+    }
+
+    pub fn push(&mut self, op: StepOp, operands: &[Shared], scalar: Scalar) -> Shared {
+        let is_animated = matches!(op, StepOp::Cycle | StepOp::Input(Input::Time, _))
+            || operands.iter().any(|&operand| self.is_animated[operand as usize]);
+        self.animated_steps.extend(is_animated.then_some(self.steps.len()));
+        self.is_animated.push(is_animated);
+        self.steps.push(Step { op, operands: operands.into(), scalar, stage: Stage::Frame, value: Value::default() });
+        self.steps.len() as Shared - 1
+    }
+
+    /// `Add`, `Multiply` or `Divide`.
+    pub fn combine(&mut self, math: Math, a: Shared, b: Shared) -> Shared {
+        match (math, a, b) {
+            (Math::Add, ZERO, other) | (Math::Add, other, ZERO) => other,
+            (Math::Multiply, ONE, other) | (Math::Multiply, other, ONE) => other,
+            (Math::Multiply, ZERO, _) | (Math::Multiply, _, ZERO) => ZERO,
+            (Math::Multiply, MINUS_ONE, MINUS_ONE) => ONE,
+            _ => self.combined.get(&(math, a, b)).copied().unwrap_or_else(|| {
+                let step = self.push(StepOp::Math(math), &[a, b], Scalar::Float);
+                self.combined.insert((math, a, b), step);
+                step
+            }),
+        }
+    }
+
+    /// Makes a step's value the next of a frame's weights.
+    pub fn push_weight(&mut self, step: Shared) {
+        self.animated_weights.extend(self.is_animated[step as usize].then_some(self.weights.len()));
+        self.weights.push(step);
+    }
+
+    pub fn prepare(&self, world: &World, frame: &mut Frame) {
+        frame.values.resize(self.steps.len(), 0.0);
+        frame.weights.resize(self.weights.len(), 0.0);
+        self.run(world, frame, 0..self.steps.len(), 0..self.weights.len());
+    }
+
+    pub fn set_time(&self, world: &World, frame: &mut Frame) {
+        self.run(world, frame, self.animated_steps.iter().copied(), self.animated_weights.iter().copied());
+    }
+
+    fn run(
+        &self,
+        world: &World,
+        frame: &mut Frame,
+        steps: impl Iterator<Item = usize>,
+        weights: impl Iterator<Item = usize>,
+    ) {
+        for step in steps {
+            frame.values[step] = self.steps[step].evaluate(world, &frame.values);
+        }
+        for weight in weights {
+            let step = self.weights[weight] as usize;
+            frame.weights[weight] = to_lane(frame.values[step], self.steps[step].scalar);
+        }
+    }
+}
+
+/// A number of a tape, as a register holds it.
+pub fn to_lane(number: f64, scalar: Scalar) -> f32 {
+    match scalar {
+        Scalar::Uint => f32::from_bits(number as u32),
+        _ => (number as f32).clamp(f32::MIN, f32::MAX),
+    }
+}
+
+pub fn from_lane(lane: f32, scalar: Scalar) -> f64 {
+    if scalar == Scalar::Uint { lane.to_bits().into() } else { lane.into() }
+}
