@@ -5,3 +5,4 @@
 mod compiler;
 mod editor;
 mod support;
+mod surface;

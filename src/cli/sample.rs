@@ -35,7 +35,11 @@ type Answer<'a> = Box<dyn Fn(&[Vec2]) -> Outcome<Vec<SurfacePoint>> + 'a>;
 pub fn run(args: Args) -> Outcome {
     let compiled = args.graph.compile(&args.graph.open()?, Geometry::Plane)?;
     let answer = if args.gpu { on_gpu(&compiled, &args)? } else { on_cpu(&compiled, &args)? };
-    let mut lines = Lines { input: BufReader::with_capacity(BUFFER_BYTES, std::io::stdin()), number: 0, line: Vec::new() };
+    let mut lines = Lines {
+        input: BufReader::with_capacity(BUFFER_BYTES, std::io::stdin()),
+        number: 0,
+        line: Vec::new(),
+    };
     let (mut out, mut json) = (std::io::stdout().lock(), Vec::new());
     let (mut points, mut line_numbers) = (Vec::new(), Vec::new());
     loop {
@@ -49,7 +53,10 @@ pub fn run(args: Args) -> Outcome {
         out.write_all(&json)?;
         out.flush()?;
         written.map_err(|line| {
-            format!("{}: the graph's `offset` is not a finite number at the point on line {line}", compiled.name)
+            format!(
+                "{}: the graph's `offset` is not a finite number at the point on line {line}",
+                compiled.name
+            )
         })?;
         if !has_more.map_err(|cause| format!("stdin: line {}: {cause}", lines.number))? {
             return Ok(());
@@ -88,7 +95,9 @@ impl<R: Read> Lines<R> {
             self.number += 1;
             match self.input.by_ref().take(LONGEST_LINE_BYTES).read_until(b'\n', &mut self.line)? as u64 {
                 0 => return Ok(false),
-                LONGEST_LINE_BYTES => return Err(format!("it is {LONGEST_LINE_BYTES} bytes or longer").into()),
+                LONGEST_LINE_BYTES => {
+                    return Err(format!("it is {LONGEST_LINE_BYTES} bytes or longer").into());
+                }
                 _ => {}
             }
             let text = str::from_utf8(&self.line).map_err(|_| "it is not UTF-8 text")?;
@@ -108,7 +117,8 @@ fn parse_point(line: &str) -> Result<Option<Vec2>, String> {
     if line.is_empty() {
         return Ok(None);
     }
-    let is_single = |field: &str| !field.is_empty() && !field.contains(|c: char| c == ',' || c.is_whitespace());
+    let is_single =
+        |field: &str| !field.is_empty() && !field.contains(|c: char| c == ',' || c.is_whitespace());
     let fields = line.split_once(',').or_else(|| line.split_once(char::is_whitespace));
     match fields.map(|(x, z)| (x.trim(), z.trim())) {
         Some((x, z)) if is_single(x) && is_single(z) => Ok(Some(Vec2::new(parse_f32(x)?, parse_f32(z)?))),

@@ -95,7 +95,9 @@ impl Surroundings for Backdrop {
                 let is_dark = (uv * 8.0).floor().element_sum().rem_euclid(2.0) < 1.0;
                 (SAND * if is_dark { 0.75 } else { 1.0 }).extend(1.0)
             }
-            SceneRead::Normal => Vec3::new(DEEPEST_M, self.size_m * (1.0 - SHORE_U), 0.0).normalize().extend(0.0),
+            SceneRead::Normal => {
+                Vec3::new(DEEPEST_M, self.size_m * (1.0 - SHORE_U), 0.0).normalize().extend(0.0)
+            }
             SceneRead::Reflection => sky(uv.y).extend(0.0),
             SceneRead::Sky => sky(operands.y).extend(1.0),
             SceneRead::Shadow => Vec4::ONE,

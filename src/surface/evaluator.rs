@@ -32,12 +32,17 @@ impl Evaluator {
         let mut flattener = Flattener::new(program, &b);
         let rest = b.input(Input::RestPosition);
         let moved = if compiled.geometry == Geometry::Flat { 0.0 } else { 1.0 };
-        let position: Vec<Expr> =
-            flattener.scalars(compiled.offset).iter().zip(0..).map(|(&by, i)| rest.at(i) + by * moved).collect();
+        let position: Vec<Expr> = flattener
+            .scalars(compiled.offset)
+            .iter()
+            .zip(0..)
+            .map(|(&by, i)| rest.at(i) + by * moved)
+            .collect();
         replace_input(&mut flattener, program, values, Input::Position, &position);
 
         let scalars = values.iter().flat_map(|&value| flattener.scalars(value));
-        let roots: Vec<Expr> = scalars.map(|x| if x.ty().scalar == Scalar::Uint { x.to_float() } else { x }).collect();
+        let roots: Vec<Expr> =
+            scalars.map(|x| if x.ty().scalar == Scalar::Uint { x.to_float() } else { x }).collect();
         let tape = Tape::new(&b, &roots);
         let per_point: Vec<(Input, u8)> = (tape.steps.iter())
             .filter_map(|step| match step.op {

@@ -23,7 +23,8 @@ impl Motion {
         let b = Builder::from(compiled.program.clone());
         let (rest, offset) = (b.input(Input::RestPosition), b.expr(compiled.offset));
         let axes = [b.floats(&[1.0, 0.0, 0.0]), b.floats(&[0.0, 0.0, 1.0])];
-        let [offset_dx, offset_dz] = Tangents::new(&b, ["dx", "dz"]).seed(Input::RestPosition, axes).of(offset);
+        let [offset_dx, offset_dz] =
+            Tangents::new(&b, ["dx", "dz"]).seed(Input::RestPosition, axes).of(offset);
         let [velocity] = Tangents::new(&b, ["dt"]).seed(Input::Time, [b.float(1.0)]).of(offset);
         let normal = (axes[1] + offset_dz).cross(axes[0] + offset_dx).normalize();
 
@@ -45,7 +46,8 @@ impl Motion {
         let program = b.finish();
         // Only once it is split into components does a vertical offset show its zeros.
         let scalars = Builder::default();
-        let sways = Flattener::new(&program, &scalars).scalars(sway[0]).iter().any(|x| x.number() != Some(0.0));
+        let sways =
+            Flattener::new(&program, &scalars).scalars(sway[0]).iter().any(|x| x.number() != Some(0.0));
         Self { search: sways.then_some(search), sway, height, position, normal, velocity, program }
     }
 

@@ -235,7 +235,10 @@ impl Surface {
 fn query_tape(compiled: &Compiled) -> (Tape, bool) {
     let motion = Motion::new(compiled);
     let Motion { sway: [offset, offset_dx, offset_dz], height, position, normal, velocity, .. } = motion;
-    (motion.tape(&[offset, offset_dx, offset_dz, height, position, normal, velocity]).0, motion.search.is_some())
+    (
+        motion.tape(&[offset, offset_dx, offset_dz, height, position, normal, velocity]).0,
+        motion.search.is_some(),
+    )
 }
 
 /// A plane at a world y.
@@ -294,7 +297,8 @@ impl Job for Query<'_> {
                 let outputs = block.run(POINT);
                 let numbers: [&[f32]; 9] = std::array::from_fn(|i| block.numbers(outputs[i]));
                 for (lane, answer) in answers[points].iter_mut().enumerate() {
-                    let vector = |i: usize| Vec3::new(numbers[i][lane], numbers[i + 1][lane], numbers[i + 2][lane]);
+                    let vector =
+                        |i: usize| Vec3::new(numbers[i][lane], numbers[i + 1][lane], numbers[i + 2][lane]);
                     *answer = SurfacePoint { position: vector(0), normal: vector(3), velocity: vector(6) };
                 }
             }

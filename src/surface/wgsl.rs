@@ -66,10 +66,14 @@ impl WgslQueries {
             discard: None,
         };
         entries.extend(self.entries.iter().map(entry));
-        let mut core = Core::new(compiled, &self.program, &entries, frame_work, &[reserved, &WRAPPERS].concat());
+        let mut core =
+            Core::new(compiled, &self.program, &entries, frame_work, &[reserved, &WRAPPERS].concat());
         let call = |name: &str| {
             let inputs = &core.inputs[entries.iter().position(|entry| entry.name == name)?];
-            Some(format!("{name}({})", inputs.iter().map(|&input| argument(input)).collect::<Vec<_>>().join(", ")))
+            Some(format!(
+                "{name}({})",
+                inputs.iter().map(|&input| argument(input)).collect::<Vec<_>>().join(", ")
+            ))
         };
         let wrappers = wrappers(call(SEARCH), &call(OFFSET).unwrap_or_default(), call(MOTION));
         core.wgsl.push_str(&wrappers);

@@ -31,9 +31,9 @@ pub struct Images(Vec<Option<Sampled>>);
 impl Images {
     pub fn new(compiled: &Compiled, images: impl Iterator<Item = Option<Arc<Image>>>) -> Self {
         let textures = compiled.textures.iter().map(|(texture, _)| texture);
-        let sampled = images
-            .zip(textures)
-            .map(|(image, texture)| Some(Sampled { image: image?, wrap: texture.wrap, smooth: texture.smooth }));
+        let sampled = images.zip(textures).map(|(image, texture)| {
+            Some(Sampled { image: image?, wrap: texture.wrap, smooth: texture.smooth })
+        });
         Self(sampled.collect())
     }
 

@@ -20,9 +20,19 @@ pub struct Ground {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Obstacle {
     /// An upright cylinder that stands on `base`.
-    Post { base: Vec3, radius_m: f32, height_m: f32 },
-    Block { center: Vec3, half_size: Vec3 },
-    Ball { center: Vec3, radius_m: f32 },
+    Post {
+        base: Vec3,
+        radius_m: f32,
+        height_m: f32,
+    },
+    Block {
+        center: Vec3,
+        half_size: Vec3,
+    },
+    Ball {
+        center: Vec3,
+        radius_m: f32,
+    },
 }
 
 const TILE_M: f32 = 8.0;
@@ -53,7 +63,8 @@ impl Terrain {
         for obstacle in &self.ground.obstacles {
             let collider = match *obstacle {
                 Obstacle::Post { base, radius_m, height_m } => {
-                    ColliderBuilder::cylinder(0.5 * height_m, radius_m).translation(base + Vec3::Y * 0.5 * height_m)
+                    ColliderBuilder::cylinder(0.5 * height_m, radius_m)
+                        .translation(base + Vec3::Y * 0.5 * height_m)
                 }
                 Obstacle::Block { center, half_size: half } => {
                     ColliderBuilder::cuboid(half.x, half.y, half.z).translation(center)
@@ -73,12 +84,15 @@ impl Terrain {
                 continue;
             }
             let shape = self.tiles.entry(tile.as_ivec2().into()).or_insert_with(|| {
-                let height = |z: usize, x: usize| bed((tile + Vec2::new(x as f32, z as f32) / TILE_CELLS as f32) * TILE_M);
+                let height = |z: usize, x: usize| {
+                    bed((tile + Vec2::new(x as f32, z as f32) / TILE_CELLS as f32) * TILE_M)
+                };
                 let heights = Array2::from_fn(TILE_CELLS + 1, TILE_CELLS + 1, height);
                 SharedShape::heightfield(heights, Vec3::new(TILE_M, 1.0, TILE_M))
             });
             let center = (tile + 0.5) * TILE_M;
-            let collider = ColliderBuilder::new(shape.clone()).translation(Vec3::new(center.x, 0.0, center.y));
+            let collider =
+                ColliderBuilder::new(shape.clone()).translation(Vec3::new(center.x, 0.0, center.y));
             world.insert_collider(collider.friction(0.5), None);
         }
     }

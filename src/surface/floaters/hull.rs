@@ -119,7 +119,8 @@ impl Probe {
 
 /// The whole coordinates in a box of this many cells.
 fn grid(cells: UVec3) -> impl Iterator<Item = Vec3> {
-    let cell = move |i: u32| UVec3::new(i % cells.x, i / cells.x % cells.y, i / (cells.x * cells.y)).as_vec3();
+    let cell =
+        move |i: u32| UVec3::new(i % cells.x, i / cells.x % cells.y, i / (cells.x * cells.y)).as_vec3();
     (0..cells.element_product()).map(cell)
 }
 
@@ -131,7 +132,9 @@ fn boat(half_m: Vec3) -> Option<SharedShape> {
     // From the gunwale down: the share of the beam, and of the way to the keel.
     const SECTION: [[f32; 2]; 4] = [[1.0, 0.0], [0.9, 0.55], [0.58, 0.88], [0.1, 1.0]];
     let station = |[z, beam, keel]: [f32; 3]| {
-        let point = move |[out, down]: [f32; 2], side: f32| Vec3::new(side * out * beam, 1.0 + (keel - 1.0) * down, z);
+        let point = move |[out, down]: [f32; 2], side: f32| {
+            Vec3::new(side * out * beam, 1.0 + (keel - 1.0) * down, z)
+        };
         SECTION.into_iter().flat_map(move |place| [-1.0, 1.0].map(|side| point(place, side) * half_m))
     };
     SharedShape::convex_hull(&STATIONS.into_iter().flat_map(station).collect::<Vec<Vec3>>())

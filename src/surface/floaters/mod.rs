@@ -154,7 +154,12 @@ impl Floaters {
         let hit = |(index, member): (usize, &Member)| {
             Some((index, member.hull.shape.cast_ray(&member.shown.to_rapier(), &ray, f32::MAX, true)?))
         };
-        self.members.iter().enumerate().filter_map(hit).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
+        self.members
+            .iter()
+            .enumerate()
+            .filter_map(hit)
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(index, _)| index)
     }
 
     /// Holds a floater upright at a point, as a hand would, until it is released.
@@ -212,7 +217,8 @@ impl Floaters {
             let line = member.anchor(surface, seconds).position.xz() - body.translation().xz();
             let stretch_m = (line.length() - self.slack_m).clamp(0.0, 5.0);
             let pull = line.normalize_or_zero() * stretch_m * MOORING_PER_S2 * STEP_S as f32;
-            let mut velocity = (body.linvel() + Vec3::new(pull.x, 0.0, pull.y)).clamp_length_max(MOST_SPEED_M_S);
+            let mut velocity =
+                (body.linvel() + Vec3::new(pull.x, 0.0, pull.y)).clamp_length_max(MOST_SPEED_M_S);
             if body.translation().y < surface.level() - MOST_HEIGHT_M {
                 velocity.y = velocity.y.max(0.0);
             }
@@ -275,7 +281,8 @@ impl Member {
     }
 
     fn riding(&self, water: SurfacePoint, terrain: &Terrain) -> Pose {
-        let Pose { position, rotation } = self.upright_at(water.position + water.normal * self.rest_height_m, terrain);
+        let Pose { position, rotation } =
+            self.upright_at(water.position + water.normal * self.rest_height_m, terrain);
         Pose { position, rotation: Quat::from_rotation_arc(Vec3::Y, water.normal) * rotation }
     }
 
@@ -300,7 +307,8 @@ impl Member {
         if let Some(body) = self.body {
             world.remove_body(body);
         }
-        let body = rapier::RigidBodyBuilder::dynamic().pose(pose.to_rapier()).linvel(velocity).can_sleep(false);
+        let body =
+            rapier::RigidBodyBuilder::dynamic().pose(pose.to_rapier()).linvel(velocity).can_sleep(false);
         let mass = self.hull.mass_properties(density(self.floater));
         let collider = rapier::ColliderBuilder::new(self.hull.shape.clone()).mass_properties(mass);
         let (handle, _) = world.insert(body.angular_damping(0.2), collider.friction(0.3).restitution(0.2));

@@ -167,7 +167,9 @@ impl<S: Simd, const N: usize> WithSimd for Interpret<'_, S, N> {
                     }
                 }
                 Instruction::Wave { to, angle } => block.wave(to, angle),
-                Instruction::Math { to, math, scalar, result, from } => block.math(to, math, [scalar, result], from),
+                Instruction::Math { to, math, scalar, result, from } => {
+                    block.math(to, math, [scalar, result], from)
+                }
                 Instruction::Fetch { to, fetch, from } => {
                     let world = block.world;
                     block.points().fetch(world, to, fetch, from);
@@ -208,7 +210,9 @@ impl Points<'_> {
         let image = if let Fetch::Texel(id) = fetch { world.images.image(id) } else { None };
         for point in 0..self.count {
             let channels = match image {
-                Some(image) => image.texel(*self.lane(from[0], point) as u32, *self.lane(from[1], point) as u32),
+                Some(image) => {
+                    image.texel(*self.lane(from[0], point) as u32, *self.lane(from[1], point) as u32)
+                }
                 None => world.fetch(fetch, &from.map(|register| f64::from(*self.lane(register, point)))),
             };
             for (register, channel) in to.iter().zip(channels) {

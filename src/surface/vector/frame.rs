@@ -59,7 +59,13 @@ impl FrameWork {
             || operands.iter().any(|&operand| self.is_animated[operand as usize]);
         self.animated_steps.extend(is_animated.then_some(self.steps.len()));
         self.is_animated.push(is_animated);
-        self.steps.push(Step { op, operands: operands.into(), scalar, stage: Stage::Frame, value: Value::default() });
+        self.steps.push(Step {
+            op,
+            operands: operands.into(),
+            scalar,
+            stage: Stage::Frame,
+            value: Value::default(),
+        });
         self.steps.len() as Shared - 1
     }
 

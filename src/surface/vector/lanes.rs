@@ -208,7 +208,11 @@ impl<S: Simd> Real for Lanes<S> {
     #[inline(always)]
     fn when(self, test: S::m32s, otherwise: Self) -> Self {
         let simd = self.simd;
-        self.with(bytemuck::cast(simd.select_u32s(test, bytemuck::cast(self.vector), bytemuck::cast(otherwise.vector))))
+        self.with(bytemuck::cast(simd.select_u32s(
+            test,
+            bytemuck::cast(self.vector),
+            bytemuck::cast(otherwise.vector),
+        )))
     }
 
     #[inline(always)]

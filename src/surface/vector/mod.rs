@@ -36,12 +36,28 @@ struct Sum {
 
 #[derive(Clone, Copy, Debug)]
 enum Instruction {
-    Sum { to: Register, sum: Sum },
+    Sum {
+        to: Register,
+        sum: Sum,
+    },
     /// The sine and cosine of an angle in half turns.
-    Wave { to: [Option<Register>; 2], angle: Sum },
+    Wave {
+        to: [Option<Register>; 2],
+        angle: Sum,
+    },
     /// `scalar` is what the first operand holds, and `result` what it gives.
-    Math { to: Register, math: Math, scalar: Scalar, result: Scalar, from: [Register; 3] },
-    Fetch { to: [Option<Register>; 4], fetch: Fetch, from: [Register; 4] },
+    Math {
+        to: Register,
+        math: Math,
+        scalar: Scalar,
+        result: Scalar,
+        from: [Register; 3],
+    },
+    Fetch {
+        to: [Option<Register>; 4],
+        fetch: Fetch,
+        from: [Register; 4],
+    },
 }
 
 #[derive(Debug)]
@@ -112,7 +128,8 @@ impl<J: Job> Run<'_, J> {
     #[inline(always)]
     fn block<S: Simd, const N: usize>(&mut self, simd: S, start: usize) -> usize {
         let points = start..self.count.min(start + N * S::F32_LANES);
-        let registers = bytemuck::cast_slice_mut::<Line, S::f32s>(&mut self.registers.0).as_chunks_mut::<N>().0;
+        let registers =
+            bytemuck::cast_slice_mut::<Line, S::f32s>(&mut self.registers.0).as_chunks_mut::<N>().0;
         let (machine, world, weights) = (self.machine, self.world, self.frame.weights());
         let mut block = Block { simd, machine, world, weights, registers, count: points.len() };
         self.job.block(&mut block, points.clone());

@@ -62,7 +62,8 @@ pub fn plan(tape: &Tape, per_point: &[(Input, u8)], output_counts: &[usize]) -> 
     let mut shared: Vec<Option<Shared>> = Vec::with_capacity(tape.steps.len());
     let mut inputs = Vec::new();
     for (index, step) in tape.steps.iter().enumerate() {
-        let input = per_point.iter().position(|&(input, component)| step.op == StepOp::Input(input, component));
+        let input =
+            per_point.iter().position(|&(input, component)| step.op == StepOp::Input(input, component));
         inputs.extend(input.map(|register| (index, register as Register)));
         let operands: Option<SmallVec<[Shared; 4]>> = match step.op {
             StepOp::GpuOnly => Some(SmallVec::new()),
@@ -157,8 +158,15 @@ impl Planner<'_> {
                 }
             }
             None => {
-                let (scalar, from) = (self.steps[step.operands[0] as usize].scalar, self.registers(&step.operands));
-                self.instructions.push(Instruction::Math { to: index, math, scalar, result: step.scalar, from });
+                let (scalar, from) =
+                    (self.steps[step.operands[0] as usize].scalar, self.registers(&step.operands));
+                self.instructions.push(Instruction::Math {
+                    to: index,
+                    math,
+                    scalar,
+                    result: step.scalar,
+                    from,
+                });
             }
         }
     }
@@ -211,7 +219,8 @@ impl Planner<'_> {
         let work = &mut self.machine.frame_work;
         form.constant = work.combine(Math::Add, form.constant, other.constant);
         for term in other.terms {
-            let is_like = |known: &&mut Term| (known.factor, known.second_factor) == (term.factor, term.second_factor);
+            let is_like =
+                |known: &&mut Term| (known.factor, known.second_factor) == (term.factor, term.second_factor);
             match form.terms.iter_mut().find(is_like) {
                 Some(like) => like.weight = work.combine(Math::Add, like.weight, term.weight),
                 None => form.terms.push(term),

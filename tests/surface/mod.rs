@@ -1,0 +1,7 @@
+//! Queries, floaters, `sample` and the Rust export.
+
+#[cfg(feature = "floaters")]
+mod floaters;
+mod queries;
+mod sample;
+mod seas;

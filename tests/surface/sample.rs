@@ -1,0 +1,106 @@
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use glam::{Vec2, Vec3};
+use serde_json::{Value as Json, json};
+use tideforge::SurfacePoint;
+
+use super::seas::Sea;
+use crate::support::{Ran, graph, tideforge};
+
+fn sample(arguments: &[&str], stdin: &str) -> Ran {
+    tideforge(Path::new("."), &[&["sample", "gerstner_floaters"], arguments].concat(), stdin)
+}
+
+pub fn parsed(stdout: &str) -> Vec<SurfacePoint> {
+    let point = |line: &str| {
+        let json: Json = serde_json::from_str(line).unwrap();
+        let vector = |key: &str| serde_json::from_value::<Vec3>(json[key].clone()).unwrap();
+        SurfacePoint { position: vector("position"), normal: vector("normal"), velocity: vector("velocity") }
+    };
+    stdout.lines().map(point).collect()
+}
+
+fn started() -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tideforge"));
+    command
+        .args(["sample", "gerstner_floaters"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    command.spawn().unwrap()
+}
+
+#[test]
+fn it_answers_for_points_and_for_particles_at_a_time_and_a_level() {
+    let (folder, sea) = (tempfile::tempdir().unwrap(), Sea::random(1, 1, 0.8, 2.0));
+    std::fs::write(folder.path().join("sea.json"), sea.document().to_json()).unwrap();
+    let xz = Vec2::new(-3.5, 20.0);
+    for (flags, expected) in [(&[][..], sea.at(xz, -2.5)), (&["--rest"], sea.particle(xz.as_dvec2(), -2.5))] {
+        let arguments = [&["sample", "sea.json", "--time", "-2.5", "--level", "-40"], flags].concat();
+        let [point] = parsed(&tideforge(folder.path(), &arguments, "-3.5 20").stdout)[..] else { panic!() };
+        assert!((point.position + Vec3::Y * 40.0).distance(expected.position.as_vec3()) < 1e-4);
+        assert!(point.normal.distance(expected.normal.as_vec3()) < 1e-3);
+        assert!(point.velocity.distance(expected.velocity.as_vec3()) < 1e-3);
+    }
+}
+
+#[test]
+fn it_reads_lines_as_people_write_them() {
+    let clean = sample(&[], "1 2\n-3.5 40\n5 6\n7 8\n").stdout;
+    assert_eq!(clean.lines().count(), 4);
+    assert_eq!(sample(&[], "\u{feff}1,2\r\n\r\n  -3.5 ,\t4e1 \r\n+5\t\t6.\n \n7   8").stdout, clean);
+    let nothing = sample(&[], "");
+    assert_eq!((nothing.status, nothing.stdout.as_str()), (Some(0), ""));
+}
+
+#[test]
+fn it_names_the_line_that_it_cannot_read_after_answering_those_before() {
+    let long = "1".repeat(5000);
+    for bad in ["1", "1 2 3", "1,5 2,5", "1,,2", "x z", "nan 0", "1e39 0", &long] {
+        let ran = sample(&[], &format!("0 0\n\n{bad}\n1 1\n"));
+        assert_eq!((ran.status, ran.stdout.lines().count()), (Some(1), 1), "{bad}");
+        assert!(ran.stderr.contains("line 3: "), "{}", ran.stderr);
+    }
+}
+
+#[test]
+fn it_sets_parameters_and_reports_an_offset_that_overflows() {
+    let folder = tempfile::tempdir().unwrap();
+    let document = graph(json!({
+        "gain": { "type": "parameter", "inputs": { "value": 1 } },
+        "uv": { "type": "uv" },
+        "parts": { "type": "split", "inputs": { "x": "uv" } },
+        "rise": { "type": "multiply", "inputs": { "a": "parts.x", "b": "gain" } },
+        "offset": { "type": "vec3", "inputs": { "y": "rise" } },
+        "out": { "type": "output", "inputs": { "offset": "offset" } },
+    }));
+    std::fs::write(folder.path().join("ramp.json"), document.to_json()).unwrap();
+    let run = |setting: &str, stdin: &str| {
+        tideforge(folder.path(), &["sample", "ramp.json", "--set", setting], stdin)
+    };
+    assert_eq!(parsed(&run("gain=3", "0 0").stdout)[0].position.y, 1.5);
+    let ran = run("gain=1e38", "0 0\n1000 0\n");
+    assert!(
+        ran.status == Some(1) && ran.stderr.contains("ramp.json") && ran.stderr.contains("line 2"),
+        "{}",
+        ran.stderr
+    );
+}
+
+#[test]
+fn it_answers_each_line_before_the_next_and_ends_quietly_when_nobody_listens() {
+    let mut child = started();
+    let (mut stdin, mut answers) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    for x in [1.0, 2.0] {
+        writeln!(stdin, "{x} 0\n").unwrap();
+        assert!((parsed(&answers.next().unwrap().unwrap())[0].position.x - x).abs() < 1e-3);
+    }
+    drop(answers);
+    writeln!(stdin, "3 0").unwrap();
+    drop(stdin);
+    let output = child.wait_with_output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty());
+}
