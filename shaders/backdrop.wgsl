@@ -46,9 +46,9 @@ fn moon_face(point: vec2f) -> f32 {
     for (var index = 0u; index < 22u; index++) {
         let sea = cell_random(vec3u(index, 11u, 5u));
         let radius = mix(0.08, 0.36, sea.z * sea.z);
-        face *= 1.0 - 0.24 * ramp(radius, 0.45 * radius, distance(point, sea.xy * 1.45 - vec2f(0.8, 0.62)));
+        face *= 1.0 - 0.3 * ramp(radius, 0.45 * radius, distance(point, sea.xy * 1.45 - vec2f(0.8, 0.62)));
     }
-    return mix(0.3, 1.0, face) * (1.0 - 0.22 * dot(point, point));
+    return mix(0.36, 1.0, face) * (1.0 - 0.22 * dot(point, point));
 }
 
 fn light_disc(direction: vec3f) -> vec3f {

@@ -42,45 +42,54 @@ fn cloud_outline(point_km: vec3f, height: f32) -> f32 {
     return gathering - mix(0.74, 0.14, bake.cloud_cover) - 0.33 * height * height - 0.12 * ramp(0.09, 0.0, height);
 }
 
+// Billows eat into the outline, at two sizes.
 fn cloud_density(point_km: vec3f, outline: f32) -> f32 {
     let lumps = textureSampleLevel(billows, repeat_sampler, point_km / 2.3, 0.0).r;
-    return saturate((outline - 0.2 * (1.0 - lumps) + 0.045) * 14.0);
+    let frills = textureSampleLevel(billows, repeat_sampler, point_km.zxy / 0.67, 0.0).r;
+    return saturate((outline - 0.17 * (1.0 - lumps) - 0.05 * (1.0 - frills) + 0.05) * 16.0);
 }
 
-// The light that clouds send along a ray, and in alpha what they let through.
-fn cumulus(direction: vec3f, steps: u32, jitter: f32) -> vec4f {
+// The light that clouds send along a ray, and in alpha what they let through. The ray strides
+// through clear air, and takes steps of `fine_km` in and near a cloud.
+fn cumulus(direction: vec3f, fine_km: f32) -> vec4f {
     let start_km = distance_to_altitude_km(direction.y, CLOUD_BASE_KM);
     let length_km = distance_to_altitude_km(direction.y, CLOUD_BASE_KM + CLOUD_DEPTH_KM) - start_km;
-    let step_km = length_km / f32(steps);
+    let step_km = fine_km * (0.6 + 0.06 * start_km);
     let sunward = dot(direction, bake.towards_light);
-    let phase = 0.62 + 0.1 * sunward + 0.035 / pow(1.08 - sunward, 1.25);
+    let phase = 0.7 + 0.1 * sunward + 0.035 / pow(1.08 - sunward, 1.25);
     let reach = bake.towards_light * 0.22;
+    let overcast = ramp(0.55, 1.0, bake.cloud_cover);
     var scattered = vec3f(0.0);
     var through = 1.0;
-    for (var index = 0u; index < steps && through > 0.02; index++) {
-        let height = (f32(index) + jitter) / f32(steps);
-        let point_km = direction * (start_km + height * length_km);
+    var along_km = 0.0;
+    while along_km < length_km && through > 0.03 {
+        let height = along_km / length_km;
+        let point_km = direction * (start_km + along_km);
         let outline = cloud_outline(point_km, height);
+        // The outline rises fastest at the base of the layer.
+        let slope_per_km = 0.33 + 1.6 * direction.y * f32(height < 0.1);
+        along_km += max(step_km, -outline / slope_per_km);
         if outline > 0.0 {
             let density = cloud_density(point_km, outline);
             if density > 0.0 {
                 let beyond = cloud_outline(point_km + 2.5 * reach, height + 2.5 * reach.y / CLOUD_DEPTH_KM);
-                let shade = 1.5 * cloud_density(point_km + 0.6 * reach, mix(outline, beyond, 0.3)) + 13.0 * max(beyond, 0.0);
+                let shade = 1.3 * cloud_density(point_km + 0.6 * reach, mix(outline, beyond, 0.3)) + 11.0 * max(beyond, 0.0);
                 // The second, slower term stands for light that has bounced many times.
-                let sun = bake.light_color * (0.8 * phase * exp(-shade) + 0.17 * exp(-0.22 * shade));
-                let ambient = bake.ambient_color * mix(0.72, 1.25, height) * (1.0 - 0.9 * min(outline, 0.6));
+                let sun = bake.light_color * (0.8 * phase * exp(-shade) + 0.22 * exp(-0.22 * shade));
+                let gloom = exp(-(0.9 + 2.6 * overcast) * outline) * (1.0 + 0.7 * overcast);
                 let caught = through * (1.0 - exp(-density * EXTINCTION_PER_KM * step_km));
-                scattered += caught * (sun + ambient);
+                scattered += caught * (sun + bake.ambient_color * mix(0.95, 1.3, height) * gloom);
                 through -= caught;
             }
         }
     }
-    through = saturate((through - 0.02) / 0.98);
-    let visible = exp(-start_km / 34.0) * ramp(0.004, 0.05, direction.y);
-    return vec4f(scattered * visible, mix(1.0, through, visible));
+    // The ray stops a little short of opaque; spreading that evenly leaves no contour.
+    let opacity = saturate((1.0 - through) / 0.97);
+    let visible = exp(-start_km / 36.0) * ramp(0.004, 0.05, direction.y);
+    return vec4f(scattered / max(1.0 - through, 1e-4) * opacity * visible, 1.0 - opacity * visible);
 }
 
-fn cloudy_sky(direction: vec3f, steps: u32, jitter: f32) -> vec4f {
+fn cloudy_sky(direction: vec3f, fine_km: f32) -> vec4f {
     var color = textureSampleLevel(clear_sky, dome_sampler, dome_uv(direction), 0.0).rgb;
     if direction.y < 0.004 || bake.cloud_cover <= 0.0 {
         return vec4f(color, 1.0);
@@ -90,7 +99,7 @@ fn cloudy_sky(direction: vec3f, steps: u32, jitter: f32) -> vec4f {
     let wisps = ramp(0.5, 0.95, textureSampleLevel(weather, repeat_sampler, wisp_uv, 0.0).g);
     let veil = wisps * min(1.3 * bake.cloud_cover, 0.45) * ramp(0.03, 0.25, direction.y);
     color = mix(color, 0.6 * bake.light_color + bake.ambient_color, veil);
-    let clouds = cumulus(direction, steps, jitter);
+    let clouds = cumulus(direction, fine_km);
     return vec4f(clouds.rgb + color * clouds.a, clouds.a * (1.0 - veil));
 }
 
@@ -101,10 +110,8 @@ fn bake_dome(@builtin(global_invocation_id) id: vec3u) {
     let heading = (uv.x - 0.5) * TAU;
     let up = uv.y * uv.y;
     let across = sqrt(1.0 - up * up);
-    // An ordered pattern, which bilinear filtering smooths better than it does random noise.
-    let jitter = (f32((2u * texel.x + 3u * (texel.y & 1u)) & 3u) + 0.5) / 4.0;
     let direction = vec3f(sin(heading) * across, up, -cos(heading) * across);
-    textureStore(dome, texel, cloudy_sky(direction, 44u, mix(0.5, jitter, 0.5)));
+    textureStore(dome, texel, cloudy_sky(direction, 0.035 * sqrt(4096.0 / f32(textureDimensions(dome).x))));
 }
 
 fn cube_direction(id: vec3u) -> vec3f {
@@ -126,7 +133,7 @@ fn store_face(id: vec3u, color: vec3f) {
 // Below the horizon the cube keeps the horizon's colour, for rays that waves turn downwards.
 @compute @workgroup_size(8, 8)
 fn bake_cube(@builtin(global_invocation_id) id: vec3u) {
-    store_face(id, cloudy_sky(cube_direction(id), 20u, 0.5).rgb);
+    store_face(id, cloudy_sky(cube_direction(id), 0.11).rgb);
 }
 
 // The direction `radius` away from `centre`, at `turn` (0..1) round it.

@@ -76,12 +76,12 @@ impl Air {
         let lobe = |g: f32| 0.25 * (1.0 - g * g) / (1.0 + g * g - 2.0 * g * cosine).powf(1.5);
         let dust_phase = 0.5 * lobe(0.5) + 0.2 * lobe(0.85);
         let bounced = self.transmittance(7.0, light.y + 0.085)
-            * Vec3::new(0.1, 0.17, 0.31)
+            * Vec3::new(0.105, 0.2, 0.32)
             * lerp(0.16, 1.0, smoothstep(-0.1, 0.5, light.y));
         let along = PLANET_RADIUS_KM * view.y;
         let length_km = (along * along + 2.0 * PLANET_RADIUS_KM * 40.0).sqrt() - along;
         // A shorter horizon than Earth's keeps it blue by day and lets the low sun's colour through.
-        let length_km = length_km.min(1.0 / (view.y / 60.0 + 1.0 / 75.0));
+        let length_km = length_km.min(1.0 / (view.y / 60.0 + 1.0 / 120.0));
         let (mut sum, mut through) = (Vec3::ZERO, Vec3::ONE);
         for step in 0..STEPS {
             let [from, to] = [step, step + 1].map(|end| length_km * (end as f32 / STEPS as f32).powi(2));
@@ -164,7 +164,7 @@ pub fn clear_sky(sky: &Sky) -> (Lighting, Vec<Vec3>) {
         ambient_color: ambient.lerp(gloom * 1.15, overcast) + Vec3::new(0.012, 0.02, 0.04) * night,
         cloud_light_color: cloud_light_color * (1.0 - 0.62 * overcast),
         disc_color: (1.0 - overcast)
-            * if is_moon { Vec3::new(1.25, 1.3, 1.32) * night } else { 22.0 * light_color },
+            * if is_moon { Vec3::new(1.05, 1.1, 1.12) * night } else { 22.0 * light_color },
         is_moon,
         stars: night * (1.0 - overcast),
     };

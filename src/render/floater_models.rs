@@ -12,9 +12,9 @@ use super::noise::{Random, lerp, smoothstep};
 use super::resources::IndexedMesh;
 use crate::graph::FloaterShape;
 
-const CRATE_SIDE_M: f32 = 1.0;
-const BALL_RADIUS_M: f32 = 0.35;
-const BOAT_SIZE_M: Vec3 = Vec3::new(1.4, 0.6, 3.4);
+const CRATE_SIDE_M: f32 = FloaterShape::Crate.size_m().x;
+const BALL_RADIUS_M: f32 = 0.5 * FloaterShape::Ball.size_m().x;
+const BOAT_SIZE_M: Vec3 = FloaterShape::Boat.size_m();
 
 fn wooden_crate() -> Model {
     const PLANKS: u32 = 5;
@@ -123,7 +123,7 @@ fn hull(along: f32, girth: f32) -> Vec3 {
 fn boat() -> Model {
     const STRAKES: u32 = 7;
     let mut model = Model::default();
-    let inside = |along: f32, girth: f32| hull(along, girth) * Vec3::new(0.95, 0.94, 0.99);
+    let inside = |along: f32, girth: f32| hull(along, girth) * Vec3::new(0.91, 0.9, 0.975);
     let (teak, lining) = (Material::WoodZ.colored(0x9a6a3c), Material::WoodZ.colored(0xb99a6e));
     for strake in 0..STRAKES {
         let paint = Material::PaintedWood.colored(match strake {

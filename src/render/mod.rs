@@ -30,7 +30,10 @@ mod post;
 mod preview;
 mod resources;
 mod scenery;
-mod setting;
+mod scene_files;
+mod frame;
+mod kept;
+mod passes;
 mod sky;
 mod targets;
 mod timing;
@@ -39,7 +42,8 @@ mod water;
 mod water_mesh;
 
 pub use gpu::Gpu;
-pub use preview::{Frame, MAX_PIXELS, MAX_SAMPLES, Preview};
+pub use preview::Preview;
+pub use frame::{Frame, MAX_PIXELS, MAX_SAMPLES};
 pub use timing::AutoScale;
 pub use view::{Ray, View};
 
@@ -69,26 +73,4 @@ pub enum RenderError {
     Scene(String),
     #[error(transparent)]
     File(#[from] FileError),
-}
-
-/// The value in `slot` if it was made for `key`, or else a new one, which replaces it.
-fn cached<K: PartialEq, T, E>(
-    slot: &mut Option<(K, T)>,
-    key: K,
-    make: impl FnOnce(&K) -> Result<T, E>,
-) -> Result<&mut T, E> {
-    let entry = match slot.take().filter(|(made_for, _)| *made_for == key) {
-        Some(entry) => entry,
-        None => {
-            let value = make(&key)?;
-            (key, value)
-        }
-    };
-    Ok(&mut slot.insert(entry).1)
-}
-
-/// As [`cached`], for what cannot fail.
-fn kept<K: PartialEq, T>(slot: &mut Option<(K, T)>, key: K, make: impl FnOnce(&K) -> T) -> &mut T {
-    let Ok(value) = cached(slot, key, |key| Ok::<_, std::convert::Infallible>(make(key)));
-    value
 }

@@ -126,8 +126,10 @@ pub struct Opaque<'a> {
     gpu: &'a Gpu,
     stage: &'a Stage,
     pub sky: &'a BakedSky,
+    shadow_map: &'a ShadowMap,
     pub shadow_view: View,
-    pub fog_per_m: f32,
+    shadows_moved: bool,
+    fog_per_m: f32,
     /// Each floater's shape and object index.
     floaters: Vec<(FloaterShape, u32)>,
     objects: wgpu::Buffer,
@@ -139,8 +141,7 @@ impl<'a> Opaque<'a> {
     pub fn new(
         gpu: &'a Gpu,
         stage: &'a Stage,
-        sky: &'a BakedSky,
-        shadow_view: View,
+        sky: &'a BakedSky, shadow_map: &'a mut ShadowMap, shadow_view: View,
         fog_per_m: f32,
         objects: &[Object],
     ) -> Self {
@@ -162,6 +163,8 @@ impl<'a> Opaque<'a> {
             gpu,
             stage,
             sky,
+            shadows_moved: shadow_map.drawn_for.replace(shadow_view) != Some(shadow_view),
+            shadow_map,
             shadow_view,
             fog_per_m,
             floaters: objects
@@ -189,27 +192,25 @@ impl<'a> Opaque<'a> {
         self.stage.mesh.draw(pass, visible.map(|(indices, _)| (indices.clone(), 0)));
     }
 
-    /// Brings the shadow map up to date, and returns it.
-    pub fn draw_shadows<'map>(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        map: &'map mut ShadowMap,
-    ) -> &'map Texture {
-        let view = &self.shadow_view;
-        if map.drawn_for.replace(*view) != Some(*view) {
+    pub fn shadows(&self) -> &Texture {
+        if self.floaters.is_empty() { &self.shadow_map.scenery } else { &self.shadow_map.with_floaters }
+    }
+
+    pub fn draw_shadows(&self, encoder: &mut wgpu::CommandEncoder) {
+        let (view, map) = (&self.shadow_view, self.shadow_map);
+        if self.shadows_moved {
             let mut pass = render_pass(encoder, None, Some(map.scenery.depth_attachment(LoadOp::Clear(1.0))));
             self.prepare(&mut pass, Raster::Shadow, view);
             self.draw_scenery(&mut pass, view, f32::MIN);
         }
         if self.floaters.is_empty() {
-            return &map.scenery;
+            return;
         }
         let (from, to) = (&map.scenery.raw, &map.with_floaters.raw);
         encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
         let mut pass = render_pass(encoder, None, Some(map.with_floaters.depth_attachment(LoadOp::Load)));
         self.prepare(&mut pass, Raster::Shadow, view);
         self.stage.floaters.draw(&mut pass, &self.floaters);
-        &map.with_floaters
     }
 
     /// Draws and lights the scene or, if `mirrored`, its reflection in the water plane.
@@ -217,10 +218,7 @@ impl<'a> Opaque<'a> {
         &self,
         encoder: &mut wgpu::CommandEncoder,
         view: &View,
-        mirrored: bool,
-        shadows: &Texture,
-        targets: &Targets,
-    ) {
+        mirrored: bool, targets: &Targets) {
         let (view, raster, lowest_m) = match mirrored {
             true => (&view.mirrored(), Raster::AboveWater, 0.0),
             false => (view, Raster::GBuffer, f32::MIN),
@@ -234,7 +232,7 @@ impl<'a> Opaque<'a> {
         drop(pass);
 
         let gpu = self.gpu;
-        let uniform = gpu.uniform(self.shading(view, mirrored, shadows, targets));
+        let uniform = gpu.uniform(self.shading(view, mirrored, targets));
         let resources = [
             uniform.as_entire_binding(),
             self.objects.as_entire_binding(),
@@ -245,7 +243,7 @@ impl<'a> Opaque<'a> {
             gpu.sampler(Sampler::Repeat),
             targets.gbuffer.binding(),
             targets.depth.binding(),
-            shadows.binding(),
+            self.shadows().binding(),
             gpu.sampler(Sampler::Shadow),
             self.wet_heights.as_entire_binding(),
             targets.lit.binding(),
@@ -257,7 +255,7 @@ impl<'a> Opaque<'a> {
         gpu.dispatch(encoder, gpu.kernel(Kernel::Shade), targets.lit.size().extend(1), &numbered);
     }
 
-    fn shading(&self, view: &View, mirrored: bool, shadows: &Texture, targets: &Targets) -> ViewUniform {
+    fn shading(&self, view: &View, mirrored: bool, targets: &Targets) -> ViewUniform {
         let (light, copies, panorama_turn) = (&self.sky.lighting, targets.copies, self.sky.panorama_turn());
         let pixel = view.height_m() / targets.lit.size().y as f32;
         let (pixel_m, pixel_growth) = if view.orthographic { (pixel, 0.0) } else { (0.0, pixel) };
@@ -281,7 +279,7 @@ impl<'a> Opaque<'a> {
             towards_light: light.towards_light,
             fog_per_m: self.fog_per_m,
             light_color: light.light_color,
-            shadow_texel_m: self.shadow_view.height_m() / shadows.size().y as f32,
+            shadow_texel_m: self.shadow_view.height_m() / self.shadows().size().y as f32,
             ambient_color: light.ambient_color,
             stars: light.stars,
             disc_color: light.disc_color,

@@ -68,6 +68,7 @@ pub struct BakedSky {
     /// `None` for a panorama.
     clouds: Option<Clouds>,
     uniform: BakeUniform,
+    cube_is_baked: bool,
 }
 
 fn hdr_texture(gpu: &Gpu, size: UVec2, texels: &[Vec3]) -> Texture {
@@ -113,15 +114,8 @@ impl BakedSky {
         };
         // The cube is the same at every picture size, so that a mip always means the same blur.
         let shape = Shape { size: UVec3::new(256, 256, 6), mips: 7, view: TextureViewDimension::Cube };
-        let baked = Self {
-            lighting,
-            cube: gpu.texture("sky cube", shape, HDR_FORMAT, COMPUTED),
-            source,
-            clouds,
-            uniform,
-        };
-        gpu.submit(|encoder| baked.bake_cube(gpu, encoder));
-        baked
+        let cube = gpu.texture("sky cube", shape, HDR_FORMAT, COMPUTED);
+        Self { lighting, cube, source, clouds, uniform, cube_is_baked: false }
     }
 
     /// What the backdrop samples: the dome, or the panorama.
@@ -175,8 +169,11 @@ impl BakedSky {
         }
     }
 
-    /// Bakes whatever part of the dome `view` shows for the first time.
+    /// Bakes the cube if need be, and whatever part of the dome `view` shows for the first time.
     pub fn reveal(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, view: &View) {
+        if !std::mem::replace(&mut self.cube_is_baked, true) {
+            self.bake_cube(gpu, encoder);
+        }
         let Some(clouds) = &mut self.clouds else { return };
         let missing = visible_sectors(view) & !clouds.baked_sectors;
         clouds.baked_sectors |= missing;

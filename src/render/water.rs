@@ -14,6 +14,7 @@ use super::{Gpu, RenderError};
 use crate::compile::host::{self, Host};
 use crate::compile::{BlendFactor, Compiled, Cull, FrameProgram, FrameWork, Geometry, Parameters, Shader};
 use crate::ir::SceneRead;
+use crate::surface::Surface;
 use crate::texture::{Image, Wrap};
 
 /// The `flat` scene keeps every bit of the graph's colour.
@@ -29,7 +30,8 @@ struct Pipeline {
 
 pub struct Water {
     pub compiled: Arc<Compiled>,
-    pub images: Vec<Arc<Image>>,
+    /// For level water.
+    pub surface: Option<Surface>,
     frame_program: FrameProgram,
     pipeline: Arc<Pipeline>,
     /// In the shader's order.
@@ -54,6 +56,7 @@ impl Water {
         }
         let shader = compiled.shader(FrameWork::Host);
         let frame_program = FrameProgram::new(&compiled, &shader.layout);
+        let surface = (compiled.geometry == Geometry::Plane).then(|| Surface::with_images(&compiled, &images));
         let bindings = shader.textures.clone();
         let built = gpu.checked(|| {
             let same = |old: &&Arc<Pipeline>| {
@@ -74,7 +77,7 @@ impl Water {
             Ok((pipeline, bindings.iter().map(texture).collect()))
         });
         match built {
-            Ok(Ok((pipeline, textures))) => Ok(Self { compiled, images, frame_program, pipeline, textures }),
+            Ok(Ok((pipeline, textures))) => Ok(Self { compiled, surface, frame_program, pipeline, textures }),
             Ok(Err(cause)) | Err(RenderError::Gpu(cause)) => Err(refused(cause)),
             Err(error) => Err(error),
         }
@@ -88,11 +91,16 @@ impl Water {
         !self.pipeline.shader.scene_reads.is_empty()
     }
 
+    /// The contents of the graph's uniform.
+    pub fn uniform_bytes(&self, parameters: &Parameters, seconds: f64) -> Vec<u8> {
+        self.frame_program.bytes(parameters, seconds)
+    }
+
     /// The graph's own bind group, for one moment.
     pub fn bind_graph(&self, gpu: &Gpu, parameters: &Parameters, seconds: f64) -> wgpu::BindGroup {
         let uniform = gpu.buffer_of(
             "graph",
-            &self.frame_program.bytes(parameters, seconds),
+            &self.uniform_bytes(parameters, seconds),
             wgpu::BufferUsages::UNIFORM,
         );
         let mut resources = vec![(0, uniform.as_entire_binding())];
@@ -289,7 +297,7 @@ fn create_pipeline(
     })
 }
 
-fn upload(gpu: &Gpu, image: &Image) -> Texture {
+pub(super) fn upload(gpu: &Gpu, image: &Image) -> Texture {
     let (width, height) = image.pixels().dimensions();
     let shape = Shape {
         size: UVec3::new(width, height, 1),

@@ -111,7 +111,8 @@ pub fn cover(side_m: f32) -> (Vec<PlaneVertex>, Vec<u32>) {
 }
 
 /// U runs round from the back, left to right as seen from outside; v runs from the top down.
-pub fn sphere() -> (Vec<MeshVertex>, Vec<u32>) {
+/// Triangles nearer the eye come first, so that they hide the far side of translucent water.
+pub fn sphere(towards_eye: Vec3) -> (Vec<MeshVertex>, Vec<u32>) {
     const ROWS: u32 = 96;
     const COLUMNS: u32 = 2 * ROWS;
     let vertex = |index: u32| {
@@ -135,5 +136,9 @@ pub fn sphere() -> (Vec<MeshVertex>, Vec<u32>) {
             color: [1.0; 4],
         }
     };
-    ((0..(COLUMNS + 1) * (ROWS + 1)).map(vertex).collect(), lattice_indices(0, COLUMNS, ROWS).collect())
+    let vertices: Vec<_> = (0..(COLUMNS + 1) * (ROWS + 1)).map(vertex).collect();
+    let mut indices: Vec<_> = lattice_indices(0, COLUMNS, ROWS).collect();
+    let band = |cell: &[u32; 6]| (-16.0 * vertices[cell[0] as usize].normal.dot(towards_eye)) as i8;
+    indices.as_chunks_mut().0.sort_by_cached_key(band);
+    (vertices, indices)
 }

@@ -20,16 +20,10 @@ pub use studio::SPHERE_RADIUS_M;
 use super::model::Model;
 use super::view::Bounds;
 use crate::graph::SceneName;
+use crate::surface::Obstacle;
 
 /// Where there is no bed, it is taken to lie this deep.
 const BOTTOMLESS_M: f32 = -1000.0;
-
-/// Something round that stands in the water, for floaters to bump into.
-#[derive(Clone, Copy)]
-pub struct Obstacle {
-    pub at: Vec2,
-    pub radius_m: f32,
-}
 
 pub struct Scenery {
     /// Everything that is drawn, in neighbourhoods that are culled as one. Nearer ones sort first.

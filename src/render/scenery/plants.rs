@@ -177,6 +177,18 @@ pub fn bush(foot: Vec3, radius_m: f32, random: &mut Random) -> Model {
     model
 }
 
+pub fn flowering_bush(foot: Vec3, radius_m: f32, petals: u32, random: &mut Random) -> Model {
+    let mut model = bush(foot, radius_m, random);
+    for _ in 0..220 {
+        let leaf = model.vertices[random.bits() as usize % model.vertices.len()].position;
+        let outward = (leaf - foot).normalize();
+        let (along, across) = (outward + 0.5 * random.direction()).normalize().any_orthonormal_pair();
+        let corners = [along, across, -along, -across].map(|petal| leaf + 0.06 * outward + 0.045 * petal);
+        model.polygon(&corners, outward + Vec3::Y, Material::Leaf.colored(petals));
+    }
+    model
+}
+
 /// A tuft of grass or, when tall, a stand of reeds.
 pub fn tuft(foot: Vec3, height_m: f32, hex: u32, random: &mut Random) -> Model {
     let mut model = Model::default();

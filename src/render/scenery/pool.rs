@@ -5,14 +5,14 @@ use std::f32::consts::{PI, TAU};
 use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
 
 use super::Scenery;
-use super::plants::{broadleaf, bush, palm};
+use super::plants::{broadleaf, bush, flowering_bush, palm};
 use crate::render::model::{Material, Model, Paint, color, level};
 use crate::render::noise::{Random, lerp, ridges, smoothstep};
 
 const HALF_SIZE_M: Vec2 = Vec2::new(4.0, 6.0);
 const DECK_M: f32 = 0.2;
 /// How far the paving reaches beyond the water.
-const TERRACE_M: f32 = 4.5;
+const TERRACE_M: f32 = 3.5;
 
 fn floor_m(z: f32) -> f32 {
     lerp(-2.0, -1.1, 0.5 + 0.5 * z / HALF_SIZE_M.y)
@@ -25,7 +25,7 @@ fn outside_m(at: Vec2) -> f32 {
 /// The garden. It dives out of sight under the terrace, to leave room for the pool.
 fn lawn_m(at: Vec2) -> f32 {
     let hills = smoothstep(120.0, 900.0, at.length()) * 110.0 * ridges(at / 600.0, 4, 41);
-    lerp(-3.0, DECK_M - 0.06, smoothstep(1.2, 3.0, outside_m(at))) + hills
+    lerp(-3.0, DECK_M - 0.06, smoothstep(1.1, 2.3, outside_m(at))) + hills
 }
 
 fn ground_m(at: Vec2) -> f32 {
@@ -171,29 +171,51 @@ fn parasol(at: Vec3) -> Model {
     model
 }
 
+/// A whitewashed wall behind the terrace's far and left sides, with a flower bed along it.
+fn garden_wall(scenery: &mut Scenery, random: &mut Random) {
+    let (plaster, cap) = (Material::Paving.colored(0xe2dbcd), Material::Paving.colored(0xb0674a));
+    let corner = -(HALF_SIZE_M + TERRACE_M + 2.2);
+    for (along, inward, length_m) in [(Vec3::X, Vec3::Z, 26.0), (Vec3::Z, Vec3::X, 26.0)] {
+        let start = Vec3::new(corner.x, DECK_M, corner.y);
+        let mut model = Model::default();
+        let mut piece = |at: Vec3, size: Vec3| {
+            model.block(at + Vec3::Y * (0.5 * size.y - 0.1), size, Quat::IDENTITY, plaster);
+            model.block(at + Vec3::Y * (size.y - 0.06), (size + 0.1).with_y(0.08), Quat::IDENTITY, cap);
+        };
+        piece(start + along * 0.5 * length_m, along * length_m + inward * 0.25 + Vec3::Y * 1.7);
+        for pier in 0..=8 {
+            piece(start + along * length_m * pier as f32 / 8.0, Vec3::new(0.45, 1.95, 0.45));
+        }
+        scenery.add(&model);
+        for step in 0..30 {
+            let foot = start + along * length_m * (step as f32 + random.unit()) / 30.0 + inward * random.range(0.8, 1.5);
+            let (radius_m, petals) = (random.range(0.55, 1.15), [0xd2448c, 0xf0e8e0, 0xe8703a][step / 3 % 3]);
+            scenery.add(&if step % 3 == 0 { flowering_bush(foot, radius_m, petals, random) } else { bush(foot, radius_m, random) });
+        }
+    }
+}
+
 pub fn build() -> Scenery {
     let basin_m = Some(HALF_SIZE_M + 0.4);
     let mut scenery =
         Scenery { ground_m: lawn_m, basin_m, ground_color: Vec3::new(0.3, 0.31, 0.26), ..Default::default() };
     let random = &mut Random(2);
     scenery.add_terrain(0.6, &[], paint);
-    for model in [basin(), terrace(random), ladder(-1.5), parasol(Vec3::new(-0.9, DECK_M, -9.0))] {
+    for model in [basin(), terrace(random), ladder(-1.5), parasol(Vec3::new(-0.9, DECK_M, -8.8))] {
         scenery.add(&model);
     }
     for x in [-3.1, -1.8, 0.1, 1.4] {
-        scenery.add(&lounger(Vec3::new(x, DECK_M, -8.3)));
+        scenery.add(&lounger(Vec3::new(x, DECK_M, -8.0)));
     }
-    for (at, height_m) in [([-9.6, -7.5], 4.6), ([-6.0, -11.8], 5.6), ([4.5, -11.6], 4.9), ([-9.8, 2.0], 5.4)]
+    for (at, height_m) in [([-8.4, -7.5], 4.6), ([-6.0, -10.6], 5.6), ([4.5, -10.4], 4.9), ([-8.5, 2.0], 5.4)]
     {
         let lean = level(random.angle()) * 0.12;
         scenery.add(&palm(scenery.on_ground(at.into()), height_m, lean, random));
     }
-    scenery.scatter(700, [0.0, 0.0], 20.0, |foot, random| {
-        let in_border = (TERRACE_M + 1.6..TERRACE_M + 3.0).contains(&outside_m(foot.xz()));
-        (in_border && foot.z < 8.0 && foot.x < 7.0).then(|| bush(foot, random.range(0.9, 1.6), random))
-    });
-    scenery.scatter(170, [0.0, 0.0], 85.0, |foot, random| {
-        (foot.length() > 27.0).then(|| broadleaf(foot, random.range(6.0, 10.0), random))
+    garden_wall(&mut scenery, random);
+    scenery.scatter(230, [0.0, 0.0], 60.0, |foot, random| {
+        let is_behind_wall = foot.x < -13.5 || foot.z < -15.5;
+        (is_behind_wall || foot.length() > 30.0).then(|| broadleaf(foot, random.range(4.5, 8.5), random))
     });
     Scenery { ground_m, ..scenery }
 }

@@ -2,9 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+use glam::{Quat, Vec2, Vec3};
 
-use super::{Obstacle, Scenery};
+use super::Scenery;
+use crate::surface::Obstacle;
 use crate::render::model::{Material, Model, Paint, color, level, on_sphere};
 use crate::render::noise::{Random, lerp, smoothstep, solid};
 
@@ -66,14 +67,13 @@ impl Scenery {
     pub(super) fn add_boulder(&mut self, at: [f32; 2], radius_m: f32, paint: Paint, random: &mut Random) {
         let foot = self.on_ground(at.into());
         self.add(&rock(foot, radius_m, paint, random));
-        if foot.y + radius_m > -0.1 {
-            self.obstacles.push(Obstacle { at: at.into(), radius_m: 0.85 * radius_m });
-        }
+        self.obstacles.push(Obstacle::Ball { center: foot + Vec3::Y * 0.1 * radius_m, radius_m: 0.9 * radius_m });
     }
 
     pub(super) fn add_post(&mut self, at: [f32; 2], top_m: f32, radius_m: f32, random: &mut Random) {
-        self.add(&pile(self.on_ground(at.into()), top_m, radius_m, random.range(0.01, 0.05), random));
-        self.obstacles.push(Obstacle { at: at.into(), radius_m });
+        let base = self.on_ground(at.into());
+        self.add(&pile(base, top_m, radius_m, random.range(0.01, 0.05), random));
+        self.obstacles.push(Obstacle::Post { base, radius_m, height_m: top_m - base.y });
     }
 
     /// A plank walk along x, from `start` to `end_x`. With `railed`, its piles carry a handrail.
@@ -112,6 +112,8 @@ impl Scenery {
                 model.block(rail, Vec3::new(length_m, 0.1, 0.05), Quat::IDENTITY, beam.brightened(1.1));
             }
         }
+        let (center, half_size) = (Vec3::new(middle_x, deck_m - 0.1, z), Vec3::new(0.5 * length_m, 0.125, HALF_WIDTH_M));
+        self.obstacles.push(Obstacle::Block { center, half_size });
         let bays = (length_m / 2.4).round();
         for bay in 0..=bays as u32 {
             let x = lerp(start_x + 0.2, end_x - 0.25, bay as f32 / bays);
@@ -123,7 +125,7 @@ impl Scenery {
                 let foot = self.on_ground(Vec2::new(x, z + side * (HALF_WIDTH_M + 0.06)));
                 let top_m = deck_m + if railed { 1.1 } else { random.range(0.35, 0.6) };
                 model.append(&pile(foot, top_m, 0.115, 0.008, random));
-                self.obstacles.push(Obstacle { at: foot.xz(), radius_m: 0.115 });
+                self.obstacles.push(Obstacle::Post { base: foot, radius_m: 0.115, height_m: (top_m - foot.y).max(0.1) });
             }
         }
         self.add(&model);

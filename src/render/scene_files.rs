@@ -7,7 +7,8 @@ use std::time::SystemTime;
 use super::panorama::Panorama;
 use super::view::Bounds;
 use super::water_mesh::MeshVertex;
-use super::{RenderError, gltf_mesh, kept};
+use super::kept::{Slot, kept};
+use super::{RenderError, gltf_mesh};
 use crate::graph::{Camera, FileError, SceneName};
 
 /// A file, as of its last change.
@@ -30,8 +31,8 @@ pub struct UserMesh {
 /// Failures are kept too, so that a bad file is not read again for every frame.
 #[derive(Default)]
 pub struct SceneFiles {
-    panorama: Option<(Version, Result<Arc<Panorama>, FileError>)>,
-    mesh: Option<(Version, Result<Arc<UserMesh>, FileError>)>,
+    panorama: Slot<Version, Result<Arc<Panorama>, FileError>>,
+    mesh: Slot<Version, Result<Arc<UserMesh>, FileError>>,
 }
 
 impl SceneFiles {

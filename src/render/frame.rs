@@ -1,0 +1,93 @@
+//! The description of one picture.
+
+use glam::{UVec2, Vec2};
+
+use super::scene_files::{SceneFiles, Version};
+use super::scenery::Scenery;
+use super::{Gpu, RenderError};
+use crate::graph::{Camera, Document, Scene, SceneName};
+
+/// A little more than 7680x4320.
+pub const MAX_PIXELS: u64 = 36_000_000;
+pub const MAX_SAMPLES: u32 = 64;
+/// The eye keeps this far above the ground and the water's level.
+const EYE_CLEARANCE_M: f32 = 0.25;
+
+/// What to draw.
+#[derive(Clone, Copy)]
+pub struct Frame<'a> {
+    /// Gives the folder that the scene's files are relative to.
+    pub document: &'a Document,
+    pub scene: &'a Scene,
+    pub seconds: f64,
+    /// Width and height in pixels, before `scale`.
+    pub size: [u32; 2],
+    /// Below 1, the picture has fewer pixels and is quicker to draw.
+    pub scale: f32,
+    /// How many slightly shifted pictures are averaged. Below 4, an edge filter makes up for them.
+    pub samples: u32,
+    pub wireframe: bool,
+    /// In the `flat` scene, shows transparency over a checkerboard instead of keeping it as alpha.
+    pub checkerboard: bool,
+}
+
+impl<'a> Frame<'a> {
+    /// The document's own scene at time 0, as a live preview draws it.
+    pub fn new(document: &'a Document, size: [u32; 2]) -> Self {
+        let scene = &document.scene;
+        Self {
+            document,
+            scene,
+            seconds: 0.0,
+            size,
+            scale: 1.0,
+            samples: 1,
+            wireframe: false,
+            checkerboard: false,
+        }
+    }
+
+    pub(super) fn file(&self, written: &Option<String>) -> Option<Version> {
+        written.as_ref().map(|written| Version::of(self.document.resolve(written)))
+    }
+
+    pub(super) fn mesh_file(&self) -> Result<Version, RenderError> {
+        let missing =
+            || format!("{}: the `mesh` scene needs a glTF file, and none is named", self.document.name);
+        self.file(&self.scene.mesh).ok_or_else(|| RenderError::Scene(missing()))
+    }
+
+    /// The size in pixels, if all of the frame can be drawn.
+    pub(super) fn checked_size(&self, gpu: &Gpu) -> Result<UVec2, RenderError> {
+        let ([width, height], max_side) = (self.size, gpu.device.limits().max_texture_dimension_2d);
+        if width.min(height) == 0
+            || width.max(height) > max_side
+            || u64::from(width) * u64::from(height) > MAX_PIXELS
+        {
+            return Err(RenderError::Size { width, height, max_side });
+        }
+        if !(0.0..=f64::from(u32::MAX)).contains(&self.seconds) {
+            return Err(RenderError::Scene(format!("the time must be from 0 to {} seconds", u32::MAX)));
+        }
+        self.scene.check().map_err(|cause| RenderError::Scene(format!("{}: {cause}", self.document.name)))?;
+        Ok((UVec2::from(self.size).as_vec2() * self.scale.min(1.0)).round().as_uvec2().max(UVec2::ONE))
+    }
+
+    /// The saved camera or else the scene's own, raised out of the ground and the water.
+    pub(super) fn camera(&self, files: &mut SceneFiles) -> Result<Camera, RenderError> {
+        let name = self.scene.name;
+        let mut camera = match self.scene.camera {
+            Some(camera) => camera,
+            None if name == SceneName::Mesh => files.mesh(&self.mesh_file()?)?.camera,
+            None => name.default_camera(),
+        };
+        while name.has_sea_level() && camera.pitch_deg < 90.0 {
+            let eye = camera.target + camera.backward() * camera.distance_m;
+            if eye.y >= (Scenery::of(name).ground_m)(Vec2::new(eye.x, eye.z)).max(0.0) + EYE_CLEARANCE_M {
+                break;
+            }
+            camera.pitch_deg = (camera.pitch_deg + 0.1).min(90.0);
+        }
+        Ok(camera)
+    }
+}

@@ -1,0 +1,192 @@
+//! What a preview keeps from frame to frame, and how each piece is brought up to date.
+
+use glam::{Mat4, UVec2, Vec2, Vec3};
+use wgpu::TextureUsages;
+
+use super::floating::Floating;
+use super::grid::Grid;
+use super::opaque::{Object, Opaque, ShadowMap, Stage, WetMark};
+use super::passes::{Passes, ScenePasses, WaterPass};
+use super::post::Post;
+use super::resources::{DRAWN, IndexedMesh, Texture};
+use super::scene_files::{SceneFiles, Version};
+use super::scenery::Scenery;
+use super::sky::{BakedSky, dome_width};
+use super::targets::{Copies, Targets};
+use super::water::{FLAT_FORMAT, Water};
+use super::{Frame, Gpu, RenderError, View, water_mesh};
+use crate::atmosphere::fog_per_m;
+use crate::compile::Parameters;
+use crate::compile::host::Host;
+use crate::graph::{Camera, SceneName, Sky};
+use crate::ir::SceneRead;
+
+/// Something costly, with what it was made for.
+pub type Slot<K, T> = Option<(K, T)>;
+
+/// The value in `slot` if it was made for `key`, or else a new one, which replaces it.
+fn cached<K: PartialEq, T, E>(
+    slot: &mut Slot<K, T>,
+    key: K,
+    make: impl FnOnce(&K) -> Result<T, E>,
+) -> Result<&mut T, E> {
+    let entry = match slot.take().filter(|(made_for, _)| *made_for == key) {
+        Some(entry) => entry,
+        None => {
+            let value = make(&key)?;
+            (key, value)
+        }
+    };
+    Ok(&mut slot.insert(entry).1)
+}
+
+/// As [`cached`], for what cannot fail.
+pub fn kept<K: PartialEq, T>(slot: &mut Slot<K, T>, key: K, make: impl FnOnce(&K) -> T) -> &mut T {
+    let Ok(value) = cached(slot, key, |key| Ok::<_, std::convert::Infallible>(make(key)));
+    value
+}
+
+/// Which triangles the water is drawn on.
+#[derive(Clone, PartialEq)]
+enum Triangles {
+    Plane { grid: Grid, view: Box<View>, basin_m: Option<Vec2> },
+    Flat { side_m: f32 },
+    Sphere { towards_eye: Vec3 },
+    File(Version),
+}
+
+impl Triangles {
+    fn upload(&self, gpu: &Gpu, files: &mut SceneFiles, edges: bool) -> Result<IndexedMesh, RenderError> {
+        Ok(match self {
+            Self::Plane { grid, view, basin_m } => water_mesh::upload(gpu, &water_mesh::plane(grid, view, *basin_m), edges),
+            Self::Flat { side_m } => water_mesh::upload(gpu, &water_mesh::cover(*side_m), edges),
+            Self::Sphere { towards_eye } => water_mesh::upload(gpu, &water_mesh::sphere(*towards_eye), edges),
+            Self::File(file) => water_mesh::upload(gpu, &files.mesh(file)?.triangles, edges),
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct Kept {
+    pub files: SceneFiles,
+    pub floating: Slot<SceneName, Floating>,
+    sky: Slot<(Sky, Option<Version>, u32), BakedSky>,
+    pub scene: KeptScene,
+    triangles: Slot<Triangles, IndexedMesh>,
+    edges: Slot<Triangles, IndexedMesh>,
+    pub flat: Slot<UVec2, Texture>,
+    pub post: Slot<UVec2, Post>,
+}
+
+#[derive(Default)]
+pub struct KeptScene {
+    stage: Slot<SceneName, Stage>,
+    shadows: Slot<(SceneName, u32), ShadowMap>,
+    pub targets: Slot<(UVec2, Copies), Targets>,
+    mirror: Slot<UVec2, Targets>,
+}
+
+/// What follows from a frame's description.
+struct Shot<'a> {
+    frame: &'a Frame<'a>,
+    size: UVec2,
+    camera: Camera,
+    view: View,
+    water: Option<&'a Water>,
+}
+
+impl Kept {
+    pub fn prepare<'a>(
+        &'a mut self,
+        gpu: &'a Gpu,
+        frame: &'a Frame<'a>,
+        shown: Option<(&'a Water, &Parameters)>,
+    ) -> Result<Passes<'a>, RenderError> {
+        let (name, sky, size) = (frame.scene.name, &frame.scene.sky, frame.checked_size(gpu)?);
+        let shown = shown.filter(|(water, _)| water.compiled.geometry == name.geometry());
+        let (water, is_flat) = (shown.map(|(water, _)| water), name == SceneName::Flat);
+        let side_m = water.map_or(frame.document.size_m, |water| water.compiled.size_m) as f32;
+        let camera = frame.camera(&mut self.files)?;
+        let view = if is_flat { View::flat(side_m) } else { View::new(&camera, frame.size[0] as f32 / frame.size[1] as f32) };
+        let shot = Shot { frame, size, camera, view, water };
+
+        let stretch = if is_flat { Vec3::new(side_m, 1.0, side_m) } else { Vec3::ONE };
+        let mut objects = vec![Object { shape: None, world_from_model: Mat4::from_scale(stretch), wet_mark: WetMark::level() }];
+        let floating = kept(&mut self.floating, name, |&name| Floating::new(Scenery::of(name)));
+        let triangles = match name {
+            SceneName::Flat => Triangles::Flat { side_m },
+            SceneName::Sphere => Triangles::Sphere { towards_eye: camera.backward() },
+            SceneName::Mesh => Triangles::File(frame.mesh_file()?),
+            _ => {
+                let foci = shown.map(|(water, parameters)| floating.advance(frame, water, parameters, &mut objects));
+                let grid = water_mesh::grid(&camera, &view, size.y, &foci.unwrap_or_default());
+                Triangles::Plane { grid, view: Box::new(view), basin_m: Scenery::of(name).basin_m }
+            }
+        };
+        let files = &mut self.files;
+        let edges = match frame.wireframe && !is_flat {
+            true => Some(&*cached(&mut self.edges, triangles.clone(), |key| key.upload(gpu, files, true))?),
+            false => None,
+        };
+        let triangles = cached(&mut self.triangles, triangles, |key| key.upload(gpu, files, false))?;
+
+        let sky_key = (Sky { exposure_stops: 0.0, ..sky.clone() }, frame.file(&sky.panorama), dome_width(frame.size[1]));
+        let baked = cached(&mut self.sky, sky_key, |(sky, file, width)| -> Result<_, RenderError> {
+            let panorama = file.as_ref().map(|file| files.panorama(file)).transpose()?;
+            Ok(BakedSky::new(gpu, sky, panorama.as_deref(), *width))
+        })?;
+        let light = baked.lighting;
+        let scene = match !is_flat || water.is_some_and(Water::reads_scene) {
+            true => Some(self.scene.prepare(gpu, &shot, baked, &objects)),
+            false => None,
+        };
+
+        let mut host = Host {
+            view_from_world: view.view_from_world(),
+            world_from_model: Mat4::IDENTITY,
+            shadow_from_world: scene.as_ref().map_or(Mat4::IDENTITY, |scene| scene.opaque.shadow_view.clip_from_world()),
+            camera_position: view.eye(),
+            sun_direction: light.towards_light,
+            sun_color: light.light_color,
+            orthographic: view.orthographic.into(),
+            ambient_color: light.ambient_color,
+            fog_per_m: fog_per_m(sky),
+            viewport_px: size.as_vec2(),
+            near_m: view.near_m,
+            far_m: view.far_m,
+            ..Default::default()
+        };
+        host.set_time(frame.seconds);
+        let water = shown.map(|(water, parameters)| {
+            WaterPass { water, graph_group: water.bind_graph(gpu, parameters, frame.seconds), host, triangles, edges }
+        });
+        let make_flat = |&size: &UVec2| gpu.texture("flat", size, FLAT_FORMAT, DRAWN | TextureUsages::COPY_SRC);
+        let flat = is_flat.then_some(&mut self.flat).map(|slot| &*kept(slot, size, make_flat));
+        let post = kept(&mut self.post, size, |&size| Post::new(gpu, size));
+        Ok(Passes { gpu, frame, view, scene, water, flat, post })
+    }
+}
+
+impl KeptScene {
+    fn prepare<'a>(&'a mut self, gpu: &'a Gpu, shot: &Shot, sky: &'a mut BakedSky, objects: &[Object]) -> ScenePasses<'a> {
+        let Shot { frame, size, camera, .. } = *shot;
+        let (name, reads) = (frame.scene.name, |read| shot.water.is_some_and(|water| water.reads(read)));
+        gpu.submit(|encoder| sky.reveal(gpu, encoder, &shot.view));
+
+        let shadow_texels = if frame.size[1] > 400 { 2048 } else { 1024 };
+        // In steps of half an octave, so that zooming seldom redraws the scenery's shadows.
+        let reach_m = (0.5 * (2.0 * (2.2 * camera.distance_m).clamp(8.0, 256.0).log2()).round()).exp2();
+        let shadow_view = View::shadow(sky.lighting.towards_light, camera.target, reach_m, shadow_texels);
+        let shadows = kept(&mut self.shadows, (name, shadow_texels), |&(_, side)| ShadowMap::new(gpu, side));
+        let stage = kept(&mut self.stage, name, |&name| Stage::new(gpu, name));
+
+        let copies = Copies { color: reads(SceneRead::Color), depth: reads(SceneRead::Position), normal: reads(SceneRead::Normal) };
+        let mirror_size = if gpu.is_software() && frame.samples < 2 { size / 2 } else { size };
+        let make_mirror = |&size: &UVec2| Targets::new(gpu, size, Copies::default());
+        ScenePasses {
+            opaque: Opaque::new(gpu, stage, sky, shadows, shadow_view, fog_per_m(&frame.scene.sky), objects),
+            targets: kept(&mut self.targets, (size, copies), |&(size, copies)| Targets::new(gpu, size, copies)),
+            mirror: reads(SceneRead::Reflection).then_some(&mut self.mirror).map(|slot| &*kept(slot, mirror_size, make_mirror)),
+        }
+    }
+}
