@@ -42,11 +42,13 @@ fn cloud_outline(point_km: vec3f, height: f32) -> f32 {
     return gathering - mix(0.74, 0.14, bake.cloud_cover) - 0.33 * height * height - 0.12 * ramp(0.09, 0.0, height);
 }
 
+fn billow(point_km: vec3f) -> f32 {
+    return textureSampleLevel(billows, repeat_sampler, point_km / 2.3, 0.0).r;
+}
+
 // Billows eat into the outline, at two sizes.
 fn cloud_density(point_km: vec3f, outline: f32) -> f32 {
-    let lumps = textureSampleLevel(billows, repeat_sampler, point_km / 2.3, 0.0).r;
-    let frills = textureSampleLevel(billows, repeat_sampler, point_km.zxy / 0.67, 0.0).r;
-    return saturate((outline - 0.17 * (1.0 - lumps) - 0.05 * (1.0 - frills) + 0.05) * 16.0);
+    return saturate((outline - 0.17 + 0.17 * billow(point_km) + 0.05 * billow(3.4 * point_km.zxy)) * 16.0);
 }
 
 // The light that clouds send along a ray, and in alpha what they let through. The ray strides
@@ -76,7 +78,7 @@ fn cumulus(direction: vec3f, fine_km: f32) -> vec4f {
                 let shade = 1.3 * cloud_density(point_km + 0.6 * reach, mix(outline, beyond, 0.3)) + 11.0 * max(beyond, 0.0);
                 // The second, slower term stands for light that has bounced many times.
                 let sun = bake.light_color * (0.8 * phase * exp(-shade) + 0.22 * exp(-0.22 * shade));
-                let gloom = exp(-(0.9 + 2.6 * overcast) * outline) * (1.0 + 0.7 * overcast);
+                let gloom = exp(-(0.9 + 2.6 * overcast) * outline) * (1.0 + overcast * (0.1 + 1.1 * billow(point_km * 0.8)));
                 let caught = through * (1.0 - exp(-density * EXTINCTION_PER_KM * step_km));
                 scattered += caught * (sun + bake.ambient_color * mix(0.95, 1.3, height) * gloom);
                 through -= caught;

@@ -4,5 +4,7 @@
 
 mod compiler;
 mod editor;
+#[cfg(feature = "render")]
+mod preview;
 mod support;
 mod surface;

@@ -1,5 +1,6 @@
 //! Builds water pipelines on a thread of their own. Of the requests waiting, only the newest is built.
 
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, mpsc};
 
 use super::water::Water;
@@ -21,6 +22,7 @@ pub struct Request {
 type Answer = Result<Water, RenderError>;
 
 pub struct Builder {
+    pub pipelines_built: Arc<AtomicUsize>,
     requests: mpsc::Sender<(Request, mpsc::Sender<Answer>)>,
 }
 
@@ -28,18 +30,20 @@ impl Builder {
     /// The thread ends when the builder is dropped.
     pub fn new(gpu: Gpu) -> Self {
         let (requests, waiting) = mpsc::channel::<(Request, mpsc::Sender<Answer>)>();
+        let pipelines_built = Arc::default();
+        let counter = Arc::clone(&pipelines_built);
         let work = move || {
             while let Ok(first) = waiting.recv() {
                 let (request, answer) = waiting.try_iter().last().unwrap_or(first);
                 let Request { compiled, images, previous, on_done } = request;
-                if answer.send(Water::new(&gpu, compiled, images, previous.as_deref())).is_ok() {
+                if answer.send(Water::new(&gpu, compiled, images, previous.as_deref(), &counter)).is_ok() {
                     on_done();
                 }
             }
         };
         // If the thread cannot start, every answer's channel is closed, which reports it.
         drop(std::thread::Builder::new().name("water pipelines".into()).stack_size(STACK_BYTES).spawn(work));
-        Self { requests }
+        Self { pipelines_built, requests }
     }
 
     /// Dropping the receiver discards the answer.

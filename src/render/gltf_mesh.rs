@@ -27,8 +27,9 @@ pub fn load(path: &Path) -> Result<Mesh, FileError> {
 
 fn read(path: &Path) -> Outcome<Mesh> {
     let bytes = crate::files::read(path, MAX_FILE_MIB)?;
-    let gltf::Gltf { document, blob } =
-        gltf::Gltf::from_slice(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes))?;
+    let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
+    let gltf::Gltf { document, blob } = gltf::Gltf::from_slice_without_validation(bytes)?;
+    let document = validated(document.into_json())?;
     let buffers = gltf::import_buffers(&document, path.parent(), blob)
         .map_err(|error| format!("its buffers: {error}"))?;
     let mut mesh = Mesh::default();
@@ -51,6 +52,20 @@ fn read(path: &Path) -> Outcome<Mesh> {
     }
     complete(&mut mesh);
     Ok(mesh)
+}
+
+fn validated(mut root: gltf::json::Root) -> Outcome<gltf::Document> {
+    // Only geometry is read, so extensions for looks may be required without harm.
+    root.extensions_required.retain(|name| !name.contains("_materials_") && !name.contains("_texture_") && !name.contains("_lights_"));
+    if let Some(name) = root.extensions_required.first() {
+        return Err(format!("it needs the extension {name}; export it without compression").into());
+    }
+    // The crate's validator follows these before it checks them.
+    let mut used = root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
+    if let Some(accessor) = used.find(|accessor| accessor.value() >= root.accessors.len()) {
+        return Err(format!("accessor {} is out of bounds", accessor.value()).into());
+    }
+    Ok(gltf::Document::from_json(root)?)
 }
 
 /// The `gltf` crate trusts accessors, and panics on those that the specification forbids.
@@ -81,6 +96,14 @@ fn check_accessors(primitive: &gltf::Primitive) -> Outcome {
         }
         if accessor.count() > if semantic.is_some() { MAX_VERTICES } else { 3 * MAX_TRIANGLES } {
             return Err(too_large());
+        }
+        let holds_it = |view: gltf::buffer::View| {
+            let stride = view.stride().unwrap_or(accessor.size());
+            let end = accessor.offset().saturating_add(stride * (accessor.count() - 1) + accessor.size());
+            end <= view.length() && view.offset().saturating_add(view.length()) <= view.buffer().length()
+        };
+        if !accessor.view().is_none_or(holds_it) {
+            return Err(format!("accessor {} runs past the end of its buffer", accessor.index()).into());
         }
     }
     Ok(())

@@ -2,7 +2,6 @@
 
 use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock, mpsc};
 
 use super::RenderError;
@@ -26,7 +25,6 @@ pub(super) struct Shared {
     adapter: wgpu::AdapterInfo,
     lost: Arc<OnceLock<String>>,
     pub pipelines: ScenePipelines,
-    pub water_pipelines_built: AtomicUsize,
 }
 
 impl Gpu {
@@ -80,7 +78,7 @@ impl Gpu {
             adapter,
             lost,
             pipelines: ScenePipelines::default(),
-            water_pipelines_built: AtomicUsize::new(0),
+             
         };
         Self { device, queue, shared: Arc::new(shared) }
     }

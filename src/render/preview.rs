@@ -24,7 +24,6 @@ pub struct Preview {
     building: Option<(mpsc::Receiver<Result<Water, RenderError>>, Parameters)>,
     /// Whether the newest graph failed to build, so that its parameters are not the shown one's.
     refused: bool,
-    pipelines_before: usize,
     kept: Kept,
     timer: Option<Timer>,
     view: Option<View>,
@@ -38,7 +37,7 @@ impl Preview {
             shown: None,
             building: None,
             refused: false,
-            pipelines_before: gpu.shared.water_pipelines_built.load(Ordering::Relaxed),
+             
             kept: Kept::default(),
             timer: Timer::new(gpu),
             view: None,
@@ -102,9 +101,9 @@ impl Preview {
         }
     }
 
-    /// How many water pipelines the device has built since this preview was made.
+    /// How many water pipelines this preview has built.
     pub fn pipelines_built(&self) -> usize {
-        self.gpu.shared.water_pipelines_built.load(Ordering::Relaxed) - self.pipelines_before
+        self.builder.pipelines_built.load(Ordering::Relaxed)
     }
 
     /// The camera that a frame is drawn with: the saved one, or else the scene's own.

@@ -1,6 +1,6 @@
 //! A compiled graph as a wgpu pipeline with its textures.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use glam::UVec3;
@@ -45,6 +45,7 @@ impl Water {
         compiled: Arc<Compiled>,
         images: Vec<Arc<Image>>,
         previous: Option<&Self>,
+        pipelines_built: &AtomicUsize,
     ) -> Result<Self, RenderError> {
         let refused = |cause: String| RenderError::Shader { graph: compiled.name.clone(), cause };
         if images.len() != compiled.textures.len() {
@@ -65,7 +66,11 @@ impl Water {
             };
             let pipeline = match previous.map(|water| &water.pipeline).filter(same) {
                 Some(pipeline) => Arc::clone(pipeline),
-                None => Arc::new(Pipeline::new(gpu, shader)?),
+                None => {
+let pipeline = Pipeline::new(gpu, shader)?;
+pipelines_built.fetch_add(1, Ordering::Relaxed);
+Arc::new(pipeline)
+}
             };
             let texture = |binding: &crate::compile::wgsl::TextureBinding| {
                 let image = &images[binding.id.0 as usize];
@@ -250,7 +255,6 @@ fn create_pipeline(
     groups: &[wgpu::BindGroupLayout; 2],
     lines: Option<&wgpu::ShaderModule>,
 ) -> wgpu::RenderPipeline {
-    gpu.shared.water_pipelines_built.fetch_add(1, Ordering::Relaxed);
     let mut target = wgpu::ColorTargetState::from(HDR_FORMAT);
     let mut primitive = wgpu::PrimitiveState::default();
     let mut depth = Some(depth_state(shader.state.depth_write, wgpu::CompareFunction::Greater));
