@@ -85,6 +85,10 @@ fn ground(record: Record, point: vec3f, pixel_m: f32) -> Surface {
         albedo = base * mix(1.0, bed.tone, 0.5 + 0.5 * relief) * hue_shift(bed.hue, select(0.42, 0.12, sandy));
         albedo *= mix(1.0, broad.tone, 0.3);
         slope = bed.slope * relief;
+        // Silt settles over deep pebbles.
+        let silt = f32(!sandy) * ramp(-1.2, -3.2, point.y + 1.5 * (broad.hue - 0.5));
+        albedo = mix(albedo, vec3f(0.085, 0.08, 0.055) * broad.tone, silt);
+        slope *= 1.0 - 0.9 * silt;
     }
     if cover > 0.0 {
         // Far away the same texture stands for bushes and crags, not for blades.
@@ -94,6 +98,18 @@ fn ground(record: Record, point: vec3f, pixel_m: f32) -> Surface {
         let tint = mix(vec3f(1.0), turf.tone * hue_shift(turf.hue, 0.4), strength) * hue_shift(broad.hue, 0.5);
         albedo = mix(albedo, linear_from_srgb(record.srgb) * tint * broad.tone, cover);
         slope = mix(slope, 0.8 * strength * turf.slope + 0.4 * broad.slope, cover);
+    }
+    if point.y > 60.0 {
+        // Mountains get finer crags than their mesh has, bare where steep and snowy where high.
+        let crag = rock_detail(point, record.normal, 760.0, pixel_m);
+        let alpine = ramp(60.0, 170.0, point.y);
+        slope = mix(slope, 1.5 * crag.slope, alpine);
+        let level = bumped(record.normal, 0.7 * slope).y;
+        let bare = alpine * ramp(0.0, 70.0, point.y - 160.0 + 330.0 * (0.8 - level));
+        albedo = mix(albedo, vec3f(0.17, 0.16, 0.155) * crag.tone * hue_shift(crag.hue, 0.3), bare);
+        let snow = ramp(0.0, 30.0, point.y - 300.0 + 420.0 * (level - 0.8) + 130.0 * (crag.hue - 0.5));
+        albedo = mix(albedo, vec3f(0.8, 0.83, 0.88), snow);
+        slope *= 1.0 - 0.6 * snow;
     }
     return Surface(albedo, bumped(record.normal, slope), 0.9, 0.02 * (1.0 - cover), 0.8);
 }

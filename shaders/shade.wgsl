@@ -57,7 +57,10 @@ fn light(surface: Surface, record: Record, point: vec3f, towards_eye: vec3f) -> 
     let bounce = view.ground_color * (view.ambient_color + view.light_color * view.towards_light.y);
     // The half of the sky round the sun is the brighter, which keeps form in the shade.
     let sunward = 1.0 + 0.25 * dot(normal.xz, view.towards_light.xz);
-    let ambient = mix(bounce, view.ambient_color * sunward, 0.5 + 0.5 * normal.y) * record.openness;
+    var ambient = mix(bounce, view.ambient_color * sunward, 0.5 + 0.5 * normal.y) * record.openness;
+    if record.material == LEAF {
+        ambient += 0.45 * view.ambient_color * vec3f(1.1, 1.0, 0.6) * sqrt(record.openness);
+    }
     let metal = f32(record.material == STEEL);
     var color = surface.albedo * (1.0 - 0.85 * metal) * (sun * (facing + through) + ambient);
 

@@ -61,20 +61,22 @@ fn cumulus(direction: vec3f, fine_km: f32) -> vec4f {
     let phase = 0.7 + 0.1 * sunward + 0.035 / pow(1.08 - sunward, 1.25);
     let reach = bake.towards_light * 0.22;
     let overcast = ramp(0.55, 1.0, bake.cloud_cover);
+    // While the water glitters with the sun or moon, no cloud may hide it.
+    let parting = 0.4 * (1.0 - overcast) * exp((sunward - 1.0) * 230.0);
     var scattered = vec3f(0.0);
     var through = 1.0;
     var along_km = 0.0;
     while along_km < length_km && through > 0.03 {
         let height = along_km / length_km;
         let point_km = direction * (start_km + along_km);
-        let outline = cloud_outline(point_km, height);
+        let outline = cloud_outline(point_km, height) - parting;
         // The outline rises fastest at the base of the layer.
         let slope_per_km = 0.33 + 1.6 * direction.y * f32(height < 0.1);
         along_km += max(step_km, -outline / slope_per_km);
         if outline > 0.0 {
             let density = cloud_density(point_km, outline);
             if density > 0.0 {
-                let beyond = cloud_outline(point_km + 2.5 * reach, height + 2.5 * reach.y / CLOUD_DEPTH_KM);
+                let beyond = cloud_outline(point_km + 2.5 * reach, height + 2.5 * reach.y / CLOUD_DEPTH_KM) - parting;
                 let shade = 1.3 * cloud_density(point_km + 0.6 * reach, mix(outline, beyond, 0.3)) + 11.0 * max(beyond, 0.0);
                 // The second, slower term stands for light that has bounced many times.
                 let sun = bake.light_color * (0.8 * phase * exp(-shade) + 0.22 * exp(-0.22 * shade));

@@ -120,7 +120,7 @@ pub fn clear_sky(sky: &Sky) -> (Lighting, Vec<Vec3>) {
     let air = Air { dust_per_km: 0.005 * (0.4 + 0.6 * sky.haze.min(12.0)) };
     let [sun, moon] = sun_and_moon(sky);
     let night = smoothstep(-0.03, -0.13, sun.y);
-    let sun_exposure = lerp(3.3, 1.42, smoothstep(-0.04, 0.42, sun.y)) * smoothstep(-0.2, -0.02, sun.y);
+    let sun_exposure = lerp(2.9, 1.42, smoothstep(-0.15, 0.75, sun.y)) * smoothstep(-0.2, -0.02, sun.y);
     let overcast = smoothstep(0.55, 1.0, sky.clouds);
     // The moon's sky is the sun's at a greater height, tinted as night looks to the eye.
     let high_moon = moon.with_y(moon.y + 0.25).normalize();
@@ -156,7 +156,7 @@ pub fn clear_sky(sky: &Sky) -> (Lighting, Vec<Vec3>) {
         *color = color.lerp(gloom * 1.25, 0.95 * overcast);
     }
     // Clouds and the ground whiten the blue of the open sky.
-    let ambient = 1.25 * skylight.lerp(Vec3::splat(luminance(skylight)), 0.35) + 0.06 * cloud_light_color;
+    let ambient = 1.25 * skylight.lerp(Vec3::splat(luminance(skylight)), 0.35) + 0.085 * cloud_light_color;
     let sunshine = 1.0 - 0.93 * overcast;
     let lighting = Lighting {
         towards_light,

@@ -23,7 +23,7 @@ fn inland_m(at: Vec2) -> f32 {
 fn ground_m(at: Vec2) -> f32 {
     let inland = inland_m(at);
     if inland < 0.0 {
-        return (0.2 * inland).max(0.04 * inland - 2.2) + 0.1 * fractal(at / 3.0, 2, 13);
+        return (0.2 * inland - 0.012 * inland * inland).max(0.05 * inland - 4.5) + 0.1 * fractal(at / 3.0, 2, 13);
     }
     let bank = 0.75 * smoothstep(-1.0, 3.0, inland) - 0.117
         + 0.06 * inland.min(60.0)
@@ -31,25 +31,19 @@ fn ground_m(at: Vec2) -> f32 {
     let hills = smoothstep(15.0, 420.0, inland) * (30.0 + 36.0 * fractal(at / 420.0, 3, 14));
     let warped = at + 130.0 * Vec2::new(fractal(at / 800.0, 2, 16), fractal(at / 800.0, 2, 17));
     let peaks = smoothstep(650.0, 2500.0, inland) * smoothstep(4100.0, 3100.0, at.length());
-    bank + hills + peaks * (20.0 + 590.0 * ridges(warped / 1500.0, 6, 21).powf(1.8))
+    bank + hills + peaks * (20.0 + 590.0 * ridges(warped / 1500.0, 5, 21).powf(1.8))
 }
 
-fn paint(point: Vec3, normal: Vec3) -> Paint {
-    let patchy = fractal(point.xz() / 160.0, 3, 18);
-    let height_m = point.y + 70.0 * patchy;
-    let forest = Material::Pebbles.colored(0x66783a).mixed(color(0x2f4529), smoothstep(0.8, 3.0, point.y));
-    let alpine = forest.mixed(color(0x62703f), smoothstep(100.0, 180.0, height_m));
-    let bare = smoothstep(140.0, 250.0, height_m + 380.0 * (0.85 - normal.y));
-    let snow = smoothstep(270.0, 350.0, height_m + 300.0 * (normal.y - 0.8));
-    let paint =
-        alpine.mixed(color(0x76726f), bare * smoothstep(60.0, 120.0, point.y)).mixed(color(0xdde2ea), snow);
-    Paint { cover: smoothstep(0.1, 0.6, point.y), ..paint }
+fn paint(point: Vec3, _normal: Vec3) -> Paint {
+    let forest = Material::Pebbles.colored(0x66783a).mixed(color(0x36502e), smoothstep(0.8, 3.0, point.y));
+    let meadow = smoothstep(0.15, 0.4, fractal(point.xz() / 190.0, 3, 18) + (point.y - 70.0) / 220.0);
+    Paint { cover: smoothstep(0.1, 0.6, point.y), ..forest.mixed(color(0x64763f), meadow) }
 }
 
 pub fn build() -> Scenery {
     let mut scenery = Scenery { ground_m, ground_color: Vec3::new(0.06, 0.09, 0.07), ..Default::default() };
     let random = &mut Random(8);
-    scenery.add_terrain(0.5, &[landmark(Vec2::new(-900.0, -2400.0), 900.0, 17.0), landmark(Vec2::new(900.0, -2400.0), 900.0, 17.0)], paint);
+    scenery.add_terrain(0.5, &[landmark(Vec2::new(-900.0, -2400.0), 900.0, 33.0), landmark(Vec2::new(900.0, -2400.0), 900.0, 33.0)], paint);
     scenery.add_jetty([-14.5, -5.0], -3.0, 0.6, false, random);
     scenery.add_post([5.6, -4.5], 1.0, 0.12, random);
 
