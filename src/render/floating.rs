@@ -53,12 +53,19 @@ impl Floating {
 
     /// Moves on to the frame's time. Wets the scenery, which is the first of `objects`, adds the
     /// floaters after it, and returns where the water's mesh must be fine.
-    pub fn advance(&mut self, frame: &Frame, water: &Water, parameters: &Parameters, objects: &mut Vec<Object>) -> Vec<Focus> {
+    pub fn advance(
+        &mut self,
+        frame: &Frame,
+        water: &Water,
+        parameters: &Parameters,
+        objects: &mut Vec<Object>,
+    ) -> Vec<Focus> {
         let (Some(mut surface), seconds) = (water.surface.clone(), frame.seconds) else { return Vec::new() };
         surface.set_parameters(parameters);
         if self.has_shore {
             let identity = Identity(Arc::downgrade(&water.compiled), water.uniform_bytes(parameters, 0.0));
-            objects[0].wet_mark = shore_mark(kept(&mut self.snapshots, identity, |_| BTreeMap::new()), &surface, seconds);
+            objects[0].wet_mark =
+                shore_mark(kept(&mut self.snapshots, identity, |_| BTreeMap::new()), &surface, seconds);
         }
         let placed = frame.scene.floaters.clone().unwrap_or_else(|| frame.scene.name.default_floaters());
         self.floaters.set(&placed);
@@ -72,7 +79,8 @@ impl Floating {
                 world_from_model: Mat4::from_rotation_translation(pose.rotation, pose.position),
                 wet_mark: mark(&surface, pose.position.xz(), 2.0 * radius_m, 8, seconds),
             });
-            let at = (rest_position(&surface, pose.position.xz(), seconds) / FOCUS_STEP_M).round() * FOCUS_STEP_M;
+            let at =
+                (rest_position(&surface, pose.position.xz(), seconds) / FOCUS_STEP_M).round() * FOCUS_STEP_M;
             let radius_m = radius_m + FINE_MARGIN_M + FOCUS_STEP_M;
             foci.push(Focus { at: Vec3::new(at.x, 0.0, at.y), radius_m, cell_m: FINE_CELL_M, growth: 0.22 });
         }
@@ -89,7 +97,9 @@ fn rest_position(surface: &Surface, xz: Vec2, seconds: f64) -> Vec2 {
 /// The water's height over a square.
 fn mark(surface: &Surface, centre: Vec2, side_m: f32, cells: u32, seconds: f64) -> WetMark {
     let corner = centre - 0.5 * side_m;
-    let point = |index: u32| corner + Vec2::new((index % (cells + 1)) as f32, (index / (cells + 1)) as f32) * side_m / cells as f32;
+    let point = |index: u32| {
+        corner + Vec2::new((index % (cells + 1)) as f32, (index / (cells + 1)) as f32) * side_m / cells as f32
+    };
     let points: Vec<Vec2> = (0..(cells + 1).pow(2)).map(point).collect();
     let mut heights_m = vec![0.0; points.len()];
     surface.heights(&points, seconds, &mut heights_m);
@@ -104,10 +114,13 @@ fn shore_mark(snapshots: &mut BTreeMap<i64, Vec<f32>>, surface: &Surface, second
     let wanted = latest + 1 - DRYING_SNAPSHOTS..=latest + 1;
     snapshots.retain(|index, _| wanted.contains(index));
     for index in wanted {
-        let take = || mark(surface, Vec2::ZERO, SHORE_SIDE_M, SHORE_SIDE_M as u32, index as f64 * SNAPSHOT_S).heights_m;
+        let take = || {
+            mark(surface, Vec2::ZERO, SHORE_SIDE_M, SHORE_SIDE_M as u32, index as f64 * SNAPSHOT_S).heights_m
+        };
         snapshots.entry(index).or_insert_with(take);
     }
-    let now: Vec<f32> = snapshots[&latest].iter().zip(&snapshots[&(latest + 1)]).map(|(&a, &b)| lerp(a, b, since)).collect();
+    let now: Vec<f32> =
+        snapshots[&latest].iter().zip(&snapshots[&(latest + 1)]).map(|(&a, &b)| lerp(a, b, since)).collect();
     let mut heights_m = now.clone();
     for (index, earlier) in snapshots.range(..=latest) {
         let dried = (((latest - index) as f32 + since) / DRYING_SNAPSHOTS as f32).powi(2);

@@ -56,12 +56,18 @@ fn read(path: &Path) -> Outcome<Mesh> {
 
 fn validated(mut root: gltf::json::Root) -> Outcome<gltf::Document> {
     // Only geometry is read, so extensions for looks may be required without harm.
-    root.extensions_required.retain(|name| !name.contains("_materials_") && !name.contains("_texture_") && !name.contains("_lights_"));
+    root.extensions_required.retain(|name| {
+        !name.contains("_materials_") && !name.contains("_texture_") && !name.contains("_lights_")
+    });
     if let Some(name) = root.extensions_required.first() {
         return Err(format!("it needs the extension {name}; export it without compression").into());
     }
     // The crate's validator follows these before it checks them.
-    let mut used = root.meshes.iter().flat_map(|mesh| &mesh.primitives).flat_map(|primitive| primitive.attributes.values());
+    let mut used = root
+        .meshes
+        .iter()
+        .flat_map(|mesh| &mesh.primitives)
+        .flat_map(|primitive| primitive.attributes.values());
     if let Some(accessor) = used.find(|accessor| accessor.value() >= root.accessors.len()) {
         return Err(format!("accessor {} is out of bounds", accessor.value()).into());
     }

@@ -74,12 +74,7 @@ impl Gpu {
         device.set_device_lost_callback(move |_, message| {
             report.get_or_init(|| message);
         });
-        let shared = Shared {
-            adapter,
-            lost,
-            pipelines: ScenePipelines::default(),
-             
-        };
+        let shared = Shared { adapter, lost, pipelines: ScenePipelines::default() };
         Self { device, queue, shared: Arc::new(shared) }
     }
 

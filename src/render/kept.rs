@@ -58,7 +58,9 @@ enum Triangles {
 impl Triangles {
     fn upload(&self, gpu: &Gpu, files: &mut SceneFiles, edges: bool) -> Result<IndexedMesh, RenderError> {
         Ok(match self {
-            Self::Plane { grid, view, basin_m } => water_mesh::upload(gpu, &water_mesh::plane(grid, view, *basin_m), edges),
+            Self::Plane { grid, view, basin_m } => {
+                water_mesh::upload(gpu, &water_mesh::plane(grid, view, *basin_m), edges)
+            }
             Self::Flat { side_m } => water_mesh::upload(gpu, &water_mesh::cover(*side_m), edges),
             Self::Sphere { towards_eye } => water_mesh::upload(gpu, &water_mesh::sphere(*towards_eye), edges),
             Self::File(file) => water_mesh::upload(gpu, &files.mesh(file)?.triangles, edges),
@@ -107,18 +109,27 @@ impl Kept {
         let (water, is_flat) = (shown.map(|(water, _)| water), name == SceneName::Flat);
         let side_m = water.map_or(frame.document.size_m, |water| water.compiled.size_m) as f32;
         let camera = frame.camera(&mut self.files)?;
-        let view = if is_flat { View::flat(side_m) } else { View::new(&camera, frame.size[0] as f32 / frame.size[1] as f32) };
+        let view = if is_flat {
+            View::flat(side_m)
+        } else {
+            View::new(&camera, frame.size[0] as f32 / frame.size[1] as f32)
+        };
         let shot = Shot { frame, size, camera, view, water };
 
         let stretch = if is_flat { Vec3::new(side_m, 1.0, side_m) } else { Vec3::ONE };
-        let mut objects = vec![Object { shape: None, world_from_model: Mat4::from_scale(stretch), wet_mark: WetMark::level() }];
+        let mut objects = vec![Object {
+            shape: None,
+            world_from_model: Mat4::from_scale(stretch),
+            wet_mark: WetMark::level(),
+        }];
         let floating = kept(&mut self.floating, name, |&name| Floating::new(Scenery::of(name)));
         let triangles = match name {
             SceneName::Flat => Triangles::Flat { side_m },
             SceneName::Sphere => Triangles::Sphere { towards_eye: camera.backward() },
             SceneName::Mesh => Triangles::File(frame.mesh_file()?),
             _ => {
-                let foci = shown.map(|(water, parameters)| floating.advance(frame, water, parameters, &mut objects));
+                let foci =
+                    shown.map(|(water, parameters)| floating.advance(frame, water, parameters, &mut objects));
                 let grid = water_mesh::grid(&camera, &view, size.y, &foci.unwrap_or_default());
                 Triangles::Plane { grid, view: Box::new(view), basin_m: Scenery::of(name).basin_m }
             }
@@ -130,7 +141,11 @@ impl Kept {
         };
         let triangles = cached(&mut self.triangles, triangles, |key| key.upload(gpu, files, false))?;
 
-        let sky_key = (Sky { exposure_stops: 0.0, ..sky.clone() }, frame.file(&sky.panorama), dome_width(frame.size[1]));
+        let sky_key = (
+            Sky { exposure_stops: 0.0, ..sky.clone() },
+            frame.file(&sky.panorama),
+            dome_width(frame.size[1]),
+        );
         let baked = cached(&mut self.sky, sky_key, |(sky, file, width)| -> Result<_, RenderError> {
             let panorama = file.as_ref().map(|file| files.panorama(file)).transpose()?;
             Ok(BakedSky::new(gpu, sky, panorama.as_deref(), *width))
@@ -144,7 +159,9 @@ impl Kept {
         let mut host = Host {
             view_from_world: view.view_from_world(),
             world_from_model: Mat4::IDENTITY,
-            shadow_from_world: scene.as_ref().map_or(Mat4::IDENTITY, |scene| scene.opaque.shadow_view.clip_from_world()),
+            shadow_from_world: scene
+                .as_ref()
+                .map_or(Mat4::IDENTITY, |scene| scene.opaque.shadow_view.clip_from_world()),
             camera_position: view.eye(),
             sun_direction: light.towards_light,
             sun_color: light.light_color,
@@ -157,10 +174,15 @@ impl Kept {
             ..Default::default()
         };
         host.set_time(frame.seconds);
-        let water = shown.map(|(water, parameters)| {
-            WaterPass { water, graph_group: water.bind_graph(gpu, parameters, frame.seconds), host, triangles, edges }
+        let water = shown.map(|(water, parameters)| WaterPass {
+            water,
+            graph_group: water.bind_graph(gpu, parameters, frame.seconds),
+            host,
+            triangles,
+            edges,
         });
-        let make_flat = |&size: &UVec2| gpu.texture("flat", size, FLAT_FORMAT, DRAWN | TextureUsages::COPY_SRC);
+        let make_flat =
+            |&size: &UVec2| gpu.texture("flat", size, FLAT_FORMAT, DRAWN | TextureUsages::COPY_SRC);
         let flat = is_flat.then_some(&mut self.flat).map(|slot| &*kept(slot, size, make_flat));
         let post = kept(&mut self.post, size, |&size| Post::new(gpu, size));
         Ok(Passes { gpu, frame, view, scene, water, flat, post })
@@ -168,7 +190,13 @@ impl Kept {
 }
 
 impl KeptScene {
-    fn prepare<'a>(&'a mut self, gpu: &'a Gpu, shot: &Shot, sky: &'a mut BakedSky, objects: &[Object]) -> ScenePasses<'a> {
+    fn prepare<'a>(
+        &'a mut self,
+        gpu: &'a Gpu,
+        shot: &Shot,
+        sky: &'a mut BakedSky,
+        objects: &[Object],
+    ) -> ScenePasses<'a> {
         let Shot { frame, size, camera, .. } = *shot;
         let (name, reads) = (frame.scene.name, |read| shot.water.is_some_and(|water| water.reads(read)));
         gpu.submit(|encoder| sky.reveal(gpu, encoder, &shot.view));
@@ -180,13 +208,21 @@ impl KeptScene {
         let shadows = kept(&mut self.shadows, (name, shadow_texels), |&(_, side)| ShadowMap::new(gpu, side));
         let stage = kept(&mut self.stage, name, |&name| Stage::new(gpu, name));
 
-        let copies = Copies { color: reads(SceneRead::Color), depth: reads(SceneRead::Position), normal: reads(SceneRead::Normal) };
+        let copies = Copies {
+            color: reads(SceneRead::Color),
+            depth: reads(SceneRead::Position),
+            normal: reads(SceneRead::Normal),
+        };
         let mirror_size = if gpu.is_software() && frame.samples < 2 { size / 2 } else { size };
         let make_mirror = |&size: &UVec2| Targets::new(gpu, size, Copies::default());
         ScenePasses {
             opaque: Opaque::new(gpu, stage, sky, shadows, shadow_view, fog_per_m(&frame.scene.sky), objects),
-            targets: kept(&mut self.targets, (size, copies), |&(size, copies)| Targets::new(gpu, size, copies)),
-            mirror: reads(SceneRead::Reflection).then_some(&mut self.mirror).map(|slot| &*kept(slot, mirror_size, make_mirror)),
+            targets: kept(&mut self.targets, (size, copies), |&(size, copies)| {
+                Targets::new(gpu, size, copies)
+            }),
+            mirror: reads(SceneRead::Reflection)
+                .then_some(&mut self.mirror)
+                .map(|slot| &*kept(slot, mirror_size, make_mirror)),
         }
     }
 }

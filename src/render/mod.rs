@@ -17,23 +17,23 @@
 mod builder;
 mod floater_models;
 mod floating;
+mod frame;
 mod gltf_mesh;
 mod gpu;
 mod grid;
+mod kept;
 mod materials;
 mod model;
 mod noise;
 mod opaque;
 mod panorama;
+mod passes;
 mod pipelines;
 mod post;
 mod preview;
 mod resources;
-mod scenery;
 mod scene_files;
-mod frame;
-mod kept;
-mod passes;
+mod scenery;
 mod sky;
 mod targets;
 mod timing;
@@ -41,9 +41,9 @@ mod view;
 mod water;
 mod water_mesh;
 
+pub use frame::{Frame, MAX_PIXELS, MAX_SAMPLES};
 pub use gpu::Gpu;
 pub use preview::Preview;
-pub use frame::{Frame, MAX_PIXELS, MAX_SAMPLES};
 pub use timing::AutoScale;
 pub use view::{Ray, View};
 

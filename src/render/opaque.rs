@@ -141,7 +141,9 @@ impl<'a> Opaque<'a> {
     pub fn new(
         gpu: &'a Gpu,
         stage: &'a Stage,
-        sky: &'a BakedSky, shadow_map: &'a mut ShadowMap, shadow_view: View,
+        sky: &'a BakedSky,
+        shadow_map: &'a mut ShadowMap,
+        shadow_view: View,
         fog_per_m: f32,
         objects: &[Object],
     ) -> Self {
@@ -214,11 +216,7 @@ impl<'a> Opaque<'a> {
     }
 
     /// Draws and lights the scene or, if `mirrored`, its reflection in the water plane.
-    pub fn draw(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        view: &View,
-        mirrored: bool, targets: &Targets) {
+    pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, view: &View, mirrored: bool, targets: &Targets) {
         let (view, raster, lowest_m) = match mirrored {
             true => (&view.mirrored(), Raster::AboveWater, 0.0),
             false => (view, Raster::GBuffer, f32::MIN),

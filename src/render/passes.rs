@@ -79,7 +79,8 @@ impl Passes<'_> {
             for sample in 0..samples {
                 let view = self.view.jittered(jitter_px(sample, samples), lit.size());
                 scene.record(encoder, &view);
-                let (color, depth) = (lit.color_attachment(LoadOp::Load), depth.depth_attachment(LoadOp::Load));
+                let (color, depth) =
+                    (lit.color_attachment(LoadOp::Load), depth.depth_attachment(LoadOp::Load));
                 self.draw_water(&mut render_pass(encoder, Some(color), Some(depth)), &view);
                 post.add_sample(gpu, encoder, lit, frame.scene.sky.exposure_stops.exp2(), sample);
             }
@@ -92,7 +93,11 @@ impl Passes<'_> {
         let mut draw = |pipeline, mesh: &IndexedMesh, clip_from_world| {
             let host = Host { clip_from_world, world_from_clip: view.world_from_clip().as_mat4(), ..*host };
             pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, &water.bind_host(self.gpu, host, |read| self.scene.as_ref()?.picture(read)), &[]);
+            pass.set_bind_group(
+                0,
+                &water.bind_host(self.gpu, host, |read| self.scene.as_ref()?.picture(read)),
+                &[],
+            );
             pass.set_bind_group(1, graph_group, &[]);
             mesh.draw(pass, [(0..mesh.index_count, 0)]);
         };
@@ -100,7 +105,11 @@ impl Passes<'_> {
         if let Some(edges) = edges {
             // Lifted towards the eye, or the triangles would hide half of each line.
             let lift = if view.orthographic { 1.0002 } else { 1.01 };
-            draw(water.wireframe(self.gpu), edges, Mat4::from_scale(Vec3::new(1.0, 1.0, lift)) * view.clip_from_world());
+            draw(
+                water.wireframe(self.gpu),
+                edges,
+                Mat4::from_scale(Vec3::new(1.0, 1.0, lift)) * view.clip_from_world(),
+            );
         }
     }
 }

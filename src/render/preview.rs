@@ -37,7 +37,7 @@ impl Preview {
             shown: None,
             building: None,
             refused: false,
-             
+
             kept: Kept::default(),
             timer: Timer::new(gpu),
             view: None,
@@ -213,4 +213,3 @@ impl Preview {
 fn nothing_drawn() -> RenderError {
     RenderError::Scene("no such frame has been drawn".into())
 }
-

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use super::kept::{Slot, kept};
 use super::panorama::Panorama;
 use super::view::Bounds;
 use super::water_mesh::MeshVertex;
-use super::kept::{Slot, kept};
 use super::{RenderError, gltf_mesh};
 use crate::graph::{Camera, FileError, SceneName};
 

@@ -57,7 +57,8 @@ impl Water {
         }
         let shader = compiled.shader(FrameWork::Host);
         let frame_program = FrameProgram::new(&compiled, &shader.layout);
-        let surface = (compiled.geometry == Geometry::Plane).then(|| Surface::with_images(&compiled, &images));
+        let surface =
+            (compiled.geometry == Geometry::Plane).then(|| Surface::with_images(&compiled, &images));
         let bindings = shader.textures.clone();
         let built = gpu.checked(|| {
             let same = |old: &&Arc<Pipeline>| {
@@ -67,10 +68,10 @@ impl Water {
             let pipeline = match previous.map(|water| &water.pipeline).filter(same) {
                 Some(pipeline) => Arc::clone(pipeline),
                 None => {
-let pipeline = Pipeline::new(gpu, shader)?;
-pipelines_built.fetch_add(1, Ordering::Relaxed);
-Arc::new(pipeline)
-}
+                    let pipeline = Pipeline::new(gpu, shader)?;
+                    pipelines_built.fetch_add(1, Ordering::Relaxed);
+                    Arc::new(pipeline)
+                }
             };
             let texture = |binding: &crate::compile::wgsl::TextureBinding| {
                 let image = &images[binding.id.0 as usize];
@@ -103,11 +104,8 @@ Arc::new(pipeline)
 
     /// The graph's own bind group, for one moment.
     pub fn bind_graph(&self, gpu: &Gpu, parameters: &Parameters, seconds: f64) -> wgpu::BindGroup {
-        let uniform = gpu.buffer_of(
-            "graph",
-            &self.uniform_bytes(parameters, seconds),
-            wgpu::BufferUsages::UNIFORM,
-        );
+        let uniform =
+            gpu.buffer_of("graph", &self.uniform_bytes(parameters, seconds), wgpu::BufferUsages::UNIFORM);
         let mut resources = vec![(0, uniform.as_entire_binding())];
         for (((_, texture, sampler), declared), index) in
             self.textures.iter().zip(&self.pipeline.shader.textures).zip(0..)

@@ -47,7 +47,8 @@ fn a_sequence_and_a_gif_follow_time_and_parameters() {
 fn a_week_in_gives_the_same_picture_every_time_and_views_differ() {
     let folder = folder();
     let picture = |view: &str| {
-        let arguments = format!("gerstner_floaters --scene sea --time 604800 --size 64x36 --view {view} -o x.png");
+        let arguments =
+            format!("gerstner_floaters --scene sea --time 604800 --size 64x36 --view {view} -o x.png");
         assert_eq!(render(folder.path(), &arguments).status, Some(0));
         std::fs::read(folder.path().join("x.png")).unwrap()
     };
@@ -83,7 +84,10 @@ fn without_an_adapter_it_says_what_to_install() {
     let folder = folder();
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tideforge"));
     command.current_dir(&folder).args(["render", "g.json", "-o", "x.png"]).env("WGPU_BACKEND", "vulkan");
-    let output = command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, "none.json"))).output().unwrap();
+    let output = command
+        .envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, "none.json")))
+        .output()
+        .unwrap();
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("mesa-vulkan-drivers"));
 }

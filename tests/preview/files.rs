@@ -15,8 +15,10 @@ use crate::support::assert_close;
 fn square() -> Json {
     let positions = [[0.0_f32, 0.0, 0.0], [0.0, 0.0, 1.0], [1.0, 0.0, 0.0], [1.0, 0.0, 1.0]];
     let uvs = positions.map(|[x, _, z]| [x, z]);
-    let bytes: Vec<u8> = [bytemuck::cast_slice(&positions), bytemuck::cast_slice(&uvs), &[0_u8, 1, 2, 2, 1, 3]].concat();
-    let uri = format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&bytes));
+    let bytes: Vec<u8> =
+        [bytemuck::cast_slice(&positions), bytemuck::cast_slice(&uvs), &[0_u8, 1, 2, 2, 1, 3]].concat();
+    let uri =
+        format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&bytes));
     json!({
         "asset": { "version": "2.0" },
         "scenes": [{ "nodes": [0] }],
@@ -89,11 +91,14 @@ fn a_panorama_is_the_backdrop_the_reflection_and_the_light() {
         (..64, _) => [2.0, 0.1, 0.1],
         _ => [0.1, 2.0, 0.1],
     };
-    image::Rgb32FImage::from_fn(128, 64, |x, y| texel(x, y).into()).save(folder.path().join("sky.hdr")).unwrap();
+    image::Rgb32FImage::from_fn(128, 64, |x, y| texel(x, y).into())
+        .save(folder.path().join("sky.hdr"))
+        .unwrap();
     let floaters = json!([{ "shape": "crate", "at": [0, 3], "mode": "ride", "density": 0.01 }]);
     let with = |node: &str, turn_deg: f32| {
         let scene = json!({ "name": "sea", "floaters": floaters, "sky": { "panorama": "sky.hdr", "turn_deg": turn_deg } });
-        let nodes = json!({ "read": { "type": node }, "out": { "type": "output", "inputs": { "color": "read" } } });
+        let nodes =
+            json!({ "read": { "type": node }, "out": { "type": "output", "inputs": { "color": "read" } } });
         Document { folder: folder.path().into(), ..document(scene, nodes) }
     };
     for (turn_deg, redder_left) in [(0.0, true), (180.0, false)] {
@@ -103,10 +108,15 @@ fn a_panorama_is_the_backdrop_the_reflection_and_the_light() {
         }
     }
     let preview = drawn(&with("shadow", 0.0), [384, 216]);
-    assert!(color_at(&preview, Vec3::new(-1.0, 0.0, 3.0)).x < 60.0 && color_at(&preview, Vec3::new(1.2, 0.0, 3.0)).x > 200.0);
+    assert!(
+        color_at(&preview, Vec3::new(-1.0, 0.0, 3.0)).x < 60.0
+            && color_at(&preview, Vec3::new(1.2, 0.0, 3.0)).x > 200.0
+    );
 
     let mut preview = Preview::new(&GPU);
     show(&mut preview, &with("sky", 0.0));
     std::fs::write(folder.path().join("sky.hdr"), "not an image").unwrap();
-    assert!(preview.draw(&Frame::new(&with("sky", 0.0), SIZE)).unwrap_err().to_string().contains("sky.hdr: "));
+    assert!(
+        preview.draw(&Frame::new(&with("sky", 0.0), SIZE)).unwrap_err().to_string().contains("sky.hdr: ")
+    );
 }

@@ -29,7 +29,13 @@ fn round_the_floaters_the_mesh_is_within_5_mm_of_the_query_in_every_preset() {
             for (floater, pose) in floaters.iter().zip(&poses) {
                 let reach_m = 0.5 * floater.shape.size_m().xz().length() + 0.3;
                 // A long lens from far off: the camera's own share of the mesh is coarse here.
-                let camera = Camera { target: pose.position, pitch_deg: 90.0, distance_m: 40.0, fov_deg: 3.0 * reach_m, ..Camera::default() };
+                let camera = Camera {
+                    target: pose.position,
+                    pitch_deg: 90.0,
+                    distance_m: 40.0,
+                    fov_deg: 3.0 * reach_m,
+                    ..Camera::default()
+                };
                 let scene = Scene { camera: Some(camera), ..document.scene.clone() };
                 preview.draw(&Frame { seconds, scene: &scene, ..Frame::new(&document, [48, 48]) }).unwrap();
                 let on_a_floater = |point: Vec3| {
@@ -38,9 +44,11 @@ fn round_the_floaters_the_mesh_is_within_5_mm_of_the_query_in_every_preset() {
                         local.xz().abs().cmplt(0.5 * floater.shape.size_m().xz() + 0.06).all()
                     })
                 };
-                let near = |point: &Vec3| point.xz().distance(pose.position.xz()) < reach_m && !on_a_floater(*point);
+                let near =
+                    |point: &Vec3| point.xz().distance(pose.position.xz()) < reach_m && !on_a_floater(*point);
                 let error_m = |point: Vec3| (point.y - surface.height(point.xz(), seconds)).abs();
-                let errors_m: Vec<f32> = points(&preview, [48, 48]).into_iter().flatten().filter(near).map(error_m).collect();
+                let errors_m: Vec<f32> =
+                    points(&preview, [48, 48]).into_iter().flatten().filter(near).map(error_m).collect();
                 assert!(errors_m.len() > 300, "{name}: only {} pixels of water", errors_m.len());
                 let worst_mm = 1e3 * errors_m.into_iter().fold(0.0, f32::max);
                 println!("{name} {:?} at {seconds} s: {worst_mm:.2} mm", floater.shape);
@@ -63,7 +71,8 @@ fn one(shape: &str, pitch_deg: f32) -> serde_json::Value {
 #[test]
 fn a_floater_is_wet_as_far_up_as_this_graph_s_water() {
     let side_at = |level_m: f32, height_m: f32| {
-        let nodes = json!({ "out": { "type": "output", "inputs": { "offset": [0, level_m, 0], "alpha": 0 } } });
+        let nodes =
+            json!({ "out": { "type": "output", "inputs": { "offset": [0, level_m, 0], "alpha": 0 } } });
         let document = document(one("crate", 5.0), nodes);
         let mut preview = drawn(&document, SIZE);
         preview.hold_floater(0, Vec3::ZERO);

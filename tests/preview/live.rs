@@ -82,21 +82,27 @@ fn a_shader_that_the_device_cannot_run_is_refused_and_the_old_one_stays() {
     show(&mut preview, &flat(0.5));
 
     let folder = tempfile::tempdir().unwrap();
-    let mut nodes = json!({ "sum0": { "type": "add" }, "out": { "type": "output", "inputs": { "color": "sum20" } } });
+    let mut nodes =
+        json!({ "sum0": { "type": "add" }, "out": { "type": "output", "inputs": { "color": "sum20" } } });
     for index in 1..=20 {
         let (image, name) = (format!("image{index}"), format!("{index}.png"));
         image::RgbImage::new(1, 1).save(folder.path().join(&name)).unwrap();
-        nodes[format!("sum{index}")] = json!({ "type": "add", "inputs": { "a": format!("sum{}", index - 1), "b": image } });
+        nodes[format!("sum{index}")] =
+            json!({ "type": "add", "inputs": { "a": format!("sum{}", index - 1), "b": image } });
         nodes[image] = json!({ "type": "texture", "settings": { "image": name } });
     }
-    let greedy = for_scene(&Document { folder: folder.path().into(), ..document(json!({ "name": "flat" }), nodes) });
+    let greedy =
+        for_scene(&Document { folder: folder.path().into(), ..document(json!({ "name": "flat" }), nodes) });
     let error = preview.set_water(greedy.load_textures().unwrap(), greedy.clone()).unwrap_err();
-    assert_eq!(error.to_string(), "test.json: its shader cannot be drawn: it needs 20 textures, and this device allows 16");
+    assert_eq!(
+        error.to_string(),
+        "test.json: its shader cannot be drawn: it needs 20 textures, and this device allows 16"
+    );
     preview.set_parameters(&greedy.parameters);
     assert_eq!(red(&mut preview), 0.5);
 
     let code = json!({
-        "code": { "type": "code", "settings": { "wgsl": "fn f(x: f32) -> f32 { return f32(countOneBits(u32(x))); }" }, "inputs": { "x": "parts.x" } },
+        "code": { "type": "code", "settings": { "code": "fn f(x: f32) -> f32 { return f32(countOneBits(u32(x))); }" }, "inputs": { "x": "parts.x" } },
         "uv": { "type": "uv" },
         "parts": { "type": "split", "inputs": { "x": "uv" } },
         "out": { "type": "output", "inputs": { "color": "code" } },
@@ -134,7 +140,9 @@ fn impossible_frames_are_errors_and_the_next_one_draws() {
 
 #[test]
 fn an_infinite_colour_stays_on_the_water() {
-    let image = |value: f64| drawn(&document(json!({ "name": "sea" }), plain([value; 3], 1.0)), [96, 256]).read_image().unwrap();
+    let image = |value: f64| {
+        drawn(&document(json!({ "name": "sea" }), plain([value; 3], 1.0)), [96, 256]).read_image().unwrap()
+    };
     let (fierce, dark) = (image(3e38), image(0.0));
     assert!(rgb(&fierce, 48, 250).min_element() > 250.0);
     assert!(rgb(&fierce, 5, 0).cmpge(rgb(&dark, 5, 0)).all());
@@ -153,6 +161,10 @@ fn frames_are_timed_and_can_be_scaled_down() {
             scales.push(auto.update(Some(full_size_ms * f64::from(scales[frame]).powi(2))));
         }
         let frame_ms = full_size_ms * f64::from(scales[100]).powi(2);
-        assert!(frame_ms <= 70.0 && (frame_ms >= 35.0 || scales[100] == 1.0) && scales[50..].iter().all(|&scale| scale == scales[100]));
+        assert!(
+            frame_ms <= 70.0
+                && (frame_ms >= 35.0 || scales[100] == 1.0)
+                && scales[50..].iter().all(|&scale| scale == scales[100])
+        );
     }
 }

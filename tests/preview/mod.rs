@@ -56,7 +56,8 @@ fn picture(document: &Document) -> RgbaImage {
 /// The colour where a world point is drawn.
 fn color_at(preview: &Preview, point: Vec3) -> Vec3 {
     let image = preview.read_image().unwrap();
-    let pixel = preview.view().unwrap().project(point).unwrap() * Vec2::new(image.width() as f32, image.height() as f32);
+    let pixel = preview.view().unwrap().project(point).unwrap()
+        * Vec2::new(image.width() as f32, image.height() as f32);
     rgb(&image, pixel.x as u32, pixel.y as u32)
 }
 
@@ -72,7 +73,8 @@ fn mean(image: &RgbaImage, rows: std::ops::Range<u32>) -> Vec3 {
 /// The point that each pixel shows, or `None` for the sky.
 fn points(preview: &Preview, [width, height]: [u32; 2]) -> Vec<Option<Vec3>> {
     let point = |(depth, index): (f32, u32)| {
-        let uv = (Vec2::new((index % width) as f32, (index / width) as f32) + 0.5) / Vec2::new(width as f32, height as f32);
+        let uv = (Vec2::new((index % width) as f32, (index / width) as f32) + 0.5)
+            / Vec2::new(width as f32, height as f32);
         (depth > 0.0).then(|| preview.view().unwrap().unproject(uv, depth))
     };
     preview.read_depth().unwrap().into_iter().zip(0..).map(point).collect()

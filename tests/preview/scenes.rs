@@ -37,9 +37,11 @@ fn the_sea_reaches_the_horizon_without_a_crack() {
     for (pitch_deg, distance_m) in [(12.0, 19.0), (8.0, 400.0), (90.0, 30.0)] {
         let camera = json!({ "pitch_deg": pitch_deg, "distance_m": distance_m, "yaw_deg": 31 });
         let preview = drawn(&document(json!({ "name": "sea", "camera": camera }), nodes.clone()), size);
-        let horizon = (0.5 - 0.5 * f32::to_radians(pitch_deg).min(1.5).tan() / 22.5_f32.to_radians().tan()) * 360.0;
+        let horizon =
+            (0.5 - 0.5 * f32::to_radians(pitch_deg).min(1.5).tan() / 22.5_f32.to_radians().tan()) * 360.0;
         let first_row = (horizon + 1.5).max(0.0) as usize;
-        let holes = preview.read_depth().unwrap()[first_row * 640..].iter().filter(|&&depth| depth == 0.0).count();
+        let holes =
+            preview.read_depth().unwrap()[first_row * 640..].iter().filter(|&&depth| depth == 0.0).count();
         assert_eq!(holes, 0, "at a pitch of {pitch_deg}");
     }
 }
@@ -52,13 +54,17 @@ fn tone_mapping_keeps_unlit_colours_and_rolls_off_bright_ones() {
     assert_close(&shown(toon).as_dvec3().to_array(), &toon.map(srgb_byte), 0.5);
     let (bright, brighter) = (shown([1.2, 0.6, 0.1]), shown([3.0, 1.5, 0.25]));
     assert!(bright.x < brighter.x && brighter.x < 254.5, "{bright} {brighter}");
-    assert!(brighter.x > brighter.y + 20.0 && brighter.y > brighter.z + 20.0, "{brighter} is no longer orange");
+    assert!(
+        brighter.x > brighter.y + 20.0 && brighter.y > brighter.z + 20.0,
+        "{brighter} is no longer orange"
+    );
 }
 
 #[test]
 fn noon_is_blue_sunset_is_warm_and_night_is_dark() {
     let sky_at = |hour: f32, rows| {
-        let scene = json!({ "name": "sea", "sky": { "hour": hour, "clouds": 0 }, "camera": { "pitch_deg": 0 } });
+        let scene =
+            json!({ "name": "sea", "sky": { "hour": hour, "clouds": 0 }, "camera": { "pitch_deg": 0 } });
         mean(&picture(&document(scene, plain(MAGENTA, 1.0))), rows)
     };
     let (zenith, horizon) = (sky_at(12.0, 0..8), sky_at(12.0, 46..52));
@@ -112,7 +118,10 @@ fn depth_under_the_water_is_the_same_for_both_cameras() {
     });
     for orthographic in [false, true] {
         let camera = json!({ "target": [0, 0, 0], "pitch_deg": 90, "orthographic": orthographic });
-        let preview = drawn(&document(json!({ "name": "pool", "floaters": [], "camera": camera }), nodes.clone()), SIZE);
+        let preview = drawn(
+            &document(json!({ "name": "pool", "floaters": [], "camera": camera }), nodes.clone()),
+            SIZE,
+        );
         // The pool's floor runs from 1.1 m to 2 m deep.
         assert_close(&[color_at(&preview, Vec3::ZERO).x.into()], &[srgb_byte(1.55 / 4.0)], 1.5);
     }
@@ -126,8 +135,14 @@ fn the_bed_breaks_the_surface_and_darkens_below_the_waterline() {
     let sand_between = |height_m: f32| {
         let preview = drawn(&document(scene.clone(), nodes(height_m)), SIZE);
         let image = preview.read_image().unwrap();
-        let on_beach = |(point, _): &(Option<Vec3>, _)| point.is_some_and(|point| (0.22..0.3).contains(&point.y));
-        let reds: Vec<f32> = points(&preview, SIZE).into_iter().zip(image.pixels()).filter(on_beach).map(|(_, pixel)| pixel.0[0].into()).collect();
+        let on_beach =
+            |(point, _): &(Option<Vec3>, _)| point.is_some_and(|point| (0.22..0.3).contains(&point.y));
+        let reds: Vec<f32> = points(&preview, SIZE)
+            .into_iter()
+            .zip(image.pixels())
+            .filter(on_beach)
+            .map(|(_, pixel)| pixel.0[0].into())
+            .collect();
         assert!(reds.len() > 100);
         reds.iter().sum::<f32>() / reds.len() as f32
     };

@@ -23,7 +23,8 @@ fn inland_m(at: Vec2) -> f32 {
 fn ground_m(at: Vec2) -> f32 {
     let inland = inland_m(at);
     if inland < 0.0 {
-        return (0.2 * inland - 0.012 * inland * inland).max(0.05 * inland - 4.5) + 0.1 * fractal(at / 3.0, 2, 13);
+        return (0.2 * inland - 0.012 * inland * inland).max(0.05 * inland - 4.5)
+            + 0.1 * fractal(at / 3.0, 2, 13);
     }
     let bank = 0.75 * smoothstep(-1.0, 3.0, inland) - 0.117
         + 0.06 * inland.min(60.0)
@@ -43,7 +44,14 @@ fn paint(point: Vec3, _normal: Vec3) -> Paint {
 pub fn build() -> Scenery {
     let mut scenery = Scenery { ground_m, ground_color: Vec3::new(0.06, 0.09, 0.07), ..Default::default() };
     let random = &mut Random(8);
-    scenery.add_terrain(0.5, &[landmark(Vec2::new(-900.0, -2400.0), 900.0, 33.0), landmark(Vec2::new(900.0, -2400.0), 900.0, 33.0)], paint);
+    scenery.add_terrain(
+        0.5,
+        &[
+            landmark(Vec2::new(-900.0, -2400.0), 900.0, 33.0),
+            landmark(Vec2::new(900.0, -2400.0), 900.0, 33.0),
+        ],
+        paint,
+    );
     scenery.add_jetty([-14.5, -5.0], -3.0, 0.6, false, random);
     scenery.add_post([5.6, -4.5], 1.0, 0.12, random);
 

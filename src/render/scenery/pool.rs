@@ -2,7 +2,7 @@
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Quat, Vec2, Vec3, Vec3Swizzles};
+use glam::{Quat, Vec2, Vec3};
 
 use super::Scenery;
 use super::plants::{broadleaf, bush, flowering_bush, palm};
@@ -188,9 +188,15 @@ fn garden_wall(scenery: &mut Scenery, random: &mut Random) {
         }
         scenery.add(&model);
         for step in 0..30 {
-            let foot = start + along * length_m * (step as f32 + random.unit()) / 30.0 + inward * random.range(0.8, 1.5);
+            let foot = start
+                + along * length_m * (step as f32 + random.unit()) / 30.0
+                + inward * random.range(0.8, 1.5);
             let (radius_m, petals) = (random.range(0.55, 1.15), [0xd2448c, 0xf0e8e0, 0xe8703a][step / 3 % 3]);
-            scenery.add(&if step % 3 == 0 { flowering_bush(foot, radius_m, petals, random) } else { bush(foot, radius_m, random) });
+            scenery.add(&if step % 3 == 0 {
+                flowering_bush(foot, radius_m, petals, random)
+            } else {
+                bush(foot, radius_m, random)
+            });
         }
     }
 }

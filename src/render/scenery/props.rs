@@ -5,9 +5,9 @@ use std::f32::consts::TAU;
 use glam::{Quat, Vec2, Vec3};
 
 use super::Scenery;
-use crate::surface::Obstacle;
 use crate::render::model::{Material, Model, Paint, color, level, on_sphere};
 use crate::render::noise::{Random, lerp, smoothstep, solid};
+use crate::surface::Obstacle;
 
 const TIMBER: u32 = 0x8d7c68;
 
@@ -67,7 +67,8 @@ impl Scenery {
     pub(super) fn add_boulder(&mut self, at: [f32; 2], radius_m: f32, paint: Paint, random: &mut Random) {
         let foot = self.on_ground(at.into());
         self.add(&rock(foot, radius_m, paint, random));
-        self.obstacles.push(Obstacle::Ball { center: foot + Vec3::Y * 0.1 * radius_m, radius_m: 0.9 * radius_m });
+        self.obstacles
+            .push(Obstacle::Ball { center: foot + Vec3::Y * 0.1 * radius_m, radius_m: 0.9 * radius_m });
     }
 
     pub(super) fn add_post(&mut self, at: [f32; 2], top_m: f32, radius_m: f32, random: &mut Random) {
@@ -112,7 +113,8 @@ impl Scenery {
                 model.block(rail, Vec3::new(length_m, 0.1, 0.05), Quat::IDENTITY, beam.brightened(1.1));
             }
         }
-        let (center, half_size) = (Vec3::new(middle_x, deck_m - 0.1, z), Vec3::new(0.5 * length_m, 0.125, HALF_WIDTH_M));
+        let (center, half_size) =
+            (Vec3::new(middle_x, deck_m - 0.1, z), Vec3::new(0.5 * length_m, 0.125, HALF_WIDTH_M));
         self.obstacles.push(Obstacle::Block { center, half_size });
         let bays = (length_m / 2.4).round();
         for bay in 0..=bays as u32 {
@@ -125,7 +127,11 @@ impl Scenery {
                 let foot = self.on_ground(Vec2::new(x, z + side * (HALF_WIDTH_M + 0.06)));
                 let top_m = deck_m + if railed { 1.1 } else { random.range(0.35, 0.6) };
                 model.append(&pile(foot, top_m, 0.115, 0.008, random));
-                self.obstacles.push(Obstacle::Post { base: foot, radius_m: 0.115, height_m: (top_m - foot.y).max(0.1) });
+                self.obstacles.push(Obstacle::Post {
+                    base: foot,
+                    radius_m: 0.115,
+                    height_m: (top_m - foot.y).max(0.1),
+                });
             }
         }
         self.add(&model);
