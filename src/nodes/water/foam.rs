@@ -2,10 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use super::along_and_across;
-use crate::ir::{Fetch, SceneRead};
+use super::{along_and_across, pixel_m, sample_tile};
+use crate::ir::{Expr, Fetch, Input, SceneRead};
 use crate::nodes::definition::{NodeType, node};
-use crate::nodes::scene::{builtin_texture, daylight, water_depth};
+use crate::nodes::scene::{builtin_texture, daylight, screen_uv_of, water_depth};
+use crate::nodes::site::Site;
 use crate::nodes::texture::sample;
 
 const AMOUNT: &str = "From 0 to 1, for a Foam node.";
@@ -59,24 +60,52 @@ fn shore_foam() -> NodeType {
         })
 }
 
+/// 1 against something that breaks the surface, and 0 from `reach_m` away. Depth alone sees only what is
+/// behind a pixel, so this looks to the left and right of it too.
+fn closeness<'a>(site: &Site<'a>, reach_m: Expr<'a>) -> Expr<'a> {
+    let (position, reach_m) = (site.position(), reach_m.max(1e-4));
+    let right = site.b.compose(&[0, 1, 2].map(|column| site.input(Input::ViewFromWorld(column)).x()));
+    let across = (screen_uv_of(site, position + right * reach_m) - screen_uv_of(site, position)).x();
+    let square_distance = |step: f64| {
+        let gap = water_depth(site, site.screen_uv() + across * [step, 0.0]).behind - position;
+        // Height counts for more, so that a shallow bed or a deck overhead is not taken for a wall.
+        (gap.dot(gap) + 2.0 * gap.dot(site.rest_normal()).squared()).named("square_m2")
+    };
+    let nearest =
+        [-0.6, -0.3, 0.3, 0.6].map(square_distance).into_iter().fold(square_distance(0.0), Expr::min);
+    (1.0 - nearest.sqrt() / reach_m).saturate()
+}
+
+fn proximity() -> NodeType {
+    node(
+        "proximity",
+        "Proximity",
+        "A ring round whatever breaks the surface: 1 against it, and 0 further off.",
+    )
+    .aliases(&["outline", "collar", "distance to objects"])
+    .input("reach_m", 0.4, "The width of the ring.")
+    .range(0.0, 2.0)
+    .value(|n| closeness(n.site, n.get("reach_m")))
+}
+
 fn intersection_foam() -> NodeType {
     node(
         "intersection_foam",
         "Intersection Foam",
-        "Foam wherever something breaks the surface. It reaches deeper on steep things, so that it rings posts \
+        "Foam wherever something breaks the surface. It reaches further from steep things, so that it rings posts \
          and floaters without flooding a flat beach.",
     )
-    .aliases(&["contact foam", "edge foam", "outline"])
+    .aliases(&["contact foam", "edge foam"])
     .input("flat_m", 0.05, "The depth that it reaches over level ground.")
     .range(0.0, 1.0)
-    .input("steep_m", 0.4, "The depth that it reaches down a wall.")
-    .range(0.0, 2.0)
+    .input("steep_m", 0.4, "How far it reaches from a wall.").range(0.0, 2.0)
+.input("strength", 0.7, "The amount right at the edge.").range(0.0, 1.0)
     .output("amount", AMOUNT)
     .build(|n| {
-        let ([flat_m, steep_m], here) = (n.inputs(), n.site.screen_uv());
+        let ([flat_m, steep_m, strength], here) = (n.inputs(), n.site.screen_uv());
         let level = n.b.fetch(Fetch::Scene(SceneRead::Normal), &[here]).dot(n.site.rest_normal()).saturate();
-        let reach_m = steep_m.mix(flat_m, level).max(1e-4);
-        n.give([(1.0 - water_depth(n.site, here).vertical_m / reach_m).saturate()]);
+        let shallow = 1.0 - water_depth(n.site, here).vertical_m / (steep_m * 0.3).mix(flat_m, level).max(1e-4);
+n.give([(shallow.max(closeness(n.site, steep_m)) * strength).saturate()]);
     })
 }
 
@@ -98,14 +127,16 @@ fn foam() -> NodeType {
         .build(|n| {
             let ([water, amount, color, size_m, normal, shadow, position, time], site) = (n.inputs(), n.site);
             let (image, size_m, amount) = (builtin_texture(n, "foam"), size_m.max(1e-3), amount.saturate());
-            let point = position / (size_m * 12.0);
+            let tile_m = size_m * 12.0;
+            let point = position / tile_m;
             let turned = along_and_across(point, n.b.floats(&[0.31, 0.23]));
-            let coarse = sample(site, image, turned + time * [0.003, -0.002], None).named("coarse_foam");
-            let fine = sample(site, image, point + coarse.w() * 0.15, None).named("fine_foam");
+            let coarse =
+                sample_tile(site, image, turned + time * [0.003, -0.002], tile_m * 2.6).named("coarse_foam");
+            let fine = sample_tile(site, image, point + coarse.w() * 0.15, tile_m).named("fine_foam");
             let lace = (0.55 * fine.x() + 0.3 * coarse.x() + 0.15 * coarse.w()).named("lace");
             let near = ((lace - 0.92 + amount * 0.95) * 3.5).saturate() * (amount * 8.0).saturate();
             // Far away the lace blurs to grey, and cutting that would lose the foam.
-            let blurred = (site.footprint_m() / size_m - 0.3).saturate();
+            let blurred = (pixel_m(site) / size_m - 0.1).saturate();
             let coverage = near.mix(amount.smoothstep(0.0, 1.0), blurred * 0.7) * (0.6 + 0.4 * amount);
             let lit = color * daylight(site, normal, shadow) * (0.75 + 0.25 * fine.x());
             n.give([water.mix(lit, coverage), coverage]);
@@ -113,5 +144,5 @@ fn foam() -> NodeType {
 }
 
 pub fn nodes() -> Vec<NodeType> {
-    vec![crest_foam(), shore_foam(), intersection_foam(), foam()]
+    vec![crest_foam(), shore_foam(), intersection_foam(), proximity(), foam()]
 }

@@ -6,10 +6,13 @@ mod ripples;
 mod sea;
 mod underwater;
 
+use std::f64::consts::LN_2;
+
 use super::definition::{Fallback, NodeType, PortKind};
 use super::scene::{sun_visibility, water_depth};
 use super::site::Site;
-use crate::ir::Expr;
+use super::texture::sample;
+use crate::ir::{Expr, Fetch, TextureId};
 
 pub(super) const GRAVITY_M_S2: f64 = 9.81;
 pub(super) const ROUGHNESS_OUTPUT: &str = "Stands in for the waves that are too small to draw here.";
@@ -32,6 +35,12 @@ fn pixel_m<'a>(site: &Site<'a>) -> Expr<'a> {
     }
     let facing = site.view_direction().dot(site.rest_normal()).abs();
     (site.footprint_m() * (0.22 + 0.5 * facing)).named("pixel_m")
+}
+
+/// Reads a repeating image whose tile is `tile_m` wide on the water, as sharply as [`pixel_m`] allows.
+fn sample_tile<'a>(site: &Site<'a>, image: TextureId, uv: Expr<'a>, tile_m: Expr<'a>) -> Expr<'a> {
+    let texels = site.b.fetch(Fetch::Size(image), &[]).x();
+    sample(site, image, uv, Some((pixel_m(site).ln() + texels.ln() - tile_m.ln()) / LN_2))
 }
 
 /// Tilts a normal by a slope along the surface's U and V.

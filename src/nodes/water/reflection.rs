@@ -28,7 +28,7 @@ fn bounce<'a>(site: &Site<'a>, normal: Expr<'a>) -> Expr<'a> {
 }
 
 fn reflected_sky<'a>(site: &Site<'a>, normal: Expr<'a>, roughness: Expr<'a>) -> Expr<'a> {
-    sky_color(bounce(site, visible_normal(site, normal, roughness)), (roughness * 1.2 - 0.12).saturate())
+    sky_color(bounce(site, visible_normal(site, normal, roughness)), (roughness * 1.7 - 0.15).saturate())
 }
 
 fn water_fresnel() -> NodeType {

@@ -3,13 +3,14 @@
 use std::f64::consts::{LN_2, TAU};
 
 use super::{
-    GRAVITY_M_S2, along_and_across, heading, pixel_m, roughness_from_variance, tilt, variance_from_roughness,
+    GRAVITY_M_S2, along_and_across, heading, pixel_m, roughness_from_variance, sample_tile, tilt,
+    variance_from_roughness,
 };
 use crate::nodes::definition::{NodeType, SettingKind, node};
 use crate::nodes::noise::{hash, random_pair};
 use crate::nodes::scene::builtin_texture;
 use crate::nodes::texture::sample;
-use crate::texture::builtin::{RIPPLE_CYCLES, RIPPLE_DEVIATION, RIPPLE_SIDE};
+use crate::texture::builtin::{RIPPLE_CYCLES, RIPPLE_DEVIATION};
 
 /// Each layer's size, and its angle from the wind. No two share a ratio or an axis, so no grid shows.
 const LAYERS: [(f64, f64); 4] = [(1.0, 0.35), (0.383, -0.52), (0.139, 0.13), (0.0531, -0.95)];
@@ -62,8 +63,8 @@ fn ripples() -> NodeType {
             let half_rad_s = 0.5 * speed * (GRAVITY_M_S2 * wavenumber).sqrt();
             let travelled = along_and_across(position, axis) - time * (half_rad_s / wavenumber) * [1.0, 0.0];
             let octave = (pixel_octave - tile_m.ln() / LN_2).named("octave");
-            let mip = octave + f64::from(RIPPLE_SIDE).log2();
-            let texel = (sample(n.site, field, travelled / tile_m, Some(mip)) - 0.5).named("ripple");
+
+            let texel = (sample_tile(n.site, field, travelled / tile_m, tile_m) - 0.5).named("ripple");
             // The phase wanders from place to place, so that no tile is like its neighbour.
             let phase = heading(time * half_rad_s + weather.at(1 + index as u8 % 2) * 30.0).named("phase");
             let local = texel.pick("xy") * phase.x() + texel.pick("zw") * phase.y();
@@ -102,7 +103,7 @@ fn rain_ripples() -> NodeType {
         .output("roughness", "What came in, with the rings that are too small to draw here.")
         .output("height_m", "The height of the rings.")
         .build(|n| {
-            const CRESTS: f64 = 6.0;
+            const CRESTS: f64 = 5.0;
             let [amount, radius_m, life_s, strength, normal, roughness, position, time] = n.inputs();
             let radius_m = radius_m.clamp(1e-3, 1e4);
             let arguments = [
@@ -123,10 +124,10 @@ fn rain_ripples() -> NodeType {
                 // 0 at the front of the train of rings, and 1 at its back.
                 let behind = ((age - distance) * 2.0).saturate().named("behind");
                 let train = (4.0 * behind * (1.0 - behind)).squared() * (behind * (0.5 * CRESTS * TAU)).sin();
-                [("height", train * (1.0 - age).squared() * falls * 2.0)]
+                [("height", train * (1.0 - age) * falls * 1.5)]
             });
             let wavenumber = TAU * CRESTS / radius_m;
-            let drawn = (1.5 - n.site.footprint_m() * wavenumber * (1.5 / TAU)).saturate().named("drawn");
+            let drawn = (1.5 - pixel_m(n.site) * wavenumber * (2.0 / TAU)).saturate().named("drawn");
             let height_m = rings * (strength / wavenumber) * drawn;
             let [along_u, along_v] = n.site.slopes(height_m);
             let faded = 0.02 * amount.saturate() * strength.squared() * (1.0 - drawn.squared());

@@ -38,7 +38,7 @@ struct Band<'a> {
 }
 
 impl<'a> Spectrum<'a> {
-    fn new(count: u32, [wind_m_s, fetch_km, shortest_m, seed]: [Expr<'a>; 4]) -> Self {
+    fn new(count: u32, [wind_m_s, fetch_km, scale, shortest_m, seed]: [Expr<'a>; 5]) -> Self {
         let wind_m_s = wind_m_s.clamp(0.01, 200.0);
         let length_m = wind_m_s.squared() / GRAVITY_M_S2;
         let fetch = (fetch_km * 1000.0 / length_m).clamp(0.0, FULLY_DEVELOPED).named("fetch");
@@ -47,7 +47,8 @@ impl<'a> Spectrum<'a> {
         let highest_rad_s = (GRAVITY_M_S2 * TAU / shortest_m.max(0.01)).sqrt();
         Self {
             count,
-            significant_height_m: (0.0016 * fetch.sqrt() * length_m).named("significant_height_m"),
+            significant_height_m: (0.0016 * fetch.sqrt() * length_m * scale.clamp(0.0, 100.0))
+                .named("significant_height_m"),
             peak_rad_s,
             span: ((highest_rad_s / peak_rad_s).clamp(1.5, 40.0) / LOWEST).ln().named("span"),
             seed: seed.clamp(0.0, 1e6).floor(),
@@ -85,7 +86,8 @@ fn wind_sea() -> NodeType {
     .input("direction", [0.6, 0.8], "The way the wind blows, as x and z.")
     .input("fetch_km", 10.0, "How much open water the wind has crossed. More gives longer, higher waves.")
     .range(0.05, 200.0)
-    .input("spread", 0.6, "At 0 all waves run with the wind. At 1 the sea is confused.")
+    .input("scale", 1.0, "Multiplies the height. At 1 it is what that wind really raises.").range(0.0, 3.0)
+.input("spread", 0.6, "At 0 all waves run with the wind. At 1 the sea is confused.")
     .range(0.0, 1.0)
     .input("sharpness", 1.2, "Pinches the crests. It is held short of folding the sea over.")
     .range(0.0, 3.0)
@@ -99,9 +101,9 @@ fn wind_sea() -> NodeType {
     .output("roughness", ROUGHNESS_OUTPUT)
     .output("significant_height_m", "The mean height of the highest third of the waves.")
     .build(|n| {
-        let [wind_m_s, direction, fetch_km, spread, sharpness, shortest_m, seed, position, time] = n.inputs();
+        let [wind_m_s, direction, fetch_km, scale, spread, sharpness, shortest_m, seed, position, time] = n.inputs();
         let (b, footprint_m) = (n.b, n.site.footprint_m());
-        let sea = Spectrum::new(n.integer("waves"), [wind_m_s, fetch_km, shortest_m, seed]);
+        let sea = Spectrum::new(n.integer("waves"), [wind_m_s, fetch_km, scale, shortest_m, seed]);
         let [energy, slope_energy] = b.sum("sea_energy", sea.count, [], |index, []| {
             let band = sea.band(index);
             [("energy", band.energy), ("slope_energy", band.energy * band.wavenumber.squared())]

@@ -1,11 +1,11 @@
 //! Light that has been through the water.
 
-use super::{WATER_IOR, along_and_across};
+use super::{WATER_IOR, along_and_across, sample_tile};
 use crate::ir::{Expr, Fetch, Input, SceneRead};
 use crate::nodes::definition::{Fallback, NodeType, PortKind, node};
 use crate::nodes::scene::{builtin_texture, daylight, screen_uv_of, sun_visibility, water_depth};
 use crate::nodes::site::Site;
-use crate::nodes::texture::sample;
+
 use crate::texture::builtin::CAUSTICS_MEAN;
 
 const SCENE_COLOR: Fallback = Fallback::Implied("scene colour", |site| scene_color(site.screen_uv()));
@@ -120,12 +120,13 @@ fn caustics() -> NodeType {
         let ([color, bed, strength, size_m, speed, time], site) = (n.inputs(), n.site);
         let image = builtin_texture(n, "caustics");
         let depth_m = (site.position().y() - bed.y()).clamp(0.0, 100.0).named("bed_depth_m");
-        let point = (entry_point(site, bed, depth_m) / (size_m.max(1e-3) * 9.0)).named("caustic_point");
+        let tile_m = size_m.max(1e-3) * 9.0;
+        let point = (entry_point(site, bed, depth_m) / tile_m).named("caustic_point");
         let clock = time * speed;
-        let first = sample(site, image, point + clock * [0.031, 0.017], None).named("first_net");
+        let first = sample_tile(site, image, point + clock * [0.031, 0.017], tile_m).named("first_net");
         // The second net is bent by the first, so that it writhes instead of sliding.
         let turned = along_and_across(point, n.b.floats(&[0.62, 0.55])) + first.w() * 0.06;
-        let second = sample(site, image, turned - clock * [0.023, 0.029], None).named("second_net");
+        let second = sample_tile(site, image, turned - clock * [0.023, 0.029], tile_m).named("second_net");
         let net = (first.pick("xyz") * 0.4 + second.pick("xyz") * 0.6) / f64::from(CAUSTICS_MEAN) - 1.0;
         // Light needs some depth to come to a focus, and blurs again beyond it.
         let focus = depth_m.smoothstep(0.0, 0.7) / (1.0 + 0.04 * depth_m.squared());
@@ -155,12 +156,12 @@ fn crest_glow() -> NodeType {
         let ([color, strength, height_m, normal, shadow], site) = (n.inputs(), n.site);
         let (view, sun, up) = (site.view_direction(), site.input(Input::SunDirection), site.rest_normal());
         let lift_m = (site.position() - site.rest_position()).dot(up);
-        let thin = (0.35 + 0.8 * lift_m / height_m.max(1e-3)).clamp(0.0, 1.2).squared().named("thin");
+        let thin = (0.45 + 0.7 * lift_m / height_m.max(1e-3)).saturate().squared().named("thin");
         // The eye looks into a crest through the face that leans towards it, and from a low angle.
         let level = 1.0 - view.dot(up).abs();
         let leaning = (0.25 + 3.0 * (normal - up).dot(view)).saturate() * level.squared();
         let backlit = (0.5 - 0.5 * view.dot(sun)).squared().named("backlit");
-        let sunlight = site.input(Input::SunColor) * ((0.1 + 0.9 * backlit) * shadow);
+        let sunlight = site.input(Input::SunColor) * ((0.15 + 0.5 * backlit) * shadow);
         color * (sunlight + 0.5 * site.input(Input::AmbientColor)) * (thin * leaning * strength)
     })
 }

@@ -10,7 +10,6 @@ use glam::{Vec2, Vec4};
 
 use super::mips::{Image, Level};
 
-pub(crate) const RIPPLE_SIDE: u32 = 256;
 /// The fewest and the most waves across `ripple_field`.
 pub(crate) const RIPPLE_CYCLES: [f32; 2] = [4.0, 32.0];
 /// What `ripple_field` stores for a slope of one deviation.

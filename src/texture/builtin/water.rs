@@ -3,7 +3,7 @@
 use glam::{FloatExt, Vec2, Vec3, Vec4};
 
 use super::field::{Field, Waves, nearest_points, smoothstep};
-use super::{CAUSTICS_MEAN, Level, RIPPLE_CYCLES, RIPPLE_DEVIATION, RIPPLE_SIDE, paint};
+use super::{CAUSTICS_MEAN, Level, RIPPLE_CYCLES, RIPPLE_DEVIATION, paint};
 
 const SIDE: u32 = 256;
 
@@ -40,23 +40,21 @@ pub fn toon_noise() -> Level {
 fn wind_ripples(cycles: [f32; 2], seed: u32) -> Waves {
     Waves::new(cycles, seed, |k| {
         let downwind = 0.5 + 0.5 * k.normalize().x;
-        (0.08 + downwind.powi(3)) / k.length_squared()
+        (0.15 + downwind.powi(2)) / k.length_squared()
             * smoothstep(1.1 * cycles[1], 0.6 * cycles[1], k.length())
     })
 }
 
 pub fn ripple_field() -> Level {
     let waves = wind_ripples(RIPPLE_CYCLES, 40);
-    let ([u, v], [next_u, next_v]) = (waves.slopes(RIPPLE_SIDE), waves.quadrature().slopes(RIPPLE_SIDE));
-    paint([RIPPLE_SIDE; 2], |uv| {
-        0.5 + RIPPLE_DEVIATION * Vec4::from([&u, &v, &next_u, &next_v].map(|f| f.at(uv)))
-    })
+    let ([u, v], [next_u, next_v]) = (waves.slopes(SIDE), waves.quadrature().slopes(SIDE));
+    paint([SIDE; 2], |uv| 0.5 + RIPPLE_DEVIATION * Vec4::from([&u, &v, &next_u, &next_v].map(|f| f.at(uv))))
 }
 
 pub fn ripple_normal() -> Level {
-    let [u, v] = wind_ripples([3.0, 56.0], 50).slopes(2 * SIDE);
+    let [u, v] = Waves::falling([3.0, 64.0], 1.9, 50).slopes(2 * SIDE);
     // Green points up the picture, against V.
-    paint([2 * SIDE; 2], |uv| (Vec3::new(-u.at(uv), v.at(uv), 4.0).normalize() * 0.5 + 0.5).extend(1.0))
+    paint([2 * SIDE; 2], |uv| (Vec3::new(-u.at(uv), v.at(uv), 5.5).normalize() * 0.5 + 0.5).extend(1.0))
 }
 
 pub fn foam() -> Level {
