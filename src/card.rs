@@ -68,7 +68,12 @@ impl Card {
         let inputs_end = inputs_top + node_type.inputs.len() as f32 * ROW_HEIGHT;
         let outputs_height = node_type.outputs.len() as f32 * ROW_HEIGHT;
         let foot = outputs_height.max(if has_thumbnail { THUMBNAIL_SIDE + PADDING } else { 0.0 });
-        Self { size: [width, inputs_end + foot + PADDING], inputs_top, outputs_top: inputs_end, has_thumbnail }
+        Self {
+            size: [width, inputs_end + foot + PADDING],
+            inputs_top,
+            outputs_top: inputs_end,
+            has_thumbnail,
+        }
     }
 
     pub fn input_y(&self, index: usize) -> f32 {

@@ -3,6 +3,9 @@
 #[doc(hidden)]
 pub mod card;
 pub mod compile;
+#[cfg(feature = "editor")]
+#[doc(hidden)]
+pub mod editor;
 pub mod export;
 pub mod graph;
 pub mod nodes;

@@ -1,6 +1,7 @@
 //! The command line. Each command has a file with its `Args` and its `run`.
 
 mod check;
+mod edit;
 mod export;
 mod fmt;
 mod nodes;
@@ -56,7 +57,7 @@ pub fn main() -> ExitCode {
         #[cfg(feature = "render")]
         Some(Command::Render(args)) => render::run(args),
         Some(Command::Sample(args)) => sample::run(args),
-        None => Err("this build has no editor".into()),
+        None => edit::run(cli.graph.as_deref()),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,0 +1,138 @@
+//! The edits that the canvas makes: adding nodes, and making and removing wires.
+
+use eframe::egui::{Context, Pos2, Vec2, vec2};
+
+use super::model::{Link, PortRef, Side, is_named};
+use super::viewport::{snapped, stored};
+use super::{Canvas, Purpose};
+use crate::card::{self, Card};
+use crate::editor::session::Selection;
+use crate::editor::wiring::{self, Connection};
+use crate::editor::workspace::Workspace;
+use crate::graph::{Input, Node, Numbers};
+use crate::nodes::{Fallback, NodeType, PortKind};
+
+impl Canvas {
+    pub(super) fn refusal(&self, link: Link, workspace: &Workspace) -> Option<String> {
+        workspace.refusal(&[self.model.connection(self.model.wire(link.from), link.to)])
+    }
+
+    pub(super) fn connect(&self, link: Link, workspace: &mut Workspace) {
+        let connection = self.model.connection(self.model.wire(link.from), link.to);
+        workspace.session.edit(|document, scope| wiring::connect(document, scope, &[connection]));
+    }
+
+    pub(super) fn disconnect(&self, links: impl IntoIterator<Item = Link>, workspace: &mut Workspace) {
+        for link in links {
+            let (id, (port, _)) = (&self.model.items[link.to.item].id, self.model.describe(link.to));
+            workspace.session.edit_graph(|graph| graph.set_input(id, port, None));
+        }
+    }
+
+    fn kind_of(&self, input: PortRef) -> PortKind {
+        self.model.items[input.item].node_type.inputs[input.index].kind
+    }
+
+    /// The input and the output by which a new node would be wired, or `None` if it does not fit.
+    pub(super) fn fit(
+        &self,
+        node_type: &NodeType,
+        purpose: Purpose,
+    ) -> Option<(Option<usize>, Option<usize>)> {
+        let (source, reader) = purpose.ends();
+        let input = source.map(|port| wiring::best_input(node_type, self.model.socket(port).carries));
+        let output = reader.map(|port| wiring::best_output(node_type, self.kind_of(port)));
+        (input != Some(None) && output != Some(None)).then(|| (input.flatten(), output.flatten()))
+    }
+
+    fn connections(&self, id: &str, node_type: &NodeType, purpose: Purpose) -> Option<Vec<Connection>> {
+        let ((input, output), (source, reader)) = (self.fit(node_type, purpose)?, purpose.ends());
+        let incoming = source.zip(input).map(|(source, input)| Connection {
+            from: self.model.wire(source),
+            node: id.to_owned(),
+            port: node_type.inputs[input].name.to_string(),
+        });
+        let outgoing = reader
+            .zip(output)
+            .map(|(reader, i)| self.model.connection(wiring::wire_from(id, node_type, i), reader));
+        Some(incoming.into_iter().chain(outgoing).collect())
+    }
+
+    /// Wires a node up for its purpose, or says why not.
+    pub(super) fn wire_up(
+        &self,
+        id: &str,
+        node_type: &NodeType,
+        purpose: Purpose,
+        workspace: &mut Workspace,
+    ) {
+        let Some(connections) = self.connections(id, node_type, purpose).filter(|all| !all.is_empty()) else {
+            return;
+        };
+        match workspace.refusal(&connections) {
+            Some(reason) => workspace.complain(format!("The node was not wired. {reason}")),
+            None => workspace.session.edit(|document, scope| wiring::connect(document, scope, &connections)),
+        }
+    }
+
+    /// Adds a node with its corner, or the port that it is wired by, at a point of the canvas.
+    pub(super) fn add_node(
+        &mut self,
+        ctx: &Context,
+        mut node: Node,
+        at: Pos2,
+        purpose: Purpose,
+        workspace: &mut Workspace,
+    ) {
+        let node_type = card::Types::new(workspace.session.document()).of(&node);
+        let card = Card::of(&node_type);
+        let grip = match self.fit(&node_type, purpose).unwrap_or_default() {
+            (Some(input), Some(_)) => vec2(card.size[0] / 2.0, card.input_y(input)),
+            (Some(input), None) => vec2(0.0, card.input_y(input)),
+            (None, Some(output)) => vec2(card.size[0], card.output_y(output)),
+            (None, None) => Vec2::ZERO,
+        };
+        node.at = Some(stored(snapped(at - grip)));
+        let mut wanted =
+            if node.kind == "subgraph" { node_type.title.to_string() } else { node.kind.clone() };
+        let is_named = is_named(&node.kind);
+        if let Purpose::Join(port @ PortRef { side: Side::Input, .. }) = purpose
+            && node_type.inputs.first().is_some_and(|input| !input.wirable)
+        {
+            self.take_over_value(&mut node, port, workspace);
+            wanted = if is_named { self.model.describe(port).0.to_owned() } else { wanted };
+        }
+        let id = workspace.session.edit_graph(|graph| graph.add(&wanted, node));
+        self.wire_up(&id, &node_type, purpose, workspace);
+        workspace.session.selection = Selection::of([id]);
+        if is_named {
+            self.begin_rename(ctx, &workspace.session);
+        }
+    }
+
+    /// Gives a new parameter or constant the value, kind and range of the input that it will feed.
+    fn take_over_value(&self, node: &mut Node, input: PortRef, workspace: &Workspace) {
+        let item = &self.model.items[input.item];
+        let port = &item.node_type.inputs[input.index];
+        let typed =
+            workspace.session.graph().nodes.get(&item.id).and_then(|reader| reader.inputs.get(&*port.name));
+        let ((Some(&Input::Numbers(value)), _) | (_, Fallback::Numbers(value))) = (typed, port.fallback)
+        else {
+            return;
+        };
+        let is_color = matches!(port.kind, PortKind::Color(_));
+        if is_color && matches!(node.kind.as_str(), "parameter" | "graph_input") {
+            node.settings.insert("kind".to_owned(), "color".into());
+        }
+        let holds_color = node.kind == "color" || node.text("kind") == Some("color");
+        let value: Numbers = match (is_color, holds_color) {
+            (true, false) => value.linear_from_srgb(),
+            (false, true) => return,
+            _ => value,
+        };
+        node.inputs.insert("value".to_owned(), Input::Numbers(value));
+        if let Some([min, max]) = port.range.filter(|_| node.kind == "parameter") {
+            node.settings.extend([("min".to_owned(), min.into()), ("max".to_owned(), max.into())]);
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! Questions, messages and the file chooser. They are drawn by egui, so they need no desktop portal.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use eframe::egui::{
+    Align, Align2, Area, Button, Color32, Context, Frame, Grid, Id, Key, Layout, Order, ScrollArea, Ui, Vec2,
+};
+use egui_file_dialog::{DialogState, FileDialog};
+
+use super::command::NodePlace;
+use super::files::Next;
+use super::recovery::Orphan;
+use super::{Editor, paths, theme, widgets};
+use crate::export::Target;
+
+pub const IMAGES: &[&str] = &["png", "jpg", "jpeg", "tga"];
+pub const MESHES: &[&str] = &["gltf", "glb"];
+
+/// What a file is being chosen for.
+pub enum FileUse {
+    Open,
+    Save(Option<Next>),
+    SaveSubgraph(String),
+    Export(Target),
+    Image(NodePlace, &'static str),
+    /// With the new node's position.
+    Subgraph([f64; 2]),
+    Panorama,
+    Mesh,
+}
+
+impl FileUse {
+    /// The extension of the file that is to be written, if one is.
+    fn written_extension(&self) -> Option<&'static str> {
+        match self {
+            Self::Save(_) | Self::SaveSubgraph(_) => Some("json"),
+            Self::Export(target) => target.extension(),
+            _ => None,
+        }
+    }
+
+    /// The chooser's title, and the extensions that it lists.
+    fn wording(&self) -> (&'static str, &'static [&'static str]) {
+        match self {
+            Self::Open => ("Open a graph or a Shader Forge file", &["json", "shader"]),
+            Self::Save(_) => ("Save the graph", &[]),
+            Self::SaveSubgraph(_) => ("Save the subgraph", &[]),
+            Self::Export(target) if target.extension().is_none() => ("Choose a folder to export into", &[]),
+            Self::Export(_) => ("Export", &[]),
+            Self::Image(..) => ("Choose an image", IMAGES),
+            Self::Subgraph(_) => ("Choose a subgraph", &["json"]),
+            Self::Panorama => ("Choose a panorama", &["hdr", "png", "jpg", "jpeg"]),
+            Self::Mesh => ("Choose a glTF mesh", MESHES),
+        }
+    }
+}
+
+pub enum Dialog {
+    Browse(Box<FileDialog>, FileUse),
+    Unsaved(Next),
+    /// The document's file was changed by someone else.
+    Conflict(Option<Next>),
+    Replace(PathBuf, FileUse),
+    Message {
+        title: String,
+        text: String,
+    },
+    Recover(Vec<Orphan>),
+    Gallery,
+    Help,
+}
+
+const GESTURES: [(&str, &str); 16] = [
+    ("Add a node", "Space, right-click or double-click"),
+    ("Add one by its first letter", "Hold the letter and click"),
+    ("Add one that fits a port", "Drop a wire on empty canvas"),
+    ("Put a node into a wire", "Drop it on the wire, or right-click the wire"),
+    ("Reroute a wire", "Double-click it"),
+    ("Remove a wire", "Drag its end off, or Alt+click it"),
+    ("Cut wires", "Ctrl+drag across them"),
+    ("Select", "Click, or drag a box; Shift adds"),
+    ("Pan", "Right, middle or Alt+drag; two fingers"),
+    ("Zoom", "Wheel, pinch or Ctrl+scroll"),
+    ("Change a number", "Drag it (Shift is finer), or click and type"),
+    ("Type a vector, or the default", "1, 0.5, 0   or nothing"),
+    ("See a port's numbers", "Point at it; Q shows it on the water"),
+    ("Orbit, pan and zoom the preview", "Drag, right drag and wheel"),
+    ("Move a floater", "Drag it, and let go to drop it"),
+    ("Add or remove a floater", "Right-click the water or the floater"),
+];
+
+/// A panel in the middle of the window, with the rest dimmed.
+fn modal<T>(ctx: &Context, title: &str, width: f32, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    let dimmer = eframe::egui::LayerId::new(Order::Middle, Id::new("dimmer"));
+    ctx.layer_painter(dimmer).rect_filled(ctx.screen_rect(), 0.0, Color32::from_black_alpha(110));
+    let area = Area::new(Id::new(("dialog", title)))
+        .order(Order::Foreground)
+        .anchor(Align2::CENTER_CENTER, Vec2::ZERO);
+    let framed = |ui: &mut Ui| {
+        ui.set_width(width.min(ctx.screen_rect().width() - 60.0).max(100.0));
+        ui.set_max_height((ctx.screen_rect().height() - 100.0).max(100.0));
+        ui.heading(title);
+        ui.add_space(8.0);
+        contents(ui)
+    };
+    area.show(ctx, |ui| Frame::window(ui.style()).show(ui, framed).inner).inner
+}
+
+/// A row of buttons, and the label of the one chosen. Enter chooses the first and Escape the last.
+fn answers(ui: &mut Ui, labels: &[&'static str]) -> Option<&'static str> {
+    ui.add_space(12.0);
+    let is_free = ui.memory(|memory| memory.focused().is_none());
+    let mut chosen = ui.input(|input| match () {
+        () if input.key_pressed(Key::Escape) => labels.last(),
+        () => labels.first().filter(|_| is_free && input.key_pressed(Key::Enter)),
+    });
+    ui.allocate_ui_with_layout(
+        [ui.available_width(), 26.0].into(),
+        Layout::right_to_left(Align::Center),
+        |ui| {
+            for (index, label) in labels.iter().enumerate().rev() {
+                let button = Button::new(*label).min_size([76.0, 26.0].into());
+                let button = if index == 0 { button.fill(theme::FIELD_FILL) } else { button };
+                chosen = ui.add(button).clicked().then_some(label).or(chosen);
+            }
+        },
+    );
+    chosen.copied()
+}
+
+fn ask(ctx: &Context, title: &str, text: &str, labels: &[&'static str]) -> Option<&'static str> {
+    modal(ctx, title, 480.0, |ui| {
+        ScrollArea::vertical().max_height(360.0).show(ui, |ui| ui.label(text));
+        answers(ui, labels)
+    })
+}
+
+impl Editor {
+    pub(super) fn browse(&mut self, file_use: FileUse) {
+        let workspace = &self.workspace;
+        let exported = workspace.last_export.as_ref().filter(|_| matches!(file_use, FileUse::Export(_)));
+        let known = (exported.map(|last| &last.path))
+            .or(workspace.session.file.as_ref().map(|file| &file.path))
+            .or(workspace.preferences.recent.first().map(|recent| &recent.path));
+        let folder = known.map(|path| paths::folder_of(path)).filter(|folder| folder.is_dir());
+        let (title, listed) = file_use.wording();
+        let mut chooser = FileDialog::new()
+            .title(title)
+            .id("file chooser")
+            .initial_directory(paths::absolute(folder.unwrap_or(&workspace.session.document().folder)))
+            .default_size([760.0, 440.0])
+            .anchor(Align2::CENTER_CENTER, Vec2::ZERO);
+        if !listed.is_empty() {
+            let (name, filter) = (listed.join(", "), move |path: &Path| paths::has_extension(path, listed));
+            chooser = chooser.add_file_filter(&name, Arc::new(filter)).default_file_filter(&name);
+        }
+        match (file_use.written_extension(), &file_use) {
+            (Some(extension), _) => {
+                let stem = if let FileUse::SaveSubgraph(name) = &file_use {
+                    name.clone()
+                } else {
+                    workspace.session.name()
+                };
+                chooser = chooser.default_file_name(&format!("{stem}.{extension}"));
+                chooser.save_file();
+            }
+            (None, FileUse::Export(_)) => chooser.select_directory(),
+            (None, _) => chooser.select_file(),
+        }
+        self.dialog = Some(Dialog::Browse(Box::new(chooser), file_use));
+    }
+
+    fn take_choice(&mut self, ctx: &Context, file_use: FileUse, path: &Path) {
+        let mut path = paths::absolute(path);
+        // The chooser has asked about replacing the name as typed, but not about this one.
+        let is_extended = path.extension().is_none()
+            && file_use.written_extension().is_some_and(|own| path.set_extension(own));
+        match is_extended && path.exists() {
+            true => self.dialog = Some(Dialog::Replace(path, file_use)),
+            false => self.use_file(ctx, file_use, path),
+        }
+    }
+
+    pub(super) fn show_dialog(&mut self, ctx: &Context) {
+        let Some(mut dialog) = self.dialog.take() else { return };
+        let name = self.workspace.session.name();
+        let answer = match &mut dialog {
+            Dialog::Browse(chooser, _) => {
+                (chooser.update(ctx).state() != DialogState::Open).then_some("Done")
+            }
+            Dialog::Unsaved(_) => {
+                let text = format!("“{name}” has changes that will be lost unless you save them.");
+                ask(ctx, "Save your changes?", &text, &["Save", "Don't Save", "Cancel"])
+            }
+            Dialog::Conflict(_) => {
+                let text = format!("Something else has written to “{name}” since you opened or saved it.");
+                ask(
+                    ctx,
+                    "The file has changed on disk",
+                    &text,
+                    &["Save As…", "Overwrite", "Load Theirs", "Cancel"],
+                )
+            }
+            Dialog::Replace(path, _) => {
+                ask(ctx, "Replace the file?", &format!("{} exists.", path.display()), &["Replace", "Cancel"])
+            }
+            Dialog::Message { title, text } => ask(ctx, title, text, &["OK"]),
+            Dialog::Recover(orphans) => {
+                modal(ctx, "Recover unsaved work?", 480.0, |ui| self.offer_orphans(ui, orphans))
+            }
+            Dialog::Gallery => modal(ctx, "Presets", 1090.0, |ui| {
+                let is_chosen = self.gallery.show(ui, &mut self.workspace);
+                answers(ui, &["Close"]).or(is_chosen.then_some("Done"))
+            }),
+            Dialog::Help => modal(ctx, "Mouse and keys", 500.0, |ui| {
+                Grid::new("gestures").spacing([24.0, 2.0]).show(ui, |ui| {
+                    for (what, how) in GESTURES {
+                        ui.label(what);
+                        widgets::hint(ui, how);
+                        ui.end_row();
+                    }
+                });
+                answers(ui, &["Close"])
+            }),
+        };
+        let Some(answer) = answer else {
+            self.dialog = Some(dialog);
+            return;
+        };
+        ctx.request_repaint();
+        match (dialog, answer) {
+            (Dialog::Browse(chooser, file_use), _) => {
+                if let Some(path) = chooser.selected() {
+                    self.take_choice(ctx, file_use, path);
+                }
+            }
+            (Dialog::Unsaved(next), "Save") => self.save(ctx, Some(next)),
+            (Dialog::Unsaved(next), "Don't Save") => self.go_on(ctx, next),
+            (Dialog::Conflict(then), "Save As…") => self.browse(FileUse::Save(then)),
+            (Dialog::Conflict(then), "Overwrite") => {
+                if let Some(file) = &self.workspace.session.file {
+                    self.write(ctx, file.path.clone(), then);
+                }
+            }
+            (Dialog::Conflict(_), "Load Theirs") => {
+                self.reload().unwrap_or_else(|error| self.fail("The file could not be opened", error));
+            }
+            (Dialog::Replace(path, file_use), "Replace") => self.use_file(ctx, file_use, path),
+            _ => {}
+        }
+    }
+
+    fn offer_orphans(&mut self, ui: &mut Ui, orphans: &mut Vec<Orphan>) -> Option<&'static str> {
+        widgets::hint(
+            ui,
+            "Tideforge did not close properly. Whatever you leave here is offered again next time.",
+        );
+        ui.add_space(6.0);
+        let mut chosen = None;
+        Grid::new("orphans").spacing([14.0, 6.0]).show(ui, |ui| {
+            for (index, orphan) in orphans.iter().enumerate() {
+                ui.strong(orphan.name());
+                let minutes = orphan.age.as_secs() / 60;
+                widgets::hint(
+                    ui,
+                    &if minutes < 120 {
+                        format!("{minutes} min ago")
+                    } else {
+                        format!("{} h ago", minutes / 60)
+                    },
+                );
+                for (label, is_kept) in [("Recover", true), ("Discard", false)] {
+                    chosen = ui.button(label).clicked().then_some((index, is_kept)).or(chosen);
+                }
+                ui.end_row();
+            }
+        });
+        match chosen {
+            Some((index, true)) => self
+                .workspace
+                .actions
+                .push(super::command::Action::Leave(Next::Recover(orphans.remove(index)))),
+            Some((index, false)) => orphans.remove(index).discard(),
+            None => {}
+        }
+        answers(ui, &["Later"])
+            .or((orphans.is_empty() || matches!(chosen, Some((_, true)))).then_some("Done"))
+    }
+}

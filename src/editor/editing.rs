@@ -1,0 +1,184 @@
+//! Edits of the selection.
+
+use std::path::Path;
+
+use super::command::NodePlace;
+use super::paths;
+use super::session::{Selection, Session};
+use super::wiring::Carries;
+use super::workspace::Workspace;
+use crate::card::{self, Mode};
+use crate::graph::{Document, Frame, Graph, Input, Node, Numbers, Wire, layout};
+use crate::nodes::{self, SettingKind};
+
+impl Session {
+    /// The selection and what its frames hold, as a document.
+    fn excerpt(&self) -> Document {
+        let selected = self.selected_with_contents();
+        let frames =
+            selected.frames.iter().filter_map(|&index| self.graph().frames.get(index).cloned()).collect();
+        self.document().excerpt(Graph { frames, ..self.graph().part(&selected.nodes) })
+    }
+
+    /// Adds an excerpt with its corner at `at`, and selects it.
+    fn insert(&mut self, mut excerpt: Document, at: [f64; 2]) {
+        if self.scope().is_some() || self.graph().nodes.values().any(|node| node.kind == "output") {
+            excerpt.graph.nodes.retain(|_, node| node.kind != "output");
+        }
+        excerpt.graph.move_to(at);
+        let first_frame = self.graph().frames.len();
+        let frames = (first_frame..first_frame + excerpt.graph.frames.len()).collect();
+        self.selection =
+            Selection { nodes: self.edit(|document, scope| document.insert(scope, excerpt)), frames };
+    }
+
+    /// The clipboard holds a graph file, with absolute paths so that it can be pasted anywhere.
+    pub fn copy(&self) -> String {
+        let mut excerpt = self.excerpt();
+        drop_outside_wires(&mut excerpt.graph);
+        paths::rewrite(&mut excerpt, |path| paths::absolute(path).to_string_lossy().into_owned());
+        excerpt.to_json()
+    }
+
+    pub fn paste(&mut self, text: &str, at: [f64; 2]) -> Result<(), String> {
+        let mut excerpt =
+            Document::parse(text, "The clipboard holds no nodes").map_err(|error| error.to_string())?;
+        drop_outside_wires(&mut excerpt.graph);
+        card::arrange(&mut excerpt, Mode::Unplaced);
+        excerpt.folder.clone_from(&self.document().folder);
+        paths::rewrite(&mut excerpt, |path| paths::written(path, &self.document().folder));
+        self.insert(excerpt, at);
+        Ok(())
+    }
+
+    /// The copies read the same nodes as the originals.
+    pub fn duplicate(&mut self) {
+        let excerpt = self.excerpt();
+        let corner = excerpt.graph.top_left();
+        self.insert(excerpt, corner.map(|axis| axis + 30.0));
+    }
+
+    pub fn delete(&mut self, selection: &Selection) {
+        self.edit(|document, scope| {
+            document.remove_nodes(scope, &selection.nodes);
+            let frames = &mut document.graph_in_mut(scope).frames;
+            *frames = frames
+                .drain(..)
+                .zip(0..)
+                .filter(|(_, i)| !selection.frames.contains(i))
+                .map(|(frame, _)| frame)
+                .collect();
+        });
+        self.selection = Selection::default();
+    }
+
+    /// Deletes the selection, and wires its readers to what its nodes' first wired inputs read.
+    pub fn dissolve(&mut self) {
+        let (selection, document) = (self.selection.clone(), self.document().clone());
+        let mut types = card::Types::new(&document);
+        let first_wire =
+            |node: &Node| types.of(node).inputs.iter().find_map(|port| node.wire(&port.name)).cloned();
+        self.edit_graph(|graph| graph.bypass(&selection.nodes, first_wire));
+        self.delete(&selection);
+    }
+
+    pub fn add_frame(&mut self, min: [f64; 2], max: [f64; 2]) {
+        let mut frame = Frame { title: "Comment".to_owned(), ..Frame::default() };
+        frame.wrap(min, max);
+        let frames = &mut self.annotate_graph().frames;
+        frames.push(frame);
+        self.selection = Selection { frames: [frames.len() - 1].into(), ..Selection::default() };
+    }
+
+    /// Lays out the selection where it is or, with fewer than two nodes selected, the whole graph.
+    /// True if it was the whole.
+    pub fn lay_out(&mut self) -> bool {
+        let mut selected = self.selected_with_contents();
+        let is_whole = selected.nodes.len() < 2;
+        if is_whole {
+            selected = Selection {
+                nodes: self.graph().nodes.keys().cloned().collect(),
+                frames: (0..self.graph().frames.len()).collect(),
+            };
+        }
+        let frames = selected.frames.iter().map(|&index| self.graph().frames[index].clone()).collect();
+        let mut part = Graph { frames, ..self.graph().part(&selected.nodes) };
+        let (corner, mut types) = (part.top_left(), card::Types::new(self.document()));
+        layout::arrange(&mut part, layout::Mode::All, |node| card::footprint(&types.of(node)));
+        part.move_to(corner);
+        let graph = self.annotate_graph();
+        graph.nodes.append(&mut part.nodes);
+        selected.frames.iter().zip(part.frames).for_each(|(&index, frame)| graph.frames[index] = frame);
+        is_whole
+    }
+
+    pub fn set_setting(&mut self, place: &NodePlace, name: &str, value: serde_json::Value) {
+        self.edit(|document, _| {
+            let node = document.graph_in_mut(place.scope.as_deref()).nodes.get_mut(&place.id)?;
+            if value.is_null() {
+                node.settings.remove(name)
+            } else {
+                node.settings.insert(name.to_owned(), value)
+            }
+        });
+    }
+
+    pub fn rename(&mut self, place: &NodePlace, name: &str) -> Result<(), String> {
+        let used =
+            self.document().graph_in(place.scope.as_deref()).nodes.get(&place.id).and_then(Node::subgraph);
+        // A new subgraph and its first use have one name, and keep to it.
+        let renames_subgraph = used == Some(&place.id) && self.document().subgraphs.contains_key(&place.id);
+        self.edit(|document, _| {
+            document.rename_node(place.scope.as_deref(), &place.id, name)?;
+            renames_subgraph.then(|| document.rename_subgraph(&place.id, name));
+            Ok::<(), String>(())
+        })?;
+        if self.selection.nodes.remove(&place.id) {
+            self.selection.nodes.insert(name.to_owned());
+        }
+        Ok(())
+    }
+
+    /// Adds a node that names a file in one of its settings.
+    pub fn add_file_node(&mut self, kind: &str, setting: &str, path: &Path, at: [f64; 2]) {
+        let mut node = Node { at: Some(at), ..Node::new(kind) };
+        node.settings.insert(setting.to_owned(), paths::written(path, &self.document().folder).into());
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        self.selection = Selection::of([self.edit_graph(|graph| graph.add(&stem, node))]);
+    }
+}
+
+fn drop_outside_wires(graph: &mut Graph) {
+    let ids: crate::graph::Ids = graph.nodes.keys().cloned().collect();
+    graph.retain_wires(|wire| ids.contains(&wire.node));
+}
+
+/// The name of a node's setting that is an image.
+pub fn image_setting(node: &Node) -> Option<&'static nodes::Setting> {
+    nodes::find(&node.kind)?.settings.iter().find(|setting| matches!(setting.kind, SettingKind::Image(_)))
+}
+
+impl Workspace {
+    pub fn collapse(&mut self) -> Result<(), String> {
+        let (analysis, before) = (self.compiler.latest().cloned(), self.session.document().clone());
+        let (ids, graph) = (self.session.selection.nodes.clone(), before.graph_in(self.session.scope()));
+        let input_for = |wire: &Wire| {
+            let mut input = Node::new("graph_input");
+            let source = graph.nodes.get(&wire.node).map_or("", |node| &node.kind);
+            match (analysis.as_ref().map_or(Carries::Unknown, |analysis| analysis.carries(wire)), source) {
+                (Carries::Texture, _) => drop(input.settings.insert("kind".to_owned(), "texture".into())),
+                (Carries::Matrix, _) => drop(input.settings.insert("kind".to_owned(), "matrix".into())),
+                (_, kind @ ("uv" | "time")) => drop(input.settings.insert("kind".to_owned(), kind.into())),
+                (Carries::Numbers(width @ 2..), _) => {
+                    let zeros = Numbers::new(&[0.0; 4][..width.into()]);
+                    input.inputs.extend(zeros.map(|zeros| ("value".to_owned(), Input::Numbers(zeros))));
+                }
+                _ => {}
+            }
+            input
+        };
+        let id = self.session.edit(|document, scope| document.collapse(scope, &ids, input_for))?;
+        self.session.selection = Selection::of([id]);
+        Ok(())
+    }
+}

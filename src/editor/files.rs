@@ -1,0 +1,267 @@
+//! Opening, saving and exporting, without ever losing work.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use eframe::egui::{Context, ViewportCommand};
+
+use super::dialogs::{Dialog, FileUse, IMAGES, MESHES};
+use super::preferences::LastExport;
+use super::recovery::Orphan;
+use super::session::{OnDisk, Session};
+use super::{Editor, paths};
+use crate::export::{Export, Request, Target};
+use crate::graph::{Document, FileError, MAX_FILE_MIB, Node, SceneName};
+use crate::{card, files, presets};
+
+/// What takes the place of the open document.
+pub enum Next {
+    New,
+    Open(PathBuf),
+    Preset(&'static str),
+    Recover(Orphan),
+    Quit,
+}
+
+fn read(path: &Path) -> Result<(Document, OnDisk), FileError> {
+    let text = files::read_text(path, MAX_FILE_MIB).map_err(|error| FileError::new(path, error))?;
+    let document = Document::parse(&text, &path.display().to_string())?;
+    let path = paths::absolute(path);
+    Ok((Document { folder: paths::folder_of(&path).to_owned(), ..document }, OnDisk { path, text }))
+}
+
+/// Opens a graph or a Shader Forge file, with what its user should be told.
+fn open_file(path: &Path) -> Result<(Session, Option<Dialog>), FileError> {
+    //IMPORT
+    let (document, file) = read(path)?;
+    Ok((Session::new(document, Some(file)), None))
+}
+
+/// Opens a file or a preset, as named on the command line.
+pub fn open_first(graph: Option<&Path>) -> Result<(Session, Option<Dialog>), FileError> {
+    match graph.unwrap_or(Path::new(presets::names().next().unwrap_or_default())) {
+        path if graph.is_some() && path.is_file() => open_file(path),
+        name if graph.is_some() => Ok((Session::new(presets::open(name)?, None), None)),
+        name => Ok((Session::new(presets::load(&name.to_string_lossy())?, None), None)),
+    }
+}
+
+fn blank() -> Document {
+    let mut document = Document::default();
+    document.graph.add("output", Node { at: Some([0.0; 2]), ..Node::new("output") });
+    document
+}
+
+impl Editor {
+    pub(super) fn fail(&mut self, title: &str, cause: impl std::fmt::Display) {
+        self.dialog = Some(Dialog::Message { title: title.to_owned(), text: cause.to_string() });
+    }
+
+    pub(super) fn ask_then(&mut self, ctx: &Context, next: Next) {
+        self.workspace.session.commit();
+        match self.workspace.session.is_dirty() {
+            true => self.dialog = Some(Dialog::Unsaved(next)),
+            false => self.go_on(ctx, next),
+        }
+    }
+
+    /// Drops the open document, unless the next one cannot be read.
+    pub(super) fn go_on(&mut self, ctx: &Context, next: Next) {
+        let opened = match &next {
+            Next::New => Ok((Session::new(blank(), None), None)),
+            Next::Open(path) => open_file(path),
+            Next::Preset(name) => presets::load(name).map(|document| (Session::new(document, None), None)),
+            Next::Recover(orphan) => orphan.session().map(|session| (session, None)),
+            Next::Quit => {
+                self.is_quitting = true;
+                return ctx.send_viewport_cmd(ViewportCommand::Close);
+            }
+        };
+        match opened {
+            Ok((session, dialog)) => {
+                (self.workspace.session, self.dialog) = (session, dialog);
+                self.begin_document();
+            }
+            Err(error) => return self.fail("The file could not be opened", error),
+        }
+        if let Next::Recover(orphan) = next
+            && self.recovery.write_now(Some(&self.workspace.session)).is_ok()
+        {
+            orphan.discard();
+        }
+    }
+
+    pub(super) fn begin_document(&mut self) {
+        let workspace = &mut self.workspace;
+        let file = workspace.session.file.as_ref();
+        workspace.last_export =
+            file.and_then(|file| workspace.preferences.remember(&file.path).export.clone());
+        (workspace.camera, workspace.notice, workspace.clock.seconds) = (None, None, 0.0);
+    }
+
+    pub(super) fn remember_file(&mut self) {
+        if let Some(file) = &self.workspace.session.file {
+            self.workspace.preferences.remember(&file.path).export.clone_from(&self.workspace.last_export);
+        }
+    }
+
+    /// Saves to the document's own file, asking where if it has none, and first if someone else changed it.
+    pub(super) fn save(&mut self, ctx: &Context, then: Option<Next>) {
+        let Some(file) = self.workspace.session.file.clone() else { return self.browse(FileUse::Save(then)) };
+        self.workspace.session.commit();
+        match files::read_text(&file.path, MAX_FILE_MIB) {
+            Ok(text)
+                if text == file.text
+                    && !self.workspace.session.is_dirty()
+                    && self.workspace.camera.is_none() =>
+            {
+                self.after_saving(ctx, then);
+            }
+            Ok(text) if text == file.text => self.write(ctx, file.path, then),
+            Err(error) if error.kind() == ErrorKind::NotFound => self.write(ctx, file.path, then),
+            _ => self.dialog = Some(Dialog::Conflict(then)),
+        }
+    }
+
+    pub(super) fn write(&mut self, ctx: &Context, path: PathBuf, then: Option<Next>) {
+        let mut document = Document::clone(self.workspace.session.document());
+        document.scene.camera = self.workspace.camera.or(document.scene.camera);
+        paths::rebase(&mut document, paths::folder_of(&path));
+        let text = document.to_json();
+        if let Err(error) = files::write(&path, text.as_bytes()) {
+            let cause = format!(
+                "{}\n\nAny older file is untouched, and your work is still here.",
+                FileError::new(path, error)
+            );
+            return self.fail("The graph was not saved", cause);
+        }
+        self.workspace.session.mark_saved(OnDisk { path, text });
+        self.remember_file();
+        self.after_saving(ctx, then);
+    }
+
+    fn after_saving(&mut self, ctx: &Context, then: Option<Next>) {
+        self.workspace.inform(format!("Saved {}", self.workspace.session.name()));
+        if let Some(last) = self.workspace.last_export.clone().filter(|last| last.on_save) {
+            self.export(last.target, &last.path);
+        }
+        then.filter(|_| self.dialog.is_none()).into_iter().for_each(|next| self.go_on(ctx, next));
+    }
+
+    /// Takes in what someone else wrote to the document's file. It can be undone.
+    pub(super) fn reload(&mut self) -> Result<(), FileError> {
+        let session = &mut self.workspace.session;
+        let Some(old) = &session.file else { return Ok(()) };
+        let (mut document, file) = read(&old.path)?;
+        card::arrange(&mut document, card::Mode::Unplaced);
+        session.commit();
+        session.edit(|open, _| *open = document);
+        session.mark_saved(file);
+        session.forget_missing();
+        self.workspace.inform("The file changed on disk, and was read again.");
+        Ok(())
+    }
+
+    pub(super) fn follow_files(&mut self) {
+        let session = &mut self.workspace.session;
+        let own = session.file.as_ref().map(|file| file.path.clone());
+        let used =
+            self.workspace.compiler.latest().into_iter().flat_map(|analysis| analysis.files.iter().cloned());
+        let scene = &session.document().scene;
+        let scenery =
+            scene.mesh.iter().chain(&scene.sky.panorama).map(|path| session.document().resolve(path));
+        self.watch.follow(used.chain(scenery).chain(own.clone()).collect());
+        let changed = self.watch.changed();
+        if changed.iter().any(|path| Some(path) != own.as_ref()) {
+            session.recompile();
+        }
+        let differs =
+            |file: &OnDisk| files::read_text(&file.path, MAX_FILE_MIB).is_ok_and(|text| text != file.text);
+        if session.file.as_ref().is_some_and(|file| changed.contains(&file.path) && differs(file)) {
+            match session.is_dirty() {
+                true => {
+                    self.workspace.complain("The file changed on disk. Saving will ask before replacing it.")
+                }
+                false => self.reload().unwrap_or_else(|error| self.workspace.complain(error.to_string())),
+            }
+        }
+    }
+
+    pub(super) fn export(&mut self, target: Target, path: &Path) {
+        let session = &self.workspace.session;
+        let request =
+            Request { graph_file: session.file.as_ref().map(|file| file.path.clone()), ..target.into() };
+        match Export::new(session.document(), &request).and_then(|export| export.write(path)) {
+            Ok(_) => {
+                let on_save = self.workspace.last_export.as_ref().is_some_and(|last| last.on_save);
+                self.workspace.last_export = Some(LastExport { target, path: path.to_owned(), on_save });
+                self.workspace.inform(format!("Exported {}", path.display()));
+                self.remember_file();
+            }
+            Err(error) => self.fail("Nothing was exported", error),
+        }
+    }
+
+    /// Does what a file was picked for.
+    pub(super) fn use_file(&mut self, ctx: &Context, file_use: FileUse, path: PathBuf) {
+        let session = &mut self.workspace.session;
+        let written = paths::written(&path, &session.document().folder);
+        match file_use {
+            FileUse::Open => self.ask_then(ctx, Next::Open(path)),
+            FileUse::Save(then) => self.write(ctx, path, then),
+            FileUse::Export(target) => self.export(target, &path),
+            FileUse::Image(place, setting) => session.set_setting(&place, setting, written.into()),
+            FileUse::Subgraph(at) => session.add_file_node("subgraph", "graph", &path, at),
+            FileUse::Panorama => session.annotate().scene.sky.panorama = Some(written),
+            FileUse::Mesh => {
+                self.workspace.camera = None;
+                session.edit(|document, _| {
+                    let scene = &mut document.scene;
+                    (scene.name, scene.mesh, scene.camera) = (SceneName::Mesh, Some(written), None);
+                });
+            }
+            FileUse::SaveSubgraph(name) => {
+                let mut excerpt =
+                    session.document().excerpt(session.document().graph_in(Some(&name)).clone());
+                paths::rebase(&mut excerpt, paths::folder_of(&path));
+                match excerpt.save(&path) {
+                    Ok(()) => self
+                        .workspace
+                        .inform(format!("Saved {}. Drop it on any graph to use it.", path.display())),
+                    Err(error) => self.fail("The subgraph was not saved", error),
+                }
+            }
+        }
+    }
+
+    /// A file dropped on the window: an image or a subgraph becomes a node, and a graph is opened.
+    pub(super) fn take_dropped(&mut self, ctx: &Context, path: &Path) -> Result<(), String> {
+        let has =
+            |document: &Document, kind: &str| document.graph.nodes.values().any(|node| node.kind == kind);
+        let is_subgraph = || {
+            read(path).is_ok_and(|(document, _)| has(&document, "graph_output") && !has(&document, "output"))
+        };
+        let mut at = self.canvas.cursor();
+        while self.workspace.session.graph().nodes.values().any(|node| node.at == Some(at)) {
+            at[0] += 200.0;
+        }
+        let file_use = match path {
+            _ if paths::has_extension(path, IMAGES) => {
+                self.workspace.session.add_file_node("texture", "image", path, at);
+                return Ok(());
+            }
+            _ if paths::has_extension(path, MESHES) => FileUse::Mesh,
+            _ if paths::has_extension(path, &["hdr"]) => FileUse::Panorama,
+            _ if paths::has_extension(path, &["json"]) && is_subgraph() => FileUse::Subgraph(at),
+            _ if paths::has_extension(path, &["json", "shader"]) => FileUse::Open,
+            _ => {
+                return Err(format!(
+                    "{} is not a graph, a Shader Forge file, an image or a glTF mesh.",
+                    path.display()
+                ));
+            }
+        };
+        self.use_file(ctx, file_use, path.to_owned());
+        Ok(())
+    }
+}
