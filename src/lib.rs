@@ -8,6 +8,7 @@ pub mod compile;
 pub mod editor;
 pub mod export;
 pub mod graph;
+pub mod import;
 pub mod nodes;
 pub mod presets;
 #[cfg(feature = "render")]

@@ -4,6 +4,7 @@ mod check;
 mod edit;
 mod export;
 mod fmt;
+mod import;
 mod nodes;
 #[cfg(feature = "render")]
 mod render;
@@ -38,6 +39,8 @@ enum Command {
     Export(export::Args),
     /// Rewrite graph files as the editor would save them
     Fmt(fmt::Args),
+    /// Convert a Shader Forge file to a graph
+    Import(import::Args),
     /// List the node library
     Nodes(nodes::Args),
     /// Draw what the preview draws, to a picture or an animation
@@ -53,6 +56,7 @@ pub fn main() -> ExitCode {
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Export(args)) => export::run(args),
         Some(Command::Fmt(args)) => fmt::run(args),
+        Some(Command::Import(args)) => import::run(args),
         Some(Command::Nodes(args)) => nodes::run(args),
         #[cfg(feature = "render")]
         Some(Command::Render(args)) => render::run(args),

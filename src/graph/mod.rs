@@ -6,6 +6,7 @@ mod document;
 mod edit;
 mod excerpt;
 mod history;
+pub(crate) mod paths;
 mod read;
 mod scene;
 mod write;

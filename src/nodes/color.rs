@@ -3,6 +3,7 @@
 use super::build::Build;
 use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::math::modulo;
+use super::range::linear_step;
 use crate::ir::{Expr, Input};
 
 const SHALLOW_TO_DEEP: &[[f64; 5]] =
@@ -85,7 +86,7 @@ fn ramp<'a>(n: &Build<'a>) -> Expr<'a> {
         let share = match n.text("blend") {
             "steps" => to.step(t),
             "smooth" => t.smoothstep(from, to),
-            _ => to.le(t).select(1.0, super::range::inverse_lerp(t, from, to).saturate()),
+            _ => linear_step(t, from, to),
         };
         so_far.mix(color, share)
     })

@@ -6,8 +6,13 @@ use super::definition::{NodeType, SettingKind, node};
 use crate::ir::Expr;
 
 /// Where `x` lies between two ends, which are 0 and 1.
-pub(super) fn inverse_lerp<'a>(x: Expr<'a>, from: Expr<'a>, to: Expr<'a>) -> Expr<'a> {
+fn inverse_lerp<'a>(x: Expr<'a>, from: Expr<'a>, to: Expr<'a>) -> Expr<'a> {
     (x - from) / (to - from)
+}
+
+/// The same, kept within 0..1. Equal ends make a step.
+pub(super) fn linear_step<'a>(x: Expr<'a>, from: Expr<'a>, to: Expr<'a>) -> Expr<'a> {
+    from.equals(to).select(to.step(x), inverse_lerp(x, from, to).saturate())
 }
 
 /// Rises from 0 to 1 and falls back, once for each unit of `cycles`.
@@ -93,8 +98,8 @@ pub fn nodes() -> Vec<NodeType> {
             .setting("clamp", SettingKind::Flag(false), "Whether the result stops at the ends of its range.")
             .value(|n| {
                 let [x, from_min, from_max, to_min, to_max] = n.inputs();
-                let t = inverse_lerp(x, from_min, from_max);
-                to_min.mix(to_max, if n.flag("clamp") { t.saturate() } else { t })
+                let place = if n.flag("clamp") { linear_step } else { inverse_lerp };
+                to_min.mix(to_max, place(x, from_min, from_max))
             }),
         node(
             "band",

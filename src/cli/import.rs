@@ -1,0 +1,53 @@
+//! `tideforge import`
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use tideforge::graph::FileError;
+use tideforge::import::{is_importable, shader_forge};
+
+use super::{Outcome, note};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A .shader file made with Shader Forge
+    file: PathBuf,
+    /// The graph to write; without it, the graph goes to stdout
+    #[arg(short, long, value_name = "GRAPH")]
+    output: Option<PathBuf>,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let mut imported = shader_forge(&args.file)?;
+    let document = &mut imported.document;
+    match &args.output {
+        Some(output) => {
+            let images = document.graph.nodes.values().filter_map(|node| node.text("image"));
+            let read = images.map(|image| document.resolve(image)).chain([args.file.clone()]);
+            let target = output.canonicalize().ok();
+            if read.filter_map(|path| path.canonicalize().ok()).any(|path| Some(path) == target) {
+                return Err(FileError::new(
+                    output,
+                    "the import reads this file, so it will not overwrite it",
+                )
+                .into());
+            }
+            // `import *.shader` with a stray `-o` must not cost anybody a shader.
+            if target.is_some() && is_importable(output) {
+                return Err(FileError::new(
+                    output,
+                    "this is a shader; give the graph a name ending in .json",
+                )
+                .into());
+            }
+            document.move_to_folder(output.parent().unwrap_or(output));
+            document.save(output)?;
+        }
+        None => {
+            document.move_to_folder(Path::new("."));
+            std::io::stdout().write_all(document.to_json().as_bytes())?;
+        }
+    }
+    imported.notes.iter().for_each(|remark| note(&format!("note: {}: {remark}", args.file.display())));
+    Ok(())
+}

@@ -1,0 +1,60 @@
+//! The paths in a document, which are relative to its folder.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::document::Document;
+use crate::texture::BUILTIN_PREFIX;
+
+/// An absolute path with no links or `..`, as far as the file exists.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
+    let resolved = |known: &Path| Some(known.canonicalize().ok()?.join(absolute.strip_prefix(known).ok()?));
+    absolute.ancestors().find_map(resolved).unwrap_or(absolute)
+}
+
+/// How a document in `folder` writes the path of `file`.
+pub(crate) fn written_path(file: &Path, folder: &Path) -> String {
+    let (file, folder) = (real_path(file), real_path(folder));
+    let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        // On another drive.
+        return file.display().to_string();
+    }
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let steps = up.chain(file.components().skip(shared)).map(|step| step.as_os_str().to_string_lossy());
+    steps.collect::<Vec<_>>().join("/")
+}
+
+impl Document {
+    /// Changes [`Self::folder`], and rewrites relative paths so that they still lead to the same files.
+    pub fn move_to_folder(&mut self, folder: &Path) {
+        self.rewrite_paths(|written, file| match Path::new(written).is_relative() {
+            true => written_path(file, folder),
+            false => written.to_owned(),
+        });
+        self.folder = folder.to_owned();
+    }
+
+    /// Replaces every path, given how it is written and where it leads.
+    pub(crate) fn rewrite_paths(&mut self, new_path: impl Fn(&str, &Path) -> String) {
+        let before = Self { folder: self.folder.clone(), ..Self::default() };
+        let rewrite = |written: &mut String| {
+            if !written.is_empty() {
+                *written = new_path(written, &before.resolve(written));
+            }
+        };
+        self.scene.mesh.iter_mut().chain(&mut self.scene.sky.panorama).for_each(rewrite);
+        let own_subgraphs: Vec<String> = self.subgraphs.keys().cloned().collect();
+        let nodes = self.graphs_mut().flat_map(|graph| graph.nodes.values_mut());
+        for (setting, value) in nodes.flat_map(|node| &mut node.settings) {
+            let serde_json::Value::String(text) = value else { continue };
+            match setting.as_str() {
+                "image" if !text.starts_with(BUILTIN_PREFIX) => rewrite(text),
+                "graph" if text.to_lowercase().ends_with(".json") && !own_subgraphs.contains(text) => {
+                    rewrite(text)
+                }
+                _ => {}
+            }
+        }
+    }
+}

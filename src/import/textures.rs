@@ -1,0 +1,105 @@
+//! Rules for textures, and the images that stand in for those that are not found.
+
+use super::draft::{Added, Form, Shape, Sketch, sketch};
+use super::parse::excerpt;
+use super::rule::{Outputs, Rule};
+use crate::texture::BUILTIN_PREFIX;
+
+/// Built-in images, by the words in a label that call for each.
+const BY_LABEL: &[(&[&str], &str)] = &[
+    (&["foam"], "foam"),
+    (&["caustic"], "caustics"),
+    (&["flow"], "flow"),
+    (&["distort", "refract"], "distortion"),
+    (&["ramp", "gradient", "brdf"], "grey"),
+    (&["reflect"], "day_sky"),
+    (&["noise", "wave", "ripple", "height", "displace"], "noise"),
+    (&["water", "ocean"], "water"),
+];
+/// By `ntxv`: what Unity uses when no texture is assigned.
+const UNASSIGNED: [&str; 4] = ["white", "grey", "black", "flat_normal"];
+/// A cube map of the usual 128 texels has this many mips below the first.
+const CUBE_MIPS: f64 = 7.0;
+
+/// A material usually fills a texture that the graph leaves empty, and a plain one would hide the effect.
+fn stand_in(r: &Rule, was_assigned: bool) -> &'static str {
+    let label = r.fields.text("ptlb").unwrap_or_default().to_lowercase();
+    let named =
+        BY_LABEL.iter().find(|(words, _)| words.iter().any(|word| label.contains(word))).map(|row| row.1);
+    let plain = r.choice("ntxv", 0, &UNASSIGNED);
+    let is_patterned = was_assigned || named.is_some() || r.translator.is_moving[r.index];
+    match (r.fields.flag("isnm", false) || plain == "flat_normal", is_patterned) {
+        (true, true) => "ripple_normal",
+        (true, false) => "flat_normal",
+        (false, true) => named.unwrap_or("toon_noise"),
+        (false, false) => plain,
+    }
+}
+
+fn image(r: &Rule) -> Sketch {
+    let (node, guid) = (sketch("texture"), r.fields.text("tex"));
+    let cause = match guid.map(|guid| (guid, r.translator.images.get(guid))) {
+        Some((_, Some(Ok(image)))) => {
+            if image.is_made_from_height {
+                r.remark(
+                    "Unity turned this height map into a normal map; use Normal from Height on it instead",
+                );
+            }
+            let is_color = image.is_color && !r.fields.flag("isnm", false);
+            let node = node
+                .set("image", image.path.as_str())
+                .set("content", if is_color { "color" } else { "data" });
+            return node.set("wrap", image.wrap).set("filter", image.filter);
+        }
+        Some((_, Some(Err(cause)))) => cause.clone(),
+        Some((guid, None)) => format!("the texture {} was not found", excerpt(guid)),
+        None => "no texture was assigned".to_owned(),
+    };
+    let builtin = stand_in(r, guid.is_some());
+    r.remark(format!("{cause}; `{BUILTIN_PREFIX}{builtin}` stands in"));
+    let node = node.set("image", format!("{BUILTIN_PREFIX}{builtin}"));
+    if builtin == "ramp" { node.set("wrap", "clamp") } else { node }
+}
+
+fn sampled(r: &Rule, node: &Added, is_normal_map: bool) -> Outputs {
+    if is_normal_map {
+        return r.channels(
+            r.helper(sketch("normal_map").with("rgb", node.first(3))).output("tangent_space", 3),
+            1.0,
+        );
+    }
+    let channels =
+        [("R", "r"), ("G", "g"), ("B", "b"), ("A", "a")].map(|(id, port)| (id, node.output(port, 1)));
+    [&[("RGB", node.first(3))], &channels[..]].concat()
+}
+
+pub fn translate(r: &Rule) -> Option<Outputs> {
+    let is_normal_map = r.fields.flag("isnm", false);
+    Some(match r.record.kind {
+        "Tex2dAsset" => {
+            vec![("TEX", r.main(image(r)).output("texture", 0).shaped(Shape::Texture { is_normal_map }))]
+        }
+        "Tex2d" => {
+            let (node, is_normal_map) = match r.raw("TEX").map(|asset| (asset.shape, asset)) {
+                Some((Shape::Texture { is_normal_map }, asset)) => {
+                    (sketch("sample_texture").with("texture", asset), is_normal_map)
+                }
+                _ => (image(r), is_normal_map),
+            };
+            if r.has("MIP") && r.translator.feeds_offset[r.index] {
+                r.remark("for the offset it is read at full size, whatever its mip level");
+            }
+            let node = node.maybe("uv", r.input_as("UVIN", Form::Uv)).maybe("mip", r.input("MIP"));
+            sampled(r, &r.main(node), is_normal_map)
+        }
+        "Cubemap" => {
+            r.lose("the scene's sky stands in for this cube map", r.record.text);
+            let mirrored =
+                || Some(r.helper(sketch("view_reflection").with("normal", r.bumped_normal()?)).first(3));
+            let direction = r.input_as("DIR", Form::World).or_else(mirrored);
+            let blur = r.input("MIP").map(|mip| r.apply("divide", mip, CUBE_MIPS));
+            r.channels(r.main(sketch("sky").maybe("direction", direction).maybe("blur", blur)).first(3), 1.0)
+        }
+        _ => return None,
+    })
+}
