@@ -109,3 +109,30 @@ pub fn tideforge(folder: &Path, arguments: &[&str], stdin: &str) -> Ran {
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     Ran { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
 }
+
+/// Compiles a Rust file, with warnings as errors, against crates that this package was built with.
+/// Returns the program, which lies beside the file.
+pub fn rustc(source: &Path, crates: &[&str]) -> std::path::PathBuf {
+    let dependencies = std::env::current_exe().unwrap().parent().unwrap().to_owned();
+    let program = source.with_extension(std::env::consts::EXE_EXTENSION);
+    let mut command = Command::new("rustc");
+    command
+        .args(["--edition", "2021", "-D", "warnings", "-L"])
+        .arg(&dependencies)
+        .arg(source)
+        .arg("-o")
+        .arg(&program);
+    for name in crates {
+        let is_library = |path: &std::path::PathBuf| {
+            let file = path.file_name().unwrap().to_string_lossy();
+            file.starts_with(&format!("lib{name}-")) && file.ends_with(".rlib")
+        };
+        let libraries = std::fs::read_dir(&dependencies).unwrap().map(|entry| entry.unwrap().path());
+        let newest =
+            libraries.filter(is_library).max_by_key(|path| path.metadata().unwrap().modified().unwrap());
+        command.arg("--extern").arg(format!("{name}={}", newest.unwrap().display()));
+    }
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    program
+}

@@ -1,5 +1,6 @@
 //! The command line. Each command has a file with its `Args` and its `run`.
 
+mod bench;
 mod check;
 mod edit;
 mod export;
@@ -33,6 +34,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Time what a graph costs to compile, to query and to draw
+    Bench(bench::Args),
     /// Compile and validate graphs, and list every error
     Check(check::Args),
     /// Write a graph as a shader, or as code for a game
@@ -53,6 +56,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     let outcome = match cli.command {
+        Some(Command::Bench(args)) => bench::run(args),
         Some(Command::Check(args)) => check::run(args),
         Some(Command::Export(args)) => export::run(args),
         Some(Command::Fmt(args)) => fmt::run(args),
@@ -126,4 +130,11 @@ pub fn parse_number(text: &str) -> Result<f64, String> {
         .ok()
         .filter(|number: &f64| number.is_finite())
         .ok_or(format!("`{text}` is not a number"))
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], String> {
+    let side = |side: &str| side.trim().parse().ok().filter(|&pixels| pixels > 0);
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or("write it as WIDTHxHEIGHT, each at least 1, like 1280x720".into())
 }

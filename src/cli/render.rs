@@ -26,7 +26,7 @@ pub struct Args {
     /// The time of the first frame, in seconds
     #[arg(long, value_name = "S", default_value = "0", value_parser = number_in(0.0, 4e9))]
     time: f64,
-    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = parse_size)]
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = super::parse_size)]
     size: [u32; 2],
     /// Samples a pixel; 1 draws exactly what the running editor does
     #[arg(long, value_name = "N", default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_SAMPLES)))]
@@ -92,13 +92,6 @@ fn number_in(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone
             .filter(|number| (min..=max).contains(number))
             .ok_or(format!("it must be from {min} to {max}"))
     }
-}
-
-fn parse_size(text: &str) -> Result<[u32; 2], String> {
-    let side = |side: &str| side.trim().parse().ok().filter(|&pixels| pixels > 0);
-    let size =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    size.ok_or("write it as WIDTHxHEIGHT, each at least 1, like 1280x720".into())
 }
 
 fn parse_output(text: &str) -> Result<(PathBuf, ImageFormat), String> {

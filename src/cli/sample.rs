@@ -75,6 +75,17 @@ fn on_cpu<'a>(compiled: &Compiled, args: &'a Args) -> Outcome<Answer<'a>> {
     }))
 }
 
+#[cfg(feature = "render")]
+fn on_gpu<'a>(compiled: &Compiled, args: &'a Args) -> Outcome<Answer<'a>> {
+    use tideforge::render::{Gpu, Probe};
+
+    let mut probe = Probe::new(&Gpu::new()?, compiled, tideforge::compile::FrameWork::Shader)?;
+    probe.level_m = args.level;
+    let ask = if args.rest { Probe::particles } else { Probe::points };
+    Ok(Box::new(move |xz| Ok(ask(&probe, xz, args.time)?)))
+}
+
+#[cfg(not(feature = "render"))]
 fn on_gpu<'a>(_: &Compiled, _: &'a Args) -> Outcome<Answer<'a>> {
     Err("this build has no GPU support: build with the `render` feature".into())
 }

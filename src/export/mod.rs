@@ -11,6 +11,8 @@
 mod header;
 mod manifest;
 mod output;
+#[doc(hidden)]
+pub mod rust;
 mod target;
 mod template;
 mod textures;

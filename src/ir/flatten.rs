@@ -70,8 +70,13 @@ impl<'a> Flattener<'a> {
         );
         for value in order {
             let scalars = self.step(value, frame);
-            if let (Some(label), [scalar]) = (source.label(value), scalars.as_slice()) {
-                self.target.label(*scalar, &[label]);
+            match (source.label(value), scalars.as_slice()) {
+                (Some(label), [scalar]) => self.target.label(*scalar, &[label]),
+                (Some(label), vector) if vector.len() == source.ty(value).width.into() => {
+                    let components = vector.iter().zip(["_x", "_y", "_z", "_w"]);
+                    components.for_each(|(scalar, suffix)| self.target.label(*scalar, &[label, suffix]));
+                }
+                _ => {}
             }
             if self.is_shared(value) { &mut self.shared } else { &mut frame.scalars }.insert(value, scalars);
         }

@@ -31,6 +31,7 @@ mod passes;
 mod pipelines;
 mod post;
 mod preview;
+mod probe;
 mod resources;
 mod scene_files;
 mod scenery;
@@ -44,6 +45,7 @@ mod water_mesh;
 pub use frame::{Frame, MAX_PIXELS, MAX_SAMPLES};
 pub use gpu::Gpu;
 pub use preview::Preview;
+pub use probe::Probe;
 pub use timing::AutoScale;
 pub use view::{Ray, View};
 

@@ -1,7 +1,15 @@
-//! Queries, floaters, `sample` and the Rust export.
+//! Queries, floaters, `sample`, `bench` and the Rust export.
 
+mod bench;
+mod evaluator;
 #[cfg(feature = "floaters")]
 mod floaters;
+#[cfg(feature = "render")]
+mod gpu;
+#[cfg(feature = "render")]
+mod nodes;
 mod queries;
+mod reference;
+mod rust_export;
 mod sample;
 mod seas;

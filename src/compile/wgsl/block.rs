@@ -235,7 +235,7 @@ fn wrap_call(text: &str, indent: &str) -> Option<String> {
 }
 
 /// A word for a value that has no name.
-pub(super) fn noun(op: Op) -> &'static str {
+pub fn noun(op: Op) -> &'static str {
     match op {
         Op::Math(Math::Add) => "sum",
         Op::Math(Math::Subtract) => "difference",

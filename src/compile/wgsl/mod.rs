@@ -10,6 +10,7 @@ mod module;
 mod names;
 
 pub use adapter::{Attribute, Shader};
+pub(crate) use block::noun;
 pub use layout::{Field, Layout};
 pub use module::{Core, Entry, TextureBinding};
 pub use names::{Namer, identifier};

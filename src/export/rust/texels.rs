@@ -1,0 +1,112 @@
+//! The texels that feed `offset`, embedded as byte strings.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::code::Names;
+use crate::compile::{Compiled, Diagnostic};
+use crate::ir::{Fetch, StepOp, Tape, TextureId};
+use crate::texture::Image;
+
+/// Each takes about three bytes of source.
+const MOST_TEXELS: usize = 1 << 26;
+const TEXELS_A_LINE: usize = 32;
+
+const CHANNEL: &str = "
+/// One channel of an image, row by row from the top.
+struct Channel {
+    width: usize,
+    bytes: &'static [u8],
+    /// The linear value of each byte, if it is not a plain fraction.
+    decoded: Option<&'static [f32; 256]>,
+}
+
+impl Channel {
+    fn at(&self, x: f32, y: f32) -> f32 {
+        let byte = self.bytes[(y as usize * self.width + x as usize).min(self.bytes.len() - 1)];
+        self.decoded.map_or(f32::from(byte) / 255.0, |decoded| decoded[usize::from(byte)])
+    }
+}
+";
+
+/// The images that a tape reads, and a name for each channel of them that it reads.
+pub struct Texels {
+    images: BTreeMap<TextureId, Arc<Image>>,
+    channels: BTreeMap<(TextureId, u8), String>,
+}
+
+impl Texels {
+    pub fn new(compiled: &Compiled, tape: &Tape) -> Result<Self, Diagnostic> {
+        let mut texels = Self { images: BTreeMap::new(), channels: BTreeMap::new() };
+        let (mut names, mut count) = (Names::for_fields(), 0);
+        for step in &tape.steps {
+            let StepOp::Fetch(fetch, channel) = step.op else { continue };
+            let Some(id) = fetch.texture() else { continue };
+            if !texels.images.contains_key(&id) {
+                texels.images.insert(id, compiled.load_texture(id)?);
+            }
+            if fetch != Fetch::Texel(id) || texels.channels.contains_key(&(id, channel)) {
+                continue;
+            }
+            let node = &compiled.textures[id.0 as usize].1;
+            let name =
+                names.name(&format!("{node}_{}", ["red", "green", "blue", "alpha"][usize::from(channel)]));
+            texels.channels.insert((id, channel), name.to_ascii_uppercase());
+            count += texels.images[&id].pixels().len() / 4;
+            if count > MOST_TEXELS {
+                let cause = format!(
+                    "its image moves the surface, and Rust source holds at most {MOST_TEXELS} texels"
+                );
+                return Err(Diagnostic {
+                    node: Some(node.clone()),
+                    ..Diagnostic::new(&compiled.name, cause)
+                });
+            }
+        }
+        Ok(texels)
+    }
+
+    /// An image's width (0) or height (1), as a float literal.
+    pub fn size(&self, id: TextureId, axis: u8) -> String {
+        format!("{}.0", <[u32; 2]>::from(self.images[&id].pixels().dimensions())[usize::from(axis)])
+    }
+
+    pub fn read(&self, id: TextureId, channel: u8, coordinates: &[String]) -> String {
+        format!("{}.at({})", self.channels[&(id, channel)], coordinates.join(", "))
+    }
+
+    pub fn items(&self) -> String {
+        let is_srgb = |&(id, channel): &(TextureId, u8)| channel < 3 && self.images[&id].is_srgb();
+        let mut text = if self.channels.is_empty() { String::new() } else { CHANNEL.to_owned() };
+        if self.channels.keys().any(is_srgb) {
+            let decoded =
+                |byte: u32| format!("{:?},", crate::color::linear_from_srgb(f64::from(byte) / 255.0) as f32);
+            let row = |row: u32| {
+                format!("    {}\n", (8 * row..8 * row + 8).map(decoded).collect::<Vec<_>>().join(" "))
+            };
+            text += &format!(
+                "\nstatic LINEAR_FROM_SRGB: [f32; 256] = [\n{}];\n",
+                (0..32).map(row).collect::<String>()
+            );
+        }
+        for (key @ (id, channel), name) in &self.channels {
+            let pixels = self.images[id].pixels();
+            let decoded = if is_srgb(key) { "Some(&LINEAR_FROM_SRGB)" } else { "None" };
+            text += &format!(
+                "\n#[allow(non_upper_case_globals)]\nstatic {name}: Channel = Channel {{\n    width: {},\n    \
+                 decoded: {decoded},\n    bytes: b\"",
+                pixels.width()
+            );
+            for (index, pixel) in pixels.pixels().enumerate() {
+                text.push_str(if index % TEXELS_A_LINE == 0 { "\\\n        " } else { "" });
+                match pixel[usize::from(*channel)] {
+                    // A line that goes on from the last would lose it.
+                    b' ' => text.push_str("\\x20"),
+                    byte => text.extend(byte.escape_ascii().map(char::from)),
+                }
+            }
+            text.push_str("\",\n};\n");
+        }
+        text
+    }
+}

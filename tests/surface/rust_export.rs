@@ -1,0 +1,91 @@
+use std::process::Command;
+
+use serde_json::json;
+use tideforge::graph::Document;
+use tideforge::presets;
+
+use super::sample::parsed;
+use super::seas::{Sea, scattered};
+use crate::support::{compiled, graph, rustc, tideforge};
+
+/// Textures of both kinds, noise, a colour, the level, and names that Rust would refuse.
+fn awkward() -> Document {
+    graph(json!({
+        "type": { "type": "parameter", "inputs": { "value": 0.3 } },
+        "Type": { "type": "parameter", "inputs": { "value": [0.013, -0.02] } },
+        "3 水\n*/ \u{202e}{{height}}": { "type": "parameter", "inputs": { "value": [0.2, 0.5, 0.9] }, "settings": { "kind": "color" } },
+        "unused": { "type": "parameter" },
+        "seconds": { "type": "noise_flow", "inputs": { "speed": "Type" } },
+        "self": { "type": "texture", "inputs": { "uv": "seconds" }, "settings": { "image": "bytes.png", "wrap": "mirror" } },
+        "fract": { "type": "texture", "settings": { "image": "bytes.png", "content": "data" } },
+        "rest": { "type": "multiply", "inputs": { "a": "self", "b": "3 水\n*/ \u{202e}{{height}}" } },
+        "in": { "type": "add", "inputs": { "a": "rest", "b": "fract.g" } },
+        "position": { "type": "position" },
+        "lifted": { "type": "lerp", "inputs": { "a": "in", "b": "position", "t": 0.01 } },
+        "offset": { "type": "multiply", "inputs": { "a": "lifted", "b": "type" } },
+        "out": { "type": "output", "inputs": { "offset": "offset" } },
+    }))
+}
+
+const ASK: &str = r#"
+    {
+        let mut parameters = MODULE::Parameters::default();
+        SET
+        let surface = MODULE::Surface::new(&parameters, 40.0, 604800.25);
+        let places: Vec<glam::Vec2> = PLACES.iter().map(|&xz| xz.into()).collect();
+        assert!(places.iter().all(|&xz| surface.height(xz) == surface.at(xz).position.y));
+        for point in places.iter().map(|&xz| surface.at(xz)).chain(places.iter().map(|&xz| surface.particle(xz))) {
+            println!("{{\"position\":{},\"normal\":{},\"velocity\":{}}}", point.position, point.normal, point.velocity);
+        }
+    }"#;
+
+#[test]
+fn exported_queries_compile_cleanly_and_agree_with_sample() {
+    let folder = tempfile::tempdir().unwrap();
+    // Every byte, in a ramp gentle enough not to fold.
+    let ramp =
+        |x: u32, y: u32| image::Rgb([x, 128 + x.abs_diff(128) / 2 + y, 255 - x].map(|byte| byte as u8));
+    image::RgbImage::from_fn(256, 3, ramp).save(folder.path().join("bytes.png")).unwrap();
+    let mut graphs = vec![("awkward", awkward()), ("steep", Sea::random(5, 2, 0.9, 0.5).document())];
+    graphs.extend(presets::names().map(|name| (name, presets::load(name).unwrap())));
+
+    let places = scattered(6, 20);
+    let stdin: String = places.iter().map(|xz| format!("{} {}\n", xz.x, xz.y)).collect();
+    let literal: Vec<[f32; 2]> = places.iter().map(|xz| xz.to_array()).collect();
+    let (mut modules, mut body, mut expected) = (String::new(), String::new(), Vec::new());
+    for (name, document) in graphs {
+        let file = format!("{name}.json");
+        document.save(folder.path().join(&file)).unwrap();
+        let document = Document::load(folder.path().join(&file)).unwrap();
+        let queries = tideforge::export::rust::queries(&compiled(&document), "glam").unwrap();
+        std::fs::write(folder.path().join(format!("{name}.rs")), queries.items + &queries.texels).unwrap();
+        let (set, flags): (_, &[&str]) = match name {
+            "gerstner_floaters" => ("parameters.wave_scale = 0.9;", &["--set", "wave_scale=0.9"]),
+            _ => ("", &[]),
+        };
+        modules += &format!("mod {name};\n");
+        body += &ASK.replace("MODULE", name).replace("SET", set);
+        for rest in [&[][..], &["--rest"]] {
+            let arguments =
+                [&["sample", &file, "--time", "604800.25", "--level", "40"], flags, rest].concat();
+            expected.extend(
+                parsed(&tideforge(folder.path(), &arguments, &stdin).stdout)
+                    .into_iter()
+                    .map(|point| (name, point)),
+            );
+        }
+    }
+    let main = format!(
+        "{modules}const PLACES: &[[f32; 2]] = &{literal:?};\n#[allow(unused_mut)]\nfn main() {{{body}\n}}\n"
+    );
+    std::fs::write(folder.path().join("main.rs"), main).unwrap();
+    let output = Command::new(rustc(&folder.path().join("main.rs"), &["glam"])).output().unwrap();
+    let found = parsed(&String::from_utf8_lossy(&output.stdout));
+    assert_eq!(found.len(), expected.len(), "{}", String::from_utf8_lossy(&output.stderr));
+    for (a, (name, b)) in found.iter().zip(expected) {
+        let is_close = a.position.distance(b.position) < 1e-4
+            && a.normal.distance(b.normal) < 2e-3
+            && a.velocity.distance(b.velocity) < 2e-3;
+        assert!(is_close, "{name}: {a:?} {b:?}");
+    }
+}
