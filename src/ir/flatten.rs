@@ -72,7 +72,7 @@ impl<'a> Flattener<'a> {
             let scalars = self.step(value, frame);
             match (source.label(value), scalars.as_slice()) {
                 (Some(label), [scalar]) => self.target.label(*scalar, &[label]),
-                (Some(label), vector) if vector.len() == source.ty(value).width.into() => {
+                (Some(label), vector) if vector.len() == usize::from(source.ty(value).width) => {
                     let components = vector.iter().zip(["_x", "_y", "_z", "_w"]);
                     components.for_each(|(scalar, suffix)| self.target.label(*scalar, &[label, suffix]));
                 }
