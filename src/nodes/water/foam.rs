@@ -134,12 +134,15 @@ fn foam() -> NodeType {
                 sample_tile(site, image, turned + time * [0.003, -0.002], tile_m * 2.6).named("coarse_foam");
             let fine = sample_tile(site, image, point + coarse.w() * 0.15, tile_m).named("fine_foam");
             let lace = (0.55 * fine.x() + 0.3 * coarse.x() + 0.15 * coarse.w()).named("lace");
-            let near = ((lace - 0.92 + amount * 0.95) * 3.5).saturate() * (amount * 8.0).saturate();
+            let thick = ((lace - 0.95 + amount) * 3.0).saturate();
+            // Bubbles under the surface show as a faint veil, well beyond the white.
+            let veil = 0.3 * (amount * 2.5).saturate() * lace.squared() * fine.x();
+            let near = (veil.mix(1.0, thick) * (amount * 8.0).saturate()).named("lace_cover");
             // Far away the lace blurs to grey, and cutting that would lose the foam.
             let blurred = (pixel_m(site) / size_m - 0.1).saturate();
-            let coverage = near.mix(amount.smoothstep(0.0, 1.0), blurred * 0.7) * (0.6 + 0.4 * amount);
+            let coverage = near.mix(amount.smoothstep(0.0, 1.0), blurred * 0.7) * (0.7 + 0.3 * amount);
             let lit = color * daylight(site, normal, shadow) * (0.75 + 0.25 * fine.x());
-            n.give([water.mix(lit, coverage), coverage]);
+            n.give([(water * (1.0 + 0.8 * amount)).mix(lit, coverage), coverage]);
         })
 }
 

@@ -78,15 +78,16 @@ fn absorption() -> NodeType {
     .color("deep", [0.02, 0.2, 0.3], "The colour of water too deep to see through.")
     .port("distance_m", PortKind::Width(1), ray, "The light's way from the bed to the eye.")
     .vertical_depth("Its way down to the bed.")
+    .normal()
     .sunlit()
     .output("color", "")
     .output("transmittance", "The share of each colour that gets through.")
     .build(|n| {
-        let [behind, tint, clarity_m, deep, distance_m, depth_m, shadow] = n.inputs();
+        let [behind, tint, clarity_m, deep, distance_m, depth_m, normal, shadow] = n.inputs();
         let per_m = tint.clamp(1e-4, 0.999).ln() / clarity_m.max(1e-3);
         let transmittance = (per_m * (distance_m + depth_m).max(0.0)).exp().named("transmittance");
         // Light scatters in from all round a shadow, so that one only dims the water.
-        let scattered = deep * daylight(n.site, n.site.rest_normal(), 0.45 + 0.55 * shadow);
+        let scattered = deep * daylight(n.site, normal, 0.45 + 0.55 * shadow);
         n.give([scattered.mix(behind, transmittance), transmittance]);
     })
 }
@@ -118,18 +119,25 @@ fn caustics() -> NodeType {
     .output("light", "What the bed was multiplied by. It averages about 1.")
     .build(|n| {
         let ([color, bed, strength, size_m, speed, time], site) = (n.inputs(), n.site);
-        let image = builtin_texture(n, "caustics");
+        let (image, noise) = (builtin_texture(n, "caustics"), builtin_texture(n, "noise"));
         let depth_m = (site.position().y() - bed.y()).clamp(0.0, 100.0).named("bed_depth_m");
         let tile_m = size_m.max(1e-3) * 9.0;
         let point = (entry_point(site, bed, depth_m) / tile_m).named("caustic_point");
         let clock = time * speed;
-        let first = sample_tile(site, image, point + clock * [0.031, 0.017], tile_m).named("first_net");
-        // The second net is bent by the first, so that it writhes instead of sliding.
-        let turned = along_and_across(point, n.b.floats(&[0.62, 0.55])) + first.w() * 0.06;
-        let second = sample_tile(site, image, turned - clock * [0.023, 0.029], tile_m).named("second_net");
-        let net = (first.pick("xyz") * 0.4 + second.pick("xyz") * 0.6) / f64::from(CAUSTICS_MEAN) - 1.0;
+        // A slow swell bends the nets and dims them in patches, so that they writhe and never repeat.
+        let swell = sample_tile(site, noise, point * 0.27 + clock * [-0.021, 0.013], tile_m / 0.27)
+            .named("swell")
+            - 0.5;
+        let first = sample_tile(site, image, point + swell.pick("xy") * 0.2 + clock * [0.023, 0.011], tile_m)
+            .named("first_net");
+
+        let turned = along_and_across(point, n.b.floats(&[0.62, 0.55])) + swell.pick("yz") * 0.2;
+        let second = sample_tile(site, image, turned - clock * [0.013, 0.021], tile_m).named("second_net");
+        let net = first.mix(second, (0.5 + 1.8 * swell.z()).saturate()).pick("xyz")
+            / f64::from(CAUSTICS_MEAN)
+            - 1.0;
         // Light needs some depth to come to a focus, and blurs again beyond it.
-        let focus = depth_m.smoothstep(0.0, 0.7) / (1.0 + 0.04 * depth_m.squared());
+        let focus = depth_m.smoothstep(0.0, 0.7) / (1.0 + 0.08 * depth_m.squared()) * (1.0 + 2.2 * swell.x());
         let sun = site.input(Input::SunColor).y() * site.input(Input::SunDirection).y().max(0.0);
         let sunny = sun / (sun + site.input(Input::AmbientColor).y()) * sun_visibility(bed);
         let light = (1.0 + net * (strength * focus * sunny)).max(0.0);
@@ -159,7 +167,7 @@ fn crest_glow() -> NodeType {
         let thin = (0.45 + 0.7 * lift_m / height_m.max(1e-3)).saturate().squared().named("thin");
         // The eye looks into a crest through the face that leans towards it, and from a low angle.
         let level = 1.0 - view.dot(up).abs();
-        let leaning = (0.25 + 3.0 * (normal - up).dot(view)).saturate() * level.squared();
+        let leaning = (0.25 + 3.0 * (normal - up).dot(view)).saturate() * (0.3 + 0.7 * level.squared());
         let backlit = (0.5 - 0.5 * view.dot(sun)).squared().named("backlit");
         let sunlight = site.input(Input::SunColor) * ((0.15 + 0.5 * backlit) * shadow);
         color * (sunlight + 0.5 * site.input(Input::AmbientColor)) * (thin * leaning * strength)

@@ -6,7 +6,7 @@ mod water;
 
 use std::sync::{Arc, OnceLock};
 
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::mips::{Image, Level};
 
@@ -34,18 +34,21 @@ const fn data(name: &'static str, doc: &'static str, generate: fn() -> Level) ->
     Builtin { name, doc, srgb: false, generate, image: OnceLock::new() }
 }
 
-pub static ALL: [Builtin; 16] = [
+pub static ALL: [Builtin; 17] = [
     picture("white", "Plain white.", || paint([1, 1], |_| Vec4::ONE)),
     data("grey", "Plain 0.5, as data.", || paint([1, 1], |_| Vec4::new(0.5, 0.5, 0.5, 1.0))),
     picture("black", "Plain black.", || paint([1, 1], |_| Vec4::W)),
     data("flat_normal", "A normal map with no bumps.", || paint([1, 1], |_| Vec4::new(0.5, 0.5, 1.0, 1.0))),
+    data("ramp", "Black on the left to white on the right.", || {
+        paint([64, 1], |uv| Vec3::splat(uv.x).extend(1.0))
+    }),
     data("noise", "Smooth, tiling noise, different in each channel.", water::noise),
     data("toon_noise", "Fine, grey noise. A cut at 0.777 leaves scattered flecks.", water::toon_noise),
     data("distortion", "Gentle noise round 0.5, for bending UVs.", water::distortion),
     data("ripple_normal", "A normal map of wind ripples.", water::ripple_normal),
     data("ripple_field", "The slopes of ripples in RG, and a quarter period on in BA.", water::ripple_field),
     data("foam", "Lace with every grey equally common, and soft patches in alpha.", water::foam),
-    data("caustics", "Sunlight focused by ripples, and smooth noise in alpha.", water::caustics),
+    data("caustics", "Sunlight focused by ripples.", water::caustics),
     data("flow", "A flow map of eddies in RG, with 0.5 for still water.", water::flow),
     picture("water", "Pale, dappled water, for tinting.", water::water),
     picture("moon", "A full moon over hills, 2:1, transparent below the middle.", skies::moon),

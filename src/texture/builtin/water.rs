@@ -95,10 +95,8 @@ fn focused_light() -> [Field; 3] {
 }
 
 pub fn caustics() -> Level {
-    let (light, [warp]) = (focused_light(), smooth_fields([2.0, 7.0], 1.0, 90));
-    paint([SIDE; 2], |uv| {
-        (CAUSTICS_MEAN * Vec3::from(light.each_ref().map(|f| f.at(uv)))).extend(0.5 + 0.15 * warp.at(uv))
-    })
+    let light = focused_light();
+    paint([SIDE; 2], |uv| (CAUSTICS_MEAN * Vec3::from(light.each_ref().map(|f| f.at(uv)))).extend(1.0))
 }
 
 pub fn water() -> Level {
