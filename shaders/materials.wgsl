@@ -141,7 +141,7 @@ fn solid(record: Record, point: vec3f, normal: vec3f, pixel_m: f32) -> Surface {
         tile_m = 2.0;
     } else if material == PAVING || material == WORN_PAINT {
         layer = ROCK_LAYER;
-    } else if u.x * f32(material == WOOD_X) + u.z * f32(material == WOOD_Z || material == PAINTED_WOOD) > 0.0 {
+    } else if u.x * f32(material == WOOD_X) + u.z * f32(material >= WOOD_Z) > 0.0 {
         let grain = u;
         u = v;
         v = grain;
@@ -167,7 +167,8 @@ fn solid(record: Record, point: vec3f, normal: vec3f, pixel_m: f32) -> Surface {
             return Surface(albedo, bumped(normal, 0.08 * sample.slope), mix(0.35, 0.8, rust), 0.04, 0.6);
         }
         default: {
-            return Surface(color * sample.tone * hue_shift(sample.hue, 0.3), bumped(normal, sample.slope), 0.75, 0.03, 1.0);
+            let albedo = color * sample.tone * hue_shift(sample.hue, 0.3);
+            return Surface(albedo, bumped(normal, sample.slope), 0.75, 0.03, f32(material != DRY_WOOD));
         }
     }
 }

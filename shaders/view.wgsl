@@ -51,6 +51,7 @@ const PAVING: u32 = 9u;
 const STEEL: u32 = 10u;
 const PAINTED_WOOD: u32 = 11u;
 const WORN_PAINT: u32 = 12u;
+const DRY_WOOD: u32 = 13u;
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage> objects: array<Object>;

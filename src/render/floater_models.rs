@@ -124,7 +124,7 @@ fn boat() -> Model {
     const STRAKES: u32 = 7;
     let mut model = Model::default();
     let inside = |along: f32, girth: f32| hull(along, girth) * Vec3::new(0.91, 0.9, 0.975);
-    let (teak, lining) = (Material::WoodZ.colored(0x9a6a3c), Material::WoodZ.colored(0xb99a6e));
+    let (teak, lining) = (Material::WoodZ.colored(0x9a6a3c), Material::DryWood.colored(0xb99a6e));
     for strake in 0..STRAKES {
         let paint = Material::PaintedWood.colored(match strake {
             0..=2 => 0x8e3226,
@@ -134,7 +134,7 @@ fn boat() -> Model {
         for side in [-1.0_f32, 1.0] {
             let girth = |v: f32| side * (strake as f32 + v) / STRAKES as f32;
             // The port side runs the other way, so that both face outwards.
-            let along = |u: f32| 0.5 + side * (0.5 - u);
+            let along = |u: f32| 0.5 + side * (u - 0.5);
             model.sheet(22, 2, |uv| {
                 // Clinker planking: each strake's lower edge laps over the one below.
                 let lap = Vec3::new(side, -0.4, 0.0) * 0.016 * (1.0 - uv.y);
@@ -151,7 +151,7 @@ fn boat() -> Model {
     model.polygon(
         &transom.iter().map(|&point| point * 0.98).collect::<Vec<_>>(),
         Vec3::NEG_Z,
-        Material::WoodX.colored(0xa8875c),
+        lining.shaded(0.7),
     );
     model.rod(hull(0.0, -1.0), hull(0.0, 1.0), 0.03, teak);
     model.tube(6, 8, teak, |up| (hull(1.0, up) + Vec3::Y * 0.07 * up, 0.032));
@@ -170,7 +170,9 @@ fn boat() -> Model {
     }
     for rib in 1..11 {
         let along = rib as f32 / 12.0;
-        model.tube(4, 12, teak.shaded(0.75), |girth| (inside(along, 1.96 * girth - 0.98), 0.018));
+        model.tube(4, 12, Material::DryWood.colored(0x9a6a3c).shaded(0.75), |girth| {
+            (inside(along, 1.96 * girth - 0.98), 0.018)
+        });
     }
     for (along, depth_m) in [(0.07, 0.36), (0.42, 0.24), (0.72, 0.2)] {
         let end = inside(along, 0.82);

@@ -29,17 +29,19 @@ pub enum Material {
     PaintedWood,
     /// Paint that has been at sea.
     WornPaint,
+    /// Wood along z that the water cannot reach, as inside a hull.
+    DryWood,
 }
 
 impl Material {
-    pub const COUNT: usize = Self::WornPaint as usize + 1;
+    pub const COUNT: usize = Self::DryWood as usize + 1;
 
     pub fn layers(self) -> &'static [Layer] {
         match self {
             Self::Sand => &[Layer::Sand, Layer::Grass, Layer::Rock],
             Self::Pebbles => &[Layer::Pebbles, Layer::Grass, Layer::Rock],
             Self::Rock | Self::Paving | Self::WornPaint => &[Layer::Rock],
-            Self::WoodX | Self::WoodY | Self::WoodZ | Self::PaintedWood => &[Layer::Wood],
+            Self::WoodX | Self::WoodY | Self::WoodZ | Self::PaintedWood | Self::DryWood => &[Layer::Wood],
             Self::Tiles => &[Layer::Tiles],
             Self::Gloss | Self::Leaf | Self::Steel => &[],
         }

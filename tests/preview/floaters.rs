@@ -17,6 +17,9 @@ fn round_the_floaters_the_mesh_is_within_5_mm_of_the_query_in_every_preset() {
         let saved = document.scene.floaters.take().filter(|floaters| !floaters.is_empty());
         // The open sea has nothing but floaters to hide the water, and the same mesh as any scene.
         document.scene = Scene { name: SceneName::Sea, floaters: saved, ..Scene::default() };
+        // Shading moves no vertex, and is slow to compile.
+        let outputs = document.graph.nodes.values_mut().filter(|node| node.kind == "output");
+        outputs.for_each(|output| output.inputs.retain(|port, _| port == "offset"));
         let mut compiled = for_scene(&document);
         compiled.state.depth_write = true;
         let surface = Surface::new(&compiled).unwrap();

@@ -151,16 +151,25 @@ fn the_bed_breaks_the_surface_and_darkens_below_the_waterline() {
 }
 
 #[test]
-fn samples_smooth_edges_and_add_no_halo() {
-    let document = document(buoy_scene(12.0), plain([0.0, 0.0, 0.0], 1.0));
+fn edges_are_smoothed_and_gain_no_halo() {
+    let scene = json!({ "name": "sphere", "sky": { "clouds": 0 } });
+    let nodes = json!({
+        "normal": { "type": "normal" },
+        "out": { "type": "output", "inputs": { "color": 0, "offset": "normal" } },
+    });
+    let document = document(scene, nodes);
     let mut preview = drawn(&document, SIZE);
     for samples in [1, 4] {
         preview.draw(&Frame { samples, ..Frame::new(&document, SIZE) }).unwrap();
         let image = preview.read_image().unwrap();
-        // Down a column across the horizon, the sky only ever gives way to the black sea.
-        let column: Vec<f32> = (14..30).map(|y| rgb(&image, 10, y).z).collect();
-        assert!(column.windows(2).all(|pair| pair[1] <= pair[0] + 6.0) && column[15] <= 1.0, "{column:?}");
-        assert!(column.iter().any(|&blue| (20.0..190.0).contains(&blue)), "{column:?}");
+        let mut blended_rows = 0;
+        for y in 10..40 {
+            // From the left, the sky only ever gives way to the black ball.
+            let row: Vec<f32> = (0..96).map(|x| rgb(&image, x, y).z).collect();
+            assert!(row.windows(2).all(|pair| pair[1] <= pair[0] + 3.0) && row[95] <= 1.0, "{row:?}");
+            blended_rows += u32::from(row.iter().any(|blue| (0.1..0.9).contains(&(blue / row[0]))));
+        }
+        assert!(blended_rows > 15, "{blended_rows} rows with {samples} samples");
     }
 }
 

@@ -14,8 +14,8 @@ pub fn planet() -> Scenery {
     let mut model = Model::default();
     model.sheet(192, 96, |uv| {
         let outward = on_sphere(uv);
-        let height_m = 1.25 * solid(outward * 1.1, 3, 9) - 0.36;
-        let height_m = if height_m > 0.0 { 0.5 * height_m } else { height_m.max(-1.8) };
+        let height_m = 1.7 * solid(outward * 1.1, 3, 9) - 0.95;
+        let height_m = if height_m > 0.0 { 0.5 * height_m } else { -2.0 * (-0.5 * height_m).tanh() };
         let paint = Material::Rock.colored(0xc4b08a).mixed(color(0x5d7a36), smoothstep(0.08, 0.2, height_m));
         (outward * (SPHERE_RADIUS_M + height_m), paint)
     });
