@@ -4,6 +4,9 @@
 
 mod compiler;
 mod editor;
+mod import;
+mod library;
+mod pixel;
 #[cfg(feature = "render")]
 mod preview;
 mod support;

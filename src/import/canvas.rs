@@ -1,4 +1,4 @@
-//! Turning the translated nodes into a document: where they sit, their frames, and the preview scene.
+//! Turning the translated nodes into a document: where they sit, and their frames.
 
 use std::path::Path;
 
@@ -6,7 +6,7 @@ use super::draft::Entry;
 use super::lighting::Mode;
 use super::parse::{Record, Source};
 use crate::card::{self, Card};
-use crate::graph::{Document, Frame, Graph, SceneName};
+use crate::graph::{Document, Frame, Graph};
 
 /// Our nodes are larger than Shader Forge's.
 const SCALE: [f64; 2] = [1.35, 1.4];
@@ -14,8 +14,6 @@ const CANVAS_CENTER: f64 = 32768.0;
 const GAP: f64 = 60.0;
 const LOSS_FRAME_WIDTH: f64 = 480.0;
 const LOSS_COLOR: [f64; 3] = [0.75, 0.3, 0.2];
-const WATER_WORDS: [&str; 13] =
-    ["water", "ocean", "river", "lake", "pond", "foam", "caustic", "wasser", "agua", "вод", "水", "海", "물"];
 
 /// Something with no equivalent, which gets a frame that keeps its original text.
 pub struct Loss {
@@ -29,23 +27,6 @@ pub fn position(source: &Source, record: &Record) -> [f64; 2] {
         ["x", "y"].map(|key| (record.fields.number(key, CANVAS_CENTER) - CANVAS_CENTER).clamp(-1e6, 1e6));
     // Early graphs flow from right to left.
     [if source.version <= (0, 36) { -x } else { x } * SCALE[0], y * SCALE[1]]
-}
-
-fn scene(source: &Source, title: &str, file: &str) -> SceneName {
-    let labels = source.nodes.iter().filter_map(|node| node.fields.text("ptlb"));
-    let is_watery = |name: &str| WATER_WORDS.iter().any(|word| name.to_lowercase().contains(word));
-    let is_sea = |word: &str| ["sea", "pool", "waves"].iter().any(|sea| word.eq_ignore_ascii_case(sea));
-    let meets_shores = source.nodes.iter().any(|node| node.kind == "DepthBlend");
-    let moves = ["voffset", "refract"].iter().any(|input| super::material::has_effect(source, input));
-    let is_water = labels.chain([title, file]).any(is_watery)
-        || title.split(|c: char| !c.is_alphabetic()).any(is_sea)
-        || (meets_shores && moves);
-    match (source.pass.code("vtps", 0), source.pass.code("culm", 0)) {
-        (1, _) => SceneName::Flat,
-        // Level water whose top is culled would not be seen at all.
-        (_, 0 | 2) if is_water => SceneName::Shore,
-        _ => SceneName::Sphere,
-    }
 }
 
 /// The top-left and bottom-right corners of a box round the nodes.
@@ -115,7 +96,6 @@ pub fn document(source: &Source, path: &Path, entries: Vec<Entry>, losses: &[Los
     document.title = source.name.and_then(|name| name.rsplit('/').next()).unwrap_or(&stem).to_owned();
     document.description =
         format!("Imported from Shader Forge {}.{:02}.", source.version.0, source.version.1);
-    document.scene.name = scene(source, source.name.unwrap_or(&stem), &stem);
     document.name = path.display().to_string();
     document.folder = path.parent().unwrap_or(path).to_owned();
     document

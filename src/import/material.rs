@@ -2,7 +2,7 @@
 
 use super::draft::{Form, Value, sketch};
 use super::lighting::{self, Mode, main_input, scaled, sum};
-use super::parse::{Source, excerpt};
+use super::parse::{Record, Source, excerpt};
 use super::rule::Rule;
 
 /// Whether Shader Forge would use one of Main's inputs, if it is wired.
@@ -160,6 +160,18 @@ fn report_losses(r: &Rule) {
             "its include files are left out",
             includes.split('|').map(super::code::decode).collect::<Vec<_>>().join("\n"),
         );
+    }
+    let opacity = main
+        .link("alpha")
+        .filter(|_| r.has("alpha"))
+        .and_then(|link| link.from)
+        .map(|from| &source.nodes[from]);
+    let stored = |node: &Record| node.fields.number(if node.kind == "Slider" { "cur" } else { "v1" }, 0.0);
+    if opacity
+        .filter(|node| matches!(node.kind, "Slider" | "ValueProperty"))
+        .is_some_and(|node| stored(node) == 0.0)
+    {
+        r.remark("its opacity is a parameter whose default is 0; the value in use was in a Unity material");
     }
     let is_idle = |input: &&str| !has_effect(source, input) && *input != "voffset";
     for input in main.links.iter().filter(|link| link.from.is_some()).map(|link| link.input).filter(is_idle) {

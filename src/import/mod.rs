@@ -7,6 +7,7 @@ mod lighting;
 mod material;
 mod maths;
 mod parse;
+mod preview;
 mod properties;
 mod rule;
 mod scene;

@@ -11,7 +11,7 @@ const BY_LABEL: &[(&[&str], &str)] = &[
     (&["caustic"], "caustics"),
     (&["flow"], "flow"),
     (&["distort", "refract"], "distortion"),
-    (&["ramp", "gradient", "brdf"], "grey"),
+    (&["ramp", "gradient", "brdf"], "ramp"),
     (&["reflect"], "day_sky"),
     (&["noise", "wave", "ripple", "height", "displace"], "noise"),
     (&["water", "ocean"], "water"),
@@ -26,11 +26,13 @@ fn stand_in(r: &Rule, was_assigned: bool) -> &'static str {
     let label = r.fields.text("ptlb").unwrap_or_default().to_lowercase();
     let named =
         BY_LABEL.iter().find(|(words, _)| words.iter().any(|word| label.contains(word))).map(|row| row.1);
+    let is_paint = ["color", "diffuse", "albedo", "main"].iter().any(|word| label.contains(word));
     let plain = r.choice("ntxv", 0, &UNASSIGNED);
     let is_patterned = was_assigned || named.is_some() || r.translator.is_moving[r.index];
     match (r.fields.flag("isnm", false) || plain == "flat_normal", is_patterned) {
         (true, true) => "ripple_normal",
         (true, false) => "flat_normal",
+        (false, true) if r.translator.is_water && is_paint => named.unwrap_or("water"),
         (false, true) => named.unwrap_or("toon_noise"),
         (false, false) => plain,
     }
@@ -73,11 +75,26 @@ fn sampled(r: &Rule, node: &Added, is_normal_map: bool) -> Outputs {
     [&[("RGB", node.first(3))], &channels[..]].concat()
 }
 
+/// Unity's water has a script draw the mirrored scene into a texture, which is then read at screen UVs.
+fn is_mirror(r: &Rule) -> bool {
+    let asset = r.record.link("TEX").and_then(|link| link.from);
+    let fields = asset.map_or(r.fields, |asset| &r.translator.source.nodes[asset].fields);
+    let is_reflection = fields.text("ptlb").is_some_and(|label| label.to_lowercase().contains("reflect"));
+    is_reflection && fields.text("tex").is_none() && r.translator.follows_screen[r.index] && !r.at_rest
+}
+
 pub fn translate(r: &Rule) -> Option<Outputs> {
     let is_normal_map = r.fields.flag("isnm", false);
     Some(match r.record.kind {
         "Tex2dAsset" => {
             vec![("TEX", r.main(image(r)).output("texture", 0).shaped(Shape::Texture { is_normal_map }))]
+        }
+        "Tex2d" if is_mirror(r) => {
+            r.lose(
+                "a planar reflection, bent by the normal, stands in for this script-drawn texture",
+                r.record.text,
+            );
+            r.channels(r.main(sketch("planar_reflection").maybe("normal", r.bumped_normal())).first(3), 1.0)
         }
         "Tex2d" => {
             let (node, is_normal_map) = match r.raw("TEX").map(|asset| (asset.shape, asset)) {

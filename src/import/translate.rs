@@ -10,7 +10,7 @@ use super::draft::{Draft, Value, sketch};
 use super::parse::{Link, Record, Source, excerpt};
 use super::rule::{Outputs, Remark, Rule};
 use super::unity::Images;
-use super::{Imported, Note, code, material, maths, properties, scene, textures};
+use super::{Imported, Note, code, material, maths, preview, properties, scene, textures};
 use crate::graph::Numbers;
 
 const OFFSET_INPUTS: [&str; 2] = ["voffset", "disp"];
@@ -25,8 +25,10 @@ pub struct Translator<'a> {
     pub feeds_offset: Vec<bool>,
     /// Whether each is, or is read at, something that changes with time.
     pub is_moving: Vec<bool>,
+    pub follows_screen: Vec<bool>,
     pub reads_alpha: Vec<bool>,
     pub is_displaced: bool,
+    pub is_water: bool,
     /// Main's normal and refraction, once the nodes that feed them are done.
     pub normal: Option<Value>,
     pub refracted_uv: Option<Value>,
@@ -82,7 +84,7 @@ fn moving(source: &Source) -> Vec<bool> {
 }
 
 pub fn translate(source: &Source, path: &Path, images: &Images) -> Imported {
-    let mut translator = Translator::new(source, images);
+    let mut translator = Translator::new(source, images, preview::is_water(source, path));
     let main = &source.nodes[source.main];
     translator.run(&translator.feeds_offset.clone(), true);
     translator.run(&feeding(source, &["normal"]), false);
@@ -110,7 +112,7 @@ pub fn translate(source: &Source, path: &Path, images: &Images) -> Imported {
 }
 
 impl<'a> Translator<'a> {
-    fn new(source: &'a Source<'a>, images: &'a Images) -> Self {
+    fn new(source: &'a Source<'a>, images: &'a Images, is_water: bool) -> Self {
         let draft = Draft::default();
         let mut names = vec![None; source.nodes.len()];
         // Main first, then properties, since a parameter's id is its public name.
@@ -128,7 +130,9 @@ impl<'a> Translator<'a> {
             is_used: feeding(source, &inputs),
             is_displaced: feeds_offset.contains(&true),
             feeds_offset,
+            is_water,
             is_moving: moving(source),
+            follows_screen: downstream(source, |node| node.kind == "ScreenPos"),
             reads_alpha: properties::alpha_readers(&source.nodes),
             normal: None,
             refracted_uv: None,
@@ -254,7 +258,9 @@ impl<'a> Translator<'a> {
             });
             losses.extend(original.map(|original| Loss { id, text, original }));
         }
-        Imported { document: canvas::document(self.source, path, self.draft.finish(), &losses), notes }
+        let mut document = canvas::document(self.source, path, self.draft.finish(), &losses);
+        preview::set_scene(&mut document, self.source, self.is_water);
+        Imported { document, notes }
     }
 }
 
