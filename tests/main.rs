@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod command_line;
 mod compiler;
 mod editor;
 mod import;
@@ -9,5 +10,6 @@ mod library;
 mod pixel;
 #[cfg(feature = "render")]
 mod preview;
+mod every_node;
 mod support;
 mod surface;

@@ -35,10 +35,10 @@ pub fn wgsl(document: &Document) -> String {
     wgsl
 }
 
-struct RestPoint<'a> {
-    parameters: &'a Parameters,
-    xz: [f64; 2],
-    seconds: f64,
+pub struct RestPoint<'a> {
+    pub parameters: &'a Parameters,
+    pub xz: [f64; 2],
+    pub seconds: f64,
 }
 
 impl Environment for RestPoint<'_> {

@@ -1,6 +1,7 @@
 mod code;
 mod diagnostics;
 mod file;
+mod fuzz;
 mod ir;
 mod subgraphs;
 mod wgsl;

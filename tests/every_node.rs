@@ -1,0 +1,309 @@
+//! Every node, preset and seeded random graph must pass three compilers and draw what the CPU computes.
+
+use serde_json::{Map, Value as Json, json};
+use tideforge::compile::{Compiled, FrameWork, Geometry, Options, compile, compile_leniently, validate};
+use tideforge::graph::{Document, SceneName};
+use tideforge::ir::{Builder, Flattener, Input, Scalar, Stage, StepOp, Tape};
+use tideforge::nodes::{NodeType, PortKind, SettingKind, Signal, library};
+use tideforge::render::{Frame, Gpu, Preview};
+
+use crate::support::{RestPoint, graph, tint};
+
+const LIVE: Options = Options { geometry: Geometry::Plane, live: true, subgraph: None };
+
+fn placeable() -> Vec<&'static NodeType> {
+    library()
+        .iter()
+        .map(|node| &**node)
+        .filter(|node| !["output", "subgraph", "graph_output"].contains(&&*node.name))
+        .collect()
+}
+
+/// Each output of a node that carries numbers: the wire to it, its width and its stage.
+fn number_outputs(nodes: &Map<String, Json>, id: &str) -> Option<Vec<(String, u8, Stage)>> {
+    let mut nodes = nodes.clone();
+    nodes.insert("out".into(), json!({ "type": "output" }));
+    let (compiled, errors) = compile_leniently(&graph(nodes.into()), &LIVE);
+    let report = compiled.nodes.iter().find(|node| node.id == id).filter(|_| errors.0.is_empty())?;
+    let outputs = report.node_type.as_ref()?.outputs.iter().zip(&report.outputs);
+    let describe = |(output, signal): (&tideforge::nodes::Output, &Signal)| {
+        let Signal::Numbers(value) = *signal else { return None };
+        Some((
+            format!("{id}.{}", output.name),
+            compiled.program.ty(value).width,
+            compiled.program.stage(value),
+        ))
+    };
+    Some(outputs.filter_map(describe).collect())
+}
+
+/// Adds nodes that sum all the components on these wires, and gives the last one's id.
+fn total<'a>(nodes: &mut Map<String, Json>, name: &str, wires: impl Iterator<Item = &'a str>) -> Json {
+    wires.enumerate().fold(json!(0.1), |sum, (index, wire)| {
+        let (part, next) = (format!("{name}_part{index}"), format!("{name}{index}"));
+        nodes.insert(part.clone(), json!({ "type": "dot", "inputs": { "a": wire, "b": 0.25 } }));
+        nodes.insert(next.clone(), json!({ "type": "add", "inputs": { "a": sum, "b": part } }));
+        next.into()
+    })
+}
+
+/// A graph that shows every output of one node, with nothing wired into it.
+fn showing(node: &NodeType, settings: Json) -> Document {
+    let mut nodes = Map::from_iter([("it".to_owned(), json!({ "type": node.name, "settings": settings }))]);
+    let outputs = number_outputs(&nodes, "it").unwrap_or_else(|| panic!("`{}` needs wires", node.name));
+    let color = total(&mut nodes, "color", outputs.iter().map(|output| output.0.as_str()));
+    nodes.insert("out".into(), json!({ "type": "output", "inputs": { "color": color } }));
+    graph(nodes.into())
+}
+
+/// The defaults, and then each other choice and flag in turn.
+fn variations(node: &NodeType) -> Vec<Json> {
+    let others = node.settings.iter().flat_map(|setting| match setting.kind {
+        SettingKind::Choice(choices) => {
+            choices[1..].iter().map(|choice| json!({ setting.name: choice })).collect()
+        }
+        SettingKind::Flag(default) => vec![json!({ setting.name: !default })],
+        _ => Vec::new(),
+    });
+    [json!({})].into_iter().chain(others).collect()
+}
+
+fn checked_wgsl(name: &str, compiled: &Compiled, frame_work: FrameWork) -> (String, String) {
+    let wgsl = compiled.shader(frame_work).wgsl;
+    validate(&wgsl).unwrap_or_else(|error| panic!("{name}: {error}\n{wgsl}"));
+    (format!("{name}_{frame_work:?}_{:?}", compiled.geometry), wgsl)
+}
+
+/// Builds a pipeline, which takes the shader through wgpu's own naga and the driver.
+fn build(preview: &mut Preview, name: &str, compiled: &Compiled) {
+    let images = compiled.load_textures().unwrap();
+    preview.set_water(images, compiled.clone()).unwrap_or_else(|error| panic!("{name}: {error}"));
+}
+
+#[test]
+fn every_node_passes_naga_and_tint_and_builds_a_pipeline() {
+    let mut preview = Preview::new(&Gpu::new().unwrap());
+    let mut shaders = Vec::new();
+    for node in placeable() {
+        for (index, settings) in variations(node).into_iter().enumerate() {
+            let (name, document) = (format!("{}{index}", node.name), showing(node, settings));
+            let live = compile(&document, &LIVE).unwrap();
+            shaders.push(checked_wgsl(&name, &live, FrameWork::Shader));
+            if index == 0 {
+                build(&mut preview, &name, &live);
+                let on_mesh =
+                    compile(&document, &Options { geometry: Geometry::Mesh, ..Options::default() }).unwrap();
+                shaders.push(checked_wgsl(&name, &on_mesh, FrameWork::Shader));
+            }
+        }
+    }
+    tint(shaders);
+}
+
+#[test]
+fn every_preset_passes_naga_and_tint_and_builds_a_pipeline() {
+    let mut preview = Preview::new(&Gpu::new().unwrap());
+    let mut shaders = Vec::new();
+    for name in tideforge::presets::names() {
+        let document = tideforge::presets::load(name).unwrap();
+        let live = compile(&document, &LIVE).unwrap();
+        build(&mut preview, name, &live);
+        shaders.push(checked_wgsl(name, &live, FrameWork::Host));
+        for geometry in [Geometry::Plane, Geometry::Mesh] {
+            let compiled = compile(&document, &Options { geometry, ..Options::default() }).unwrap();
+            shaders.push(checked_wgsl(name, &compiled, FrameWork::Shader));
+        }
+    }
+    tint(shaders);
+}
+
+#[test]
+fn the_library_is_large_named_once_and_explained() {
+    let names: std::collections::BTreeSet<_> = library().iter().map(|node| &node.name).collect();
+    assert_eq!(names.len(), library().len());
+    assert!(names.len() >= 120, "{} nodes", names.len());
+    for node in library() {
+        assert!(node.doc.ends_with('.') && !node.title.is_empty(), "{}", node.name);
+    }
+}
+
+#[test]
+fn the_node_reference_is_current() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/nodes");
+    for (name, page) in tideforge::nodes::reference::pages() {
+        if std::env::var_os("TIDEFORGE_BLESS").is_some() {
+            std::fs::write(folder.join(&name), &page).unwrap();
+        }
+        let saved = std::fs::read_to_string(folder.join(&name)).unwrap_or_default();
+        assert!(saved == page, "docs/nodes/{name} is out of date; run the tests with TIDEFORGE_BLESS=1");
+    }
+}
+
+/// Nodes drawn from the whole library and wired at random. `accept` may turn a new node's graph down.
+fn random_graph(seed: u64, displaces: bool, accept: impl Fn(&Document) -> bool) -> Document {
+    const AWKWARD: [f64; 5] = [0.0, 1.0, -1.0, 0.5, 2.0];
+    let mut random = fastrand::Rng::with_seed(seed);
+    let types = placeable();
+    let mut nodes = json!({
+        "uv": { "type": "uv" },
+        "parts": { "type": "split", "inputs": { "x": "uv" } },
+        "time": { "type": "time" },
+        "knob": { "type": "parameter", "inputs": { "value": 0.7 } },
+    });
+    let mut wires: Vec<(String, u8, Stage)> =
+        [("time", 1), ("knob", 1), ("parts.x", 1), ("parts.y", 1), ("uv", 2)]
+            .map(|(id, width)| (id.to_owned(), width, Stage::Vertex))
+            .into();
+    let first_wire = wires.len();
+    let finish = |nodes: &Json, wires: &[(String, u8, Stage)]| {
+        let mut nodes = nodes.as_object().unwrap().clone();
+        let mains = || wires[first_wire..].iter();
+        let channels = [0, 1, 2].map(|i| {
+            total(&mut nodes, &format!("channel{i}_"), mains().skip(i).step_by(3).map(|w| w.0.as_str()))
+        });
+        let movers = mains().filter(|wire| displaces && wire.2 < Stage::Fragment).take(6);
+        let offset = total(&mut nodes, "offset", movers.map(|wire| wire.0.as_str()));
+        nodes.insert(
+            "rgb".into(),
+            json!({ "type": "vec3", "inputs": { "x": channels[0], "y": channels[1], "z": channels[2] } }),
+        );
+        nodes.insert("lit".into(), json!({ "type": "lambert", "inputs": { "color": "rgb" } }));
+        let color = if displaces { "lit" } else { "rgb" };
+        nodes.insert(
+            "out".into(),
+            json!({ "type": "output", "inputs": { "color": color, "offset": offset } }),
+        );
+        graph(nodes.into())
+    };
+    while nodes.as_object().unwrap().len() < 16 {
+        let node = types[random.usize(..types.len())];
+        let mut inputs = Map::new();
+        for port in
+            node.inputs.iter().filter(|port| !matches!(port.kind, PortKind::Texture | PortKind::Matrix))
+        {
+            let fits =
+                |width: u8| !matches!(port.kind, PortKind::Width(wanted) if wanted != width && width != 1);
+            let fitting: Vec<&str> =
+                wires.iter().filter(|wire| fits(wire.1)).map(|wire| wire.0.as_str()).collect();
+            let input = match random.u8(..8) {
+                0 => json!(AWKWARD[random.usize(..AWKWARD.len())]),
+                1 => json!(random.f64() * 4.0 - 2.0),
+                2..6 if port.wirable => json!(fitting[random.usize(..fitting.len())]),
+                _ => continue,
+            };
+            inputs.insert(port.name.to_string(), input);
+        }
+        let (id, mut settings) = (format!("n{}", wires.len()), variations(node));
+        let mut tried = nodes.clone();
+        tried[&id] = json!({ "type": node.name, "inputs": inputs, "settings": settings.swap_remove(random.usize(..settings.len())) });
+        let Some(mut outputs) =
+            number_outputs(tried.as_object().unwrap(), &id).filter(|outputs| !outputs.is_empty())
+        else {
+            continue;
+        };
+        wires.push(outputs.swap_remove(random.usize(..outputs.len())));
+        let document = finish(&tried, &wires);
+        if compile(&document, &Options::default()).is_ok() && accept(&document) {
+            nodes = tried;
+        } else {
+            wires.pop();
+        }
+    }
+    finish(&nodes, &wires)
+}
+
+fn seeds(count: u64) -> std::ops::Range<u64> {
+    let first = std::env::var("TIDEFORGE_SEED").map_or(0, |seed| seed.parse().unwrap());
+    first..first + count
+}
+
+#[test]
+fn random_graphs_pass_naga_and_tint_and_build_pipelines() {
+    let mut preview = Preview::new(&Gpu::new().unwrap());
+    let mut shaders = Vec::new();
+    for seed in seeds(60) {
+        let (name, document) = (format!("seed{seed}"), random_graph(seed, true, |_| true));
+        let geometry = if seed % 3 == 0 { Geometry::Mesh } else { Geometry::Plane };
+        let compiled = compile(&document, &Options { geometry, ..Options::default() }).unwrap();
+        shaders.push(checked_wgsl(&name, &compiled, FrameWork::Shader));
+        shaders.push(checked_wgsl(&name, &compile(&document, &LIVE).unwrap(), FrameWork::Host));
+        build(&mut preview, &name, &compiled);
+    }
+    tint(shaders);
+}
+
+fn color_tape(compiled: &Compiled) -> Tape {
+    let builder = Builder::default();
+    let scalars = Flattener::new(&compiled.program, &builder).scalars(compiled.color);
+    Tape::new(&builder, &scalars[..3])
+}
+
+/// The tape's result with an error of `noise`, at most, put into every inexact step.
+fn run_noisily(tape: &Tape, point: &RestPoint, noise: f64, random: &mut fastrand::Rng) -> Vec<f64> {
+    let mut registers = Vec::with_capacity(tape.steps.len());
+    for step in &tape.steps {
+        let value = step.evaluate(point, &registers);
+        let is_exact = step.scalar != Scalar::Float || (value.fract() == 0.0 && value.abs() < 1e6);
+        registers.push(if is_exact {
+            value
+        } else {
+            value + value.abs().max(0.1) * noise * (random.f64() * 2.0 - 1.0)
+        });
+    }
+    tape.outputs.iter().map(|&slot| registers[slot as usize]).collect()
+}
+
+#[test]
+fn random_graphs_draw_what_the_cpu_computes() {
+    const SIDE: u32 = 16;
+    const SECONDS: f64 = 1.37;
+    let needs_no_scene = |document: &Document| {
+        let is_plain = |op: StepOp| match op {
+            StepOp::Input(input, _) => matches!(input, Input::Time | Input::RestPosition),
+            op => !matches!(op, StepOp::Fetch(..) | StepOp::GpuOnly),
+        };
+        color_tape(&compile(document, &LIVE).unwrap()).steps.iter().all(|step| is_plain(step.op))
+    };
+    let mut preview = Preview::new(&Gpu::new().unwrap());
+    let mut random = fastrand::Rng::with_seed(0);
+    let (mut compared, mut drawn) = (0, 0);
+    for seed in seeds(40) {
+        let mut document = random_graph(seed, false, needs_no_scene);
+        document.scene.name = SceneName::Flat;
+        // The editor's uniforms and an export's constants must give one picture, so each is set against the other.
+        let options = |live: bool| Options { geometry: Geometry::Flat, live, subgraph: None };
+        let [on_gpu, on_cpu] = [0, 1].map(|turn| compile(&document, &options(seed % 2 == turn)).unwrap());
+        let tapes = [(&on_cpu, color_tape(&on_cpu)), (&on_gpu, color_tape(&on_gpu))];
+        build(&mut preview, &format!("seed {seed}"), &on_gpu);
+        preview.draw(&Frame { seconds: SECONDS, ..Frame::new(&document, [SIDE; 2]) }).unwrap();
+        for (x, y, pixel) in preview.read_flat().unwrap().enumerate_pixels() {
+            let xz = [x, y].map(|index| ((f64::from(index) + 0.5) / f64::from(SIDE) - 0.5) * document.size_m);
+            let mut run = |which: usize, noise: f64| {
+                let (compiled, tape) = &tapes[which];
+                run_noisily(
+                    tape,
+                    &RestPoint { parameters: &compiled.parameters, xz, seconds: SECONDS },
+                    noise,
+                    &mut random,
+                )
+            };
+            let expected = run(0, 0.0);
+            let within = |other: &[f64], tolerance: f64| {
+                expected.iter().zip(other).all(|(a, b)| (a - b).abs() <= tolerance * a.abs().max(1.0))
+            };
+            drawn += 1;
+            // On a jump, or where rounding is magnified, there is no one right answer in f32.
+            if expected.iter().all(|value| value.abs() < 6e4)
+                && (0..12).all(|turn| within(&run(turn % 2, 2e-6), 5e-4))
+            {
+                compared += 1;
+                assert!(
+                    within(&pixel.0.map(f64::from), 2e-3),
+                    "seed {seed} at {x}, {y}: {pixel:?} for {expected:?}\n{}",
+                    document.to_json()
+                );
+            }
+        }
+    }
+    assert!(compared * 10 >= drawn * 7, "only {compared} of {drawn} pixels could be compared");
+}
