@@ -91,7 +91,11 @@ fn nodes_lists_the_fixed_nodes_with_their_ports() {
         ("vec4", "x y z w", "value"),
         ("split", "x", "x y z w"),
         ("uv_flip", "uv", "uv"),
-        ("gerstner4", "amplitude frequency steepness speed direction_ab direction_cd scale", "offset roughness"),
+        (
+            "gerstner4",
+            "amplitude frequency steepness speed direction_ab direction_cd scale",
+            "offset roughness",
+        ),
         ("output", "offset color alpha clip", ""),
     ];
     for (kinds, inputs, outputs) in fixed {

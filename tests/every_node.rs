@@ -6,6 +6,7 @@ use tideforge::graph::{Document, SceneName};
 use tideforge::ir::{Builder, Flattener, Input, Scalar, Stage, StepOp, Tape};
 use tideforge::nodes::{NodeType, PortKind, SettingKind, Signal, library};
 use tideforge::render::{Frame, Gpu, Preview};
+use tideforge::surface::{Backdrop, Evaluator};
 
 use crate::support::{RestPoint, graph, tint};
 
@@ -253,53 +254,83 @@ fn run_noisily(tape: &Tape, point: &RestPoint, noise: f64, random: &mut fastrand
     tape.outputs.iter().map(|&slot| registers[slot as usize]).collect()
 }
 
+const SECONDS: f64 = 1.37;
+
+fn agree(expected: &[f64], actual: &[f64], tolerance: f64) -> bool {
+    expected.iter().zip(actual).all(|(a, b)| (a - b).abs() <= tolerance * a.abs().max(1.0))
+}
+
+/// A graph compiled flat: as an export, with constants, and as the editor does, with uniforms.
+struct BothWays([(Compiled, Tape); 2]);
+
+impl BothWays {
+    fn new(document: &Document) -> Self {
+        Self([false, true].map(|live| {
+            let compiled =
+                compile(document, &Options { geometry: Geometry::Flat, live, subgraph: None }).unwrap();
+            let tape = color_tape(&compiled);
+            (compiled, tape)
+        }))
+    }
+
+    fn needs_no_scene(&self) -> bool {
+        self.0[1].1.steps.iter().all(|step| match step.op {
+            StepOp::Input(input, _) => matches!(input, Input::Time | Input::RestPosition),
+            op => !matches!(op, StepOp::Fetch(..) | StepOp::GpuOnly),
+        })
+    }
+
+    /// The `f64` colour. `None` on a jump, or where rounding is magnified: `f32` has no one right answer there.
+    fn expected(&self, xz: [f64; 2]) -> Option<Vec<f64>> {
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut run = |way: usize, noise: f64| {
+            let (compiled, tape) = &self.0[way];
+            run_noisily(
+                tape,
+                &RestPoint { parameters: &compiled.parameters, xz, seconds: SECONDS },
+                noise,
+                &mut random,
+            )
+        };
+        let exact = [run(0, 0.0), run(1, 0.0)];
+        let is_steady = (0..12).all(|turn| agree(&exact[turn % 2], &run(turn % 2, 2e-6), 5e-4));
+        let [constants, _] = exact;
+        (is_steady && constants.iter().all(|value| value.abs() < 6e4)).then_some(constants)
+    }
+}
+
 #[test]
 fn random_graphs_draw_what_the_cpu_computes() {
     const SIDE: u32 = 16;
-    const SECONDS: f64 = 1.37;
-    let needs_no_scene = |document: &Document| {
-        let is_plain = |op: StepOp| match op {
-            StepOp::Input(input, _) => matches!(input, Input::Time | Input::RestPosition),
-            op => !matches!(op, StepOp::Fetch(..) | StepOp::GpuOnly),
-        };
-        color_tape(&compile(document, &LIVE).unwrap()).steps.iter().all(|step| is_plain(step.op))
+    let is_comparable = |document: &Document| {
+        let ways = BothWays::new(document);
+        ways.needs_no_scene() && [[-6.1, 2.3], [3.7, -8.2]].into_iter().all(|xz| ways.expected(xz).is_some())
     };
     let mut preview = Preview::new(&Gpu::new().unwrap());
-    let mut random = fastrand::Rng::with_seed(0);
     let (mut compared, mut drawn) = (0, 0);
     for seed in seeds(40) {
-        let mut document = random_graph(seed, false, needs_no_scene);
+        let mut document = random_graph(seed, false, is_comparable);
         document.scene.name = SceneName::Flat;
-        // The editor's uniforms and an export's constants must give one picture, so each is set against the other.
-        let options = |live: bool| Options { geometry: Geometry::Flat, live, subgraph: None };
-        let [on_gpu, on_cpu] = [0, 1].map(|turn| compile(&document, &options(seed % 2 == turn)).unwrap());
-        let tapes = [(&on_cpu, color_tape(&on_cpu)), (&on_gpu, color_tape(&on_gpu))];
-        build(&mut preview, &format!("seed {seed}"), &on_gpu);
+        let ways = BothWays::new(&document);
+        let compiled = &ways.0[seed as usize % 2].0;
+        build(&mut preview, &format!("seed {seed}"), compiled);
         preview.draw(&Frame { seconds: SECONDS, ..Frame::new(&document, [SIDE; 2]) }).unwrap();
-        for (x, y, pixel) in preview.read_flat().unwrap().enumerate_pixels() {
-            let xz = [x, y].map(|index| ((f64::from(index) + 0.5) / f64::from(SIDE) - 0.5) * document.size_m);
-            let mut run = |which: usize, noise: f64| {
-                let (compiled, tape) = &tapes[which];
-                run_noisily(
-                    tape,
-                    &RestPoint { parameters: &compiled.parameters, xz, seconds: SECONDS },
-                    noise,
-                    &mut random,
-                )
-            };
-            let expected = run(0, 0.0);
-            let within = |other: &[f64], tolerance: f64| {
-                expected.iter().zip(other).all(|(a, b)| (a - b).abs() <= tolerance * a.abs().max(1.0))
-            };
+        let batch = Evaluator::new(compiled, &[compiled.color], &[]).grid(
+            SIDE,
+            SIDE,
+            &compiled.parameters,
+            SECONDS,
+            &Backdrop::new(document.size_m),
+        );
+        for ((x, y, pixel), computed) in preview.read_flat().unwrap().enumerate_pixels().zip(&batch[0]) {
             drawn += 1;
-            // On a jump, or where rounding is magnified, there is no one right answer in f32.
-            if expected.iter().all(|value| value.abs() < 6e4)
-                && (0..12).all(|turn| within(&run(turn % 2, 2e-6), 5e-4))
-            {
-                compared += 1;
+            let xz = [x, y].map(|index| ((f64::from(index) + 0.5) / f64::from(SIDE) - 0.5) * document.size_m);
+            let Some(expected) = ways.expected(xz) else { continue };
+            compared += 1;
+            for (who, color) in [("GPU", pixel.0), ("batch evaluator", *computed)] {
                 assert!(
-                    within(&pixel.0.map(f64::from), 2e-3),
-                    "seed {seed} at {x}, {y}: {pixel:?} for {expected:?}\n{}",
+                    agree(&expected, &color.map(f64::from), 2e-3),
+                    "seed {seed} at {x}, {y}: the {who} has {color:?} for {expected:?}\n{}",
                     document.to_json()
                 );
             }

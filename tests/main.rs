@@ -9,7 +9,8 @@ mod import;
 mod library;
 mod pixel;
 #[cfg(feature = "render")]
-mod preview;
 mod every_node;
+#[cfg(feature = "render")]
+mod preview;
 mod support;
 mod surface;

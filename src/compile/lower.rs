@@ -10,6 +10,10 @@ use crate::graph::Numbers;
 use crate::ir::{Builder, Expr, Origin, Stage, Value};
 use crate::nodes::{Build, Fallback, NodeType, Port, PortKind, Resources, Signal, Site};
 
+/// Bounds time and memory where few nodes make much work, as derivatives of derivatives do.
+const MAX_OPERATIONS: usize = 8_000_000;
+const MAX_TEXTURES: usize = 256;
+
 struct Lowering<'a> {
     b: &'a Builder,
     plans: &'a [Plan<'a>],
@@ -18,6 +22,8 @@ struct Lowering<'a> {
     live: bool,
     /// Whether a fragment-only node was wired towards `offset`.
     is_refused: bool,
+    /// Whether a limit was passed, after which nothing more is built.
+    is_too_large: bool,
     /// By plan and source, so that every use of a node reads the same one.
     uniforms: FxHashMap<(usize, usize), Value>,
     parameters: Vec<Parameter>,
@@ -48,6 +54,7 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
         report,
         live: options.live,
         is_refused: false,
+        is_too_large: false,
         uniforms: FxHashMap::default(),
         parameters: Vec::new(),
         live_inputs: Vec::new(),
@@ -169,6 +176,9 @@ impl<'a> Lowering<'a> {
         for node in plan.upstream(roots, |node| !std::mem::replace(&mut instance.built[node], true)) {
             let planned = &plan.nodes[node];
             let Some(Resolved { node_type, subgraph }) = &planned.resolved else { continue };
+            if self.is_too_large {
+                return;
+            }
             let origin = self.b.enter_node(planned.id, instance.parent);
             let mut is_sound = !planned.has_error;
             let mut matched = None;
@@ -188,7 +198,7 @@ impl<'a> Lowering<'a> {
                     handle.failure
                 }
             };
-            if let Some(cause) = failure {
+            if let Some(cause) = self.limit_passed(instance.site).or(failure) {
                 self.report.add(plan.error(node, cause));
                 continue;
             }
@@ -202,6 +212,18 @@ impl<'a> Lowering<'a> {
                 instance.outputs[planned.outputs.start + index] = *signal;
             }
         }
+    }
+
+    fn limit_passed(&mut self, site: &Site) -> Option<String> {
+        let cause = if self.b.unrolled_size() > MAX_OPERATIONS {
+            format!("it takes the graph past the limit of {MAX_OPERATIONS} operations")
+        } else if site.resources.textures.borrow().len() > MAX_TEXTURES {
+            format!("it takes the graph past the limit of {MAX_TEXTURES} images")
+        } else {
+            return None;
+        };
+        self.is_too_large = true;
+        Some(cause)
     }
 
     fn handle<'h>(

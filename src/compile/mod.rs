@@ -105,9 +105,21 @@ impl Compiled {
 
     /// Loads every image, by [`TextureId`], or lists all those that fail.
     pub fn load_textures(&self) -> Result<Vec<Arc<Image>>, Diagnostics> {
-        let mut errors = Vec::new();
-        let load = |id| self.load_texture(TextureId(id)).map_err(|error| errors.push(error)).ok();
-        let images = (0..self.textures.len() as u32).filter_map(load).collect();
+        const MAX_TOTAL_MIB: usize = 1024;
+        let (mut images, mut errors, mut total_bytes) = (Vec::new(), Vec::new(), 0);
+        for id in 0..self.textures.len() as u32 {
+            match self.load_texture(TextureId(id)) {
+                Ok(image) => {
+                    total_bytes += image.pixels().len();
+                    images.push(image);
+                }
+                Err(error) => errors.push(error),
+            }
+            if total_bytes > MAX_TOTAL_MIB << 20 {
+                let cause = format!("decoded, its images pass the limit of {MAX_TOTAL_MIB} MiB in all");
+                return Err(Diagnostic::new(&self.name, cause).into());
+            }
+        }
         if errors.is_empty() { Ok(images) } else { Err(Diagnostics(errors)) }
     }
 }

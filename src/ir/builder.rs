@@ -26,6 +26,8 @@ pub(super) struct State {
     pub functions: FxHashMap<(u32, Vec<Value>, Vec<Value>), FunctionId>,
     /// A drifting value's remainder and rate.
     pub splits: FxHashMap<Value, (Value, Value)>,
+    /// What unrolling every sum would add to the number of values.
+    pub unrolled_values: usize,
     /// The functions being traced, outermost first.
     pub scopes: Vec<super::function::Scope>,
 }
@@ -71,6 +73,12 @@ impl Builder {
     /// The program so far. Nothing may be built while this is held.
     pub fn program(&self) -> Ref<'_, Program> {
         Ref::map(self.state.borrow(), |state| &state.program)
+    }
+
+    /// Roughly how many values there would be with every call inlined and every sum unrolled.
+    pub fn unrolled_size(&self) -> usize {
+        let state = self.state.borrow();
+        state.program.value_count() + state.unrolled_values
     }
 
     pub fn expr(&self, value: Value) -> Expr<'_> {

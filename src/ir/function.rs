@@ -121,6 +121,8 @@ impl Builder {
         let Some(scope) = self.state.borrow_mut().scopes.pop() else {
             return results.iter().map(|(_, result)| *result).collect();
         };
+        let traced = self.program().value_count() - scope.start as usize;
+        self.state.borrow_mut().unrolled_values += traced * scope.sum_of as usize;
         // A drifting result's rate is returned around the function, so time stays exact beyond it.
         let split = |result: Expr<'a>| match scope.sum_of == 0 && result.stage() > Stage::Frame {
             true => self.split_drift(result.value),

@@ -104,3 +104,15 @@ fn only_an_error_that_reaches_the_output_breaks_the_picture() {
     assert!(!is_broken("good"));
     assert!(is_broken("after"));
 }
+
+#[test]
+fn work_past_the_limit_is_refused_at_the_node_that_passes_it() {
+    let sea = |index| (format!("sea{index:04}"), json!({ "type": "wind_sea", "settings": { "waves": 64 } }));
+    let mut nodes: serde_json::Map<_, _> = (0..5000).map(sea).collect();
+    nodes.insert("out".into(), json!({ "type": "output" }));
+    let errors = errors(&graph(nodes.into()));
+    assert!(
+        matches!(&errors[..], [only] if only.ends_with("past the limit of 8000000 operations")),
+        "{errors:?}"
+    );
+}

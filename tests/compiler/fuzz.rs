@@ -27,7 +27,8 @@ fn damage(file: &mut Json, random: &mut fastrand::Rng) {
         let mut places = Vec::new();
         pointers(file, String::new(), &mut places);
         // Damage to anything but a value mostly gets the file refused, and then tests nothing more.
-        let is_value = |place: &String| ["/inputs/", "/settings/", "/type"].iter().any(|part| place.contains(part));
+        let is_value =
+            |place: &String| ["/inputs/", "/settings/", "/type"].iter().any(|part| place.contains(part));
         places.retain(|place| is_value(place) || random.u8(..16) == 0);
         places.push("/size_m".to_owned());
         let [place, other] = [0; 2].map(|_| &places[random.usize(..places.len())]);
