@@ -15,6 +15,7 @@ type Scalars = SmallVec<[Value; 4]>;
 #[derive(Default)]
 struct Frame {
     index: u32,
+    /// The values that depend on a parameter.
     scalars: FxHashMap<Value, Scalars>,
 }
 
@@ -23,7 +24,8 @@ struct Frame {
 pub struct Flattener<'a> {
     source: &'a Program,
     target: &'a Builder,
-    shared: FxHashMap<Value, Scalars>,
+    /// All other values, each with its term if it is indexed.
+    shared: FxHashMap<(Value, u32), Scalars>,
 }
 
 impl<'a> Flattener<'a> {
@@ -33,7 +35,7 @@ impl<'a> Flattener<'a> {
 
     /// Uses `scalars`, built in the target, wherever the source has `value`.
     pub fn replace(&mut self, value: Value, scalars: &[Expr]) {
-        self.shared.insert(value, super::builder::values(scalars));
+        self.shared.insert((value, 0), super::builder::values(scalars));
     }
 
     /// A value's components, in the target.
@@ -47,13 +49,14 @@ impl<'a> Flattener<'a> {
         scalars.iter().map(|&scalar| self.target.expr(scalar)).collect()
     }
 
-    fn is_shared(&self, value: Value) -> bool {
+    /// `None` for a value that belongs to the frame.
+    fn shared_key(&self, value: Value, frame: &Frame) -> Option<(Value, u32)> {
         let facts = self.source.facts(value);
-        !facts.bound && !facts.indexed
+        (!facts.bound).then_some((value, if facts.indexed { frame.index } else { 0 }))
     }
 
     fn known<'f>(&'f self, value: Value, frame: &'f Frame) -> Option<&'f Scalars> {
-        if self.is_shared(value) { self.shared.get(&value) } else { frame.scalars.get(&value) }
+        self.shared_key(value, frame).map_or_else(|| frame.scalars.get(&value), |key| self.shared.get(&key))
     }
 
     /// Recurses only into calls, whose depth the compiler limits.
@@ -78,7 +81,10 @@ impl<'a> Flattener<'a> {
                 }
                 _ => {}
             }
-            if self.is_shared(value) { &mut self.shared } else { &mut frame.scalars }.insert(value, scalars);
+            match self.shared_key(value, frame) {
+                Some(key) => self.shared.insert(key, scalars),
+                None => frame.scalars.insert(value, scalars),
+            };
         }
         self.known(root, frame).cloned().unwrap_or_default()
     }

@@ -8,7 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builder::{Builder, Operands, own_stage};
 use super::expr::Expr;
-use super::op::{FunctionId, Input, Math, Op, Stage, Type};
+use super::flatten::Flattener;
+use super::op::{FunctionId, Input, Op, Stage, Type};
 use super::program::{Function, Origin, Value, post_order};
 
 /// A function being traced.
@@ -292,29 +293,25 @@ impl Builder {
         let body = self.program().function(function).results[index as usize].1;
         let facts = self.facts(call);
         let is_known = |&argument: &Value| self.facts(argument).literal || self.facts(argument).indexed;
-        if facts.stage == Stage::Constant && !facts.indexed && arguments.iter().all(is_known) {
-            let term = |term: u32| {
-                let at_term = |&argument: &Value| self.at_index(argument, term);
-                self.inline(function, &arguments.iter().map(at_term).collect::<Operands>(), &[body])[0]
-            };
-            let total = (1..sum_of).fold(term(0), |sum, i| self.math(Math::Add, &[sum, term(i)]).value);
-            if self.facts(total).literal {
-                return self.expr(total);
+        let is_constant = facts.stage == Stage::Constant && !facts.indexed && arguments.iter().all(is_known);
+        if is_constant && sum_of == 0 {
+            let folded = self.expr(self.inline(function, &arguments, &[body])[0]);
+            if folded.numbers().is_some() {
+                return folded;
             }
         }
-        self.insert(Op::Result(index), self.expr(body).ty(), &[call])
-    }
-
-    /// An argument of a sum, in one of its terms.
-    fn at_index(&self, root: Value, index: u32) -> Value {
-        let mut seen = FxHashSet::default();
-        let enter = |value| self.facts(value).indexed && seen.insert(value);
-        let order = post_order(&[root], enter, |value, out| out.extend(self.program().operands(value)));
-        let (indices, rest): (Vec<Value>, Vec<Value>) =
-            order.iter().partition(|&&value| matches!(self.program().op(value), Op::Index(_)));
-        let mut substitution = indices.iter().map(|&value| (value, self.float(index.into()).value)).collect();
-        self.replay(&rest, &mut substitution);
-        *substitution.get(&root).unwrap_or(&root)
+        let result = self.insert(Op::Result(index), self.expr(body).ty(), &[call]);
+        if !is_constant {
+            return result;
+        }
+        // The terms are unrolled apart, so that they do not fill this program.
+        let scratch = Builder::default();
+        let numbers: Option<Vec<f64>> = Flattener::new(&self.program(), &scratch)
+            .scalars(result.value)
+            .into_iter()
+            .map(Expr::number)
+            .collect();
+        numbers.map_or(result, |numbers| self.literal(result.ty().scalar, &numbers))
     }
 
     /// Values of a function's body, rebuilt on `arguments`.

@@ -107,8 +107,14 @@ fn only_an_error_that_reaches_the_output_breaks_the_picture() {
 
 #[test]
 fn work_past_the_limit_is_refused_at_the_node_that_passes_it() {
-    let sea = |index| (format!("sea{index:04}"), json!({ "type": "wind_sea", "settings": { "waves": 64 } }));
+    let sea = |index| {
+        (
+            format!("sea{index:04}"),
+            json!({ "type": "wind_sea", "settings": { "waves": 64 }, "inputs": { "wind_m_s": "wind" } }),
+        )
+    };
     let mut nodes: serde_json::Map<_, _> = (0..5000).map(sea).collect();
+    nodes.insert("wind".into(), json!({ "type": "parameter", "inputs": { "value": 8 } }));
     nodes.insert("out".into(), json!({ "type": "output" }));
     let errors = errors(&graph(nodes.into()));
     assert!(
