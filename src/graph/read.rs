@@ -46,13 +46,13 @@ impl Document {
         #[derive(serde::Deserialize)]
         #[serde(expecting = "a graph: an object with `format` and `nodes`")]
         struct Header {
-            format: Option<f64>,
+            format: Option<Json>,
         }
-        let failure = |cause: String| FileError::new(name, cause);
+        let failure = |cause: String| FileError::new(name, cause.replace("expected f64", "expected a number"));
         let text = text.trim_start_matches('\u{feff}');
         // The format is read first, because the rest of a newer file may not make sense.
         let header: Header = serde_json::from_str(text).map_err(|error| failure(error.to_string()))?;
-        match header.format {
+        match header.format.as_ref().and_then(Json::as_f64) {
             Some(format) if format == f64::from(FORMAT) => {}
             Some(format) if format > f64::from(FORMAT) => {
                 return Err(failure(format!(

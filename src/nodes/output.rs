@@ -1,5 +1,6 @@
 //! The nodes that give a graph its shape: its output, subgraphs and reroutes.
 
+use super::build::Signal;
 use super::definition::{NodeType, PortKind, SettingKind, node};
 
 pub fn nodes() -> Vec<NodeType> {
@@ -49,7 +50,13 @@ pub fn nodes() -> Vec<NodeType> {
             "What it takes. `uv` and `time` default to those.",
         )
         .output("value", "")
-        .build(|n| n.give_signal(n.signal("value"))),
+        // Inside a `subgraph` node the caller's value is used instead.
+        .build(|n| match n.text("kind") {
+            "uv" => n.give([n.site.uv()]),
+            "time" => n.give([n.site.time()]),
+            "texture" | "matrix" => n.give_signal(Signal::Absent),
+            _ => n.give_signal(n.signal("value")),
+        }),
         node(
             "graph_output",
             "Subgraph Output",
