@@ -14,8 +14,9 @@ fn place(
     @location(0) position: vec3f,
     @location(1) normal_and_openness: vec4f,
     @location(2) srgb_and_cover: vec4f,
-    @location(3) material: u32,
+    @location(3) kind: vec4u,
 ) -> Varyings {
+    let material = kind.x;
     let world = objects[object].world_from_model * vec4f(position, 1.0);
     let normal = (vec4f(normal_and_openness.xyz, 0.0) * objects[object].model_from_world).xyz;
     let tag = select(f32(object) / 255.0, srgb_and_cover.a, material <= PEBBLES);
@@ -49,4 +50,48 @@ fn record_above_water(in: Varyings) -> @location(0) vec2u {
         discard;
     }
     return packed(in);
+}
+
+// Foliage: cards cut out by a texture. They belong to the scenery, which lies in world space.
+
+@group(0) @binding(2) var cards: texture_2d_array<f32>;
+@group(0) @binding(3) var card_sampler: sampler;
+
+struct CardVaryings {
+    @builtin(position) clip: vec4f,
+    @location(0) normal_and_openness: vec4f,
+    @location(1) uv: vec2f,
+    @location(2) @interpolate(flat) srgb_and_layer: vec4f,
+}
+
+@vertex
+fn place_card(
+    @location(0) position: vec3f,
+    @location(1) normal_and_openness: vec4f,
+    @location(2) srgb_and_cover: vec4f,
+    @location(3) kind: vec4u,
+) -> CardVaryings {
+    let clip = view.clip_from_world * vec4f(position, 1.0);
+    return CardVaryings(clip, normal_and_openness, vec2f(kind.zw), vec4f(srgb_and_cover.rgb, f32(kind.y)));
+}
+
+fn card_texel(in: CardVaryings) -> vec4f {
+    // Sharper than usual, since cards are often seen edge on; and under a half, or leaves would thin out with distance.
+    let texel = textureSampleBias(cards, card_sampler, in.uv, i32(in.srgb_and_layer.a), -0.5);
+    if texel.a < 0.4 {
+        discard;
+    }
+    return texel;
+}
+
+@fragment
+fn record_card(in: CardVaryings) -> @location(0) vec2u {
+    let texel = card_texel(in);
+    let normal = in.normal_and_openness.xyz + 1.3 * (texel.grb - 0.5);
+    return pack_record(Record(in.srgb_and_layer.rgb * 2.0 * texel.r, 0.0, normal, in.normal_and_openness.w, LEAF));
+}
+
+@fragment
+fn cut_card(in: CardVaryings) {
+    card_texel(in);
 }

@@ -79,10 +79,10 @@ fn ground(record: Record, point: vec3f, pixel_m: f32) -> Surface {
         let layer = select(PEBBLE_LAYER, SAND_LAYER, sandy);
         let bed = detail(layer, select(point, bent, sandy), vec3f(0.96, 0.0, 0.28), vec3f(-0.28, 0.0, 0.96), select(2.6, 5.0, sandy), pixel_m);
         // Waves ripple the sand below them and smooth it where they run up.
-        let rippled = mix(0.22, 1.0, ramp(0.0, -0.7, point.y)) + 0.3 * ramp(0.6, 1.2, point.y);
+        let rippled = mix(0.15, 1.0, ramp(0.0, -0.7, point.y)) + 0.6 * ramp(0.3, 0.8, point.y);
         let relief = select(1.0, rippled * mix(0.5, 1.3, broad.hue), sandy);
-        let base = select(vec3f(0.25, 0.215, 0.165), vec3f(0.6, 0.49, 0.33), sandy);
-        albedo = base * mix(1.0, bed.tone, 0.5 + 0.5 * relief) * hue_shift(bed.hue, select(0.42, 0.12, sandy));
+        let base = select(vec3f(0.24, 0.22, 0.18), vec3f(0.55, 0.46, 0.32), sandy);
+        albedo = base * mix(1.0, bed.tone, 0.5 + 0.5 * relief) * hue_shift(bed.hue, select(0.32, 0.12, sandy));
         albedo *= mix(1.0, broad.tone, 0.3);
         slope = bed.slope * relief;
         // Silt settles over deep pebbles.
@@ -101,15 +101,15 @@ fn ground(record: Record, point: vec3f, pixel_m: f32) -> Surface {
     }
     if point.y > 60.0 {
         // Mountains get finer crags than their mesh has, bare where steep and snowy where high.
-        let crag = rock_detail(point, record.normal, 760.0, pixel_m);
+        let crag = rock_detail(point, record.normal, 620.0, 0.5 * pixel_m);
         let alpine = ramp(60.0, 170.0, point.y);
-        slope = mix(slope, 1.5 * crag.slope, alpine);
+        slope = mix(slope, 2.0 * crag.slope, alpine);
         let level = bumped(record.normal, 0.7 * slope).y;
         let bare = alpine * ramp(0.0, 70.0, point.y - 160.0 + 330.0 * (0.8 - level));
-        albedo = mix(albedo, vec3f(0.17, 0.16, 0.155) * crag.tone * hue_shift(crag.hue, 0.3), bare);
+        albedo = mix(albedo, vec3f(0.12, 0.115, 0.115) * crag.tone * crag.tone * hue_shift(crag.hue, 0.3), bare);
         let snow = ramp(0.0, 30.0, point.y - 300.0 + 420.0 * (level - 0.8) + 130.0 * (crag.hue - 0.5));
-        albedo = mix(albedo, vec3f(0.8, 0.83, 0.88), snow);
-        slope *= 1.0 - 0.6 * snow;
+        albedo = mix(albedo, vec3f(0.62, 0.65, 0.7), snow);
+        slope *= 1.0 - 0.4 * snow;
     }
     return Surface(albedo, bumped(record.normal, slope), 0.9, 0.02 * (1.0 - cover), 0.8);
 }

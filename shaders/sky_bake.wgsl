@@ -79,7 +79,7 @@ fn cumulus(direction: vec3f, fine_km: f32) -> vec4f {
                 let beyond = cloud_outline(point_km + 2.5 * reach, height + 2.5 * reach.y / CLOUD_DEPTH_KM) - parting;
                 let shade = 1.3 * cloud_density(point_km + 0.6 * reach, mix(outline, beyond, 0.3)) + 11.0 * max(beyond, 0.0);
                 // The second, slower term stands for light that has bounced many times.
-                let sun = bake.light_color * (0.8 * phase * exp(-shade) + 0.22 * exp(-0.22 * shade));
+                let sun = bake.light_color * (0.66 * phase * exp(-shade) + 0.19 * exp(-0.22 * shade));
                 let gloom = exp(-(0.9 + 2.6 * overcast) * outline) * (1.0 + overcast * (0.1 + 1.1 * billow(point_km * 0.8)));
                 let caught = through * (1.0 - exp(-density * EXTINCTION_PER_KM * step_km));
                 scattered += caught * (sun + bake.ambient_color * mix(0.95, 1.3, height) * gloom);

@@ -24,10 +24,18 @@ type Answer = Result<Water, RenderError>;
 pub struct Builder {
     pub pipelines_built: Arc<AtomicUsize>,
     requests: mpsc::Sender<(Request, mpsc::Sender<Answer>)>,
+    thread: Option<std::thread::JoinHandle<()>>,
+}
+
+impl Drop for Builder {
+    /// A thread that is still inside the driver when the process exits would crash it.
+    fn drop(&mut self) {
+        self.requests = mpsc::channel().0;
+        drop(self.thread.take().map(std::thread::JoinHandle::join));
+    }
 }
 
 impl Builder {
-    /// The thread ends when the builder is dropped.
     pub fn new(gpu: Gpu) -> Self {
         let (requests, waiting) = mpsc::channel::<(Request, mpsc::Sender<Answer>)>();
         let pipelines_built = Arc::default();
@@ -42,8 +50,12 @@ impl Builder {
             }
         };
         // If the thread cannot start, every answer's channel is closed, which reports it.
-        drop(std::thread::Builder::new().name("water pipelines".into()).stack_size(STACK_BYTES).spawn(work));
-        Self { pipelines_built, requests }
+        let thread = std::thread::Builder::new()
+            .name("water pipelines".into())
+            .stack_size(STACK_BYTES)
+            .spawn(work)
+            .ok();
+        Self { pipelines_built, requests, thread }
     }
 
     /// Dropping the receiver discards the answer.

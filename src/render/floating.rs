@@ -8,15 +8,17 @@ use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
 use super::Frame;
 use super::grid::Focus;
 use super::kept::{Slot, kept};
-use super::noise::lerp;
+use super::noise::{Random, lerp};
 use super::opaque::{Object, WetMark};
 use super::scenery::Scenery;
 use super::water::Water;
 use crate::compile::{Compiled, Parameters};
-use crate::surface::{Floaters, Ground, Surface};
+use crate::surface::{Floaters, Ground, Surface, SurfacePoint};
 
-/// Fine enough to draw the surface within 5 mm of where the floaters feel it.
-const FINE_CELL_M: f32 = 1.0 / 16.0;
+/// The sizes of cell that the mesh may have round floaters.
+const FINE_CELLS_M: [f32; 3] = [1.0 / 8.0, 1.0 / 16.0, 1.0 / 32.0];
+/// The promise is 5 mm. The rest is left for waves that fade with the cell size, and for crests that sampling misses.
+const MOST_SAG_M: f32 = 0.0015;
 /// The fine mesh follows a floater in steps of this size, so that it is seldom rebuilt.
 const FOCUS_STEP_M: f32 = 0.5;
 const FINE_MARGIN_M: f32 = 0.4;
@@ -36,10 +38,56 @@ impl PartialEq for Identity {
     }
 }
 
+/// What has been learnt of one surface.
+struct Survey {
+    fine_cell_m: f32,
+    wave_reach_m: f32,
+    /// The water's heights over the scenery at whole multiples of [`SNAPSHOT_S`].
+    snapshots: BTreeMap<i64, Vec<f32>>,
+}
+
+impl Survey {
+    /// Samples the surface for how far it moves, and how far it sags from the diagonal of a cell.
+    fn of(surface: &Surface) -> Self {
+        let random = &mut Random(1);
+        let rests: Vec<Vec2> = (0..128).map(|_| random.in_disc() * 30.0 * random.unit()).collect();
+        let particles = |shift_m: f32| {
+            let shifted: Vec<Vec2> = rests.iter().map(|&rest| rest + shift_m).collect();
+            [0.0, 1.3, 7.9, 23.1].into_iter().flat_map(move |seconds| {
+                let mut points = vec![SurfacePoint::default(); shifted.len()];
+                surface.particles(&shifted, seconds, &mut points);
+                points
+            })
+        };
+        let middles: Vec<SurfacePoint> = particles(0.0).collect();
+        let is_fine_enough = |cell_m: &f32| {
+            let ends = particles(-0.5 * cell_m).zip(particles(0.5 * cell_m));
+            !ends.zip(&middles).any(|((a, b), middle)| {
+                (a.position.midpoint(b.position) - middle.position).dot(middle.normal).abs()
+                    > MOST_SAG_M * middle.normal.y
+            })
+        };
+        let moved_m =
+            |(point, rest): (&SurfacePoint, &Vec2)| point.position.distance(Vec3::new(rest.x, 0.0, rest.y));
+        let farthest_m = middles.iter().zip(rests.iter().cycle()).map(moved_m).fold(0.0, f32::max);
+        Self {
+            fine_cell_m: FINE_CELLS_M.into_iter().find(is_fine_enough).unwrap_or(FINE_CELLS_M[2]),
+            wave_reach_m: (2.0 * farthest_m + 2.0).ceil().min(200.0),
+            snapshots: BTreeMap::new(),
+        }
+    }
+}
+
+/// What the surface and the floaters ask of the water's mesh.
+#[derive(Default)]
+pub struct MeshNeeds {
+    pub foci: Vec<Focus>,
+    pub wave_reach_m: f32,
+}
+
 pub struct Floating {
     pub floaters: Floaters,
-    /// The water's heights over the scenery at whole multiples of [`SNAPSHOT_S`].
-    snapshots: Slot<Identity, BTreeMap<i64, Vec<f32>>>,
+    survey: Slot<Identity, Survey>,
     has_shore: bool,
 }
 
@@ -48,24 +96,25 @@ impl Floating {
         let has_shore = !scenery.chunks.is_empty();
         let bed = has_shore.then(|| Arc::new(scenery.ground_m) as _);
         let floaters = Floaters::new(&Ground { bed, obstacles: scenery.obstacles.clone() });
-        Self { floaters, snapshots: None, has_shore }
+        Self { floaters, survey: None, has_shore }
     }
 
-    /// Moves on to the frame's time. Wets the scenery, which is the first of `objects`, adds the
-    /// floaters after it, and returns where the water's mesh must be fine.
+    /// Moves on to the frame's time. Wets the scenery, which is the first of `objects`, and adds the floaters after it.
     pub fn advance(
         &mut self,
         frame: &Frame,
         water: &Water,
         parameters: &Parameters,
         objects: &mut Vec<Object>,
-    ) -> Vec<Focus> {
-        let (Some(mut surface), seconds) = (water.surface.clone(), frame.seconds) else { return Vec::new() };
+    ) -> MeshNeeds {
+        let (Some(mut surface), seconds) = (water.surface.clone(), frame.seconds) else {
+            return MeshNeeds::default();
+        };
         surface.set_parameters(parameters);
+        let identity = Identity(Arc::downgrade(&water.compiled), water.uniform_bytes(parameters, 0.0));
+        let survey = kept(&mut self.survey, identity, |_| Survey::of(&surface));
         if self.has_shore {
-            let identity = Identity(Arc::downgrade(&water.compiled), water.uniform_bytes(parameters, 0.0));
-            objects[0].wet_mark =
-                shore_mark(kept(&mut self.snapshots, identity, |_| BTreeMap::new()), &surface, seconds);
+            objects[0].wet_mark = shore_mark(&mut survey.snapshots, &surface, seconds);
         }
         let placed = frame.scene.floaters.clone().unwrap_or_else(|| frame.scene.name.default_floaters());
         self.floaters.set(&placed);
@@ -82,9 +131,14 @@ impl Floating {
             let at =
                 (rest_position(&surface, pose.position.xz(), seconds) / FOCUS_STEP_M).round() * FOCUS_STEP_M;
             let radius_m = radius_m + FINE_MARGIN_M + FOCUS_STEP_M;
-            foci.push(Focus { at: Vec3::new(at.x, 0.0, at.y), radius_m, cell_m: FINE_CELL_M, growth: 0.22 });
+            foci.push(Focus {
+                at: Vec3::new(at.x, 0.0, at.y),
+                radius_m,
+                cell_m: survey.fine_cell_m,
+                growth: 0.22,
+            });
         }
-        foci
+        MeshNeeds { foci, wave_reach_m: survey.wave_reach_m }
     }
 }
 

@@ -1,9 +1,11 @@
 //! What a preview keeps from frame to frame, and how each piece is brought up to date.
 
+use std::sync::Arc;
+
 use glam::{Mat4, UVec2, Vec2, Vec3};
 use wgpu::TextureUsages;
 
-use super::floating::Floating;
+use super::floating::{Floating, MeshNeeds};
 use super::grid::Grid;
 use super::opaque::{Object, Opaque, ShadowMap, Stage, WetMark};
 use super::passes::{Passes, ScenePasses, WaterPass};
@@ -49,7 +51,7 @@ pub fn kept<K: PartialEq, T>(slot: &mut Slot<K, T>, key: K, make: impl FnOnce(&K
 /// Which triangles the water is drawn on.
 #[derive(Clone, PartialEq)]
 enum Triangles {
-    Plane { grid: Grid, view: Box<View>, basin_m: Option<Vec2> },
+    Plane { grid: Grid, view: Box<View>, wave_reach_m: f32, basin_m: Option<Vec2> },
     Flat { side_m: f32 },
     Sphere { towards_eye: Vec3 },
     File(Version),
@@ -58,8 +60,8 @@ enum Triangles {
 impl Triangles {
     fn upload(&self, gpu: &Gpu, files: &mut SceneFiles, edges: bool) -> Result<IndexedMesh, RenderError> {
         Ok(match self {
-            Self::Plane { grid, view, basin_m } => {
-                water_mesh::upload(gpu, &water_mesh::plane(grid, view, *basin_m), edges)
+            Self::Plane { grid, view, wave_reach_m, basin_m } => {
+                water_mesh::upload(gpu, &water_mesh::plane(grid, view, *wave_reach_m, *basin_m), edges)
             }
             Self::Flat { side_m } => water_mesh::upload(gpu, &water_mesh::cover(*side_m), edges),
             Self::Sphere { towards_eye } => water_mesh::upload(gpu, &water_mesh::sphere(*towards_eye), edges),
@@ -102,11 +104,11 @@ impl Kept {
         &'a mut self,
         gpu: &'a Gpu,
         frame: &'a Frame<'a>,
-        shown: Option<(&'a Water, &Parameters)>,
+        shown: Option<&'a (Arc<Water>, Parameters)>,
     ) -> Result<Passes<'a>, RenderError> {
         let (name, sky, size) = (frame.scene.name, &frame.scene.sky, frame.checked_size(gpu)?);
         let shown = shown.filter(|(water, _)| water.compiled.geometry == name.geometry());
-        let (water, is_flat) = (shown.map(|(water, _)| water), name == SceneName::Flat);
+        let (water, is_flat) = (shown.map(|(water, _)| &**water), name == SceneName::Flat);
         let side_m = water.map_or(frame.document.size_m, |water| water.compiled.size_m) as f32;
         let camera = frame.camera(&mut self.files)?;
         let view = if is_flat {
@@ -128,10 +130,16 @@ impl Kept {
             SceneName::Sphere => Triangles::Sphere { towards_eye: camera.backward() },
             SceneName::Mesh => Triangles::File(frame.mesh_file()?),
             _ => {
-                let foci =
+                let needs =
                     shown.map(|(water, parameters)| floating.advance(frame, water, parameters, &mut objects));
-                let grid = water_mesh::grid(&camera, &view, size.y, &foci.unwrap_or_default());
-                Triangles::Plane { grid, view: Box::new(view), basin_m: Scenery::of(name).basin_m }
+                let MeshNeeds { foci, wave_reach_m } = needs.unwrap_or_default();
+                let grid = water_mesh::grid(&camera, &view, size.y, &foci);
+                Triangles::Plane {
+                    grid,
+                    view: Box::new(view),
+                    wave_reach_m,
+                    basin_m: Scenery::of(name).basin_m,
+                }
             }
         };
         let files = &mut self.files;
@@ -213,7 +221,7 @@ impl KeptScene {
             depth: reads(SceneRead::Position),
             normal: reads(SceneRead::Normal),
         };
-        let mirror_size = if gpu.is_software() && frame.samples < 2 { size / 2 } else { size };
+        let mirror_size = if frame.samples < 2 { size / 2 } else { size };
         let make_mirror = |&size: &UVec2| Targets::new(gpu, size, Copies::default());
         ScenePasses {
             opaque: Opaque::new(gpu, stage, sky, shadows, shadow_view, fog_per_m(&frame.scene.sky), objects),

@@ -15,7 +15,6 @@ use super::resources::{Shape, Texture, UPLOADED};
 use crate::texture::{Image, Level};
 
 const SIDE: usize = 512;
-const MIPS: u32 = SIDE.ilog2() + 1;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layer {
@@ -59,9 +58,10 @@ fn sand(uv: Vec2) -> Texel {
 fn pebbles(uv: Vec2) -> Texel {
     let warped = uv + 0.012 * Vec2::new(tiling(uv, [12, 12], 1, 11), tiling(uv, [12, 12], 1, 12));
     let mut top = Texel { tone: 0.24 + 0.14 * grain(uv, 13), height: 0.0, hue: 0.7 };
-    for (cells, seed) in [(43, 14), (17, 15)] {
+    for (cells, seed) in [(47, 14), (23, 15), (9, 17)] {
         let cell = voronoi(warped, cells, seed);
-        let radius = lerp(0.36, 0.72, cell.random.z);
+        let radius =
+            lerp(0.1, 0.68, cell.random.z.powf(16.0 / cells as f32)) * if cells < 10 { 0.75 } else { 1.0 };
         let round = 1.0 - (cell.nearest / radius).powi(2);
         let dome = (round * smoothstep(0.02, 0.3, cell.second - cell.nearest)).max(0.0).sqrt();
         let height = 0.5 * dome * radius / cells as f32;
@@ -147,14 +147,24 @@ fn paint(layer: Layer) -> Image {
 /// An array texture in which `layers` are filled.
 pub fn detail_textures(gpu: &Gpu, layers: impl IntoIterator<Item = Layer>) -> Texture {
     static PAINTED: [OnceLock<Image>; LAYERS] = [const { OnceLock::new() }; LAYERS];
-    let size = UVec3::new(SIDE as u32, SIDE as u32, LAYERS as u32);
-    let shape = Shape { size, mips: MIPS, view: wgpu::TextureViewDimension::D2Array };
-    let texture = gpu.texture("materials", shape, wgpu::TextureFormat::Rgba8Unorm, UPLOADED);
     let mut filled = [false; LAYERS];
-    for layer in layers.into_iter().filter(|&layer| !std::mem::replace(&mut filled[layer as usize], true)) {
-        for (mip, texels) in PAINTED[layer as usize].get_or_init(|| paint(layer)).levels().enumerate() {
-            gpu.upload(&texture, layer as u32, mip as u32, texels);
-        }
+    let layers = layers.into_iter().filter(|&layer| !std::mem::replace(&mut filled[layer as usize], true));
+    let images = layers.map(|layer| (layer as usize, PAINTED[layer as usize].get_or_init(|| paint(layer))));
+    array_texture(gpu, SIDE as u32, LAYERS, images)
+}
+
+/// Square layers with all their mips. Each image comes with the index of its layer.
+pub fn array_texture<'a>(
+    gpu: &Gpu,
+    side: u32,
+    layers: usize,
+    images: impl Iterator<Item = (usize, &'a Image)>,
+) -> Texture {
+    let size = UVec3::new(side, side, layers as u32);
+    let shape = Shape { size, mips: side.ilog2() + 1, view: wgpu::TextureViewDimension::D2Array };
+    let texture = gpu.texture("materials", shape, wgpu::TextureFormat::Rgba8Unorm, UPLOADED);
+    for (layer, image) in images {
+        image.levels().zip(0..).for_each(|(texels, mip)| gpu.upload(&texture, layer as u32, mip, texels));
     }
     texture
 }

@@ -15,6 +15,7 @@
 //! ```
 
 mod builder;
+mod cards;
 mod floater_models;
 mod floating;
 mod frame;

@@ -5,6 +5,7 @@ use std::f32::consts::TAU;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 
+use super::cards::Card;
 use super::grid::lattice_indices;
 use super::materials::{Layer, unorm};
 
@@ -88,14 +89,16 @@ pub struct Vertex {
     pub position: Vec3,
     normal_and_openness: [i8; 4],
     color_and_cover: [u8; 4],
-    material: u32,
+    material: u8,
+    /// On a card: which one, and the corner's u and v.
+    card: [u8; 3],
 }
 
 impl Vertex {
     pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Unorm8x4, 3 => Uint32],
+        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Unorm8x4, 3 => Uint8x4],
     };
 }
 
@@ -103,6 +106,8 @@ impl Vertex {
 pub struct Model {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
+    /// Triangles that are cut out by a texture.
+    pub card_indices: Vec<u32>,
     materials: [Option<Material>; Material::COUNT],
 }
 
@@ -120,7 +125,8 @@ impl Model {
             position,
             normal_and_openness: (normal * 127.0).round().to_array().map(|value| value as i8),
             color_and_cover: paint.color.extend(paint.cover).to_array().map(unorm),
-            material: paint.material as u32,
+            material: paint.material as u8,
+            card: [0; 3],
         });
         self.vertices.len() as u32 - 1
     }
@@ -133,6 +139,25 @@ impl Model {
         }
         self.indices
             .extend((2..corners.len() as u32).flat_map(|last| [first, first + last - 1, first + last]));
+    }
+
+    /// A card that stands on `base`, reaching `up` and `across` to either side. `shade` gives each corner its normal and paint.
+    pub fn card(
+        &mut self,
+        card: Card,
+        base: Vec3,
+        up: Vec3,
+        across: Vec3,
+        shade: impl Fn(Vec3) -> (Vec3, Paint),
+    ) {
+        let first = self.vertices.len() as u32;
+        for [u, v] in [[0, 0], [1, 0], [0, 1], [1, 1]] {
+            let corner = base + across * (f32::from(2 * u) - 1.0) + up * f32::from(1 - v);
+            let (normal, paint) = shade(corner);
+            let index = self.vertex(corner, normal, paint);
+            self.vertices[index as usize].card = [card as u8, u, v];
+        }
+        self.card_indices.extend(lattice_indices(first, 1, 1));
     }
 
     /// A smooth sheet through `point(u, v)` for u and v in 0..1. It faces dP/dv x dP/du.
@@ -216,6 +241,7 @@ impl Model {
         let first = self.vertices.len() as u32;
         self.vertices.extend(&other.vertices);
         self.indices.extend(other.indices.iter().map(|index| first + index));
+        self.card_indices.extend(other.card_indices.iter().map(|index| first + index));
         for (mine, theirs) in self.materials.iter_mut().zip(other.materials) {
             *mine = mine.or(theirs);
         }

@@ -9,6 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec3, Vec4};
 use wgpu::{BufferUsages, LoadOp, TextureUsages};
 
+use super::cards::card_textures;
 use super::floater_models::FloaterMeshes;
 use super::materials::detail_textures;
 use super::model::Model;
@@ -77,32 +78,52 @@ pub struct Object {
     pub wet_mark: WetMark,
 }
 
+/// A neighbourhood of the scenery, as ranges of the stage's indices.
+struct Chunk {
+    solid: Range<u32>,
+    cards: Range<u32>,
+    bounds: Bounds,
+}
+
 /// One scene's models on the GPU.
 pub struct Stage {
     name: SceneName,
     mesh: IndexedMesh,
-    chunks: Vec<(Range<u32>, Bounds)>,
+    chunks: Vec<Chunk>,
     floaters: FloaterMeshes,
     details: Texture,
+    cards: Option<Texture>,
 }
 
 impl Stage {
     pub fn new(gpu: &Gpu, name: SceneName) -> Self {
         let (mut all, mut chunks) = (Model::default(), Vec::new());
-        for chunk in Scenery::of(name).chunks.values() {
-            let first = all.indices.len() as u32;
+        let models = Scenery::of(name).chunks.values();
+        let solid_count: u32 = models.clone().map(|model| model.indices.len() as u32).sum();
+        for chunk in models {
+            let (first, first_card) = (all.indices.len() as u32, all.card_indices.len() as u32);
             all.append(chunk);
-            chunks.push((
-                first..all.indices.len() as u32,
-                Bounds::of(chunk.vertices.iter().map(|vertex| vertex.position)),
-            ));
+            chunks.push(Chunk {
+                solid: first..all.indices.len() as u32,
+                cards: solid_count + first_card..solid_count + all.card_indices.len() as u32,
+                bounds: Bounds::of(chunk.vertices.iter().map(|vertex| vertex.position)),
+            });
         }
+        let cards = (!all.card_indices.is_empty()).then(|| card_textures(gpu));
+        all.indices.append(&mut all.card_indices);
         let floaters = FloaterMeshes::new(gpu);
         let details = detail_textures(
             gpu,
             all.layers().chain(floaters.layers.iter().copied().filter(|_| name.has_sea_level())),
         );
-        Self { name, mesh: IndexedMesh::new(gpu, &all.vertices, &all.indices), chunks, floaters, details }
+        Self {
+            name,
+            mesh: IndexedMesh::new(gpu, &all.vertices, &all.indices),
+            chunks,
+            floaters,
+            details,
+            cards,
+        }
     }
 }
 
@@ -183,15 +204,32 @@ impl<'a> Opaque<'a> {
         let pipeline = self.gpu.raster(raster);
         let uniform =
             self.gpu.uniform(ViewUniform { clip_from_world: view.clip_from_world(), ..Default::default() });
-        let resources = [(0, uniform.as_entire_binding()), (1, self.objects.as_entire_binding())];
+        let mut resources = vec![(0, uniform.as_entire_binding())];
+        match (raster, &self.stage.cards) {
+            (Raster::Cards | Raster::CardShadows, Some(cards)) => {
+                resources.extend([(2, cards.binding()), (3, self.gpu.sampler(Sampler::Card))])
+            }
+            _ => resources.push((1, self.objects.as_entire_binding())),
+        }
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.gpu.bind(&pipeline.get_bind_group_layout(0), &resources), &[]);
     }
 
-    fn draw_scenery(&self, pass: &mut wgpu::RenderPass<'_>, view: &View, lowest_m: f32) {
-        let sees = view.sees();
-        let visible = self.stage.chunks.iter().filter(|(_, bounds)| bounds.max.y > lowest_m && sees(*bounds));
-        self.stage.mesh.draw(pass, visible.map(|(indices, _)| (indices.clone(), 0)));
+    /// Draws the solid scenery with the pass's pipeline, and then the foliage with `cards`.
+    fn draw_scenery(&self, pass: &mut wgpu::RenderPass<'_>, view: &View, lowest_m: f32, cards: Raster) {
+        let (sees, eye) = (view.sees(), view.eye());
+        let mut visible: Vec<_> = self
+            .stage
+            .chunks
+            .iter()
+            .filter(|chunk| chunk.bounds.max.y > lowest_m && sees(chunk.bounds))
+            .collect();
+        visible.sort_by_cached_key(|chunk| chunk.bounds.centre().distance_squared(eye).to_bits());
+        self.stage.mesh.draw(pass, visible.iter().map(|chunk| (chunk.solid.clone(), 0)));
+        if self.stage.cards.is_some() {
+            self.prepare(pass, cards, view);
+            self.stage.mesh.draw(pass, visible.iter().map(|chunk| (chunk.cards.clone(), 0)));
+        }
     }
 
     pub fn shadows(&self) -> &Texture {
@@ -203,7 +241,7 @@ impl<'a> Opaque<'a> {
         if self.shadows_moved {
             let mut pass = render_pass(encoder, None, Some(map.scenery.depth_attachment(LoadOp::Clear(1.0))));
             self.prepare(&mut pass, Raster::Shadow, view);
-            self.draw_scenery(&mut pass, view, f32::MIN);
+            self.draw_scenery(&mut pass, view, f32::MIN, Raster::CardShadows);
         }
         if self.floaters.is_empty() {
             return;
@@ -221,12 +259,13 @@ impl<'a> Opaque<'a> {
             true => (&view.mirrored(), Raster::AboveWater, 0.0),
             false => (view, Raster::GBuffer, f32::MIN),
         };
-        let color = targets.gbuffer.color_attachment(LoadOp::Clear(wgpu::Color::TRANSPARENT));
+        // Depth tells which pixels hold a record, so the G-buffer needs no clearing.
+        let color = targets.gbuffer.color_attachment(LoadOp::Load);
         let mut pass =
             render_pass(encoder, Some(color), Some(targets.depth.depth_attachment(LoadOp::Clear(0.0))));
         self.prepare(&mut pass, raster, view);
         self.stage.floaters.draw(&mut pass, &self.floaters);
-        self.draw_scenery(&mut pass, view, lowest_m);
+        self.draw_scenery(&mut pass, view, lowest_m, Raster::Cards);
         drop(pass);
 
         let gpu = self.gpu;

@@ -37,6 +37,9 @@ pub enum Raster {
     /// As `GBuffer`, leaving out whatever is under the water plane.
     AboveWater,
     Shadow,
+    /// As `GBuffer`, for cut-out cards. They stand on land, so the mirror uses it too.
+    Cards,
+    CardShadows,
     /// Depth alone: keeps the water out of a hull.
     Mask,
 }
@@ -47,6 +50,8 @@ pub enum Sampler {
     Repeat,
     /// Repeats round the horizon, and clamps at the poles.
     Dome,
+    /// Clamps, and reads one mip.
+    Card,
     Shadow,
 }
 
@@ -118,13 +123,15 @@ impl Gpu {
             let (vertex_entry, fragment_entry) = match raster {
                 Raster::GBuffer => ("place", Some("record")),
                 Raster::AboveWater => ("place", Some("record_above_water")),
-                Raster::Mask => ("place_for_depth", None),
-                Raster::Shadow => {
-                    depth.depth_compare = CompareFunction::Less;
-                    depth.bias = wgpu::DepthBiasState { constant: 2, slope_scale: 2.0, clamp: 0.0 };
-                    ("place_for_depth", None)
-                }
+                Raster::Cards => ("place_card", Some("record_card")),
+                Raster::CardShadows => ("place_card", Some("cut_card")),
+                Raster::Mask | Raster::Shadow => ("place_for_depth", None),
             };
+            let is_shadow = matches!(raster, Raster::Shadow | Raster::CardShadows);
+            if is_shadow {
+                depth.depth_compare = CompareFunction::Less;
+                depth.bias = wgpu::DepthBiasState { constant: 2, slope_scale: 2.0, clamp: 0.0 };
+            }
             let targets = [Some(GBUFFER_FORMAT.into())];
             self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some("scenery"),
@@ -139,7 +146,7 @@ impl Gpu {
                     module,
                     entry_point,
                     compilation_options: Default::default(),
-                    targets: &targets,
+                    targets: if is_shadow { &[] } else { &targets },
                 }),
                 primitive: Default::default(),
                 depth_stencil: Some(depth),
@@ -155,7 +162,7 @@ impl Gpu {
             let (address_mode_u, address_mode_v) = match sampler {
                 Sampler::Repeat => (AddressMode::Repeat, AddressMode::Repeat),
                 Sampler::Dome => (AddressMode::Repeat, AddressMode::ClampToEdge),
-                Sampler::Clamp | Sampler::Shadow => (AddressMode::ClampToEdge, AddressMode::ClampToEdge),
+                _ => (AddressMode::ClampToEdge, AddressMode::ClampToEdge),
             };
             self.device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u,
@@ -163,7 +170,11 @@ impl Gpu {
                 address_mode_w: address_mode_v,
                 mag_filter: FilterMode::Linear,
                 min_filter: FilterMode::Linear,
-                mipmap_filter: FilterMode::Linear,
+                mipmap_filter: if matches!(sampler, Sampler::Card) {
+                    FilterMode::Nearest
+                } else {
+                    FilterMode::Linear
+                },
                 compare: matches!(sampler, Sampler::Shadow).then_some(CompareFunction::LessEqual),
                 ..Default::default()
             })

@@ -8,6 +8,7 @@ use glam::{UVec2, Vec2, Vec3};
 
 use super::builder::{Builder, Request};
 use super::kept::Kept;
+use super::passes::Passes;
 use super::post::Post;
 use super::timing::{Timer, median};
 use super::water::Water;
@@ -16,6 +17,8 @@ use crate::compile::{Compiled, Parameters};
 use crate::graph::Camera;
 use crate::surface::Pose;
 use crate::texture::Image;
+
+const WARM_UP_MS: f64 = 400.0;
 
 pub struct Preview {
     gpu: Gpu,
@@ -120,15 +123,10 @@ impl Preview {
     /// Water that was compiled for another scene's geometry is left out.
     pub fn draw(&mut self, frame: &Frame) -> Result<&wgpu::TextureView, RenderError> {
         let Self { gpu, kept, shown, timer, .. } = self;
-        let shown = shown.as_ref().map(|(water, parameters)| (&**water, parameters));
         let drawn = gpu.checked(|| {
-            let passes = kept.prepare(gpu, frame, shown)?;
-            let view = passes.view;
-            match timer {
-                Some(timer) => timer.submit(gpu, |encoder| passes.record(encoder)),
-                None => gpu.submit(|encoder| passes.record(encoder)),
-            }
-            Ok::<_, RenderError>(view)
+            let passes = kept.prepare(gpu, frame, shown.as_ref())?;
+            submit(gpu, timer, &passes);
+            Ok::<_, RenderError>(passes.view)
         });
         match drawn {
             Ok(view) => self.view = Some(view?),
@@ -170,20 +168,27 @@ impl Preview {
         self.timer.as_ref()?.last_ms
     }
 
-    /// The median GPU time of `frames` frames a sixtieth of a second apart, after two to warm up.
+    /// The median GPU time of a frame drawn `frames` times, every pass each time, once the sky is baked.
     /// A device without timestamp queries is timed by the clock instead.
     pub fn measure_ms(&mut self, frame: &Frame, frames: u32) -> Result<f64, RenderError> {
-        let mut times_ms = Vec::new();
-        for index in 0..frames.max(1) + 2 {
-            self.draw(&Frame { seconds: frame.seconds + f64::from(index) / 60.0, ..*frame })?;
-            let start = Instant::now();
-            self.gpu.checked(|| {
-                self.gpu.device.poll(wgpu::Maintain::Wait);
-                self.timer.iter_mut().for_each(|timer| timer.collect(&self.gpu));
-            })?;
-            times_ms.push(self.frame_ms().unwrap_or(start.elapsed().as_secs_f64() * 1e3));
-        }
-        Ok(median(&mut times_ms[2..]))
+        self.draw(frame)?;
+        let Self { gpu, kept, shown, timer, .. } = self;
+        gpu.checked(|| {
+            let passes = kept.prepare(gpu, frame, shown.as_ref())?;
+            let mut time_one = || {
+                let start = Instant::now();
+                submit(gpu, timer, &passes);
+                gpu.device.poll(wgpu::Maintain::Wait);
+                let stamped_ms = timer.as_mut().and_then(|timer| timer.collect(gpu));
+                stamped_ms.unwrap_or(start.elapsed().as_secs_f64() * 1e3)
+            };
+            // An idle GPU lowers its clock several times over, and needs steady work to raise it again.
+            let mut warmed_ms = 0.0;
+            for _ in 0..if gpu.is_software() { 1 } else { 200 } {
+                warmed_ms += if warmed_ms < WARM_UP_MS { time_one() } else { break };
+            }
+            Ok(median(&mut (0..frames.max(1)).map(|_| time_one()).collect::<Vec<_>>()))
+        })?
     }
 
     /// The floater that the last frame shows at `uv` (0..1 from the top left), by its place in the scene's list.
@@ -207,6 +212,13 @@ impl Preview {
     /// Drops a held floater, and returns its new `at`, to be saved in the scene.
     pub fn release_floater(&mut self, index: usize) -> Option<Vec2> {
         Some(self.kept.floating.as_mut()?.1.floaters.release(index))
+    }
+}
+
+fn submit(gpu: &Gpu, timer: &mut Option<Timer>, passes: &Passes) {
+    match timer {
+        Some(timer) => timer.submit(gpu, |encoder| passes.record(encoder)),
+        None => gpu.submit(|encoder| passes.record(encoder)),
     }
 }
 

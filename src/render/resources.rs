@@ -206,7 +206,7 @@ impl IndexedMesh {
         }
         pass.set_vertex_buffer(0, self.vertices.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        for (indices, instance) in parts {
+        for (indices, instance) in parts.into_iter().filter(|(indices, _)| !indices.is_empty()) {
             pass.draw_indexed(indices, 0, instance..instance + 1);
         }
     }

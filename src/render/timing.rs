@@ -59,17 +59,17 @@ impl Timer {
     }
 
     /// Takes the reading if it has arrived.
-    pub fn collect(&mut self, gpu: &Gpu) {
+    pub fn collect(&mut self, gpu: &Gpu) -> Option<f64> {
         gpu.device.poll(wgpu::Maintain::Poll);
-        let Some(result) = self.reading.as_ref().and_then(|reading| reading.try_recv().ok()) else { return };
+        let result = self.reading.as_ref()?.try_recv().ok()?;
         self.reading = None;
-        if result.is_ok() {
-            let [start, end]: [u64; 2] =
-                bytemuck::pod_read_unaligned(&self.readable.slice(..).get_mapped_range());
-            self.readable.unmap();
-            self.last_ms =
-                Some(end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6);
-        }
+        result.ok()?;
+        let [start, end]: [u64; 2] =
+            bytemuck::pod_read_unaligned(&self.readable.slice(..).get_mapped_range());
+        self.readable.unmap();
+        self.last_ms =
+            Some(end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6);
+        self.last_ms
     }
 }
 

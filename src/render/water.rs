@@ -328,7 +328,7 @@ fn sampler(gpu: &Gpu, texture: &crate::texture::Texture) -> wgpu::Sampler {
         min_filter: wgpu::FilterMode::Linear,
         mipmap_filter: wgpu::FilterMode::Linear,
         // Software adapters filter anisotropically many times slower, and differently from one another.
-        anisotropy_clamp: if texture.smooth && !gpu.is_software() { 8 } else { 1 },
+        anisotropy_clamp: if texture.smooth && !gpu.is_software() { 4 } else { 1 },
         ..Default::default()
     })
 }

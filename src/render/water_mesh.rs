@@ -15,8 +15,6 @@ use crate::graph::Camera;
 
 /// From a few metres up, the edge lies within a pixel of the true horizon.
 const HALF_EXTENT_M: f32 = 65_536.0;
-/// Tiles this far outside the picture are kept, since waves may carry them into it.
-const WAVE_REACH_M: f32 = 14.0;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -89,12 +87,19 @@ pub fn grid(camera: &Camera, view: &View, picture_height: u32, floaters: &[Focus
 }
 
 /// The part of a grid that `view` may see, cut to a basin if there is one. Near tiles come first.
-pub fn plane(grid: &Grid, view: &View, basin_m: Option<Vec2>) -> (Vec<PlaneVertex>, Vec<u32>) {
+pub fn plane(
+    grid: &Grid,
+    view: &View,
+    wave_reach_m: f32,
+    basin_m: Option<Vec2>,
+) -> (Vec<PlaneVertex>, Vec<u32>) {
     let (sees, half) = (view.sees(), basin_m.unwrap_or(Vec2::MAX));
     let lift = |at: Vec2| Vec3::new(at.x, 0.0, at.y);
     let mut tiles = grid.tiles(|tile: Tile| {
+        // Waves may carry a tile into the picture, and far off they may be larger than those measured.
+        let reach_m = wave_reach_m + 2.0 * tile.cell_m();
         let in_basin = tile.min.cmplt(half).all() && tile.max().cmpgt(-half).all();
-        in_basin && sees(Bounds { min: lift(tile.min) - WAVE_REACH_M, max: lift(tile.max()) + WAVE_REACH_M })
+        in_basin && sees(Bounds { min: lift(tile.min) - reach_m, max: lift(tile.max()) + reach_m })
     });
     let eye = view.eye();
     tiles.sort_by_cached_key(|tile| lift(tile.centre()).distance_squared(eye).to_bits());

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Scenery;
-use super::plants::{bush, conifer, tuft};
+use super::plants::{bush, conifer, reeds, tuft};
 use super::props::rock;
 use super::terrain::{landmark, smooth_min};
 use crate::render::model::{Material, Paint, color};
@@ -45,7 +45,7 @@ pub fn build() -> Scenery {
     let mut scenery = Scenery { ground_m, ground_color: Vec3::new(0.06, 0.09, 0.07), ..Default::default() };
     let random = &mut Random(8);
     scenery.add_terrain(
-        0.5,
+        0.6,
         &[
             landmark(Vec2::new(-900.0, -2400.0), 900.0, 33.0),
             landmark(Vec2::new(900.0, -2400.0), 900.0, 33.0),
@@ -67,17 +67,24 @@ pub fn build() -> Scenery {
             .then(|| rock(foot, lerp(0.25, 1.5, random.unit().powi(3)), granite, random))
     });
     scenery.scatter(2400, [-8.0, 0.0], 26.0, |foot, random| {
-        let reeds = fractal(foot.xz() / 4.0, 1, 19) > 0.0 && (-0.55..0.0).contains(&foot.y);
-        let height_m = if reeds { 1.5 } else { 0.45 };
-        (reeds || (0.25..1.1).contains(&foot.y)).then(|| tuft(foot, height_m, 0x6f8c3a, random))
+        if (-0.55..0.0).contains(&foot.y) && fractal(foot.xz() / 4.0, 1, 19) > 0.0 {
+            return Some(reeds(foot, 1.5, random));
+        }
+        (0.25..1.1).contains(&foot.y).then(|| tuft(foot, 0.55, 0x667c3a, random))
     });
     scenery.scatter(1500, [0.0, -30.0], 100.0, |foot, random| {
         (0.55..1.0).contains(&foot.y).then(|| bush(foot, random.range(0.9, 1.9), random))
     });
     scenery.scatter(13_000, [10.0, -170.0], 330.0, |foot, random| {
         // The trees behind the first rows are mostly hidden, so they are thinned.
-        let wanted = foot.y > 0.8 && random.unit() < lerp(0.8, 0.13, smoothstep(1.5, 5.0, foot.y));
-        (wanted && foot.length() > 24.0).then(|| conifer(foot, random.range(8.0, 17.0), random))
+        let wanted = foot.y > 0.8 && random.unit() < lerp(0.9, 0.3, smoothstep(1.5, 5.0, foot.y));
+        (wanted && foot.length() > 24.0).then(|| {
+            conifer(
+                foot,
+                lerp(7.0, 19.0, random.unit() * 0.6 + 0.2 + 0.3 * fractal(foot.xz() / 35.0, 1, 20)),
+                random,
+            )
+        })
     });
     scenery
 }

@@ -26,7 +26,7 @@ use crate::surface::Obstacle;
 const BOTTOMLESS_M: f32 = -1000.0;
 
 pub struct Scenery {
-    /// Everything that is drawn, in neighbourhoods that are culled as one. Nearer ones sort first.
+    /// Everything that is drawn, in neighbourhoods that are culled as one.
     pub chunks: BTreeMap<(u32, u32), Model>,
     pub obstacles: Vec<Obstacle>,
     /// The height of the ground, under water or not.

@@ -34,7 +34,7 @@ fn ground_m(at: Vec2) -> f32 {
 
 fn paint(point: Vec3, _normal: Vec3) -> Paint {
     let lawn =
-        Material::Sand.colored(0x66893a).mixed(color(0x44602f), smoothstep(20.0, 80.0, point.length()));
+        Material::Sand.colored(0x5c793a).mixed(color(0x44602f), smoothstep(20.0, 80.0, point.length()));
     Paint { cover: 1.0, ..lawn }
 }
 

@@ -18,7 +18,7 @@ pub fn rock(foot: Vec3, radius_m: f32, paint: Paint, random: &mut Random) -> Mod
         radius_m * Vec3::new(random.range(1.0, 1.4), random.range(0.7, 1.0), random.range(0.9, 1.15));
     let (turn, seed) = (Quat::from_rotation_y(random.angle()), random.bits());
     let paint = paint.brightened(random.range(0.82, 1.12));
-    let rows = (4.0 + 210.0 * radius_m / (foot.length() + 8.0)).min(20.0) as u32;
+    let rows = (3.4 + 160.0 * radius_m / (foot.length() + 8.0)).min(18.0) as u32;
     let mut model = Model::default();
     model.sheet(2 * rows, rows, |uv| {
         let outward = on_sphere(uv);
@@ -41,7 +41,7 @@ fn pile(foot: Vec3, top_m: f32, radius_m: f32, lean: f32, random: &mut Random) -
     let timber = Material::WoodY.colored(TIMBER).brightened(random.range(0.85, 1.05));
     let centre = |height_m: f32| foot.with_y(height_m) + tilt * height_m;
     let mut model = Model::default();
-    model.sheet(14, 14, |uv| {
+    model.sheet(10, 9, |uv| {
         let (outward, height_m) = (level(uv.x * TAU), lerp(foot.y - 0.3, top_m - 0.025, uv.y));
         let gnarl = solid(outward * 1.3 + Vec3::Y * 0.5 * height_m, 2, seed);
         let weed = smoothstep(0.55, 0.05, height_m + 0.25 * gnarl);
@@ -52,11 +52,11 @@ fn pile(foot: Vec3, top_m: f32, radius_m: f32, lean: f32, random: &mut Random) -
         )
     });
     let cap = [[1.02 * radius_m, -0.04], [0.84 * radius_m, 0.0], [0.0, 0.008]];
-    model.lathe(centre(top_m), 14, &cap, timber.brightened(1.22));
+    model.lathe(centre(top_m), 10, &cap, timber.brightened(1.22));
     if random.unit() < 0.45 {
         let rope = Material::Paving.colored(0xb9a67e);
         let start_m = top_m - random.range(0.3, 0.4);
-        model.tube(5, 48, rope, |along| {
+        model.tube(4, 36, rope, |along| {
             (centre(start_m + 0.14 * along) + level(4.0 * TAU * along) * (radius_m + 0.014), 0.018)
         });
     }

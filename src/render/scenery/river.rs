@@ -24,14 +24,14 @@ fn ground_m(at: Vec2) -> f32 {
 }
 
 fn paint(point: Vec3, _normal: Vec3) -> Paint {
-    let meadow = Material::Pebbles.colored(0x6c8a3a).mixed(color(0x3b572c), smoothstep(1.3, 3.5, point.y));
+    let meadow = Material::Pebbles.colored(0x62753a).mixed(color(0x35482a), smoothstep(1.1, 2.0, point.y));
     Paint { cover: smoothstep(0.2, 0.75, point.y + 0.15 * fractal(point.xz() / 1.5, 1, 34)), ..meadow }
 }
 
 pub fn build() -> Scenery {
     let mut scenery = Scenery { ground_m, ground_color: Vec3::new(0.09, 0.12, 0.06), ..Default::default() };
     let random = &mut Random(5);
-    scenery.add_terrain(0.3, &[], paint);
+    scenery.add_terrain(0.45, &[], paint);
     scenery.add_jetty([-9.6, -15.0], 9.6, 1.5, true, random);
 
     let stone = Material::Rock.colored(0x8b867b);
@@ -49,12 +49,12 @@ pub fn build() -> Scenery {
         let wanted = (-0.4..0.45).contains(&foot.y) || (foot.y < 0.0 && random.unit() < 0.2);
         wanted.then(|| rock(foot, lerp(0.12, 0.62, random.unit().powi(3)), stone, random))
     });
-    scenery.scatter(4200, [0.0, -4.0], 24.0, |foot, random| {
-        (0.35..1.35).contains(&foot.y).then(|| tuft(foot, random.range(0.3, 0.65), 0x6f923a, random))
+    scenery.scatter(7000, [0.0, -4.0], 22.0, |foot, random| {
+        (0.35..1.35).contains(&foot.y).then(|| tuft(foot, random.range(0.3, 0.65), 0x667f38, random))
     });
-    scenery.scatter(900, [0.0, -25.0], 70.0, |foot, random| {
+    scenery.scatter(1300, [0.0, -25.0], 70.0, |foot, random| {
         let clear_of_bridge = (foot.z + 15.0).abs() > 2.5;
-        ((1.1..1.7).contains(&foot.y) && clear_of_bridge).then(|| bush(foot, random.range(0.8, 1.7), random))
+        ((1.1..2.2).contains(&foot.y) && clear_of_bridge).then(|| bush(foot, random.range(0.8, 1.7), random))
     });
     scenery.scatter(1100, [0.0, -50.0], 150.0, |foot, random| {
         let wanted = foot.y > 1.25

@@ -34,7 +34,7 @@ fn ground_m(at: Vec2) -> f32 {
     }
     let out = -inland;
     let bars = 0.22 * smoothstep(2.0, 9.0, out) * fractal(at / 4.5, 2, 5);
-    let bed = bars - 0.11 * out.min(8.0) - 0.05 * out - 1.1 * smoothstep(2.0, 9.0, out) - 0.0005 * out * out;
+    let bed = bars - 0.11 * out.min(8.0) - 0.075 * out - 0.95 * smoothstep(2.0, 9.0, out);
     let island = |&(centre, radius_m, height_m): &(Vec2, f32, f32)| {
         let inside = 1.0 - at.distance(centre) / radius_m;
         if inside <= 0.0 {
@@ -46,7 +46,7 @@ fn ground_m(at: Vec2) -> f32 {
 }
 
 fn paint(point: Vec3, normal: Vec3) -> Paint {
-    let green = Material::Sand.colored(0x6f8440).mixed(color(0x3d5c2c), smoothstep(1.8, 5.0, point.y));
+    let green = Material::Sand.colored(0x6f7c42).mixed(color(0x38502b), smoothstep(1.6, 3.6, point.y));
     let crag = smoothstep(0.82, 0.68, normal.y);
     let cover = smoothstep(1.15, 2.1, point.y + 0.35 * fractal(point.xz() / 3.0, 2, 7));
     Paint { cover, ..green.mixed(color(0x7a7466), 0.8 * crag) }
@@ -56,12 +56,12 @@ pub fn build() -> Scenery {
     let mut scenery = Scenery { ground_m, ground_color: Vec3::new(0.2, 0.22, 0.17), ..Default::default() };
     let random = &mut Random(3);
     scenery.add_terrain(
-        0.4,
-        &ISLANDS.map(|(centre, radius_m, _)| landmark(centre, 0.8 * radius_m, radius_m / 30.0)),
+        0.55,
+        &ISLANDS.map(|(centre, radius_m, _)| landmark(centre, 0.6 * radius_m, radius_m / 24.0)),
         paint,
     );
     scenery.add_jetty([-14.0, -8.0], -0.5, 1.15, false, random);
-    for (at, top_m) in [([-2.6, 2.4], 1.25), ([-2.05, 1.9], 0.85), ([4.2, -6.5], 1.6), ([7.6, 1.2], 1.2)] {
+    for (at, top_m) in [([-2.6, 2.4], 1.25), ([-2.05, 1.9], 0.85), ([4.2, -6.5], 1.6), ([9.5, -1.5], 1.2)] {
         scenery.add_post(at, top_m, 0.16, random);
     }
 
@@ -80,7 +80,8 @@ pub fn build() -> Scenery {
         Some(rock(foot, lerp(1.0, 4.2, random.unit().powi(2)), granite, random))
     });
     scenery.scatter(130, [0.0, -4.0], 20.0, |foot, random| {
-        (foot.y < 0.9).then(|| rock(foot, lerp(0.06, 0.34, random.unit().powi(3)), granite, random))
+        let pale = Material::Rock.colored(0xbdb09a);
+        (foot.y < 0.9).then(|| rock(foot, lerp(0.05, 0.26, random.unit().powi(4)), pale, random))
     });
 
     for (at, height_m, lean) in [
@@ -102,7 +103,7 @@ pub fn build() -> Scenery {
         (foot.y > 3.4).then(|| broadleaf(foot, random.range(6.0, 10.0), random))
     });
     scenery.scatter(1500, [-12.0, -8.0], 24.0, |foot, random| {
-        (random.range(0.8, 1.6)..2.3).contains(&foot.y).then(|| tuft(foot, 0.6, 0x8a9a4c, random))
+        (random.range(0.8, 1.6)..2.3).contains(&foot.y).then(|| tuft(foot, 0.6, 0x828f4a, random))
     });
     scenery
 }

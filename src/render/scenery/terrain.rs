@@ -25,7 +25,7 @@ pub fn smooth_min(a: f32, b: f32, blend: f32) -> f32 {
 impl Scenery {
     /// Meshes `ground_m`. `paint` is given each point and its normal.
     pub(super) fn add_terrain(&mut self, cell_m: f32, landmarks: &[Focus], paint: fn(Vec3, Vec3) -> Paint) {
-        let centre = Focus { at: Vec3::ZERO, radius_m: 8.0, cell_m, growth: 0.05 };
+        let centre = Focus { at: Vec3::ZERO, radius_m: 8.0, cell_m, growth: 0.06 };
         let grid = Grid { half_extent_m: 4096.0, foci: [&[centre], landmarks].concat() };
         let mesh = |tile: Tile| {
             let points: Vec<Vec3> = grid.vertices(tile).map(|at| self.on_ground(at)).collect();
