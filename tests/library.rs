@@ -296,6 +296,27 @@ fn normal_from_height_matches_the_slope_between_neighbours() {
 }
 
 #[test]
+fn slopes_are_the_same_inside_a_subgraph() {
+    let bump = |height: &str| node("normal_from_height", &json!({ "height_m": height }));
+    let compiled = live(&crate::support::file(json!({
+        "subgraphs": { "bump": { "nodes": {
+            "height": { "type": "graph_input" },
+            "bump": bump("height"),
+            "normal": { "type": "graph_output", "inputs": { "value": "bump" } },
+        } } },
+        "nodes": {
+            "noise": { "type": "gradient_noise" },
+            "inside": { "type": "subgraph", "inputs": { "height": "noise" }, "settings": { "graph": "bump" } },
+            "outside": bump("noise"),
+            "out": { "type": "output" },
+        },
+    })));
+    let [inside, outside] = ["inside", "outside"].map(|id| Pixel::default().output(&compiled, id, ""));
+    assert!(outside[1] < 0.9999);
+    assert_close(&inside, &outside, 1e-12);
+}
+
+#[test]
 fn colours() {
     gives("hsv_to_rgb", json!({ "hue": 30.0 / 360.0, "saturation": 0.75, "value": 0.8 }), [0.8, 0.5, 0.2]);
     gives("hue_shift", json!({ "rgb": [0.8, 0.5, 0.2], "turns": 1.0 / 3.0 }), [0.2, 0.8, 0.5]);

@@ -27,13 +27,18 @@ pub(super) fn random_pair(bits: Expr) -> Expr {
     (bits & 0xffff_u32).join(bits >> 16_u32).to_float() * (1.0 / 65535.0)
 }
 
-/// Blends what the four corners of a point's cell say. `corner` gets one's hash, and the point as seen from it.
+/// A random vector within -1..1 for a cell.
+fn random_slope(cell: Expr) -> Expr {
+    cell.builder
+        .helper("random_slope", [("cell", cell)], |[cell]| random_pair(hash(cell).named("bits")) * 2.0 - 1.0)
+}
+
+/// Blends what the four corners of a point's cell say. `corner` gets one's cell, and the point as seen from it.
 fn lattice<'a>(point: Expr<'a>, corner: impl Fn(Expr<'a>, Expr<'a>) -> Expr<'a>) -> Expr<'a> {
     let first = point.floor().named("corner");
     let (cell, inside) = (first.to_uint().named("cell"), (point - first).named("inside"));
     let at = |step: [f64; 2], name: &str| {
-        let bits = hash(cell + point.builder.of(step).to_uint()).named(&format!("{name}_bits"));
-        corner(bits, inside - step).named(name)
+        corner(cell + point.builder.of(step).to_uint(), inside - step).named(name)
     };
     let ease = (inside * inside * inside * (inside * (inside * 6.0 - 15.0) + 10.0)).named("ease");
     let top = at([0.0, 0.0], "top_left").mix(at([1.0, 0.0], "top_right"), ease.x());
@@ -49,7 +54,7 @@ fn on_lattice(point: Expr) -> (&'static str, Expr) {
 /// Smooth noise around 0, within -1..1, with one cell to a unit of `point`.
 pub(super) fn gradient_noise(point: Expr) -> Expr {
     point.builder.helper("gradient_noise", [on_lattice(point)], |[point]| {
-        lattice(point, |bits, away| (random_pair(bits) * 2.0 - 1.0).dot(away))
+        lattice(point, |cell, away| random_slope(cell).named("slope").dot(away))
     })
 }
 
@@ -60,8 +65,8 @@ fn churning_noise<'a>(point: Expr<'a>, angle: Expr<'a>) -> Expr<'a> {
     }
     let turn = ("turn", angle.cos().join(angle.sin()));
     point.builder.helper("churning_noise", [on_lattice(point), turn], |[point, turn]| {
-        lattice(point, |bits, away| {
-            let slope = random_pair(bits) * 2.0 - 1.0;
+        lattice(point, |cell, away| {
+            let slope = random_slope(cell).named("slope");
             (slope * turn.x() + slope.pick("yx") * (turn.y() * [-1.0, 1.0])).dot(away)
         })
     })
@@ -137,7 +142,7 @@ fn with_level(node: NodeType) -> NodeType {
 }
 
 fn point_of<'a>(n: &Build<'a>) -> Expr<'a> {
-    (n.get("uv") + n.get("time") * n.get("speed")) * n.get("scale")
+    ((n.get("uv") + n.get("time") * n.get("speed")) * n.get("scale")).named("point")
 }
 
 fn churn_angle<'a>(n: &Build<'a>) -> Expr<'a> {
@@ -160,10 +165,10 @@ fn fractal<'a>(n: &Build<'a>) -> Expr<'a> {
     let still = churn_angle(n).number().is_some();
     let [total] = n.b.sum("noise_octave", octaves, arguments, |octave, [point, angle, cells_per_detail]| {
         let frequency = lacunarity.pow(octave).named("frequency");
-        let point = turned(point, octave * TURN) * frequency + octave * [17.3, 41.7];
+        let point = turned(point, octave * TURN) * frequency + (octave * [17.3, 41.7]).named("shift");
         let noise =
             if still { gradient_noise(point) } else { churning_noise(point, angle * frequency.sqrt()) };
-        let noise = filled(noise).named("noise");
+        let noise = filled(noise.named("raw")).named("noise");
         let (shaped, mean) = match shape {
             "ridged" => (1.0 - noise.abs() * 2.0, 1.0 - 2.0 * MEAN_SIZE),
             "billow" => (noise.abs() * 2.0 - 1.0, 2.0 * MEAN_SIZE - 1.0),
@@ -219,7 +224,7 @@ pub fn nodes() -> Vec<NodeType> {
         with_level(value).build(|n| {
             let point = point_of(n);
             let noise = n.b.helper("value_noise", [on_lattice(point)], |[point]| {
-                lattice(point, |bits, _| random_pair(bits).x()) * 2.0 - 1.0
+                lattice(point, |cell, _| random_slope(cell).x())
             });
             give_level(n, noise * clarity(cells_per_detail(n.site, point)));
         }),

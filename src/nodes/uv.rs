@@ -9,7 +9,7 @@ use crate::ir::{Expr, Input};
 
 /// Turns a point from the first axis towards the second: clockwise, in a picture.
 pub(super) fn turned<'a>(point: Expr<'a>, angle: Expr<'a>) -> Expr<'a> {
-    point * angle.cos() + point.pick("yx") * (angle.sin() * [-1.0, 1.0])
+    point * angle.cos().named("cosine") + point.pick("yx") * (angle.sin() * [-1.0, 1.0]).named("sines")
 }
 
 pub fn nodes() -> Vec<NodeType> {
