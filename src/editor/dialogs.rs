@@ -257,7 +257,7 @@ impl Editor {
             "Tideforge did not close properly. Whatever you leave here is offered again next time.",
         );
         ui.add_space(6.0);
-        let mut chosen = None;
+        let mut chosen = ui.input(|input| input.key_pressed(Key::Enter)).then_some((0, true));
         Grid::new("orphans").spacing([14.0, 6.0]).show(ui, |ui| {
             for (index, orphan) in orphans.iter().enumerate() {
                 ui.strong(orphan.name());

@@ -281,6 +281,10 @@ impl Editor {
         self.preview.renderer()
     }
 
+    pub fn is_choosing_file(&self) -> bool {
+        matches!(self.dialog, Some(Dialog::Browse(..)))
+    }
+
     /// Whether input or background work is still on its way.
     pub fn is_busy(&self) -> bool {
         let Workspace { compiler, thumbnails, actions, .. } = &self.workspace;

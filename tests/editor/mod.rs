@@ -1,1 +1,15 @@
 mod layout;
+
+#[cfg(feature = "editor")]
+pub mod driver;
+
+#[cfg(feature = "editor")]
+mod building;
+#[cfg(feature = "editor")]
+mod files;
+#[cfg(feature = "editor")]
+mod random;
+#[cfg(feature = "editor")]
+mod reuse;
+#[cfg(feature = "editor")]
+mod seeing;

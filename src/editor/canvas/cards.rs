@@ -89,7 +89,11 @@ impl Cards {
     /// A whole node that does not answer the pointer.
     pub fn paint(&mut self, ui: &mut Ui, index: usize) {
         self.head(ui, index, false);
-        if self.viewport.zoom >= ROW_ZOOM && !self.model.items[index].is_reroute() {
+        let item = &self.model.items[index];
+        let is_a_value = matches!(&item.node_type.inputs[..], [only] if !only.wirable);
+        if self.viewport.zoom < ROW_ZOOM && is_a_value {
+            self.input(ui, index, 0, false);
+        } else if self.viewport.zoom >= ROW_ZOOM && !item.is_reroute() {
             (0..self.model.items[index].inputs.len()).for_each(|port| self.input(ui, index, port, false));
             (0..self.model.items[index].outputs.len()).for_each(|port| self.output(ui, index, port));
         }
@@ -138,6 +142,10 @@ impl Cards {
         let Some(tile) = self.sheet.tiles.get(&item.id).filter(|_| item.card.has_thumbnail) else { return };
         let corner = (card.left_bottom() + vec2(INSET, -PADDING - 2.0) * zoom).round();
         let rect = Align2::LEFT_BOTTOM.anchor_size(corner, Vec2::splat((THUMBNAIL_SIDE * zoom).round()));
+        // With no rows to show, the picture has the whole body.
+        let body = card.with_min_y(header_rect(item, self.viewport).bottom()).shrink(3.0);
+        let filling = Rect::from_center_size(body.center(), Vec2::splat(body.size().min_elem()));
+        let rect = if zoom < ROW_ZOOM { filling } else { rect };
         let shape = RectShape::filled(rect, if zoom < ROW_ZOOM { 0.0 } else { 3.0 * zoom }, Color32::WHITE);
         painter.add(RectShape { fill_texture_id: texture.id(), uv: tile.uv, ..shape });
         if let Some([low, high]) = tile.range.filter(|_| zoom >= DETAIL_ZOOM && item.outputs.len() <= 2) {
@@ -153,6 +161,11 @@ impl Cards {
         let port = &item.node_type.inputs[input];
         let label = if port.name == "value" && !port.wirable { "" } else { &port.name };
         let mut field = self.field(ui, index, ("input", &port.name), item.card.input_y(input), is_live);
+        if self.viewport.zoom < ROW_ZOOM {
+            let card = self.viewport.rect_to_screen(item.rect);
+            field.rect = card.with_min_y(header_rect(item, self.viewport).bottom()).shrink(2.0);
+            field.scale = 0.75;
+        }
         if let Some(numbers) = field.input(label, node, &item.node_type, port) {
             self.actions.push(Action::Numbers(self.place(index), port.name.to_string(), numbers));
         }

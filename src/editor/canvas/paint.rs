@@ -136,13 +136,13 @@ impl Canvas {
         }
         let with_thumbnails =
             self.visible.iter().map(|&item| &items[item]).filter(|item| item.card.has_thumbnail);
-        let shown_px = crate::card::THUMBNAIL_SIDE * viewport.zoom * ui.ctx().pixels_per_point();
+        let shown_px = crate::card::THUMBNAIL_SIDE * viewport.zoom.max(ROW_ZOOM) * ui.ctx().pixels_per_point();
         workspace.thumbnails.want(with_thumbnails.map(|item| item.id.as_str()), shown_px);
 
         let mut live: Vec<usize> =
             self.visible.iter().copied().filter(|&item| !items[item].is_reroute()).collect();
         live.sort_by_cached_key(|&item| items[item].rect.distance_sq_to_pos(self.attention).to_bits());
-        live.truncate(if viewport.zoom < ROW_ZOOM { 0 } else { LIVE_NODES });
+        live.truncate(if viewport.zoom < ROW_ZOOM || !ui.is_enabled() { 0 } else { LIVE_NODES });
         let solo = session.solo().and_then(|wire| self.model.find(&wire.node));
         let mut cards = Cards {
             model: std::mem::take(&mut self.model),

@@ -65,7 +65,8 @@ impl WidgetValueTrait for InputIndex {
         let height = ROW_HEIGHT * cards.viewport.zoom;
         ui.add_space(height);
         ui.add_space((height - LEAST_ROW_HEIGHT).min(0.0));
-        cards.input(ui, item.0, self.0, true);
+        ui.set_opacity(1.0);
+ cards.input(ui, item.0, self.0, true);
         Vec::new()
     }
 }
@@ -80,7 +81,8 @@ impl NodeDataTrait for ItemIndex {
         let card = cards.model.items[self.0].card;
         let room = vec2(card.size[0] - CLOSE_BUTTON_WIDTH, card.inputs_top) - 2.0 * MARGIN;
         ui.allocate_space(room * cards.viewport.zoom);
-        cards.head(ui, self.0, true);
+        ui.set_opacity(1.0);
+ cards.head(ui, self.0, true);
         Vec::new()
     }
 
@@ -88,7 +90,8 @@ impl NodeDataTrait for ItemIndex {
         let outputs = &cards.model.items[self.0].node_type.outputs;
         let output = outputs.iter().position(|output| output.name == name).unwrap_or(0);
         ui.add_space(ROW_HEIGHT * cards.viewport.zoom);
-        cards.output(ui, self.0, output);
+        ui.set_opacity(1.0);
+ cards.output(ui, self.0, output);
         Vec::new()
     }
 
@@ -96,10 +99,6 @@ impl NodeDataTrait for ItemIndex {
         let bottom = cards.viewport.rect_to_screen(cards.model.items[self.0].rect).bottom();
         ui.add_space((bottom - MARGIN.y * cards.viewport.zoom - ui.min_rect().bottom()).max(0.0));
         Vec::new()
-    }
-
-    fn titlebar_color(&self, _: &Ui, _: NodeId, _: &Graph, cards: &mut Cards) -> Option<Color32> {
-        Some(theme::category(cards.model.items[self.0].node_type.category))
     }
 
     fn can_delete(&self, _: NodeId, _: &Graph, _: &mut Cards) -> bool {
@@ -167,7 +166,11 @@ impl Widgets {
             selected: false,
             pan: Vec2::ZERO,
         };
+        // The widget's own backdrop has a fixed grey and hangs below its rows, so the callbacks paint the card.
+        let opacity = area.opacity();
+        area.set_opacity(0.0);
         let responses = widget.show(&pan_zoom, area, cards);
+        area.set_opacity(opacity);
         let node = &self.graph[node_id];
         responses.into_iter().find_map(|response| match response {
             NodeResponse::ConnectEventStarted(_, port) => {

@@ -15,7 +15,7 @@ pub const PICKER_WIDTH: f32 = 250.0;
 impl Field<'_> {
     /// A swatch that opens a picker. `srgb` is three or four wide.
     pub fn color(&mut self, label: &str, srgb: Numbers) -> Option<Numbers> {
-        let mut swatch = self.after_label(label, 0.36);
+        let mut swatch = self.after_label(label, if label.is_empty() { 1.0 } else { 0.36 });
         let response = swatch.interact(Sense::click());
         let (painter, rounding) = (swatch.ui.painter(), 3.0 * swatch.scale);
         match srgb.get(3).filter(|alpha| **alpha < 1.0) {

@@ -47,7 +47,7 @@ impl Field<'_> {
 
     fn vector(&mut self, label: &str, numbers: Numbers, range: Option<[f64; 2]>) -> Option<Option<Numbers>> {
         let share = (numbers.len() as f32 * 36.0 * self.scale / self.rect.width()).clamp(0.41, 0.86);
-        let mut row = self.after_label(label, share);
+        let mut row = self.after_label(label, if label.is_empty() { 1.0 } else { share });
         let gap = 2.0 * row.scale;
         let step = ((row.rect.width() + gap) / numbers.len() as f32).min(64.0 * row.scale);
         let mut edit = None;

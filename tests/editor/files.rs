@@ -1,0 +1,197 @@
+use std::fs;
+
+use eframe::egui::{Key, ViewportCommand};
+use serde_json::json;
+use tideforge::export::Target;
+use tideforge::graph::Document;
+
+use super::driver::{CTRL, Driver, NONE, folder_with, sample_nodes};
+
+impl Driver {
+    fn set_wave(&mut self, number: &str) {
+        self.click(self.field("wave.x"));
+        self.enter(number);
+    }
+
+    fn on_disk(&self) -> String {
+        fs::read_to_string(self.path("graph.json")).unwrap()
+    }
+}
+
+#[test]
+fn one_changed_value_is_one_changed_line_even_while_it_is_being_typed() {
+    let mut driver = Driver::sample();
+    let before = driver.on_disk();
+    driver.click(driver.field("wave.x"));
+    driver.write("0.3");
+    driver.press(CTRL, Key::S);
+    let after = driver.on_disk();
+    let changed: Vec<_> = after.lines().zip(before.lines()).filter(|(new, old)| new != old).collect();
+    assert!(matches!(changed[..], [(line, _)] if line.contains("0.3")) && after.lines().count() == before.lines().count());
+    driver.press(CTRL, Key::Z);
+    driver.press(CTRL, Key::S);
+    assert_eq!(driver.on_disk(), before);
+}
+
+#[test]
+fn an_untouched_file_is_left_as_it_was_typed() {
+    let (folder, typed) = (folder_with(json!({})), "\u{feff}{\"nodes\":{\"o\":{\"type\":\"output\"}},\r\n\"format\":1}");
+    fs::write(folder.path().join("graph.json"), typed).unwrap();
+    let mut driver = Driver::open(folder, None);
+    driver.press(CTRL, Key::S);
+    assert_eq!(driver.on_disk(), typed);
+}
+
+#[test]
+fn closing_or_opening_over_unsaved_changes_asks_first() {
+    let mut driver = Driver::sample();
+    driver.close();
+    assert!(!driver.commands.contains(&ViewportCommand::CancelClose));
+    driver.set_wave("7");
+    driver.press(CTRL, Key::N);
+    driver.choose(&["Cancel"]);
+    driver.close();
+    assert!(driver.commands.contains(&ViewportCommand::CancelClose) && !driver.commands.contains(&ViewportCommand::Close));
+    driver.choose(&["Save"]);
+    assert!(driver.commands.contains(&ViewportCommand::Close) && driver.on_disk().contains("\"x\": 7"));
+
+    driver.set_wave("8");
+    driver.press(CTRL, Key::N);
+    driver.choose(&["Don't Save"]);
+    assert_eq!(driver.editor.document().graph.nodes.len(), 1);
+    driver.choose(&["File", "Open Recent", "graph.json"]);
+    assert_eq!(driver.value("wave.x"), 7);
+}
+
+#[test]
+fn a_failed_save_says_so_and_leaves_the_old_file_and_the_work() {
+    let mut driver = Driver::sample();
+    let (before, path) = (driver.on_disk(), driver.path("graph.json"));
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&path, permissions).unwrap();
+    driver.set_wave("7");
+    driver.press(CTRL, Key::Q);
+    driver.choose(&["Save"]);
+    assert!(driver.shows("The graph was not saved") && !driver.commands.contains(&ViewportCommand::Close));
+    assert!(driver.on_disk() == before && driver.value("wave.x") == 7);
+}
+
+#[test]
+fn someone_elses_change_is_loaded_or_asked_about() {
+    let mut driver = Driver::sample();
+    let theirs = |driver: &Driver, kind: &str| fs::write(driver.path("graph.json"), driver.on_disk().replace("\"sin\"", kind)).unwrap();
+    theirs(&driver, "\"cos\"");
+    driver.wait_until(|driver| driver.node("wave")["type"] == "cos");
+    driver.press(CTRL, Key::Z);
+    driver.press(CTRL, Key::S);
+
+    driver.set_wave("7");
+    theirs(&driver, "\"abs\"");
+    driver.press(CTRL, Key::S);
+    driver.press(NONE, Key::Escape);
+    assert!(driver.on_disk().contains("abs") && driver.value("wave.x") == 7);
+    driver.press(CTRL, Key::S);
+    driver.choose(&["Overwrite"]);
+    assert_eq!(driver.on_disk(), driver.bytes());
+}
+
+#[test]
+fn unknown_nodes_and_errors_survive_an_edit_and_a_save() {
+    let mut nodes = sample_nodes();
+    nodes["alien"] = json!({
+        "type": "from_the_future", "at": [480, 260], "glow": true,
+        "inputs": { "seed": "uv", "bad": [1, 2, 3, 4, 5], "lost": "nobody.home" }, "settings": { "mode": { "deep": [1] } },
+    });
+    nodes["out"]["inputs"]["alpha"] = json!("alien.some_port");
+    let mut driver = Driver::with(nodes.clone());
+    assert!(driver.shows("unknown node type"));
+    driver.set_wave("7");
+    driver.press(CTRL, Key::S);
+    nodes["wave"]["inputs"] = json!({ "x": 7 });
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&driver.on_disk()).unwrap()["nodes"], nodes);
+}
+
+#[test]
+fn each_crashed_editors_work_is_offered_back_but_not_a_running_ones() {
+    let mut first = Driver::sample();
+    let (folder, mut second) = (first.folder.clone(), Driver::open(first.folder.clone(), None));
+    for (driver, number) in [(&mut first, "11"), (&mut second, "22")] {
+        driver.set_wave(number);
+        driver.wait(1.5);
+    }
+    assert!(!Driver::open(folder.clone(), None).shows("Recover"));
+
+    // A copy of the state, taken while both run, is what a power cut would leave.
+    let after = folder_with(sample_nodes());
+    fs::create_dir_all(after.path().join("state/recovery")).unwrap();
+    for entry in fs::read_dir(folder.path().join("state/recovery")).unwrap().flatten() {
+        fs::copy(entry.path(), after.path().join("state/recovery").join(entry.file_name())).unwrap();
+    }
+    let recover = |_| {
+        let mut driver = Driver::open(after.clone(), None);
+        driver.choose(&["Recover"]);
+        driver
+    };
+    let mut recovered = [0, 1].map(recover);
+    recovered.sort_by_key(|driver| driver.value("wave.x").as_i64());
+    assert_eq!(recovered.each_ref().map(|driver| driver.value("wave.x")), [11, 22]);
+    recovered[0].press(CTRL, Key::S);
+    assert!(first.on_disk().contains("\"x\": 11"));
+    recovered[1].press(CTRL, Key::Q);
+    recovered[1].choose(&["Don't Save"]);
+    drop(recovered);
+    assert!(!Driver::open(after, None).shows("Recover"));
+}
+
+#[test]
+fn a_preset_from_the_gallery_is_saved_as_a_new_file() {
+    let mut driver = Driver::sample();
+    let name = tideforge::presets::names().next().unwrap();
+    let shipped = tideforge::presets::load(name).unwrap();
+    driver.choose(&["Presets", "Gallery…", &shipped.title]);
+    assert_eq!(driver.editor.document().graph, shipped.graph);
+    driver.press(CTRL, Key::A);
+    driver.press(NONE, Key::Delete);
+    driver.press(CTRL, Key::S);
+    driver.name_file("graph");
+    assert!(driver.shows("Replace the file?"), "graph.json exists");
+    driver.choose(&["Cancel"]);
+    driver.press(CTRL, Key::S);
+    driver.name_file("mine");
+    assert!(Document::load(driver.path("mine.json")).unwrap().graph.nodes.is_empty());
+
+    driver.press(CTRL, Key::O);
+    let listed = driver.texts().into_iter().rfind(|text| text.ends_with("graph.json")).unwrap().to_owned();
+    driver.choose(&[&listed]);
+    driver.press(NONE, Key::Enter);
+    assert_eq!(driver.bytes(), driver.on_disk());
+}
+
+#[test]
+fn every_target_is_in_the_menu_and_saving_can_export() {
+    let mut driver = Driver::sample();
+    driver.choose(&["Export"]);
+    assert!(Target::ALL.iter().all(|target| driver.shows(target.label())));
+    driver.choose(&[&format!("{}…", Target::Wgsl.label())]);
+    driver.name_file("water");
+    let exported = |driver: &Driver| fs::read_to_string(driver.path("water.wgsl")).unwrap();
+    let first = exported(&driver);
+    tideforge::compile::validate(&first).unwrap();
+
+    driver.choose(&["Export", "Export on Save"]);
+    let mut again = Driver::open(driver.folder.clone(), None);
+    again.wire("parts.x", "mix.t");
+    assert_eq!(exported(&again), first);
+    again.press(CTRL, Key::S);
+    let second = exported(&again);
+    assert_ne!(second, first);
+
+    again.click(again.field("wave.x"));
+    again.enter("1 2");
+    again.wire("wave.value", "out.color");
+    again.select(&["out"]);
+    again.press(NONE, Key::Delete);
+    again.press(CTRL, Key::E);
+    assert!(again.shows("Nothing was exported") && exported(&again) == second);
+}
