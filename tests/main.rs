@@ -14,3 +14,5 @@ mod every_node;
 mod preview;
 mod support;
 mod surface;
+#[cfg(feature = "editor")]
+mod window;

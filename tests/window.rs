@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use eframe::egui::Pos2;
 
-use crate::editor::driver::{Driver, graphics, folder_with, sample_nodes};
+use crate::editor::driver::{Driver, folder_with, graphics, sample_nodes};
 
 /// Killed when the test ends, however it does.
 struct Process(Child);
@@ -25,7 +25,8 @@ struct Screen {
 impl Screen {
     fn start() -> Self {
         let arguments = ["-displayfd", "1", "-screen", "0", "1600x940x24", "-nolisten", "tcp", "-noreset"];
-        let server = Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let server =
+            Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut server = Process(server.expect("install xvfb"));
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { display: format!(":{number}"), _server: server }
@@ -52,7 +53,10 @@ impl Screen {
     fn open_editor(&self, twin: &Driver) -> Process {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tideforge"));
         command.arg("graph.json").current_dir(twin.folder.path()).stderr(Stdio::null());
-        command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY").env("WINIT_X11_SCALE_FACTOR", "1");
+        command
+            .env("DISPLAY", &self.display)
+            .env_remove("WAYLAND_DISPLAY")
+            .env("WINIT_X11_SCALE_FACTOR", "1");
         let editor = Process(command.env("XDG_STATE_HOME", twin.path("home")).spawn().unwrap());
         wait_for("the window", || self.shows_title("^graph.*Tideforge"));
         self.xdotool("search --onlyvisible --name Tideforge windowmove 0 0 windowfocus");
@@ -79,11 +83,11 @@ fn a_wire_changes_the_preview_is_exported_and_outlives_a_kill() {
     let top_right = twin.editor.preview().unwrap().1.lerp_inside([0.97, 0.12].into());
     let screen = Screen::start();
     let editor = screen.open_editor(&twin);
-    wait_for("red, where V is 0", || matches!(screen.pixel(top_right), [220.., ..20, ..120]));
+    wait_for("red, where V is 0", || matches!(screen.pixel(top_right), [220..=255, ..20, ..120]));
 
     let (from, to) = (move_to(twin.output("parts.x")), move_to(twin.input("mix.t")));
     screen.xdotool(&format!("key k {from} mousedown 1 {to} mouseup 1"));
-    let is_blue = || matches!(screen.pixel(top_right), [..120, ..20, 220..]);
+    let is_blue = || matches!(screen.pixel(top_right), [..120, ..20, 220..=255]);
     wait_for("blue, where U is 1", is_blue);
 
     screen.xdotool("key ctrl+e sleep 1.5 key Return");
@@ -105,16 +109,24 @@ fn a_wire_changes_the_preview_is_exported_and_outlives_a_kill() {
 #[test]
 fn with_no_display_it_says_what_is_missing() {
     let ran = crate::support::tideforge(folder_with(sample_nodes()).path(), &["graph.json"], "");
-    assert!(ran.status == 1 && ran.stderr.contains("no display") && ran.stderr.contains("xvfb"), "{}", ran.stderr);
+    assert!(
+        ran.status == Some(1) && ran.stderr.contains("no display") && ran.stderr.contains("xvfb"),
+        "{}",
+        ran.stderr
+    );
 }
 
 #[test]
 fn with_no_adapter_it_says_what_to_install() {
     let (screen, folder) = (Screen::start(), folder_with(sample_nodes()));
     let mut command = Command::new(env!("CARGO_BIN_EXE_tideforge"));
-    command.env("DISPLAY", &screen.display).env_remove("WAYLAND_DISPLAY").env("XDG_STATE_HOME", folder.path());
+    command
+        .env("DISPLAY", &screen.display)
+        .env_remove("WAYLAND_DISPLAY")
+        .env("XDG_STATE_HOME", folder.path());
     let no_driver = folder.path().join("no-driver.json");
-    let ran = command.env("VK_ICD_FILENAMES", &no_driver).env("VK_DRIVER_FILES", &no_driver).output().unwrap();
+    let ran =
+        command.env("VK_ICD_FILENAMES", &no_driver).env("VK_DRIVER_FILES", &no_driver).output().unwrap();
     let stderr = String::from_utf8_lossy(&ran.stderr);
     assert!(ran.status.code() == Some(1) && stderr.contains("mesa-vulkan-drivers"), "{stderr}");
 }

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::command::NodePlace;
-use super::paths;
 use super::session::{Selection, Session};
 use super::wiring::Carries;
 use super::workspace::Workspace;
 use crate::card::{self, Mode};
+use crate::graph::paths::{real_path, written_path};
 use crate::graph::{Document, Frame, Graph, Input, Node, Numbers, Wire, layout};
 use crate::nodes::{self, SettingKind};
 
@@ -36,7 +36,7 @@ impl Session {
     pub fn copy(&self) -> String {
         let mut excerpt = self.excerpt();
         drop_outside_wires(&mut excerpt.graph);
-        paths::rewrite(&mut excerpt, |path| paths::absolute(path).to_string_lossy().into_owned());
+        excerpt.rewrite_paths(|_, file| real_path(file).to_string_lossy().into_owned());
         excerpt.to_json()
     }
 
@@ -46,7 +46,7 @@ impl Session {
         drop_outside_wires(&mut excerpt.graph);
         card::arrange(&mut excerpt, Mode::Unplaced);
         excerpt.folder.clone_from(&self.document().folder);
-        paths::rewrite(&mut excerpt, |path| paths::written(path, &self.document().folder));
+        excerpt.rewrite_paths(|_, file| written_path(file, &self.document().folder));
         self.insert(excerpt, at);
         Ok(())
     }
@@ -142,7 +142,7 @@ impl Session {
     /// Adds a node that names a file in one of its settings.
     pub fn add_file_node(&mut self, kind: &str, setting: &str, path: &Path, at: [f64; 2]) {
         let mut node = Node { at: Some(at), ..Node::new(kind) };
-        node.settings.insert(setting.to_owned(), paths::written(path, &self.document().folder).into());
+        node.settings.insert(setting.to_owned(), written_path(path, &self.document().folder).into());
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         self.selection = Selection::of([self.edit_graph(|graph| graph.add(&stem, node))]);
     }

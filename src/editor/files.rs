@@ -12,6 +12,7 @@ use super::session::{OnDisk, Session};
 use super::{Editor, paths};
 use crate::export::{Export, Request, Target};
 use crate::graph::{Document, FileError, MAX_FILE_MIB, Node, SceneName};
+use crate::import::{self, Imported};
 use crate::{card, files, presets};
 
 /// What takes the place of the open document.
@@ -32,18 +33,26 @@ fn read(path: &Path) -> Result<(Document, OnDisk), FileError> {
 
 /// Opens a graph or a Shader Forge file, with what its user should be told.
 fn open_file(path: &Path) -> Result<(Session, Option<Dialog>), FileError> {
-    //IMPORT
+    if import::is_importable(path) {
+        let Imported { document, notes } = import::shader_forge(path)?;
+        let text: String = notes.iter().map(|note| format!("\n\n•  {note}")).collect();
+        let text =
+            format!("These could not be carried over as they were. Each is marked on the canvas.{text}");
+        let report = Dialog::Message { title: "Imported from Shader Forge".to_owned(), text };
+        return Ok((Session::unsaved(document, None), (!notes.is_empty()).then_some(report)));
+    }
     let (document, file) = read(path)?;
     Ok((Session::new(document, Some(file)), None))
 }
 
 /// Opens a file or a preset, as named on the command line.
 pub fn open_first(graph: Option<&Path>) -> Result<(Session, Option<Dialog>), FileError> {
-    match graph.unwrap_or(Path::new(presets::names().next().unwrap_or_default())) {
-        path if graph.is_some() && path.is_file() => open_file(path),
-        name if graph.is_some() => Ok((Session::new(presets::open(name)?, None), None)),
-        name => Ok((Session::new(presets::load(&name.to_string_lossy())?, None), None)),
-    }
+    let document = match graph {
+        Some(path) if path.is_file() => return open_file(path),
+        Some(name) => presets::open(name)?,
+        None => presets::load(presets::names().next().unwrap_or_default())?,
+    };
+    Ok((Session::new(document, None), None))
 }
 
 fn blank() -> Document {
@@ -126,7 +135,7 @@ impl Editor {
     pub(super) fn write(&mut self, ctx: &Context, path: PathBuf, then: Option<Next>) {
         let mut document = Document::clone(self.workspace.session.document());
         document.scene.camera = self.workspace.camera.or(document.scene.camera);
-        paths::rebase(&mut document, paths::folder_of(&path));
+        document.move_to_folder(paths::folder_of(&path));
         let text = document.to_json();
         if let Err(error) = files::write(&path, text.as_bytes()) {
             let cause = format!(
@@ -205,7 +214,7 @@ impl Editor {
     /// Does what a file was picked for.
     pub(super) fn use_file(&mut self, ctx: &Context, file_use: FileUse, path: PathBuf) {
         let session = &mut self.workspace.session;
-        let written = paths::written(&path, &session.document().folder);
+        let written = crate::graph::paths::written_path(&path, &session.document().folder);
         match file_use {
             FileUse::Open => self.ask_then(ctx, Next::Open(path)),
             FileUse::Save(then) => self.write(ctx, path, then),
@@ -223,7 +232,7 @@ impl Editor {
             FileUse::SaveSubgraph(name) => {
                 let mut excerpt =
                     session.document().excerpt(session.document().graph_in(Some(&name)).clone());
-                paths::rebase(&mut excerpt, paths::folder_of(&path));
+                excerpt.move_to_folder(paths::folder_of(&path));
                 match excerpt.save(&path) {
                     Ok(()) => self
                         .workspace

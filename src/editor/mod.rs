@@ -131,6 +131,7 @@ impl Editor {
         let revision = self.workspace.session.revisions().anything;
         self.workspace.clock.advance(ctx.input(|input| input.unstable_dt));
         self.follow_files();
+        self.workspace.thumbnails.poll();
         self.exchange_work(ctx);
         let deferred = self.take_input(ctx);
         self.show_panes(ctx);
@@ -158,7 +159,7 @@ impl Editor {
         if let Err(cause) = workspace.compiler.update(&mut workspace.session) {
             workspace.complain(cause);
         }
-        workspace.thumbnails.poll();
+
         self.wgsl.poll();
         self.preview.update(ctx, workspace);
         self.canvas.update(workspace);

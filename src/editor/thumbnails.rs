@@ -3,7 +3,9 @@
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Color32, ColorImage, Context, Rect, TextureHandle, TextureOptions, Vec2, pos2};
+use eframe::egui::{
+    Color32, ColorImage, Context, Rect, TextureHandle, TextureId, TextureOptions, Vec2, pos2,
+};
 use rustc_hash::FxHashMap;
 
 use super::analysis::{Analysis, Compiler};
@@ -27,7 +29,7 @@ pub struct Tile {
 
 #[derive(Default)]
 pub struct Sheet {
-    pub texture: Option<TextureHandle>,
+    pub texture: TextureId,
     pub tiles: FxHashMap<String, Tile>,
     reading: Option<(Probe, Reading)>,
     is_animated: bool,
@@ -67,7 +69,9 @@ struct Job {
 }
 
 pub struct Thumbnails {
-    worker: Worker<Job, Sheet>,
+    worker: Worker<Job, (Sheet, ColorImage)>,
+    /// One for good: egui destroys a freed texture before it draws the frame that freed it.
+    texture: TextureHandle,
     sheet: Arc<Sheet>,
     /// What this frame has asked for.
     wanted: Request,
@@ -77,9 +81,14 @@ pub struct Thumbnails {
 
 impl Thumbnails {
     pub fn new(ctx: &Context) -> Self {
-        let (uploader, mut kept) = (ctx.clone(), None);
+        let mut kept = None;
         Self {
-            worker: Worker::new(ctx, move |job| draw(&uploader, &job, &mut kept)),
+            worker: Worker::new(ctx, move |job| draw(&job, &mut kept)),
+            texture: ctx.load_texture(
+                "thumbnails",
+                ColorImage::new([1, 1], Color32::BLACK),
+                TextureOptions::LINEAR,
+            ),
             sheet: Arc::default(),
             wanted: Request::default(),
             submitted: (Request::default(), 0.0, Instant::now()),
@@ -107,10 +116,14 @@ impl Thumbnails {
         self.sheet.reading.as_ref().filter(|(read, _)| read == probe).map(|(_, reading)| reading)
     }
 
+    /// Call this before any thumbnail of the frame is painted.
     pub fn poll(&mut self) {
-        if let Some(sheet) = self.worker.poll() {
-            self.sheet = Arc::new(sheet.unwrap_or_default());
+        let Some(outcome) = self.worker.poll() else { return };
+        let (sheet, atlas) = outcome.unwrap_or_default();
+        if !sheet.tiles.is_empty() {
+            self.texture.set(atlas, TextureOptions::LINEAR);
         }
+        self.sheet = Arc::new(Sheet { texture: self.texture.id(), ..sheet });
     }
 
     /// Starts on what this frame asked for, unless the sheet has it.
@@ -139,7 +152,7 @@ impl Thumbnails {
     }
 }
 
-fn draw(ctx: &Context, job: &Job, kept: &mut Option<((Revision, Vec<Value>), Evaluator)>) -> Sheet {
+fn draw(job: &Job, kept: &mut Option<((Revision, Vec<Value>), Evaluator)>) -> (Sheet, ColorImage) {
     let (started, Job { request, analysis, .. }) = (Instant::now(), job);
     let compiled = &analysis.shown.compiled;
     let value_at = |node: &str, is_input: bool, index: usize| {
@@ -159,7 +172,7 @@ fn draw(ctx: &Context, job: &Job, kept: &mut Option<((Revision, Vec<Value>), Eva
     let values: Vec<Value> =
         shown.iter().map(|(_, value)| *value).chain(probed.map(|(_, value)| value)).collect();
     if values.is_empty() {
-        return Sheet::default();
+        return Default::default();
     }
     let key = (request.structure, values.clone());
     kept.take_if(|(made_for, _)| *made_for != key);
@@ -199,8 +212,7 @@ fn draw(ctx: &Context, job: &Job, kept: &mut Option<((Revision, Vec<Value>), Eva
     sheet.reading = probed
         .zip(pictures.last())
         .map(|((probe, value), pixels)| (probe.clone(), Reading::of(pixels, side, width_of(value))));
-    sheet.texture = Some(ctx.load_texture("thumbnails", atlas, TextureOptions::LINEAR));
-    Sheet { cost: started.elapsed(), ..sheet }
+    (Sheet { cost: started.elapsed(), ..sheet }, atlas)
 }
 
 impl Reading {

@@ -28,10 +28,12 @@ pub(crate) fn written_path(file: &Path, folder: &Path) -> String {
 impl Document {
     /// Changes [`Self::folder`], and rewrites relative paths so that they still lead to the same files.
     pub fn move_to_folder(&mut self, folder: &Path) {
-        self.rewrite_paths(|written, file| match Path::new(written).is_relative() {
-            true => written_path(file, folder),
-            false => written.to_owned(),
-        });
+        if real_path(&self.folder) != real_path(folder) {
+            self.rewrite_paths(|written, file| match Path::new(written).is_relative() {
+                true => written_path(file, folder),
+                false => written.to_owned(),
+            });
+        }
         self.folder = folder.to_owned();
     }
 

@@ -6,7 +6,9 @@ use super::driver::{ALT, CTRL, Driver, EMPTY, NONE, SHIFT};
 #[test]
 fn search_knows_other_tools_names_and_adds_at_the_cursor() {
     let mut driver = Driver::sample();
-    for (typed, kind) in [("mix", "lerp"), ("panner", "panner"), ("saturate", "saturate"), ("grstnr wav", "gerstner")] {
+    for (typed, kind) in
+        [("mix", "lerp"), ("panner", "panner"), ("saturate", "saturate"), ("grstnr wav", "gerstner")]
+    {
         driver.hover(pos2(100.0, 600.0));
         driver.press(NONE, Key::Space);
         driver.enter(typed);
@@ -25,7 +27,8 @@ fn search_knows_other_tools_names_and_adds_at_the_cursor() {
 fn input_that_arrives_all_in_one_slow_frame_is_not_lost() {
     let mut driver = Driver::sample();
     let (from, to) = (driver.output("wave.value"), driver.input("mix.t"));
-    let button = |pos, pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: NONE };
+    let button =
+        |pos, pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: NONE };
     let key = |key, pressed| Event::Key { key, physical_key: None, pressed, repeat: false, modifiers: NONE };
     driver.send([
         Event::PointerMoved(from),
@@ -93,7 +96,7 @@ fn a_wire_dropped_on_nothing_offers_what_fits_and_connects_it() {
     driver.write("lambert");
     assert!(!driver.shows("Lambert"), "a Lambert node has no input two wide");
     driver.press(CTRL, Key::A);
-    driver.enter("flip");
+    driver.enter("uv flip");
     assert_eq!(driver.value("uv_flip.uv"), "uv");
 
     driver.drag(driver.input("out.alpha"), pos2(700.0, 700.0));
@@ -101,7 +104,10 @@ fn a_wire_dropped_on_nothing_offers_what_fits_and_connects_it() {
     driver.enter("opacity");
     assert_eq!(driver.value("out.alpha"), "opacity");
     let node = driver.node("opacity");
-    assert_eq!([&node["inputs"], &node["settings"]], [&json!({ "value": 1 }), &json!({ "min": 0, "max": 1 })]);
+    assert_eq!(
+        [&node["inputs"], &node["settings"]],
+        [&json!({ "value": 1 }), &json!({ "min": 0, "max": 1 })]
+    );
 }
 
 #[test]
@@ -118,7 +124,9 @@ fn a_node_dropped_on_a_wire_is_spliced_in_and_dissolves_out() {
 fn a_held_letter_and_a_click_add_a_node() {
     let mut driver = Driver::sample();
     let zoomed = driver.rect("uv");
-    for (key, notches, kind) in [(Key::M, 0, "multiply"), (Key::A, 0, "add"), (Key::Num3, 0, "vec3"), (Key::A, 1, "abs")] {
+    for (key, notches, kind) in
+        [(Key::M, 0, "multiply"), (Key::A, 0, "add"), (Key::Num3, 0, "vec3"), (Key::A, 1, "abs")]
+    {
         driver.key(key, true);
         (0..notches).for_each(|_| driver.scroll(MouseWheelUnit::Line, vec2(0.0, -1.0)));
         driver.click(EMPTY);
@@ -138,7 +146,10 @@ fn boxes_and_shift_select_and_a_drag_is_one_step() {
     assert_eq!(driver.selected(), ["parts", "wave"]);
 
     driver.drag(driver.header("parts"), driver.header("parts") + vec2(0.0, 100.0));
-    assert_eq!([&driver.node("parts")["at"], &driver.node("wave")["at"]], [&json!([220, 100]), &json!([220, 360])]);
+    assert_eq!(
+        [&driver.node("parts")["at"], &driver.node("wave")["at"]],
+        [&json!([220, 100]), &json!([220, 360])]
+    );
     let moved = driver.bytes();
     driver.press(CTRL, Key::Z);
     assert_eq!(driver.bytes(), before);
@@ -161,7 +172,9 @@ fn values_are_dragged_and_typed_in_place() {
     driver.press(CTRL, Key::Z);
     assert_eq!(driver.bytes(), before);
 
-    for (typed, value) in [("0,25", json!(0.25)), ("1/8", json!(0.125)), ("1e999", json!(0.125)), ("1, 2, 3", json!([1, 2, 3]))] {
+    for (typed, value) in
+        [("0,25", json!(0.25)), ("1/8", json!(0.125)), ("1e999", json!(0.125)), ("1, 2, 3", json!([1, 2, 3]))]
+    {
         driver.click(driver.field("wave.x"));
         driver.enter(typed);
         assert_eq!(driver.value("wave.x"), value);
@@ -249,7 +262,10 @@ fn the_view_pans_zooms_and_frames_without_editing() {
     driver.scroll(MouseWheelUnit::Line, vec2(0.0, 2.0));
     let wheeled = driver.rect("mix");
     driver.send([Event::Zoom(0.25)]);
-    assert!(wheeled.width() > 1.2 * start.width() && (driver.rect("mix").width() - wheeled.width() / 4.0).abs() < 1.5);
+    assert!(
+        wheeled.width() > 1.2 * start.width()
+            && (driver.rect("mix").width() - wheeled.width() / 4.0).abs() < 1.5
+    );
     assert!(driver.rect("mix").min.distance(fixed) < 1.5);
 
     driver.press(NONE, Key::A);
@@ -268,9 +284,9 @@ fn nodes_move_and_wire_at_every_zoom() {
         driver.hover(driver.rect("mix").min);
         driver.send([Event::Zoom(zoom)]);
         driver.wire("parts.y", "wave.x");
-        driver.drag(driver.input("mix.t"), driver.input("mix.b"));
+        driver.drag(driver.input("mix.t"), driver.input("mix.a"));
         driver.drag(driver.header("wave"), driver.header("wave") + vec2(0.0, 100.0 * zoom));
-        assert_eq!([driver.value("wave.x"), driver.value("mix.b")], ["parts.y"; 2], "at {zoom}");
+        assert_eq!([driver.value("wave.x"), driver.value("mix.a")], ["parts.y"; 2], "at {zoom}");
         assert_eq!(driver.node("wave")["at"], json!([220, 360]), "at {zoom}");
     }
 }
@@ -285,7 +301,10 @@ fn menus_show_shortcuts_and_lay_the_graph_out() {
     driver.choose(&["Node"]);
     assert!(driver.shows("Ctrl+L") && driver.shows("Ctrl+G"));
     driver.choose(&["Lay Out"]);
-    assert!(driver.rect("a").right() < driver.rect("b").left() && driver.rect("b").right() < driver.rect("c").left());
+    assert!(
+        driver.rect("a").right() < driver.rect("b").left()
+            && driver.rect("b").right() < driver.rect("c").left()
+    );
     driver.clicks(driver.header("a"), PointerButton::Secondary, 1);
     driver.choose(&["Delete"]);
     assert_eq!([driver.node("a"), driver.value("b.x")], [Json::Null, Json::Null]);

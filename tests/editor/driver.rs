@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use eframe::egui::epaint::ClippedShape;
 use eframe::egui::{
-    ColorImage, Context, DroppedFile, Event, ImageData, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2, RawInput, Rect,
-    Shape, Vec2, ViewportCommand, ViewportEvent, ViewportId, mutex::RwLock, pos2, vec2,
+    ColorImage, Context, DroppedFile, Event, ImageData, Key, Modifiers, MouseWheelUnit, PointerButton, Pos2,
+    RawInput, Rect, Shape, Vec2, ViewportCommand, ViewportEvent, ViewportId, mutex::RwLock, pos2, vec2,
 };
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
@@ -40,7 +40,8 @@ pub struct Driver {
 
 pub fn graphics() -> Graphics {
     let gpu = Gpu::new().unwrap();
-    let renderer = eframe::egui_wgpu::Renderer::new(&gpu.device, wgpu::TextureFormat::Rgba8Unorm, None, 1, false);
+    let renderer =
+        eframe::egui_wgpu::Renderer::new(&gpu.device, wgpu::TextureFormat::Rgba8Unorm, None, 1, false);
     Graphics { gpu, renderer: Arc::new(RwLock::new(renderer)) }
 }
 
@@ -202,11 +203,19 @@ impl Driver {
     }
 
     pub fn key(&mut self, key: Key, pressed: bool) {
-        self.send([Event::Key { key, physical_key: None, pressed, repeat: false, modifiers: self.modifiers }]);
+        self.send([Event::Key {
+            key,
+            physical_key: None,
+            pressed,
+            repeat: false,
+            modifiers: self.modifiers,
+        }]);
     }
 
     pub fn press(&mut self, modifiers: Modifiers, key: Key) {
-        self.holding(modifiers, |driver| [true, false].into_iter().for_each(|pressed| driver.key(key, pressed)));
+        self.holding(modifiers, |driver| {
+            [true, false].into_iter().for_each(|pressed| driver.key(key, pressed))
+        });
         self.settle();
     }
 
@@ -241,12 +250,15 @@ impl Driver {
 
     /// Every text on the screen with its place, from the back.
     pub fn placed_texts(&self) -> Vec<(&str, Rect)> {
-        let mut pending: Vec<(Rect, &Shape)> = self.shapes.iter().rev().map(|own| (own.clip_rect, &own.shape)).collect();
+        let mut pending: Vec<(Rect, &Shape)> =
+            self.shapes.iter().rev().map(|own| (own.clip_rect, &own.shape)).collect();
         let mut texts = Vec::new();
         while let Some((clip, shape)) = pending.pop() {
             match shape {
                 Shape::Vec(shapes) => pending.extend(shapes.iter().map(|shape| (clip, shape))),
-                Shape::Text(text) => texts.push((text.galley.text().trim(), text.visual_bounding_rect().intersect(clip))),
+                Shape::Text(text) => {
+                    texts.push((text.galley.text().trim(), text.visual_bounding_rect().intersect(clip)))
+                }
                 _ => {}
             }
         }

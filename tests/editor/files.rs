@@ -27,7 +27,10 @@ fn one_changed_value_is_one_changed_line_even_while_it_is_being_typed() {
     driver.press(CTRL, Key::S);
     let after = driver.on_disk();
     let changed: Vec<_> = after.lines().zip(before.lines()).filter(|(new, old)| new != old).collect();
-    assert!(matches!(changed[..], [(line, _)] if line.contains("0.3")) && after.lines().count() == before.lines().count());
+    assert!(
+        matches!(changed[..], [(line, _)] if line.contains("0.3"))
+            && after.lines().count() == before.lines().count()
+    );
     driver.press(CTRL, Key::Z);
     driver.press(CTRL, Key::S);
     assert_eq!(driver.on_disk(), before);
@@ -35,7 +38,8 @@ fn one_changed_value_is_one_changed_line_even_while_it_is_being_typed() {
 
 #[test]
 fn an_untouched_file_is_left_as_it_was_typed() {
-    let (folder, typed) = (folder_with(json!({})), "\u{feff}{\"nodes\":{\"o\":{\"type\":\"output\"}},\r\n\"format\":1}");
+    let (folder, typed) =
+        (folder_with(json!({})), "\u{feff}{\"nodes\":{\"o\":{\"type\":\"output\"}},\r\n\"format\":1}");
     fs::write(folder.path().join("graph.json"), typed).unwrap();
     let mut driver = Driver::open(folder, None);
     driver.press(CTRL, Key::S);
@@ -51,7 +55,10 @@ fn closing_or_opening_over_unsaved_changes_asks_first() {
     driver.press(CTRL, Key::N);
     driver.choose(&["Cancel"]);
     driver.close();
-    assert!(driver.commands.contains(&ViewportCommand::CancelClose) && !driver.commands.contains(&ViewportCommand::Close));
+    assert!(
+        driver.commands.contains(&ViewportCommand::CancelClose)
+            && !driver.commands.contains(&ViewportCommand::Close)
+    );
     driver.choose(&["Save"]);
     assert!(driver.commands.contains(&ViewportCommand::Close) && driver.on_disk().contains("\"x\": 7"));
 
@@ -80,7 +87,9 @@ fn a_failed_save_says_so_and_leaves_the_old_file_and_the_work() {
 #[test]
 fn someone_elses_change_is_loaded_or_asked_about() {
     let mut driver = Driver::sample();
-    let theirs = |driver: &Driver, kind: &str| fs::write(driver.path("graph.json"), driver.on_disk().replace("\"sin\"", kind)).unwrap();
+    let theirs = |driver: &Driver, kind: &str| {
+        fs::write(driver.path("graph.json"), driver.on_disk().replace("\"sin\"", kind)).unwrap()
+    };
     theirs(&driver, "\"cos\"");
     driver.wait_until(|driver| driver.node("wave")["type"] == "cos");
     driver.press(CTRL, Key::Z);

@@ -6,6 +6,8 @@ use tideforge::graph::{Document, History};
 
 use super::driver::{ALT, CTRL, Driver, EMPTY, NONE, SHIFT};
 
+const BUTTONS: [PointerButton; 3] = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle];
+
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
@@ -35,9 +37,13 @@ fn act(driver: &mut Driver, random: &mut Rng, stays: bool) {
     use Key::*;
     let top = if stays { 60.0 } else { 0.0 };
     let (from, to) = (spot(driver, random, top), spot(driver, random, top));
-    let button = pick(random, &[PointerButton::Primary, PointerButton::Primary, PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle]);
-    let words = ["a", "mix", "param", "code", "ramp", "tex", "reroute", "sub", "0.5", "-1e30", "1 2 3 4", "1 2", "水.", "nan", "*/\"\\"];
-    let key = pick(random, &[Escape, Enter, Tab, Delete, F2, Space, Q, A, F, M, PageDown, PageUp, ArrowDown, Home]);
+    let button = BUTTONS[random.usize(..8).saturating_sub(5)];
+    let words = [
+        "a", "mix", "param", "code", "ramp", "tex", "reroute", "sub", "0.5", "-1e30", "1 2 3 4", "1 2",
+        "水.", "nan", "*/\"\\",
+    ];
+    let key =
+        pick(random, &[Escape, Enter, Tab, Delete, F2, Space, Q, A, F, M, PageDown, PageUp, ArrowDown, Home]);
     let shortcut = pick(random, &[A, D, G, J, L, Z, Z, Y, Delete, S, N, E][..if stays { 9 } else { 12 }]);
     driver.modifiers = pick(random, &[NONE, NONE, NONE, NONE, NONE, NONE, SHIFT, CTRL, ALT]);
     match random.u8(..24) {
@@ -52,12 +58,37 @@ fn act(driver: &mut Driver, random: &mut Rng, stays: bool) {
             driver.press(NONE, Space);
             driver.enter(pick(random, &words));
         }
-        21 => driver.send([[Event::Copy, Event::Cut, Event::Paste(driver.clipboard.clone()), Event::PointerGone][random.usize(..4)].clone()]),
-        22 => driver.scroll(pick(random, &[MouseWheelUnit::Line, MouseWheelUnit::Point]), vec2(0.0, 12.0 * random.f32() - 6.0)),
+        21 => driver.send([[
+            Event::Copy,
+            Event::Cut,
+            Event::Paste(driver.clipboard.clone()),
+            Event::PointerGone,
+        ][random.usize(..4)]
+        .clone()]),
+        22 => driver.scroll(
+            pick(random, &[MouseWheelUnit::Line, MouseWheelUnit::Point]),
+            vec2(0.0, 12.0 * random.f32() - 6.0),
+        ),
         _ if stays => driver.press(NONE, Home),
-        _ => driver.size = pick(random, &[vec2(1600.0, 940.0), vec2(1600.0, 940.0), vec2(900.0, 500.0), vec2(120.0, 60.0), vec2(1.0, 1.0)]),
+        _ => {
+            driver.size = pick(
+                random,
+                &[
+                    vec2(1600.0, 940.0),
+                    vec2(1600.0, 940.0),
+                    vec2(900.0, 500.0),
+                    vec2(120.0, 60.0),
+                    vec2(1.0, 1.0),
+                ],
+            )
+        }
     }
     driver.modifiers = NONE;
+    for button in BUTTONS {
+        if driver.ctx.input(|input| input.pointer.button_down(button)) && random.bool() {
+            driver.button(button, false);
+        }
+    }
     driver.settle();
     // Random clicks must not wander over the disk.
     while driver.editor.is_choosing_file() {
@@ -72,12 +103,16 @@ fn any_edits_fully_undone_give_back_the_original_bytes() {
         let (original, mut states) = (driver.bytes(), std::collections::BTreeSet::new());
         for _ in 0..setting("TIDEFORGE_STEPS", 150) {
             act(&mut driver, &mut random, true);
-            assert_eq!(Document::parse(&driver.bytes(), "").unwrap().to_json(), driver.bytes(), "seed {seed}");
+            assert_eq!(
+                Document::parse(&driver.bytes(), "").unwrap().to_json(),
+                driver.bytes(),
+                "seed {seed}"
+            );
             states.insert(driver.bytes());
         }
         assert!(states.len() > 10, "the stream must really edit");
         driver.hover(EMPTY);
-        [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle].into_iter().for_each(|b| driver.button(b, false));
+        BUTTONS.into_iter().for_each(|b| driver.button(b, false));
         (0..3).for_each(|_| driver.press(NONE, Key::Escape));
         let (edited, mut steps) = (driver.bytes(), 0);
         while steps < 3 * states.len() + 20 && !(driver.bytes() == original && steps > 0) {
@@ -108,16 +143,22 @@ fn history_passes_through_every_state_in_both_directions() {
         let mut states = vec![history.document().to_json()];
         for step in 0..30 {
             let document = history.edit();
-            let scope = random.choice(document.subgraphs.keys().cloned().map(Some).chain([None]).collect::<Vec<_>>()).unwrap();
+            let scope = random
+                .choice(document.subgraphs.keys().cloned().map(Some).chain([None]).collect::<Vec<_>>())
+                .unwrap();
             let scope = scope.as_deref();
-            let ids: tideforge::graph::Ids = document.graph_in(scope).nodes.keys().filter(|_| random.u8(..4) == 0).cloned().collect();
+            let ids: tideforge::graph::Ids =
+                document.graph_in(scope).nodes.keys().filter(|_| random.u8(..4) == 0).cloned().collect();
             match random.u8(..6) {
                 0 => document.remove_nodes(scope, &ids),
                 1 => drop(document.collapse(scope, &ids, |_| tideforge::graph::Node::new("graph_input"))),
                 2 => drop(document.insert(scope, document.excerpt(document.graph_in(scope).part(&ids)))),
                 3 => drop(ids.first().map(|id| document.rename_node(scope, id, &format!("r{step}")))),
                 4 => drop(scope.map(|name| document.rename_subgraph(name, &format!("s{step}")))),
-                _ => (document.size_m, _) = (f64::from(step + 1), document.graph_in_mut(scope).frames.push(Default::default())),
+                _ => {
+                    (document.size_m, _) =
+                        (f64::from(step + 1), document.graph_in_mut(scope).frames.push(Default::default()))
+                }
             }
             history.commit();
             states.push(history.document().to_json());

@@ -47,7 +47,10 @@ fn gradient_stops_are_added_moved_and_removed() {
     let strip = driver.find("Position") + vec2(95.0, -45.0);
     driver.click(strip);
     let added = stops(&driver)[2].clone();
-    assert!((added[0].as_f64().unwrap() - 0.5).abs() < 0.1 && (added[1].as_f64().unwrap() - 0.735).abs() < 0.05, "{added}");
+    assert!(
+        (added[0].as_f64().unwrap() - 0.5).abs() < 0.1 && (added[1].as_f64().unwrap() - 0.735).abs() < 0.05,
+        "{added}"
+    );
     driver.drag(strip + vec2(0.0, 22.0), strip + vec2(60.0, 22.0));
     assert!((stops(&driver)[2][0].as_f64().unwrap() - 0.75).abs() < 0.1);
     driver.choose(&["Remove stop"]);
@@ -122,7 +125,9 @@ fn a_subgraph_is_saved_as_a_file_or_pasted_and_used_elsewhere() {
 
 #[test]
 fn a_code_node_takes_its_ports_from_the_text_and_shows_the_line_at_fault() {
-    let mut driver = Driver::with(json!({ "code": { "type": "code", "at": [0, 0] }, "out": { "type": "output", "at": [300, 0] } }));
+    let mut driver = Driver::with(
+        json!({ "code": { "type": "code", "at": [0, 0] }, "out": { "type": "output", "at": [300, 0] } }),
+    );
     driver.choose(&["Edit code"]);
     let rewrite = |driver: &mut Driver, code: &str| {
         let source = driver.texts().into_iter().rfind(|text| text.contains("fn ")).unwrap().to_owned();
@@ -155,9 +160,15 @@ fn a_dropped_image_reloads_goes_missing_and_moves_with_the_graph() {
 
     std::fs::remove_file(&path).unwrap();
     driver.wait_until(|driver| driver.shows("cannot read the image"));
-    assert!((0..8).any(|i| matches!(driver.thumbnail("泡", i as f32 / 8.0).to_array(), [200.., ..50, 200.., _])));
+    assert!((0..8).any(|i| matches!(
+        driver.thumbnail("泡", i as f32 / 8.0).to_array(),
+        [200..=255, ..50, 200..=255, _]
+    )));
     std::fs::create_dir(driver.path("deeper")).unwrap();
     driver.press(CTRL | SHIFT, Key::S);
     driver.name_file("deeper/moved.json");
-    assert_eq!(Document::load(driver.path("deeper/moved.json")).unwrap().graph.nodes["泡"].text("image"), Some("../泡.png"));
+    assert_eq!(
+        Document::load(driver.path("deeper/moved.json")).unwrap().graph.nodes["泡"].text("image"),
+        Some("../泡.png")
+    );
 }

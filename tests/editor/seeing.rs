@@ -10,7 +10,9 @@ impl Driver {
     /// The colour of a node's thumbnail, across its middle row.
     pub fn thumbnail(&self, id: &str, across: f32) -> Color32 {
         let uv = self.shapes.iter().find_map(|clipped| match &clipped.shape {
-            Shape::Rect(shape) if shape.uv.is_positive() && self.rect(id).contains_rect(shape.rect) => Some(shape.uv),
+            Shape::Rect(shape) if shape.uv.is_positive() && self.rect(id).contains_rect(shape.rect) => {
+                Some(shape.uv)
+            }
             _ => None,
         });
         let (at, sheet) = (uv.unwrap().lerp_inside(vec2(across, 0.5)), self.thumbnails.as_ref().unwrap());
@@ -18,9 +20,12 @@ impl Driver {
     }
 
     /// The preview's red, green and blue at a UV.
-    pub fn pixel(&self, u: f32, v: f32) -> [u8; 3] {
+    pub fn pixel(&mut self, u: f32, v: f32) -> [u8; 3] {
+        // A picture that holds still is drawn again at full size.
+        self.wait(0.5);
         let picture = self.editor.preview().unwrap().0.read_image().unwrap();
-        let [r, g, b, _] = picture[((u * picture.width() as f32) as u32, (v * picture.height() as f32) as u32)].0;
+        let [r, g, b, _] =
+            picture[((u * picture.width() as f32) as u32, (v * picture.height() as f32) as u32)].0;
         [r, g, b]
     }
 
@@ -62,8 +67,12 @@ fn a_hovered_port_shows_its_width_and_numbers() {
     driver.hover(driver.output("tiny.value"));
     driver.settle();
     let texts = driver.texts();
-    let after = |name: &str| texts[texts.iter().rposition(|text| *text == name).unwrap() + 1].parse::<f64>().unwrap();
-    assert!(after("minimum") > 0.0 && after("minimum") < 2e-6 && (after("maximum") - 1e-4).abs() < 2e-6, "{texts:?}");
+    let after =
+        |name: &str| texts[texts.iter().rposition(|text| *text == name).unwrap() + 1].parse::<f64>().unwrap();
+    assert!(
+        after("minimum") > 0.0 && after("minimum") < 2e-6 && (after("maximum") - 1e-4).abs() < 2e-6,
+        "{texts:?}"
+    );
     assert!(driver.shows("1 number"));
     driver.hover(driver.input("parts.x"));
     driver.settle();
@@ -125,10 +134,10 @@ fn any_node_can_be_soloed_and_a_paused_editor_rests() {
     let (before, normal) = (driver.bytes(), driver.pixel(0.98, 0.98));
     driver.select(&["uv"]);
     driver.press(NONE, Key::Q);
-    assert!(matches!(driver.pixel(0.98, 0.98), [250.., 250.., 0]));
+    assert!(matches!(driver.pixel(0.98, 0.98), [250..=255, 250..=255, 0]));
     driver.hover(driver.output("parts.y"));
     driver.press(NONE, Key::Q);
-    assert!(matches!(driver.pixel(0.02, 0.98), [250.., 250.., 250..]));
+    assert!(matches!(driver.pixel(0.02, 0.98), [250..=255, 250..=255, 250..=255]));
     driver.press(NONE, Key::Q);
     assert_eq!((driver.pixel(0.98, 0.98), driver.bytes()), (normal, before));
 
@@ -166,13 +175,23 @@ fn floaters_and_the_camera_are_handled_in_the_preview_and_saved() {
     let folder = folder_with(sample_nodes());
     let path = folder.path().join("graph.json");
     let scene = json!({ "name": "sea", "camera": { "pitch_deg": 50 }, "floaters": [{ "shape": "crate" }] });
-    Document { scene: serde_json::from_value(scene).unwrap(), ..Document::load(&path).unwrap() }.save(&path).unwrap();
+    Document { scene: serde_json::from_value(scene).unwrap(), ..Document::load(&path).unwrap() }
+        .save(&path)
+        .unwrap();
     let mut driver = Driver::open(folder, Some(graphics()));
     driver.press(NONE, Key::K);
     let floaters = |driver: &Driver| driver.editor.document().scene.floaters.clone().unwrap();
     let on_screen = |driver: &Driver, index: usize| -> Pos2 {
         let (preview, rect) = driver.editor.preview().unwrap();
-        rect.lerp_inside(preview.view().unwrap().project(preview.floater_poses()[index].position).unwrap().to_array().into())
+        rect.lerp_inside(
+            preview
+                .view()
+                .unwrap()
+                .project(preview.floater_poses()[index].position)
+                .unwrap()
+                .to_array()
+                .into(),
+        )
     };
 
     driver.drag(on_screen(&driver, 0), on_screen(&driver, 0) + vec2(120.0, 0.0));
@@ -192,7 +211,10 @@ fn floaters_and_the_camera_are_handled_in_the_preview_and_saved() {
     driver.enter("18");
     driver.press(CTRL, Key::S);
     let scene = Document::load(&path).unwrap().scene;
-    assert!(scene.camera.is_some_and(|camera| camera.orthographic && camera.yaw_deg < -10.0) && scene.sky.hour == 18.0);
+    assert!(
+        scene.camera.is_some_and(|camera| camera.orthographic && camera.yaw_deg < -10.0)
+            && scene.sky.hour == 18.0
+    );
     assert!(matches!(scene.floaters.as_deref(), Some([only]) if only.shape == FloaterShape::Boat));
 }
 
@@ -215,7 +237,8 @@ fn panels_dock_and_are_remembered() {
 #[test]
 fn chinese_and_japanese_have_glyphs() {
     let mut driver = Driver::sample();
-    let has_glyphs = |driver: &Driver| driver.ctx.fonts(|fonts| fonts.has_glyphs(&Default::default(), "海浪泡沫さざなみ"));
+    let has_glyphs =
+        |driver: &Driver| driver.ctx.fonts(|fonts| fonts.has_glyphs(&Default::default(), "海浪泡沫さざなみ"));
     assert!(!has_glyphs(&driver));
     tideforge::editor::load_system_fonts(driver.ctx.clone()).join().unwrap();
     driver.settle();

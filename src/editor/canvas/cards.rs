@@ -138,7 +138,7 @@ impl Cards {
     }
 
     fn paint_thumbnail(&self, painter: &Painter, item: &Item, card: Rect) {
-        let (zoom, Some(texture)) = (self.viewport.zoom, &self.sheet.texture) else { return };
+        let zoom = self.viewport.zoom;
         let Some(tile) = self.sheet.tiles.get(&item.id).filter(|_| item.card.has_thumbnail) else { return };
         let corner = (card.left_bottom() + vec2(INSET, -PADDING - 2.0) * zoom).round();
         let rect = Align2::LEFT_BOTTOM.anchor_size(corner, Vec2::splat((THUMBNAIL_SIDE * zoom).round()));
@@ -147,7 +147,7 @@ impl Cards {
         let filling = Rect::from_center_size(body.center(), Vec2::splat(body.size().min_elem()));
         let rect = if zoom < ROW_ZOOM { filling } else { rect };
         let shape = RectShape::filled(rect, if zoom < ROW_ZOOM { 0.0 } else { 3.0 * zoom }, Color32::WHITE);
-        painter.add(RectShape { fill_texture_id: texture.id(), uv: tile.uv, ..shape });
+        painter.add(RectShape { fill_texture_id: self.sheet.texture, uv: tile.uv, ..shape });
         if let Some([low, high]) = tile.range.filter(|_| zoom >= DETAIL_ZOOM && item.outputs.len() <= 2) {
             let beside = Rect::from_x_y_ranges(rect.right() + 5.0 * zoom..=card.right(), rect.y_range());
             let [low, high] = [low, high].map(|end| widgets::short(end.into(), 4));

@@ -109,7 +109,9 @@ impl Canvas {
             let is_on = |port: &PortRef| {
                 model.position(*port).distance(on_canvas) <= if is_inside { REACH } else { reach }
             };
-            match model.ports(item).find(is_on).filter(|_| viewport.zoom >= CARD_ZOOM) {
+            let nearest =
+                model.ports(item).min_by_key(|port| model.position(*port).distance(on_canvas).to_bits());
+            match nearest.filter(is_on).filter(|_| viewport.zoom >= CARD_ZOOM) {
                 Some(port) => return Target::Port(port),
                 None if is_inside => return Target::Node(item),
                 None => {}

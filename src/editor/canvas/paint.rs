@@ -136,7 +136,8 @@ impl Canvas {
         }
         let with_thumbnails =
             self.visible.iter().map(|&item| &items[item]).filter(|item| item.card.has_thumbnail);
-        let shown_px = crate::card::THUMBNAIL_SIDE * viewport.zoom.max(ROW_ZOOM) * ui.ctx().pixels_per_point();
+        let shown_px =
+            crate::card::THUMBNAIL_SIDE * viewport.zoom.max(ROW_ZOOM) * ui.ctx().pixels_per_point();
         workspace.thumbnails.want(with_thumbnails.map(|item| item.id.as_str()), shown_px);
 
         let mut live: Vec<usize> =

@@ -66,7 +66,7 @@ impl WidgetValueTrait for InputIndex {
         ui.add_space(height);
         ui.add_space((height - LEAST_ROW_HEIGHT).min(0.0));
         ui.set_opacity(1.0);
- cards.input(ui, item.0, self.0, true);
+        cards.input(ui, item.0, self.0, true);
         Vec::new()
     }
 }
@@ -82,7 +82,7 @@ impl NodeDataTrait for ItemIndex {
         let room = vec2(card.size[0] - CLOSE_BUTTON_WIDTH, card.inputs_top) - 2.0 * MARGIN;
         ui.allocate_space(room * cards.viewport.zoom);
         ui.set_opacity(1.0);
- cards.head(ui, self.0, true);
+        cards.head(ui, self.0, true);
         Vec::new()
     }
 
@@ -91,7 +91,7 @@ impl NodeDataTrait for ItemIndex {
         let output = outputs.iter().position(|output| output.name == name).unwrap_or(0);
         ui.add_space(ROW_HEIGHT * cards.viewport.zoom);
         ui.set_opacity(1.0);
- cards.output(ui, self.0, output);
+        cards.output(ui, self.0, output);
         Vec::new()
     }
 
