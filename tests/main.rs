@@ -5,11 +5,11 @@
 mod command_line;
 mod compiler;
 mod editor;
+#[cfg(feature = "render")]
+mod every_node;
 mod import;
 mod library;
 mod pixel;
-#[cfg(feature = "render")]
-mod every_node;
 #[cfg(feature = "render")]
 mod preview;
 mod support;

@@ -48,7 +48,8 @@ impl Document {
         struct Header {
             format: Option<Json>,
         }
-        let failure = |cause: String| FileError::new(name, cause.replace("expected f64", "expected a number"));
+        let failure =
+            |cause: String| FileError::new(name, cause.replace("expected f64", "expected a number"));
         let text = text.trim_start_matches('\u{feff}');
         // The format is read first, because the rest of a newer file may not make sense.
         let header: Header = serde_json::from_str(text).map_err(|error| failure(error.to_string()))?;

@@ -178,6 +178,30 @@ fn a_preset_from_the_gallery_is_saved_as_a_new_file() {
 }
 
 #[test]
+fn a_dropped_shader_forge_file_opens_unsaved_with_its_notes() {
+    let mut driver = Driver::sample();
+    let path = driver.path("old.shader");
+    fs::write(&path, "Shader \"no graph here\" {}").unwrap();
+    driver.drop_file(path.clone());
+    assert!(driver.shows("The file could not be opened") && driver.node("wave").is_object());
+    driver.press(NONE, Key::Enter);
+
+    let source = "/*SF_DATA;ver:1.38;sub:START;pass:START;ps:lico:0;n:type:ShaderForge.SFN_Final,id:1,x:33000,y:32000,\
+                  varname:a|emission-2-OUT,olwid-2-OUT;n:type:ShaderForge.SFN_Vector1,id:2,x:32700,y:32000,varname:b,v1:0.25;pass:END;sub:END;*/";
+    fs::write(&path, source).unwrap();
+    driver.drop_file(path.clone());
+    assert!(driver.shows("Imported from Shader Forge"), "{:?}", driver.texts());
+    driver.press(NONE, Key::Enter);
+    assert!(
+        driver.texts().iter().any(|text| text.to_lowercase().contains("outline")),
+        "{:?}",
+        driver.texts()
+    );
+    driver.press(CTRL, Key::S);
+    assert!(driver.editor.is_choosing_file() && fs::read_to_string(path).unwrap() == source);
+}
+
+#[test]
 fn every_target_is_in_the_menu_and_saving_can_export() {
     let mut driver = Driver::sample();
     driver.choose(&["Export"]);
