@@ -15,7 +15,7 @@ use super::vector::{Block, Frame, Job, Machine, Register, Registers};
 use super::world::{Images, Surroundings, World};
 use crate::compile::{Compiled, Diagnostics, Options, ParameterError, Parameters, compile};
 use crate::graph::FileError;
-use crate::ir::{Fetch, Input, SceneRead, StepOp, Tape, TextureId};
+use crate::ir::{Input, SceneRead, StepOp, Tape, TextureId};
 use crate::texture::Image;
 
 /// A point of the water's surface, in world space.
@@ -107,7 +107,8 @@ impl Surface {
         let (tape, sways) = query_tape(compiled);
         let mut images = vec![None; compiled.textures.len()];
         for step in &tape.steps {
-            if let StepOp::Fetch(Fetch::Texel(id @ TextureId(index)), _) = step.op
+            if let StepOp::Fetch(fetch, _) = step.op
+                && let Some(id @ TextureId(index)) = fetch.texture()
                 && images[index as usize].is_none()
             {
                 images[index as usize] = Some(compiled.load_texture(id)?);
