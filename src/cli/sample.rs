@@ -1,8 +1,9 @@
 //! `tideforge sample`
 
-use std::io::{BufRead, BufReader, Read, Write};
+use std::io::{BufRead, BufReader, Write};
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
+use rayon::prelude::*;
 use tideforge::compile::{Compiled, Geometry};
 use tideforge::{Surface, SurfacePoint};
 
@@ -28,39 +29,45 @@ pub struct Args {
 
 /// Enough for a batch to run at full speed.
 const BUFFER_BYTES: usize = 1 << 20;
-const LONGEST_LINE_BYTES: u64 = 4096;
+const LONGEST_LINE_BYTES: usize = 4096;
+const POINTS_A_TASK: usize = 1024;
 
 type Answer<'a> = Box<dyn Fn(&[Vec2]) -> Outcome<Vec<SurfacePoint>> + 'a>;
 
 pub fn run(args: Args) -> Outcome {
     let compiled = args.graph.compile(&args.graph.open()?, Geometry::Plane)?;
     let answer = if args.gpu { on_gpu(&compiled, &args)? } else { on_cpu(&compiled, &args)? };
-    let mut lines = Lines {
-        input: BufReader::with_capacity(BUFFER_BYTES, std::io::stdin()),
-        number: 0,
-        line: Vec::new(),
-    };
-    let (mut out, mut json) = (std::io::stdout().lock(), Vec::new());
-    let (mut points, mut line_numbers) = (Vec::new(), Vec::new());
+    let mut input = BufReader::with_capacity(BUFFER_BYTES, std::io::stdin());
+    let mut decoder = encoding_rs::UTF_8.new_decoder();
+    let (mut text, mut lines_read) = (String::new(), 0);
+    // Each round answers the lines that have arrived. So a file goes in large batches, and a program
+    // that waits for each answer gets it.
     loop {
-        points.clear();
-        line_numbers.clear();
-        json.clear();
+        let bytes = input.fill_buf().map_err(|error| format!("stdin: {error}"))?;
+        let (byte_count, is_last) = (bytes.len(), bytes.is_empty());
+        text.reserve(decoder.max_utf8_buffer_length(byte_count).unwrap_or_default());
+        let _ = decoder.decode_to_string(bytes, &mut text, is_last);
+        input.consume(byte_count);
+
+        let unfinished = text.rsplit('\n').next().unwrap_or_default().len();
+        let end = text.len() - if is_last || unfinished > LONGEST_LINE_BYTES { 0 } else { unfinished };
+        let (mut points, mut line_numbers) = (Vec::new(), Vec::new());
+        let read = text[..end].lines().try_for_each(|line| {
+            lines_read += 1;
+            points.extend(parse_point(line)?);
+            line_numbers.resize(points.len(), lines_read);
+            Ok::<(), String>(())
+        });
         // The lines before a bad one are answered first.
-        let has_more = lines.read_batch(&mut points, &mut line_numbers);
-        let mut answers = answer(&points)?.into_iter().zip(&line_numbers);
-        let written = answers.try_for_each(|(point, line)| push_json(&mut json, point).ok_or(line));
-        out.write_all(&json)?;
-        out.flush()?;
-        written.map_err(|line| {
-            format!(
-                "{}: the graph's `offset` is not a finite number at the point on line {line}",
-                compiled.name
-            )
-        })?;
-        if !has_more.map_err(|cause| format!("stdin: line {}: {cause}", lines.number))? {
+        if let Some(line) = line_numbers.get(print(&answer(&points)?)?) {
+            let cause = format!("the graph's `offset` is not a finite number at the point on line {line}");
+            return Err(format!("{}: {cause}", compiled.name).into());
+        }
+        read.map_err(|cause| format!("stdin: line {lines_read}: {cause}"))?;
+        if is_last {
             return Ok(());
         }
+        text.drain(..end);
     }
 }
 
@@ -90,41 +97,12 @@ fn on_gpu<'a>(_: &Compiled, _: &'a Args) -> Outcome<Answer<'a>> {
     Err("this build has no GPU support: build with the `render` feature".into())
 }
 
-struct Lines<R> {
-    input: BufReader<R>,
-    /// Of the latest line, from 1.
-    number: u64,
-    line: Vec<u8>,
-}
-
-impl<R: Read> Lines<R> {
-    /// Waits for one line, then takes all that have arrived with it. So a file goes in large batches,
-    /// and a program that waits for each answer gets it. Returns whether more may follow.
-    fn read_batch(&mut self, points: &mut Vec<Vec2>, line_numbers: &mut Vec<u64>) -> Outcome<bool> {
-        loop {
-            self.line.clear();
-            self.number += 1;
-            match self.input.by_ref().take(LONGEST_LINE_BYTES).read_until(b'\n', &mut self.line)? as u64 {
-                0 => return Ok(false),
-                LONGEST_LINE_BYTES => {
-                    return Err(format!("it is {LONGEST_LINE_BYTES} bytes or longer").into());
-                }
-                _ => {}
-            }
-            let text = str::from_utf8(&self.line).map_err(|_| "it is not UTF-8 text")?;
-            if let Some(point) = parse_point(text.trim_start_matches('\u{feff}').trim())? {
-                points.push(point);
-                line_numbers.push(self.number);
-            }
-            if !self.input.buffer().contains(&b'\n') {
-                return Ok(true);
-            }
-        }
-    }
-}
-
 /// `None` for a blank line.
 fn parse_point(line: &str) -> Result<Option<Vec2>, String> {
+    if line.len() > LONGEST_LINE_BYTES {
+        return Err(format!("it is longer than {LONGEST_LINE_BYTES} bytes"));
+    }
+    let line = line.trim();
     if line.is_empty() {
         return Ok(None);
     }
@@ -133,7 +111,7 @@ fn parse_point(line: &str) -> Result<Option<Vec2>, String> {
     let fields = line.split_once(',').or_else(|| line.split_once(char::is_whitespace));
     match fields.map(|(x, z)| (x.trim(), z.trim())) {
         Some((x, z)) if is_single(x) && is_single(z) => Ok(Some(Vec2::new(parse_f32(x)?, parse_f32(z)?))),
-        _ => Err(format!("expected two numbers, x and z, but found `{line}`")),
+        _ => Err(format!("expected two numbers, x and z, but found {line:?}")),
     }
 }
 
@@ -142,18 +120,31 @@ fn parse_f32(text: &str) -> Result<f32, String> {
     if number.is_finite() { Ok(number) } else { Err(format!("`{text}` is beyond the range of an f32")) }
 }
 
-/// `None` if a number is not finite, which JSON cannot say.
-fn push_json(out: &mut Vec<u8>, SurfacePoint { position, normal, velocity }: SurfacePoint) -> Option<()> {
-    let fields = [("{\"position\":[", position), ("],\"normal\":[", normal), ("],\"velocity\":[", velocity)];
-    fields.iter().all(|(_, vector)| Vec3::is_finite(*vector)).then_some(())?;
-    let mut digits = ryu::Buffer::new();
-    for (key, vector) in fields {
-        for (before, number) in [key, ",", ","].into_iter().zip(vector.to_array()) {
-            out.extend_from_slice(before.as_bytes());
-            // Adding zero turns -0 into 0.
-            out.extend_from_slice(digits.format_finite(number + 0.0).as_bytes());
+/// Prints points up to the first that is not finite, which JSON cannot say, and returns their number.
+fn print(points: &[SurfacePoint]) -> std::io::Result<usize> {
+    let is_finite =
+        |point: &&SurfacePoint| [point.position, point.normal, point.velocity].iter().all(|v| v.is_finite());
+    let count = points.iter().take_while(is_finite).count();
+    let pieces: Vec<Vec<u8>> = points[..count].par_chunks(POINTS_A_TASK).map(json_lines).collect();
+    let mut out = std::io::stdout().lock();
+    pieces.iter().try_for_each(|piece| out.write_all(piece))?;
+    out.flush()?;
+    Ok(count)
+}
+
+fn json_lines(points: &[SurfacePoint]) -> Vec<u8> {
+    let (mut out, mut digits) = (Vec::with_capacity(160 * points.len()), ryu::Buffer::new());
+    for &SurfacePoint { position, normal, velocity } in points {
+        for (key, vector) in
+            [("{\"position\":[", position), ("],\"normal\":[", normal), ("],\"velocity\":[", velocity)]
+        {
+            for (before, number) in [key, ",", ","].into_iter().zip(vector.to_array()) {
+                out.extend_from_slice(before.as_bytes());
+                // Adding zero turns -0 into 0.
+                out.extend_from_slice(digits.format_finite(number + 0.0).as_bytes());
+            }
         }
+        out.extend_from_slice(b"]}\n");
     }
-    out.extend_from_slice(b"]}\n");
-    Some(())
+    out
 }

@@ -12,7 +12,7 @@ mod query;
 pub(crate) mod search;
 mod vector;
 mod wgsl;
-mod world;
+pub(crate) mod world;
 
 #[doc(hidden)]
 pub use backdrop::Backdrop;

@@ -188,6 +188,14 @@ impl Surface {
         point[0]
     }
 
+    /// Where the particle rests that is now above or below a world x and z. Give that to
+    /// [`Self::particle`] to follow the water from here on.
+    pub fn rest_xz(&self, xz: Vec2, seconds: f64) -> Vec2 {
+        let mut rest = [xz];
+        self.ask(Query { xz: &[xz], searches: self.sways, answers: Answers::Rests(&mut rest) }, seconds);
+        rest[0]
+    }
+
     /// [`Self::height`] for many points. It panics if the slices differ in length.
     pub fn heights(&self, xz: &[Vec2], seconds: f64, heights: &mut [f32]) {
         self.ask(Query { xz, searches: self.sways, answers: Answers::Heights(heights) }, seconds);
@@ -270,6 +278,7 @@ struct Query<'a> {
 enum Answers<'a> {
     Heights(&'a mut [f32]),
     Points(&'a mut [SurfacePoint]),
+    Rests(&'a mut [Vec2]),
 }
 
 impl Answers<'_> {
@@ -277,6 +286,7 @@ impl Answers<'_> {
         match self {
             Self::Heights(heights) => heights.len(),
             Self::Points(points) => points.len(),
+            Self::Rests(rests) => rests.len(),
         }
     }
 }
@@ -293,6 +303,10 @@ impl Job for Query<'_> {
             Answers::Heights(heights) => {
                 let height = block.run(HEIGHT)[0];
                 heights[points].copy_from_slice(block.numbers(height));
+            }
+            Answers::Rests(rests) => {
+                let found = block.numbers(REST_X).iter().zip(block.numbers(REST_Z));
+                rests[points].iter_mut().zip(found).for_each(|(rest, (&x, &z))| *rest = Vec2::new(x, z));
             }
             Answers::Points(answers) => {
                 let outputs = block.run(POINT);
@@ -340,6 +354,28 @@ fn search<S: Simd, const N: usize>(block: &mut Block<S, N>) {
         }
         if any.largest() == 0.0 {
             return;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cpu_without_vector_instructions_gives_the_same_water() {
+        let xz: Vec<Vec2> = (0..21).map(|step| Vec2::from_angle(step as f32) * 2.0 * step as f32).collect();
+        for name in crate::presets::names() {
+            let (vector, mut scalar) = (Surface::open(name).unwrap(), Surface::open(name).unwrap());
+            Arc::get_mut(&mut scalar.machine).unwrap().use_scalars();
+            let mut points = vec![SurfacePoint::default(); xz.len()];
+            scalar.points(&xz, 4.5, &mut points);
+            for (a, b) in points.iter().zip(xz.iter().map(|&xz| vector.at(xz, 4.5))) {
+                assert!(
+                    a.position.distance(b.position) < 1e-4 && a.normal.distance(b.normal) < 1e-3,
+                    "{name}"
+                );
+            }
         }
     }
 }

@@ -58,7 +58,8 @@ fn textures_are_filtered_and_wrapped_as_hardware_does() {
 
 #[test]
 fn the_vector_kernels_match_their_definitions_over_their_whole_range() {
-    let kernels: [(&str, fn(Expr) -> Expr, f32); 9] = [
+    type Kernel = fn(Expr) -> Expr;
+    let kernels: [(&str, Kernel, f32); 9] = [
         ("sin", |x| x.sin(), 4.0),
         ("cos", |x| x.cos(), 4.0),
         ("exp", |x| x.exp(), 6.0),

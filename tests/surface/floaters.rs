@@ -165,6 +165,15 @@ fn editing_the_list_leaves_the_others_alone() {
 }
 
 #[test]
+fn floaters_follow_water_that_changes_while_time_stands_still() {
+    let mut lake = still();
+    let mut floaters = launched(&Ground::default(), &[floater(Crate, None)], &lake);
+    lake.set_level(40.0);
+    floaters.advance_to(&lake, 0.0);
+    assert!(floaters.poses().all(|pose| (pose.position.y - 40.0).abs() < 0.01));
+}
+
+#[test]
 fn a_nan_from_the_graph_loses_no_floater() {
     let mut water = surface_of(json!({
         "gain": { "type": "parameter", "inputs": { "value": 0 } },

@@ -25,7 +25,6 @@ fn steep_seas_are_within_a_millimetre_of_the_formula_at_any_age() {
             };
             let worst =
                 probe.points(&xz, seconds).unwrap().into_iter().zip(&xz).map(miss).fold(0.0, f64::max);
-            println!("sea {index} at {seconds} s, {frame_work:?}: {worst}");
             assert!(worst < 1e-3, "sea {index} at {seconds} s, {frame_work:?}: {worst}");
         }
     }

@@ -14,6 +14,8 @@ use super::seas::{WEEK_S, scattered};
 use crate::support::graph;
 
 const POINTS: usize = 24;
+/// What `f32` can make of a position 50 m out. It only counts on a wall, as beside a reciprocal's pole.
+const ROUNDING_M: f64 = 1e-5;
 
 /// `wobble2` to `wobble4`, that wide, and `each` of four numbers. All vary smoothly with place and time.
 fn wobbles() -> Json {
@@ -99,16 +101,17 @@ fn measures(point: &SurfacePoint) -> (f64, DVec3) {
     (point.position.y.into(), DVec3::new(-normal.x / normal.y, -normal.z / normal.y, point.velocity.y.into()))
 }
 
-/// The same by differences. `None` beside a jump or a crease, where rounding may pick either side.
-fn expected(reference: &Reference, xz: Vec2, seconds: f64) -> Option<(f64, DVec3)> {
+/// The same by differences, and how much the slopes change over a step.
+/// `None` beside a jump or a crease, where rounding may pick either side.
+fn expected(reference: &Reference, xz: Vec2, seconds: f64) -> Option<(f64, DVec3, f64)> {
     const STEP: f64 = 1.0 / 16384.0;
     let at =
         |shift: DVec3| reference.offset(xz.as_dvec2() + DVec2::new(shift.x, shift.y), seconds + shift.z).y;
     let height = at(DVec3::ZERO);
     let [ahead, behind] =
         [STEP, -STEP].map(|step| DVec3::from(DVec3::AXES.map(|axis| (at(axis * step) - height) / step)));
-    let slopes = 0.5 * (ahead + behind);
-    (ahead.distance(behind) < 0.02 * (1.0 + slopes.length())).then_some((height, slopes))
+    let (slopes, bend) = (0.5 * (ahead + behind), ahead.distance(behind));
+    (bend < 0.02 * (1.0 + slopes.length())).then_some((height, slopes, bend))
 }
 
 fn check(gpu: &Gpu, compiled: &Compiled, times: &[f64]) -> Result<(), String> {
@@ -120,12 +123,13 @@ fn check(gpu: &Gpu, compiled: &Compiled, times: &[f64]) -> Result<(), String> {
     for &seconds in times {
         let mut smooth_points = 0;
         for (&xz, on_gpu) in xz.iter().zip(probe.particles(&xz, seconds).unwrap()) {
-            let Some((height, slopes)) = expected(&reference, xz, seconds) else { continue };
+            let Some((height, slopes, bend)) = expected(&reference, xz, seconds) else { continue };
             smooth_points += 1;
             for (processor, point) in [("CPU", surface.particle(xz, seconds)), ("GPU", on_gpu)] {
                 let found = measures(&point);
-                let is_close = (found.0 - height).abs() < 5e-4 + 1e-6 * height.abs()
-                    && found.1.distance(slopes) < 5e-3 * (1.0 + slopes.length());
+                let is_close = (found.0 - height).abs()
+                    < 5e-4 + 1e-6 * height.abs() + ROUNDING_M * slopes.length()
+                    && found.1.distance(slopes) < 5e-3 * (1.0 + slopes.length()) + bend;
                 if !is_close {
                     return Err(format!(
                         "at {xz}, {seconds} s, the {processor} has {found:?}, not {:?}",
@@ -164,7 +168,7 @@ fn every_node_that_may_feed_offset_agrees_everywhere() {
         let mut nodes = json!({ "node": { "type": node_type.name, "settings": settings } });
         // As it comes, a node keeps time exact. With its speeds varying it need not.
         let bare = as_height(nodes.clone())
-            .map(|compiled| ("bare", check(&gpu, &compiled, &[2.3, WEEK_S + 0.7, 9.0 * WEEK_S])));
+            .map(|compiled| ("bare", check(&gpu, &compiled, &[2.3, WEEK_S + 0.7, 9.0 * WEEK_S + 0.31])));
         stir(node_type, &mut nodes);
         let is_stirred = nodes["node"].get("inputs").is_some();
         let stirred = is_stirred
@@ -179,7 +183,6 @@ fn every_node_that_may_feed_offset_agrees_everywhere() {
     let results: Vec<Result<(), String>> = cases.par_iter().flat_map(run).collect();
     let failures: Vec<&str> =
         results.iter().filter_map(|result| result.as_ref().err()).map(String::as_str).collect();
-    println!("{} cases", results.len());
     assert!(failures.is_empty(), "{}", failures.join("\n"));
     assert!(results.len() > 150, "only {} cases can feed `offset`", results.len());
 }

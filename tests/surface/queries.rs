@@ -1,8 +1,10 @@
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use serde_json::json;
 use tideforge::{Surface, SurfacePoint};
 
+use super::reference::Reference;
 use super::seas::{Sea, WEEK_S, scattered, steep_seas, surface_of};
+use crate::support::{compiled, graph};
 
 fn points(surface: &Surface, xz: &[Vec2], seconds: f64) -> Vec<SurfacePoint> {
     let mut points = vec![SurfacePoint::default(); xz.len()];
@@ -25,9 +27,8 @@ fn steep_seas_are_within_a_millimetre_of_the_formula_at_any_age() {
                 ];
                 worst = std::array::from_fn(|i| worst[i].max(pairs[i].0.as_dvec3().distance(pairs[i].1)));
             }
-            println!("sea {index} at {seconds} s: {worst:?}");
             assert!(
-                worst[0] < 1e-3 && worst[1] < 0.02 && worst[2] < 5e-3,
+                worst[0] < 1e-3 && worst[1] < 2e-3 && worst[2] < 1e-3,
                 "sea {index} at {seconds} s: {worst:?}"
             );
         }
@@ -49,7 +50,6 @@ fn a_folded_surface_gives_points_that_lie_on_it() {
         assert!(found.iter().all(|point| point.position.is_finite() && point.normal.is_normalized()));
         let strays =
             found.iter().zip(&xz).filter(|(point, xz)| point.position.xz().distance(**xz) > 1e-3).count();
-        println!("fold {fold}: {strays} of {} are not above their points", xz.len());
         assert!(fold > 2.0 || strays == 0, "{strays} strays at {fold}");
     }
     // One wave's height gives its phase away, up to a mirror image, and so where the particle must be.
@@ -124,4 +124,49 @@ fn points_and_times_beyond_reason_do_not_panic() {
     }
     assert!(surface.height(Vec2::splat(1e8), 1.0).abs() < 0.87);
     assert!(surface.height(Vec2::ONE, 1.0).is_finite());
+}
+
+#[test]
+fn water_that_noise_shears_and_swirls_is_searched_as_well_as_waves() {
+    let mut compiled = compiled(&graph(json!({
+        "flow": { "type": "noise_flow", "inputs": { "strength": 1 } },
+        "parts": { "type": "split", "inputs": { "x": "flow.offset" } },
+        "push": { "type": "vec3", "inputs": { "x": "parts.x", "y": "flow.noise", "z": "parts.y" } },
+        "gain": { "type": "parameter", "inputs": { "value": 1 } },
+        "offset": { "type": "multiply", "inputs": { "a": "push", "b": "gain" } },
+        "out": { "type": "output", "inputs": { "offset": "offset" } },
+    })));
+    let xz = scattered(8, 1500);
+    // No slope of the sideways offset, in any direction, is to be above 0.9.
+    let reference = Reference::new(&compiled);
+    let steepest = |xz: &Vec2| {
+        let at = |step: DVec2| reference.offset(xz.as_dvec2() + 1e-4 * step, 2.0).xz() * 1e4;
+        let [along_x, along_z] = DVec2::AXES.map(|axis| at(axis) - at(DVec2::ZERO));
+        0.5 * ((along_x - along_z.perp()).length() + (along_x + along_z.perp()).length())
+    };
+    let gain = 0.9 / xz.iter().map(steepest).fold(0.0, f64::max);
+    compiled.parameters.set("gain", &[gain]).unwrap();
+    let (reference, surface) = (Reference::new(&compiled), Surface::new(&compiled).unwrap());
+    for (point, &xz) in points(&surface, &xz, 2.0).iter().zip(&xz) {
+        let moved = reference.offset(surface.rest_xz(xz, 2.0).as_dvec2(), 2.0).as_vec3();
+        assert!((surface.rest_xz(xz, 2.0) + moved.xz()).distance(xz) < 1e-4, "{xz}");
+        assert!((point.position.y - moved.y).abs() < 1e-4, "{xz}");
+    }
+}
+
+#[test]
+fn a_long_chain_of_nodes_can_be_queried_and_exported() {
+    let mut nodes = json!({ "link0": { "type": "gerstner" }, "half": { "type": "parameter", "inputs": { "value": 0.5 } } });
+    for link in 1..=3000 {
+        let inputs = json!({ "a": format!("link{}", link - 1), "b": "link0", "t": "half" });
+        nodes[format!("link{link}")] = json!({ "type": "lerp", "inputs": inputs });
+    }
+    nodes["out"] = json!({ "type": "output", "inputs": { "offset": "link3000" } });
+    let chain = compiled(&graph(nodes));
+    let wave = surface_of(json!({ "offset": { "type": "gerstner" } }));
+    assert!(
+        (Surface::new(&chain).unwrap().height(Vec2::ONE, 1.0) - wave.height(Vec2::ONE, 1.0)).abs() < 1e-5
+    );
+    let source = tideforge::export::rust::queries(&chain, "glam").unwrap().items;
+    assert!(source.lines().all(|line| line.len() < 200));
 }

@@ -56,6 +56,22 @@ fn it_reads_lines_as_people_write_them() {
 }
 
 #[test]
+fn it_reads_utf_16_and_lines_that_arrive_in_pieces() {
+    let mut child = started();
+    let bytes: Vec<u8> = "\u{feff}1 2\r\n-3.5 40\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let (mut stdin, mut answers) =
+        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut text = String::new();
+    for piece in [&bytes[..17], &bytes[17..]] {
+        stdin.write_all(piece).unwrap();
+        text += &(answers.next().unwrap().unwrap() + "\n");
+    }
+    drop(stdin);
+    assert!(child.wait().unwrap().success());
+    assert_eq!(text, sample(&[], "1 2\n-3.5 40\n").stdout);
+}
+
+#[test]
 fn it_names_the_line_that_it_cannot_read_after_answering_those_before() {
     let long = "1".repeat(5000);
     for bad in ["1", "1 2 3", "1,5 2,5", "1,,2", "x z", "nan 0", "1e39 0", &long] {

@@ -1,15 +1,26 @@
 //! A graph's parameters as a Rust struct.
 
+use rustc_hash::FxHashMap;
+
 use super::code::Names;
 use crate::compile::{Compiled, Parameter};
 
 /// The fields of the exported `Parameters`.
-pub struct Fields<'a>(Vec<(String, &'a Parameter)>);
+pub struct Fields<'a> {
+    list: Vec<(String, &'a Parameter)>,
+    /// The place in that list of each uniform.
+    places: FxHashMap<u32, usize>,
+}
 
 impl<'a> Fields<'a> {
     pub fn new(compiled: &'a Compiled) -> Self {
         let mut names = Names::for_fields();
-        Self(compiled.parameters.iter().map(|parameter| (names.name(&parameter.name), parameter)).collect())
+        let list =
+            compiled.parameters.iter().map(|parameter| (names.name(&parameter.name), parameter)).collect();
+        Self {
+            list,
+            places: compiled.parameters.iter().map(|parameter| parameter.uniform).zip(0..).collect(),
+        }
     }
 
     pub fn declarations(&self) -> String {
@@ -32,7 +43,7 @@ impl<'a> Fields<'a> {
                 width => format!("{doc}pub {name}: [f64; {width}],\n"),
             }
         };
-        self.0.iter().map(field).collect()
+        self.list.iter().map(field).collect()
     }
 
     pub fn defaults(&self) -> String {
@@ -40,12 +51,12 @@ impl<'a> Fields<'a> {
             [single] => format!("{name}: {single:?},\n"),
             ref numbers => format!("{name}: {numbers:?},\n"),
         };
-        self.0.iter().map(field).collect()
+        self.list.iter().map(field).collect()
     }
 
     /// One component of a uniform, as a shader sees it.
     pub fn read(&self, uniform: u32, component: u8) -> Option<String> {
-        let (name, parameter) = self.0.iter().find(|(_, parameter)| parameter.uniform == uniform)?;
+        let (name, parameter) = &self.list[*self.places.get(&uniform)?];
         Some(match parameter.value.len() {
             1 => format!("parameters.{name}"),
             _ if parameter.is_color && component < 3 => {

@@ -1,11 +1,13 @@
 //! The texels that feed `offset`, embedded as byte strings.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use super::code::Names;
 use crate::compile::{Compiled, Diagnostic};
 use crate::ir::{Fetch, StepOp, Tape, TextureId};
+use crate::surface::world::decoded_bytes;
 use crate::texture::Image;
 
 /// Each takes about three bytes of source.
@@ -42,8 +44,8 @@ impl Texels {
         for step in &tape.steps {
             let StepOp::Fetch(fetch, channel) = step.op else { continue };
             let Some(id) = fetch.texture() else { continue };
-            if !texels.images.contains_key(&id) {
-                texels.images.insert(id, compiled.load_texture(id)?);
+            if let Entry::Vacant(slot) = texels.images.entry(id) {
+                slot.insert(compiled.load_texture(id)?);
             }
             if fetch != Fetch::Texel(id) || texels.channels.contains_key(&(id, channel)) {
                 continue;
@@ -79,15 +81,9 @@ impl Texels {
         let is_srgb = |&(id, channel): &(TextureId, u8)| channel < 3 && self.images[&id].is_srgb();
         let mut text = if self.channels.is_empty() { String::new() } else { CHANNEL.to_owned() };
         if self.channels.keys().any(is_srgb) {
-            let decoded =
-                |byte: u32| format!("{:?},", crate::color::linear_from_srgb(f64::from(byte) / 255.0) as f32);
-            let row = |row: u32| {
-                format!("    {}\n", (8 * row..8 * row + 8).map(decoded).collect::<Vec<_>>().join(" "))
-            };
-            text += &format!(
-                "\nstatic LINEAR_FROM_SRGB: [f32; 256] = [\n{}];\n",
-                (0..32).map(row).collect::<String>()
-            );
+            let row = |row: &[f32]| format!("    {},\n", format!("{row:?}").trim_matches(['[', ']']));
+            let rows: String = decoded_bytes(true).chunks(8).map(row).collect();
+            text += &format!("\n#[allow(clippy::all)]\nstatic LINEAR_FROM_SRGB: [f32; 256] = [\n{rows}];\n");
         }
         for (key @ (id, channel), name) in &self.channels {
             let pixels = self.images[id].pixels();

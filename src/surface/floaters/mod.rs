@@ -72,6 +72,8 @@ pub struct Floaters {
     members: Vec<Member>,
     /// The latest step, counted from time 0.
     step: Option<i64>,
+    /// The latest time asked for.
+    seconds: f64,
     probes: Vec<Vec2>,
     water: Vec<SurfacePoint>,
 }
@@ -87,6 +89,8 @@ struct Member {
     /// At the step before the latest.
     before: Pose,
     shown: Pose,
+    /// A rest position, and where its particle was when the pose was shown.
+    shown_water: Option<(Vec2, Vec3)>,
 }
 
 impl Floaters {
@@ -97,6 +101,7 @@ impl Floaters {
             terrain: Terrain::new(ground.clone()),
             members: Vec::new(),
             step: None,
+            seconds: 0.0,
             probes: Vec::new(),
             water: Vec::new(),
         }
@@ -119,10 +124,15 @@ impl Floaters {
     ///
     /// After a jump back, or ahead by more than 4 s, each floater starts again from its `at`, 4 s
     /// before. So any time can be shown at once, and the same jump always gives the same poses.
+    /// They also start again if the water changes while time stands still, as in a paused editor.
     pub fn advance_to(&mut self, surface: &Surface, seconds: f64) {
         let steps = (seconds / STEP_S).clamp(-1e15, 1e15);
         let last = steps.ceil() as i64;
-        let latest = self.step.filter(|step| (0..=SETTLING_STEPS).contains(&(last - step)));
+        let water_at =
+            |rest: Vec2| (rest, tamed(surface.particle(rest, seconds), rest, surface.level()).position);
+        let mut shown_water = self.members.iter().filter_map(|member| member.shown_water);
+        let is_stale = seconds == self.seconds && shown_water.any(|shown| shown != water_at(shown.0));
+        let latest = self.step.filter(|step| !is_stale && (0..=SETTLING_STEPS).contains(&(last - step)));
         let latest = latest.unwrap_or_else(|| {
             self.restart();
             last - SETTLING_STEPS
@@ -131,11 +141,12 @@ impl Floaters {
             member.launch(&mut self.world, surface, &self.terrain, latest as f64 * STEP_S);
         }
         (latest..last).for_each(|step| self.take_step(surface, step as f64 * STEP_S));
-        self.step = Some(last);
+        (self.step, self.seconds) = (Some(last), seconds);
 
         let share = 1.0 - (last as f64 - steps) as f32;
         for member in &mut self.members {
             let Some(after) = member.body.map(|body| Pose::of(&self.world.bodies[body])) else { continue };
+            member.shown_water = Some(water_at(member.floater.at));
             member.shown = member.driven_pose(surface, &self.terrain, seconds).unwrap_or(Pose {
                 position: member.before.position.lerp(after.position, share),
                 rotation: member.before.rotation.lerp(after.rotation, share),
@@ -256,7 +267,16 @@ impl Member {
         let hull = Hull::of(floater.shape);
         let shown = Pose { position: Vec3::new(floater.at.x, 0.0, floater.at.y), rotation: Quat::IDENTITY };
         let rest_height_m = hull.rest_height_m(density(floater));
-        Self { floater, hull, rest_height_m, body: None, held_at: None, before: shown, shown }
+        Self {
+            floater,
+            hull,
+            rest_height_m,
+            body: None,
+            held_at: None,
+            before: shown,
+            shown,
+            shown_water: None,
+        }
     }
 
     fn is(&self, floater: Floater) -> bool {

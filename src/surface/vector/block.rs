@@ -4,10 +4,11 @@ use pulp::{Simd, WithSimd};
 
 use super::frame::{from_lane, to_lane};
 use super::lanes::Lanes;
-use super::{Instruction, Machine, Register, Sum};
+use super::{Instruction, MOST_LANES, Machine, Register, Sum};
 use crate::ir::{Environment, Fetch, Math, Scalar};
 use crate::surface::search::Real;
-use crate::surface::world::World;
+use crate::surface::world::{World, decoded_bytes};
+use crate::texture::Image;
 
 /// The registers for up to `N` vectors of points.
 pub struct Block<'a, S: Simd, const N: usize> {
@@ -207,18 +208,38 @@ impl Points<'_> {
     }
 
     fn fetch(mut self, world: &World, to: [Option<Register>; 4], fetch: Fetch, from: [Register; 4]) {
-        let image = if let Fetch::Texel(id) = fetch { world.images.image(id) } else { None };
-        for point in 0..self.count {
-            let channels = match image {
-                Some(image) => {
-                    image.texel(*self.lane(from[0], point) as u32, *self.lane(from[1], point) as u32)
+        match fetch {
+            Fetch::Texel(id) if let Some(image) = world.images.image(id) => self.texels(image, to, from),
+            _ => {
+                for point in 0..self.count {
+                    let channels = world.fetch(fetch, &from.map(|from| f64::from(*self.lane(from, point))));
+                    for (register, channel) in to.iter().zip(channels) {
+                        register.iter().for_each(|&register| *self.lane(register, point) = channel as f32);
+                    }
                 }
-                None => world.fetch(fetch, &from.map(|register| f64::from(*self.lane(register, point)))),
-            };
-            for (register, channel) in to.iter().zip(channels) {
-                register.iter().for_each(|&register| *self.lane(register, point) = channel as f32);
             }
         }
         to.into_iter().flatten().for_each(|register| self.fill_spare_lanes(register));
+    }
+
+    /// Filtering upstream of `offset` reads nine texels a point, so this decodes only what is kept.
+    fn texels(&mut self, image: &Image, to: [Option<Register>; 4], [x, y, ..]: [Register; 4]) {
+        let (pixels, width) = (image.pixels().as_raw().as_chunks::<4>().0, image.pixels().width() as f32);
+        let mut texels = [[0; 4]; MOST_LANES];
+        let [xs, ys] = [x, y].map(|register| &self.lanes[register as usize * self.stride..][..self.count]);
+        for ((texel, &x), &y) in texels.iter_mut().zip(xs).zip(ys) {
+            // An `f64` holds any index exactly, and one conversion is quicker than two.
+            let index = (f64::from(y) * f64::from(width) + f64::from(x)) as u32;
+            *texel = pixels.get(index as usize).copied().unwrap_or_default();
+        }
+        for (channel, register) in to.into_iter().enumerate() {
+            let Some(register) = register else { continue };
+            let decoded = decoded_bytes(image.is_srgb() && channel < 3);
+            let lanes = &mut self.lanes[register as usize * self.stride..][..self.count];
+            lanes
+                .iter_mut()
+                .zip(&texels)
+                .for_each(|(lane, texel)| *lane = decoded[usize::from(texel[channel])]);
+        }
     }
 }

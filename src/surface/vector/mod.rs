@@ -23,6 +23,8 @@ pub type Register = u32;
 
 /// Eight sums in flight hide the latency of a fused multiply-add, and leave registers for the rest.
 const WIDE: usize = 8;
+/// No vector is longer than a cache line.
+const MOST_LANES: usize = WIDE * size_of::<Line>() / size_of::<f32>();
 
 /// A constant plus weighted terms. Each is a place in [`Machine::terms`] and in a frame's weights.
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +98,12 @@ impl Machine {
     /// The inputs in `per_point` are read from the first registers, which routines leave as they are.
     pub fn new(tape: &Tape, per_point: &[(Input, u8)], output_counts: &[usize]) -> Self {
         plan::plan(tape, per_point, output_counts)
+    }
+
+    /// Runs as on a CPU with no vector instructions.
+    #[cfg(test)]
+    pub fn use_scalars(&mut self) {
+        self.arch = Arch::Scalar;
     }
 
     /// Does all the frame work.
