@@ -7,6 +7,7 @@ mod compiler;
 mod editor;
 #[cfg(feature = "render")]
 mod every_node;
+mod export;
 mod import;
 mod library;
 mod pixel;

@@ -8,15 +8,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod bevy;
 mod header;
 mod manifest;
 mod output;
 #[doc(hidden)]
 pub mod rust;
+mod rust_file;
+mod sky;
 mod target;
 mod template;
 mod textures;
 mod translated;
+mod uniforms;
 mod web;
 mod wgsl;
 
@@ -60,6 +64,8 @@ pub enum Error {
 pub struct Export {
     target: Target,
     compiled: Compiled,
+    /// For the queries, which cover level water only, where the shader is for another mesh.
+    on_plane: Option<Compiled>,
     /// By `TextureId`.
     images: Vec<Arc<Image>>,
     /// The graph's title or, with none, its file's name.
@@ -73,10 +79,20 @@ impl Export {
     /// Compiles the graph and loads its images, or lists everything that is wrong with them.
     pub fn new(document: &Document, request: &Request) -> Result<Self, Error> {
         let geometry = request.geometry.unwrap_or(document.scene.name.geometry());
-        let mut compiled = compile(document, &Options { geometry, ..Options::default() })?;
-        for (name, value) in &request.settings {
-            compiled.parameters.set(name, value).map_err(|error| FileError::new(&document.name, error))?;
-        }
+        let compile_for = |geometry| {
+            let mut compiled = compile(document, &Options { geometry, ..Options::default() })?;
+            for (name, value) in &request.settings {
+                compiled
+                    .parameters
+                    .set(name, value)
+                    .map_err(|error| FileError::new(&document.name, error))?;
+            }
+            Ok::<_, Error>(compiled)
+        };
+        let compiled = compile_for(geometry)?;
+        let has_queries = matches!(request.target, Target::Rust | Target::Bevy);
+        let on_plane =
+            (has_queries && geometry != Geometry::Plane).then(|| compile_for(Geometry::Plane)).transpose()?;
         let title = match document.title.trim() {
             "" => Path::new(&document.name).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             title => title.to_owned(),
@@ -85,7 +101,7 @@ impl Export {
         inputs.extend(request.graph_file.clone());
         let (description, scene) = (document.description.clone(), document.scene.clone());
         let images = compiled.load_textures()?;
-        Ok(Self { target: request.target, compiled, images, title, description, scene, inputs })
+        Ok(Self { target: request.target, compiled, on_plane, images, title, description, scene, inputs })
     }
 
     /// The export as one text, without the files that go beside it. An error unless [`Target::is_text`].
@@ -115,6 +131,8 @@ impl Export {
         let place = output::Place::new(path, self.target)?;
         match self.target {
             Target::Wgsl => wgsl::outputs(self, &place),
+            Target::Rust => rust_file::outputs(self, &place),
+            Target::Bevy => bevy::outputs(self, &place),
             Target::Web => web::outputs(self, &place),
             Target::Spirv | Target::Glsl | Target::Hlsl | Target::Msl => translated::outputs(self, &place),
         }

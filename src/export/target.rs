@@ -8,8 +8,12 @@ pub enum Target {
     /// One shader for wgpu or a browser
     #[default]
     Wgsl,
+    /// One Rust file: surface queries, uniform structs and the shader
+    Rust,
     /// One HTML page that shows the water, with a control for each parameter
     Web,
+    /// A folder that is a Rust module, with a plugin for Bevy 0.19
+    Bevy,
     /// A SPIR-V module for Vulkan
     Spirv,
     /// A folder with a .vert and a .frag for OpenGL 4.5
@@ -22,12 +26,15 @@ pub enum Target {
 
 impl Target {
     /// In a menu's order.
-    pub const ALL: &[Self] = &[Self::Wgsl, Self::Web, Self::Spirv, Self::Glsl, Self::Hlsl, Self::Msl];
+    pub const ALL: &[Self] =
+        &[Self::Wgsl, Self::Rust, Self::Web, Self::Bevy, Self::Spirv, Self::Glsl, Self::Hlsl, Self::Msl];
 
     const fn row(self) -> (&'static str, &'static str, Option<&'static str>) {
         match self {
             Self::Wgsl => ("wgsl", "WGSL shader", Some("wgsl")),
+            Self::Rust => ("rust", "Rust", Some("rs")),
             Self::Web => ("web", "Web page", Some("html")),
+            Self::Bevy => ("bevy", "Bevy plugin (folder)", None),
             Self::Spirv => ("spirv", "SPIR-V", Some("spv")),
             Self::Glsl => ("glsl", "GLSL (folder)", None),
             Self::Hlsl => ("hlsl", "HLSL", Some("hlsl")),

@@ -135,7 +135,7 @@ fn to_hlsl(source: &Validated, manifest: &Manifest) -> Translation<String> {
     };
     let mut text = String::new();
     hlsl::Writer::new(&mut text, &options, &Default::default()).write(&source.module, &source.info, None)?;
-    Ok(text.lines().filter_map(with_plain_sampler).collect())
+    Ok(text.lines().filter_map(with_plain_sampler).map(with_plain_table).collect())
 }
 
 /// naga reaches samplers through a heap and a buffer of indices, as only wgpu does. Engines expect registers.
@@ -147,6 +147,14 @@ fn with_plain_sampler(line: &str) -> Option<String> {
     });
     let is_heap = ["SamplerState naga", "SamplerComparisonState naga", "StructuredBuffer<uint> naga"];
     from_heap.or_else(|| (!is_heap.iter().any(|start| line.starts_with(start))).then(|| format!("{line}\n")))
+}
+
+/// naga fills a table by calling a function, which some compilers refuse outside another function.
+fn with_plain_table(line: String) -> String {
+    let table = line.split_once(" = Constructarray").filter(|_| line.starts_with("static "));
+    let rows = table
+        .and_then(|(declaration, call)| Some((declaration, call.split_once('(')?.1.strip_suffix(");\n")?)));
+    rows.map(|(declaration, rows)| format!("{declaration} = {{ {rows} }};\n")).unwrap_or(line)
 }
 
 fn to_msl(source: &Validated, manifest: &Manifest) -> Translation<String> {

@@ -2,9 +2,10 @@
 
 use super::manifest::Manifest;
 use super::output::{Output, Place};
-use super::{Export, header};
-use crate::compile::{FrameWork, Shader, validate};
+use super::{Export, Target, header};
+use crate::compile::{FrameWork, Geometry, Shader, validate};
 use crate::graph::FileError;
+use crate::surface::WgslQueries;
 
 /// A shader that naga has accepted.
 pub struct Validated {
@@ -13,8 +14,29 @@ pub struct Validated {
     pub info: naga::valid::ModuleInfo,
 }
 
+const HEIGHT_NOTES: &[&str] = &[
+    "surface_height(xz: vec2f) -> f32 is the water's world y at a world x and z. To draw a waterline,",
+    "append your own entry points to this file and keep its bindings.",
+];
+
+/// Queries cover level water only.
+fn has_height(export: &Export) -> bool {
+    export.target == Target::Wgsl && export.compiled.geometry == Geometry::Plane
+}
+
+/// The shader under its header.
+pub fn text(export: &Export, shader: &Shader, manifest: &Manifest) -> String {
+    header::comment(manifest, if has_height(export) { HEIGHT_NOTES } else { &[] }) + &shader.wgsl
+}
+
 pub fn validated(export: &Export, frame_work: FrameWork) -> Result<Validated, FileError> {
-    let shader = export.compiled.shader(frame_work);
+    let compiled = &export.compiled;
+    let shader = if has_height(export) {
+        let core = WgslQueries::height(compiled).core(compiled, compiled.entries(), frame_work, &[]);
+        Shader::new(compiled, core, frame_work, "")
+    } else {
+        compiled.shader(frame_work)
+    };
     let (module, info) = validate(&shader.wgsl).map_err(|cause| export.failure(cause))?;
     Ok(Validated { shader, module, info })
 }
@@ -23,6 +45,6 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
     let Validated { shader, .. } = validated(export, FrameWork::Shader)?;
     let manifest = Manifest::new(export, &shader, FrameWork::Shader, place);
     let mut outputs = manifest.side_files(export, &shader, place)?;
-    outputs.push(place.main(header::comment(&manifest, &[]) + &shader.wgsl));
+    outputs.push(place.main(text(export, &shader, &manifest)));
     Ok(outputs)
 }

@@ -116,24 +116,26 @@ impl Core {
             push!(out, binding.name, ": ", binding.wgsl_type, ";\n");
         }
         out.push('\n');
+        self.push_graph_bindings(out, frame_work, "@group(1)");
+        self.scene_reads.iter().for_each(|&read| push!(out, host::reader(read).wgsl, "\n"));
+    }
+
+    /// The graph's own uniform, textures and samplers. `group` is the attribute that places them.
+    pub fn push_graph_bindings(&self, out: &mut String, frame_work: FrameWork, group: &str) {
+        let mut number = itoa::Buffer::new();
         if !self.layout.fields.is_empty() {
             let (name, ty) = frame_work.uniform_names();
             self.layout.push_struct(out, ty);
-            push!(out, "@group(1) @binding(0) var<uniform> ", name, ": ", ty, ";\n");
+            push!(out, group, " @binding(0) var<uniform> ", name, ": ", ty, ";\n");
         }
         for (index, texture) in self.textures.iter().enumerate() {
-            push!(
-                out,
-                "@group(1) @binding(",
-                number.format(1 + 2 * index),
-                ") var ",
-                &texture.name,
-                ": texture_2d<f32>;\n"
-            );
+            push!(out, group, " @binding(", number.format(1 + 2 * index), ") var ");
+            push!(out, &texture.name, ": texture_2d<f32>;\n");
             if let Some(sampler) = &texture.sampler {
                 push!(
                     out,
-                    "@group(1) @binding(",
+                    group,
+                    " @binding(",
                     number.format(2 + 2 * index),
                     ") var ",
                     sampler,
@@ -144,7 +146,6 @@ impl Core {
         if !out.ends_with("\n\n") {
             out.push('\n');
         }
-        self.scene_reads.iter().for_each(|&read| push!(out, host::reader(read).wgsl, "\n"));
     }
 }
 
@@ -156,7 +157,7 @@ impl Shader {
         core.push_bindings(&mut wgsl, frame_work);
         core.statements.iter_mut().for_each(|(start, _)| *start += wgsl.len() as u32);
         wgsl.push_str(&core.wgsl);
-        let attributes = push_entry_points(&mut wgsl, compiled.geometry, &core.inputs[0], &core.inputs[1]);
+        let attributes = push_entry_points(&mut wgsl, compiled.geometry, &core, &PLAIN);
         let Core { layout, textures, scene_reads, statements, .. } = core;
         let (state, geometry) = (compiled.state, compiled.geometry);
         Self { wgsl, layout, textures, scene_reads, attributes, state, geometry, statements }
@@ -174,12 +175,36 @@ impl Shader {
     }
 }
 
-fn push_entry_points(
+/// Where a host's entry points differ from plain WGSL's.
+pub struct Hooks {
+    /// More lines of the `Vertex` struct.
+    pub vertex_members: &'static str,
+    pub vertex_start: &'static str,
+    /// One more member of the `Pixel` struct, and its value.
+    pub passed: Option<(&'static str, &'static str)>,
+    pub fragment_start: &'static str,
+    pub screen_uv: &'static str,
+    /// What goes before and after the pixel's colour.
+    pub around_color: [&'static str; 2],
+}
+
+const PLAIN: Hooks = Hooks {
+    vertex_members: "",
+    vertex_start: "",
+    passed: None,
+    fragment_start: "",
+    screen_uv: "pixel.clip_position.xy / host.viewport_px",
+    around_color: ["", ""],
+};
+
+/// Appends `vertex_main` and `fragment_main`, and lists the attributes that they read beside the position.
+pub fn push_entry_points(
     out: &mut String,
     geometry: Geometry,
-    at_vertex: &[Input],
-    at_pixel: &[Input],
+    core: &Core,
+    hooks: &Hooks,
 ) -> Vec<&'static Attribute> {
+    let (at_vertex, at_pixel) = (&core.inputs[0], &core.inputs[1]);
     let mut number = itoa::Buffer::new();
     let type_of = |input: Input| type_name(Type::float(input.width()));
     let displaces = geometry != Geometry::Flat;
@@ -197,7 +222,7 @@ fn push_entry_points(
         passed.insert(0, Input::RestPosition);
     }
 
-    out.push_str("struct Vertex {\n    @location(0) position: vec3f,\n");
+    push!(out, "struct Vertex {\n", hooks.vertex_members, "    @location(0) position: vec3f,\n");
     for attribute in &attributes {
         push!(out, "    // ", attribute.doc, "\n    @location(", number.format(attribute.location), ") ");
         push!(out, attribute.name, ": ", type_of(attribute.input), ",\n");
@@ -215,7 +240,10 @@ fn push_entry_points(
             ",\n"
         );
     }
-    out.push_str("}\n\n@vertex\nfn vertex_main(vertex: Vertex) -> Pixel {\n");
+    if let Some((member, _)) = hooks.passed {
+        push!(out, "    @location(", number.format(passed.len()), ") ", member, ",\n");
+    }
+    push!(out, "}\n\n@vertex\nfn vertex_main(vertex: Vertex) -> Pixel {\n", hooks.vertex_start);
     out.push_str("    let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;\n");
     if attributes.iter().any(|attribute| attribute.in_world.contains("axes")) {
         out.push_str("    let model = host.world_from_model;\n    let axes = mat3x3f(model[0].xyz, model[1].xyz, model[2].xyz);\n");
@@ -234,25 +262,26 @@ fn push_entry_points(
     }
     out.push_str(";\n    return Pixel(host.clip_from_world * vec4f(position, 1.0)");
     passed.iter().for_each(|input| push!(out, ", ", input.name()));
+    hooks.passed.iter().for_each(|(_, value)| push!(out, ", ", value));
     out.push_str(");\n}\n\n@fragment\nfn fragment_main(pixel: Pixel");
     if at_pixel.contains(&Input::FrontFacing) {
         out.push_str(", @builtin(front_facing) front_facing: bool");
     }
-    out.push_str(") -> @location(0) vec4f {\n");
+    push!(out, ") -> @location(0) vec4f {\n", hooks.fragment_start);
     if at_pixel.contains(&Input::Footprint) {
         out.push_str("    let footprint_m = max(length(dpdx(pixel.rest_position)), length(dpdy(pixel.rest_position)));\n");
     }
-    out.push_str("    return surface_color(");
+    push!(out, "    return ", hooks.around_color[0], "surface_color(");
     for (index, input) in at_pixel.iter().enumerate() {
         out.push_str(if index == 0 { "" } else { ", " });
         match input {
             Input::Footprint => out.push_str("footprint_m"),
             Input::RestNormal => out.push_str("normalize(pixel.rest_normal)"),
-            Input::ScreenUv => out.push_str("pixel.clip_position.xy / host.viewport_px"),
+            Input::ScreenUv => out.push_str(hooks.screen_uv),
             Input::FrontFacing => out.push_str("f32(front_facing)"),
             _ => push!(out, "pixel.", input.name()),
         }
     }
-    out.push_str(");\n}\n");
+    push!(out, ")", hooks.around_color[1], ";\n}\n");
     attributes
 }

@@ -9,7 +9,7 @@ mod liveness;
 mod module;
 mod names;
 
-pub use adapter::{Attribute, Shader};
+pub use adapter::{Attribute, Hooks, Shader, push_entry_points};
 pub(crate) use block::noun;
 pub use layout::{Field, Layout};
 pub use module::{Core, Entry, TextureBinding};

@@ -4,13 +4,12 @@ mod frame;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
-use glam::Vec3;
 use serde_json::{Value as Json, json};
 
 use super::manifest::{Manifest, control};
 use super::output::{MARK, Output, Place};
 use super::template::fill;
-use super::{Export, textures};
+use super::{Export, sky, textures};
 use crate::atmosphere::{CLEAR_SKY_SIZE, clear_sky, fog_per_m};
 use crate::compile::host::Host;
 use crate::compile::wgsl::Core;
@@ -89,7 +88,6 @@ fn scene(export: &Export) -> Json {
     let floaters =
         scene.floaters.clone().filter(|_| name.has_sea_level()).unwrap_or_else(|| name.default_floaters());
     let (light, dome) = clear_sky(&scene.sky);
-    let dome: Vec<u8> = dome.into_iter().flat_map(|color| rgb9e5(color).to_le_bytes()).collect();
     json!({
         "name": name,
         "camera": camera,
@@ -104,13 +102,6 @@ fn scene(export: &Export) -> Json {
         "disc_color": light.disc_color,
         "disc_radius": if light.is_moon { 0.024 } else { 0.011 },
         "stars": light.stars,
-        "dome": { "size": CLEAR_SKY_SIZE, "rgb9e5": BASE64.encode(dome) },
+        "dome": { "size": CLEAR_SKY_SIZE, "rgb9e5": BASE64.encode(sky::rgb9e5(dome)) },
     })
-}
-
-/// Three 9-bit mantissas and the 5-bit exponent that they share.
-fn rgb9e5(color: Vec3) -> u32 {
-    let exponent = (color.max_element().log2().floor() + 16.0).clamp(0.0, 31.0);
-    let [r, g, b] = (color / (exponent - 24.0).exp2()).round().min(Vec3::splat(511.0)).as_uvec3().to_array();
-    r | g << 9 | b << 18 | (exponent as u32) << 27
 }

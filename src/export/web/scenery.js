@@ -171,7 +171,8 @@ const GRANITE = { color: 0x91887c, material: ROCK };
 /** @type {Record<string, (mesh: Mesh, sizeM: number) => void>} The places, by the name of the graph's scene. */
 const PLACES = {
   sea(mesh) {
-    for (const [x, z, top] of [[-9, -12, 3.4], [-9.7, -11.5, 2.7], [-8.4, -11.3, 2.3]]) mesh.post(x, z, top, 0.24);
+    for (const [x, z, top] of [[-9, -12, 3.4], [-9.7, -11.2, 1.9], [-10.2, -11.9, 1.5]]) mesh.post(x, z, top, 0.24);
+    mesh.lathe([-9, 0, -12], [[0, 3.42], [0.25, 3.42], [0.25, 0.8]], { color: 0xe03020, material: PLAIN });
   },
 
   shore(mesh) {
@@ -222,7 +223,7 @@ const PLACES = {
   },
 
   pool(mesh) {
-    const [tiles, deck] = [{ color: 0xbfe3ea, material: TILES }, { color: 0xd9cfbd, material: ROCK }];
+    const [tiles, deck] = [{ color: 0xbfe3ea, material: TILES }, { color: 0xb9ad98, material: ROCK }];
     mesh.box([0, -2.3, 0], [4, 0.5, 6], tiles);
     for (const side of [-1, 1]) {
       mesh.box([side * 4.5, -1, 0], [0.5, 1.1, 7], tiles);

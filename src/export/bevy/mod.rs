@@ -1,0 +1,102 @@
+//! The `bevy` target: a Rust module with a plugin, a material, its shader and the surface queries.
+
+use super::header::credit;
+use super::manifest::Manifest;
+use super::output::{MARK, Output, Place};
+use super::template::fill;
+use super::wgsl::validated;
+use super::{Export, rust_file, sky, textures, uniforms};
+use crate::atmosphere::{clear_sky, fog_per_m};
+use crate::compile::host::Host;
+use crate::compile::wgsl::{Core, Hooks, TextureBinding, push_entry_points};
+use crate::compile::{Compiled, FrameWork};
+use crate::graph::FileError;
+use crate::ir::SceneRead;
+
+const SKY_TEXELS: u32 = 64;
+/// What the adapter declares, and the crates whose paths Bevy's preprocessor looks for.
+const NAMES: &[&str] = &[
+    "WaterView",
+    "water_view",
+    "bevy_host",
+    "bevy_lit_host",
+    "bevy_color",
+    "bevy_pbr",
+    "bevy_core_pipeline",
+    "instance",
+];
+const HOOKS: Hooks = Hooks {
+    vertex_members: "    @builtin(instance_index) instance: u32,\n",
+    vertex_start: "    host = bevy_host(vertex.instance);\n",
+    passed: Some(("@interpolate(flat) instance: u32", "vertex.instance")),
+    fragment_start: "    host = bevy_lit_host(pixel.instance);\n",
+    screen_uv: "(pixel.clip_position.xy - bevy_pbr::mesh_view_bindings::view.viewport.xy) / host.viewport_px",
+    around_color: ["bevy_color(", ")"],
+};
+const MATERIAL_GROUP: &str = "@group(#{MATERIAL_BIND_GROUP})";
+
+pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError> {
+    // Bevy's dialect is not WGSL, so the core is checked under the plain adapter.
+    let shader = validated(export, FrameWork::Host)?.shader;
+    let compiled = &export.compiled;
+    let core = Core::new(compiled, &compiled.program, &compiled.entries(), FrameWork::Host, NAMES);
+    let manifest = Manifest::new(export, &shader, FrameWork::Host, place);
+    let source =
+        |name: &str, text: &str| place.source(name, format!("// {}\n\n{text}", credit(&export.title)));
+    let gpu = uniforms::graph_items(export, &shader, &manifest);
+
+    let (light, dome) = clear_sky(&export.scene.sky);
+    let vector = |vector: glam::Vec3| format!("Vec3::new({:?}, {:?}, {:?})", vector.x, vector.y, vector.z);
+    let sky_holes = [
+        ("sun_direction", vector(light.towards_light)),
+        ("sun_color", vector(light.light_color)),
+        ("ambient_color", vector(light.ambient_color)),
+        ("fog_per_m", format!("{:?}", fog_per_m(&export.scene.sky))),
+        ("side", SKY_TEXELS.to_string()),
+    ];
+
+    let mut outputs = textures::outputs(export, &shader.textures, place)?;
+    outputs.extend(
+        place.beside("sky.rgb9e5").map(|path| Output::new(path, sky::rgb9e5(sky::cube(&dome, SKY_TEXELS)))),
+    );
+    let material = material(&shader.textures, place);
+    outputs.extend([
+        // No user's text: Bevy's preprocessor reads comments and quotes by rules of its own.
+        place.source("water.wgsl", format!("// {MARK}, for Bevy 0.19.\n\n{}", wgsl(compiled, &core))),
+        source("surface.rs", &rust_file::source(export, "bevy::math", &gpu)?),
+        source("material.rs", &material),
+        source("mesh.rs", include_str!("mesh.rs.in")),
+        source("cameras.rs", include_str!("cameras.rs.in")),
+        source("sky.rs", &fill(include_str!("sky.rs.in"), &sky_holes)),
+        source("mod.rs", include_str!("mod.rs.in")),
+    ]);
+    Ok(outputs)
+}
+
+fn material(bound: &[TextureBinding], place: &Place) -> String {
+    let (mut fields, mut values, mut files) = (String::new(), String::new(), String::new());
+    for (index, (texture, path)) in bound.iter().zip(textures::paths(bound, place)).enumerate() {
+        let (binding, visibility) = (1 + 2 * index, "visibility(vertex, fragment)");
+        fields += &format!("    #[texture({binding}, {visibility})]\n");
+        fields.extend(
+            texture.sampler.as_ref().map(|_| format!("    #[sampler({}, {visibility})]\n", binding + 1)),
+        );
+        fields += &format!("    image_{index}: Handle<Image>,\n");
+        values += &format!("            image_{index}: images.graph[{index}].clone(),\n");
+        files += &format!("    include_bytes!({:?}),\n", super::output::file_name(&path));
+    }
+    fill(include_str!("material.rs.in"), &[("fields", fields), ("values", values), ("files", files)])
+}
+
+fn wgsl(compiled: &Compiled, core: &Core) -> String {
+    let mut text = [Host::WGSL, "\n", include_str!("host.wgsl"), "\n"].concat();
+    core.push_graph_bindings(&mut text, FrameWork::Host, MATERIAL_GROUP);
+    let mut reads = core.scene_reads.clone();
+    reads.extend(reads.contains(&SceneRead::Reflection).then_some(SceneRead::Sky));
+    // The readers are in the order of `SceneRead`, with a blank line between each two.
+    let readers: Vec<&str> = include_str!("readers.wgsl").trim_end().split("\n\n").collect();
+    text.extend(reads.into_iter().flat_map(|read| [readers[read as usize], "\n\n"]));
+    text.push_str(&core.wgsl);
+    push_entry_points(&mut text, compiled.geometry, core, &HOOKS);
+    text
+}

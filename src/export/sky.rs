@@ -1,0 +1,46 @@
+//! The graph's sky, for the targets that bring a scene with them.
+
+use glam::{UVec2, Vec2, Vec3};
+
+use crate::atmosphere::CLEAR_SKY_SIZE;
+
+/// Texels in the `rgb9e5ufloat` format: three 9-bit mantissas, and the exponent that they share.
+pub fn rgb9e5(colors: impl IntoIterator<Item = Vec3>) -> Vec<u8> {
+    let texel = |color: Vec3| {
+        let exponent = (color.max_element().log2().floor() + 16.0).clamp(0.0, 31.0);
+        let mantissas = (color / (exponent - 24.0).exp2()).round().min(Vec3::splat(511.0)).as_uvec3();
+        mantissas.x | mantissas.y << 9 | mantissas.z << 18 | (exponent as u32) << 27
+    };
+    colors.into_iter().map(texel).flat_map(u32::to_le_bytes).collect()
+}
+
+/// A dome from `clear_sky` as a left-handed cube map, face by face, each with all its mips.
+pub fn cube(dome: &[Vec3], side: u32) -> Vec<Vec3> {
+    let level = |face: u32, side: u32| {
+        (0..side * side).map(move |index| {
+            // Small mips stand for much of the sky, so each texel is a mean of several directions.
+            let tap = |tap: u32| {
+                let within = (Vec2::new((tap % 2) as f32, (tap / 2) as f32) + 0.5) / 2.0;
+                let Vec2 { x: u, y: v } =
+                    (UVec2::new(index % side, index / side).as_vec2() + within) / side as f32 * 2.0 - 1.0;
+                let sign = 1.0 - 2.0 * (face % 2) as f32;
+                let [x, y, z] =
+                    [[sign, -v, -sign * u], [u, sign, sign * v], [sign * u, -v, sign]][face as usize / 2];
+                look_up(dome, Vec3::new(x, y, -z).normalize())
+            };
+            (0..4).map(tap).sum::<Vec3>() / 4.0
+        })
+    };
+    (0..6).flat_map(|face| (0..=side.ilog2()).flat_map(move |mip| level(face, side >> mip))).collect()
+}
+
+fn look_up(dome: &[Vec3], direction: Vec3) -> Vec3 {
+    let size = CLEAR_SKY_SIZE;
+    let uv =
+        Vec2::new(direction.x.atan2(-direction.z) / std::f32::consts::TAU + 1.5, direction.y.max(0.0).sqrt());
+    let point = (uv * size.as_vec2() - 0.5).max(Vec2::ZERO);
+    let (corner, share) = (point.as_uvec2(), point.fract());
+    let texel = |x: u32, y: u32| dome[(y.min(size.y - 1) * size.x + x % size.x) as usize];
+    let row = |y: u32| texel(corner.x, y).lerp(texel(corner.x + 1, y), share.x);
+    row(corner.y).lerp(row(corner.y + 1), share.y)
+}

@@ -1,0 +1,127 @@
+//! The `web` export in headless Chromium, on its software GPU, served from this machine.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use base64::Engine;
+use serde_json::{Value as Json, json};
+use tideforge::export::{Export, Target};
+use tideforge::graph::{Camera, Document, SceneName};
+
+use super::pictures::*;
+use super::{HOSTILE, TITLE, hostile_graph};
+
+const FLAGS: &str = "--headless --no-first-run --disable-quic --disable-background-networking \
+    --disable-component-update --disable-sync --force-prefers-reduced-motion --enable-unsafe-webgpu \
+    --use-webgpu-adapter=swiftshader --use-angle=swiftshader --use-vulkan=swiftshader --enable-features=Vulkan";
+
+/// A page, then a script that reports what `body` returns and goes on to the next page.
+fn probed(document: &Document, [width, height]: [u32; 2], before: &str, body: &str) -> String {
+    let page = Export::new(document, &Target::Web.into()).and_then(|export| export.text()).unwrap();
+    format!(
+        "{page}<style>canvas {{ width: {width}px !important; height: {height}px !important }}</style>
+        <script>{before}</script>
+        <script type=module>
+        const text = (selector) => document.querySelector(selector).textContent;
+        const picture = async () => {{
+          const drawn = (await water).pause({SECONDS});
+          const url = document.querySelector('canvas').toDataURL();
+          await drawn;
+          return url.split(',')[1];
+        }};
+        const report = await (async () => {{ {body} }})().catch((error) => ({{ error: error.message }}));
+        await fetch('/', {{ method: 'POST', body: JSON.stringify({{ ...report, message: text('#message') }}) }});
+        location.href = '/' + (Number(location.pathname.slice(1)) + 1);
+        </script>"
+    )
+}
+
+fn answer(mut stream: &TcpStream, pages: &[String], reports: &mpsc::Sender<Json>) -> Option<()> {
+    let mut reader = BufReader::new(stream);
+    let head: Vec<String> =
+        (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    if let Some(length) = head.iter().find_map(|line| line.strip_prefix("Content-Length: ")) {
+        reports.send(serde_json::from_reader(reader.take(length.parse().ok()?)).ok()?).ok()?;
+    }
+    let index: Option<usize> = head.first()?.split(' ').nth(1)?[1..].parse().ok();
+    let page = index.and_then(|index| pages.get(index)).map_or("", String::as_str);
+    write!(stream, "HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n{page}").ok()
+}
+
+/// Opens the pages one after another, and returns their reports.
+fn visit<const N: usize>(pages: [String; N]) -> [Json; N] {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let (pages, (sender, reports)) = (Arc::new(pages), mpsc::channel());
+    std::thread::spawn(move || {
+        for stream in listener.incoming().flatten() {
+            let (pages, sender) = (Arc::clone(&pages), sender.clone());
+            std::thread::spawn(move || answer(&stream, &pages[..], &sender));
+        }
+    });
+    let profile = tempfile::tempdir().unwrap();
+    let is_root = Command::new("id").arg("-u").output().is_ok_and(|output| output.stdout == b"0\n");
+    let mut browser = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()))
+        .args(FLAGS.split_whitespace().chain(is_root.then_some("--no-sandbox")))
+        .args([format!("--user-data-dir={}", profile.path().display()), format!("http://{address}/0")])
+        .stderr(Stdio::null())
+        .spawn()
+        .expect("this test needs `chromium` on the PATH, or its path in CHROMIUM");
+    let reports: Vec<Json> =
+        (0..N).map_while(|_| reports.recv_timeout(Duration::from_secs(240)).ok()).collect();
+    browser.kill().and_then(|()| browser.wait()).unwrap();
+    reports.try_into().expect("a page never reported")
+}
+
+fn picture(report: &Json, key: &str) -> image::RgbaImage {
+    assert_eq!([&report["error"], &report["message"]], [&Json::Null, &json!("")]);
+    let png = base64::engine::general_purpose::STANDARD.decode(report[key].as_str().unwrap()).unwrap();
+    let picture = image::load_from_memory(&png).unwrap().into_rgba8();
+    keep(&picture, &format!("web_{key}"));
+    picture
+}
+
+const USE_CONTROLS: &str = "
+    const flat = await picture();
+    for (const [name, value] of [['speed', 2.5], ['tint', '#3399ff']]) {
+      const field = document.querySelector(`input[aria-label=${name}]`);
+      field.value = value;
+      field.dispatchEvent(new Event('input'));
+    }
+    const names = [...document.querySelectorAll('.parameter span')].map((span) => span.textContent);
+    return { flat, edited: await picture(), names, texts: [text('summary'), text('#description')], taken: 'taken' in window };";
+
+#[test]
+fn pages_draw_in_chromium() {
+    let folder = tempfile::tempdir().unwrap();
+    let hostile = hostile_graph(folder.path());
+    let mut preset = tideforge::presets::load(PRESET).unwrap();
+    let target = glam::Vec3::new(-9.0, 0.0, -12.0);
+    preset.scene.name = SceneName::Sea;
+    preset.scene.floaters = Some(Vec::new());
+    preset.scene.camera =
+        Some(Camera { target, yaw_deg: 110.0, pitch_deg: 6.0, distance_m: 9.0, ..Camera::default() });
+    let [flat, without, water] = visit([
+        probed(&hostile, FLAT_SIZE, "", USE_CONTROLS),
+        probed(&hostile, FLAT_SIZE, "delete Navigator.prototype.gpu", "await water"),
+        probed(&preset, STAGE_SIZE, "", "return { water: await picture() }"),
+    ]);
+
+    assert_matches_render(folder.path(), &picture(&flat, "flat"), &[]);
+    assert_matches_render(
+        folder.path(),
+        &picture(&flat, "edited"),
+        &["--set", "speed=2.5", "--set", "tint=0.2,0.6,1"],
+    );
+    let mut names = [HOSTILE, &["speed", "tint"]].concat();
+    names.sort();
+    assert_eq!(
+        [&flat["names"], &flat["texts"], &flat["taken"]],
+        [&json!(names), &json!([TITLE, TITLE]), &json!(false)]
+    );
+    assert!(without["message"].as_str().unwrap().contains("WebGPU, which this browser does not offer"));
+    assert_foam_and_reflection(&picture(&water, "water"));
+}

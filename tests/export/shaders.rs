@@ -1,0 +1,207 @@
+//! Every preset, and a graph of hostile names, through every compiler that we can run.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value as Json, json};
+use tideforge::compile::{Geometry, validate};
+use tideforge::export::{Export, Request, Target};
+use tideforge::graph::Document;
+use tideforge::presets;
+
+use super::{export, hostile_graph, read};
+use crate::support::{graph, rustc, tint};
+
+fn text(document: &Document, request: &Request) -> String {
+    Export::new(document, request).and_then(|export| export.text()).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn graphs(folder: &Path) -> Vec<(&'static str, Document)> {
+    let presets = presets::names().map(|name| (name, presets::load(name).unwrap()));
+    presets.chain([("hostile", hostile_graph(folder))]).collect()
+}
+
+fn passes(program: &str, arguments: &[&str], files: &[&Path]) {
+    let output = Command::new(program).args(arguments).args(files).output();
+    let output = output.unwrap_or_else(|error| panic!("{program}: {error}; tests/run installs it"));
+    let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{program} {files:?}:\n{report}");
+}
+
+#[test]
+fn committed_exports_are_current() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let fresh = tempfile::tempdir().unwrap();
+    let (shaders, example) = ("shaders/exported", "examples/plain_wgpu");
+    std::fs::create_dir_all(fresh.path().join(shaders)).unwrap();
+    for name in presets::names() {
+        let wgsl = text(&presets::load(name).unwrap(), &Request::default());
+        std::fs::write(fresh.path().join(shaders).join(format!("{name}.wgsl")), wgsl).unwrap();
+    }
+    export(
+        &presets::load("tropical_shallows").unwrap(),
+        Target::Rust,
+        &fresh.path().join(example).join("water.rs"),
+    );
+
+    let mut stale = Vec::new();
+    for (folder, prefix) in [(shaders, ""), (example, "water.rs")] {
+        let [old, new] = [root, fresh.path()].map(|top| top.join(folder));
+        let entries = [&old, &new].into_iter().flat_map(std::fs::read_dir).flatten();
+        let names: BTreeSet<String> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        for name in names.iter().filter(|name| name.starts_with(prefix)) {
+            let [before, after] = [&old, &new].map(|folder| std::fs::read(folder.join(name)).ok());
+            if before == after {
+                continue;
+            } else if std::env::var_os("TIDEFORGE_BLESS").is_none() {
+                stale.push(format!("{folder}/{name}"));
+            } else if let Some(bytes) = after {
+                std::fs::create_dir_all(&old).and_then(|()| std::fs::write(old.join(name), bytes)).unwrap();
+            } else {
+                std::fs::remove_file(old.join(name)).unwrap();
+            }
+        }
+    }
+    assert!(stale.is_empty(), "run this test with TIDEFORGE_BLESS=1 to rewrite {stale:#?}");
+}
+
+#[test]
+fn wgsl_passes_tint_and_both_nagas_on_every_geometry() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut shaders = Vec::new();
+    for (name, document) in graphs(folder.path()) {
+        for geometry in [Geometry::Plane, Geometry::Flat, Geometry::Mesh] {
+            let wgsl = text(&document, &Request { geometry: Some(geometry), ..Request::default() });
+            validate(&wgsl).unwrap_or_else(|error| panic!("{name}: {error}"));
+            #[cfg(feature = "render")]
+            {
+                use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+                let module = wgpu::naga::front::wgsl::parse_str(&wgsl)
+                    .unwrap_or_else(|error| panic!("{name}: {error}"));
+                Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).unwrap();
+            }
+            shaders.push((format!("{name}_{geometry:?}"), wgsl));
+        }
+    }
+    tint(shaders);
+}
+
+#[test]
+fn translations_pass_spirv_val_and_glslang() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, document) in graphs(folder.path()) {
+        let written = |target: Target| {
+            let path = folder.path().join(format!("{name}.{}", target.extension().unwrap_or("gl")));
+            export(&document, target, &path);
+            path
+        };
+        passes("spirv-val", &["--target-env", "vulkan1.0"], &[&written(Target::Spirv)]);
+        let glsl = written(Target::Glsl);
+        passes("glslangValidator", &["-l"], &[&glsl.join("water.vert"), &glsl.join("water.frag")]);
+
+        let hlsl = written(Target::Hlsl);
+        let scratch = folder.path().join("scratch.spv");
+        for (stage, entry) in [("vert", "vertex_main"), ("frag", "fragment_main")] {
+            passes("glslangValidator", &["-D", "-V", "-S", stage, "-e", entry, "-o"], &[&scratch, &hlsl]);
+        }
+        assert!(!read(hlsl).contains("SamplerHeap"));
+
+        // No Metal compiler runs here, so only see that a user's text stays inside its line of comment.
+        let msl = read(written(Target::Msl));
+        let (comments, code): (Vec<&str>, Vec<&str>) =
+            msl.split(['\n', '\r']).partition(|line| line.starts_with("//"));
+        assert!(comments.iter().all(|line| !line.ends_with('\\')));
+        assert!(
+            code.iter().all(|line| line.is_ascii() && !line.contains("*/") && !line.contains("</")),
+            "{name}"
+        );
+        assert!(msl.contains(" vertex_main(") && msl.contains(" fragment_main("));
+    }
+}
+
+#[test]
+fn the_manifest_agrees_with_naga_s_own_layout() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, document) in graphs(folder.path()) {
+        let path = folder.path().join(format!("{name}.wgsl"));
+        export(&document, Target::Wgsl, &path);
+        let manifest: Json = serde_json::from_str(&read(path.with_added_extension("manifest.json"))).unwrap();
+        let (module, info) = validate(&read(&path)).unwrap();
+        let bound: Vec<_> =
+            module.global_variables.iter().filter(|(_, global)| global.binding.is_some()).collect();
+        assert_eq!(bound.len(), manifest["bindings"].as_array().unwrap().len());
+        for ((handle, global), listed) in bound.into_iter().zip(manifest["bindings"].as_array().unwrap()) {
+            let place = global.binding.unwrap();
+            assert_eq!(
+                json!([place.group, place.binding, global.name]),
+                json!([listed["group"], listed["binding"], listed["name"]])
+            );
+            assert!(
+                (0..2).any(|entry| !info.get_entry_point(entry)[handle].is_empty()),
+                "{name} declares {listed} for nothing"
+            );
+            if let naga::TypeInner::Struct { members, span } = &module.types[global.ty].inner {
+                assert_eq!(listed["size_bytes"], span.next_multiple_of(16));
+                let fields = listed["fields"]
+                    .as_array()
+                    .unwrap()
+                    .iter()
+                    .map(|field| json!([field["name"], field["offset_bytes"]]));
+                assert!(
+                    fields.eq(members.iter().map(|member| json!([member.name, member.offset]))),
+                    "{name}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_user_s_shader_can_call_the_height_function() {
+    let waterline = "
+        @fragment fn waterline(@location(0) world: vec3f) -> @location(0) vec4f {
+            return vec4f(step(world.y, surface_height(world.xz)));
+        }";
+    let still = graph(json!({ "out": { "type": "output" } }));
+    for document in [presets::load("gerstner_floaters").unwrap(), still] {
+        validate(&(text(&document, &Request::default()) + waterline)).unwrap();
+    }
+}
+
+/// The exported frame code and padding must give the bytes that the preview uploads.
+#[test]
+fn rust_uniforms_compile_cleanly_and_hold_the_preview_s_bytes() {
+    use tideforge::compile::{FrameProgram, FrameWork, Options, compile};
+    const SECONDS: f64 = 604_800.25;
+    let folder = tempfile::tempdir().unwrap();
+    let mut documents = graphs(folder.path());
+    documents.push(("still", graph(json!({ "out": { "type": "output" } }))));
+    let (mut main, mut body, mut expected) = (String::new(), String::new(), Vec::new());
+    for (name, document) in documents {
+        let source = text(&document, &Request::from(Target::Rust));
+        std::fs::write(folder.path().join(format!("{name}.rs")), source).unwrap();
+        main += &format!("mod {name};\n");
+        body += &format!(
+            "println!(\"{{:?}}\", {name}::gpu::Frame::new(&Default::default(), {SECONDS:?}).to_bytes());\n"
+        );
+        let compiled =
+            compile(&document, &Options { geometry: document.scene.name.geometry(), ..Options::default() })
+                .unwrap();
+        let layout = compiled.shader(FrameWork::Host).layout;
+        expected.push((name, FrameProgram::new(&compiled, &layout).bytes(&compiled.parameters, SECONDS)));
+    }
+    body += "let mut host = still::gpu::Host::default(); host.set_time(604800.25); println!(\"{:?}\", &host.to_bytes()[332..352]);";
+    expected.push((
+        "host",
+        [0.25_f32.to_bits(), 0xbef5_c28f, 0x3f4c_cccd, 0x3eb8_51ec, 604_800].map(u32::to_le_bytes).concat(),
+    ));
+    std::fs::write(folder.path().join("main.rs"), format!("{main}fn main() {{\n{body}}}\n")).unwrap();
+    let output = Command::new(rustc(&folder.path().join("main.rs"), &["glam"])).output().unwrap();
+    let found = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(found.lines().count(), expected.len());
+    for (line, (name, bytes)) in found.lines().zip(expected) {
+        assert_eq!(serde_json::from_str::<Vec<u8>>(line).unwrap(), bytes, "{name}");
+    }
+}
