@@ -12,14 +12,21 @@ fn blurred_sky(direction: vec3f, blur: f32) -> vec3f {
     return textureSampleLevel(sky_cube, dome_sampler, direction, blur * f32(textureNumLevels(sky_cube) - 1u)).rgb;
 }
 
-fn hazed(color: vec3f, direction: vec3f, distance_m: f32) -> vec3f {
-    let clear = exp(-view.fog_per_m * distance_m);
-    if clear > 0.99 {
-        return color;
+// A colour, and how much air lies in front of it.
+struct Seen {
+    color: vec3f,
+    distance_m: f32,
+}
+
+fn hazed(seen: Seen, direction: vec3f) -> vec3f {
+    let depth = view.fog_per_m * seen.distance_m;
+    if depth < 0.002 {
+        return seen.color;
     }
-    // Thin haze is bluer than the horizon, where every colour has had room to scatter.
+    // Clear air scatters blue the most; mist is grey.
+    let by_channel = mix(vec3f(0.8, 1.0, 1.3), vec3f(1.0), ramp(2e-4, 1e-3, view.fog_per_m));
     let horizon = blurred_sky(vec3f(direction.x, 0.02, direction.z + 1e-6), 0.3);
-    return mix(horizon, color, pow(vec3f(clear), vec3f(0.8, 1.0, 1.3)));
+    return mix(horizon, seen.color, exp(-depth * by_channel));
 }
 
 // Water too deep to show a bed, for graphs that are translucent there.
@@ -43,19 +50,19 @@ fn star_field(direction: vec3f) -> vec3f {
 // The moon's brightness at a point of its unit disc: dark seas on a pale face.
 fn moon_face(point: vec2f) -> f32 {
     var face = 1.0;
-    for (var index = 0u; index < 22u; index++) {
+    for (var index = 0u; index < 16u; index++) {
         let sea = cell_random(vec3u(index, 11u, 5u));
-        let radius = mix(0.08, 0.36, sea.z * sea.z);
-        face *= 1.0 - 0.3 * ramp(radius, 0.45 * radius, distance(point, sea.xy * 1.45 - vec2f(0.8, 0.62)));
+        let radius = mix(0.14, 0.42, sea.z * sea.z);
+        face *= 1.0 - 0.42 * ramp(radius, 0.45 * radius, distance(point, sea.xy * 1.45 - vec2f(0.8, 0.62)));
     }
-    return mix(0.36, 1.0, face) * (1.0 - 0.22 * dot(point, point));
+    return mix(0.25, 1.0, face) * (1.0 - 0.22 * dot(point, point));
 }
 
 fn light_disc(direction: vec3f) -> vec3f {
     let offset = direction - view.towards_light;
     let radius = mix(SUN_RADIUS, MOON_RADIUS, view.moon);
     let from_centre = length(offset) / radius;
-    if from_centre > 14.0 {
+    if from_centre > 14.0 || direction.y < 0.0 {
         return vec3f(0.0);
     }
     let edge = max(view.pixel_growth / radius, 0.03);
@@ -71,25 +78,24 @@ fn light_disc(direction: vec3f) -> vec3f {
 }
 
 fn sky(direction: vec3f) -> vec3f {
-    if has(PANORAMA) {
-        return textureSampleLevel(dome, dome_sampler, panorama_uv(direction, view.panorama_turn), 0.0).rgb;
-    }
-    // Alpha is how much shows through the clouds.
-    let baked = textureSampleLevel(dome, dome_sampler, dome_uv(direction), 0.0);
+    let uv = select(dome_uv(direction), panorama_uv(direction, view.panorama_turn), has(PANORAMA));
+    let baked = textureSampleLevel(dome, dome_sampler, uv, 0.0);
     var beyond = light_disc(direction);
     if view.stars > 0.0 {
         beyond += view.stars * ramp(0.02, 0.22, direction.y) * star_field(direction);
     }
+    // Alpha is how much shows through the clouds.
     return baked.rgb + baked.a * baked.a * beyond;
 }
 
-fn backdrop(origin: vec3f, direction: vec3f) -> vec3f {
+fn backdrop(direction: vec3f) -> Seen {
+    let above = sky(direction);
     if direction.y >= 0.0 || has(MIRRORED) || (has(PANORAMA) && !has(SEA_LEVEL)) {
-        return sky(direction);
+        return Seen(above, 0.0);
     }
     if !has(SEA_LEVEL) {
         // High above a hazy sea.
-        return mix(sky(normalize(vec3f(direction.x, 0.0, direction.z + 1e-6))), 3.0 * abyss(), 1.0 - exp(3.5 * direction.y));
+        return Seen(mix(3.0 * abyss(), above, exp(3.5 * direction.y)), 0.0);
     }
-    return hazed(abyss(), direction, max(origin.y, 0.5) / -direction.y);
+    return Seen(abyss(), max(view.eye.y, 0.5) / -direction.y);
 }

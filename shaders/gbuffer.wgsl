@@ -72,7 +72,7 @@ fn place_card(
     @location(3) kind: vec4u,
 ) -> CardVaryings {
     let clip = view.clip_from_world * vec4f(position, 1.0);
-    return CardVaryings(clip, normal_and_openness, vec2f(kind.zw), vec4f(srgb_and_cover.rgb, f32(kind.y)));
+    return CardVaryings(clip, normal_and_openness, vec2f(kind.zw) / 255.0, vec4f(srgb_and_cover.rgb, f32(kind.y)));
 }
 
 fn card_texel(in: CardVaryings) -> vec4f {

@@ -10,6 +10,8 @@ const WOOD_LAYER: i32 = 3;
 const GRASS_LAYER: i32 = 4;
 const TILE_LAYER: i32 = 5;
 
+const MOUNTAIN_FOOT_M: f32 = 60.0;
+
 struct Surface {
     albedo: vec3f,
     normal: vec3f,
@@ -67,12 +69,12 @@ fn hue_shift(hue: f32, strength: f32) -> vec3f {
     return 1.0 + (hue - 0.5) * strength * vec3f(1.0, 0.15, -1.0);
 }
 
-fn ground(record: Record, point: vec3f, pixel_m: f32) -> Surface {
+fn ground(record: Record, point: vec3f, pixel_m: f32, crag: Detail) -> Surface {
     // A second, much larger and turned copy of the grass varies everything, which hides the tiling.
     let broad = detail(GRASS_LAYER, point, vec3f(0.8, 0.0, 0.6), vec3f(-0.6, 0.0, 0.8), 47.0, max(pixel_m, 0.45));
     var albedo = vec3f(0.0);
     var slope = vec3f(0.0);
-    let cover = ramp(0.3, 0.7, record.tag + (broad.tone - 1.0) * 2.4 * record.tag * (1.0 - record.tag) * 2.0);
+    let cover = ramp(0.3, 0.7, record.tag + 4.8 * (broad.tone - 1.0) * record.tag * (1.0 - record.tag));
     if cover < 1.0 {
         let sandy = record.material == SAND;
         let bent = point + vec3f(1.1 * broad.hue, 0.0, 0.0);
@@ -99,10 +101,9 @@ fn ground(record: Record, point: vec3f, pixel_m: f32) -> Surface {
         albedo = mix(albedo, linear_from_srgb(record.srgb) * tint * broad.tone, cover);
         slope = mix(slope, 0.8 * strength * turf.slope + 0.4 * broad.slope, cover);
     }
-    if point.y > 60.0 {
+    if point.y > MOUNTAIN_FOOT_M {
         // Mountains get finer crags than their mesh has, bare where steep and snowy where high.
-        let crag = rock_detail(point, record.normal, 620.0, 0.5 * pixel_m);
-        let alpine = ramp(60.0, 170.0, point.y);
+        let alpine = ramp(MOUNTAIN_FOOT_M, 170.0, point.y);
         slope = mix(slope, 2.0 * crag.slope, alpine);
         let level = bumped(record.normal, 0.7 * slope).y;
         let bare = alpine * ramp(0.0, 70.0, point.y - 160.0 + 330.0 * (0.8 - level));
@@ -115,17 +116,16 @@ fn ground(record: Record, point: vec3f, pixel_m: f32) -> Surface {
 }
 
 // Everything but ground. `point` and `normal` are in model space, and so is the result's normal.
-fn solid(record: Record, point: vec3f, normal: vec3f, pixel_m: f32) -> Surface {
+fn solid(record: Record, point: vec3f, normal: vec3f, pixel_m: f32, rock: Detail) -> Surface {
     let color = linear_from_srgb(record.srgb);
     let material = record.material;
     if material == LEAF {
         return Surface(color, normal, 0.7, 0.008, 0.3);
     }
-    if material == GLOSS || material == STEEL {
+    if material == GLOSS || material == STEEL || material == LAMP {
         return Surface(color, normal, 0.2, select(0.04, 0.75, material == STEEL), 0.15);
     }
     if material == ROCK {
-        let rock = rock_detail(point, normal, 2.9, pixel_m);
         return Surface(color * rock.tone * hue_shift(rock.hue, 0.22), bumped(normal, 1.3 * rock.slope), 0.8, 0.03, 1.0);
     }
 
@@ -171,4 +171,21 @@ fn solid(record: Record, point: vec3f, normal: vec3f, pixel_m: f32) -> Surface {
             return Surface(albedo, bumped(normal, sample.slope), 0.75, 0.03, f32(material != DRY_WOOD));
         }
     }
+}
+
+fn textured(record: Record, object: u32, world: vec3f, pixel_m: f32) -> Surface {
+    let is_ground = record.material <= PEBBLES;
+    let model_from_world = objects[object].model_from_world;
+    let point = select((model_from_world * vec4f(world, 1.0)).xyz, world, is_ground);
+    let normal = select(normalize((model_from_world * vec4f(record.normal, 0.0)).xyz), record.normal, is_ground);
+    var rock: Detail;
+    if record.material == ROCK || point.y > MOUNTAIN_FOOT_M {
+        rock = rock_detail(point, normal, select(2.9, 620.0, is_ground), select(1.0, 0.5, is_ground) * pixel_m);
+    }
+    if is_ground {
+        return ground(record, point, pixel_m, rock);
+    }
+    var surface = solid(record, point, normal, pixel_m, rock);
+    surface.normal = normalize((vec4f(surface.normal, 0.0) * model_from_world).xyz);
+    return surface;
 }

@@ -1,4 +1,6 @@
 // Lights the G-buffer, and writes the scene inputs that the water's graph reads.
+//
+// Software adapters run both sides of every branch, so each function that samples is called from one place only.
 
 @group(0) @binding(7) var gbuffer: texture_2d<u32>;
 @group(0) @binding(8) var gbuffer_depth: texture_depth_2d;
@@ -10,6 +12,9 @@
 @group(0) @binding(13) var scene_color: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(14) var scene_depth: texture_storage_2d<r32float, write>;
 @group(0) @binding(15) var scene_normal: texture_storage_2d<rgba16float, write>;
+
+// Wet reaches this far above the water.
+const WICKING_M: f32 = 0.07;
 
 fn sunlight(point: vec3f, normal: vec3f) -> f32 {
     let clip = view.shadow_from_world * vec4f(point + normal * 1.8 * view.shadow_texel_m, 1.0);
@@ -61,6 +66,9 @@ fn light(surface: Surface, record: Record, point: vec3f, towards_eye: vec3f) -> 
     if record.material == LEAF {
         ambient += 0.45 * view.ambient_color * vec3f(1.1, 1.0, 0.6) * sqrt(record.openness);
     }
+    // Things seen against a low sun or the moon would be bare silhouettes without a little more.
+    ambient += view.ambient_color * record.openness * (0.45 + 0.5 * view.moon) * ramp(0.35, 0.1, view.towards_light.y);
+    ambient += f32(record.material == LAMP) * 14.0 * view.moon;
     let metal = f32(record.material == STEEL);
     var color = surface.albedo * (1.0 - 0.85 * metal) * (sun * (facing + through) + ambient);
 
@@ -81,39 +89,33 @@ fn light(surface: Surface, record: Record, point: vec3f, towards_eye: vec3f) -> 
     return color;
 }
 
+fn wetted(dry: Surface, is_ground: bool, point: vec3f, water_m: f32) -> Surface {
+    let above_m = point.y - water_m;
+    let ragged_m = 0.012 * (sin(point.x * 9.0 + sin(point.z * 7.0)) + sin(point.z * 13.0 + point.x * 3.0));
+    let soft_m = select(0.025, 0.09, is_ground);
+    let wet = ramp(WICKING_M + soft_m, WICKING_M - soft_m, above_m + select(ragged_m, 0.0, is_ground));
+    // Well under water there is no film to shine, and the bed keeps most of its colour for the graph to tint.
+    let exposed = ramp(-0.9, -0.15, min(above_m, point.y + 0.15));
+    let soaked = wet * dry.porosity * mix(select(0.7, 0.25, is_ground), 1.0, exposed);
+    var surface = dry;
+    surface.albedo *= mix(vec3f(1.0), 0.36 + 0.3 * dry.albedo, soaked);
+    surface.roughness = mix(dry.roughness, min(dry.roughness, 0.3), wet * exposed);
+    surface.specular *= mix(1.0, exposed, wet);
+    return surface;
+}
+
 fn lit_surface(record: Record, point: vec3f, direction: vec3f, distance_m: f32) -> vec3f {
     // Between the short and the long axis of a slanted pixel: neither blurred nor sparkling.
     let slant = sqrt(max(abs(dot(direction, record.normal)), 0.02));
-    let pixel_m = (view.pixel_m + view.pixel_growth * distance_m) / slant;
-    var surface: Surface;
-    var object = 0u;
-    if record.material <= PEBBLES {
-        surface = ground(record, point, pixel_m);
-    } else {
-        object = u32(record.tag * 255.0 + 0.5);
-        let model_from_world = objects[object].model_from_world;
-        let model_normal = normalize((model_from_world * vec4f(record.normal, 0.0)).xyz);
-        surface = solid(record, (model_from_world * vec4f(point, 1.0)).xyz, model_normal, pixel_m);
-        surface.normal = normalize((vec4f(surface.normal, 0.0) * model_from_world).xyz);
+    let is_ground = record.material <= PEBBLES;
+    let object = select(u32(record.tag * 255.0 + 0.5), 0u, is_ground);
+    var surface = textured(record, object, point, (view.pixel_m + view.pixel_growth * distance_m) / slant);
+    var out_of_sight = 0.0;
+    if has(SEA_LEVEL) && surface.porosity > 0.0 {
+        surface = wetted(surface, is_ground, point, wet_height_m(object, point));
+        out_of_sight = ramp(-5.0, -22.0, point.y);
     }
-    if !has(SEA_LEVEL) {
-        return light(surface, record, point, -direction);
-    }
-
-    if surface.porosity > 0.0 {
-        let ragged = 0.012 * (sin(point.x * 9.0 + sin(point.z * 7.0)) + sin(point.z * 13.0 + point.x * 3.0));
-        let above_m = point.y - wet_height_m(object, point);
-        let soft_m = select(0.025, 0.09, record.material <= PEBBLES);
-        let wet = ramp(0.07 + soft_m, 0.07 - soft_m, above_m + select(ragged, 0.0, record.material <= PEBBLES));
-        // Well under water there is no film to shine, and the bed keeps most of its colour for the graph to tint.
-        let exposed = ramp(-0.9, -0.15, min(above_m, point.y + 0.15));
-        let soaked = wet * surface.porosity * mix(select(0.7, 0.25, record.material <= PEBBLES), 1.0, exposed);
-        surface.albedo *= mix(vec3f(1.0), 0.36 + 0.3 * surface.albedo, soaked);
-        surface.roughness = mix(surface.roughness, min(surface.roughness, 0.3), wet * exposed);
-        surface.specular *= mix(1.0, exposed, wet);
-    }
-    let color = mix(light(surface, record, point, -direction), abyss(), ramp(-5.0, -22.0, point.y));
-    return hazed(color, direction, distance_m);
+    return mix(light(surface, record, point, -direction), abyss(), out_of_sight);
 }
 
 @compute @workgroup_size(8, 8)
@@ -128,15 +130,17 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
     let point = unprojected.xyz / unprojected.w;
     let direction = select(normalize(point - view.eye), view.forward, view.pixel_m > 0.0);
 
-    var color: vec4f;
+    var seen: Seen;
     var normal = vec3f(0.0, 1.0, 0.0);
     if depth > 0.0 {
         let record = unpack_record(textureLoad(gbuffer, id.xy, 0).xy);
+        let distance_m = dot(point - view.eye, direction);
         normal = record.normal;
-        color = vec4f(lit_surface(record, point, direction, dot(point - view.eye, direction)), 1.0);
+        seen = Seen(lit_surface(record, point, direction, distance_m), distance_m * f32(has(SEA_LEVEL)));
     } else {
-        color = vec4f(backdrop(view.eye, direction), f32(!has(MIRRORED)));
+        seen = backdrop(direction);
     }
+    let color = vec4f(hazed(seen, direction), f32(depth > 0.0 || !has(MIRRORED)));
     textureStore(lit, id.xy, color);
     if has(KEEP_COLOR) {
         textureStore(scene_color, id.xy, color);

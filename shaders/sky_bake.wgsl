@@ -8,6 +8,7 @@ struct Bake {
     panorama_turn: f32,
     ambient_color: vec3f,
     first_column: u32,
+    fog_per_m: f32,
 }
 
 @group(0) @binding(0) var<uniform> bake: Bake;
@@ -27,6 +28,8 @@ const CLOUD_BASE_KM: f32 = 1.3;
 const CLOUD_DEPTH_KM: f32 = 1.25;
 const WEATHER_TILE_KM: f32 = 34.0;
 const EXTINCTION_PER_KM: f32 = 13.0;
+const CLEAR_FOG_PER_M: f32 = 3e-4;
+const MIST_DEPTH_M: f32 = 90.0;
 // Brighter than this, a panorama's texel is its sun, which the cube leaves out.
 const SKY_LIMIT: f32 = 6.0;
 
@@ -94,17 +97,20 @@ fn cumulus(direction: vec3f, fine_km: f32) -> vec4f {
 }
 
 fn cloudy_sky(direction: vec3f, fine_km: f32) -> vec4f {
-    var color = textureSampleLevel(clear_sky, dome_sampler, dome_uv(direction), 0.0).rgb;
+    let clear = textureSampleLevel(clear_sky, dome_sampler, dome_uv(direction), 0.0).rgb;
     if direction.y < 0.004 || bake.cloud_cover <= 0.0 {
-        return vec4f(color, 1.0);
+        return vec4f(clear, 1.0);
     }
     let high_km = direction.xz * distance_to_altitude_km(direction.y, 8.0);
     let wisp_uv = vec2f(dot(high_km, vec2f(0.8, 0.6)) / 190.0, dot(high_km, vec2f(-0.6, 0.8)) / 75.0);
     let wisps = ramp(0.5, 0.95, textureSampleLevel(weather, repeat_sampler, wisp_uv, 0.0).g);
     let veil = wisps * min(1.3 * bake.cloud_cover, 0.45) * ramp(0.03, 0.25, direction.y);
-    color = mix(color, 0.6 * bake.light_color + bake.ambient_color, veil);
+    let color = mix(clear, 0.6 * bake.light_color + bake.ambient_color, veil);
     let clouds = cumulus(direction, fine_km);
-    return vec4f(clouds.rgb + color * clouds.a, clouds.a * (1.0 - veil));
+    let cloudy = vec4f(clouds.rgb + color * clouds.a, clouds.a * (1.0 - veil));
+    // Mist lies low, so it hides the clouds near the horizon as it does the hills in front of them.
+    let through_mist = exp(-max(bake.fog_per_m - CLEAR_FOG_PER_M, 0.0) * MIST_DEPTH_M / direction.y);
+    return mix(vec4f(clear, 0.75), cloudy, through_mist);
 }
 
 @compute @workgroup_size(8, 8)

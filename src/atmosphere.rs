@@ -164,7 +164,7 @@ pub fn clear_sky(sky: &Sky) -> (Lighting, Vec<Vec3>) {
         ambient_color: ambient.lerp(gloom * 1.15, overcast) + Vec3::new(0.012, 0.02, 0.04) * night,
         cloud_light_color: cloud_light_color * (1.0 - 0.62 * overcast),
         disc_color: (1.0 - overcast)
-            * if is_moon { Vec3::new(1.05, 1.1, 1.12) * night } else { 22.0 * light_color },
+            * if is_moon { Vec3::new(0.92, 0.92, 0.86) * night } else { 22.0 * light_color },
         is_moon,
         stars: night * (1.0 - overcast),
     };

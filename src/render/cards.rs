@@ -14,7 +14,7 @@ use crate::texture::{Image, Level};
 
 const SIDE: u32 = 256;
 
-/// Each grows from the middle of its bottom edge (v = 1), except `Leaves`, which grows from its centre.
+/// Each grows up from its bottom edge (v = 1), except `Leaves`, which grows from its centre.
 #[derive(Clone, Copy)]
 pub enum Card {
     Leaves,
@@ -22,6 +22,8 @@ pub enum Card {
     /// A whole conifer, for the distance.
     Fir,
     Grass,
+    /// One side of a palm frond, whose rib runs up the left edge.
+    Frond,
 }
 
 struct Canvas {
@@ -110,21 +112,32 @@ impl Canvas {
         }
     }
 
+    fn frond(&mut self) {
+        self.stroke(Vec2::new(0.01, 1.3), Vec2::new(0.01, 0.0), 0.03, 0.55);
+        for leaflet in 0..25 {
+            let along = leaflet as f32 / 25.0;
+            let root = Vec2::new(0.0, 0.88 - 0.78 * along);
+            let reach = (0.3 + 0.7 * (3.0 * along.powf(0.7)).sin()) * self.random.range(0.85, 1.0);
+            let (sweep, tone) = (self.random.range(0.085, 0.12), self.random.range(0.45, 0.56));
+            self.stroke(root, root + Vec2::new(reach, -sweep), 0.0085, tone);
+        }
+    }
+
     fn grass(&mut self) {
-        for _ in 0..70 {
+        for _ in 0..46 {
             let across = self.random.range(-1.0, 1.0);
-            let root = Vec2::new(0.5 + 0.3 * across, 1.15);
-            let lean = 0.1 * across + self.random.range(-0.1, 0.1);
-            let height = self.random.range(0.55, 1.13) * (1.0 - 0.3 * across * across);
+            let root = Vec2::new(0.5 + 0.24 * across, 1.15);
+            let lean = 0.1 * across + self.random.range(-0.16, 0.16);
+            let height = self.random.range(0.4, 1.13) * (1.0 - 0.3 * across * across);
             let tone = self.random.range(0.42, 0.6);
-            self.stroke(root, root + Vec2::new(lean, -height), 0.007, tone);
+            self.stroke(root, root + Vec2::new(lean, -height), 0.0055, tone);
         }
     }
 }
 
 pub fn card_textures(gpu: &Gpu) -> Texture {
-    static PAINTED: LazyLock<[Image; 4]> = LazyLock::new(|| {
-        [Canvas::leaves, Canvas::bough, Canvas::fir, Canvas::grass].map(|paint| {
+    static PAINTED: LazyLock<[Image; 5]> = LazyLock::new(|| {
+        [Canvas::leaves, Canvas::bough, Canvas::fir, Canvas::grass, Canvas::frond].map(|paint| {
             let pixels = Level::from_pixel(SIDE, SIDE, [124, 128, 128, 0].into());
             let mut canvas = Canvas { pixels, random: Random(1) };
             paint(&mut canvas);

@@ -84,7 +84,7 @@ fn buoy() -> Model {
     }
     let top = Vec3::Y * 1.25;
     model.lathe(top, 12, &[[0.0, 0.0], [0.16, 0.0], [0.16, 0.03], [0.07, 0.04], [0.07, 0.08]], dark);
-    model.lathe(top, 12, &[[0.06, 0.08], [0.068, 0.14], [0.06, 0.2]], Material::Gloss.colored(0xf2c14a));
+    model.lathe(top, 12, &[[0.06, 0.08], [0.068, 0.14], [0.06, 0.2]], Material::Lamp.colored(0xf2b84a));
     model.lathe(top, 12, &[[0.08, 0.2], [0.0, 0.27]], dark);
     model
 }

@@ -12,7 +12,8 @@ use super::noise::{Random, lerp};
 use super::opaque::{Object, WetMark};
 use super::scenery::Scenery;
 use super::water::Water;
-use crate::compile::{Compiled, Parameters};
+use crate::compile::Compiled;
+use crate::graph::Camera;
 use crate::surface::{Floaters, Ground, Surface, SurfacePoint};
 
 /// The sizes of cell that the mesh may have round floaters.
@@ -104,21 +105,19 @@ impl Floating {
         &mut self,
         frame: &Frame,
         water: &Water,
-        parameters: &Parameters,
+        surface: &Surface,
         objects: &mut Vec<Object>,
     ) -> MeshNeeds {
-        let (Some(mut surface), seconds) = (water.surface.clone(), frame.seconds) else {
-            return MeshNeeds::default();
-        };
-        surface.set_parameters(parameters);
-        let identity = Identity(Arc::downgrade(&water.compiled), water.uniform_bytes(parameters, 0.0));
-        let survey = kept(&mut self.survey, identity, |_| Survey::of(&surface));
+        let seconds = frame.seconds;
+        let identity =
+            Identity(Arc::downgrade(&water.compiled), water.uniform_bytes(surface.parameters(), 0.0));
+        let survey = kept(&mut self.survey, identity, |_| Survey::of(surface));
         if self.has_shore {
-            objects[0].wet_mark = shore_mark(&mut survey.snapshots, &surface, seconds);
+            objects[0].wet_mark = shore_mark(&mut survey.snapshots, surface, seconds);
         }
         let placed = frame.scene.floaters.clone().unwrap_or_else(|| frame.scene.name.default_floaters());
         self.floaters.set(&placed);
-        self.floaters.advance_to(&surface, seconds);
+        self.floaters.advance_to(surface, seconds);
 
         let mut foci = Vec::new();
         for (floater, pose) in placed.iter().zip(self.floaters.poses()) {
@@ -126,10 +125,10 @@ impl Floating {
             objects.push(Object {
                 shape: Some(floater.shape),
                 world_from_model: Mat4::from_rotation_translation(pose.rotation, pose.position),
-                wet_mark: mark(&surface, pose.position.xz(), 2.0 * radius_m, 8, seconds),
+                wet_mark: mark(surface, pose.position.xz(), 2.0 * radius_m, 8, seconds),
             });
-            let at =
-                (rest_position(&surface, pose.position.xz(), seconds) / FOCUS_STEP_M).round() * FOCUS_STEP_M;
+            let rest = Some(surface.rest_xz(pose.position.xz(), seconds)).filter(|rest| rest.is_finite());
+            let at = (rest.unwrap_or(floater.at) / FOCUS_STEP_M).round() * FOCUS_STEP_M;
             let radius_m = radius_m + FINE_MARGIN_M + FOCUS_STEP_M;
             foci.push(Focus {
                 at: Vec3::new(at.x, 0.0, at.y),
@@ -142,10 +141,14 @@ impl Floating {
     }
 }
 
-/// Roughly where the water that is now at `xz` lies in the undisplaced mesh.
-fn rest_position(surface: &Surface, xz: Vec2, seconds: f64) -> Vec2 {
-    let closer = |rest: Vec2, _| rest + 0.8 * (xz - surface.particle(rest, seconds).position.xz());
-    Some((0..6).fold(xz, closer)).filter(|rest| rest.distance(xz) < 100.0).unwrap_or(xz)
+/// Lifts a camera that a wave would wash over.
+pub fn ride_over_waves(camera: &mut Camera, surface: &Surface, seconds: f64) {
+    let eye = camera.target + camera.backward() * camera.distance_m;
+    let water_m = surface.height(eye.xz(), seconds);
+    let lift_m = water_m + (0.6 * water_m).clamp(0.0, 1.0) + 0.2 - eye.y;
+    if (0.0..100.0).contains(&lift_m) && !camera.orthographic {
+        camera.target.y += lift_m;
+    }
 }
 
 /// The water's height over a square.

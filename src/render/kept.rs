@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Mat4, UVec2, Vec2, Vec3};
 use wgpu::TextureUsages;
 
-use super::floating::{Floating, MeshNeeds};
+use super::floating::{Floating, MeshNeeds, ride_over_waves};
 use super::grid::Grid;
 use super::opaque::{Object, Opaque, ShadowMap, Stage, WetMark};
 use super::passes::{Passes, ScenePasses, WaterPass};
@@ -86,8 +86,8 @@ pub struct Kept {
 pub struct KeptScene {
     stage: Slot<SceneName, Stage>,
     shadows: Slot<(SceneName, u32), ShadowMap>,
-    pub targets: Slot<(UVec2, Copies), Targets>,
-    mirror: Slot<UVec2, Targets>,
+    pub targets: Slot<(SceneName, UVec2, Copies), Targets>,
+    mirror: Slot<(SceneName, UVec2), Targets>,
 }
 
 /// What follows from a frame's description.
@@ -110,7 +110,11 @@ impl Kept {
         let shown = shown.filter(|(water, _)| water.compiled.geometry == name.geometry());
         let (water, is_flat) = (shown.map(|(water, _)| &**water), name == SceneName::Flat);
         let side_m = water.map_or(frame.document.size_m, |water| water.compiled.size_m) as f32;
-        let camera = frame.camera(&mut self.files)?;
+        let mut camera = frame.camera(&mut self.files)?;
+        let surface = shown.and_then(|(water, parameters)| water.surface(parameters));
+        if let Some(surface) = &surface {
+            ride_over_waves(&mut camera, surface, frame.seconds);
+        }
         let view = if is_flat {
             View::flat(side_m)
         } else {
@@ -130,8 +134,9 @@ impl Kept {
             SceneName::Sphere => Triangles::Sphere { towards_eye: camera.backward() },
             SceneName::Mesh => Triangles::File(frame.mesh_file()?),
             _ => {
-                let needs =
-                    shown.map(|(water, parameters)| floating.advance(frame, water, parameters, &mut objects));
+                let needs = shown
+                    .zip(surface)
+                    .map(|((water, _), surface)| floating.advance(frame, water, &surface, &mut objects));
                 let MeshNeeds { foci, wave_reach_m } = needs.unwrap_or_default();
                 let grid = water_mesh::grid(&camera, &view, size.y, &foci);
                 Triangles::Plane {
@@ -175,7 +180,7 @@ impl Kept {
             sun_color: light.light_color,
             orthographic: view.orthographic.into(),
             ambient_color: light.ambient_color,
-            fog_per_m: fog_per_m(sky),
+            fog_per_m: if is_flat { 0.0 } else { fog_per_m(sky) },
             viewport_px: size.as_vec2(),
             near_m: view.near_m,
             far_m: view.far_m,
@@ -209,7 +214,7 @@ impl KeptScene {
         let (name, reads) = (frame.scene.name, |read| shot.water.is_some_and(|water| water.reads(read)));
         gpu.submit(|encoder| sky.reveal(gpu, encoder, &shot.view));
 
-        let shadow_texels = if frame.size[1] > 400 { 2048 } else { 1024 };
+        let shadow_texels = if size.y > 400 { 2048 } else { 1024 };
         // In steps of half an octave, so that zooming seldom redraws the scenery's shadows.
         let reach_m = (0.5 * (2.0 * (2.2 * camera.distance_m).clamp(8.0, 256.0).log2()).round()).exp2();
         let shadow_view = View::shadow(sky.lighting.towards_light, camera.target, reach_m, shadow_texels);
@@ -222,15 +227,15 @@ impl KeptScene {
             normal: reads(SceneRead::Normal),
         };
         let mirror_size = if frame.samples < 2 { size / 2 } else { size };
-        let make_mirror = |&size: &UVec2| Targets::new(gpu, size, Copies::default());
+        let make_mirror = |&(_, size): &_| Targets::new(gpu, size, Copies::default());
         ScenePasses {
             opaque: Opaque::new(gpu, stage, sky, shadows, shadow_view, fog_per_m(&frame.scene.sky), objects),
-            targets: kept(&mut self.targets, (size, copies), |&(size, copies)| {
+            targets: kept(&mut self.targets, (name, size, copies), |&(_, size, copies)| {
                 Targets::new(gpu, size, copies)
             }),
             mirror: reads(SceneRead::Reflection)
                 .then_some(&mut self.mirror)
-                .map(|slot| &*kept(slot, mirror_size, make_mirror)),
+                .map(|slot| &*kept(slot, (name, mirror_size), make_mirror)),
         }
     }
 }

@@ -32,10 +32,12 @@ pub enum Material {
     WornPaint,
     /// Wood along z that the water cannot reach, as inside a hull.
     DryWood,
+    /// Glass that shines at night.
+    Lamp,
 }
 
 impl Material {
-    pub const COUNT: usize = Self::DryWood as usize + 1;
+    pub const COUNT: usize = Self::Lamp as usize + 1;
 
     pub fn layers(self) -> &'static [Layer] {
         match self {
@@ -44,7 +46,7 @@ impl Material {
             Self::Rock | Self::Paving | Self::WornPaint => &[Layer::Rock],
             Self::WoodX | Self::WoodY | Self::WoodZ | Self::PaintedWood | Self::DryWood => &[Layer::Wood],
             Self::Tiles => &[Layer::Tiles],
-            Self::Gloss | Self::Leaf | Self::Steel => &[],
+            Self::Gloss | Self::Leaf | Self::Steel | Self::Lamp => &[],
         }
     }
 
@@ -141,7 +143,20 @@ impl Model {
             .extend((2..corners.len() as u32).flat_map(|last| [first, first + last - 1, first + last]));
     }
 
-    /// A card that stands on `base`, reaching `up` and `across` to either side. `shade` gives each corner its normal and paint.
+    /// A card bent in `rows` steps along v. `corner` gives the position, normal and paint at a UV.
+    pub fn bent_card(&mut self, card: Card, rows: u32, corner: impl Fn(Vec2) -> (Vec3, Vec3, Paint)) {
+        let first = self.vertices.len() as u32;
+        for index in 0..2 * (rows + 1) {
+            let uv = Vec2::new((index % 2) as f32, (index / 2) as f32 / rows as f32);
+            let (position, normal, paint) = corner(uv);
+            let index = self.vertex(position, normal, paint);
+            self.vertices[index as usize].card = [card as u8, unorm(uv.x), unorm(uv.y)];
+        }
+        self.card_indices.extend(lattice_indices(first, 1, rows));
+    }
+
+    /// A flat card that stands on `base`, reaching `up` and `across` to either side.
+    /// `shade` gives each corner its normal and paint.
     pub fn card(
         &mut self,
         card: Card,
@@ -150,14 +165,11 @@ impl Model {
         across: Vec3,
         shade: impl Fn(Vec3) -> (Vec3, Paint),
     ) {
-        let first = self.vertices.len() as u32;
-        for [u, v] in [[0, 0], [1, 0], [0, 1], [1, 1]] {
-            let corner = base + across * (f32::from(2 * u) - 1.0) + up * f32::from(1 - v);
+        self.bent_card(card, 1, |uv| {
+            let corner = base + across * (2.0 * uv.x - 1.0) + up * (1.0 - uv.y);
             let (normal, paint) = shade(corner);
-            let index = self.vertex(corner, normal, paint);
-            self.vertices[index as usize].card = [card as u8, u, v];
-        }
-        self.card_indices.extend(lattice_indices(first, 1, 1));
+            (corner, normal, paint)
+        });
     }
 
     /// A smooth sheet through `point(u, v)` for u and v in 0..1. It faces dP/dv x dP/du.

@@ -7,14 +7,14 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec3, Vec4};
-use wgpu::{BufferUsages, LoadOp, TextureUsages};
+use wgpu::{BufferUsages, LoadOp};
 
 use super::cards::card_textures;
 use super::floater_models::FloaterMeshes;
 use super::materials::detail_textures;
 use super::model::Model;
 use super::pipelines::{Kernel, Raster, Sampler};
-use super::resources::{DEPTH_FORMAT, DRAWN, IndexedMesh, Texture, render_pass};
+use super::resources::{COPIED, DEPTH_FORMAT, DRAWN, IndexedMesh, Texture, render_pass};
 use super::scenery::Scenery;
 use super::sky::BakedSky;
 use super::targets::Targets;
@@ -136,8 +136,7 @@ pub struct ShadowMap {
 
 impl ShadowMap {
     pub fn new(gpu: &Gpu, side: u32) -> Self {
-        let usage = DRAWN | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-        let map = || gpu.texture("shadows", UVec2::splat(side), DEPTH_FORMAT, usage);
+        let map = || gpu.texture("shadows", UVec2::splat(side), DEPTH_FORMAT, DRAWN | COPIED);
         Self { scenery: map(), with_floaters: map(), drawn_for: None }
     }
 }
@@ -246,28 +245,47 @@ impl<'a> Opaque<'a> {
         if self.floaters.is_empty() {
             return;
         }
-        let (from, to) = (&map.scenery.raw, &map.with_floaters.raw);
-        encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
+        map.scenery.copy_to(encoder, &map.with_floaters);
         let mut pass = render_pass(encoder, None, Some(map.with_floaters.depth_attachment(LoadOp::Load)));
         self.prepare(&mut pass, Raster::Shadow, view);
         self.stage.floaters.draw(&mut pass, &self.floaters);
     }
 
+    fn draw_gbuffer(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &View,
+        mirrored: bool,
+        targets: &Targets,
+    ) {
+        let (raster, lowest_m) =
+            if mirrored { (Raster::AboveWater, 0.0) } else { (Raster::GBuffer, f32::MIN) };
+        let Targets { gbuffer, depth, backup, .. } = targets;
+        let draw = |encoder: &mut wgpu::CommandEncoder, floaters: &[_], scenery: bool| {
+            // Depth tells which pixels hold a record, so the G-buffer needs no clearing.
+            let depth = depth.depth_attachment(if scenery { LoadOp::Clear(0.0) } else { LoadOp::Load });
+            let mut pass = render_pass(encoder, Some(gbuffer.color_attachment(LoadOp::Load)), Some(depth));
+            self.prepare(&mut pass, raster, view);
+            self.stage.floaters.draw(&mut pass, floaters);
+            if scenery {
+                self.draw_scenery(&mut pass, view, lowest_m, Raster::Cards);
+            }
+        };
+        let Some(backup) = backup else { return draw(encoder, &self.floaters, true) };
+        let pairs = [(gbuffer, &backup.gbuffer), (depth, &backup.depth)];
+        if backup.view.replace(Some(*view)) == Some(*view) {
+            pairs.iter().for_each(|(target, saved)| saved.copy_to(encoder, target));
+        } else {
+            draw(encoder, &[], true);
+            pairs.iter().for_each(|(target, saved)| target.copy_to(encoder, saved));
+        }
+        draw(encoder, &self.floaters, false);
+    }
+
     /// Draws and lights the scene or, if `mirrored`, its reflection in the water plane.
     pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, view: &View, mirrored: bool, targets: &Targets) {
-        let (view, raster, lowest_m) = match mirrored {
-            true => (&view.mirrored(), Raster::AboveWater, 0.0),
-            false => (view, Raster::GBuffer, f32::MIN),
-        };
-        // Depth tells which pixels hold a record, so the G-buffer needs no clearing.
-        let color = targets.gbuffer.color_attachment(LoadOp::Load);
-        let mut pass =
-            render_pass(encoder, Some(color), Some(targets.depth.depth_attachment(LoadOp::Clear(0.0))));
-        self.prepare(&mut pass, raster, view);
-        self.stage.floaters.draw(&mut pass, &self.floaters);
-        self.draw_scenery(&mut pass, view, lowest_m, Raster::Cards);
-        drop(pass);
-
+        let view = &if mirrored { view.mirrored() } else { *view };
+        self.draw_gbuffer(encoder, view, mirrored, targets);
         let gpu = self.gpu;
         let uniform = gpu.uniform(self.shading(view, mirrored, targets));
         let resources = [

@@ -117,7 +117,6 @@ impl Post {
             vec![(0, uniform.as_entire_binding()), (1, source.binding()), (6, self.encoded.binding())];
         resources.extend(matches!(kernel, Kernel::Finish).then(|| (2, gpu.sampler(Sampler::Clamp))));
         gpu.dispatch(encoder, gpu.kernel(kernel), source.size().extend(1), &resources);
-        let (from, to) = (&self.encoded.raw, &self.picture.raw);
-        encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
+        self.encoded.copy_to(encoder, &self.picture);
     }
 }

@@ -12,6 +12,7 @@ pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 pub const COMPUTED: TextureUsages = TextureUsages::STORAGE_BINDING.union(TextureUsages::TEXTURE_BINDING);
 /// Drawn to, then sampled.
 pub const DRAWN: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
+pub const COPIED: TextureUsages = TextureUsages::COPY_SRC.union(TextureUsages::COPY_DST);
 /// Uploaded, then sampled.
 pub const UPLOADED: TextureUsages = TextureUsages::COPY_DST.union(TextureUsages::TEXTURE_BINDING);
 
@@ -37,6 +38,10 @@ impl Texture {
 
     pub fn size(&self) -> UVec2 {
         UVec2::new(self.raw.width(), self.raw.height())
+    }
+
+    pub fn copy_to(&self, encoder: &mut wgpu::CommandEncoder, other: &Self) {
+        encoder.copy_texture_to_texture(self.raw.as_image_copy(), other.raw.as_image_copy(), self.raw.size());
     }
 
     pub fn color_attachment(&self, load: wgpu::LoadOp<wgpu::Color>) -> wgpu::RenderPassColorAttachment<'_> {

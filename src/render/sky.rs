@@ -15,7 +15,7 @@ use super::panorama::Panorama;
 use super::pipelines::{Kernel, Sampler};
 use super::resources::{COMPUTED, HDR_FORMAT, Shape, Texture, UPLOADED};
 use super::{Gpu, View};
-use crate::atmosphere::{CLEAR_SKY_SIZE, Lighting, clear_sky};
+use crate::atmosphere::{CLEAR_SKY_SIZE, Lighting, clear_sky, fog_per_m};
 use crate::graph::Sky;
 
 const WEATHER_SIDE: u32 = 256;
@@ -51,6 +51,8 @@ struct BakeUniform {
     panorama_turn: f32,
     ambient_color: Vec3,
     first_column: u32,
+    fog_per_m: f32,
+    padding: [u32; 3],
 }
 
 struct Clouds {
@@ -111,6 +113,8 @@ impl BakedSky {
             panorama_turn: sky.turn_deg / 360.0,
             ambient_color: lighting.ambient_color,
             first_column: 0,
+            fog_per_m: fog_per_m(sky),
+            padding: [0; 3],
         };
         // The cube is the same at every picture size, so that a mip always means the same blur.
         let shape = Shape { size: UVec3::new(256, 256, 6), mips: 7, view: TextureViewDimension::Cube };

@@ -1,11 +1,13 @@
 //! The textures that one view of the scene is drawn into.
 
+use std::cell::Cell;
+
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::Gpu;
 use super::pipelines::GBUFFER_FORMAT;
-use super::resources::{COMPUTED, DEPTH_FORMAT, DRAWN, HDR_FORMAT, Texture};
+use super::resources::{COMPUTED, COPIED, DEPTH_FORMAT, DRAWN, HDR_FORMAT, Texture};
+use super::{Gpu, View};
 
 /// Which copies of the opaque scene the water's graph reads.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -15,7 +17,15 @@ pub struct Copies {
     pub normal: bool,
 }
 
+/// The G-buffer and depth of the scenery alone. A software adapter copies them far faster than it draws them.
+pub struct Backup {
+    pub gbuffer: Texture,
+    pub depth: Texture,
+    pub view: Cell<Option<View>>,
+}
+
 pub struct Targets {
+    pub backup: Option<Backup>,
     pub gbuffer: Texture,
     pub depth: Texture,
     /// The lit scene, which the water is then drawn over.
@@ -32,9 +42,13 @@ impl Targets {
         let copy = |label, wanted, format| {
             gpu.texture(label, if wanted { size } else { UVec2::ONE }, format, COMPUTED)
         };
+        let drawn = |format| gpu.texture("G-buffer", size, format, DRAWN | COPIED);
+        let backup =
+            || Backup { gbuffer: drawn(GBUFFER_FORMAT), depth: drawn(DEPTH_FORMAT), view: Cell::new(None) };
         Self {
-            gbuffer: gpu.texture("G-buffer", size, GBUFFER_FORMAT, DRAWN),
-            depth: gpu.texture("depth", size, DEPTH_FORMAT, DRAWN | TextureUsages::COPY_SRC),
+            backup: gpu.is_software().then(backup),
+            gbuffer: drawn(GBUFFER_FORMAT),
+            depth: drawn(DEPTH_FORMAT),
             lit: gpu.texture("lit", size, HDR_FORMAT, COMPUTED | DRAWN | TextureUsages::COPY_SRC),
             copies,
             scene_color: copy("scene colour", copies.color, HDR_FORMAT),

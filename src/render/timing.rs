@@ -76,17 +76,18 @@ impl Timer {
 /// Chooses a [`super::Frame::scale`] that keeps a live preview responsive on a slow adapter.
 pub struct AutoScale {
     step: usize,
+    budget_ms: f64,
     recent_ms: Vec<f64>,
 }
 
 impl AutoScale {
-    const SCALES: [f32; 6] = [1.0, 0.8, 0.64, 0.5, 0.4, 0.3];
-    const BUDGET_MS: f64 = 70.0;
+    const SCALES: [f32; 5] = [1.0, 0.8, 0.64, 0.5, 0.4];
     /// Enough frames for their median to ignore one that also baked the sky or compiled a shader.
     const FRAMES: usize = 5;
 
     pub fn new(gpu: &Gpu) -> Self {
-        Self { step: if gpu.is_software() { 3 } else { 0 }, recent_ms: Vec::new() }
+        let (step, budget_ms) = if gpu.is_software() { (3, 100.0) } else { (0, 30.0) };
+        Self { step, budget_ms, recent_ms: Vec::new() }
     }
 
     /// Takes the time of the last frame, and returns the scale for the next.
@@ -95,9 +96,9 @@ impl AutoScale {
         if self.recent_ms.len() == Self::FRAMES {
             let typical_ms = median(&mut self.recent_ms);
             self.recent_ms.clear();
-            if typical_ms > Self::BUDGET_MS {
+            if typical_ms > self.budget_ms {
                 self.step = (self.step + 1).min(Self::SCALES.len() - 1);
-            } else if typical_ms < 0.5 * Self::BUDGET_MS {
+            } else if typical_ms < 0.5 * self.budget_ms {
                 // A step up costs at most 1.8 times as much, so it does not overshoot.
                 self.step = self.step.saturating_sub(1);
             }

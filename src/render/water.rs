@@ -31,7 +31,7 @@ struct Pipeline {
 pub struct Water {
     pub compiled: Arc<Compiled>,
     /// For level water.
-    pub surface: Option<Surface>,
+    surface: Option<Surface>,
     frame_program: FrameProgram,
     pipeline: Arc<Pipeline>,
     /// In the shader's order.
@@ -87,6 +87,13 @@ impl Water {
             Ok(Err(cause)) | Err(RenderError::Gpu(cause)) => Err(refused(cause)),
             Err(error) => Err(error),
         }
+    }
+
+    /// `None` unless the water is level.
+    pub fn surface(&self, parameters: &Parameters) -> Option<Surface> {
+        let mut surface = self.surface.clone()?;
+        surface.set_parameters(parameters);
+        Some(surface)
     }
 
     pub fn reads(&self, read: SceneRead) -> bool {

@@ -70,7 +70,7 @@ pub fn upload<V: Pod>(gpu: &Gpu, (vertices, indices): &(Vec<V>, Vec<u32>), edges
 /// A grid whose cells look about equally large all over the picture, and are fine at `floaters`.
 pub fn grid(camera: &Camera, view: &View, picture_height: u32, floaters: &[Focus]) -> Grid {
     // Small triangles are slow to shade, so a small picture gets fewer. Normals come per pixel regardless.
-    let cell_per_height = 0.034 * (540.0 / picture_height as f32).clamp(1.0, 2.0);
+    let cell_per_height = 0.034 * (540.0 / picture_height as f32).clamp(1.0, 2.5);
     let cell = cell_per_height * view.height_m();
     let seen = match view.orthographic {
         true => Focus {

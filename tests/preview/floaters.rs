@@ -107,3 +107,9 @@ fn a_floater_can_be_picked_carried_and_dropped() {
     }
     assert!(preview.floater_poses()[0].position.abs_diff_eq(Vec3::new(1.5, 0.0, 0.0), 0.15));
 }
+
+#[test]
+fn a_wave_does_not_wash_over_the_camera() {
+    let nodes = json!({ "out": { "type": "output", "inputs": { "offset": [0, 6, 0] } } });
+    assert!(drawn(&document(one("ball", 5.0), nodes), [8, 8]).view().unwrap().eye().y > 6.0);
+}

@@ -155,16 +155,39 @@ fn frames_are_timed_and_can_be_scaled_down() {
     assert!(preview.measure_ms(&Frame { scale: 0.5, ..Frame::new(&document, [64, 32]) }, 3).unwrap() > 0.0);
     assert_eq!(preview.read_image().unwrap().dimensions(), (32, 16));
 
-    for full_size_ms in [5.0, 100.0, 200.0, 500.0] {
+    let budget_ms = if GPU.is_software() { 100.0 } else { 30.0 };
+    for full_size_ms in [0.1, 1.4, 3.0, 6.0].map(|share| share * budget_ms) {
         let (mut auto, mut scales) = (AutoScale::new(&GPU), vec![1.0_f32]);
         for frame in 0..100 {
             scales.push(auto.update(Some(full_size_ms * f64::from(scales[frame]).powi(2))));
         }
         let frame_ms = full_size_ms * f64::from(scales[100]).powi(2);
         assert!(
-            frame_ms <= 70.0
-                && (frame_ms >= 35.0 || scales[100] == 1.0)
+            frame_ms <= budget_ms
+                && (frame_ms >= 0.5 * budget_ms || scales[100] == 1.0)
                 && scales[50..].iter().all(|&scale| scale == scales[100])
         );
     }
+}
+
+#[test]
+fn a_frame_does_not_depend_on_those_before_it() {
+    let nodes = json!({
+        "waves": { "type": "gerstner4" },
+        "mirror": { "type": "planar_reflection" },
+        "out": { "type": "output", "inputs": { "color": "mirror", "offset": "waves" } },
+    });
+    let floaters = json!([{ "shape": "boat", "mode": "ride" }]);
+    let in_scene =
+        |name: &str| document(json!({ "name": name, "camera": {}, "floaters": floaters }), nodes.clone());
+    let (sea, shore) = (in_scene("sea"), in_scene("shore"));
+    let picture_after = |earlier: &[(&Document, f64)]| {
+        let mut preview = Preview::new(&GPU);
+        show(&mut preview, &shore);
+        for &(document, seconds) in earlier.iter().chain(&[(&shore, 5.0)]) {
+            preview.draw(&Frame { seconds, ..Frame::new(document, [96, 54]) }).unwrap();
+        }
+        preview.read_image().unwrap()
+    };
+    assert!(picture_after(&[]) == picture_after(&[(&sea, 1.0), (&shore, 9.0), (&shore, 4.1)]));
 }

@@ -32,36 +32,30 @@ pub fn palm(foot: Vec3, height_m: f32, lean: Vec3, random: &mut Random) -> Model
     let bark = Material::Rock.colored(0x93826a);
     model.tube(7, if near { 24 } else { 5 }, bark, |along| {
         let ring = if near { 0.012 * (along * 12.0 * TAU).cos() } else { 0.0 };
-        (spine(along), 0.1 + 0.05 * (1.0 - along) + 0.1 * (1.0 - along).powi(10) + ring)
+        (spine(along), 0.085 + 0.05 * (1.0 - along) + 0.09 * (1.0 - along).powi(10) + ring)
     });
-    let (fronds, leaflets) = if near { (24, 28) } else { (17, 10) };
+    let (fronds, bends) = if near { (26, 6) } else { (18, 3) };
     for frond in 0..fronds {
         let age = frond as f32 / fronds as f32;
         let (outward, rise) = (level(2.4 * frond as f32 + random.range(0.0, 0.5)), lerp(1.25, -0.45, age));
-        let (length_m, side) = (random.range(2.5, 3.2), outward.cross(Vec3::Y));
+        let (length_m, side) = (random.range(2.7, 3.4), outward.cross(Vec3::Y));
         let rib = |along: f32| {
             spine(1.0) + (outward * rise.cos() + Vec3::Y * (rise.sin() - 0.5 * along)) * along * length_m
         };
         let leaf = Material::Leaf
-            .colored(0x557d2f)
+            .colored(0x4d732d)
             .mixed(color(0x9a9440), age.powi(4))
             .brightened(random.range(0.85, 1.1));
-        for index in 0..leaflets {
-            let along = lerp(0.12, 0.98, index as f32 / leaflets as f32);
-            let base = [rib(along), rib(along + 1.25 / leaflets as f32)];
-            let (forward, reach_m) =
-                ((base[1] - base[0]).normalize(), 0.2 + 0.62 * (3.0 * along.powf(0.7)).sin());
-            for side in [side, -side] {
-                let tip = base[0]
-                    + (side + forward * 0.55 - Vec3::Y * random.range(0.3, 0.8)).normalize() * reach_m;
-                blade(
-                    &mut model,
-                    base,
-                    tip,
+        for side in [side, -side] {
+            let leaflet = (side - Vec3::Y * (random.range(0.2, 0.5) + 0.6 * age)).normalize() * 0.8;
+            model.bent_card(Card::Frond, bends, |uv| {
+                let openness = lerp(0.55, 1.0, uv.x.max(1.0 - uv.y)) - 0.25 * age;
+                (
+                    rib(1.0 - uv.y) + leaflet * uv.x,
                     Vec3::Y + 0.6 * side + 0.4 * outward,
-                    leaf.shaded(1.0 - 0.3 * age),
-                );
-            }
+                    leaf.shaded(openness),
+                )
+            });
         }
     }
     model
@@ -89,7 +83,7 @@ pub fn conifer(foot: Vec3, height_m: f32, random: &mut Random) -> Model {
         return model;
     }
     model.tube(5, 1, Material::WoodY.colored(0x54463a).shaded(0.5), |along| {
-        (foot + Vec3::Y * (0.6 * along * height_m - 0.5), height_m * lerp(0.016, 0.008, along))
+        (foot + Vec3::Y * (0.3 * along * height_m - 0.5), height_m * lerp(0.016, 0.01, along))
     });
     let boughs = (prominence * 450.0).clamp(50.0, 130.0) as u32;
     for bough in 0..boughs {
@@ -189,7 +183,7 @@ pub fn tuft(foot: Vec3, height_m: f32, hex: u32, random: &mut Random) -> Model {
         let across = level(heading + TAU * turn as f32 / 3.0);
         let up = (Vec3::Y + 0.3 * across.cross(Vec3::Y)) * height_m * random.range(0.8, 1.1);
         model.card(Card::Grass, foot - Vec3::Y * 0.05, up, across * 0.85 * height_m, |point| {
-            (Vec3::Y + 0.4 * (point - foot), paint.shaded(lerp(0.45, 1.0, (point.y - foot.y) / height_m)))
+            (Vec3::Y + 0.4 * (point - foot), paint.shaded(lerp(0.3, 0.95, (point.y - foot.y) / height_m)))
         });
     }
     model

@@ -81,7 +81,7 @@ fn terrace(random: &mut Random) -> Model {
             - HALF_SIZE_M
             - TERRACE_M;
         if outside_m(at) > 0.5 {
-            let paint = Material::Paving.colored(0xc4b49a).brightened(random.range(0.95, 1.03));
+            let paint = Material::Paving.colored(0xbcae96).brightened(random.range(0.93, 1.03));
             let size = Vec3::new(SLAB_M - 0.006, 0.2, SLAB_M - 0.006);
             model.block(Vec3::new(at.x, DECK_M - 0.11, at.y), size, Quat::IDENTITY, paint);
         }
@@ -93,7 +93,7 @@ fn terrace(random: &mut Random) -> Model {
             let beyond = Vec2::select(at.abs().cmpgt(HALF_SIZE_M), Vec2::ONE, Vec2::ZERO);
             // Each stone overhangs the water a little.
             let (at, size) = (at - at.signum() * beyond * 0.02, 0.496 + beyond * 0.04);
-            let paint = Material::Paving.colored(0xd9d3c6).brightened(random.range(0.97, 1.02));
+            let paint = Material::Paving.colored(0xcfc9bd).brightened(random.range(0.97, 1.02));
             model.block(
                 Vec3::new(at.x, DECK_M - 0.02, at.y),
                 Vec3::new(size.x, 0.09, size.y),

@@ -50,7 +50,7 @@ pub fn build() -> Scenery {
         wanted.then(|| rock(foot, lerp(0.12, 0.62, random.unit().powi(3)), stone, random))
     });
     scenery.scatter(7000, [0.0, -4.0], 22.0, |foot, random| {
-        (0.35..1.35).contains(&foot.y).then(|| tuft(foot, random.range(0.3, 0.65), 0x667f38, random))
+        (0.35..1.35).contains(&foot.y).then(|| tuft(foot, random.range(0.3, 0.65), 0x5d7636, random))
     });
     scenery.scatter(1300, [0.0, -25.0], 70.0, |foot, random| {
         let clear_of_bridge = (foot.z + 15.0).abs() > 2.5;
