@@ -30,6 +30,9 @@ pub struct Args {
 /// Enough for a batch to run at full speed.
 const BUFFER_BYTES: usize = 1 << 20;
 const LONGEST_LINE_BYTES: usize = 4096;
+const LINE_ENDS: [char; 2] = ['\n', '\r'];
+/// What spreadsheets put between cells.
+const SEPARATORS: [char; 2] = [',', ';'];
 const POINTS_A_TASK: usize = 1024;
 
 type Answer<'a> = Box<dyn Fn(&[Vec2]) -> Outcome<Vec<SurfacePoint>> + 'a>;
@@ -49,10 +52,11 @@ pub fn run(args: Args) -> Outcome {
         let _ = decoder.decode_to_string(bytes, &mut text, is_last);
         input.consume(byte_count);
 
-        let unfinished = text.rsplit('\n').next().unwrap_or_default().len();
-        let end = text.len() - if is_last || unfinished > LONGEST_LINE_BYTES { 0 } else { unfinished };
+        // A final CR may be half of a CRLF.
+        let whole = text.strip_suffix('\r').unwrap_or(&text).rfind(LINE_ENDS).map_or(0, |last| last + 1);
+        let end = if is_last || text.len() - whole > LONGEST_LINE_BYTES + 1 { text.len() } else { whole };
         let (mut points, mut line_numbers) = (Vec::new(), Vec::new());
-        let read = text[..end].lines().try_for_each(|line| {
+        let read = text[..end].replace("\r\n", "\n").split_terminator(LINE_ENDS).try_for_each(|line| {
             lines_read += 1;
             points.extend(parse_point(line)?);
             line_numbers.resize(points.len(), lines_read);
@@ -102,14 +106,15 @@ fn parse_point(line: &str) -> Result<Option<Vec2>, String> {
     if line.len() > LONGEST_LINE_BYTES {
         return Err(format!("it is longer than {LONGEST_LINE_BYTES} bytes"));
     }
-    let line = line.trim();
+    let line = line.trim_end_matches(|c: char| SEPARATORS.contains(&c) || c.is_whitespace()).trim_start();
     if line.is_empty() {
         return Ok(None);
     }
-    let is_single =
-        |field: &str| !field.is_empty() && !field.contains(|c: char| c == ',' || c.is_whitespace());
-    let fields = line.split_once(',').or_else(|| line.split_once(char::is_whitespace));
-    match fields.map(|(x, z)| (x.trim(), z.trim())) {
+    let is_single = |field: &str| {
+        !field.is_empty() && !field.contains(|c: char| SEPARATORS.contains(&c) || c.is_whitespace())
+    };
+    let fields = line.split_once(SEPARATORS).or_else(|| line.split_once(char::is_whitespace));
+    match fields.map(|(x, z)| (x.trim().trim_matches('"'), z.trim().trim_matches('"'))) {
         Some((x, z)) if is_single(x) && is_single(z) => Ok(Some(Vec2::new(parse_f32(x)?, parse_f32(z)?))),
         _ => Err(format!("expected two numbers, x and z, but found {line:?}")),
     }

@@ -51,6 +51,7 @@ fn it_reads_lines_as_people_write_them() {
     let clean = sample(&[], "1 2\n-3.5 40\n5 6\n7 8\n").stdout;
     assert_eq!(clean.lines().count(), 4);
     assert_eq!(sample(&[], "\u{feff}1,2\r\n\r\n  -3.5 ,\t4e1 \r\n+5\t\t6.\n \n7   8").stdout, clean);
+    assert_eq!(sample(&[], "\"1\",\"2\"\r-3.5;40\r,\r5,6,\r7 8\r").stdout, clean);
     let nothing = sample(&[], "");
     assert_eq!((nothing.status, nothing.stdout.as_str()), (Some(0), ""));
 }
@@ -74,7 +75,7 @@ fn it_reads_utf_16_and_lines_that_arrive_in_pieces() {
 #[test]
 fn it_names_the_line_that_it_cannot_read_after_answering_those_before() {
     let long = "1".repeat(5000);
-    for bad in ["1", "1 2 3", "1,5 2,5", "1,,2", "x z", "nan 0", "1e39 0", &long] {
+    for bad in ["1", "1 2 3", "1,5 2,5", "1,,2", "1,5;2,5", "1,", "x z", "nan 0", "1e39 0", &long] {
         let ran = sample(&[], &format!("0 0\n\n{bad}\n1 1\n"));
         assert_eq!((ran.status, ran.stdout.lines().count()), (Some(1), 1), "{bad}");
         assert!(ran.stderr.contains("line 3: "), "{}", ran.stderr);
