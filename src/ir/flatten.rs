@@ -73,20 +73,22 @@ impl<'a> Flattener<'a> {
         );
         for value in order {
             let scalars = self.step(value, frame);
-            match (source.label(value), scalars.as_slice()) {
-                (Some(label), [scalar]) => self.target.label(*scalar, &[label]),
-                (Some(label), vector) if vector.len() == usize::from(source.ty(value).width) => {
-                    let components = vector.iter().zip(["_x", "_y", "_z", "_w"]);
-                    components.for_each(|(scalar, suffix)| self.target.label(*scalar, &[label, suffix]));
-                }
-                _ => {}
-            }
+            source.label(value).into_iter().for_each(|label| self.label(value, &scalars, label));
             match self.shared_key(value, frame) {
                 Some(key) => self.shared.insert(key, scalars),
                 None => frame.scalars.insert(value, scalars),
             };
         }
         self.known(root, frame).cloned().unwrap_or_default()
+    }
+
+    /// Names the scalars that a value became, unless they have names.
+    fn label(&self, value: Value, scalars: &[Value], label: &str) {
+        let width = usize::from(self.source.ty(value).width);
+        let suffixes = if width == 1 { &[""][..] } else { &["_x", "_y", "_z", "_w"] };
+        for (scalar, suffix) in scalars.iter().zip(suffixes).filter(|_| scalars.len() == width) {
+            self.target.label(*scalar, &[label, suffix]);
+        }
     }
 
     fn step(&mut self, value: Value, frame: &Frame) -> Scalars {
@@ -101,12 +103,13 @@ impl<'a> Flattener<'a> {
             for index in 0..sum_of.max(1) {
                 let mut term = Frame { index, ..Frame::default() };
                 let mut body = Frame::default();
-                for (i, (_, parameter)) in function.parameters.iter().enumerate() {
+                for (i, (name, parameter)) in function.parameters.iter().enumerate() {
                     let argument = source.operands(value)[i];
                     let scalars = match &operands[i] {
                         Some(scalars) if sum_of == 0 || !source.is_indexed(argument) => scalars.clone(),
                         _ => self.run(argument, &mut term),
                     };
+                    self.label(argument, &scalars, name);
                     body.scalars.insert(*parameter, scalars);
                 }
                 let mut results = Scalars::new();

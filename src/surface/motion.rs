@@ -38,9 +38,10 @@ impl Motion {
             offset_dz: sideways(offset_dz),
         };
         let ([step_x, step_z], goes_on) = search.step();
-        let search = [step_x.join(step_z).value, goes_on.value];
+        let search = [step_x.named("step_x").join(step_z.named("step_z")).value, goes_on.value];
         let sway = [offset, offset_dx, offset_dz].map(|vector| vector.pick("xz").value);
-        let (height, position) = ((rest.y() + offset.y()).value, (rest + offset).value);
+        let (height, position) =
+            ((rest.y() + offset.y()).named("height").value, (rest + offset).named("position").value);
         let (normal, velocity) = (normal.value, velocity.value);
 
         let program = b.finish();

@@ -136,6 +136,19 @@ fn a_boat_rolls_with_the_swell_and_moves_smoothly() {
 }
 
 #[test]
+fn a_small_floater_on_a_long_wave_moves_as_the_water_that_it_displaces_would() {
+    let swell = Sea::single(60.0, 0.4);
+    let surface = swell.surface();
+    let poses =
+        watch(&mut launched(&Ground::default(), &[floater(Crate, Some(0.5))], &surface), &surface, 0.0, 8);
+    for (pose, seconds) in poses.iter().zip(1..).map(|(pose, frame)| (pose, f64::from(frame) / 100.0)) {
+        let water = swell.at(pose.position.xz(), seconds);
+        assert!((f64::from(pose.position.y) - water.position.y).abs() < 0.04, "{seconds} s: {pose:?}");
+        assert!(pose.position.distance(swell.particle(glam::DVec2::ZERO, seconds).position.as_vec3()) < 0.5);
+    }
+}
+
+#[test]
 fn motion_is_the_same_at_any_frame_rate_and_after_any_history() {
     let sea = Sea::random(4, 1, 0.7, 2.0).surface();
     let list = [floater(Boat, None), Floater { at: Vec2::X * 1.5, ..floater(Crate, None) }];

@@ -1,7 +1,7 @@
 //! A tape as straight-line Rust.
 
 use crate::compile::wgsl::Namer;
-use crate::ir::{Math, Program, Scalar, Step, StepOp, Tape};
+use crate::ir::{Input, Math, Program, Scalar, Step, StepOp, Tape};
 
 /// An expression with more operations than this gets a name, which keeps lines short.
 const MOST_INLINE_OPERATIONS: u32 = 4;
@@ -142,6 +142,8 @@ impl Writer<'_> {
     pub fn noun(&self, step: &Step) -> &str {
         self.label(step).unwrap_or(match step.op {
             StepOp::Math(math) => crate::compile::wgsl::noun(crate::ir::Op::Math(math)),
+            StepOp::Input(Input::Time, _) => "seconds",
+            StepOp::Input(..) => "level_m",
             StepOp::Cycle => "phase",
             StepOp::Fetch(..) => "texel",
             _ => "value",
@@ -195,6 +197,9 @@ impl Writer<'_> {
             Math::Add if is_integer => call("wrapping_add"),
             Math::Subtract if is_integer => call("wrapping_sub"),
             Math::Multiply if is_integer => call("wrapping_mul"),
+            Math::Add if b.precedence <= Product && b.text.starts_with('-') => {
+                (format!("{} - {}", a.within(Sum), &b.text[1..]), Sum)
+            }
             Math::Add => infix("+", [Sum, Product, Sum]),
             Math::Subtract => infix("-", [Sum, Product, Sum]),
             Math::Multiply => infix("*", [Product, Unary, Product]),

@@ -48,16 +48,17 @@ pub fn queries(compiled: &Compiled, glam: &str) -> Result<Queries, Diagnostics> 
     let mut names = Names::for_fields();
     let mut members = vec![None; steps.len()];
     let stored = stored_steps(&tape);
-    stored
-        .iter()
-        .for_each(|&step| members[step as usize] = Some(names.name(at_frame.noun(&steps[step as usize]))));
     let given =
         |step: u32| frame_input(&steps[step as usize], &fields).or_else(|| size(&steps[step as usize]));
     let frame = at_frame.body(&stored, given, |_, _| "0.0".to_owned());
     let (mut frame_fields, mut frame_values) = (String::new(), String::new());
     for (&step, value) in stored.iter().zip(&frame.outputs) {
-        let (name, scalar) =
-            (members[step as usize].as_deref().unwrap_or_default(), steps[step as usize].scalar);
+        let (scalar, is_local) = (steps[step as usize].scalar, given(step).is_none());
+        let name = members[step as usize].insert(names.name(if is_local {
+            value
+        } else {
+            at_frame.noun(&steps[step as usize])
+        }));
         frame_fields += &format!("{name}: {},\n", at_point.type_name(scalar));
         frame_values +=
             &format!("{name}: {value}{},\n", if scalar == Scalar::Float { " as f32" } else { "" });

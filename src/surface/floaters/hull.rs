@@ -43,6 +43,8 @@ pub struct Hull {
     pub shape: SharedShape,
     pub probes: Vec<Probe>,
     pub volume_m3: f32,
+    /// Drag on turning, beyond that of the probes, when it is all under water.
+    pub keel_drag_per_s: f32,
     /// How far below the middle the centre of mass lies. Without ballast, a cube floats on an edge.
     ballast_m: f32,
 }
@@ -56,11 +58,11 @@ impl Hull {
     fn new(kind: FloaterShape) -> Self {
         let half = 0.5 * kind.size_m();
         let block = || SharedShape::cuboid(half.x, half.y, half.z);
-        let (shape, cells, ballast_m) = match kind {
-            FloaterShape::Crate => (block(), UVec3::new(3, 2, 3), 0.25),
-            FloaterShape::Buoy => (SharedShape::cylinder(half.y, half.x), UVec3::new(3, 2, 3), 0.35),
-            FloaterShape::Ball => (SharedShape::ball(half.x), UVec3::splat(3), 0.0),
-            FloaterShape::Boat => (boat(half).unwrap_or_else(block), UVec3::new(3, 2, 5), 0.2),
+        let (shape, cells, ballast_m, keel_drag_per_s) = match kind {
+            FloaterShape::Crate => (block(), UVec3::new(3, 2, 3), 0.25, 2.0),
+            FloaterShape::Buoy => (SharedShape::cylinder(half.y, half.x), UVec3::new(3, 2, 3), 0.35, 10.0),
+            FloaterShape::Ball => (SharedShape::ball(half.x), UVec3::splat(3), 0.0, 0.0),
+            FloaterShape::Boat => (boat(half).unwrap_or_else(block), UVec3::new(3, 2, 5), 0.2, 6.0),
         };
         let cell_m = kind.size_m() / cells.as_vec3();
         let mut probes: Vec<Probe> =
@@ -68,7 +70,7 @@ impl Hull {
         let volume_m3 = shape.mass_properties(1.0).mass();
         let counted_m3: f32 = probes.iter().map(|probe| probe.volume_m3).sum();
         probes.iter_mut().for_each(|probe| probe.volume_m3 *= volume_m3 / counted_m3);
-        Self { shape, probes, volume_m3, ballast_m }
+        Self { shape, probes, volume_m3, keel_drag_per_s, ballast_m }
     }
 
     pub fn mass_properties(&self, density: f32) -> MassProperties {

@@ -86,6 +86,8 @@ struct Member {
     /// `None` until it has been put on the water.
     body: Option<RigidBodyHandle>,
     held_at: Option<Vec3>,
+    /// Of the water around it, at the step before the latest.
+    rise_m_s: Option<f32>,
     /// At the step before the latest.
     before: Pose,
     shown: Pose,
@@ -220,10 +222,10 @@ impl Floaters {
         }
 
         let mut water = self.water.as_slice();
-        for member in self.members.iter().filter(|member| member.is_free()) {
+        for member in self.members.iter_mut().filter(|member| member.is_free()) {
             let Some(body) = member.body.map(|body| &mut self.world.bodies[body]) else { continue };
             let under_hull = water.split_off(..member.hull.probes.len()).unwrap_or_default();
-            buoyancy::push(body, member.hull, under_hull, STEP_S as f32);
+            buoyancy::push(body, member.hull, under_hull, &mut member.rise_m_s, STEP_S as f32);
 
             let line = member.anchor(surface, seconds).position.xz() - body.translation().xz();
             let stretch_m = (line.length() - self.slack_m).clamp(0.0, 5.0);
@@ -273,6 +275,7 @@ impl Member {
             rest_height_m,
             body: None,
             held_at: None,
+            rise_m_s: None,
             before: shown,
             shown,
             shown_water: None,
@@ -331,10 +334,10 @@ impl Member {
             rapier::RigidBodyBuilder::dynamic().pose(pose.to_rapier()).linvel(velocity).can_sleep(false);
         let mass = self.hull.mass_properties(density(self.floater));
         let collider = rapier::ColliderBuilder::new(self.hull.shape.clone()).mass_properties(mass);
-        let (handle, _) = world.insert(body.angular_damping(0.2), collider.friction(0.3).restitution(0.2));
+        let (handle, _) = world.insert(body, collider.friction(0.3).restitution(0.2));
         // Otherwise it would weigh nothing until the first step had been taken.
         world.bodies[handle].recompute_mass_properties_from_colliders(&world.colliders);
-        (self.body, self.before) = (Some(handle), pose);
+        (self.body, self.before, self.rise_m_s) = (Some(handle), pose, None);
     }
 }
 
