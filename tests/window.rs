@@ -50,9 +50,13 @@ impl Screen {
         !self.xdotool(&format!("search --onlyvisible --name {pattern}")).is_empty()
     }
 
-    fn open_editor(&self, twin: &Driver) -> Process {
+    fn open_editor(&self, twin: &Driver, preview: &str) -> Process {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tideforge"));
-        command.arg("graph.json").current_dir(twin.folder.path()).stderr(Stdio::null());
+        command
+            .env("TIDEFORGE_PREVIEW", preview)
+            .arg("graph.json")
+            .current_dir(twin.folder.path())
+            .stderr(Stdio::null());
         command
             .env("DISPLAY", &self.display)
             .env_remove("WAYLAND_DISPLAY")
@@ -82,7 +86,7 @@ fn a_wire_changes_the_preview_is_exported_and_outlives_a_kill() {
     let twin = Driver::open(folder_with(sample_nodes()), Some(graphics()));
     let top_right = twin.editor.preview().unwrap().1.lerp_inside([0.97, 0.12].into());
     let screen = Screen::start();
-    let editor = screen.open_editor(&twin);
+    let editor = screen.open_editor(&twin, "apart");
     wait_for("red, where V is 0", || matches!(screen.pixel(top_right), [220..=255, ..20, ..120]));
 
     let (from, to) = (move_to(twin.output("parts.x")), move_to(twin.input("mix.t")));
@@ -99,7 +103,8 @@ fn a_wire_changes_the_preview_is_exported_and_outlives_a_kill() {
     let drafts = || std::fs::read_dir(twin.path("home/tideforge/recovery")).into_iter().flatten().flatten();
     wait_for("a draft", || drafts().any(|entry| entry.path().extension().is_some_and(|end| end == "json")));
     drop(editor);
-    let _editor = screen.open_editor(&twin);
+    // This time the preview draws on the window's own device, as it does with a GPU.
+    let _editor = screen.open_editor(&twin, "shared");
     wait_for("the offer to recover", || matches!(screen.pixel(top_right), [60..200, ..20, ..100]));
     screen.xdotool("key Return");
     wait_for("the recovered wire", is_blue);

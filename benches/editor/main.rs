@@ -11,10 +11,11 @@ mod stock;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use driver::{CTRL, Driver, EMPTY, NONE, folder_with, graphics};
+use driver::{CTRL, Driver, EMPTY, NONE, folder_with, shared_graphics};
 use eframe::egui::{Event, Key, PointerButton, pos2, vec2};
 use serde_json::{Value as Json, json};
 use tideforge::compile::{FrameWork, Options, compile};
+use tideforge::editor::Picture;
 use tideforge::graph::{Document, Input, Node};
 use tideforge::render::{Frame, Gpu, Preview};
 
@@ -181,9 +182,9 @@ fn picture() {
         document.graph.add("veil", Node { at: Some([0.0, -600.0]), ..Node::new("cos") });
         let output = document.graph.nodes.values_mut().find(|node| node.kind == "output").unwrap();
         output.inputs.insert("clip".into(), Input::Wire("veil".into()));
-        let (folder, ours, other) = (folder_with(json!({})), graphics(), Gpu::new().unwrap());
+        let (folder, ours, other) = (folder_with(json!({})), shared_graphics(), Gpu::new().unwrap());
         document.save(folder.path().join("graph.json")).unwrap();
-        let (gpu, mut bare) = (ours.gpu.clone(), Preview::new(&other));
+        let (gpu, mut bare) = (ours.gpu().clone(), Preview::new(&other));
         let mut driver = Driver::open(folder, Some(ours));
         driver.press(NONE, Key::K);
         driver.click(driver.rect("veil").center());
@@ -191,20 +192,27 @@ fn picture() {
         let (mut times, mut ratios) = (Vec::new(), Vec::new());
         for step in 0..11 {
             let pipelines = |driver: &Driver| {
-                driver.editor.preview().map(|(own, _)| (own.pipelines_built(), own.is_building()))
+                driver.editor.preview().map(|(own, _)| (own.pipelines_built, own.is_building))
             };
             let done = pipelines(&driver).map(|(built, _)| (built + 1, false));
             let ms = wall_ms(|| {
                 driver.holding(CTRL, |driver| driver.key([Key::Z, Key::Y][step % 2], true));
                 run_until(&mut driver, |driver| pipelines(driver) == done);
-                driver.send([]);
                 gpu.device.poll(wgpu::Maintain::Wait);
             });
-            let (width, height) = driver.editor.preview().unwrap().0.read_image().unwrap().dimensions();
+            let (&Picture { scale, .. }, rect) = driver.editor.preview().unwrap();
             driver.settle();
             let document = driver.editor.document();
             ratios.push(
-                ms / driver_alone_ms(&other, &mut bare, document, &Frame::new(document, [width, height])),
+                ms / driver_alone_ms(
+                    &other,
+                    &mut bare,
+                    document,
+                    &Frame {
+                        scale,
+                        ..Frame::new(document, [rect.width(), rect.height()].map(|side| side.round() as u32))
+                    },
+                ),
             );
             times.push(ms);
         }
@@ -219,7 +227,7 @@ fn memory() {
         line.and_then(|line| line.split_whitespace().next()?.parse::<f64>().ok())
             .map_or(f64::NAN, |kib| kib / 1024.0)
     };
-    let mut driver = Driver::open(folder_with(driver::sample_nodes()), Some(graphics()));
+    let mut driver = Driver::open(folder_with(driver::sample_nodes()), Some(shared_graphics()));
     driver.press(NONE, Key::K);
     print!("Resident MiB after every 400 of 2,000 rewires:");
     for step in 1..=2000 {
@@ -229,7 +237,7 @@ fn memory() {
             print!(" {:.1}", resident_mib());
         }
     }
-    println!(" ({} pipelines built)", driver.editor.preview().unwrap().0.pipelines_built());
+    println!(" ({} pipelines built)", driver.editor.preview().unwrap().0.pipelines_built);
 }
 
 fn large() {

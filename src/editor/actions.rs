@@ -148,7 +148,8 @@ impl Editor {
             Command::Rewind => workspace.clock.seconds = 0.0,
             Command::Wireframe => workspace.wireframe ^= true,
             Command::Orthographic => {
-                let camera = self.preview.camera().unwrap_or_else(|| workspace.current_camera());
+                let camera = self.preview.picture().and_then(|(picture, _)| picture.camera);
+                let camera = workspace.camera.or(camera).unwrap_or_else(|| workspace.current_camera());
                 workspace.camera =
                     Some(Camera { orthographic: !workspace.current_camera().orthographic, ..camera });
             }

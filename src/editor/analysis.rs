@@ -224,10 +224,12 @@ fn image_errors(document: &Document, texture: &Texture, user: &str, cause: &str)
 
 /// Decoded files, kept until they change on disk.
 #[derive(Default)]
-struct ImageCache(FxHashMap<(PathBuf, bool), (Stamp, Result<Arc<Image>, String>)>);
+struct ImageCache(FxHashMap<(PathBuf, bool), (Stamp, Decoded)>);
+
+type Decoded = Result<Arc<Image>, String>;
 
 impl ImageCache {
-    fn get(&mut self, texture: &Texture) -> Result<Arc<Image>, String> {
+    fn get(&mut self, texture: &Texture) -> Decoded {
         let load = || texture.load().map_err(|error| error.to_string());
         let Some(path) = file_of(texture) else { return load() };
         let (key, stamp) = ((path.clone(), texture.srgb), Stamp::of(path));

@@ -131,7 +131,7 @@ fn answers(ui: &mut Ui, labels: &[&'static str]) -> Option<&'static str> {
 
 fn ask(ctx: &Context, title: &str, text: &str, labels: &[&'static str]) -> Option<&'static str> {
     modal(ctx, title, 480.0, |ui| {
-        ScrollArea::vertical().max_height(360.0).show(ui, |ui| ui.label(text));
+        ScrollArea::vertical().max_height(360.0).show(ui, |ui| widgets::prose(ui, text, theme::TEXT));
         answers(ui, labels)
     })
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use eframe::egui::epaint::RectShape;
-use eframe::egui::text::LayoutJob;
+
 use eframe::egui::{
     Align2, Color32, ColorImage, Context, Rect, Rounding, ScrollArea, Sense, Stroke, TextureHandle,
     TextureOptions, Ui, vec2,
@@ -119,10 +119,8 @@ fn card(ui: &mut Ui, preset: &Preset, picture: Option<&TextureHandle>) -> bool {
     }));
     let words = words.shrink2(vec2(10.0, 7.0));
     theme::line(painter, words, Align2::LEFT_TOP, &preset.title, 14.0, theme::TEXT_STRONG);
-    let mut job =
-        LayoutJob::simple(preset.description.clone(), theme::font(11.5), theme::TEXT_DIM, words.width());
-    job.wrap.max_rows = 2;
-    painter.galley(words.min + vec2(0.0, 21.0), painter.layout_job(job), theme::TEXT_DIM);
+    let job = theme::prose(&preset.description, 11.5, theme::TEXT_DIM, words.width());
+    painter.galley(words.min + vec2(0.0, 21.0), theme::paragraph(painter, job, 2), theme::TEXT_DIM);
     if response.hovered() {
         painter.rect_stroke(rect.shrink(1.0), 6.0, Stroke::new(2.0, theme::ACCENT));
     }

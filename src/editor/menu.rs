@@ -138,7 +138,7 @@ pub fn status_bar(ui: &mut Ui, workspace: &mut Workspace) {
                 ),
             };
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(RichText::new(text).color(color)).truncate())
+                ui.add(Label::new(theme::prose(text, 13.0, color, f32::INFINITY)).truncate())
             });
         });
     });
@@ -157,7 +157,10 @@ fn error_list(ui: &mut Ui, workspace: &mut Workspace) {
             let text = error.to_string();
             let text =
                 text.strip_prefix(&format!("{}: ", workspace.session.document().name)).unwrap_or(&text);
-            if let (true, Some(id)) = (ui.selectable_label(false, text).clicked(), &error.node) {
+            if let (true, Some(id)) = (
+                ui.selectable_label(false, theme::prose(text, 13.0, theme::TEXT, 540.0)).clicked(),
+                &error.node,
+            ) {
                 workspace
                     .actions
                     .push(Action::Reveal(NodePlace { scope: error.subgraph.clone(), id: id.clone() }));

@@ -30,19 +30,18 @@ mod worker;
 mod workspace;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use eframe::egui::mutex::RwLock;
 use eframe::egui::{
     CentralPanel, Context, Frame, Id, Margin, Pos2, RawInput, Rect, TopBottomPanel, ViewportCommand,
 };
 
 pub use fonts::load_system_fonts;
+pub use panes::{Graphics, Picture};
 pub use window::run;
 
 use crate::compile::Diagnostic;
 use crate::graph::{Document, FileError, Ids};
-use crate::render::Gpu;
+
 use command::{Action, Command};
 use dialogs::Dialog;
 use dock::Pane;
@@ -50,12 +49,6 @@ use files::Next;
 use preferences::Preferences;
 use session::Session;
 use workspace::Workspace;
-
-/// What the preview draws with, and what shows its picture in egui.
-pub struct Graphics {
-    pub gpu: Gpu,
-    pub renderer: Arc<RwLock<eframe::egui_wgpu::Renderer>>,
-}
 
 pub struct Editor {
     workspace: Workspace,
@@ -102,10 +95,10 @@ impl Editor {
             canvas: canvas::Canvas::default(),
             gallery: gallery::Gallery::new(
                 ctx,
-                graphics.as_ref().map(|graphics| graphics.gpu.clone()),
+                graphics.as_ref().map(|graphics| graphics.gpu().clone()),
                 &state_folder,
             ),
-            preview: panes::PreviewPane::new(graphics),
+            preview: panes::PreviewPane::new(ctx, graphics),
             wgsl: panes::WgslPane::new(ctx),
             dialog: orphans.map(Dialog::Recover).or(opened.1),
             recovery,
@@ -277,9 +270,9 @@ impl Editor {
         self.canvas.port_position(id, port, false)
     }
 
-    /// The preview's renderer, and where its picture is on the screen.
-    pub fn preview(&self) -> Option<(&crate::render::Preview, Rect)> {
-        self.preview.renderer()
+    /// The preview's last picture, and where it is on the screen.
+    pub fn preview(&self) -> Option<(&Picture, Rect)> {
+        self.preview.picture()
     }
 
     pub fn is_choosing_file(&self) -> bool {
@@ -292,7 +285,7 @@ impl Editor {
         let background = [
             compiler.is_busy(),
             thumbnails.is_busy(),
-            self.preview.is_busy(),
+            self.preview.is_busy(self.workspace.clock.is_playing),
             self.wgsl.is_busy(),
             self.recovery.is_busy(),
         ];

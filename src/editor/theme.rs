@@ -77,6 +77,27 @@ pub fn line(painter: &Painter, rect: Rect, align: Align2, text: &str, size: f32,
     placed.width()
 }
 
+/// Wrapped text, in which names between backticks stand out instead of showing their marks.
+pub fn prose(text: &str, size: f32, color: Color32, width: f32) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    job.wrap.max_width = width.round();
+    let name = color.lerp_to_gamma(TEXT_STRONG, 0.5).lerp_to_gamma(ACCENT, 0.35);
+    for (part, color) in text.trim_end().split('`').zip([color, name].into_iter().cycle()) {
+        job.append(part, 0.0, eframe::egui::TextFormat::simple(font(size), color));
+    }
+    job
+}
+
+/// Lays out [`prose`], cut short after so many rows.
+pub fn paragraph(
+    painter: &Painter,
+    mut job: LayoutJob,
+    max_rows: usize,
+) -> std::sync::Arc<eframe::egui::Galley> {
+    job.wrap.max_rows = max_rows;
+    painter.layout_job(job)
+}
+
 pub fn install(ctx: &Context) {
     let widget = |fill: Color32, text: Color32| WidgetVisuals {
         bg_fill: fill,

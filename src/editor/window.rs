@@ -30,8 +30,16 @@ pub fn run(graph: Option<&Path>) -> Result<(), Box<dyn std::error::Error + Send 
     };
     let create: eframe::AppCreator = Box::new(move |creation| {
         let state = creation.wgpu_render_state.as_ref().ok_or(RenderError::NoAdapter)?;
-        let gpu = Gpu::from_device(state.device.clone(), state.queue.clone(), state.adapter.get_info());
-        let graphics = Graphics { gpu, renderer: state.renderer.clone() };
+        let is_software = state.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+        let graphics =
+            match std::env::var("TIDEFORGE_PREVIEW").map_or(is_software, |wanted| wanted == "apart") {
+                true => Graphics::Apart(Gpu::new()?),
+                false => {
+                    let gpu =
+                        Gpu::from_device(state.device.clone(), state.queue.clone(), state.adapter.get_info());
+                    Graphics::Shared(gpu, state.renderer.clone())
+                }
+            };
         fonts::load_system_fonts(creation.egui_ctx.clone());
         Ok(Box::new(Editor::with(&creation.egui_ctx, opened, state_folder, Some(graphics))))
     });

@@ -11,13 +11,14 @@ pub struct Worker<Job, Outcome> {
     outcomes: Receiver<Result<Outcome, String>>,
     is_running: bool,
     waiting: Option<Job>,
+    thread: Option<std::thread::JoinHandle<()>>,
 }
 
 impl<Job: Send + 'static, Outcome: Send + 'static> Worker<Job, Outcome> {
     /// The window is woken for each outcome.
     pub fn new(ctx: &Context, mut work: impl FnMut(Job) -> Outcome + Send + 'static) -> Self {
         let ((jobs, inbox), (outbox, outcomes), ctx) = (channel(), channel(), ctx.clone());
-        std::thread::spawn(move || {
+        let thread = std::thread::spawn(move || {
             for job in inbox {
                 let outcome = catch_unwind(AssertUnwindSafe(|| work(job))).map_err(|panic| {
                     let text = panic.downcast_ref::<&str>().copied();
@@ -28,7 +29,7 @@ impl<Job: Send + 'static, Outcome: Send + 'static> Worker<Job, Outcome> {
                 ctx.request_repaint();
             }
         });
-        Self { jobs, outcomes, is_running: false, waiting: None }
+        Self { jobs, outcomes, is_running: false, waiting: None, thread: Some(thread) }
     }
 
     /// Replaces any job that has not started.
@@ -59,5 +60,13 @@ impl<Job: Send + 'static, Outcome: Send + 'static> Worker<Job, Outcome> {
 
     pub fn is_busy(&self) -> bool {
         self.is_running
+    }
+}
+
+/// A thread that is still inside the graphics driver when the process ends would crash it.
+impl<Job, Outcome> Drop for Worker<Job, Outcome> {
+    fn drop(&mut self) {
+        self.jobs = channel().0;
+        self.thread.take().map(std::thread::JoinHandle::join);
     }
 }

@@ -159,7 +159,8 @@ fn pairs<'m, T>(
 }
 
 impl Document {
-    fn header(&self) -> Self {
+    /// A copy without the graphs.
+    pub(crate) fn header(&self) -> Self {
         Self {
             title: self.title.clone(),
             description: self.description.clone(),

@@ -6,9 +6,14 @@ use super::driver::{ALT, CTRL, Driver, EMPTY, NONE, SHIFT};
 #[test]
 fn search_knows_other_tools_names_and_adds_at_the_cursor() {
     let mut driver = Driver::sample();
-    for (typed, kind) in
-        [("mix", "lerp"), ("panner", "panner"), ("saturate", "saturate"), ("grstnr wav", "gerstner")]
-    {
+    for (typed, kind) in [
+        ("mix", "lerp"),
+        ("panner", "panner"),
+        ("saturate", "saturate"),
+        ("ramp", "color_ramp"),
+        ("noise", "gradient_noise"),
+        ("grstnr wav", "gerstner"),
+    ] {
         driver.hover(pos2(100.0, 600.0));
         driver.press(NONE, Key::Space);
         driver.enter(typed);
@@ -244,7 +249,7 @@ fn renaming_keeps_wires_and_refuses_a_taken_name() {
     assert_eq!(driver.value("mix.t"), "axes.y");
     driver.press(NONE, Key::F2);
     driver.enter("uv");
-    assert!(driver.shows("already a node named `uv`") && driver.node("axes").is_object());
+    assert!(driver.shows("already a node named uv") && driver.node("axes").is_object());
 }
 
 #[test]

@@ -38,11 +38,17 @@ pub struct Driver {
     time_s: f64,
 }
 
+/// As a window has it on a software adapter.
 pub fn graphics() -> Graphics {
+    Graphics::Apart(Gpu::new().unwrap())
+}
+
+/// As a window has it on a GPU.
+pub fn shared_graphics() -> Graphics {
     let gpu = Gpu::new().unwrap();
     let renderer =
         eframe::egui_wgpu::Renderer::new(&gpu.device, wgpu::TextureFormat::Rgba8Unorm, None, 1, false);
-    Graphics { gpu, renderer: Arc::new(RwLock::new(renderer)) }
+    Graphics::Shared(gpu, Arc::new(RwLock::new(renderer)))
 }
 
 /// A folder with a graph of these nodes, saved as the editor would.
@@ -112,8 +118,10 @@ impl Driver {
         if !output.platform_output.copied_text.is_empty() {
             self.clipboard = output.platform_output.copied_text;
         }
-        for (_, change) in output.textures_delta.set {
-            if let ImageData::Color(image) = change.image {
+        let is_sheet =
+            |id| self.ctx.tex_manager().read().meta(id).is_some_and(|meta| meta.name == "thumbnails");
+        for (id, change) in output.textures_delta.set {
+            if let (true, ImageData::Color(image)) = (is_sheet(id), change.image) {
                 self.thumbnails = Some(image);
             }
         }

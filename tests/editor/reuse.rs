@@ -83,7 +83,7 @@ fn a_selection_with_a_gap_is_not_collapsed() {
     let before = driver.bytes();
     driver.select(&["uv", "mix"]);
     driver.press(CTRL, Key::G);
-    assert!(driver.shows("`parts` lies between") && driver.bytes() == before);
+    assert!(driver.shows("parts lies between") && driver.bytes() == before);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use eframe::egui::{Color32, Key, PointerButton, Pos2, Shape, pos2, vec2};
 use serde_json::json;
 use tideforge::graph::{Document, FloaterShape};
 
-use super::driver::{CTRL, Driver, EMPTY, NONE, folder_with, graphics, sample_nodes};
+use super::driver::{CTRL, Driver, EMPTY, NONE, folder_with, graphics, sample_nodes, shared_graphics};
 
 impl Driver {
     /// The colour of a node's thumbnail, across its middle row.
@@ -23,14 +23,16 @@ impl Driver {
     pub fn pixel(&mut self, u: f32, v: f32) -> [u8; 3] {
         // A picture that holds still is drawn again at full size.
         self.wait(0.5);
-        let picture = self.editor.preview().unwrap().0.read_image().unwrap();
-        let [r, g, b, _] =
-            picture[((u * picture.width() as f32) as u32, (v * picture.height() as f32) as u32)].0;
+        self.wait(0.5);
+        let picture = self.editor.preview().unwrap().0.pixels.as_ref().unwrap();
+        let [r, g, b, _] = picture
+            [((u * picture.width() as f32) as usize, (v * picture.height() as f32) as usize)]
+            .to_array();
         [r, g, b]
     }
 
     fn pipelines(&self) -> usize {
-        self.editor.preview().unwrap().0.pipelines_built()
+        self.editor.preview().unwrap().0.pipelines_built
     }
 
     fn paused(nodes: serde_json::Value) -> Self {
@@ -125,7 +127,7 @@ fn an_error_shows_on_its_node_while_the_last_good_picture_stays() {
     assert!(driver.rect("mix").expand(30.0).intersects(*place));
     assert_eq!(driver.pixel(0.5, 0.3), before);
     driver.choose(&["⚠ 1 error"]);
-    assert!(driver.shows("node `mix`: input `b`"));
+    assert!(driver.shows("node mix: input b"));
 }
 
 #[test]
@@ -144,8 +146,12 @@ fn any_node_can_be_soloed_and_a_paused_editor_rests() {
     driver.hover(EMPTY);
     (0..4).for_each(|_| driver.wait(1.0));
     assert_eq!(driver.repaint_delay, Duration::MAX);
-    driver.press(NONE, Key::K);
-    assert_eq!(driver.repaint_delay, Duration::ZERO);
+
+    let mut on_a_gpu = Driver::open(driver.folder.clone(), Some(shared_graphics()));
+    assert_eq!(on_a_gpu.repaint_delay, Duration::ZERO);
+    on_a_gpu.press(NONE, Key::K);
+    (0..5).for_each(|_| on_a_gpu.wait(1.0));
+    assert_eq!(on_a_gpu.repaint_delay, Duration::MAX);
 }
 
 #[test]
@@ -163,10 +169,13 @@ fn time_plays_at_its_speed_and_can_be_scrubbed() {
     driver.enter("0");
     driver.choose(&["⏵"]);
     driver.wait(0.2);
+    driver.choose(&["⏸"]);
     assert_eq!(driver.pixel(0.5, 0.5), [0; 3]);
     driver.choose(&["Speed"]);
     driver.enter("4");
+    driver.choose(&["⏵"]);
     driver.wait(0.25);
+    driver.choose(&["⏸"]);
     assert_eq!(driver.pixel(0.5, 0.5), [255; 3]);
 }
 
@@ -184,13 +193,7 @@ fn floaters_and_the_camera_are_handled_in_the_preview_and_saved() {
     let on_screen = |driver: &Driver, index: usize| -> Pos2 {
         let (preview, rect) = driver.editor.preview().unwrap();
         rect.lerp_inside(
-            preview
-                .view()
-                .unwrap()
-                .project(preview.floater_poses()[index].position)
-                .unwrap()
-                .to_array()
-                .into(),
+            preview.view.unwrap().project(preview.floaters[index].position).unwrap().to_array().into(),
         )
     };
 

@@ -1,6 +1,6 @@
 //! The edits that the canvas makes: adding nodes, and making and removing wires.
 
-use eframe::egui::{Context, Pos2, Vec2, vec2};
+use eframe::egui::{Context, Pos2, Rect, Vec2, vec2};
 
 use super::model::{Link, PortRef, Side, is_named};
 use super::viewport::{snapped, stored};
@@ -92,7 +92,11 @@ impl Canvas {
             (None, Some(output)) => vec2(card.size[0], card.output_y(output)),
             (None, None) => Vec2::ZERO,
         };
-        node.at = Some(stored(snapped(at - grip)));
+        let mut rect = Rect::from_min_size(at - grip, card.size.into());
+        if matches!(purpose, Purpose::Join(_)) {
+            rect = self.free_place(rect);
+        }
+        node.at = Some(stored(snapped(rect.min)));
         let mut wanted =
             if node.kind == "subgraph" { node_type.title.to_string() } else { node.kind.clone() };
         let is_named = is_named(&node.kind);
@@ -108,6 +112,18 @@ impl Canvas {
         if is_named {
             self.begin_rename(ctx, &workspace.session);
         }
+    }
+
+    /// The nearest place above or below that is on no other node and, if it can be, in view.
+    fn free_place(&self, wanted: Rect) -> Rect {
+        let places =
+            (0..60).map(|step| wanted.translate(Vec2::Y * 10.0 * (step / 2 * (step % 2 * 2 - 1)) as f32));
+        let is_free = |place: &Rect| {
+            self.visible.iter().all(|&item| !self.model.items[item].rect.expand(10.0).intersects(*place))
+        };
+        let in_view = self.viewport.visible().y_range().shrink(5.0);
+        let is_in_view = |place: &Rect| in_view.contains(place.top()) && in_view.contains(place.bottom());
+        places.clone().filter(is_free).find(is_in_view).or(places.clone().find(is_free)).unwrap_or(wanted)
     }
 
     /// Gives a new parameter or constant the value, kind and range of the input that it will feed.

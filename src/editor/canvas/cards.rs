@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use eframe::egui::epaint::RectShape;
-use eframe::egui::epaint::text::LayoutJob;
+
 use eframe::egui::{Align2, Color32, Id, Mesh, Painter, Rect, Rounding, Stroke, Ui, Vec2, vec2};
 
 use super::model::{Item, Model, PortRef, Side, is_named};
@@ -191,12 +191,8 @@ impl Cards {
         if zoom < ROW_ZOOM {
             return;
         }
-        let paragraph = |text: &str, color: Color32, width: f32| {
-            let mut job =
-                LayoutJob::simple(text.trim_end().to_owned(), theme::font(11.5 * zoom), color, width.round());
-            job.wrap.max_rows = 12;
-            painter.layout_job(job)
-        };
+        let paragraph =
+            |text, color, width| theme::paragraph(painter, theme::prose(text, 11.5 * zoom, color, width), 16);
         if let Some(node) = self.node(index).filter(|node| !node.comment.is_empty()) {
             let galley = paragraph(&node.comment, theme::TEXT_DIM, rect.width().max(140.0 * zoom));
             painter.galley(

@@ -94,18 +94,19 @@ fn score(
     let mut of = |name: &str| {
         let name = plain(name);
         let fuzzy = pattern.score(Utf32Str::new(&name, &mut Vec::new()), matcher)?;
-        let rank = if name == query {
-            4
-        } else if name.starts_with(query) {
-            3
-        } else if name.contains(query) {
-            2
-        } else {
-            1
-        };
-        Some(rank * 10_000 + if rank == 1 { fuzzy } else { 500_u32.saturating_sub(name.len() as u32) })
+        let has_word = name.split(' ').any(|word| word == query);
+        let rank = [name.contains(query), name.starts_with(query), has_word, name == query]
+            .iter()
+            .rposition(|is| *is);
+        Some(
+            rank.map_or(fuzzy, |rank| 10_000 * (rank as u32 + 1) + 500_u32.saturating_sub(name.len() as u32)),
+        )
     };
-    let own = of(&entry.title).map(|score| score + 2000).max(of(&entry.node.kind).map(|score| score + 1000));
+    // A word of the title beats another node's other name, and a node that has both beats either.
+    let is_alias = entry.node_type.aliases.iter().any(|alias| plain(alias) == query);
+    let own = of(&entry.title).max(of(&entry.node.kind).map(|score| score.saturating_sub(100)));
+    let own =
+        own.map(|score| score + if score >= 30_000 { 12_000 } else { 2000 } + 1000 * u32::from(is_alias));
     let aliases = entry.node_type.aliases.iter().filter_map(|alias| Some((of(alias)?, *alias)));
     let in_help = plain(&entry.node_type.doc).contains(query).then_some((0, ""));
     aliases.chain(own.map(|score| (score, ""))).chain(in_help).max()
@@ -217,11 +218,9 @@ impl Finder {
             .found
             .get(self.chosen)
             .map_or("No node matches.", |&(index, _)| &self.entries[index].node_type.doc);
-        let mut job =
-            eframe::egui::text::LayoutJob::simple(help.to_owned(), theme::font(12.0), theme::TEXT_DIM, 292.0);
-        job.wrap.max_rows = 3;
+        let galley = theme::paragraph(ui.painter(), theme::prose(help, 12.0, theme::TEXT_DIM, 292.0), 3);
         let corner = ui.allocate_space(vec2(292.0, 44.0)).1.min + vec2(4.0, 0.0);
-        ui.painter().galley(corner, ui.painter().layout_job(job), theme::TEXT_DIM);
+        ui.painter().galley(corner, galley, theme::TEXT_DIM);
         is_clicked
     }
 

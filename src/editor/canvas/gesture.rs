@@ -6,6 +6,7 @@ use eframe::egui::{
 };
 
 use super::cards::{self, CARD_ZOOM};
+use super::finder::Finder;
 use super::model::{Link, PortRef, Side, frame_rect};
 use super::paint::{frame_title_rect, wire_width};
 use super::viewport::{point, snapped, stored};
@@ -410,31 +411,38 @@ impl Canvas {
                 let area = Rect::from_two_pos(viewport.to_screen(*from), pointer);
                 painter.rect(area, 2.0, theme::ACCENT.gamma_multiply(0.08), Stroke::new(1.0, theme::ACCENT));
             }
+            Gesture::Idle => {
+                if let Some(&Finder { purpose: Purpose::Join(anchor), at, .. }) = self.finder.as_ref() {
+                    self.paint_loose_wire(painter, anchor, viewport.to_screen(at), None);
+                }
+            }
             Gesture::Cut(path) => {
                 let path = path.iter().map(|&at| viewport.to_screen(at)).collect();
                 painter.add(Shape::line(path, Stroke::new(1.5, theme::ERROR)));
             }
             Gesture::Wire(Wiring { anchor, offer, .. }) => {
-                let start = viewport.to_screen(model.position(*anchor));
                 let end =
                     offer.as_ref().map_or(pointer, |(port, _)| viewport.to_screen(model.position(*port)));
-                let (from, to) = if anchor.side == Side::Output { (start, end) } else { (end, start) };
-                let (carries, refusal) =
-                    (model.socket(*anchor).carries, offer.as_ref().and_then(|(_, why)| why.as_ref()));
-                let color: Color32 = if refusal.is_some() { theme::ERROR } else { carries.color() };
-                let mut mesh = Mesh::default();
-                Curve::new(from, to, viewport.zoom).add_to(
-                    &mut mesh,
-                    wire_width(carries, viewport.zoom) + 0.6,
-                    color,
-                );
-                painter.add(mesh);
+                let refusal = offer.as_ref().and_then(|(_, why)| why.as_ref());
+                self.paint_loose_wire(painter, *anchor, end, refusal.map(|_| theme::ERROR));
                 offer.iter().for_each(|(port, _)| cards::paint_port(painter, model, viewport, *port, 1.35));
-                refusal.into_iter().for_each(|reason| {
-                    super::tips::show(painter, |ui| drop(ui.colored_label(theme::ERROR, reason)))
-                });
+                if let Some(reason) = refusal {
+                    super::tips::show(painter, |ui| crate::editor::widgets::prose(ui, reason, theme::ERROR));
+                }
             }
             _ => {}
         }
+    }
+
+    fn paint_loose_wire(&self, painter: &Painter, anchor: PortRef, end: Pos2, color: Option<Color32>) {
+        let (start, zoom) = (self.viewport.to_screen(self.model.position(anchor)), self.viewport.zoom);
+        let (from, to) = if anchor.side == Side::Output { (start, end) } else { (end, start) };
+        let (carries, mut mesh) = (self.model.socket(anchor).carries, Mesh::default());
+        Curve::new(from, to, zoom).add_to(
+            &mut mesh,
+            wire_width(carries, zoom) + 0.6,
+            color.unwrap_or(carries.color()),
+        );
+        painter.add(mesh);
     }
 }

@@ -113,6 +113,13 @@ impl Canvas {
         self.viewport.screen = screen;
         if let Some(only_selection) = self.pending_frame.take() {
             self.viewport.frame(self.bounds(&workspace.session, only_selection));
+            // A new graph grows leftwards from its output.
+            if let [only] = &self.model.items[..]
+                && only.node_type.name == "output"
+            {
+                self.viewport
+                    .pan(vec2((screen.width() - only.rect.width()) / 2.0 - 30.0, 0.0).max(vec2(0.0, 0.0)));
+            }
         }
         let background =
             ui.interact(screen, Id::new("canvas"), Sense { focusable: false, ..Sense::click_and_drag() });

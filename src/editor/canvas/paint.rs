@@ -1,6 +1,5 @@
 //! One frame of the canvas, from the back: grid, frames, wires, nodes.
 
-use eframe::egui::epaint::text::LayoutJob;
 use eframe::egui::{Align2, Color32, Mesh, Painter, Rect, Rounding, Stroke, Ui, vec2};
 
 use super::Canvas;
@@ -76,12 +75,7 @@ fn paint_frame(painter: &Painter, viewport: Viewport, frame: &Frame, is_selected
         theme::TEXT_STRONG,
     );
     if zoom >= ROW_ZOOM {
-        let job = LayoutJob::simple(
-            frame.text.clone(),
-            theme::font(12.0 * zoom),
-            theme::TEXT_DIM,
-            inside.width().round(),
-        );
+        let job = theme::prose(&frame.text, 12.0 * zoom, theme::TEXT_DIM, inside.width());
         painter.galley(
             inside.left_bottom() + vec2(0.0, 5.0 * zoom),
             painter.layout_job(job),

@@ -46,7 +46,7 @@ impl Canvas {
                     wait_s if wait_s > 0.0 => painter.ctx().request_repaint_after_secs(wait_s),
                     _ => show(painter, |ui| {
                         ui.strong(format!("{}  ·  {}", item.node_type.title, item.id));
-                        ui.label(&*item.node_type.doc);
+                        widgets::prose(ui, &item.node_type.doc, theme::TEXT);
                     }),
                 }
             }
@@ -66,7 +66,7 @@ impl Canvas {
                 ui.label(RichText::new(carries.names().1).color(carries.color()));
             });
             if !doc.is_empty() {
-                ui.label(RichText::new(doc).color(theme::TEXT_DIM));
+                widgets::hint(ui, doc);
             }
             reading.into_iter().for_each(|reading| reading_table(ui, reading));
         });

@@ -1,6 +1,6 @@
 //! Everything about the selected node or frame or, with nothing selected, about the graph.
 
-use eframe::egui::{RichText, TextEdit, Ui};
+use eframe::egui::{TextEdit, Ui};
 use serde_json::Value as Json;
 
 use super::{row_with_button, syntax};
@@ -64,7 +64,7 @@ fn inspect_node(ui: &mut Ui, workspace: &mut Workspace, id: &str, node: &Node) {
     }
     for error in errors {
         let port = error.port.as_ref().map(|port| format!("{port}: ")).unwrap_or_default();
-        ui.colored_label(theme::ERROR, format!("{port}{}", error.cause));
+        widgets::prose(ui, &format!("{port}{}", error.cause), theme::ERROR);
     }
     widgets::hint(ui, &node_type.doc);
     ui.add_space(4.0);
@@ -151,7 +151,7 @@ fn inspect_strays(ui: &mut Ui, session: &mut Session, id: &str, node: &Node, nod
             if ui.button("Remove").clicked() {
                 session.edit_graph(|graph| graph.nodes.get_mut(id).map(|node| remove(node, name)));
             }
-            ui.label(RichText::new(format!("{what} `{name}`")).color(theme::WARNING));
+            widgets::prose(ui, &format!("{what} `{name}`"), theme::WARNING);
         });
     }
 }

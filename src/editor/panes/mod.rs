@@ -11,7 +11,7 @@ use eframe::egui::{Button, Frame, Margin, Response, ScrollArea, Ui, vec2};
 
 pub use inspector::inspector;
 pub use parameters::parameters;
-pub use preview::PreviewPane;
+pub use preview::{Graphics, Picture, PreviewPane};
 pub use scene::scene;
 pub use wgsl::WgslPane;
 
@@ -50,14 +50,7 @@ fn row_with_button<'u>(
 /// A warning along the bottom of a pane.
 fn banner(painter: &eframe::egui::Painter, pane: eframe::egui::Rect, text: &str) {
     use super::theme;
-    let mut job = eframe::egui::text::LayoutJob::simple(
-        text.to_owned(),
-        theme::font(12.5),
-        theme::TEXT,
-        pane.width() - 20.0,
-    );
-    job.wrap.max_rows = 5;
-    let galley = painter.layout_job(job);
+    let galley = theme::paragraph(painter, theme::prose(text, 12.5, theme::TEXT, pane.width() - 20.0), 5);
     let strip = pane.with_min_y(pane.bottom() - galley.size().y - 12.0);
     painter.rect_filled(strip, 0.0, theme::ERROR_FILL.gamma_multiply(0.92));
     painter.galley(strip.min + vec2(10.0, 6.0), galley, theme::TEXT);

@@ -138,7 +138,9 @@ impl<'u> Field<'u> {
     /// Shows help while the pointer rests on the field.
     pub fn explain(&mut self, help: &str) {
         if !help.is_empty() && self.is_live {
-            self.ui.interact(self.rect, self.id.with("help"), Sense::hover()).on_hover_text(help);
+            self.ui
+                .interact(self.rect, self.id.with("help"), Sense::hover())
+                .on_hover_ui(|ui| prose(ui, help, theme::TEXT));
         }
     }
 
@@ -253,6 +255,10 @@ pub fn heading(ui: &mut Ui, title: &str) {
     );
 }
 
+pub fn prose(ui: &mut Ui, text: &str, color: Color32) {
+    ui.label(theme::prose(text, 13.0, color, f32::INFINITY));
+}
+
 pub fn hint(ui: &mut Ui, text: &str) {
-    ui.label(eframe::egui::RichText::new(text).color(theme::TEXT_DIM));
+    prose(ui, text, theme::TEXT_DIM);
 }

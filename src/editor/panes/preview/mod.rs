@@ -1,0 +1,201 @@
+//! The water, with its camera, floaters and clock.
+
+mod painter;
+mod pointer;
+mod toolbar;
+
+use std::sync::Arc;
+
+use eframe::egui::{
+    Align, Align2, Button, Color32, Context, Id, Layout, Pos2, Rect, RichText, Sense, Ui, UiBuilder, vec2,
+};
+use glam::Vec3;
+
+pub use painter::{Graphics, Picture};
+
+use crate::compile::Parameters;
+use crate::editor::analysis::Loaded;
+use crate::editor::session::Revision;
+use crate::editor::theme;
+use crate::editor::workspace::Workspace;
+use crate::graph::{Scene, SceneName};
+use painter::{Look, Order, Painter, Shot};
+
+const BAR_HEIGHT: f32 = 31.0;
+/// How long the picture must hold still before it is drawn again at its best.
+const SETTLE_S: f64 = 0.3;
+
+/// The last shot that was ordered.
+struct Drawn {
+    look: Look,
+    seconds: f64,
+    /// When it was last being drawn, by egui's clock.
+    at_s: f64,
+    is_best: bool,
+}
+
+struct Stage {
+    painter: Painter,
+    /// The newest water without errors, with the numbers typed since.
+    water: Option<(Arc<Loaded>, Arc<Parameters>)>,
+    values: Revision,
+    /// `None` once the water or its numbers have changed.
+    drawn: Option<Drawn>,
+    rect: Rect,
+    held: Option<(usize, Vec3)>,
+    menu: Option<(Pos2, pointer::Menu)>,
+    /// Whether the last frame showed the pane, and had a picture still to order.
+    is_behind: bool,
+}
+
+pub struct PreviewPane(Option<Stage>);
+
+impl PreviewPane {
+    pub fn new(ctx: &Context, graphics: Option<Graphics>) -> Self {
+        Self(graphics.map(|graphics| Stage {
+            painter: Painter::new(ctx, graphics),
+            water: None,
+            values: Revision::default(),
+            drawn: None,
+            rect: Rect::NOTHING,
+            held: None,
+            menu: None,
+            is_behind: false,
+        }))
+    }
+
+    /// The last picture, and where it is on the screen.
+    pub fn picture(&self) -> Option<(&Picture, Rect)> {
+        self.0.as_ref().map(|stage| (&stage.painter.picture, stage.rect))
+    }
+
+    /// Whether an edit has yet to reach the picture. Playing does not count.
+    pub fn is_busy(&self, is_playing: bool) -> bool {
+        let is_busy = |stage: &Stage| {
+            stage.painter.picture.is_building
+                || stage.is_behind
+                || (stage.painter.is_drawing() && !is_playing)
+        };
+        self.0.as_ref().is_some_and(is_busy)
+    }
+
+    /// Passes on new water and new numbers.
+    pub fn update(&mut self, ctx: &Context, workspace: &Workspace) {
+        let Some(stage) = &mut self.0 else { return };
+        let is_built = stage.painter.poll();
+        let mut has_changed = is_built;
+        let newest = workspace.compiler.latest().and_then(|analysis| analysis.water.as_ref());
+        let newest = newest.filter(|new| stage.water.as_ref().is_none_or(|(old, _)| !Arc::ptr_eq(old, new)));
+        if let Some(water) = newest {
+            stage.water = Some((water.clone(), Arc::new(water.compiled.parameters.clone())));
+            stage.values = Revision::default();
+        }
+        let values = workspace.session.revisions().values;
+        if let Some((_, parameters)) = stage.water.as_mut().filter(|_| stage.values != values) {
+            workspace.session.apply_typed(Arc::make_mut(parameters));
+            has_changed |= newest.is_none() && values != workspace.session.revisions().structure;
+            stage.values = values;
+        }
+        if newest.is_some() || is_built {
+            stage.painter.submit(Order { water: stage.water.clone(), shot: None });
+        }
+        if has_changed {
+            (stage.drawn, stage.is_behind) = (None, false);
+            ctx.request_repaint();
+        }
+    }
+
+    pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) {
+        let pane = ui.max_rect();
+        let (rect, bar) = pane.split_top_bottom_at_y((pane.bottom() - BAR_HEIGHT).max(pane.top()));
+        ui.painter().rect_filled(rect, 0.0, theme::CHROME);
+        if let Some(stage) = &mut self.0 {
+            let is_flat = workspace.session.document().scene.name == SceneName::Flat;
+            let square = Rect::from_center_size(rect.center(), [rect.size().min_elem(); 2].into());
+            stage.rect = if is_flat { square } else { rect };
+            let response =
+                ui.interact(rect, Id::new("preview"), Sense { focusable: false, ..Sense::click_and_drag() });
+            if !is_flat {
+                stage.answer_pointer(&response, workspace);
+            }
+            stage.order_picture(ui.ctx(), workspace);
+            if let Some(texture) = stage.painter.picture.texture {
+                ui.painter().image(
+                    texture,
+                    stage.rect,
+                    Rect::from_min_max(Pos2::ZERO, [1.0; 2].into()),
+                    Color32::WHITE,
+                );
+            }
+            stage.show_menu(ui.ctx(), workspace);
+            stage.show_state(ui, rect, workspace);
+        }
+        let builder = UiBuilder::new().max_rect(bar.shrink2(vec2(6.0, 5.0)));
+        toolbar::toolbar(&mut ui.new_child(builder.layout(Layout::right_to_left(Align::Center))), workspace);
+    }
+}
+
+impl Stage {
+    /// Draws only when something has changed, and once more at full quality when it has stopped changing.
+    fn order_picture(&mut self, ctx: &Context, workspace: &Workspace) {
+        let (document, clock) = (workspace.session.document(), &workspace.clock);
+        let size_px = [self.rect.width(), self.rect.height()]
+            .map(|side| (side * ctx.pixels_per_point()).round() as u32);
+        let scene = Scene { camera: workspace.camera.or(document.scene.camera), ..document.scene.clone() };
+        let look = Look { scene, size_px, wireframe: workspace.wireframe, held: self.held };
+        let (now_s, is_down) = ctx.input(|input| (input.time, input.pointer.any_down()));
+        let unchanged =
+            self.drawn.as_mut().filter(|drawn| drawn.look == look && drawn.seconds == clock.seconds);
+        self.is_behind = false;
+        let is_best = match unchanged {
+            _ if size_px.contains(&0) => return,
+            Some(drawn) if self.painter.is_drawing() => return drawn.at_s = now_s,
+            None if self.painter.is_drawing() => return self.is_behind = !clock.is_playing,
+            None => false,
+            Some(_) if clock.is_playing && clock.speed > 0.0 => return ctx.request_repaint(),
+            Some(drawn) if drawn.is_best || is_down => return,
+            Some(drawn) if now_s - drawn.at_s < SETTLE_S => {
+                return ctx.request_repaint_after_secs(SETTLE_S as f32);
+            }
+            Some(_) => true,
+        };
+        let shot = Shot { look: look.clone(), document: document.header(), seconds: clock.seconds, is_best };
+        self.painter.submit(Order { water: self.water.clone(), shot: Some(shot) });
+        self.drawn = Some(Drawn { look, seconds: clock.seconds, at_s: now_s, is_best });
+        if !self.painter.is_drawing() {
+            ctx.request_repaint();
+        }
+    }
+
+    /// The frame time, and anything that makes the picture other than the graph's.
+    fn show_state(&self, ui: &mut Ui, rect: Rect, workspace: &mut Workspace) {
+        let picture = &self.painter.picture;
+        let text = match picture.scale {
+            _ if picture.is_building || picture.view.is_none() => "compiling…".to_owned(),
+            1.0.. => format!("{:.1} ms", picture.frame_ms),
+            scale => format!("{:.1} ms  ·  {:.0}%", picture.frame_ms, 100.0 * scale),
+        };
+        let galley = ui.painter().layout_no_wrap(text, theme::font(11.0), theme::TEXT);
+        let chip =
+            Align2::RIGHT_TOP.align_size_within_rect(galley.size() + vec2(12.0, 6.0), rect.shrink(6.0));
+        ui.painter().rect_filled(chip, 4.0, Color32::from_black_alpha(190));
+        ui.painter().galley(chip.min + vec2(6.0, 3.0), galley, theme::TEXT);
+
+        if let Some(solo) = workspace.session.solo() {
+            let button = Button::new(RichText::new(format!("Solo: {solo}  🗙")).color(theme::OUTLINE))
+                .fill(theme::WARNING);
+            if ui.new_child(UiBuilder::new().max_rect(rect.shrink(6.0))).add(button).clicked() {
+                workspace.session.set_solo(None);
+            }
+        }
+        let stale = match self.water {
+            Some(_) => "The graph has errors, so this is the last water that compiled.",
+            None => "The graph has errors.",
+        };
+        let is_broken = workspace.compiler.latest().is_some_and(|analysis| analysis.water.is_none());
+        let failure = picture.draw_failure.as_deref().or(picture.shader_failure.as_deref());
+        if let Some(text) = failure.or(is_broken.then_some(stale)) {
+            super::banner(ui.painter(), rect, text);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! What the pointer does in the preview: it moves the camera and the floaters.
+
+use eframe::egui::{Button, Context, CursorIcon, Id, PointerButton, Pos2, Response};
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::Stage;
+use crate::editor::panes::scene::{SHAPES, floater_rows, floaters, tidy};
+use crate::editor::widgets;
+use crate::editor::workspace::Workspace;
+use crate::graph::{Floater, FloaterShape};
+use crate::render::Ray;
+use crate::surface::Pose;
+
+/// How high a dragged floater is held.
+const LIFT_M: f32 = 1.0;
+
+/// What a right-click was on.
+#[derive(Clone, Copy)]
+pub enum Menu {
+    Floater(usize),
+    Water(Vec2),
+}
+
+/// How far along a ray a floater is. It counts as a generous ellipsoid, to be easy to catch as it bobs.
+fn distance_to(ray: Ray, pose: &Pose, shape: FloaterShape) -> Option<f32> {
+    let into_hull = |vector: Vec3| pose.rotation.inverse() * vector / (0.6 * shape.size_m() + 0.15);
+    let (origin, direction) = (into_hull(ray.origin - pose.position), into_hull(ray.direction));
+    let nearest = -origin.dot(direction) / direction.length_squared();
+    (nearest > 0.0 && (origin + nearest * direction).length() <= 1.0).then_some(nearest)
+}
+
+impl Stage {
+    fn ray(&self, at: Pos2) -> Option<Ray> {
+        Some(self.painter.picture.view?.ray(<[f32; 2]>::from((at - self.rect.min) / self.rect.size()).into()))
+    }
+
+    fn floater_at(&self, at: Pos2, workspace: &Workspace) -> Option<usize> {
+        let (ray, list) = (self.ray(at)?, floaters(&workspace.session.document().scene));
+        let shown = self.painter.picture.floaters.iter().zip(list).enumerate();
+        let hits = shown
+            .filter_map(|(index, (pose, floater))| Some((distance_to(ray, pose, floater.shape)?, index)));
+        hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
+    }
+
+    pub(super) fn answer_pointer(&mut self, response: &Response, workspace: &mut Workspace) {
+        let ctx = &response.ctx;
+        let (pressed_at, at) =
+            ctx.input(|input| (input.pointer.press_origin(), input.pointer.latest_pos().unwrap_or_default()));
+        let under = |stage: &Self, height_m| Some(tidy(stage.ray(at)?.at_height(height_m)?.xz()));
+        if response.drag_started_by(PointerButton::Primary) {
+            let grabbed = pressed_at.and_then(|at| self.floater_at(at, workspace));
+            self.held = grabbed.map(|index| (index, self.painter.picture.floaters[index].position));
+        }
+        if let Some((index, position)) = self.held {
+            ctx.set_cursor_icon(CursorIcon::Grabbing);
+            let xz = under(self, LIFT_M).unwrap_or(tidy(position.xz()));
+            self.held = response.dragged().then_some((index, Vec3::new(xz.x, LIFT_M, xz.y)));
+            if self.held.is_none() {
+                workspace.edit_floaters(|list| {
+                    list.get_mut(index).into_iter().for_each(|floater| floater.at = xz)
+                });
+            }
+            return;
+        }
+        let floater = response.hovered().then(|| self.floater_at(at, workspace)).flatten();
+        if floater.is_some() && !response.dragged() {
+            ctx.set_cursor_icon(CursorIcon::Grab);
+        }
+        if response.secondary_clicked() && workspace.session.document().scene.name.has_sea_level() {
+            self.menu =
+                floater.map(Menu::Floater).or(under(self, 0.0).map(Menu::Water)).map(|menu| (at, menu));
+        }
+        self.move_camera(response, workspace);
+    }
+
+    fn move_camera(&self, response: &Response, workspace: &mut Workspace) {
+        let Some(before) = workspace.camera.or(self.painter.picture.camera) else { return };
+        let (mut camera, ctx) = (before, &response.ctx);
+        let drag = Vec2::from(<[f32; 2]>::from(response.drag_delta() / self.rect.height()));
+        if drag != Vec2::ZERO && drag.is_finite() {
+            let orbits =
+                response.dragged_by(PointerButton::Primary) && !ctx.input(|input| input.modifiers.any());
+            if orbits { camera.orbit(drag) } else { camera.pan(drag) }
+        }
+        let zoom = ctx.input(|input| input.zoom_delta() * (input.raw_scroll_delta.y * 0.003).exp());
+        if response.hovered() && zoom != 1.0 {
+            camera.zoom(zoom);
+        }
+        if camera != before {
+            workspace.camera = Some(camera);
+        }
+    }
+
+    pub(super) fn show_menu(&mut self, ctx: &Context, workspace: &mut Workspace) {
+        let Some((at, menu)) = self.menu else { return };
+        let width = if matches!(menu, Menu::Floater(_)) { 260.0 } else { 120.0 };
+        let mut is_done = false;
+        let shown = widgets::floating(Id::new("floater menu"), at, width, ctx, |ui| {
+            workspace.edit_floaters(|list| match menu {
+                Menu::Floater(index) => {
+                    is_done = list.get_mut(index).is_none_or(|floater| floater_rows(ui, floater));
+                    list.drain(index.min(list.len())..(index + usize::from(is_done)).min(list.len()));
+                }
+                Menu::Water(at) => {
+                    for (shape, name) in FloaterShape::ALL.into_iter().zip(SHAPES) {
+                        if ui
+                            .add_sized([width, 21.0], Button::new(format!("Add a {}", name.to_lowercase())))
+                            .clicked()
+                        {
+                            list.push(Floater { shape, at, ..Floater::default() });
+                            is_done = true;
+                        }
+                    }
+                }
+            });
+        });
+        let has_list_open = ctx.memory(|memory| memory.any_popup_open());
+        if is_done || (!has_list_open && widgets::is_dismissed(ctx, shown.response.rect)) {
+            self.menu = None;
+        }
+    }
+}
