@@ -57,7 +57,8 @@ impl FileUse {
 }
 
 pub enum Dialog {
-    Browse(Box<FileDialog>, FileUse),
+    /// With the length of a suggested name's stem, until that has been selected.
+    Browse(Box<FileDialog>, FileUse, Option<usize>),
     Unsaved(Next),
     /// The document's file was changed by someone else.
     Conflict(Option<Next>),
@@ -155,6 +156,7 @@ impl Editor {
             let (name, filter) = (listed.join(", "), move |path: &Path| paths::has_extension(path, listed));
             chooser = chooser.add_file_filter(&name, Arc::new(filter)).default_file_filter(&name);
         }
+        let mut stem_length = None;
         match (file_use.written_extension(), &file_use) {
             (Some(extension), _) => {
                 let stem = if let FileUse::SaveSubgraph(name) = &file_use {
@@ -164,18 +166,23 @@ impl Editor {
                 };
                 chooser = chooser.default_file_name(&format!("{stem}.{extension}"));
                 chooser.save_file();
+                stem_length = Some(stem.chars().count());
             }
             (None, FileUse::Export(_)) => chooser.select_directory(),
             (None, _) => chooser.select_file(),
         }
-        self.dialog = Some(Dialog::Browse(Box::new(chooser), file_use));
+        self.dialog = Some(Dialog::Browse(Box::new(chooser), file_use, stem_length));
     }
 
     fn take_choice(&mut self, ctx: &Context, file_use: FileUse, path: &Path) {
         let mut path = paths::absolute(path);
         // The chooser has asked about replacing the name as typed, but not about this one.
-        let is_extended = path.extension().is_none()
-            && file_use.written_extension().is_some_and(|own| path.set_extension(own));
+        let is_export = matches!(file_use, FileUse::Export(_));
+        let is_missing = |own: &&str| {
+            if is_export { path.extension().is_none() } else { !paths::has_extension(&path, &[own]) }
+        };
+        let is_extended =
+            file_use.written_extension().filter(is_missing).is_some_and(|own| path.add_extension(own));
         match is_extended && path.exists() {
             true => self.dialog = Some(Dialog::Replace(path, file_use)),
             false => self.use_file(ctx, file_use, path),
@@ -186,8 +193,13 @@ impl Editor {
         let Some(mut dialog) = self.dialog.take() else { return };
         let name = self.workspace.session.name();
         let answer = match &mut dialog {
-            Dialog::Browse(chooser, _) => {
-                (chooser.update(ctx).state() != DialogState::Open).then_some("Done")
+            Dialog::Browse(chooser, _, stem_length) => {
+                let is_done = chooser.update(ctx).state() != DialogState::Open;
+                if let Some((name_box, length)) = ctx.memory(|memory| memory.focused()).zip(*stem_length) {
+                    widgets::focus_text(ctx, name_box, 0..length);
+                    *stem_length = None;
+                }
+                is_done.then_some("Done")
             }
             Dialog::Unsaved(_) => {
                 let text = format!("“{name}” has changes that will be lost unless you save them.");
@@ -230,7 +242,7 @@ impl Editor {
         };
         ctx.request_repaint();
         match (dialog, answer) {
-            (Dialog::Browse(chooser, file_use), _) => {
+            (Dialog::Browse(chooser, file_use, _), _) => {
                 if let Some(path) = chooser.selected() {
                     self.take_choice(ctx, file_use, path);
                 }

@@ -27,7 +27,7 @@ pub struct WgslPane {
     lines: Vec<Line>,
     is_stale: bool,
     /// The selection that was last scrolled to.
-    followed: Ids,
+    followed: Option<Ids>,
 }
 
 fn listing(document: &Document) -> Option<Vec<Line>> {
@@ -45,13 +45,7 @@ fn listing(document: &Document) -> Option<Vec<Line>> {
 impl WgslPane {
     pub fn new(ctx: &Context) -> Self {
         let worker = Worker::new(ctx, |document: Arc<Document>| listing(&document));
-        Self {
-            worker,
-            submitted: Revision::default(),
-            lines: Vec::new(),
-            is_stale: false,
-            followed: Ids::new(),
-        }
+        Self { worker, submitted: Revision::default(), lines: Vec::new(), is_stale: false, followed: None }
     }
 
     pub fn is_busy(&self) -> bool {
@@ -60,7 +54,10 @@ impl WgslPane {
 
     pub fn poll(&mut self) {
         match self.worker.poll() {
-            Some(Ok(Some(lines))) => (self.lines, self.is_stale, self.followed) = (lines, false, Ids::new()),
+            Some(Ok(Some(lines))) => {
+                self.followed.take_if(|followed| self.lines.is_empty() || !followed.is_empty());
+                (self.lines, self.is_stale) = (lines, false);
+            }
             Some(_) => self.is_stale = true,
             None => {}
         }

@@ -46,10 +46,14 @@ impl Field<'_> {
     }
 
     fn vector(&mut self, label: &str, numbers: Numbers, range: Option<[f64; 2]>) -> Option<Option<Numbers>> {
-        let share = (numbers.len() as f32 * 36.0 * self.scale / self.rect.width()).clamp(0.41, 0.86);
-        let mut row = self.after_label(label, if label.is_empty() { 1.0 } else { share });
+        let label_width = (label.chars().count() as f32 * 6.0 + 10.0) * self.scale;
+        let wanted = numbers.len() as f32
+            * if self.rect.width() > 280.0 * self.scale { 64.0 } else { 40.0 }
+            * self.scale;
+        let mut row = self
+            .after_label(label, (wanted.min(self.rect.width() - label_width) / self.rect.width()).max(0.5));
         let gap = 2.0 * row.scale;
-        let step = ((row.rect.width() + gap) / numbers.len() as f32).min(64.0 * row.scale);
+        let step = (row.rect.width() + gap) / numbers.len() as f32;
         let mut edit = None;
         for (i, &number) in numbers.iter().enumerate() {
             let left = row.rect.right() + gap - step * (numbers.len() - i) as f32;

@@ -100,12 +100,12 @@ impl<'u> Field<'u> {
         );
     }
 
-    /// Paints a label, and gives the rest of the field, which is at least `share` of it.
+    /// Paints a label, and gives the last `share` of the field, or all of it if there is no label.
     fn after_label(&mut self, label: &str, share: f32) -> Field<'_> {
         let (left, right) = (self.rect.left(), self.rect.right());
-        let latest = right - share * self.rect.width();
-        let taken = self.part(0, left, latest).text(Align2::LEFT_CENTER, label, theme::TEXT);
-        self.part(1, if share <= 0.4 { latest } else { (left + taken).min(latest) }, right)
+        let split = if label.is_empty() { left } else { right - share * self.rect.width() };
+        self.part(0, left, split + 5.0 * self.scale).text(Align2::LEFT_CENTER, label, theme::TEXT);
+        self.part(1, split, right)
     }
 
     fn well(&self, response: Option<&Response>) {

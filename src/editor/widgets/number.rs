@@ -81,7 +81,7 @@ impl Field<'_> {
                 self.ui.painter().rect_filled(filled, 3.0 * self.scale, theme::FIELD_FILL);
             }
         }
-        let letters = (self.rect.width() / (6.4 * self.scale)) as usize;
+        let letters = (self.rect.width() / (6.4 * self.scale) - f32::from(value < 0.0) / 2.0) as usize;
         match label {
             "" => drop(self.text(Align2::CENTER_CENTER, &short(value, letters), theme::TEXT_STRONG)),
             _ => self.texts(label, &short(value, 6), theme::TEXT_STRONG),
@@ -96,7 +96,7 @@ pub fn round(number: f64, decimals: usize) -> f64 {
 
 /// A number in about so many letters. One too small for that is never shown as 0.
 pub fn short(number: f64, letters: usize) -> String {
-    let whole = format!("{:.0}", number.trunc()).len();
+    let whole = format!("{:.0}", number.trunc().abs()).len();
     let rounded = round(number, letters.saturating_sub(whole + 1).clamp(1, 4));
     match number {
         _ if number.abs() >= 1e6 || (rounded == 0.0 && number != 0.0) => {
