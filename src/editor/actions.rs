@@ -83,7 +83,7 @@ impl Editor {
             }
             Command::Copy => ctx.copy_text(session.copy()),
             Command::Paste => ctx.send_viewport_cmd(ViewportCommand::RequestPaste),
-            Command::Duplicate => session.duplicate(),
+            Command::Duplicate => session.duplicate()?,
             Command::Delete => session.delete(&session.selection.clone()),
             Command::Dissolve => session.dissolve(),
             Command::SelectAll => {

@@ -8,7 +8,7 @@ use super::wiring::Carries;
 use super::workspace::Workspace;
 use crate::card::{self, Mode};
 use crate::graph::paths::{real_path, written_path};
-use crate::graph::{Document, Frame, Graph, Input, Node, Numbers, Wire, layout};
+use crate::graph::{Document, Frame, Graph, Input, MAX_NODES, Node, Numbers, Wire, layout};
 use crate::nodes::{self, SettingKind};
 
 impl Session {
@@ -21,7 +21,10 @@ impl Session {
     }
 
     /// Adds an excerpt with its corner at `at`, and selects it.
-    fn insert(&mut self, mut excerpt: Document, at: [f64; 2]) {
+    fn insert(&mut self, mut excerpt: Document, at: [f64; 2]) -> Result<(), String> {
+        if self.graph().nodes.len() + excerpt.graph.nodes.len() > MAX_NODES {
+            return Err(format!("That would take the graph past the limit of {MAX_NODES} nodes."));
+        }
         if self.scope().is_some() || self.graph().nodes.values().any(|node| node.kind == "output") {
             excerpt.graph.nodes.retain(|_, node| node.kind != "output");
         }
@@ -30,6 +33,7 @@ impl Session {
         let frames = (first_frame..first_frame + excerpt.graph.frames.len()).collect();
         self.selection =
             Selection { nodes: self.edit(|document, scope| document.insert(scope, excerpt)), frames };
+        Ok(())
     }
 
     /// The clipboard holds a graph file, with absolute paths so that it can be pasted anywhere.
@@ -47,15 +51,14 @@ impl Session {
         card::arrange(&mut excerpt, Mode::Unplaced);
         excerpt.folder.clone_from(&self.document().folder);
         excerpt.rewrite_paths(|_, file| written_path(file, &self.document().folder));
-        self.insert(excerpt, at);
-        Ok(())
+        self.insert(excerpt, at)
     }
 
     /// The copies read the same nodes as the originals.
-    pub fn duplicate(&mut self) {
+    pub fn duplicate(&mut self) -> Result<(), String> {
         let excerpt = self.excerpt();
         let corner = excerpt.graph.top_left();
-        self.insert(excerpt, corner.map(|axis| axis + 30.0));
+        self.insert(excerpt, corner.map(|axis| axis + 30.0))
     }
 
     pub fn delete(&mut self, selection: &Selection) {

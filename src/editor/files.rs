@@ -137,7 +137,10 @@ impl Editor {
         document.scene.camera = self.workspace.camera.or(document.scene.camera);
         document.move_to_folder(paths::folder_of(&path));
         let text = document.to_json();
-        if let Err(error) = files::write(&path, text.as_bytes()) {
+        let fits = text.len() as u64 <= MAX_FILE_MIB << 20;
+        let too_large =
+            || std::io::Error::other(format!("it would be over {MAX_FILE_MIB} MiB, and could not be opened"));
+        if let Err(error) = if fits { files::write(&path, text.as_bytes()) } else { Err(too_large()) } {
             let cause = format!(
                 "{}\n\nAny older file is untouched, and your work is still here.",
                 FileError::new(path, error)

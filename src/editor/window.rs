@@ -1,5 +1,7 @@
 //! The editor in a window of its own.
 
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -28,7 +30,9 @@ pub fn run(graph: Option<&Path>) -> Result<(), Box<dyn std::error::Error + Send 
         dithering: false,
         ..Default::default()
     };
+    let has_opened = &Cell::new(false);
     let create: eframe::AppCreator = Box::new(move |creation| {
+        has_opened.set(true);
         let state = creation.wgpu_render_state.as_ref().ok_or(RenderError::NoAdapter)?;
         let is_software = state.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let graphics =
@@ -43,13 +47,16 @@ pub fn run(graph: Option<&Path>) -> Result<(), Box<dyn std::error::Error + Send 
         fonts::load_system_fonts(creation.egui_ctx.clone());
         Ok(Box::new(Editor::with(&creation.egui_ctx, opened, state_folder, Some(graphics))))
     });
-    eframe::run_native("Tideforge", options, create).map_err(|error| match error {
+    // wgpu panics when the window's device is lost, and winit when a system library is missing.
+    let outcome = catch_unwind(AssertUnwindSafe(|| eframe::run_native("Tideforge", options, create)));
+    outcome.map_err(|_| if has_opened.get() { STOPPED } else { NO_DISPLAY })?.map_err(|error| match error {
         eframe::Error::Wgpu(_) => RenderError::NoAdapter.into(),
         eframe::Error::WinitEventLoop(_) | eframe::Error::Winit(_) => NO_DISPLAY.into(),
         other => other.to_string().into(),
     })
 }
 
+const STOPPED: &str = "the editor had to stop. Start it again, and it will offer back any unsaved work.";
 const NO_DISPLAY: &str = "the editor found no display. Run it on an X11 or Wayland desktop, with DISPLAY or \
     WAYLAND_DISPLAY set (on Debian and Ubuntu it needs `libxkbcommon-x11-0`, `libxcursor1` and `libxi6`; without a \
     desktop, install `xvfb`). The commands in `tideforge --help` need no display.";

@@ -167,7 +167,7 @@ fn a_preset_from_the_gallery_is_saved_as_a_new_file() {
     assert!(driver.shows("Replace the file?"), "graph.json exists");
     driver.choose(&["Cancel"]);
     driver.press(CTRL, Key::S);
-    driver.name_file("mine");
+    driver.enter("mine");
     assert!(Document::load(driver.path("mine.json")).unwrap().graph.nodes.is_empty());
 
     driver.press(CTRL, Key::O);

@@ -131,6 +131,27 @@ fn an_error_shows_on_its_node_while_the_last_good_picture_stays() {
 }
 
 #[test]
+fn a_broken_graph_and_monstrous_code_leave_the_editor_running() {
+    let mut driver = Driver::paused(json!({
+        "odd": { "type": "no_such_node", "at": [0, 0] },
+        "out": { "type": "output", "inputs": { "color": [0, 1, 0], "offset": "odd" }, "at": [300, 0] },
+    }));
+    assert!(driver.pixel(0.5, 0.5) == [0, 255, 0] && driver.shows("The graph has errors"));
+
+    for terms in [
+        vec!["x"; 400].join(" + (") + &")".repeat(399),
+        vec!["x"; 20_000].join(" + "),
+        "-".repeat(5000) + "x",
+    ] {
+        let code = format!("fn deep(x: f32) -> f32 {{ return {terms}; }}");
+        let nodes = json!({ "deep": { "type": "code", "settings": { "code": code } } });
+        driver.send([eframe::egui::Event::Paste(json!({ "format": 1, "nodes": nodes }).to_string())]);
+        driver.settle();
+    }
+    assert!(driver.node("deep_3").is_object() && driver.pixel(0.5, 0.5) == [0, 255, 0]);
+}
+
+#[test]
 fn any_node_can_be_soloed_and_a_paused_editor_rests() {
     let mut driver = Driver::paused(sample_nodes());
     let (before, normal) = (driver.bytes(), driver.pixel(0.98, 0.98));

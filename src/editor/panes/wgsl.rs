@@ -73,9 +73,11 @@ impl WgslPane {
         let selected = Some(&session.selection.nodes).filter(|_| session.scope().is_none());
         let is_marked = |(_, node): &Line| selected.is_some_and(|nodes| nodes.contains(node));
         let mut area = ScrollArea::both().auto_shrink(false).drag_to_scroll(false);
-        if self.followed != session.selection.nodes {
-            self.followed.clone_from(&session.selection.nodes);
-            if let Some(first) = self.lines.iter().position(is_marked) {
+        if self.followed.as_ref() != Some(&session.selection.nodes) {
+            // It opens past the declarations, at the graph's own work.
+            let opens = self.followed.replace(session.selection.nodes.clone()).is_none();
+            let work = self.lines.iter().position(|(line, _)| opens && line.starts_with("fn surface_color"));
+            if let Some(first) = self.lines.iter().position(is_marked).or(work) {
                 area =
                     area.vertical_scroll_offset((first as f32 * LINE_HEIGHT - pane.height() / 3.0).max(0.0));
             }
@@ -108,7 +110,7 @@ impl WgslPane {
                     theme::TEXT,
                 );
                 if response.clicked() && !line.1.is_empty() {
-                    self.followed = [line.1.clone()].into();
+                    self.followed = Some([line.1.clone()].into());
                     workspace.actions.push(Action::Reveal(NodePlace { scope: None, id: line.1.clone() }));
                 }
             }

@@ -13,7 +13,7 @@ use glam::Vec3;
 
 pub use painter::{Graphics, Picture};
 
-use crate::compile::Parameters;
+use crate::compile::{Geometry, Parameters};
 use crate::editor::analysis::Loaded;
 use crate::editor::session::Revision;
 use crate::editor::theme;
@@ -39,6 +39,9 @@ struct Stage {
     /// The newest water without errors, with the numbers typed since.
     water: Option<(Arc<Loaded>, Arc<Parameters>)>,
     values: Revision,
+    /// The document and geometry that the water was last made for, and whether its first pipeline is ready.
+    made_for: (Revision, Geometry),
+    is_ready: bool,
     /// `None` once the water or its numbers have changed.
     drawn: Option<Drawn>,
     rect: Rect,
@@ -56,6 +59,8 @@ impl PreviewPane {
             painter: Painter::new(ctx, graphics),
             water: None,
             values: Revision::default(),
+            made_for: Default::default(),
+            is_ready: false,
             drawn: None,
             rect: Rect::NOTHING,
             held: None,
@@ -84,7 +89,13 @@ impl PreviewPane {
         let Some(stage) = &mut self.0 else { return };
         let is_built = stage.painter.poll();
         let mut has_changed = is_built;
-        let newest = workspace.compiler.latest().and_then(|analysis| analysis.water.as_ref());
+        let newest = workspace.compiler.latest().and_then(|analysis| {
+            let made_for = (analysis.identity, analysis.shown.compiled.geometry);
+            let is_first = std::mem::replace(&mut stage.made_for, made_for) != made_for;
+            stage.is_ready = !is_first && (stage.is_ready || is_built);
+            // With no earlier water to keep, a graph with errors is drawn as far as it goes.
+            analysis.water.as_ref().or(is_first.then_some(&analysis.shown))
+        });
         let newest = newest.filter(|new| stage.water.as_ref().is_none_or(|(old, _)| !Arc::ptr_eq(old, new)));
         if let Some(water) = newest {
             stage.water = Some((water.clone(), Arc::new(water.compiled.parameters.clone())));
@@ -147,8 +158,10 @@ impl Stage {
         let unchanged =
             self.drawn.as_mut().filter(|drawn| drawn.look == look && drawn.seconds == clock.seconds);
         self.is_behind = false;
+        let has_water = self.is_ready
+            && self.made_for == (workspace.session.revisions().identity, look.scene.name.geometry());
         let is_best = match unchanged {
-            _ if size_px.contains(&0) => return,
+            _ if size_px.contains(&0) || !has_water => return,
             Some(drawn) if self.painter.is_drawing() => return drawn.at_s = now_s,
             None if self.painter.is_drawing() => return self.is_behind = !clock.is_playing,
             None => false,
@@ -188,13 +201,11 @@ impl Stage {
                 workspace.session.set_solo(None);
             }
         }
-        let stale = match self.water {
-            Some(_) => "The graph has errors, so this is the last water that compiled.",
-            None => "The graph has errors.",
-        };
         let is_broken = workspace.compiler.latest().is_some_and(|analysis| analysis.water.is_none());
         let failure = picture.draw_failure.as_deref().or(picture.shader_failure.as_deref());
-        if let Some(text) = failure.or(is_broken.then_some(stale)) {
+        if let Some(text) =
+            failure.or(is_broken.then_some("The graph has errors, so the water is not following it."))
+        {
             super::banner(ui.painter(), rect, text);
         }
     }
