@@ -13,6 +13,7 @@ mod library;
 mod pixel;
 #[cfg(feature = "render")]
 mod preview;
+mod presets;
 mod support;
 mod surface;
 #[cfg(feature = "editor")]
