@@ -6,12 +6,21 @@ use crate::graph::{Document, FileError};
 
 macro_rules! presets {
     ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../graphs/", $name, ".json")))),*]
+        const PRESETS: &[(&str, &str)] = &[$(($name, include_str!(concat!("../graphs/", $name, ".json")))),*];
+
+        /// A preset's picture, as a JPEG of 640x360.
+        #[cfg(feature = "editor")]
+        pub fn picture(name: &str) -> Option<&'static [u8]> {
+            match name {
+                $($name => Some(include_bytes!(concat!("../docs/images/", $name, ".jpg"))),)*
+                _ => None,
+            }
+        }
     };
 }
 
-/// In the gallery's order. The editor starts on the first.
-const PRESETS: &[(&str, &str)] = presets![
+// In the gallery's order. The editor starts on the first.
+presets![
     "tropical_shallows",
     "open_ocean",
     "golden_hour",

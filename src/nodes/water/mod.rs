@@ -6,7 +6,7 @@ mod ripples;
 mod sea;
 mod underwater;
 
-use std::f64::consts::LN_2;
+use std::f64::consts::LOG2_E;
 
 use super::definition::{Fallback, NodeType, PortKind};
 use super::scene::{sun_visibility, water_depth};
@@ -37,16 +37,22 @@ fn pixel_m<'a>(site: &Site<'a>) -> Expr<'a> {
     (site.footprint_m() * (0.22 + 0.5 * facing)).named("pixel_m")
 }
 
+fn pixel_octave<'a>(site: &Site<'a>) -> Expr<'a> {
+(pixel_m(site).ln() * LOG2_E).named("pixel_octave")
+}
+
 /// Reads a repeating image whose tile is `tile_m` wide on the water, as sharply as [`pixel_m`] allows.
 fn sample_tile<'a>(site: &Site<'a>, image: TextureId, uv: Expr<'a>, tile_m: Expr<'a>) -> Expr<'a> {
     let texels = site.b.fetch(Fetch::Size(image), &[]).x();
-    sample(site, image, uv, Some((pixel_m(site).ln() + texels.ln() - tile_m.ln()) / LN_2))
+    sample(site, image, uv, Some(pixel_octave(site) + (texels.ln() - tile_m.ln()) * LOG2_E))
 }
 
 /// Tilts a normal by a slope along the surface's U and V.
 fn tilt<'a>(site: &Site<'a>, normal: Expr<'a>, slope: Expr<'a>) -> Expr<'a> {
     let [along_u, along_v] = site.rest_tangents();
-    (normal - along_u * slope.x() - along_v * slope.y()).normalize()
+    // On level water the tangents are axes, whose zeros fold away one component at a time.
+let uphill = [0, 1, 2].map(|axis| along_u.at(axis) * slope.x() + along_v.at(axis) * slope.y());
+(normal - site.b.compose(&uphill)).normalize()
 }
 
 /// The unit vector at an angle from +x towards +z.
@@ -62,7 +68,10 @@ fn along_and_across<'a>(point: Expr<'a>, axis: Expr<'a>) -> Expr<'a> {
 impl NodeType {
     /// An input `position` for a pattern. It is the rest xz on level water, and follows the UVs of a mesh.
     fn pattern_position(self) -> Self {
-        let metres = Fallback::Implied("rest xz", |site| (site.uv() - 0.5) * site.size_m());
+        let metres = Fallback::Implied("rest xz", |site| match site.rest_normal().numbers() {
+Some(_) => site.rest_position().pick("xz"),
+None => (site.uv() - 0.5) * site.size_m(),
+});
         self.port("position", PortKind::Width(2), metres, "Along the surface, in metres.")
     }
 

@@ -1,9 +1,9 @@
 //! Detail too fine for the mesh: wind ripples, rain, and patterns carried by a current.
 
-use std::f64::consts::{LN_2, TAU};
+use std::f64::consts::{LOG2_E, TAU};
 
 use super::{
-    GRAVITY_M_S2, along_and_across, heading, pixel_m, roughness_from_variance, sample_tile, tilt,
+    GRAVITY_M_S2, along_and_across, heading, pixel_m, pixel_octave, roughness_from_variance, sample_tile, tilt,
     variance_from_roughness,
 };
 use crate::nodes::definition::{NodeType, SettingKind, node};
@@ -53,7 +53,7 @@ fn ripples() -> NodeType {
         let ruffle = (1.0 + gusts * (weather.x() * 6.0 - 3.0).clamp(-1.0, 0.7)).max(0.0);
         let slope_per_layer =
             (strength * (FULL_SLOPE / (layers.len() as f64).sqrt()) * ruffle).named("slope");
-        let pixel_octave = (pixel_m(n.site).ln() / LN_2).named("pixel_octave");
+        
 
         let (mut slope, mut faded) = (n.b.floats(&[0.0; 2]), n.b.float(0.0));
         for (index, &(scale, turn)) in layers.iter().enumerate() {
@@ -62,7 +62,7 @@ fn ripples() -> NodeType {
             // In deep water a group of waves moves at half the speed of the crests that run through it.
             let half_rad_s = 0.5 * speed * (GRAVITY_M_S2 * wavenumber).sqrt();
             let travelled = along_and_across(position, axis) - time * (half_rad_s / wavenumber) * [1.0, 0.0];
-            let octave = (pixel_octave - tile_m.ln() / LN_2).named("octave");
+            let octave = (pixel_octave(n.site) - tile_m.ln() * LOG2_E).named("octave");
 
             let texel = (sample_tile(n.site, field, travelled / tile_m, tile_m) - 0.5).named("ripple");
             // The phase wanders from place to place, so that no tile is like its neighbour.

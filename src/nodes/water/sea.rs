@@ -123,10 +123,10 @@ fn wind_sea() -> NodeType {
             let direction = heading(downwind + side * (0.6 + 0.4 * side.abs()) * fan).named("direction");
             let steps = (over_peak * sea.peak_rad_s / (TAU * FREQUENCY_STEP_HZ)).round();
             let shift = (phase - TAU * (steps * FREQUENCY_STEP_HZ * time).fract()).named("shift");
-            let phase = (xz.dot(direction * wavenumber) + shift).named("phase");
+            let phase = (xz.dot((direction * wavenumber).named("wave_vector")) + shift).named("phase");
             let amplitude_m = (2.0 * energy * variance_per_energy).sqrt().named("amplitude_m");
             let resolved = resolved(wavenumber, footprint_m);
-            let sway_m = (direction * (amplitude_m * sharpness) * (phase.cos() * resolved)).named("sway_m");
+            let sway_m = ((direction * (amplitude_m * sharpness)).named("reach_m") * (phase.cos() * resolved)).named("sway_m");
             [("offset", b.compose(&[sway_m.x(), amplitude_m * (phase.sin() * resolved), sway_m.y()]))]
         });
 

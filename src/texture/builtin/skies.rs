@@ -45,15 +45,15 @@ fn moon_face(point: Vec2, rough: &Field) -> Vec3 {
     let bulge = (1.0 - point.length_squared()).max(0.0).sqrt();
     let ground = point / (1.0 + 0.6 * bulge);
     let inside =
-        |&(x, y, radius): &(f32, f32, f32)| (-point.distance_squared(vec2(x, y)) / (radius * radius)).exp();
+        |&(x, y, radius): &(f32, f32, f32)| (-point.distance_squared(vec2(x, y)) / (1.4 * radius * radius)).exp();
     let plains =
-        smoothstep(0.25, 0.8, PLAINS.iter().map(inside).sum::<f32>() + 0.13 * rough.at(ground * 0.6));
+        smoothstep(0.1, 0.85, PLAINS.iter().map(inside).sum::<f32>() + 0.16 * rough.at(ground * 0.6));
     let craters = |cells: i32| {
         let [distance, _] = nearest_points(ground * 0.5, cells, 5);
         smoothstep(0.3, 0.2, distance) - 1.5 * smoothstep(0.21, 0.1, distance)
     };
     let detail = 0.014 * rough.at(ground * 1.3) + 0.03 * craters(7) + 0.025 * craters(17);
-    (vec3(1.0, 0.975, 0.89).lerp(vec3(0.79, 0.79, 0.78), plains) + detail - 0.02) * (0.93 + 0.07 * bulge)
+    (vec3(1.0, 0.975, 0.89).lerp(vec3(0.82, 0.815, 0.79), plains) + detail - 0.02) * (0.93 + 0.07 * bulge)
 }
 
 /// A night sky over hills in the top half, and nothing in the bottom half. It is twice as wide as high.
