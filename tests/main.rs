@@ -11,9 +11,9 @@ mod export;
 mod import;
 mod library;
 mod pixel;
+mod presets;
 #[cfg(feature = "render")]
 mod preview;
-mod presets;
 mod support;
 mod surface;
 #[cfg(feature = "editor")]

@@ -20,7 +20,13 @@ fn restaged(name: &str, camera: serde_json::Value, parameters: &[(&str, f64)]) -
     document.scene.camera = Some(serde_json::from_value(camera).unwrap());
     document.scene.floaters = Some(Vec::new());
     for &(parameter, value) in parameters {
-        document.graph.nodes.get_mut(parameter).unwrap().inputs.insert("value".into(), Input::Numbers(value.into()));
+        document
+            .graph
+            .nodes
+            .get_mut(parameter)
+            .unwrap()
+            .inputs
+            .insert("value".into(), Input::Numbers(value.into()));
     }
     document
 }
@@ -31,7 +37,12 @@ fn over_the_beach() -> serde_json::Value {
 
 /// The mean colour of a strip along the beach, so far out from it.
 fn offshore(preview: &Preview, out_m: f32) -> Vec3 {
-    (0..9).map(|step| color_at(preview, Vec3::new(-3.4 + out_m + 0.1 * step as f32, 0.0, 7.0 + 0.25 * step as f32))).sum::<Vec3>() / 9.0
+    (0..9)
+        .map(|step| {
+            color_at(preview, Vec3::new(-3.4 + out_m + 0.1 * step as f32, 0.0, 7.0 + 0.25 * step as f32))
+        })
+        .sum::<Vec3>()
+        / 9.0
 }
 
 #[test]
@@ -44,12 +55,16 @@ fn gerstner_floaters_ride_the_particles_of_the_water_that_is_drawn() {
     let mut seen = Vec::new();
     for seconds in [0.0, 1.0, 2.0, 3.0] {
         preview.draw(&Frame { seconds, ..Frame::new(&document, SIZE) }).unwrap();
-        let (picture, particle) = (preview.read_image().unwrap(), surface.particle(buoy.at, seconds).position);
+        let (picture, particle) =
+            (preview.read_image().unwrap(), surface.particle(buoy.at, seconds).position);
         let is_red = |index: usize| {
             let color = rgb(&picture, index as u32 % SIZE[0], index as u32 / SIZE[0]);
             color.x > 2.0 * color.y.max(color.z)
         };
-        let red = points(&preview, SIZE).into_iter().enumerate().filter_map(|(index, point)| point.filter(|_| is_red(index)));
+        let red = points(&preview, SIZE)
+            .into_iter()
+            .enumerate()
+            .filter_map(|(index, point)| point.filter(|_| is_red(index)));
         let drum: Vec<Vec3> = red.filter(|point| point.distance(particle) < 0.7).collect();
         assert!(drum.len() > 30, "the buoy is not at {particle} at {seconds} s");
         assert_near(drum.iter().map(|point| point.y).fold(f32::MAX, f32::min), particle.y, 0.2);
@@ -60,7 +75,8 @@ fn gerstner_floaters_ride_the_particles_of_the_water_that_is_drawn() {
 
 #[test]
 fn shallow_to_deep_is_paler_at_the_shore_and_each_part_switches_off() {
-    let with = |parameters: &[(&str, f64)]| drawn(&restaged("shallow_to_deep", over_the_beach(), parameters), SIZE);
+    let with =
+        |parameters: &[(&str, f64)]| drawn(&restaged("shallow_to_deep", over_the_beach(), parameters), SIZE);
     let paleness = |preview: &Preview| [1.0, 4.0, 12.0].map(|out_m| offshore(preview, out_m).element_sum());
     let whole = with(&[]);
     let [shore, middle, deep] = paleness(&whole);
@@ -105,8 +121,14 @@ fn toon_water_has_a_line_of_foam_at_the_shore_and_deepens_in_colour() {
 /// The middle of what is bright in some rows, in UV, and how many pixels that is.
 fn moon_in(picture: &RgbaImage, rows: std::ops::Range<u32>) -> (Vec2, f32) {
     let pixels = rows.flat_map(|y| (0..SIZE[0]).map(move |x| (x, y)));
-    let bright: Vec<Vec2> = pixels.filter(|&(x, y)| picture[(x, y)][0] > 150).map(|(x, y)| Vec2::new(x as f32, y as f32) + 0.5).collect();
-    (bright.iter().sum::<Vec2>() / bright.len() as f32 / Vec2::from(SIZE.map(|side| side as f32)), bright.len() as f32)
+    let bright: Vec<Vec2> = pixels
+        .filter(|&(x, y)| picture[(x, y)][0] > 150)
+        .map(|(x, y)| Vec2::new(x as f32, y as f32) + 0.5)
+        .collect();
+    (
+        bright.iter().sum::<Vec2>() / bright.len() as f32 / Vec2::from(SIZE.map(|side| side as f32)),
+        bright.len() as f32,
+    )
 }
 
 #[test]

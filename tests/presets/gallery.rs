@@ -31,5 +31,8 @@ fn every_preset_looks_as_it_did_and_has_no_blown_highlights() {
             changed.push((name, error));
         }
     }
-    assert!(changed.is_empty(), "{changed:?} changed. If that is meant, run tests/presets/redraw and look at the pictures");
+    assert!(
+        changed.is_empty(),
+        "{changed:?} changed. If that is meant, run tests/presets/redraw and look at the pictures"
+    );
 }

@@ -5,7 +5,13 @@ use tideforge::texture::builtin;
 use super::{assert_near, mean, root_mean_square};
 
 fn channel(name: &str, index: usize) -> Vec<f32> {
-    builtin::find(name).unwrap().image().pixels().pixels().map(|texel| f32::from(texel[index]) / 255.0).collect()
+    builtin::find(name)
+        .unwrap()
+        .image()
+        .pixels()
+        .pixels()
+        .map(|texel| f32::from(texel[index]) / 255.0)
+        .collect()
 }
 
 fn assert_spread(values: &[f32], middle: f32, deviation: f32) {
@@ -25,14 +31,29 @@ fn the_toon_images_have_the_spreads_that_the_usual_cutoffs_expect() {
 
 #[test]
 fn patterns_tile_without_a_seam() {
-    for name in ["noise", "toon_noise", "distortion", "ripple_normal", "ripple_field", "foam", "caustics", "flow", "water"] {
+    for name in [
+        "noise",
+        "toon_noise",
+        "distortion",
+        "ripple_normal",
+        "ripple_field",
+        "foam",
+        "caustics",
+        "flow",
+        "water",
+    ] {
         let values = channel(name, 0);
         let side = values.len().isqrt();
         for (along, across) in [(1, side), (side, 1)] {
             let step_after = |line: usize| {
-                mean((0..side).map(|i| (values[line * across + i * along] - values[(line + 1) % side * across + i * along]).abs()))
+                mean((0..side).map(|i| {
+                    (values[line * across + i * along] - values[(line + 1) % side * across + i * along]).abs()
+                }))
             };
-            assert!(step_after(side - 1) <= 1.2 * (0..side - 1).map(step_after).fold(0.0, f32::max), "{name}");
+            assert!(
+                step_after(side - 1) <= 1.2 * (0..side - 1).map(step_after).fold(0.0, f32::max),
+                "{name}"
+            );
         }
     }
 }

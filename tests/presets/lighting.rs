@@ -13,9 +13,13 @@ fn white(node_type: &str, sun_deg: f32) -> f32 {
 
 #[test]
 fn matte_lights_follow_the_cosine() {
-    for (sun_deg, lambert, half_lambert, toon) in
-        [(0.0, 1.0, 1.0, 1.0), (30.0, 0.866, 0.933, 1.0), (60.0, 0.5, 0.75, 0.5), (70.0, 0.342, 0.671, 0.5), (120.0, 0.0, 0.25, 0.0)]
-    {
+    for (sun_deg, lambert, half_lambert, toon) in [
+        (0.0, 1.0, 1.0, 1.0),
+        (30.0, 0.866, 0.933, 1.0),
+        (60.0, 0.5, 0.75, 0.5),
+        (70.0, 0.342, 0.671, 0.5),
+        (120.0, 0.0, 0.25, 0.0),
+    ] {
         assert_near(white("lambert", sun_deg), lambert, 1e-3);
         assert_near(white("half_lambert", sun_deg), half_lambert, 1e-3);
         assert_near(white("toon", sun_deg), toon, 1e-3);
@@ -48,7 +52,11 @@ fn a_white_ggx_metal_returns_nearly_all_light_and_never_more() {
 #[test]
 fn sky_blend_goes_from_one_panorama_to_the_other() {
     let ahead = |t: f64| {
-        Probe::new("sky_blend", json!({ "t": t, "direction": [0, 0.05, -1] }), "value").at(CENTRE, 0.0, &lit_from(0.0, 0.0))
+        Probe::new("sky_blend", json!({ "t": t, "direction": [0, 0.05, -1] }), "value").at(
+            CENTRE,
+            0.0,
+            &lit_from(0.0, 0.0),
+        )
     };
     let (day, dusk) = (ahead(0.0), ahead(1.0));
     assert!(day.z > day.x && dusk.x > 2.0 * dusk.z, "{day} {dusk}");
@@ -59,7 +67,8 @@ fn sky_blend_goes_from_one_panorama_to_the_other() {
 fn fog_takes_its_share_in_each_metre() {
     let mut backdrop = lit_from(80.0, 0.0);
     backdrop.host.fog_per_m = 0.05;
-    let [color, haze] =
-        ["color", "haze"].map(|port| Probe::new("fog", json!({ "color": [0, 0, 0], "density": 2 }), port).at(CENTRE, 0.0, &backdrop));
+    let [color, haze] = ["color", "haze"].map(|port| {
+        Probe::new("fog", json!({ "color": [0, 0, 0], "density": 2 }), port).at(CENTRE, 0.0, &backdrop)
+    });
     assert!(haze != Vec3::ZERO && color.abs_diff_eq(haze * (1.0 - (-1.0_f32).exp()), 1e-5));
 }

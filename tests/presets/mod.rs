@@ -32,10 +32,13 @@ impl Probe {
         let inputs = if nodes.get("waves").is_some() { json!({ "offset": "waves" }) } else { json!({}) };
         nodes["out"] = json!({ "type": "output", "inputs": inputs });
         let options = Options { live: true, ..Options::default() };
-        let compiled = compile(&crate::support::graph(nodes), &options).unwrap_or_else(|errors| panic!("{errors}"));
+        let compiled =
+            compile(&crate::support::graph(nodes), &options).unwrap_or_else(|errors| panic!("{errors}"));
         let node = compiled.nodes.iter().find(|node| node.id == "it").unwrap();
-        let port = node.node_type.as_ref().unwrap().outputs.iter().position(|port| port.name == output).unwrap();
-        let evaluator = Evaluator::new(&compiled, node.outputs[port].values(), &compiled.load_textures().unwrap());
+        let port =
+            node.node_type.as_ref().unwrap().outputs.iter().position(|port| port.name == output).unwrap();
+        let evaluator =
+            Evaluator::new(&compiled, node.outputs[port].values(), &compiled.load_textures().unwrap());
         Self { compiled, evaluator }
     }
 
@@ -70,7 +73,8 @@ fn scattered(count: usize, corner: Vec2, side: f32) -> Vec<Vec2> {
 }
 
 fn mean(values: impl IntoIterator<Item = f32>) -> f32 {
-    let (sum, count) = values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + f64::from(value), count + 1.0));
+    let (sum, count) =
+        values.into_iter().fold((0.0, 0.0), |(sum, count), value| (sum + f64::from(value), count + 1.0));
     assert!(count > 0.0);
     (sum / count) as f32
 }

@@ -72,8 +72,12 @@ fn depth_is_in_metres_under_any_camera_so_the_shoreline_stays_put() {
         let is_right = |(x, y, surface): (u32, u32, Vec3)| {
             let bed = beds[(y * SIZE[0] + x) as usize]?;
             let expected = [-bed.y / 5.0, bed.distance(surface) / 15.0];
-            let is_close = |i: usize| (srgb_byte(expected[i].into()) - f64::from(picture[(x, y)][i])).abs() < 2.0;
-            expected.iter().all(|share| (0.02..0.7).contains(share)).then(|| f32::from(is_close(0) && is_close(1)))
+            let is_close =
+                |i: usize| (srgb_byte(expected[i].into()) - f64::from(picture[(x, y)][i])).abs() < 2.0;
+            expected
+                .iter()
+                .all(|share| (0.02..0.7).contains(share))
+                .then(|| f32::from(is_close(0) && is_close(1)))
         };
         // The rest lie on the edges of stones, which the preview smooths.
         let right = mean(open_water(&preview).into_iter().filter_map(is_right));
@@ -118,8 +122,12 @@ fn intersection_foam_rings_a_post_under_either_projection() {
     let post = Vec3::new(4.2, 0.0, -6.5);
     let nodes = json!({ "foam": { "type": "intersection_foam" }, "out": shown_as("foam") });
     for orthographic in [false, true] {
-        let camera = json!({ "target": post, "pitch_deg": 35, "distance_m": 3, "orthographic": orthographic });
-        let preview = drawn(&document(json!({ "name": "shore", "floaters": [], "camera": camera }), nodes.clone()), SIZE);
+        let camera =
+            json!({ "target": post, "pitch_deg": 35, "distance_m": 3, "orthographic": orthographic });
+        let preview = drawn(
+            &document(json!({ "name": "shore", "floaters": [], "camera": camera }), nodes.clone()),
+            SIZE,
+        );
         for way in [Vec3::X, Vec3::Z, Vec3::NEG_X] {
             let [near, far] = [0.24, 0.9].map(|radius_m| color_at(&preview, post + way * radius_m).x);
             assert!(near > 120.0 && far < 2.0, "{near} {far} towards {way}, orthographic: {orthographic}");
@@ -131,14 +139,18 @@ fn intersection_foam_rings_a_post_under_either_projection() {
 fn greatest_repeat(picture: &RgbaImage) -> f32 {
     const PATCH: u32 = 24;
     let detail = |x: u32, y: u32| f32::from(picture[(x + 1, y + 1)][1]) - f32::from(picture[(x, y)][1]);
-    let patch = |corner: Vec2| (0..PATCH * PATCH).map(move |i| detail(corner.x as u32 + i % PATCH, corner.y as u32 + i / PATCH));
+    let patch = |corner: Vec2| {
+        (0..PATCH * PATCH).map(move |i| detail(corner.x as u32 + i % PATCH, corner.y as u32 + i / PATCH))
+    };
     let first: Vec<f32> = patch(Vec2::ZERO).collect();
     let power: f32 = first.iter().map(|value| value * value).sum();
     let likeness = |corner: Vec2| {
-        let (shared, own) = patch(corner).zip(&first).fold((0.0, 0.0), |(shared, own), (a, b)| (shared + a * b, own + a * a));
+        let (shared, own) =
+            patch(corner).zip(&first).fold((0.0, 0.0), |(shared, own), (a, b)| (shared + a * b, own + a * a));
         shared / (own * power).sqrt()
     };
-    let corners = (0..SIZE[1] - PATCH).flat_map(|y| (0..SIZE[0] - PATCH).map(move |x| Vec2::new(x as f32, y as f32)));
+    let corners =
+        (0..SIZE[1] - PATCH).flat_map(|y| (0..SIZE[0] - PATCH).map(move |x| Vec2::new(x as f32, y as f32)));
     corners.filter(|corner| corner.length() > 8.0).map(likeness).fold(0.0, f32::max)
 }
 
@@ -172,7 +184,8 @@ fn the_horizon_holds_still_from_frame_to_frame() {
             preview.read_image().unwrap()
         });
         let band = (54..62).flat_map(|y| (0..SIZE[0]).map(move |x| (x, y)));
-        let flicker = band.map(|(x, y)| (rgb(&now, x, y) - rgb(&next, x, y)).abs().max_element()).fold(0.0, f32::max);
+        let flicker =
+            band.map(|(x, y)| (rgb(&now, x, y) - rgb(&next, x, y)).abs().max_element()).fold(0.0, f32::max);
         assert!(now != next && flicker <= 6.0, "{name} flickers by {flicker} levels");
     }
 }

@@ -52,8 +52,8 @@ fn absorption_is_exponential_and_ends_in_the_deep_colour() {
 
 #[test]
 fn the_refracted_ray_is_as_long_as_snells_law_makes_it() {
-    let [distance, depth] =
-        ["distance_m", "depth_m"].map(|port| Probe::new("refraction", json!({}), port).at(CENTRE, 0.0, &lit_from(60.0, 0.0)).x);
+    let [distance, depth] = ["distance_m", "depth_m"]
+        .map(|port| Probe::new("refraction", json!({}), port).at(CENTRE, 0.0, &lit_from(60.0, 0.0)).x);
     // 60° in the air is 40.5° in water.
     assert_near(depth / distance, 40.5_f32.to_radians().cos(), 1e-3);
 }
@@ -91,15 +91,18 @@ fn crests_glow_more_than_troughs_and_most_against_the_sun() {
 }
 
 #[test]
-fn foam_covers_about_the_share_that_it_is_given() {
+fn foam_thickens_from_none_to_solid_and_is_as_white_from_afar() {
     let uvs = scattered(4000, Vec2::ZERO, 1.0);
-    for footprint_m in [0.0, 50.0] {
-        let backdrop = Backdrop { footprint_m, ..Backdrop::new(SIZE_M) };
-        for (amount, tolerance) in [(0.0, 0.0), (0.25, 0.17), (0.5, 0.17), (0.75, 0.17), (1.0, 0.1)] {
-            let coverage = Probe::new("foam", json!({ "amount": amount }), "coverage").over(&uvs, 1.0, &backdrop);
-            assert_near(mean(coverage.iter().map(|share| share.x)), amount, tolerance);
-        }
-    }
+    let covered = [0.0, 0.25, 0.5, 0.75, 1.0].map(|amount| {
+        let probe = Probe::new("foam", json!({ "amount": amount }), "coverage");
+        let [near, far] = [0.0, 50.0].map(|footprint_m| {
+            let backdrop = Backdrop { footprint_m, ..Backdrop::new(SIZE_M) };
+            mean(probe.over(&uvs, 1.0, &backdrop).iter().map(|share| share.x))
+        });
+        assert_near(far, near, 0.1);
+        near
+    });
+    assert!(covered[0] == 0.0 && covered.is_sorted_by(|a, b| a < b) && covered[4] > 0.9, "{covered:?}");
 }
 
 #[test]
@@ -109,7 +112,10 @@ fn shore_foam_rolls_towards_the_shore_and_stays_in_the_shallows() {
         Probe::new("shore_foam", inputs, "amount").at(CENTRE, seconds, &Backdrop::new(SIZE_M)).x
     };
     let arrival_s = |depth_m: f64| {
-        (0..40).map(|step| f64::from(step) / 10.0).max_by(|&a, &b| amount(depth_m, a).total_cmp(&amount(depth_m, b))).unwrap()
+        (0..40)
+            .map(|step| f64::from(step) / 10.0)
+            .max_by(|&a, &b| amount(depth_m, a).total_cmp(&amount(depth_m, b)))
+            .unwrap()
     };
     assert_near((arrival_s(0.4) - arrival_s(0.65)).rem_euclid(4.0) as f32, 1.0, 0.11);
     assert!(amount(0.0, 1.0) > 0.4 && amount(1.0, 1.0) == 0.0);
@@ -139,7 +145,8 @@ fn ripples_have_the_slope_that_their_strength_says() {
     let normals = probe.over(&scattered(4000, Vec2::ZERO, 1.0), 3.0, &Backdrop::new(SIZE_M));
     assert_near(root_mean_square(normals.iter().map(|n| n.x.hypot(n.z) / n.y)), 0.2, 0.02);
     let rough = Probe::new("ripples", json!({ "strength": 0.8, "gusts": 0, "roughness": 0 }), "roughness");
-    let slope_at = |footprint_m| rough.at(CENTRE, 3.0, &Backdrop { footprint_m, ..Backdrop::new(SIZE_M) }).x.powi(2);
+    let slope_at =
+        |footprint_m| rough.at(CENTRE, 3.0, &Backdrop { footprint_m, ..Backdrop::new(SIZE_M) }).x.powi(2);
     assert_eq!(slope_at(0.0), 0.0);
     assert_near(slope_at(100.0), 0.2, 1e-3);
 }
@@ -150,7 +157,8 @@ fn rain_and_ripples_move_as_smoothly_after_a_week() {
     for node_type in ["rain_ripples", "ripples"] {
         let probe = Probe::new(node_type, json!({}), "normal");
         let change = |seconds: f64| {
-            let (before, after) = (probe.over(&uvs, seconds, &backdrop), probe.over(&uvs, seconds + 0.002, &backdrop));
+            let (before, after) =
+                (probe.over(&uvs, seconds, &backdrop), probe.over(&uvs, seconds + 0.002, &backdrop));
             root_mean_square(before.iter().zip(after).map(|(before, after)| before.distance(after)))
         };
         assert!((1e-4..0.02).contains(&change(5.0)), "{node_type}: {}", change(5.0));

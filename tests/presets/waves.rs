@@ -18,7 +18,10 @@ fn moved_by(waves: Json) -> tideforge::compile::Compiled {
 fn sea(inputs: Json, waves: u32) -> Vec<SurfacePoint> {
     let compiled = moved_by(json!({ "type": "wind_sea", "inputs": inputs, "settings": { "waves": waves } }));
     let surface = Surface::new(&compiled).unwrap();
-    scattered(12_000, Vec2::splat(-1000.0), 2000.0).into_iter().map(|rest| surface.particle(rest, 31.0)).collect()
+    scattered(12_000, Vec2::splat(-1000.0), 2000.0)
+        .into_iter()
+        .map(|rest| surface.particle(rest, 31.0))
+        .collect()
 }
 
 #[test]
@@ -32,7 +35,9 @@ fn gerstner4_gives_the_offsets_of_water4s_shader_and_its_two_materials() {
         "speed": [4, 2, 1, 1], "direction_ab": [0.85, 0.3, 0.25, 0.25], "direction_cd": [-0.3, -0.9, 0.5, 0.5],
     });
     let advanced = [-1.48679, -0.19063, 0.66636];
-    for (inputs, offset) in [(shader, [0.51557, -0.26015, 0.64586]), (simple, [0.70356, 0.21871, 0.23512]), (json!({}), advanced)] {
+    for (inputs, offset) in
+        [(shader, [0.51557, -0.26015, 0.64586]), (simple, [0.70356, 0.21871, 0.23512]), (json!({}), advanced)]
+    {
         let compiled = moved_by(json!({ "type": "gerstner4", "inputs": inputs }));
         assert_close(&evaluate(&compiled, compiled.offset, [1.0, 2.0], 3.0), &offset, 1e-5);
     }
@@ -56,13 +61,17 @@ fn a_gerstner_crest_travels_at_the_speed_of_a_deep_water_wave() {
 #[test]
 fn the_significant_wave_height_follows_the_jonswap_growth_law() {
     // g Hs / U² = 0.0016 √(g F / U²), up to 0.243 in a fully developed sea.
-    for (wind_m_s, fetch_km, height_m) in [(5, 2, 0.1142), (10, 50, 1.142), (20, 100, 3.231), (10, 5000, 2.477)] {
+    for (wind_m_s, fetch_km, height_m) in
+        [(5, 2, 0.1142), (10, 50, 1.142), (20, 100, 3.231), (10, 5000, 2.477)]
+    {
         let inputs = json!({ "wind_m_s": wind_m_s, "fetch_km": fetch_km });
         for waves in [1, 8, 64] {
-            let deviation_m = root_mean_square(sea(inputs.clone(), waves).iter().map(|point| point.position.y));
+            let deviation_m =
+                root_mean_square(sea(inputs.clone(), waves).iter().map(|point| point.position.y));
             assert_near(4.0 * deviation_m / height_m, 1.0, 0.03);
         }
-        let told = Probe::new("wind_sea", inputs, "significant_height_m").at(CENTRE, 0.0, &Backdrop::new(SIZE_M));
+        let told =
+            Probe::new("wind_sea", inputs, "significant_height_m").at(CENTRE, 0.0, &Backdrop::new(SIZE_M));
         assert_near(told.x / height_m, 1.0, 0.005);
     }
 }
@@ -119,7 +128,8 @@ fn waves_too_short_for_a_pixel_become_roughness_with_the_same_slopes() {
 #[test]
 fn crest_foam_sits_where_the_wave_squeezes_the_surface() {
     // The area is 1 - k a at a crest and 1 + k a in a trough. Here k a is 0.6, and a crest rests at x = 2 m.
-    let waves = json!({ "type": "gerstner", "inputs": { "wavelength_m": 8, "amplitude_m": 0.6 * 8.0 / TAU } });
+    let waves =
+        json!({ "type": "gerstner", "inputs": { "wavelength_m": 8, "amplitude_m": 0.6 * 8.0 / TAU } });
     let [area, amount] = ["jacobian", "amount"].map(|output| {
         let probe = Probe::among(json!({ "waves": waves, "it": { "type": "crest_foam" } }), output);
         probe.over(&[Vec2::new(0.6, 0.5), Vec2::new(0.4, 0.5)], 0.0, &Backdrop::new(SIZE_M))

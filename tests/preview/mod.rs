@@ -22,7 +22,7 @@ pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new().unwrap_or_else(|erro
 
 const SIZE: [u32; 2] = [192, 108];
 
-fn document(scene: Json, nodes: Json) -> Document {
+pub fn document(scene: Json, nodes: Json) -> Document {
     file(json!({ "scene": scene, "nodes": nodes }))
 }
 
@@ -36,13 +36,13 @@ fn for_scene(document: &Document) -> Compiled {
     compile(document, &options).unwrap_or_else(|errors| panic!("{errors}"))
 }
 
-fn show(preview: &mut Preview, document: &Document) {
+pub fn show(preview: &mut Preview, document: &Document) {
     let compiled = for_scene(document);
     preview.set_water(compiled.load_textures().unwrap(), compiled).unwrap();
 }
 
 /// A preview that has drawn the document.
-fn drawn(document: &Document, size: [u32; 2]) -> Preview {
+pub fn drawn(document: &Document, size: [u32; 2]) -> Preview {
     let mut preview = Preview::new(&GPU);
     show(&mut preview, document);
     preview.draw(&Frame::new(document, size)).unwrap();
@@ -54,14 +54,14 @@ fn picture(document: &Document) -> RgbaImage {
 }
 
 /// The colour where a world point is drawn.
-fn color_at(preview: &Preview, point: Vec3) -> Vec3 {
+pub fn color_at(preview: &Preview, point: Vec3) -> Vec3 {
     let image = preview.read_image().unwrap();
     let pixel = preview.view().unwrap().project(point).unwrap()
         * Vec2::new(image.width() as f32, image.height() as f32);
     rgb(&image, pixel.x as u32, pixel.y as u32)
 }
 
-fn rgb(image: &RgbaImage, x: u32, y: u32) -> Vec3 {
+pub fn rgb(image: &RgbaImage, x: u32, y: u32) -> Vec3 {
     Vec3::from_slice(&image[(x, y)].0.map(f32::from))
 }
 
@@ -71,7 +71,7 @@ fn mean(image: &RgbaImage, rows: std::ops::Range<u32>) -> Vec3 {
 }
 
 /// The point that each pixel shows, or `None` for the sky.
-fn points(preview: &Preview, [width, height]: [u32; 2]) -> Vec<Option<Vec3>> {
+pub fn points(preview: &Preview, [width, height]: [u32; 2]) -> Vec<Option<Vec3>> {
     let point = |(depth, index): (f32, u32)| {
         let uv = (Vec2::new((index % width) as f32, (index / width) as f32) + 0.5)
             / Vec2::new(width as f32, height as f32);
@@ -81,6 +81,6 @@ fn points(preview: &Preview, [width, height]: [u32; 2]) -> Vec<Option<Vec3>> {
 }
 
 /// By IEC 61966-2-1.
-fn srgb_byte(linear: f64) -> f64 {
+pub fn srgb_byte(linear: f64) -> f64 {
     255.0 * if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
 }

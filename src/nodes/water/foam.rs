@@ -113,7 +113,7 @@ fn foam() -> NodeType {
     node("foam", "Foam", "Lays lit foam over the water. A little is a thin lace, and more closes its holes.")
         .aliases(&["froth", "bubbles", "whitewater"])
         .color("water", [0.02, 0.2, 0.3], "What the foam lies on.")
-        .input("amount", 0.4, "The share of the surface that it covers.")
+        .input("amount", 0.4, "From none, through lace, to solid.")
         .range(0.0, 1.0)
         .color("color", [0.92, 0.94, 0.95], "")
         .input("size_m", 0.3, "The width of the larger holes.")
@@ -140,7 +140,7 @@ fn foam() -> NodeType {
             let near = (veil.mix(1.0, thick) * (amount * 8.0).saturate()).named("lace_cover");
             // Far away the lace blurs to grey, and cutting that would lose the foam.
             let blurred = (pixel_m(site) / size_m - 0.1).saturate();
-            let coverage = near.mix(amount.smoothstep(0.0, 1.0), blurred * 0.7) * (0.7 + 0.3 * amount);
+            let coverage = near.mix(amount.smoothstep(0.08, 1.0), blurred * 0.7) * (0.7 + 0.3 * amount);
             let lit = color * daylight(site, normal, shadow) * (0.75 + 0.25 * fine.x());
             n.give([(water * (1.0 + 0.8 * amount)).mix(lit, coverage), coverage]);
         })

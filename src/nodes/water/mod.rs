@@ -38,7 +38,7 @@ fn pixel_m<'a>(site: &Site<'a>) -> Expr<'a> {
 }
 
 fn pixel_octave<'a>(site: &Site<'a>) -> Expr<'a> {
-(pixel_m(site).ln() * LOG2_E).named("pixel_octave")
+    (pixel_m(site).ln() * LOG2_E).named("pixel_octave")
 }
 
 /// Reads a repeating image whose tile is `tile_m` wide on the water, as sharply as [`pixel_m`] allows.
@@ -51,8 +51,8 @@ fn sample_tile<'a>(site: &Site<'a>, image: TextureId, uv: Expr<'a>, tile_m: Expr
 fn tilt<'a>(site: &Site<'a>, normal: Expr<'a>, slope: Expr<'a>) -> Expr<'a> {
     let [along_u, along_v] = site.rest_tangents();
     // On level water the tangents are axes, whose zeros fold away one component at a time.
-let uphill = [0, 1, 2].map(|axis| along_u.at(axis) * slope.x() + along_v.at(axis) * slope.y());
-(normal - site.b.compose(&uphill)).normalize()
+    let uphill = [0, 1, 2].map(|axis| along_u.at(axis) * slope.x() + along_v.at(axis) * slope.y());
+    (normal - site.b.compose(&uphill)).normalize()
 }
 
 /// The unit vector at an angle from +x towards +z.
@@ -69,9 +69,9 @@ impl NodeType {
     /// An input `position` for a pattern. It is the rest xz on level water, and follows the UVs of a mesh.
     fn pattern_position(self) -> Self {
         let metres = Fallback::Implied("rest xz", |site| match site.rest_normal().numbers() {
-Some(_) => site.rest_position().pick("xz"),
-None => (site.uv() - 0.5) * site.size_m(),
-});
+            Some(_) => site.rest_position().pick("xz"),
+            None => (site.uv() - 0.5) * site.size_m(),
+        });
         self.port("position", PortKind::Width(2), metres, "Along the surface, in metres.")
     }
 

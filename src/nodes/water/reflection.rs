@@ -28,7 +28,7 @@ fn bounce<'a>(site: &Site<'a>, normal: Expr<'a>) -> Expr<'a> {
 }
 
 fn reflected_sky<'a>(site: &Site<'a>, normal: Expr<'a>, roughness: Expr<'a>) -> Expr<'a> {
-    sky_color(bounce(site, visible_normal(site, normal, roughness)), (roughness * 1.7 - 0.15).saturate())
+    sky_color(bounce(site, visible_normal(site, normal, roughness)), 0.6 * roughness.smoothstep(0.05, 0.3))
 }
 
 fn water_fresnel() -> NodeType {

@@ -3,8 +3,8 @@
 use std::f64::consts::{LOG2_E, TAU};
 
 use super::{
-    GRAVITY_M_S2, along_and_across, heading, pixel_m, pixel_octave, roughness_from_variance, sample_tile, tilt,
-    variance_from_roughness,
+    GRAVITY_M_S2, along_and_across, heading, pixel_m, pixel_octave, roughness_from_variance, sample_tile,
+    tilt, variance_from_roughness,
 };
 use crate::nodes::definition::{NodeType, SettingKind, node};
 use crate::nodes::noise::{hash, random_pair};
@@ -53,7 +53,6 @@ fn ripples() -> NodeType {
         let ruffle = (1.0 + gusts * (weather.x() * 6.0 - 3.0).clamp(-1.0, 0.7)).max(0.0);
         let slope_per_layer =
             (strength * (FULL_SLOPE / (layers.len() as f64).sqrt()) * ruffle).named("slope");
-        
 
         let (mut slope, mut faded) = (n.b.floats(&[0.0; 2]), n.b.float(0.0));
         for (index, &(scale, turn)) in layers.iter().enumerate() {

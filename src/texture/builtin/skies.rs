@@ -44,8 +44,9 @@ fn moon_face(point: Vec2, rough: &Field) -> Vec3 {
     ];
     let bulge = (1.0 - point.length_squared()).max(0.0).sqrt();
     let ground = point / (1.0 + 0.6 * bulge);
-    let inside =
-        |&(x, y, radius): &(f32, f32, f32)| (-point.distance_squared(vec2(x, y)) / (1.4 * radius * radius)).exp();
+    let inside = |&(x, y, radius): &(f32, f32, f32)| {
+        (-point.distance_squared(vec2(x, y)) / (1.4 * radius * radius)).exp()
+    };
     let plains =
         smoothstep(0.1, 0.85, PLAINS.iter().map(inside).sum::<f32>() + 0.16 * rough.at(ground * 0.6));
     let craters = |cells: i32| {

@@ -26,7 +26,7 @@ pub fn distortion() -> Level {
 pub fn toon_noise() -> Level {
     /// From deviations to values. The high tail is a little long, so that a cut at 0.777 keeps 2.45%.
     const CURVE: [(f32, f32); 6] =
-        [(-4.0, 0.05), (-2.0, 0.24), (0.0, 0.494), (1.53, 0.7), (1.96, 0.777), (3.6, 0.96)];
+        [(-4.0, 0.05), (-2.0, 0.24), (0.0, 0.494), (1.53, 0.7), (1.89, 0.777), (3.6, 0.96)];
     let field = Waves::falling([5.0, 22.0], 0.9, 31).heights(2 * SIDE);
     paint([2 * SIDE; 2], |uv| {
         let z = field.at(uv).clamp(CURVE[0].0, CURVE[5].0);
