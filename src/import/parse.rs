@@ -205,7 +205,8 @@ pub fn parse(text: &str) -> Result<Source<'_>, String> {
     let [main] = mains[..] else {
         return Err(format!("its graph must have one Main node, and has {}", mains.len()));
     };
-    let name = body.lines().find_map(|line| line.trim_start().strip_prefix("Shader")?.split('"').nth(1));
+    let name =
+        body.split(['\n', '\r']).find_map(|line| line.trim_start().strip_prefix("Shader")?.split('"').nth(1));
     Ok(Source { version, name, pass, nodes, main })
 }
 

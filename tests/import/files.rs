@@ -37,6 +37,7 @@ fn the_same_graph_comes_of_every_way_to_save_it() {
     for variant in [
         with_commas.into_bytes(),
         POND.replace('\n', "\r\n").into_bytes(),
+        POND.replace('\n', "\r").into_bytes(),
         format!("\u{feff}{POND}").into_bytes(),
         format!("// Upgrade NOTE: replaced '_Object2World'; see \"Shader\" notes\n\n{POND}").into_bytes(),
         POND.replace("/*SF_DATA", "// /*SF_DATA").into_bytes(),
