@@ -161,11 +161,7 @@ fn report_losses(r: &Rule) {
             includes.split('|').map(super::code::decode).collect::<Vec<_>>().join("\n"),
         );
     }
-    let opacity = main
-        .link("alpha")
-        .filter(|_| r.has("alpha"))
-        .and_then(|link| link.from)
-        .map(|from| &source.nodes[from]);
+    let opacity = r.source_of("alpha").filter(|_| r.has("alpha"));
     let stored = |node: &Record| node.fields.number(if node.kind == "Slider" { "cur" } else { "v1" }, 0.0);
     if opacity
         .filter(|node| matches!(node.kind, "Slider" | "ValueProperty"))

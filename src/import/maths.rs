@@ -42,7 +42,6 @@ const DIRECT: &[(&str, &str, &str, Gives)] = &[
     ("Negate", "negate", "IN>x", Vector),
     ("Normalize", "normalize", "IN>x", Vector),
     ("OneMinus", "one_minus", "IN>x", Widest),
-    ("Power", "power", "VAL>base EXP>exponent", Widest),
     ("Reciprocal", "reciprocal", "IN>x", Widest),
     ("Reflect", "reflect", "A>ray B>normal", Vector),
     ("RemapRangeAdvanced", "remap", "IN>x IMIN>from_min IMAX>from_max OMIN>to_min OMAX>to_max", Widest),
@@ -140,6 +139,12 @@ fn maths(r: &Rule) -> Option<Outputs> {
         "Multiply" => return Some(chain(r, "multiply")),
         "Min" => return Some(chain(r, "min")),
         "Max" => return Some(chain(r, "max")),
+        "Power" => {
+            // HLSL multiplies out a literal exponent. With any other, a negative base gives NaN, which shows black.
+            let is_literal = r.source_of("EXP").is_some_and(|from| from.kind == "Vector1");
+            r.wired("power", "VAL>base EXP>exponent")
+                .set("negative_base", if is_literal { "exact" } else { "zero" })
+        }
         "Fmod" => r.wired("modulo", "A>a B>b").set("sign", "a"),
         "Exp" => r.wired("exp", "IN>x").set("base", r.choice("et", 0, &["e", "2"])),
         "Log" => r.wired("log", "IN>x").set("base", r.choice("lt", 0, &["e", "2", "10"])),

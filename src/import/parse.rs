@@ -8,6 +8,8 @@ const MARKER: &str = "/*SF_DATA;";
 /// Real records have up to about 70.
 const MAX_FIELDS: usize = 500;
 const MAX_LINKS: usize = 64;
+/// For any value but code and comments.
+const MAX_VALUE_BYTES: usize = 2000;
 /// Besides these, a matrix has `m00` to `m33`.
 const NUMBER_KEYS: [&str; 22] = [
     "x", "y", "v1", "v2", "v3", "v4", "c1", "c2", "c3", "c4", "min", "cur", "max", "a", "b", "frmn", "frmx",
@@ -116,6 +118,14 @@ impl<'t> Record<'t> {
         };
         let kind = kind.trim_start_matches("ShaderForge.").trim_start_matches("SFN_");
         let at_fault = |cause: String| format!("node {id} ({}): {cause}", excerpt(kind));
+        let is_too_long =
+            |(key, value): &&(&str, &str)| value.len() > MAX_VALUE_BYTES && !matches!(*key, "code" | "cmnt");
+        if let Some((key, _)) = fields.0.iter().find(is_too_long) {
+            return Err(at_fault(format!(
+                "`{}` is longer than the limit of {MAX_VALUE_BYTES} bytes",
+                excerpt(key)
+            )));
+        }
         let is_numeric = |key: &str| {
             NUMBER_KEYS.contains(&key) || key.strip_prefix('m').is_some_and(|cell| cell.parse::<u8>().is_ok())
         };

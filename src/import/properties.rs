@@ -51,8 +51,8 @@ fn toggle(r: &Rule) -> Value {
 fn color(r: &Rule) -> Outputs {
     let [red, green, blue] = ["c1", "c2", "c3"].map(|key| r.fields.number(key, 0.5));
     // Unity takes an HDR colour as linear light, and decodes any other from sRGB.
-    let rgb = [red, green, blue]
-        .map(|c| if r.fields.flag("taghdr", false) { srgb_from_linear(c.max(0.0)) } else { c });
+    let encoded = |linear: f64| (srgb_from_linear(linear.max(0.0)) * 1e12).round() / 1e12;
+    let rgb = [red, green, blue].map(|c| if r.fields.flag("taghdr", false) { encoded(c) } else { c });
     let alpha = r.fields.number("c4", 1.0);
     let is_rgb = alpha == 1.0 && !r.translator.reads_alpha[r.index];
     let stored = if is_rgb { Numbers::from(rgb) } else { [rgb[0], rgb[1], rgb[2], alpha].into() };

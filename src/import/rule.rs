@@ -68,6 +68,11 @@ impl Rule<'_> {
         self.inputs.iter().find(|(name, _)| *name == input).map(|(_, value)| value.clone())
     }
 
+    /// The Shader Forge node that is linked to an input.
+    pub fn source_of(&self, input: &str) -> Option<&Record<'_>> {
+        Some(&self.translator.source.nodes[self.record.link(input)?.from?])
+    }
+
     pub fn has(&self, input: &str) -> bool {
         self.raw(input).is_some()
     }

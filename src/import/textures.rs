@@ -26,6 +26,7 @@ fn stand_in(r: &Rule, was_assigned: bool) -> &'static str {
     let label = r.fields.text("ptlb").unwrap_or_default().to_lowercase();
     let named =
         BY_LABEL.iter().find(|(words, _)| words.iter().any(|word| label.contains(word))).map(|row| row.1);
+    let named = named.or(r.translator.is_lookup[r.index].then_some("ramp"));
     let is_paint = ["color", "diffuse", "albedo", "main"].iter().any(|word| label.contains(word));
     let plain = r.choice("ntxv", 0, &UNASSIGNED);
     let is_patterned = was_assigned || named.is_some() || r.translator.is_moving[r.index];
@@ -77,8 +78,7 @@ fn sampled(r: &Rule, node: &Added, is_normal_map: bool) -> Outputs {
 
 /// Unity's water has a script draw the mirrored scene into a texture, which is then read at screen UVs.
 fn is_mirror(r: &Rule) -> bool {
-    let asset = r.record.link("TEX").and_then(|link| link.from);
-    let fields = asset.map_or(r.fields, |asset| &r.translator.source.nodes[asset].fields);
+    let fields = r.source_of("TEX").map_or(r.fields, |asset| &asset.fields);
     let is_reflection = fields.text("ptlb").is_some_and(|label| label.to_lowercase().contains("reflect"));
     is_reflection && fields.text("tex").is_none() && r.translator.follows_screen[r.index] && !r.at_rest
 }

@@ -25,6 +25,8 @@ pub struct Translator<'a> {
     pub feeds_offset: Vec<bool>,
     /// Whether each is, or is read at, something that changes with time.
     pub is_moving: Vec<bool>,
+    /// Whether each is, or is read at, an angle to the light or the eye rather than a place.
+    pub is_lookup: Vec<bool>,
     pub follows_screen: Vec<bool>,
     pub reads_alpha: Vec<bool>,
     pub is_displaced: bool,
@@ -70,17 +72,28 @@ fn feeding(source: &Source, inputs: &[&str]) -> Vec<bool> {
 
 fn moving(source: &Source) -> Vec<bool> {
     let runs_on_time = |node: &Record, input: &str| node.link(input).is_none();
-    let mut moving = downstream(source, |node| match node.kind {
+    downstream(source, |node| match node.kind {
         "Panner" => runs_on_time(node, "DIST"),
         "Rotator" => runs_on_time(node, "ANG"),
         kind => kind == "Time",
-    });
+    })
+}
+
+fn lookups(source: &Source) -> Vec<bool> {
+    let angles = downstream(source, |node| matches!(node.kind, "Fresnel" | "LightVector" | "HalfVector"));
+    let places =
+        downstream(source, |node| matches!(node.kind, "TexCoord" | "ScreenPos" | "FragmentPosition"));
+    angles.into_iter().zip(places).map(|(is_angle, is_place)| is_angle && !is_place).collect()
+}
+
+/// Passes what is true of a sampler on to the texture asset that it reads.
+fn with_assets(source: &Source, mut facts: Vec<bool>) -> Vec<bool> {
     for (index, node) in source.nodes.iter().enumerate() {
         if let Some(asset) = node.link("TEX").and_then(|link| link.from) {
-            moving[asset] |= moving[index];
+            facts[asset] |= facts[index];
         }
     }
-    moving
+    facts
 }
 
 pub fn translate(source: &Source, path: &Path, images: &Images) -> Imported {
@@ -131,7 +144,8 @@ impl<'a> Translator<'a> {
             is_displaced: feeds_offset.contains(&true),
             feeds_offset,
             is_water,
-            is_moving: moving(source),
+            is_moving: with_assets(source, moving(source)),
+            is_lookup: with_assets(source, lookups(source)),
             follows_screen: downstream(source, |node| node.kind == "ScreenPos"),
             reads_alpha: properties::alpha_readers(&source.nodes),
             normal: None,

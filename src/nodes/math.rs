@@ -59,7 +59,15 @@ pub fn nodes() -> Vec<NodeType> {
         .aliases(&["pow"])
         .matched("base", 1.0, "")
         .matched("exponent", 2.0, "")
-        .value(|n| n.get("base").signed_pow(n.get("exponent"))),
+        .choice(
+            "negative_base",
+            &["exact", "zero"],
+            "`zero` counts a negative base as 0, as highlights need.",
+        )
+        .value(|n| {
+            let [base, exponent] = n.inputs();
+            if n.text("negative_base") == "zero" { base.max(0.0) } else { base }.signed_pow(exponent)
+        }),
         unary("sin", "Sine", "The sine of an angle in radians.", |x| x.sin()),
         unary("cos", "Cosine", "The cosine of an angle in radians.", |x| x.cos()),
         unary("abs", "Absolute", "`x` without its sign.", |x| x.abs()),

@@ -69,6 +69,7 @@ fn refusals_name_the_file_and_the_cause() {
             .contains("node 1 (Vector1): `v1` must be a finite number")
     );
     assert!(with(&["Final,id:0|diff"]).contains("`diff` is not a link"));
+    assert!(with(&[&format!("Color,id:1,ptlb:{}", "a".repeat(2001))]).contains("limit of 2000 bytes"));
     assert!(with(&vec!["Pi,id:1"; MAX_NODES + 1]).contains("limit of 10000 nodes"));
 }
 
@@ -135,8 +136,11 @@ fn the_camera_stands_back_from_waves_that_would_drown_it() {
 fn stand_ins_suit_what_the_texture_is_for() {
     let nodes = |texture: &str| {
         let texture = format!("Tex2d,id:1,{texture}");
-        let text =
-            shader("1.38", "", &["Final,id:0|emission-1-RGB", &texture, "Panner,id:2", "ScreenPos,id:3"]);
+        let text = shader(
+            "1.38",
+            "",
+            &["Final,id:0|emission-1-RGB", &texture, "Panner,id:2", "ScreenPos,id:3", "Fresnel,id:4"],
+        );
         let document = import(&text).document;
         wgsl(&document);
         document.graph.nodes
@@ -148,6 +152,7 @@ fn stand_ins_suit_what_the_texture_is_for() {
         ("ptlb:T,tex:abc", "toon_noise"),
         ("ptlb:Shore Foam", "foam"),
         ("ptlb:Light Ramp", "ramp"),
+        ("ptlb:T,tex:abc|UVIN-4-OUT", "ramp"),
     ] {
         let image = format!("builtin:{image}");
         assert!(nodes(texture).values().any(|node| node.text("image") == Some(&image)), "{texture}");

@@ -156,6 +156,16 @@ fn several_inputs() {
 }
 
 #[test]
+fn a_negative_base_has_a_power_only_with_a_literal_exponent() {
+    for (exponent, expected) in
+        [("Vector1,id:3,v1:2", [0.25, 0.25]), ("Slider,id:3,ptlb:Gloss,cur:2", [0.0, 0.25])]
+    {
+        let nodes = ["Power,id:1|VAL-2-OUT,EXP-3-OUT", "Vector2,id:2,v1:-0.5,v2:0.5", exponent];
+        assert_close(&probe(Pixel::default(), "", "", &nodes, "OUT"), &expected, 1e-9);
+    }
+}
+
+#[test]
 fn narrow_vectors_are_padded_with_zeros_and_wide_ones_cut() {
     gives("Add", &[("A", &[1.0, 2.0]), ("B", &A)], [1.3, 0.4, 2.5]);
     gives("Multiply", &[("A", &A), ("B", &[1.0, 1.0, 1.0, 5.0])], [0.3, -1.6, 2.5, 0.0]);
