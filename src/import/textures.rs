@@ -33,6 +33,7 @@ fn stand_in(r: &Rule, was_assigned: bool) -> &'static str {
     match (r.fields.flag("isnm", false) || plain == "flat_normal", is_patterned) {
         (true, true) => "ripple_normal",
         (true, false) => "flat_normal",
+        (false, true) if label.contains("mask") => "spots",
         (false, true) if r.translator.is_water && is_paint => named.unwrap_or("water"),
         (false, true) => named.unwrap_or("toon_noise"),
         (false, false) => plain,

@@ -152,6 +152,7 @@ fn stand_ins_suit_what_the_texture_is_for() {
         ("ptlb:T,tex:abc", "toon_noise"),
         ("ptlb:Shore Foam", "foam"),
         ("ptlb:Light Ramp", "ramp"),
+        ("ptlb:Foam Mask", "spots"),
         ("ptlb:T,tex:abc|UVIN-4-OUT", "ramp"),
     ] {
         let image = format!("builtin:{image}");

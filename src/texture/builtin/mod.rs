@@ -34,13 +34,17 @@ const fn data(name: &'static str, doc: &'static str, generate: fn() -> Level) ->
     Builtin { name, doc, srgb: false, generate, image: OnceLock::new() }
 }
 
-pub static ALL: [Builtin; 17] = [
+pub static ALL: [Builtin; 18] = [
     picture("white", "Plain white.", || paint([1, 1], |_| Vec4::ONE)),
     data("grey", "Plain 0.5, as data.", || paint([1, 1], |_| Vec4::new(0.5, 0.5, 0.5, 1.0))),
     picture("black", "Plain black.", || paint([1, 1], |_| Vec4::W)),
     data("flat_normal", "A normal map with no bumps.", || paint([1, 1], |_| Vec4::new(0.5, 0.5, 1.0, 1.0))),
     data("ramp", "Black on the left to white on the right.", || {
         paint([64, 1], |uv| Vec3::splat(uv.x).extend(1.0))
+    }),
+    data("spots", "Soft white spots on true black, as a mask.", || {
+        let level = |uv: Vec2| (1.0 - 2.5 * ((uv * 2.0).fract() - 0.5).length()).max(0.0);
+        paint([128, 128], |uv| Vec3::splat(crate::ease::smoothstep(0.0, 0.7, level(uv))).extend(1.0))
     }),
     data("noise", "Smooth, tiling noise, different in each channel.", water::noise),
     data("toon_noise", "Fine, grey noise. A cut at 0.777 leaves scattered flecks.", water::toon_noise),
