@@ -119,8 +119,12 @@ pub fn fog_per_m(sky: &Sky) -> f32 {
 pub fn clear_sky(sky: &Sky) -> (Lighting, Vec<Vec3>) {
     let air = Air { dust_per_km: 0.005 * (0.4 + 0.6 * sky.haze.min(12.0)) };
     let [sun, moon] = sun_and_moon(sky);
-    let night = smoothstep(-0.03, -0.13, sun.y);
-    let sun_exposure = lerp(2.9, 1.42, smoothstep(-0.15, 0.75, sun.y)) * smoothstep(-0.2, -0.02, sun.y);
+    let night = smoothstep(-0.01, -0.1, sun.y);
+    let sun_exposure = lerp(2.9, 1.42, smoothstep(-0.15, 0.75, sun.y))
+        * lerp(1.0, 1.6, smoothstep(0.06, -0.02, sun.y))
+        * smoothstep(-0.2, -0.01, sun.y).powi(2);
+    // Scattering once leaves almost no twilight, so the sky is lit by a sun that sets more slowly.
+    let lingering_sun = sun.with_y(sun.y.max(0.2 * sun.y)).normalize();
     let overcast = smoothstep(0.55, 1.0, sky.clouds);
     // The moon's sky is the sun's at a greater height, tinted as night looks to the eye.
     let high_moon = moon.with_y(moon.y + 0.25).normalize();
@@ -131,7 +135,8 @@ pub fn clear_sky(sky: &Sky) -> (Lighting, Vec<Vec3>) {
         |index: u32| (Vec2::new((index % size.x) as f32, (index / size.x) as f32) + 0.5) / size.as_vec2();
     let radiance = |index: u32| {
         let view = direction((uv(index).x - 0.5) * TAU, uv(index).y.powi(2));
-        let day = if sun_exposure > 0.0 { air.radiance(view, sun) * sun_exposure } else { Vec3::ZERO };
+        let day =
+            if sun_exposure > 0.0 { air.radiance(view, lingering_sun) * sun_exposure } else { Vec3::ZERO };
         let halo = 0.2 + 0.55 * view.dot(moon).max(0.0).powi(24);
         let dark = if night > 0.0 { air.radiance(view, high_moon) * moonlight * halo } else { Vec3::ZERO };
         1.25 * (day + dark)
@@ -143,7 +148,7 @@ pub fn clear_sky(sky: &Sky) -> (Lighting, Vec<Vec3>) {
 
     let is_moon = sun.y < -0.05;
     let (towards_light, light_color, cloud_light_color) = if is_moon {
-        let color = moonlight.lerp(Vec3::splat(luminance(moonlight)), 0.25) * smoothstep(-0.05, -0.1, sun.y);
+        let color = moonlight.lerp(Vec3::splat(luminance(moonlight)), 0.25) * smoothstep(-0.05, -0.08, sun.y);
         (moon, 1.5 * color, 0.5 * color)
     } else {
         let at = |altitude_km| air.transmittance(altitude_km, sun.y.max(0.0) + 0.02) * sun_exposure;

@@ -48,7 +48,8 @@ impl SceneFiles {
             let is_level = size.y < 0.25 * size.max_element();
             let camera = Camera {
                 target: bounds.centre(),
-                distance_m: (1.25 * size.length()).max(*Camera::DISTANCE_M.start()),
+                distance_m: (size.length() * if is_level { 1.05 } else { 1.3 })
+                    .max(*Camera::DISTANCE_M.start()),
                 yaw_deg: 25.0,
                 pitch_deg: if is_level { 35.0 } else { 15.0 },
                 ..SceneName::Mesh.default_camera()

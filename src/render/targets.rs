@@ -9,6 +9,9 @@ use super::pipelines::GBUFFER_FORMAT;
 use super::resources::{COMPUTED, COPIED, DEPTH_FORMAT, DRAWN, HDR_FORMAT, Texture};
 use super::{Gpu, View};
 
+/// Larger pictures are stills, which gain nothing from a [`Backup`].
+const LIVE_PIXELS: u32 = 1920 * 1080;
+
 /// Which copies of the opaque scene the water's graph reads.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Copies {
@@ -46,7 +49,7 @@ impl Targets {
         let backup =
             || Backup { gbuffer: drawn(GBUFFER_FORMAT), depth: drawn(DEPTH_FORMAT), view: Cell::new(None) };
         Self {
-            backup: gpu.is_software().then(backup),
+            backup: (gpu.is_software() && size.element_product() <= LIVE_PIXELS).then(backup),
             gbuffer: drawn(GBUFFER_FORMAT),
             depth: drawn(DEPTH_FORMAT),
             lit: gpu.texture("lit", size, HDR_FORMAT, COMPUTED | DRAWN | TextureUsages::COPY_SRC),

@@ -72,6 +72,8 @@ fn noon_is_blue_sunset_is_warm_and_night_is_dark() {
     let sunset = sky_at(17.85, 46..52);
     assert!(sunset.x > sunset.z + 30.0, "{sunset}");
     let night = sky_at(0.0, 0..52);
+    let dusk = [17.9, 18.1, 18.3, 18.5].map(|hour| sky_at(hour, 0..52).element_sum());
+    assert!(dusk.is_sorted_by(|a, b| a > b) && dusk[3] > 0.9 * night.element_sum(), "{dusk:?} {night}");
     assert!(night.z < 90.0 && night.z > night.x && night.z > 15.0, "{night}");
 }
 
