@@ -129,6 +129,8 @@ pub fn clear_sky(sky: &Sky) -> (Lighting, Vec<Vec3>) {
     // The moon's sky is the sun's at a greater height, tinted as night looks to the eye.
     let high_moon = moon.with_y(moon.y + 0.25).normalize();
     let moonlight = MOONLIGHT * night;
+    let blue_hour =
+        Vec3::new(0.004, 0.02, 0.07) * smoothstep(0.03, -0.03, sun.y) * smoothstep(-0.18, -0.04, sun.y);
 
     let size = CLEAR_SKY_SIZE;
     let uv =
@@ -139,7 +141,7 @@ pub fn clear_sky(sky: &Sky) -> (Lighting, Vec<Vec3>) {
             if sun_exposure > 0.0 { air.radiance(view, lingering_sun) * sun_exposure } else { Vec3::ZERO };
         let halo = 0.2 + 0.55 * view.dot(moon).max(0.0).powi(24);
         let dark = if night > 0.0 { air.radiance(view, high_moon) * moonlight * halo } else { Vec3::ZERO };
-        1.25 * (day + dark)
+        1.25 * (day + dark) + blue_hour
     };
     let mut dome: Vec<Vec3> = (0..size.x * size.y).map(radiance).collect();
     // With y = v * v, the cosine-weighted measure of the hemisphere is 4 v^3 dv du.
