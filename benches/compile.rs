@@ -1,10 +1,10 @@
-//! Graph to WGSL text. With no arguments, how time grows on awkward shapes; otherwise, the given graph files.
+//! How the time from graph to WGSL text grows on awkward shapes: `cargo bench --bench compile`.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value as Json, json};
-use tideforge::compile::{FrameWork, Options, compile, validate};
+use tideforge::compile::{FrameWork, Options, compile};
 use tideforge::graph::Document;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
@@ -50,19 +50,6 @@ fn back(index: usize, steps: usize) -> String {
 }
 
 fn main() -> Outcome<()> {
-    let files: Vec<String> =
-        std::env::args().skip(1).filter(|argument| !argument.starts_with("--")).collect();
-    for file in &files {
-        let document = Document::load(file)?;
-        let wgsl = to_wgsl(&document)?;
-        let compile_ms = median_ms(|| drop(black_box(to_wgsl(black_box(&document)))));
-        let validate_ms = median_ms(|| drop(black_box(validate(&wgsl))));
-        println!("tideforge {file}: median_ms={compile_ms:.4} bytes={} naga_ms={validate_ms:.3}", wgsl.len());
-    }
-    if !files.is_empty() {
-        return Ok(());
-    }
-
     type Shape = (&'static str, fn(usize) -> Json);
     let shapes: [Shape; 4] = [
         ("chain", |i| json!({ "type": "sin", "inputs": { "x": back(i, 1) } })),
