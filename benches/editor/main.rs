@@ -103,7 +103,9 @@ fn run_until(driver: &mut Driver, is_done: impl Fn(&Driver) -> bool) {
             this_thread.unpark();
         }
     });
+    let started = Instant::now();
     while !is_done(driver) {
+        assert!(started.elapsed().as_secs() < 60, "the edit had no effect");
         std::thread::park_timeout(Duration::from_millis(20));
         driver.send([]);
     }
@@ -111,7 +113,8 @@ fn run_until(driver: &mut Driver, is_done: impl Fn(&Driver) -> bool) {
 
 fn thumbnails() {
     let mut driver = Driver::with(grid(200));
-    driver.press(NONE, Key::K);
+    driver.size = vec2(2560.0, 1440.0);
+    [Key::K, Key::Home].into_iter().for_each(|key| driver.press(NONE, key));
     let rewire = |step: usize| {
         driver.drag_to(
             driver.output(&format!("n{}.value", 3 + step % 2)),
@@ -190,7 +193,7 @@ fn picture() {
         driver.click(driver.rect("veil").center());
         driver.press(NONE, Key::Delete);
         let (mut times, mut ratios) = (Vec::new(), Vec::new());
-        for step in 0..11 {
+        for step in 0..7 {
             let pipelines = |driver: &Driver| {
                 driver.editor.preview().map(|(own, _)| (own.pipelines_built, own.is_building))
             };

@@ -1,7 +1,5 @@
-//! The presets, with pictures. Each is drawn when first wanted and then kept in the state folder.
+//! The presets, with their pictures.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::path::Path;
 use std::sync::LazyLock;
 
 use eframe::egui::epaint::RectShape;
@@ -14,12 +12,9 @@ use eframe::egui::{
 use super::command::Action;
 use super::files::Next;
 use super::theme;
-use super::worker::Worker;
-use super::workspace::Workspace;
-use crate::compile::{Options, compile};
-use crate::render::{Frame, Gpu, Preview};
 
-const PICTURE_PX: [u32; 2] = [384, 216];
+use super::workspace::Workspace;
+
 const CARD_WIDTH: f32 = 260.0;
 
 pub struct Preset {
@@ -40,53 +35,24 @@ pub fn presets() -> &'static [Preset] {
     &PRESETS
 }
 
-fn picture(gpu: &Gpu, name: &str, folder: &Path) -> Option<image::RgbaImage> {
-    let document = crate::presets::load(name).ok()?;
-    let version = BuildHasherDefault::<DefaultHasher>::default()
-        .hash_one((document.to_json(), env!("CARGO_PKG_VERSION")));
-    let path = folder.join(format!("{name}-{version:016x}.png"));
-    if let Ok(kept) = image::open(&path) {
-        return Some(kept.into_rgba8());
-    }
-    let compiled =
-        compile(&document, &Options { geometry: document.scene.name.geometry(), ..Options::default() })
-            .ok()?;
-    let mut preview = Preview::new(gpu);
-    preview.set_water(compiled.load_textures().ok()?, compiled).ok()?;
-    let samples = if gpu.is_software() { 1 } else { 4 };
-    preview
-        .draw(&Frame { seconds: 2.0, samples, checkerboard: true, ..Frame::new(&document, PICTURE_PX) })
-        .ok()?;
-    let picture = preview.read_image().ok()?;
-    std::fs::create_dir_all(folder).ok().and_then(|()| picture.save(&path).ok());
-    Some(picture)
+fn picture(ctx: &Context, name: &str) -> Option<TextureHandle> {
+    let pixels = image::load_from_memory(crate::presets::picture(name)?).ok()?.into_rgb8();
+    let image = ColorImage::from_rgb([pixels.width(), pixels.height()].map(|side| side as usize), &pixels);
+    Some(ctx.load_texture(name, image, TextureOptions::LINEAR))
 }
 
+#[derive(Default)]
 pub struct Gallery {
-    worker: Worker<&'static str, Option<TextureHandle>>,
-    /// As many as are done, in the presets' order.
+    /// In the presets' order. One more is decoded each frame.
     pictures: Vec<Option<TextureHandle>>,
 }
 
 impl Gallery {
-    pub fn new(ctx: &Context, gpu: Option<Gpu>, state_folder: &Path) -> Self {
-        let (folder, uploader) = (state_folder.join("gallery"), ctx.clone());
-        let work = move |name: &'static str| {
-            let picture = picture(gpu.as_ref()?, name, &folder)?;
-            let image = ColorImage::from_rgba_unmultiplied(
-                [picture.width(), picture.height()].map(|side| side as usize),
-                &picture,
-            );
-            Some(uploader.load_texture(name, image, TextureOptions::LINEAR))
-        };
-        Self { worker: Worker::new(ctx, work), pictures: Vec::new() }
-    }
-
     /// True if a preset was chosen.
     pub fn show(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> bool {
-        self.pictures.extend(self.worker.poll().map(|picture| picture.ok().flatten()));
-        if let Some(next) = presets().get(self.pictures.len()).filter(|_| !self.worker.is_busy()) {
-            self.worker.submit(next.name);
+        if let Some(next) = presets().get(self.pictures.len()) {
+            self.pictures.push(picture(ui.ctx(), next.name));
+            ui.ctx().request_repaint();
         }
         let mut chosen = None;
         let height = ui.ctx().screen_rect().height() - 200.0;
@@ -105,7 +71,7 @@ impl Gallery {
 }
 
 fn card(ui: &mut Ui, preset: &Preset, picture: Option<&TextureHandle>) -> bool {
-    let picture_height = (CARD_WIDTH * PICTURE_PX[1] as f32 / PICTURE_PX[0] as f32).round();
+    let picture_height = (CARD_WIDTH * 9.0 / 16.0).round();
     let (rect, response) = ui.allocate_exact_size(vec2(CARD_WIDTH, picture_height + 66.0), Sense::click());
     let (painter, (top, words)) = (ui.painter(), rect.split_top_bottom_at_y(rect.top() + picture_height));
     painter.rect_filled(rect, 6.0, theme::CARD);

@@ -93,11 +93,7 @@ impl Editor {
         let mut editor = Self {
             workspace: Workspace::new(ctx, opened.0, preferences.clone()),
             canvas: canvas::Canvas::default(),
-            gallery: gallery::Gallery::new(
-                ctx,
-                graphics.as_ref().map(|graphics| graphics.gpu().clone()),
-                &state_folder,
-            ),
+            gallery: gallery::Gallery::default(),
             preview: panes::PreviewPane::new(ctx, graphics),
             wgsl: panes::WgslPane::new(ctx),
             dialog: orphans.map(Dialog::Recover).or(opened.1),
