@@ -269,7 +269,9 @@ pub fn push_entry_points(
     }
     push!(out, ") -> @location(0) vec4f {\n", hooks.fragment_start);
     if at_pixel.contains(&Input::Footprint) {
-        out.push_str("    let footprint_m = max(length(dpdx(pixel.rest_position)), length(dpdy(pixel.rest_position)));\n");
+        let rest = if geometry == Geometry::Mesh { "pixel.rest_position" } else { "pixel.rest_position.xz" };
+        push!(out, "    let across = dpdx(", rest, ");\n    let down = dpdy(", rest, ");\n");
+        out.push_str("    let footprint_m = sqrt(max(dot(across, across), dot(down, down)));\n");
     }
     push!(out, "    return ", hooks.around_color[0], "surface_color(");
     for (index, input) in at_pixel.iter().enumerate() {
