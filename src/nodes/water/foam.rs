@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use super::{along_and_across, pixel_m, sample_tile};
 use crate::ir::{Expr, Fetch, Input, SceneRead};
 use crate::nodes::definition::{NodeType, node};
-use crate::nodes::scene::{builtin_texture, daylight, screen_uv_of, water_depth};
+use crate::nodes::scene::{builtin_texture, daylight, water_depth};
 use crate::nodes::site::Site;
 use crate::nodes::texture::sample;
 
@@ -65,7 +65,10 @@ fn shore_foam() -> NodeType {
 fn closeness<'a>(site: &Site<'a>, reach_m: Expr<'a>) -> Expr<'a> {
     let (position, reach_m) = (site.position(), reach_m.max(1e-4));
     let right = site.b.compose(&[0, 1, 2].map(|column| site.input(Input::ViewFromWorld(column)).x()));
-    let across = (screen_uv_of(site, position + right * reach_m) - screen_uv_of(site, position)).x();
+    // A step to the camera's right changes only clip x, so one row of the matrix and one division serve.
+    let clip_from_world = site.matrix(Input::ClipFromWorld);
+    let row = |axis: u8| site.b.compose(&clip_from_world.map(|column| column.at(axis)));
+    let across = 0.5 * reach_m * row(0).pick("xyz").dot(right) / row(3).dot(position.join(1.0)).max(1e-4);
     let square_distance = |step: f64| {
         let gap = water_depth(site, site.screen_uv() + across * [step, 0.0]).behind - position;
         // Height counts for more, so that a shallow bed or a deck overhead is not taken for a wall.
