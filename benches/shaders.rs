@@ -142,6 +142,8 @@ impl<'a> Stage<'a> {
         let depths: Vec<f32> = (0..width * height).map(depth).collect();
         let screen = |format, texels: &[u8]| gpu.texture([width, height, 1], 1, format, texels);
         let normals = [50, 250, 0, 0].repeat((width * height) as usize);
+        let fading = |index: u32| [200, 90, 40, (255 * (index / width) / height) as u8];
+        let mirrored: Vec<u8> = (0..width * height).flat_map(fading).collect();
         let sky: Vec<u8> = (0..6).flat_map(|face| [90 + 20 * face, 170, 230, 255].repeat(21845)).collect();
         let (flat, cube) = (TextureViewDimension::D2, TextureViewDimension::Cube);
         let pictures = [
@@ -152,6 +154,7 @@ impl<'a> Stage<'a> {
                 screen(TextureFormat::R32Float, bytemuck::cast_slice(&depths)),
             ),
             (host::NORMAL, FILTERED, flat, screen(TextureFormat::Rgba8Unorm, &normals)),
+            (host::REFLECTION, FILTERED, flat, screen(FORMAT, &mirrored)),
             (host::SKY, FILTERED, cube, gpu.texture([128, 128, 6], 8, FORMAT, &sky)),
         ]
         .map(|(place, sample_type, view_dimension, texture)| {

@@ -22,6 +22,12 @@ fn towards_eye(position: vec3f) -> vec3f {
     return unit(select(host.camera_position - position, back, host.orthographic > 0.5));
 }
 
+fn pixel_size_m(rest: vec2f) -> f32 {
+    let across = dpdx(rest);
+    let down = dpdy(rest);
+    return sqrt(max(dot(across, across), dot(down, down)));
+}
+
 // Straight down, except at a grazing view of a wall.
 fn water_depth_m(to_surface: vec3f, view: vec3f) -> f32 {
     return min(max(abs(to_surface.y), 0.03 * abs(dot(to_surface, view))), 1000.0);

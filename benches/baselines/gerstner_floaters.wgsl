@@ -5,8 +5,8 @@ const DIRECTION_Z = vec4f(0.354051, 0.1, -0.68, -0.2);
 const SPEED = vec4f(-3.0, 2.0, 1.0, 3.0);
 const WAVENUMBER = vec4f(0.2938742, 0.084970586, 0.5772227, 0.44695467);
 // Three layers of ripples, and the weather that stirs them.
-const LAYER_SIZE_M = vec3f(9.6, 3.6768, 1.3344);
-const LAYER_OCTAVE = vec3f(3.2630343, 1.8784508, 0.4161912);
+const LAYER_SIZE_M = vec3f(6.4, 2.4512, 0.8896);
+const LAYER_OCTAVE = vec3f(2.678072, 1.2934881, -0.16877131);
 
 fn wave_phases(xz: vec2f) -> vec4f {
     return FREQUENCY * DIRECTION_X * xz.x + FREQUENCY * DIRECTION_Z * xz.y + TAU * turns(SPEED / TAU);
@@ -48,11 +48,27 @@ fn sun_glint(normal: vec3f, view: vec3f, spread: f32) -> f32 {
     return (0.22 * narrow + 0.0075 * wide) * secant2 * secant2 / spread * fresnel * inverseSqrt(facing * facing + spread);
 }
 
+// Off the facets that face the eye, and never downwards; then the cosine of the angle at which it meets them.
+fn bounce(normal: vec3f, view: vec3f, spread: f32) -> vec4f {
+    let facing = dot(normal, view);
+    let seen = unit(normal + view * (sqrt(facing * facing + 0.8 * spread) - facing));
+    let cosine = dot(seen, view);
+    let ray = 2.0 * cosine * seen - view;
+    return vec4f(ray.x, abs(ray.y), ray.z, cosine);
+}
+
+fn screen_uv_of(clip: vec4f) -> vec2f {
+    return clip.xy / max(clip.w, 1e-4) * vec2f(0.5, -0.5) + 0.5;
+}
+
+fn mirrored(uv: vec2f) -> vec4f {
+    let texel = scene_reflection(uv);
+    return vec4f(texel.rgb * texel.a, texel.a);
+}
+
 @fragment
 fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
-    let per_x = dpdx(pixel.rest);
-    let per_y = dpdy(pixel.rest);
-    let footprint_m = sqrt(max(dot(per_x, per_x), dot(per_y, per_y)));
+    let footprint_m = pixel_size_m(pixel.rest);
     let view = towards_eye(pixel.position);
 
     let phase = wave_phases(pixel.rest);
@@ -65,20 +81,20 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let along_z = vec3f(shear, dot(rise, FREQUENCY * DIRECTION_Z), 1.0 - dot(pinch, FREQUENCY * DIRECTION_Z * DIRECTION_Z));
     let swell = unit(cross(along_z, along_x));
 
-    let drift = turns(vec4f(-0.035968944, -0.058120366, -0.09647623, -0.0028846154));
-    let beat = turns(vec4f(0.40694216, 0.65755683, 1.091504, 1.1));
-    let weather_uv = turned(pixel.rest, vec2f(-0.65079135, 0.7592566)) / vec2f(312.0, 456.0) + vec2f(drift.w, 0.0);
+    let drift = turns(vec4f(-0.044052783, -0.071182616, -0.118158765, -0.0043269233));
+    let beat = turns(vec4f(0.49840033, 0.8053394, 1.3368138, 1.1));
+    let weather_uv = turned(pixel.rest, vec2f(-0.8479983, 0.52999896)) / vec2f(208.0, 304.0) + vec2f(drift.w, 0.0);
     let weather = textureSample(ripples_texture_2, ripples_sampler_2, weather_uv);
     let octaves = log2(max(footprint_m * (0.22 + 0.5 * abs(view.y)), 1e-30)) - LAYER_OCTAVE;
     let mips = octaves + log2(f32(textureDimensions(ripples_texture).x));
     let phases = 30.0 * weather.yzy + TAU * beat.xyz;
-    let strength = parameters.ripple_strength * (0.14433756 * clamp(3.0 * weather.x - 0.5, 0.5, 1.35));
+    let strength = parameters.ripple_strength * (0.14433756 * clamp(1.2 * weather.x + 0.4, 0.8, 1.14));
     let slope = strength / 0.16 * (
-        ripple_slope(pixel.rest, vec2f(-0.87168306, 0.49007), LAYER_SIZE_M.x, drift.x, mips.x, phases.x)
-        + ripple_slope(pixel.rest, vec2f(-0.18750972, 0.98226273), LAYER_SIZE_M.y, drift.y, mips.y, phases.y)
-        + ripple_slope(pixel.rest, vec2f(-0.7437255, 0.6684851), LAYER_SIZE_M.z, drift.z, mips.z, phases.z)
+        ripple_slope(pixel.rest, vec2f(-0.97832197, 0.20708978), LAYER_SIZE_M.x, drift.x, mips.x, phases.x)
+        + ripple_slope(pixel.rest, vec2f(-0.47256324, 0.88129675), LAYER_SIZE_M.y, drift.y, mips.y, phases.y)
+        + ripple_slope(pixel.rest, vec2f(-0.90954876, 0.41559723), LAYER_SIZE_M.z, drift.z, mips.z, phases.z)
     );
-    let normal = unit(swell - vec3f(slope.x, 0.0, slope.y));
+    let normal = unit(unit(swell * vec3f(1.671429, 1.0, 1.671429)) - vec3f(slope.x, 0.0, slope.y));
     let lost_waves = dot(amplitude * amplitude * (0.5 * WAVENUMBER * WAVENUMBER), 1.0 - kept * kept);
     let lost_ripples = dot(saturate((octaves + 7.321928) / 3.0), vec3f(strength * strength));
     let spread = min(lost_waves + lost_ripples, 1.0);
@@ -86,18 +102,22 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
 
     let body = parameters.deep_color * (host.sun_color * max(dot(swell, host.sun_direction), 0.0) + host.ambient_color);
     let backlit = 0.5 - 0.5 * dot(view, host.sun_direction);
-    let thin = saturate(0.45 + (0.7 / 1.1) * (pixel.position.y - host.world_from_model[3].y));
+    let thin = saturate(0.45 + (0.7 / 0.8) * (pixel.position.y - host.world_from_model[3].y));
     let grazing = 1.0 - abs(view.y);
-    let through = thin * thin * saturate(0.25 + 3.0 * (dot(normal, view) - view.y)) * (0.3 + 0.7 * grazing * grazing);
+    let through = thin * thin * saturate(0.25 + 3.0 * (dot(normal, view) - view.y)) * (0.36 + 0.84 * grazing * grazing);
     let glow_light = host.sun_color * (0.15 + 0.5 * backlit * backlit) + 0.5 * host.ambient_color;
     let water = body + vec3f(0.010022826, 0.31854677, 0.26327342) * glow_light * through;
 
-    let facing = dot(normal, view);
-    let seen = unit(normal + view * (sqrt(facing * facing + 0.8 * spread) - facing));
-    let cosine = dot(seen, view);
-    let bounce = 2.0 * cosine * seen - view;
-    let mirror = sky_color(vec3f(bounce.x, abs(bounce.y), bounce.z), saturate(1.7 * roughness - 0.15));
-    let cosines = saturate(cosine) * vec2f(1.0, 1.333 * 1.333);
+    let distance_m = distance(pixel.position, host.camera_position);
+    let reach_m = 1.0 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = pixel.position + bounce(normal, view, 0.4096 * spread).xyz * reach_m;
+    let clip = host.clip_from_world * vec4f(met.x, 2.0 * host.world_from_model[3].y - met.y, met.z, 1.0);
+    let mirror_uv = screen_uv_of(clip);
+    let smeared_uv = screen_uv_of(clip - host.clip_from_world[1] * (0.35 * sqrt(spread) * reach_m));
+    let objects = (mirrored(mirror_uv) + mirrored(smeared_uv) + mirrored(2.0 * mirror_uv - smeared_uv)) / 3.0;
+    let ray = bounce(normal, view, spread);
+    let mirror = sky_color(ray.xyz, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - objects.a) + objects.rgb;
+    let cosines = saturate(ray.w) * vec2f(1.0, 1.333 * 1.333);
     let refracted = sqrt(1.333 * 1.333 - 1.0 + cosines.x * cosines.x);
     let polarised = (cosines - refracted) / (cosines + refracted);
 
@@ -109,7 +129,8 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let glint = sun_glint(normal, view, spread + 1e-4);
     let glitter = glint / (1.0 + 1.5 * sqrt(glint)) * mix(1.0, spark, sparkle);
 
-    let lit = mix(water, mirror, 0.5 * dot(polarised, polarised)) + host.sun_color * (glitter / (1.0 + glitter / 6.0));
-    let clear = exp(-host.fog_per_m * distance(pixel.position, host.camera_position));
-    return vec4f(mix(sky_color(-view, 0.0), lit, clear), 1.0);
+    let lit = mix(water, mirror, 0.5 * dot(polarised, polarised)) + host.sun_color * (glitter / (1.0 + glitter / 3.0));
+    let below = pixel.position - scene_position(pixel.clip_position.xy / host.viewport_px);
+    let color = mix(sky_color(-view, 0.0), lit, exp(-host.fog_per_m * distance_m));
+    return vec4f(color, saturate(water_depth_m(below, view) / 0.45));
 }

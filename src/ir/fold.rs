@@ -111,6 +111,15 @@ impl Builder {
             {
                 return Some(self.expr(*a));
             }
+            (Math::Multiply, [a, b]) if a == b && self.program().op(*a) == Op::Math(Math::Sqrt) => {
+                let square = self.program().operands(*a)[0];
+                return Some(self.expr(square));
+            }
+            (Math::Saturate, [a])
+                if matches!(self.program().op(*a), Op::Math(Math::Saturate | Math::Smoothstep)) =>
+            {
+                return Some(self.expr(*a));
+            }
             (Math::Negate, _) => return operand(0).negated(),
             (Math::Add, _) if operand(1).negated().is_some() => return Some(operand(0) - -operand(1)),
             (Math::Dot, _) if operand(0).width() == 1 => return Some(operand(0) * operand(1)),
@@ -129,7 +138,7 @@ impl Builder {
             | (Math::Multiply, _, Some(0.0), _)
             | (Math::Mix, _, _, Some(1.0)) => operand(1),
             (Math::And, Some(1.0), ..) if ty.scalar == Scalar::Bool => operand(1),
-            (Math::Select, Some(0.0), ..) => operand(2),
+            (Math::Select, Some(0.0), ..) | (Math::Mix, Some(0.0), Some(1.0), _) => operand(2),
             (Math::Subtract, Some(0.0), ..) | (Math::Multiply, Some(-1.0), ..) if is_float => -operand(1),
             (Math::Multiply, _, Some(-1.0), _) => -operand(0),
             (Math::Add, _, Some(negative @ ..0.0), _) => operand(0) - -negative,

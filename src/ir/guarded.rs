@@ -26,6 +26,9 @@ impl<'a, T: IntoExpr<'a>> std::ops::Div<T> for Expr<'a> {
         if divisor.stage() <= Stage::Frame && !per_frame {
             return self * (1.0 / divisor);
         }
+        if divisor.is_at_least(TINY) {
+            return self.binary(Math::Divide, divisor);
+        }
         builder.helper("divide_or_zero", [("a", self), ("b", divisor)], |[a, b]| {
             b.abs().lt(TINY).select(0.0, a.binary(Math::Divide, b))
         })
@@ -33,9 +36,18 @@ impl<'a, T: IntoExpr<'a>> std::ops::Div<T> for Expr<'a> {
 }
 
 impl<'a> Expr<'a> {
+    fn is_at_least(self, bound: f64) -> bool {
+        self.builder.program().least(self.value).is_some_and(|least| least >= bound)
+    }
+
+    /// `max`, unless that plainly changes nothing.
+    fn kept_above(self, bound: f64) -> Self {
+        if self.is_at_least(bound) { self } else { self.max(bound) }
+    }
+
     /// 0 for a negative number.
     pub fn sqrt(self) -> Self {
-        self.max(0.0).unary(Math::Sqrt)
+        self.kept_above(0.0).unary(Math::Sqrt)
     }
 
     /// Levels off at `exp(88)`.
@@ -45,12 +57,12 @@ impl<'a> Expr<'a> {
 
     /// The natural logarithm. It levels off at `ln(1e-30)`, for zero and negative numbers too.
     pub fn ln(self) -> Self {
-        self.max(TINY).unary(Math::Log)
+        self.kept_above(TINY).unary(Math::Log)
     }
 
     /// For a base from 0 up and a result that cannot overflow, as in lighting. A negative base counts as 0.
     pub fn pow(self, exponent: impl IntoExpr<'a>) -> Self {
-        self.max(TINY).binary(Math::Pow, exponent)
+        self.kept_above(TINY).binary(Math::Pow, exponent)
     }
 
     /// For any base. A negative one gives the true result when the exponent is whole, and otherwise 0.

@@ -6,6 +6,7 @@
 //! - The operations of [`Expr`] are defined for all inputs. They guard the raw [`Math`] primitives,
 //!   so back ends spell those plainly and still agree at the edges.
 
+mod bounds;
 mod builder;
 mod clock;
 mod composite;

@@ -308,7 +308,8 @@ pub enum Op {
     Compose,
     Swizzle([u8; 4]),
     Math(Math),
-    /// `fract(rate * time)` for a rate in cycles a second, exact at any age.
+    /// `rate * time` for a rate in cycles a second, exact at any age. Each back end drops whole cycles as it
+    /// likes, so only something periodic may read it.
     Cycle,
     Fetch(Fetch),
     /// The change from one pixel to the next along x (0) or y (1).

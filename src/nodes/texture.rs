@@ -50,13 +50,20 @@ fn filter_texels(id: TextureId, wrap: Wrap, smooth: bool, uv: Expr) -> Expr {
     let b = uv.builder;
     b.helper("filter_texels", [("uv", uv)], |[uv]| {
         let size = b.fetch(Fetch::Size(id), &[]).named("size");
-        let point = (uv * size).named("point");
-        let nearest = point.floor().named("nearest");
+        let repeats = wrap == Wrap::Repeat;
+        let point = (if repeats { uv.fract() } else { uv } * size).named("point");
+        let nearest = if repeats { point.floor().min(size - 1.0) } else { point.floor() }.named("nearest");
         let texel_at = |step: f64, name: &str| {
             // The middle of the texel, so that rounding cannot tip it into a neighbour.
             let middle = nearest + (step + 0.5);
             let inside = match wrap {
-                Wrap::Repeat => (middle / size).fract() * size,
+                Wrap::Repeat if step < 0.0 => {
+                    return (nearest.lt(0.5).select(size, nearest) - 1.0).named(name);
+                }
+                Wrap::Repeat if step > 0.0 => {
+                    return (nearest + 1.0).lt(size).select(nearest + 1.0, 0.0).named(name);
+                }
+                Wrap::Repeat => return nearest,
                 Wrap::Mirror => (1.0 - ((middle / size * 0.5).fract() * 2.0 - 1.0).abs()) * size,
                 Wrap::Clamp => middle,
             };
@@ -68,7 +75,7 @@ fn filter_texels(id: TextureId, wrap: Wrap, smooth: bool, uv: Expr) -> Expr {
         let t = (point - nearest).named("t");
         let taps = [
             (texel_at(-1.0, "before"), (0.5 * (1.0 - t).squared()).named("weight_before")),
-            (texel_at(0.0, "middle"), (0.75 - (t - 0.5).squared()).named("weight_middle")),
+            (texel_at(0.0, "middle"), (0.5 + t * (1.0 - t)).named("weight_middle")),
             (texel_at(1.0, "after"), (0.5 * t.squared()).named("weight_after")),
         ];
         let row = |y: Expr<'_>| {

@@ -4,13 +4,13 @@ use super::{push, type_name};
 use crate::ir::{Scalar, Type};
 
 const CYCLE: &str = "\
-// fract(rate * time), smooth at any age: the whole seconds meet a fixed-point rate in a wrapping product.
-// The remainder holds the digits of the rate that an f32 lacks.
+// rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
+// wrapping product. The remainder holds the digits of the rate that an f32 lacks.
 fn CYCLE(rate: FLOAT, remainder: FLOAT) -> FLOAT {
     let fixed = fract(abs(rate)) * 4294967296.0;
-    let turns = FLOAT((UINT(fixed) * host.whole_seconds) / 256u) / 16777216.0;
+    let turns = FLOAT(SIGNED(UINT(fixed)) * SIGNED(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return fract(sign(rate) * turns + slow * f32(host.whole_seconds) + rate * host.time_fraction);
+    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
 }
 
 ";
@@ -34,7 +34,9 @@ pub(super) fn push_functions(out: &mut String, width: u8, tuned: bool) {
     static TEXTS: std::sync::LazyLock<[[String; 2]; 4]> = std::sync::LazyLock::new(|| {
         [1, 2, 3, 4].map(|width| {
             let [float, uint] = [Scalar::Float, Scalar::Uint].map(|scalar| type_name(Type { scalar, width }));
-            let fill = |text: &str| text.replace("FLOAT", float).replace("UINT", uint);
+            let signed = ["i32", "vec2i", "vec3i", "vec4i"][usize::from(width) - 1];
+            let fill =
+                |text: &str| text.replace("FLOAT", float).replace("UINT", uint).replace("SIGNED", signed);
             [CYCLE, TUNED_CYCLE].map(|text| fill(text).replace("CYCLE", function_name(width, false)))
         })
     });

@@ -181,8 +181,20 @@ impl Printer<'_> {
         self.call(type_name(ty.with_width(width)), [value].into_iter());
     }
 
+    /// `x`, for `1 / sqrt(x)` written in place. A GPU does that in one step.
+    fn inverse_square_root(&self, math: Math, operands: &[Value]) -> Option<Value> {
+        let (Math::Divide, &[one, root]) = (math, operands) else { return None };
+        let program = self.module.program;
+        let is_in_place = self.slots[root.index()].name.is_empty() && !self.module.live.is_stored(root);
+        let is_match = program.op(root) == Op::Math(Math::Sqrt) && program.number(one) == Some(1.0);
+        (is_match && is_in_place).then(|| program.operands(root)[0])
+    }
+
     fn math(&mut self, math: Math, ty: Type, operands: &[Value], place: Precedence) {
         let program = self.module.program;
+        if let Some(square) = self.inverse_square_root(math, operands) {
+            return self.call("inverseSqrt", [square].into_iter());
+        }
         let spelling = spelling(math);
         let bracketed = match spelling {
             Spelling::Infix(_, precedence) => precedence > place,
