@@ -100,7 +100,7 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let spread = min(lost_waves + lost_ripples, 1.0);
     let roughness = sqrt(sqrt(spread));
 
-    let body = parameters.deep_color * (host.sun_color * max(dot(swell, host.sun_direction), 0.0) + host.ambient_color);
+    let body = parameters.deep_color * (host.sun_color * max(dot(normal, host.sun_direction), 0.0) + host.ambient_color);
     let backlit = 0.5 - 0.5 * dot(view, host.sun_direction);
     let thin = saturate(0.45 + (0.7 / 0.8) * (pixel.position.y - host.world_from_model[3].y));
     let grazing = 1.0 - abs(view.y);

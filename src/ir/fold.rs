@@ -142,9 +142,24 @@ impl Builder {
             (Math::Subtract, Some(0.0), ..) | (Math::Multiply, Some(-1.0), ..) if is_float => -operand(1),
             (Math::Multiply, _, Some(-1.0), _) => -operand(0),
             (Math::Add, _, Some(negative @ ..0.0), _) => operand(0) - -negative,
+            (Math::Subtract, ..) if is_float => return self.undone(operands[0], operands[1]),
             (Math::Dot, ..) => return self.sparse_dot(operand(0), operand(1)),
             _ => return None,
         })
+    }
+
+    /// `a - b`, where that undoes what one of them did: artists centre UVs, and invert masks twice.
+    fn undone(&self, a: Value, b: Value) -> Option<Expr<'_>> {
+        let operands_of = |value: Value, math: Math| {
+            let (op, _, operands) = self.parts(value);
+            (op == Op::Math(math)).then_some(operands)
+        };
+        if let Some(sum) = operands_of(a, Math::Add).filter(|sum| sum[1] == b) {
+            return Some(self.expr(sum[0]));
+        }
+        let limited = operands_of(b, Math::Saturate).filter(|_| self.expr(a).number() == Some(1.0))?;
+        let inverse = operands_of(limited[0], Math::Subtract).filter(|inverse| inverse[0] == a)?;
+        Some(self.expr(inverse[1]).saturate())
     }
 
     /// Derivatives take many dot products with an axis.

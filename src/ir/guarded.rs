@@ -97,6 +97,12 @@ impl<'a> Expr<'a> {
 
     /// Zero stays zero.
     pub fn normalize(self) -> Self {
+        // This is a step shorter, but its slope at zero is huge, which only a pixel can shrug off.
+        if self.stage() == Stage::Fragment {
+            return self
+                .builder
+                .helper("unit_or_zero", [("v", self)], |[v]| v * (1.0 / v.dot(v).max(TINY).sqrt()));
+        }
         self.builder.helper("normalize_or_zero", [("v", self)], |[v]| {
             let square = v.dot(v).named("square");
             v * square
