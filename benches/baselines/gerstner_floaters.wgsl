@@ -114,7 +114,8 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let clip = host.clip_from_world * vec4f(met.x, 2.0 * host.world_from_model[3].y - met.y, met.z, 1.0);
     let mirror_uv = screen_uv_of(clip);
     let smeared_uv = screen_uv_of(clip - host.clip_from_world[1] * (0.35 * sqrt(spread) * reach_m));
-    let objects = (mirrored(mirror_uv) + mirrored(smeared_uv) + mirrored(2.0 * mirror_uv - smeared_uv)) / 3.0;
+    let objects = (mirrored(mirror_uv) + mirrored(smeared_uv) + mirrored(2.0 * mirror_uv - smeared_uv))
+        / (3.0 + 18.0 * spread * reach_m);
     let ray = bounce(normal, view, spread);
     let mirror = sky_color(ray.xyz, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - objects.a) + objects.rgb;
     let cosines = saturate(ray.w) * vec2f(1.0, 1.333 * 1.333);
