@@ -43,14 +43,17 @@ const ADVANCED: Water4 = Water4 {
 
 impl Water4 {
     /// Four fixed-point steps, one point at a time.
+    #[inline(always)]
     fn height(&self, xz: Vec2, seconds: f32) -> f32 {
         let phase =
             |i: usize, rest: Vec2| self.frequency[i] * self.direction[i].dot(rest) + self.speed[i] * seconds;
         let mut rest = xz;
         for _ in 0..4 {
-            let sway =
-                |i: usize| self.direction[i] * self.steepness[i] * self.amplitude[i] * phase(i, rest).cos();
-            rest = xz - (0..4).map(sway).sum::<Vec2>();
+            let mut sway = Vec2::ZERO;
+            for i in 0..4 {
+                sway += self.direction[i] * (self.steepness[i] * self.amplitude[i] * phase(i, rest).cos());
+            }
+            rest = xz - sway;
         }
         (0..4).map(|i| self.amplitude[i] * phase(i, rest).sin()).sum()
     }
@@ -133,6 +136,11 @@ fn batch<'a>(name: &str, surface: Surface, xz: &'a [Vec2]) -> Contender<'a> {
     contender(name, move |seconds| surface.heights(xz, seconds, black_box(&mut heights)))
 }
 
+/// Asks for heights one at a time.
+fn each(xz: &[Vec2], height: impl Fn(usize, Vec2) -> f32) {
+    black_box(xz.iter().enumerate().map(|(index, &xz)| height(index, xz)).sum::<f32>());
+}
+
 fn main() -> Outcome {
     let mut random = fastrand::Rng::with_seed(1);
     let million: Vec<Vec2> =
@@ -145,22 +153,19 @@ fn main() -> Outcome {
         xz.iter().map(|&xz| (ADVANCED.height(xz, 1.0) - advanced.height(xz, 1.0)).abs()).fold(0.0, f32::max);
     assert!(gap_m < 2e-3, "the port and the graph are different seas, by {gap_m} m");
 
-    let each = |height: &dyn Fn(usize, Vec2) -> f32| {
-        black_box(xz.iter().enumerate().map(|(index, &xz)| height(index, xz)).sum::<f32>());
-    };
     let (port, mut points) = (black_box(ADVANCED), vec![SurfacePoint::default(); POINTS]);
     let mut contenders = vec![
         contender("Water4 Advanced: scalar port, 4 fixed-point steps", |s| {
-            each(&|_, xz| port.height(xz, s as f32))
+            each(xz, |_, xz| port.height(xz, s as f32))
         }),
         batch("  4,096 heights", advanced.clone(), xz),
         batch("  4,096 heights, at 0.94 of the folding limit", water4(1.0)?, xz),
         contender("  4,096 positions, normals and velocities", |s| {
             advanced.points(xz, s, black_box(&mut points))
         }),
-        contender("  single heights", |s| each(&|_, xz| advanced.height(xz, s))),
+        contender("  single heights", |s| each(xz, |_, xz| advanced.height(xz, s))),
         contender("  single heights, each at another time", |s| {
-            each(&|i, xz| advanced.height(xz, s + i as f64))
+            each(xz, |i, xz| advanced.height(xz, s + i as f64))
         }),
         batch("32 Gerstner waves", surface(many_waves(32))?, xz),
         batch("8 layers of noise, up and down", surface(noise([0.0, 0.2, 0.0]))?, xz),

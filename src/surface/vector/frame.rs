@@ -57,7 +57,6 @@ impl FrameWork {
     pub fn push(&mut self, op: StepOp, operands: &[Shared], scalar: Scalar) -> Shared {
         let is_animated = matches!(op, StepOp::Cycle | StepOp::Input(Input::Time, _))
             || operands.iter().any(|&operand| self.is_animated[operand as usize]);
-        self.animated_steps.extend(is_animated.then_some(self.steps.len()));
         self.is_animated.push(is_animated);
         self.steps.push(Step {
             op,
@@ -76,12 +75,47 @@ impl FrameWork {
             (Math::Multiply, ONE, other) | (Math::Multiply, other, ONE) => other,
             (Math::Multiply, ZERO, _) | (Math::Multiply, _, ZERO) => ZERO,
             (Math::Multiply, MINUS_ONE, MINUS_ONE) => ONE,
-            _ => self.combined.get(&(math, a, b)).copied().unwrap_or_else(|| {
-                let step = self.push(StepOp::Math(math), &[a, b], Scalar::Float);
-                self.combined.insert((math, a, b), step);
-                step
-            }),
+            // A phase is scaled twice on its way to a sine. Joined, the scales cost a new time one product.
+            (Math::Multiply, ..)
+                if let Some((moving, scale)) =
+                    self.as_scaled(a).filter(|_| !self.is_animated[b as usize]) =>
+            {
+                let scale = self.find_or_push(math, scale, b);
+                self.find_or_push(math, moving, scale)
+            }
+            _ => self.find_or_push(math, a, b),
         }
+    }
+
+    /// A step as something that depends on time, times something that does not.
+    fn as_scaled(&self, step: Shared) -> Option<(Shared, Shared)> {
+        let Step { op: StepOp::Math(Math::Multiply), operands, .. } = &self.steps[step as usize] else {
+            return None;
+        };
+        let [a, b] = [operands[0], operands[1]];
+        (self.is_animated[a as usize] && !self.is_animated[b as usize]).then_some((a, b))
+    }
+
+    fn find_or_push(&mut self, math: Math, a: Shared, b: Shared) -> Shared {
+        self.combined.get(&(math, a, b)).copied().unwrap_or_else(|| {
+            let step = self.push(StepOp::Math(math), &[a, b], Scalar::Float);
+            self.combined.insert((math, a, b), step);
+            step
+        })
+    }
+
+    /// Once every weight is known, lists the steps that a new time calls for.
+    pub fn finish(&mut self) {
+        let mut is_needed = vec![false; self.steps.len()];
+        self.weights.iter().for_each(|&step| is_needed[step as usize] = true);
+        for (index, step) in self.steps.iter().enumerate().rev() {
+            if is_needed[index] {
+                step.operands.iter().for_each(|&operand| is_needed[operand as usize] = true);
+            }
+        }
+        self.animated_steps =
+            (0..self.steps.len()).filter(|&step| is_needed[step] && self.is_animated[step]).collect();
+        self.combined = FxHashMap::default();
     }
 
     /// Makes a step's value the next of a frame's weights.

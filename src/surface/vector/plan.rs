@@ -88,6 +88,7 @@ pub fn plan(tape: &Tape, per_point: &[(Input, u8)], output_counts: &[usize]) -> 
         allocate(&mut routine, &mut machine, tape.steps.len(), &inputs, per_point.len());
         machine.routines.push(routine);
     }
+    machine.frame_work.finish();
     machine
 }
 
