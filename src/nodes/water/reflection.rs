@@ -103,7 +103,9 @@ fn planar_reflection() -> NodeType {
         let [near, mid, far] = [middle - smear, middle, middle + smear]
             .map(|uv| n.b.fetch(Fetch::Scene(SceneRead::Reflection), &[uv]).named("mirrored"))
             .map(|texel| (texel.pick("xyz") * texel.w()).join(texel.w()));
-        let mirrored = ((near + mid + far) / 3.0).named("mirrored");
+        // Three taps cannot spread a far thing over as much rough water as it should be, so it fades instead.
+        let kept = 1.0 / (1.0 + 6.0 * variance_from_roughness(roughness) * reach_m);
+        let mirrored = ((near + mid + far) * (kept / 3.0)).named("mirrored");
         n.give([sky * (1.0 - mirrored.w()) + mirrored.pick("xyz"), mirrored.w()]);
     })
 }

@@ -73,6 +73,15 @@ impl<'a> Spectrum<'a> {
     }
 }
 
+/// Two numbers that vary over many wavelengths. Each wave's phase follows its own mix of them, so that a few
+/// dozen waves do not line up in rows when seen from high above.
+fn wander<'a>(position: Expr<'a>, peak_wavenumber: Expr<'a>) -> Expr<'a> {
+    let point = position * peak_wavenumber;
+    let phase = point.x() * [0.071, -0.023, 0.034, -0.057] + point.y() * [0.019, 0.043, -0.067, -0.031];
+    let sine = (phase + [0.0, 1.0, 2.0, 3.0]).sin().named("slow_sine");
+    (sine.pick("xz") + sine.pick("yw")).named("wander")
+}
+
 fn wind_sea() -> NodeType {
     node(
         "wind_sea",
@@ -114,8 +123,9 @@ fn wind_sea() -> NodeType {
         let sharpness = sharpness.max(0.0).min(MOST_SQUEEZE / slope_variance.max(1e-9).sqrt());
         let downwind = direction.y().atan2(direction.x());
 
-        let arguments = [("xz", position), ("seconds", time), ("footprint_m", footprint_m)];
-        let [offset] = b.sum("wind_sea", sea.count, arguments, |index, [xz, time, footprint_m]| {
+        let wander = wander(position, sea.peak_rad_s.squared() / GRAVITY_M_S2);
+let arguments = [("xz", position), ("wander", wander), ("seconds", time), ("footprint_m", footprint_m)];
+        let [offset] = b.sum("wind_sea", sea.count, arguments, |index, [xz, wander, time, footprint_m]| {
             let Band { over_peak, wavenumber, energy, phase } = sea.band(index);
             let side = ((index + sea.seed) * GOLDEN_RATIO + 0.5).fract() * 2.0 - 1.0;
             // Short waves stray further from the wind than long ones.
@@ -123,7 +133,9 @@ fn wind_sea() -> NodeType {
             let direction = heading(downwind + side * (0.6 + 0.4 * side.abs()) * fan).named("direction");
             let steps = (over_peak * sea.peak_rad_s / (TAU * FREQUENCY_STEP_HZ)).round();
             let shift = (phase - TAU * (steps * FREQUENCY_STEP_HZ * time).fract()).named("shift");
-            let phase = (xz.dot((direction * wavenumber).named("wave_vector")) + shift).named("phase");
+            let wave_vector = (direction * wavenumber).named("wave_vector");
+let stray = (heading(index * 2.1) * (1.3 * over_peak)).named("stray");
+let phase = (xz.dot(wave_vector) + wander.dot(stray) + shift).named("phase");
             let amplitude_m = (2.0 * energy * variance_per_energy).sqrt().named("amplitude_m");
             let resolved = resolved(wavenumber, footprint_m);
             let sway_m = ((direction * (amplitude_m * sharpness)).named("reach_m") * (phase.cos() * resolved)).named("sway_m");
