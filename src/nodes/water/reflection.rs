@@ -93,8 +93,14 @@ fn planar_reflection() -> NodeType {
         let distance_m = (site.position() - site.input(Input::CameraPosition)).length().named("distance_m");
         let reach_m = reach_m.max(0.0) + distance_m * (distance_m / 120.0).min(1.0);
         let ray = bounce(site, visible_normal(site, normal, roughness * 0.8));
+        // Bent further than this, far water would mirror things that are in front of it.
+        let level_rise = site.view_direction().y();
+        let most_bend_m = (0.25 * level_rise.abs() * (distance_m + reach_m)).max(1e-3).named("most_bend_m");
         let image_of = |ray: Expr<'_>| {
-            let met = site.position() + site.b.expr(ray.value) * reach_m;
+            let ray = site.b.expr(ray.value);
+            let bend = ((ray.y() - level_rise) * reach_m).named("bend_m");
+            let rise_m = level_rise * reach_m + bend / (1.0 + bend.abs() / most_bend_m);
+            let met = site.position() + site.b.compose(&[ray.x() * reach_m, rise_m, ray.z() * reach_m]);
             screen_uv_of(site, met * [1.0, -1.0, 1.0] + site.rest_position().y() * [0.0, 2.0, 0.0])
         };
         let middle = image_of(ray).named("mirror_uv");
