@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3};
 use tideforge::compile::Compiled;
 use tideforge::ir::{Builder, Environment, Fetch, Flattener, Input, Tape};
 use tideforge::texture::Image;
@@ -54,7 +54,10 @@ impl<'a> Reference<'a> {
     }
 
     /// By fixed-point steps. `None` where they do not settle, as in a fold.
+    #[cfg(feature = "render")]
     pub fn height(&self, xz: DVec2, seconds: f64) -> Option<f64> {
+        use glam::Vec3Swizzles;
+
         let mut rest = xz;
         for _ in 0..200 {
             let offset = self.offset(rest, seconds);
