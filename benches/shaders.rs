@@ -36,9 +36,12 @@ const FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 
 fn main() -> Outcome {
     let numbers: Vec<u32> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
-    let [width, height, rounds] = numbers.try_into().unwrap_or([1920, 1080, 60]);
     let gpu = Gpu::new()?;
-    println!("{}, {width}x{height}, medians of {rounds} rounds", gpu.adapter_name);
+    // A software adapter can still check that the pictures agree.
+    let usual =
+        if gpu.adapter.device_type == wgpu::DeviceType::Cpu { [320, 180, 1] } else { [1920, 1080, 60] };
+    let [width, height, rounds] = numbers.try_into().unwrap_or(usual);
+    println!("{}, {width}x{height}, medians of {rounds} rounds", gpu.adapter.name);
     println!(
         "{:18} {:>12} {:>7} {:>7} {:>16} {:>10}",
         "", "baseline ms", "again", "wgsl", "rust, web, bevy", "unlike"

@@ -104,16 +104,20 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let backlit = 0.5 - 0.5 * dot(view, host.sun_direction);
     let thin = saturate(0.45 + (0.7 / 0.8) * (pixel.position.y - host.world_from_model[3].y));
     let grazing = 1.0 - abs(view.y);
-    let through = thin * thin * saturate(0.25 + 3.0 * (dot(normal, view) - view.y)) * (0.36 + 0.84 * grazing * grazing);
+    let through = thin * thin * saturate(0.25 + 3.0 * (dot(normal, view) - view.y)) * (0.45 + 1.05 * grazing * grazing);
     let glow_light = host.sun_color * (0.15 + 0.5 * backlit * backlit) + 0.5 * host.ambient_color;
     let water = body + vec3f(0.010022826, 0.31854677, 0.26327342) * glow_light * through;
 
     let distance_m = distance(pixel.position, host.camera_position);
     let reach_m = 1.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let met = pixel.position + bounce(normal, view, 0.4096 * spread).xyz * reach_m;
+    let sent_m = bounce(normal, view, 0.4096 * spread).xyz * reach_m;
+    let level_m = view.y * reach_m;
+    let bends_m = sent_m.y - level_m + vec2f(0.0, 0.35 * sqrt(spread) * reach_m);
+    let limited_m = bends_m / (1.0 + abs(bends_m) / max(0.25 * abs(view.y) * (distance_m + reach_m), 0.001));
+    let met = pixel.position + vec3f(sent_m.x, level_m + limited_m.x, sent_m.z);
     let clip = host.clip_from_world * vec4f(met.x, 2.0 * host.world_from_model[3].y - met.y, met.z, 1.0);
     let mirror_uv = screen_uv_of(clip);
-    let smeared_uv = screen_uv_of(clip - host.clip_from_world[1] * (0.35 * sqrt(spread) * reach_m));
+    let smeared_uv = screen_uv_of(clip - host.clip_from_world[1] * (limited_m.y - limited_m.x));
     let objects = (mirrored(mirror_uv) + mirrored(smeared_uv) + mirrored(2.0 * mirror_uv - smeared_uv))
         / (3.0 + 18.0 * spread * reach_m);
     let ray = bounce(normal, view, spread);

@@ -23,7 +23,7 @@ pub const WATER_VERTEX: wgpu::VertexBufferLayout = wgpu::VertexBufferLayout {
 pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    pub adapter_name: String,
+    pub adapter: wgpu::AdapterInfo,
 }
 
 impl Gpu {
@@ -40,7 +40,7 @@ impl Gpu {
         }))
         .ok_or("no GPU adapter")?;
         let (device, queue) = pollster::block_on(adapter.request_device(&Default::default(), None))?;
-        Ok(Self { device, queue, adapter_name: adapter.get_info().name })
+        Ok(Self { device, queue, adapter: adapter.get_info() })
     }
 
     pub fn buffer(&self, contents: &[u8], usage: wgpu::BufferUsages) -> wgpu::Buffer {

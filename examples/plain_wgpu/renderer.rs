@@ -38,7 +38,7 @@ impl Renderer {
             return Err("this example has only a level mesh: export with --geometry plane".into());
         }
         let gpu = Gpu::new()?;
-        eprintln!("drawing on {}", gpu.adapter_name);
+        eprintln!("drawing on {}", gpu.adapter.name);
         Ok(Self { gpu, size })
     }
 
