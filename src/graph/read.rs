@@ -52,7 +52,11 @@ impl Document {
             |cause: String| FileError::new(name, cause.replace("expected f64", "expected a number"));
         let text = text.trim_start_matches('\u{feff}');
         // The format is read first, because the rest of a newer file may not make sense.
-        let header: Header = serde_json::from_str(text).map_err(|error| failure(error.to_string()))?;
+        let header: Header =
+            serde_json::from_str(text).map_err(|error| match text.contains("/*SF_DATA") {
+                true => failure("this is a Shader Forge file; convert it with `tideforge import`".to_owned()),
+                false => failure(error.to_string()),
+            })?;
         match header.format.as_ref().and_then(Json::as_f64) {
             Some(format) if format == f64::from(FORMAT) => {}
             Some(format) if format > f64::from(FORMAT) => {

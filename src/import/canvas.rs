@@ -8,6 +8,11 @@ use super::parse::{Record, Source};
 use crate::card::{self, Card};
 use crate::graph::{Document, Frame, Graph};
 
+/// What differs from Unity in every import, and so belongs to no one node.
+const CONVENTIONS: &str = "Colours are read as in a linear-light project, and values are the shader's defaults, \
+    not a material's. Where HLSL gives infinity or NaN, the result is finite. Blinn-Phong highlights stop at the \
+    edge of the lit side.";
+
 /// Our nodes are larger than Shader Forge's.
 const SCALE: [f64; 2] = [1.35, 1.4];
 const CANVAS_CENTER: f64 = 32768.0;
@@ -95,7 +100,7 @@ pub fn document(source: &Source, path: &Path, entries: Vec<Entry>, losses: &[Los
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     document.title = source.name.and_then(|name| name.rsplit('/').next()).unwrap_or(&stem).to_owned();
     document.description =
-        format!("Imported from Shader Forge {}.{:02}.", source.version.0, source.version.1);
+        format!("Imported from Shader Forge {}.{:02}. {CONVENTIONS}", source.version.0, source.version.1);
     document.name = path.display().to_string();
     document.folder = path.parent().unwrap_or(path).to_owned();
     document

@@ -60,6 +60,7 @@ fn what_cannot_be_opened_whole_is_refused_with_its_place() {
         "g.json: node `a`: input `x`: number out of range at line 2 column 37"
     );
     assert_eq!(nodes(r#""a": {} "b": {}"#), "g.json: expected `,` or `}` at line 2 column 19");
+    assert!(refusal("// Shader\n/*SF_DATA;ver:1.38;*/").ends_with("convert it with `tideforge import`"));
     assert_eq!(refusal(r#"{"nodes": {}}"#), "g.json: a graph needs `\"format\": 1`");
     assert_eq!(
         refusal(r#"{"nodes": [], "format": 2}"#),
