@@ -42,9 +42,11 @@ pub struct Builder {
 impl From<Program> for Builder {
     /// Goes on building where an earlier builder stopped. Its values stay valid.
     fn from(program: Program) -> Self {
-        let mut state = State::default();
-        state.values = program.entries.iter().zip(0..).map(|(entry, i)| (entry.0, Value(i))).collect();
-        state.argument_lists = program.argument_lists.iter().cloned().zip(0..).collect();
+        let mut state = State {
+            values: program.entries.iter().zip(0..).map(|(entry, i)| (entry.0, Value(i))).collect(),
+            argument_lists: program.argument_lists.iter().cloned().zip(0..).collect(),
+            ..State::default()
+        };
         for (function, id) in program.functions.iter().zip(0..) {
             let next = state.families.len() as u32;
             let family = *state.families.entry(function.name.clone()).or_insert(next);
