@@ -47,13 +47,15 @@ fn offshore(preview: &Preview, out_m: f32) -> Vec3 {
 
 #[test]
 fn gerstner_floaters_ride_the_particles_of_the_water_that_is_drawn() {
-    let document = presets::load("gerstner_floaters").unwrap();
+    let mut document = presets::load("gerstner_floaters").unwrap();
     let (surface, mut preview) = (Surface::open("gerstner_floaters").unwrap(), Preview::new(&GPU));
     show(&mut preview, &document);
     let floaters = document.scene.floaters.clone().unwrap();
     let buoy = floaters.iter().find(|floater| floater.shape == tideforge::graph::FloaterShape::Buoy).unwrap();
+    let camera = json!({ "target": [buoy.at.x, 0, buoy.at.y], "pitch_deg": 20, "distance_m": 8 });
+    document.scene.camera = Some(serde_json::from_value(camera).unwrap());
     let mut seen = Vec::new();
-    for seconds in [0.0, 1.0, 2.0, 3.0] {
+    for seconds in (0..=10).map(f64::from) {
         preview.draw(&Frame { seconds, ..Frame::new(&document, SIZE) }).unwrap();
         let (picture, particle) =
             (preview.read_image().unwrap(), surface.particle(buoy.at, seconds).position);

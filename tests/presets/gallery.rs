@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use tideforge::graph::SceneName;
 use tideforge::presets;
 use tideforge::render::{Frame, Preview};
 
@@ -14,10 +15,26 @@ const SECONDS: f64 = 7.0;
 const MOST_MEAN_ERROR: f32 = 2.0;
 
 #[test]
-fn every_preset_looks_as_it_did_and_has_no_blown_highlights() {
+fn the_seas_look_as_they_did() {
+    compare(|scene| scene == SceneName::Sea);
+}
+
+#[test]
+fn the_shores_look_as_they_did() {
+    compare(|scene| scene == SceneName::Shore);
+}
+
+#[test]
+fn the_other_presets_look_as_they_did() {
+    compare(|scene| !matches!(scene, SceneName::Sea | SceneName::Shore));
+}
+
+/// Also looks for blown highlights.
+fn compare(is_chosen: fn(SceneName) -> bool) {
     let mut changed = Vec::new();
-    for name in presets::names() {
-        let (document, mut preview) = (presets::load(name).unwrap(), Preview::new(&GPU));
+    let all = presets::names().map(|name| (name, presets::load(name).unwrap()));
+    for (name, document) in all.filter(|(_, document)| is_chosen(document.scene.name)) {
+        let mut preview = Preview::new(&GPU);
         show(&mut preview, &document);
         preview.draw(&Frame { seconds: SECONDS, samples: 4, ..Frame::new(&document, SIZE) }).unwrap();
         let picture = image::DynamicImage::from(preview.read_image().unwrap()).into_rgb8();
