@@ -19,7 +19,7 @@ fn exports_run_in_bevy() {
     let (folder, sources) = (game.path(), game.path().join("src"));
     let mut ball = presets::load("golden_hour").unwrap();
     ball.scene.name = SceneName::Sphere;
-    let [water, toon] = [PRESET, "toon_water"].map(|name| presets::load(name).unwrap());
+    let [water, toon] = [preset(), presets::load("toon_water").unwrap()];
     for (name, document) in
         [("flat", hostile_graph(folder)), ("water", water), ("toon", toon), ("ball", ball)]
     {

@@ -98,7 +98,7 @@ const USE_CONTROLS: &str = "
 fn pages_draw_in_chromium() {
     let folder = tempfile::tempdir().unwrap();
     let hostile = hostile_graph(folder.path());
-    let mut preset = tideforge::presets::load(PRESET).unwrap();
+    let mut preset = preset();
     let target = glam::Vec3::new(-9.0, 0.0, -12.0);
     preset.scene.name = SceneName::Sea;
     preset.scene.floaters = Some(Vec::new());

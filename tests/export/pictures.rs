@@ -5,6 +5,7 @@ use std::path::Path;
 
 use glam::{Quat, Vec3};
 use image::RgbaImage;
+use tideforge::graph::{Document, Input};
 
 use crate::support::tideforge;
 
@@ -14,6 +15,14 @@ pub const FLAT_SIZE: [u32; 2] = [160, 120];
 /// A preset with displacement, depth, refraction and reflection.
 pub const PRESET: &str = "tropical_shallows";
 pub const STAGE_SIZE: [u32; 2] = [480, 360];
+
+/// With its rings at full strength: as saved they are a lace, which may have a hole just at the post.
+pub fn preset() -> Document {
+    let mut document = tideforge::presets::load(PRESET).unwrap();
+    let rings = document.graph.nodes.values_mut().find(|node| node.kind == "intersection_foam").unwrap();
+    rings.inputs.insert("strength".into(), Input::Numbers(1.0.into()));
+    document
+}
 
 /// Keeps a picture under `target/tmp`, to be looked at.
 pub fn keep(picture: &RgbaImage, name: &str) {
@@ -37,7 +46,7 @@ pub fn assert_matches_render(folder: &Path, picture: &RgbaImage, settings: &[&st
 
 /// The camera is 9 m from the foot of a dark post, 6 degrees up, and sees 45 degrees. From 0.8 m up, the post is red.
 pub fn assert_foam_and_reflection(picture: &RgbaImage) {
-    // The pixels of a rectangle in the upright plane through the post.
+    // The rows of a rectangle in the upright plane through the post.
     let area = |x_m: f32, y_m: RangeInclusive<f32>| {
         let [(left, bottom), (right, top)] =
             [(x_m - 0.2, *y_m.start()), (x_m + 0.2, *y_m.end())].map(|(x, y)| {
@@ -48,8 +57,8 @@ pub fn assert_foam_and_reflection(picture: &RgbaImage) {
                     (picture.height() as f32 / 2.0 - pixels.y) as u32,
                 )
             });
-        let pixels = (top..bottom).flat_map(|y| (left..right).map(move |x| picture[(x, y)].0.map(f32::from)));
-        pixels.collect::<Vec<_>>()
+        let row = |y| (left..right).map(|x| picture[(x, y)].0.map(f32::from)).collect::<Vec<_>>();
+        (top..bottom).map(row).collect::<Vec<_>>()
     };
     let mean = |pixels: Vec<[f32; 4]>, of: fn(&[f32; 4]) -> f32| {
         pixels.iter().map(of).sum::<f32>() / pixels.len() as f32
@@ -58,15 +67,16 @@ pub fn assert_foam_and_reflection(picture: &RgbaImage) {
     let is_white = |&[r, g, b, _]: &[f32; 4]| {
         f32::from(r.min(g).min(b) > 150.0 && r.min(g).min(b) > 0.8 * r.max(g).max(b))
     };
-    let [at_post, above, below] =
-        [-0.3..=0.15, 0.4..=0.7, -1.0..=-0.55].map(|y_m| mean(area(0.0, y_m), is_white));
-    println!("foam covers {at_post:.2} of the post's foot, {above:.2} above and {below:.2} below");
-    assert!(at_post > 0.025 && at_post > 4.0 * above.max(below), "there is no foam at the post");
+    // From so low, the ring is a line whose thickness depends on how the wave there tilts.
+    let whitest_row = |y_m| area(0.0, y_m).into_iter().map(|row| mean(row, is_white)).fold(0.0, f32::max);
+    let [at_post, above, below] = [-0.3..=0.15, 0.4..=0.7, -1.0..=-0.55].map(whitest_row);
+    println!("foam spans {at_post:.2} of the post's foot, {above:.2} above and {below:.2} below");
+    assert!(at_post > 0.5 && at_post > 4.0 * above.max(below), "there is no foam at the post");
 
     // Neither the water, the sky nor the post's sunken part is red, so only its mirrored top can be.
     let is_red = |&[r, g, b, _]: &[f32; 4]| f32::from(r > g.max(b) + 10.0);
-    assert!(mean(area(0.0, 1.2..=2.4), is_red) > 0.9, "the post is not where it should be");
-    let [left, mirrored, right] = [-1.2, 0.0, 1.2].map(|x_m| mean(area(x_m, -1.8..=-0.9), is_red));
+    assert!(mean(area(0.0, 1.2..=2.4).concat(), is_red) > 0.9, "the post is not where it should be");
+    let [left, mirrored, right] = [-1.2, 0.0, 1.2].map(|x_m| mean(area(x_m, -1.8..=-0.9).concat(), is_red));
     println!("red covers {mirrored:.2} of the water under the post, and {left:.2} and {right:.2} beside it");
     assert!(mirrored > 0.15 && mirrored > 4.0 * left.max(right), "the post has no reflection");
 }

@@ -42,7 +42,7 @@ fn a_flat_graph_matches_render() {
 #[test]
 fn a_preset_has_foam_and_a_reflection_at_the_post() {
     let folder = tempfile::tempdir().unwrap();
-    let picture = draw(folder.path(), &tideforge::presets::load(PRESET).unwrap(), STAGE_SIZE);
+    let picture = draw(folder.path(), &preset(), STAGE_SIZE);
     keep(&picture, "wgpu_water");
     assert_foam_and_reflection(&picture);
 }
