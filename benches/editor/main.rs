@@ -190,10 +190,11 @@ fn picture() {
         let (gpu, mut bare) = (ours.gpu().clone(), Preview::new(&other));
         let mut driver = Driver::open(folder, Some(ours));
         driver.press(NONE, Key::K);
+        driver.press(NONE, Key::Home);
         driver.click(driver.rect("veil").center());
         driver.press(NONE, Key::Delete);
         let (mut times, mut ratios) = (Vec::new(), Vec::new());
-        for step in 0..7 {
+        for step in 0..5 {
             let pipelines = |driver: &Driver| {
                 driver.editor.preview().map(|(own, _)| (own.pipelines_built, own.is_building))
             };
@@ -250,6 +251,7 @@ fn large() {
         let (folder, mut opened) = (folder_with(grid(count)), None);
         let open = cpu_ms(|| opened = Some(Driver::open(folder, None)));
         let driver = &mut opened.unwrap();
+        driver.press(NONE, Key::Home);
         driver.hover(EMPTY);
         let idle = cpu_ms(|| driver.send([]));
         driver.press(CTRL, Key::A);

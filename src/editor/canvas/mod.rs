@@ -49,6 +49,14 @@ impl Purpose {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Framing {
+    All,
+    Selection,
+    /// Everything if it can be read at that size, and otherwise its left end.
+    Start,
+}
+
 #[derive(Default)]
 pub struct Canvas {
     model: Model,
@@ -57,8 +65,8 @@ pub struct Canvas {
     /// The document and subgraph on show, and how its other graphs were last seen.
     shown: (Revision, Option<String>),
     other_views: FxHashMap<Option<String>, Viewport>,
-    /// Whether to frame the selection, or else everything, once the canvas knows its size.
-    pending_frame: Option<bool>,
+    /// What to bring into view once the canvas knows its size.
+    pending_frame: Option<Framing>,
     /// The items on the screen, from the back.
     visible: Vec<usize>,
     gesture: Gesture,
@@ -101,7 +109,7 @@ impl Canvas {
             self.other_views.retain(|_, _| identity == self.shown.0);
             match self.other_views.get(&self.shown.1) {
                 Some(viewport) => self.viewport = *viewport,
-                None => self.pending_frame = self.pending_frame.or(Some(false)),
+                None => self.pending_frame = self.pending_frame.or(Some(Framing::Start)),
             }
         }
     }
@@ -111,15 +119,8 @@ impl Canvas {
         ui.set_clip_rect(screen.intersect(ui.clip_rect()));
         self.update(workspace);
         self.viewport.screen = screen;
-        if let Some(only_selection) = self.pending_frame.take() {
-            self.viewport.frame(self.bounds(&workspace.session, only_selection));
-            // A new graph grows leftwards from its output.
-            if let [only] = &self.model.items[..]
-                && only.node_type.name == "output"
-            {
-                self.viewport
-                    .pan(vec2((screen.width() - only.rect.width()) / 2.0 - 30.0, 0.0).max(vec2(0.0, 0.0)));
-            }
+        if let Some(framing) = self.pending_frame.take() {
+            self.apply_framing(framing, &workspace.session);
         }
         let background =
             ui.interact(screen, Id::new("canvas"), Sense { focusable: false, ..Sense::click_and_drag() });
@@ -160,6 +161,28 @@ impl Canvas {
         if workspace.session.revisions().structure == self.model.structure() {
             self.answer_pointer(ctx, press.or(on_background), workspace);
             self.show_finder(ctx, workspace);
+        }
+    }
+
+    fn apply_framing(&mut self, framing: Framing, session: &Session) {
+        const READABLE_ZOOM: f32 = 0.7;
+        let bounds = self.bounds(session, framing == Framing::Selection);
+        let viewport = &mut self.viewport;
+        viewport.frame(bounds);
+        match &self.model.items[..] {
+            // A new graph grows leftwards from its output.
+            [only] if only.node_type.name == "output" => {
+                viewport
+                    .pan(vec2(((viewport.screen.width() - only.rect.width()) / 2.0 - 30.0).max(0.0), 0.0));
+            }
+            items if framing == Framing::Start && viewport.zoom < cards::ROW_ZOOM && bounds.is_finite() => {
+                viewport.zoom = READABLE_ZOOM;
+                let right = bounds.left() - 30.0 + viewport.visible().width();
+                let first = items.iter().map(|item| item.rect).filter(|rect| rect.left() < right);
+                let middle_y = first.reduce(Rect::union).unwrap_or(bounds).center().y;
+                viewport.centre = Pos2::new(right - viewport.visible().width() / 2.0, middle_y);
+            }
+            _ => {}
         }
     }
 
@@ -239,7 +262,7 @@ impl Canvas {
     }
 
     pub fn frame(&mut self, only_selection: bool) {
-        self.pending_frame = Some(only_selection);
+        self.pending_frame = Some(if only_selection { Framing::Selection } else { Framing::All });
     }
 
     /// Where on the screen new things go: at the pointer, or in the middle if that is elsewhere.

@@ -17,6 +17,8 @@ use crate::graph::layout::FRAME_TITLE_HEIGHT;
 
 /// How many nodes round the pointer get widgets. The rest look the same, and cost far less.
 const LIVE_NODES: usize = 16;
+/// So few keep their titles and thumbnails further out.
+const FEW_NODES: usize = 150;
 /// How far a comment or an error may stick out of its node.
 const OVERHANG: f32 = 120.0;
 
@@ -120,7 +122,7 @@ impl Canvas {
             .extend((0..is_selected.len()).filter(|&item| self.model.items[item].rect.intersects(in_view)));
         self.visible.sort_by_key(|&item| is_selected[item]);
         let items = &self.model.items;
-        if viewport.zoom < CARD_ZOOM {
+        if viewport.zoom < CARD_ZOOM * if self.visible.len() <= FEW_NODES { 0.65 } else { 1.0 } {
             let mut mesh = Mesh::default();
             self.visible
                 .iter()
