@@ -1,5 +1,6 @@
 //! What keeps the editor from stalling, measured through real input events: `cargo bench --bench editor`.
-//! Name `canvas`, `thumbnails`, `picture`, `memory` or `large` to run only those.
+//! Name `canvas`, `thumbnails`, `picture` or `large` to run only those. `memory` takes minutes on a software
+//! adapter, so it runs only when named.
 
 #![allow(clippy::unwrap_used)]
 
@@ -232,16 +233,17 @@ fn memory() {
             .map_or(f64::NAN, |kib| kib / 1024.0)
     };
     let mut driver = Driver::open(folder_with(driver::sample_nodes()), Some(shared_graphics()));
-    driver.press(NONE, Key::K);
-    print!("Resident MiB after every 400 of 2,000 rewires:");
+    // A small window, since it is the pipelines that matter and not their pixels.
+    driver.size = vec2(700.0, 400.0);
+    [Key::K, Key::Home].into_iter().for_each(|key| driver.press(NONE, key));
     for step in 1..=2000 {
         driver.wire(["parts.y", "parts.x", "wave.value"][step % 3], "mix.t");
         driver.commands.clear();
         if step % 400 == 0 {
-            print!(" {:.1}", resident_mib());
+            let pipelines = driver.editor.preview().unwrap().0.pipelines_built;
+            println!("After {step} rewires and {pipelines} pipelines: {:.1} MiB resident", resident_mib());
         }
     }
-    println!(" ({} pipelines built)", driver.editor.preview().unwrap().0.pipelines_built);
 }
 
 fn large() {
@@ -286,6 +288,8 @@ fn main() {
         ("large", large),
     ];
     all.into_iter()
-        .filter(|(name, _)| arguments.is_empty() || arguments.iter().any(|own| own == name))
+        .filter(|(name, _)| {
+            (arguments.is_empty() && *name != "memory") || arguments.iter().any(|own| own == name)
+        })
         .for_each(|(_, run)| run());
 }

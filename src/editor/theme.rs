@@ -151,6 +151,8 @@ pub fn install(ctx: &Context) {
     style.spacing.scroll = ScrollStyle::floating();
     style.spacing.tooltip_width = 340.0;
     style.interaction.selectable_labels = false;
+    // A press and its release are a frame apart, and one slow frame must not turn a click into a drag.
+    ctx.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     ctx.set_theme(Theme::Dark);
     ctx.set_style(style);
 }

@@ -293,6 +293,12 @@ fn nodes_move_and_wire_at_every_zoom() {
         driver.drag(driver.header("wave"), driver.header("wave") + vec2(0.0, 100.0 * zoom));
         assert_eq!([driver.value("wave.x"), driver.value("mix.a")], ["parts.y"; 2], "at {zoom}");
         assert_eq!(driver.node("wave")["at"], json!([220, 360]), "at {zoom}");
+
+        driver.hover(driver.header("mix") + vec2(20.0, 8.0) * zoom);
+        driver.button(PointerButton::Primary, true);
+        driver.wait(2.0);
+        driver.button(PointerButton::Primary, false);
+        assert_eq!(driver.selected(), ["mix"], "a slow click at {zoom}");
     }
 }
 

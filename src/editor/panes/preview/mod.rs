@@ -185,6 +185,9 @@ impl Stage {
         let picture = &self.painter.picture;
         let text = match picture.scale {
             _ if picture.is_building || picture.view.is_none() => "compiling…".to_owned(),
+            _ if !workspace.clock.is_playing && self.drawn.as_ref().is_some_and(|drawn| drawn.is_best) => {
+                "paused".to_owned()
+            }
             1.0.. => format!("{:.1} ms", picture.frame_ms),
             scale => format!("{:.1} ms  ·  {:.0}%", picture.frame_ms, 100.0 * scale),
         };
