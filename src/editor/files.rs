@@ -203,7 +203,10 @@ impl Editor {
         let session = &self.workspace.session;
         let request =
             Request { graph_file: session.file.as_ref().map(|file| file.path.clone()), ..target.into() };
-        match Export::new(session.document(), &request).and_then(|export| export.write(path)) {
+        // After Save As, the export goes by the new name, as it would from the command line.
+        let mut document = Document::clone(session.document());
+        document.name = session.file.as_ref().map_or(document.name, |file| file.path.display().to_string());
+        match Export::new(&document, &request).and_then(|export| export.write(path)) {
             Ok(_) => {
                 let on_save = self.workspace.last_export.as_ref().is_some_and(|last| last.on_save);
                 self.workspace.last_export = Some(LastExport { target, path: path.to_owned(), on_save });

@@ -202,6 +202,19 @@ fn a_dropped_shader_forge_file_opens_unsaved_with_its_notes() {
 }
 
 #[test]
+fn an_export_after_save_as_is_the_command_lines() {
+    let mut driver = Driver::sample();
+    driver.press(CTRL | super::driver::SHIFT, Key::S);
+    driver.enter("lagoon");
+    driver.press(CTRL, Key::E);
+    driver.press(NONE, Key::Enter);
+    let from_editor = fs::read_to_string(driver.path("lagoon.wgsl")).unwrap();
+    fs::remove_file(driver.path("lagoon.wgsl")).unwrap();
+    crate::support::tideforge(driver.folder.path(), &["export", "lagoon.json", "-o", "lagoon.wgsl"], "");
+    assert_eq!(fs::read_to_string(driver.path("lagoon.wgsl")).unwrap(), from_editor);
+}
+
+#[test]
 fn every_target_is_in_the_menu_and_saving_can_export() {
     let mut driver = Driver::sample();
     driver.choose(&["Export"]);
