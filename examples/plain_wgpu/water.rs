@@ -25,7 +25,7 @@ pub struct Parameters {
 impl Default for Parameters {
     fn default() -> Self {
         Self {
-            caustics: 1.1,
+            caustics: 0.85,
             clarity_m: 3.4,
             deep_color: [0.0, 0.36, 0.55],
             ripple_strength: 0.33,
@@ -50,79 +50,111 @@ pub struct SurfacePoint {
 /// The water at one moment. Make one each frame, and ask it about any number of points.
 #[derive(Clone, Debug)]
 pub struct Surface {
-    value: f32,
+    level_m: f32,
     amplitude_m: f32,
-    phase_dx: f32,
-    phase_dz: f32,
+    wave_vector_x: f32,
+    wave_vector_y: f32,
+    ratio_2: f32,
+    stray_x: f32,
     shift: f32,
     amplitude_m_2: f32,
-    phase_dx_2: f32,
-    phase_dz_2: f32,
+    wave_vector_x_2: f32,
+    wave_vector_y_2: f32,
+    stray_x_2: f32,
+    stray_y: f32,
     shift_2: f32,
     amplitude_m_3: f32,
-    phase_dx_3: f32,
-    phase_dz_3: f32,
+    wave_vector_x_3: f32,
+    wave_vector_y_3: f32,
+    stray_x_3: f32,
+    stray_y_2: f32,
     shift_3: f32,
     amplitude_m_4: f32,
-    phase_dx_4: f32,
-    phase_dz_4: f32,
+    wave_vector_x_4: f32,
+    wave_vector_y_4: f32,
+    stray_x_4: f32,
+    stray_y_3: f32,
     shift_4: f32,
     amplitude_m_5: f32,
-    phase_dx_5: f32,
-    phase_dz_5: f32,
+    wave_vector_x_5: f32,
+    wave_vector_y_5: f32,
+    stray_x_5: f32,
+    stray_y_4: f32,
     shift_5: f32,
     amplitude_m_6: f32,
-    phase_dx_6: f32,
-    phase_dz_6: f32,
+    wave_vector_x_6: f32,
+    wave_vector_y_6: f32,
+    stray_x_6: f32,
+    stray_y_5: f32,
     shift_6: f32,
     amplitude_m_7: f32,
-    phase_dx_7: f32,
-    phase_dz_7: f32,
+    wave_vector_x_7: f32,
+    wave_vector_y_7: f32,
+    stray_x_7: f32,
+    stray_y_6: f32,
     shift_7: f32,
     amplitude_m_8: f32,
-    phase_dx_8: f32,
-    phase_dz_8: f32,
+    wave_vector_x_8: f32,
+    wave_vector_y_8: f32,
+    stray_x_8: f32,
+    stray_y_7: f32,
     shift_8: f32,
     amplitude_m_9: f32,
-    phase_dx_9: f32,
-    phase_dz_9: f32,
+    wave_vector_x_9: f32,
+    wave_vector_y_9: f32,
+    stray_x_9: f32,
+    stray_y_8: f32,
     shift_9: f32,
     amplitude_m_10: f32,
-    phase_dx_10: f32,
-    phase_dz_10: f32,
+    wave_vector_x_10: f32,
+    wave_vector_y_10: f32,
+    stray_x_10: f32,
+    stray_y_9: f32,
     shift_10: f32,
     amplitude_m_11: f32,
-    phase_dx_11: f32,
-    phase_dz_11: f32,
+    wave_vector_x_11: f32,
+    wave_vector_y_11: f32,
+    stray_x_11: f32,
+    stray_y_10: f32,
     shift_11: f32,
     amplitude_m_12: f32,
-    phase_dx_12: f32,
-    phase_dz_12: f32,
+    wave_vector_x_12: f32,
+    wave_vector_y_12: f32,
+    stray_x_12: f32,
+    stray_y_11: f32,
     shift_12: f32,
-    product: f32,
-    product_2: f32,
-    product_3: f32,
-    product_4: f32,
-    product_5: f32,
-    product_6: f32,
-    product_7: f32,
-    product_8: f32,
-    product_9: f32,
-    product_10: f32,
-    product_11: f32,
-    product_12: f32,
-    product_13: f32,
-    product_14: f32,
-    product_15: f32,
-    product_16: f32,
-    product_17: f32,
-    product_18: f32,
-    product_19: f32,
-    product_20: f32,
-    product_21: f32,
-    product_22: f32,
-    product_23: f32,
-    product_24: f32,
+    reach_m_x: f32,
+    reach_m_x_2: f32,
+    reach_m_x_3: f32,
+    reach_m_x_4: f32,
+    reach_m_x_5: f32,
+    reach_m_x_6: f32,
+    reach_m_x_7: f32,
+    reach_m_x_8: f32,
+    reach_m_x_9: f32,
+    reach_m_x_10: f32,
+    reach_m_x_11: f32,
+    reach_m_x_12: f32,
+    reach_m_y: f32,
+    reach_m_y_2: f32,
+    reach_m_y_3: f32,
+    reach_m_y_4: f32,
+    reach_m_y_5: f32,
+    reach_m_y_6: f32,
+    reach_m_y_7: f32,
+    reach_m_y_8: f32,
+    reach_m_y_9: f32,
+    reach_m_y_10: f32,
+    reach_m_y_11: f32,
+    reach_m_y_12: f32,
+    product_83: f32,
+    product_84: f32,
+    product_85: f32,
+    product_86: f32,
+    product_87: f32,
+    product_88: f32,
+    product_89: f32,
+    product_90: f32,
     shift_dt: f32,
     shift_dt_2: f32,
     shift_dt_3: f32,
@@ -142,362 +174,444 @@ impl Surface {
     /// Does the work that is the same at every point. `level_m` is the world y of the water at rest.
     pub fn new(parameters: &Parameters, level_m: f32, seconds: f64) -> Self {
         let limited: f64 = f64::min(f64::max(parameters.wind_m_s, 0.01), 200.0);
-        let ratio: f64 = limited * limited / 9.81;
-        let limited_2: f64 = f64::max(if f64::abs(ratio) < 1e-30 { 0.0 } else { 9000.0 / ratio }, 0.0);
+        let b: f64 = limited * limited / 9.81;
+        let limited_2: f64 = f64::max(if f64::abs(b) < 1e-30 { 0.0 } else { 9000.0 / b }, 0.0);
         let fetch: f64 = f64::min(limited_2, 23000.0);
-        let value: f64 = f64::exp(-0.3333333333333333 * f64::ln(f64::max(f64::max(fetch, 1.0), 1e-30)));
-        let peak_rad_s: f64 = (if f64::abs(limited) < 1e-30 { 0.0 } else { 215.82000000000002 / limited }) * value;
+        let peak_rad_s: f64 = 215.82000000000002 / limited * f64::exp(-0.3333333333333333 * f64::ln(f64::max(fetch, 1.0)));
         let limited_3: f64 = f64::max(if f64::abs(peak_rad_s) < 1e-30 { 0.0 } else { 6.635297811350172 / peak_rad_s }, 1.5);
         let span: f64 = f64::ln(f64::max(f64::min(limited_3, 40.0) / 0.76, 1e-30));
         let over_peak: f64 = 0.76 * f64::exp(f64::min(span * 0.03359502555886168 * 0.420157015335317, 88.0));
-        let value_2: f64 = f64::ln(f64::max(over_peak, 1e-30));
+        let value: f64 = f64::ln(f64::max(over_peak, 1e-30));
         let product: f64 = (over_peak - 1.0) * (if over_peak < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_2: f64 = f64::exp(f64::min(-0.5 * (product * product), 88.0)) * 1.1939224684724346;
-        let limited_4: f64 = f64::min(product_2 - 1.25 * f64::exp(-4.0 * value_2), 88.0);
-        let energy: f64 = f64::exp(-5.0 * value_2) * f64::exp(limited_4) * (over_peak * 0.440314030670634);
+        let limited_4: f64 = f64::min(product_2 - 1.25 * f64::exp(-4.0 * value), 88.0);
+        let energy: f64 = f64::exp(-5.0 * value) * f64::exp(limited_4) * (over_peak * 0.440314030670634);
         let over_peak_2: f64 = 0.76 * f64::exp(f64::min(span * 0.11485465781643396 * 0.4689127946898604, 88.0));
-        let value_3: f64 = f64::ln(f64::max(over_peak_2, 1e-30));
+        let value_2: f64 = f64::ln(f64::max(over_peak_2, 1e-30));
         let product_3: f64 = (over_peak_2 - 1.0) * (if over_peak_2 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_4: f64 = f64::exp(f64::min(-0.5 * (product_3 * product_3), 88.0)) * 1.1939224684724346;
-        let limited_5: f64 = f64::min(product_4 - 1.25 * f64::exp(-4.0 * value_3), 88.0);
-        let energy_2: f64 = f64::exp(-5.0 * value_3) * f64::exp(limited_5) * (over_peak_2 * 0.5378255893797208);
+        let limited_5: f64 = f64::min(product_4 - 1.25 * f64::exp(-4.0 * value_2), 88.0);
+        let energy_2: f64 = f64::exp(-5.0 * value_2) * f64::exp(limited_5) * (over_peak_2 * 0.5378255893797208);
         let over_peak_3: f64 = 0.76 * f64::exp(f64::min(span * 0.18916075379568173 * 0.513496452277409, 88.0));
-        let value_4: f64 = f64::ln(f64::max(over_peak_3, 1e-30));
+        let value_3: f64 = f64::ln(f64::max(over_peak_3, 1e-30));
         let product_5: f64 = (over_peak_3 - 1.0) * (if over_peak_3 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_6: f64 = f64::exp(f64::min(-0.5 * (product_5 * product_5), 88.0)) * 1.1939224684724346;
-        let limited_6: f64 = f64::min(product_6 - 1.25 * f64::exp(-4.0 * value_4), 88.0);
-        let energy_3: f64 = f64::exp(-5.0 * value_4) * f64::exp(limited_6) * (over_peak_3 * 0.6269929045548182);
+        let limited_6: f64 = f64::min(product_6 - 1.25 * f64::exp(-4.0 * value_3), 88.0);
+        let energy_3: f64 = f64::exp(-5.0 * value_3) * f64::exp(limited_6) * (over_peak_3 * 0.6269929045548182);
         let over_peak_4: f64 = 0.76 * f64::exp(f64::min(span * 0.2823567559319448 * 0.569414053559167, 88.0));
-        let value_5: f64 = f64::ln(f64::max(over_peak_4, 1e-30));
+        let value_4: f64 = f64::ln(f64::max(over_peak_4, 1e-30));
         let product_7: f64 = (over_peak_4 - 1.0) * (if over_peak_4 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_8: f64 = f64::exp(f64::min(-0.5 * (product_7 * product_7), 88.0)) * 1.1939224684724346;
-        let limited_7: f64 = f64::min(product_8 - 1.25 * f64::exp(-4.0 * value_5), 88.0);
-        let energy_4: f64 = f64::exp(-5.0 * value_5) * f64::exp(limited_7) * (over_peak_4 * 0.7388281071183338);
+        let limited_7: f64 = f64::min(product_8 - 1.25 * f64::exp(-4.0 * value_4), 88.0);
+        let energy_4: f64 = f64::exp(-5.0 * value_4) * f64::exp(limited_7) * (over_peak_4 * 0.7388281071183338);
         let over_peak_5: f64 = 0.76 * f64::exp(f64::min(span * 0.3518188754100862 * 0.6110913252460517, 88.0));
-        let value_6: f64 = f64::ln(f64::max(over_peak_5, 1e-30));
+        let value_5: f64 = f64::ln(f64::max(over_peak_5, 1e-30));
         let product_9: f64 = (over_peak_5 - 1.0) * (if over_peak_5 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_10: f64 = f64::exp(f64::min(-0.5 * (product_9 * product_9), 88.0)) * 1.1939224684724346;
-        let limited_8: f64 = f64::min(product_10 - 1.25 * f64::exp(-4.0 * value_6), 88.0);
-        let energy_5: f64 = f64::exp(-5.0 * value_6) * f64::exp(limited_8) * (over_peak_5 * 0.8221826504921035);
+        let limited_8: f64 = f64::min(product_10 - 1.25 * f64::exp(-4.0 * value_5), 88.0);
+        let energy_5: f64 = f64::exp(-5.0 * value_5) * f64::exp(limited_8) * (over_peak_5 * 0.8221826504921035);
         let over_peak_6: f64 = 0.76 * f64::exp(f64::min(span * 0.45463340199893193 * 0.6727800411993592, 88.0));
-        let value_7: f64 = f64::ln(f64::max(over_peak_6, 1e-30));
+        let value_6: f64 = f64::ln(f64::max(over_peak_6, 1e-30));
         let product_11: f64 = (over_peak_6 - 1.0) * (if over_peak_6 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_12: f64 = f64::exp(f64::min(-0.5 * (product_11 * product_11), 88.0)) * 1.1939224684724346;
-        let limited_9: f64 = f64::min(product_12 - 1.25 * f64::exp(-4.0 * value_7), 88.0);
-        let energy_6: f64 = f64::exp(-5.0 * value_7) * f64::exp(limited_9) * (over_peak_6 * 0.9455600823987184);
+        let limited_9: f64 = f64::min(product_12 - 1.25 * f64::exp(-4.0 * value_6), 88.0);
+        let energy_6: f64 = f64::exp(-5.0 * value_6) * f64::exp(limited_9) * (over_peak_6 * 0.9455600823987184);
         let sum: f64 = energy + energy_2 + energy_3 + energy_4 + energy_5 + energy_6;
         let over_peak_7: f64 = 0.76 * f64::exp(f64::min(span * 0.520697337300679 * 0.7124184023804074, 88.0));
-        let value_8: f64 = f64::ln(f64::max(over_peak_7, 1e-30));
+        let value_7: f64 = f64::ln(f64::max(over_peak_7, 1e-30));
         let product_13: f64 = (over_peak_7 - 1.0) * (if over_peak_7 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_14: f64 = f64::exp(f64::min(-0.5 * (product_13 * product_13), 88.0)) * 1.1939224684724346;
-        let limited_10: f64 = f64::min(product_14 - 1.25 * f64::exp(-4.0 * value_8), 88.0);
-        let energy_7: f64 = f64::exp(-5.0 * value_8) * f64::exp(limited_10) * (over_peak_7 * 1.024836804760815);
+        let limited_10: f64 = f64::min(product_14 - 1.25 * f64::exp(-4.0 * value_7), 88.0);
+        let energy_7: f64 = f64::exp(-5.0 * value_7) * f64::exp(limited_10) * (over_peak_7 * 1.024836804760815);
         let over_peak_8: f64 = 0.76 * f64::exp(f64::min(span * 0.6473373006790265 * 0.7884023804074158, 88.0));
-        let value_9: f64 = f64::ln(f64::max(over_peak_8, 1e-30));
+        let value_8: f64 = f64::ln(f64::max(over_peak_8, 1e-30));
         let product_15: f64 = (over_peak_8 - 1.0) * (if over_peak_8 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_16: f64 = f64::exp(f64::min(-0.5 * (product_15 * product_15), 88.0)) * 1.1939224684724346;
-        let limited_11: f64 = f64::min(product_16 - 1.25 * f64::exp(-4.0 * value_9), 88.0);
-        let energy_8: f64 = f64::exp(-5.0 * value_9) * f64::exp(limited_11) * (over_peak_8 * 1.1768047608148318);
+        let limited_11: f64 = f64::min(product_16 - 1.25 * f64::exp(-4.0 * value_8), 88.0);
+        let energy_8: f64 = f64::exp(-5.0 * value_8) * f64::exp(limited_11) * (over_peak_8 * 1.1768047608148318);
         let over_peak_9: f64 = 0.76 * f64::exp(f64::min(span * 0.6959967956054016 * 0.817598077363241, 88.0));
-        let value_10: f64 = f64::ln(f64::max(over_peak_9, 1e-30));
+        let value_9: f64 = f64::ln(f64::max(over_peak_9, 1e-30));
         let product_17: f64 = (over_peak_9 - 1.0) * (if over_peak_9 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_18: f64 = f64::exp(f64::min(-0.5 * (product_17 * product_17), 88.0)) * 1.1939224684724346;
-        let limited_12: f64 = f64::min(product_18 - 1.25 * f64::exp(-4.0 * value_10), 88.0);
-        let energy_9: f64 = f64::exp(-5.0 * value_10) * f64::exp(limited_12) * (over_peak_9 * 1.235196154726482);
+        let limited_12: f64 = f64::min(product_18 - 1.25 * f64::exp(-4.0 * value_9), 88.0);
+        let energy_9: f64 = f64::exp(-5.0 * value_9) * f64::exp(limited_12) * (over_peak_9 * 1.235196154726482);
         let over_peak_10: f64 = 0.76 * f64::exp(f64::min(span * 0.8148012512397954 * 0.8888807507438772, 88.0));
-        let value_11: f64 = f64::ln(f64::max(over_peak_10, 1e-30));
+        let value_10: f64 = f64::ln(f64::max(over_peak_10, 1e-30));
         let product_19: f64 = (over_peak_10 - 1.0) * (if over_peak_10 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_20: f64 = f64::exp(f64::min(-0.5 * (product_19 * product_19), 88.0)) * 1.1939224684724346;
-        let limited_13: f64 = f64::min(product_20 - 1.25 * f64::exp(-4.0 * value_11), 88.0);
-        let energy_10: f64 = f64::exp(-5.0 * value_11) * f64::exp(limited_13) * (over_peak_10 * 1.3777615014877544);
+        let limited_13: f64 = f64::min(product_20 - 1.25 * f64::exp(-4.0 * value_10), 88.0);
+        let energy_10: f64 = f64::exp(-5.0 * value_10) * f64::exp(limited_13) * (over_peak_10 * 1.3777615014877544);
         let over_peak_11: f64 = 0.76 * f64::exp(f64::min(span * 0.8654810406652933 * 0.919288624399176, 88.0));
-        let value_12: f64 = f64::ln(f64::max(over_peak_11, 1e-30));
+        let value_11: f64 = f64::ln(f64::max(over_peak_11, 1e-30));
         let product_21: f64 = (over_peak_11 - 1.0) * (if over_peak_11 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_22: f64 = f64::exp(f64::min(-0.5 * (product_21 * product_21), 88.0)) * 1.1939224684724346;
-        let limited_14: f64 = f64::min(product_22 - 1.25 * f64::exp(-4.0 * value_12), 88.0);
-        let energy_11: f64 = f64::exp(-5.0 * value_12) * f64::exp(limited_14) * (over_peak_11 * 1.4385772487983521);
+        let limited_14: f64 = f64::min(product_22 - 1.25 * f64::exp(-4.0 * value_11), 88.0);
+        let energy_11: f64 = f64::exp(-5.0 * value_11) * f64::exp(limited_14) * (over_peak_11 * 1.4385772487983521);
         let sum_2: f64 = sum + energy_7 + energy_8 + energy_9 + energy_10 + energy_11;
         let over_peak_12: f64 = 0.76 * f64::exp(f64::min(span * 0.9509575036240175 * 0.9705745021744105, 88.0));
-        let value_13: f64 = f64::ln(f64::max(over_peak_12, 1e-30));
+        let value_12: f64 = f64::ln(f64::max(over_peak_12, 1e-30));
         let product_23: f64 = (over_peak_12 - 1.0) * (if over_peak_12 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_24: f64 = f64::exp(f64::min(-0.5 * (product_23 * product_23), 88.0)) * 1.1939224684724346;
-        let limited_15: f64 = f64::min(product_24 - 1.25 * f64::exp(-4.0 * value_13), 88.0);
-        let energy_12: f64 = f64::exp(-5.0 * value_13) * f64::exp(limited_15) * (over_peak_12 * 1.5411490043488212);
-        let sum_3: f64 = sum_2 + energy_12;
-        let significant_height_m: f64 = 0.0016 * f64::sqrt(f64::max(fetch, 0.0)) * ratio;
-        let ratio_2: f64 = significant_height_m / 4.0;
-        let variance: f64 = if f64::abs(sum_3) < 1e-30 { 0.0 } else { ratio_2 * ratio_2 / sum_3 };
+        let limited_15: f64 = f64::min(product_24 - 1.25 * f64::exp(-4.0 * value_12), 88.0);
+        let energy_12: f64 = f64::exp(-5.0 * value_12) * f64::exp(limited_15) * (over_peak_12 * 1.5411490043488212);
+        let b_2: f64 = sum_2 + energy_12;
+        let significant_height_m: f64 = 0.0016 * f64::sqrt(fetch) * b;
+        let ratio: f64 = significant_height_m / 4.0;
+        let a: f64 = ratio * ratio;
+        let variance: f64 = if f64::abs(b_2) < 1e-30 { 0.0 } else { a / b_2 };
         let amplitude_m: f64 = f64::sqrt(f64::max(2.0 * energy * variance, 0.0));
         let product_25: f64 = over_peak * peak_rad_s;
         let wavenumber: f64 = product_25 * product_25 / 9.81;
-        let phase_dx: f64 = -0.8 * wavenumber;
-        let phase_dz: f64 = 0.6 * wavenumber;
+        let wave_vector_x: f64 = -0.8 * wavenumber;
+        let wave_vector_y: f64 = 0.6 * wavenumber;
+        let ratio_2: f64 = peak_rad_s * peak_rad_s / 9.81;
+        let stray_x: f64 = 2.0 * over_peak;
         let product_26: f64 = f64::round_ties_even(product_25 / 0.0015339807878856412) * 0.000244140625;
         let phase: f64 = fract(product_26 * seconds);
         let shift: f64 = 0.2628899689064839 - 6.283185307179586 * (phase - f64::floor(phase));
         let amplitude_m_2: f64 = f64::sqrt(f64::max(2.0 * energy_2 * variance, 0.0));
-        let product_27: f64 = -0.6917960675006308 * (0.5 * (1.3 + f64::min(f64::max(value_3, 0.0), 1.0)));
-        let sum_4: f64 = 2.498091544796509 + product_27;
-        let direction_x: f64 = f64::cos(sum_4);
+        let product_27: f64 = -0.6917960675006308 * (0.5 * (1.3 + f64::min(f64::max(value_2, 0.0), 1.0)));
+        let sum_3: f64 = 2.498091544796509 + product_27;
+        let direction_x: f64 = f64::cos(sum_3);
         let product_28: f64 = over_peak_2 * peak_rad_s;
         let wavenumber_2: f64 = product_28 * product_28 / 9.81;
-        let phase_dx_2: f64 = direction_x * wavenumber_2;
-        let direction_y: f64 = f64::sin(sum_4);
-        let phase_dz_2: f64 = direction_y * wavenumber_2;
-        let product_29: f64 = f64::round_ties_even(product_28 / 0.0015339807878856412) * 0.000244140625;
-        let phase_2: f64 = fract(product_29 * seconds);
+        let wave_vector_x_2: f64 = direction_x * wavenumber_2;
+        let direction_y: f64 = f64::sin(sum_3);
+        let wave_vector_y_2: f64 = direction_y * wavenumber_2;
+        let product_29: f64 = 2.0 * over_peak_2;
+        let stray_x_2: f64 = -0.5048461045998576 * product_29;
+        let stray_y: f64 = 0.8632093666488737 * product_29;
+        let product_30: f64 = f64::round_ties_even(product_28 / 0.0015339807878856412) * 0.000244140625;
+        let phase_2: f64 = fract(product_30 * seconds);
         let shift_2: f64 = 3.2016585053476017 - 6.283185307179586 * (phase_2 - f64::floor(phase_2));
         let amplitude_m_3: f64 = f64::sqrt(f64::max(2.0 * energy_3 * variance, 0.0));
-        let product_30: f64 = 0.3724465170010942 * (0.5 * (1.3 + f64::min(f64::max(value_4, 0.0), 1.0)));
-        let sum_5: f64 = 2.498091544796509 + product_30;
-        let direction_x_2: f64 = f64::cos(sum_5);
-        let product_31: f64 = over_peak_3 * peak_rad_s;
-        let wavenumber_3: f64 = product_31 * product_31 / 9.81;
-        let phase_dx_3: f64 = direction_x_2 * wavenumber_3;
-        let direction_y_2: f64 = f64::sin(sum_5);
-        let phase_dz_3: f64 = direction_y_2 * wavenumber_3;
-        let product_32: f64 = f64::round_ties_even(product_31 / 0.0015339807878856412) * 0.000244140625;
-        let phase_3: f64 = fract(product_32 * seconds);
+        let product_31: f64 = 0.3724465170010942 * (0.5 * (1.3 + f64::min(f64::max(value_3, 0.0), 1.0)));
+        let sum_4: f64 = 2.498091544796509 + product_31;
+        let direction_x_2: f64 = f64::cos(sum_4);
+        let product_32: f64 = over_peak_3 * peak_rad_s;
+        let wavenumber_3: f64 = product_32 * product_32 / 9.81;
+        let wave_vector_x_3: f64 = direction_x_2 * wavenumber_3;
+        let direction_y_2: f64 = f64::sin(sum_4);
+        let wave_vector_y_3: f64 = direction_y_2 * wavenumber_3;
+        let product_33: f64 = 2.0 * over_peak_3;
+        let stray_x_3: f64 = -0.4902608213406994 * product_33;
+        let stray_y_2: f64 = -0.8715757724135882 * product_33;
+        let product_34: f64 = f64::round_ties_even(product_32 / 0.0015339807878856412) * 0.000244140625;
+        let phase_3: f64 = fract(product_34 * seconds);
         let shift_3: f64 = 5.188673314095552 - 6.283185307179586 * (phase_3 - f64::floor(phase_3));
         let amplitude_m_4: f64 = f64::sqrt(f64::max(2.0 * energy_4 * variance, 0.0));
-        let product_33: f64 = -0.20913561850391063 * (0.5 * (1.3 + f64::min(f64::max(value_5, 0.0), 1.0)));
-        let sum_6: f64 = 2.498091544796509 + product_33;
-        let direction_x_3: f64 = f64::cos(sum_6);
-        let product_34: f64 = over_peak_4 * peak_rad_s;
-        let wavenumber_4: f64 = product_34 * product_34 / 9.81;
-        let phase_dx_4: f64 = direction_x_3 * wavenumber_4;
-        let direction_y_3: f64 = f64::sin(sum_6);
-        let phase_dz_4: f64 = direction_y_3 * wavenumber_4;
-        let product_35: f64 = f64::round_ties_even(product_34 / 0.0015339807878856412) * 0.000244140625;
-        let phase_4: f64 = fract(product_35 * seconds);
+        let product_35: f64 = -0.20913561850391063 * (0.5 * (1.3 + f64::min(f64::max(value_4, 0.0), 1.0)));
+        let sum_5: f64 = 2.498091544796509 + product_35;
+        let direction_x_3: f64 = f64::cos(sum_5);
+        let product_36: f64 = over_peak_4 * peak_rad_s;
+        let wavenumber_4: f64 = product_36 * product_36 / 9.81;
+        let wave_vector_x_4: f64 = direction_x_3 * wavenumber_4;
+        let direction_y_3: f64 = f64::sin(sum_5);
+        let wave_vector_y_4: f64 = direction_y_3 * wavenumber_4;
+        let product_37: f64 = 2.0 * over_peak_4;
+        let stray_x_4: f64 = 0.9998586363834151 * product_37;
+        let stray_y_3: f64 = 0.0168139004843506 * product_37;
+        let product_38: f64 = f64::round_ties_even(product_36 / 0.0015339807878856412) * 0.000244140625;
+        let phase_4: f64 = fract(product_38 * seconds);
         let shift_4: f64 = 3.950540178261003 - 6.283185307179586 * (phase_4 - f64::floor(phase_4));
         let amplitude_m_5: f64 = f64::sqrt(f64::max(2.0 * energy_5 * variance, 0.0));
-        let product_36: f64 = 0.9232229220048808 * (0.5 * (1.3 + f64::min(f64::max(value_6, 0.0), 1.0)));
-        let sum_7: f64 = 2.498091544796509 + product_36;
-        let direction_x_4: f64 = f64::cos(sum_7);
-        let product_37: f64 = over_peak_5 * peak_rad_s;
-        let wavenumber_5: f64 = product_37 * product_37 / 9.81;
-        let phase_dx_5: f64 = direction_x_4 * wavenumber_5;
-        let direction_y_4: f64 = f64::sin(sum_7);
-        let phase_dz_5: f64 = direction_y_4 * wavenumber_5;
-        let product_38: f64 = f64::round_ties_even(product_37 / 0.0015339807878856412) * 0.000244140625;
-        let phase_5: f64 = fract(product_38 * seconds);
+        let product_39: f64 = 0.9232229220048808 * (0.5 * (1.3 + f64::min(f64::max(value_5, 0.0), 1.0)));
+        let sum_6: f64 = 2.498091544796509 + product_39;
+        let direction_x_4: f64 = f64::cos(sum_6);
+        let product_40: f64 = over_peak_5 * peak_rad_s;
+        let wavenumber_5: f64 = product_40 * product_40 / 9.81;
+        let wave_vector_x_5: f64 = direction_x_4 * wavenumber_5;
+        let direction_y_4: f64 = f64::sin(sum_6);
+        let wave_vector_y_5: f64 = direction_y_4 * wavenumber_5;
+        let product_41: f64 = 2.0 * over_peak_5;
+        let stray_x_5: f64 = -0.5192886541166856 * product_41;
+        let stray_y_4: f64 = 0.8545989080882804 * product_41;
+        let product_42: f64 = f64::round_ties_even(product_40 / 0.0015339807878856412) * 0.000244140625;
+        let phase_5: f64 = fract(product_42 * seconds);
         let shift_5: f64 = 2.459967477097945 - 6.283185307179586 * (phase_5 - f64::floor(phase_5));
         let amplitude_m_6: f64 = f64::sqrt(f64::max(2.0 * energy_6 * variance, 0.0));
-        let product_39: f64 = 0.1212129225086235 * (0.5 * (1.3 + f64::min(f64::max(value_7, 0.0), 1.0)));
-        let sum_8: f64 = 2.498091544796509 + product_39;
-        let direction_x_5: f64 = f64::cos(sum_8);
-        let product_40: f64 = over_peak_6 * peak_rad_s;
-        let wavenumber_6: f64 = product_40 * product_40 / 9.81;
-        let phase_dx_6: f64 = direction_x_5 * wavenumber_6;
-        let direction_y_5: f64 = f64::sin(sum_8);
-        let phase_dz_6: f64 = direction_y_5 * wavenumber_6;
-        let product_41: f64 = f64::round_ties_even(product_40 / 0.0015339807878856412) * 0.000244140625;
-        let phase_6: f64 = fract(product_41 * seconds);
+        let product_43: f64 = 0.1212129225086235 * (0.5 * (1.3 + f64::min(f64::max(value_6, 0.0), 1.0)));
+        let sum_7: f64 = 2.498091544796509 + product_43;
+        let direction_x_5: f64 = f64::cos(sum_7);
+        let product_44: f64 = over_peak_6 * peak_rad_s;
+        let wavenumber_6: f64 = product_44 * product_44 / 9.81;
+        let wave_vector_x_6: f64 = direction_x_5 * wavenumber_6;
+        let direction_y_5: f64 = f64::sin(sum_7);
+        let wave_vector_y_6: f64 = direction_y_5 * wavenumber_6;
+        let product_45: f64 = 2.0 * over_peak_6;
+        let stray_x_6: f64 = -0.4755369279959925 * product_45;
+        let stray_y_5: f64 = -0.87969575997167 * product_45;
+        let product_46: f64 = f64::round_ties_even(product_44 / 0.0015339807878856412) * 0.000244140625;
+        let phase_6: f64 = fract(product_46 * seconds);
         let shift_6: f64 = 5.991532759618126 - 6.283185307179586 * (phase_6 - f64::floor(phase_6));
         let amplitude_m_7: f64 = f64::sqrt(f64::max(2.0 * energy_7 * variance, 0.0));
-        let product_42: f64 = -0.48638719301488686 * (0.5 * (1.3 + f64::min(f64::max(value_8, 0.0), 1.0)));
-        let sum_9: f64 = 2.498091544796509 + product_42;
-        let direction_x_6: f64 = f64::cos(sum_9);
-        let product_43: f64 = over_peak_7 * peak_rad_s;
-        let wavenumber_7: f64 = product_43 * product_43 / 9.81;
-        let phase_dx_7: f64 = direction_x_6 * wavenumber_7;
-        let direction_y_6: f64 = f64::sin(sum_9);
-        let phase_dz_7: f64 = direction_y_6 * wavenumber_7;
-        let product_44: f64 = f64::round_ties_even(product_43 / 0.0015339807878856412) * 0.000244140625;
-        let phase_7: f64 = fract(product_44 * seconds);
+        let product_47: f64 = -0.48638719301488686 * (0.5 * (1.3 + f64::min(f64::max(value_7, 0.0), 1.0)));
+        let sum_8: f64 = 2.498091544796509 + product_47;
+        let direction_x_6: f64 = f64::cos(sum_8);
+        let product_48: f64 = over_peak_7 * peak_rad_s;
+        let wavenumber_7: f64 = product_48 * product_48 / 9.81;
+        let wave_vector_x_7: f64 = direction_x_6 * wavenumber_7;
+        let direction_y_6: f64 = f64::sin(sum_8);
+        let wave_vector_y_7: f64 = direction_y_6 * wavenumber_7;
+        let product_49: f64 = 2.0 * over_peak_7;
+        let stray_x_7: f64 = 0.9994345855010047 * product_49;
+        let stray_y_6: f64 = 0.03362304722113847 * product_49;
+        let product_50: f64 = f64::round_ties_even(product_48 / 0.0015339807878856412) * 0.000244140625;
+        let phase_7: f64 = fract(product_50 * seconds);
         let shift_7: f64 = 4.733936945560376 - 6.283185307179586 * (phase_7 - f64::floor(phase_7));
         let amplitude_m_8: f64 = f64::sqrt(f64::max(2.0 * energy_8 * variance, 0.0));
-        let product_45: f64 = 0.561775395516785 * (0.5 * (1.3 + f64::min(f64::max(value_9, 0.0), 1.0)));
-        let sum_10: f64 = 2.498091544796509 + product_45;
-        let direction_x_7: f64 = f64::cos(sum_10);
-        let product_46: f64 = over_peak_8 * peak_rad_s;
-        let wavenumber_8: f64 = product_46 * product_46 / 9.81;
-        let phase_dx_8: f64 = direction_x_7 * wavenumber_8;
-        let direction_y_7: f64 = f64::sin(sum_10);
-        let phase_dz_8: f64 = direction_y_7 * wavenumber_8;
-        let product_47: f64 = f64::round_ties_even(product_46 / 0.0015339807878856412) * 0.000244140625;
-        let phase_8: f64 = fract(product_47 * seconds);
+        let product_51: f64 = 0.561775395516785 * (0.5 * (1.3 + f64::min(f64::max(value_8, 0.0), 1.0)));
+        let sum_9: f64 = 2.498091544796509 + product_51;
+        let direction_x_7: f64 = f64::cos(sum_9);
+        let product_52: f64 = over_peak_8 * peak_rad_s;
+        let wavenumber_8: f64 = product_52 * product_52 / 9.81;
+        let wave_vector_x_8: f64 = direction_x_7 * wavenumber_8;
+        let direction_y_7: f64 = f64::sin(sum_9);
+        let wave_vector_y_8: f64 = direction_y_7 * wavenumber_8;
+        let product_53: f64 = 2.0 * over_peak_8;
+        let stray_x_8: f64 = -0.5335843865891192 * product_53;
+        let stray_y_7: f64 = 0.8457468311429334 * product_53;
+        let product_54: f64 = f64::round_ties_even(product_52 / 0.0015339807878856412) * 0.000244140625;
+        let phase_8: f64 = fract(product_54 * seconds);
         let shift_8: f64 = 5.124341013170588 - 6.283185307179586 * (phase_8 - f64::floor(phase_8));
         let amplitude_m_9: f64 = f64::sqrt(f64::max(2.0 * energy_9 * variance, 0.0));
-        let product_48: f64 = -0.0718427000252346 * (0.5 * (1.3 + f64::min(f64::max(value_10, 0.0), 1.0)));
-        let sum_11: f64 = 2.498091544796509 + product_48;
-        let direction_x_8: f64 = f64::cos(sum_11);
-        let product_49: f64 = over_peak_9 * peak_rad_s;
-        let wavenumber_9: f64 = product_49 * product_49 / 9.81;
-        let phase_dx_9: f64 = direction_x_8 * wavenumber_9;
-        let direction_y_8: f64 = f64::sin(sum_11);
-        let phase_dz_9: f64 = direction_y_8 * wavenumber_9;
-        let product_50: f64 = f64::round_ties_even(product_49 / 0.0015339807878856412) * 0.000244140625;
-        let phase_9: f64 = fract(product_50 * seconds);
+        let product_55: f64 = -0.0718427000252346 * (0.5 * (1.3 + f64::min(f64::max(value_9, 0.0), 1.0)));
+        let sum_10: f64 = 2.498091544796509 + product_55;
+        let direction_x_8: f64 = f64::cos(sum_10);
+        let product_56: f64 = over_peak_9 * peak_rad_s;
+        let wavenumber_9: f64 = product_56 * product_56 / 9.81;
+        let wave_vector_x_9: f64 = direction_x_8 * wavenumber_9;
+        let direction_y_8: f64 = f64::sin(sum_10);
+        let wave_vector_y_9: f64 = direction_y_8 * wavenumber_9;
+        let product_57: f64 = 2.0 * over_peak_9;
+        let stray_x_9: f64 = -0.46067858741136253 * product_57;
+        let stray_y_8: f64 = -0.8875670335815046 * product_57;
+        let product_58: f64 = f64::round_ties_even(product_56 / 0.0015339807878856412) * 0.000244140625;
+        let phase_9: f64 = fract(product_58 * seconds);
         let shift_9: f64 = 4.345162757407279 - 6.283185307179586 * (phase_9 - f64::floor(phase_9));
         let amplitude_m_10: f64 = f64::sqrt(f64::max(2.0 * energy_10 * variance, 0.0));
-        let product_51: f64 = -0.8317547235329299 * (0.5 * (1.3 + f64::min(f64::max(value_11, 0.0), 1.0)));
-        let sum_12: f64 = 2.498091544796509 + product_51;
-        let direction_x_9: f64 = f64::cos(sum_12);
-        let product_52: f64 = over_peak_10 * peak_rad_s;
-        let wavenumber_10: f64 = product_52 * product_52 / 9.81;
-        let phase_dx_10: f64 = direction_x_9 * wavenumber_10;
-        let direction_y_9: f64 = f64::sin(sum_12);
-        let phase_dz_10: f64 = direction_y_9 * wavenumber_10;
-        let product_53: f64 = f64::round_ties_even(product_52 / 0.0015339807878856412) * 0.000244140625;
-        let phase_10: f64 = fract(product_53 * seconds);
+        let product_59: f64 = -0.8317547235329299 * (0.5 * (1.3 + f64::min(f64::max(value_10, 0.0), 1.0)));
+        let sum_11: f64 = 2.498091544796509 + product_59;
+        let direction_x_9: f64 = f64::cos(sum_11);
+        let product_60: f64 = over_peak_10 * peak_rad_s;
+        let wavenumber_10: f64 = product_60 * product_60 / 9.81;
+        let wave_vector_x_10: f64 = direction_x_9 * wavenumber_10;
+        let direction_y_9: f64 = f64::sin(sum_11);
+        let wave_vector_y_10: f64 = direction_y_9 * wavenumber_10;
+        let product_61: f64 = 2.0 * over_peak_10;
+        let stray_x_10: f64 = 0.9987279672435014 * product_61;
+        let stray_y_9: f64 = 0.05042268780681477 * product_61;
+        let product_62: f64 = f64::round_ties_even(product_60 / 0.0015339807878856412) * 0.000244140625;
+        let phase_10: f64 = fract(product_62 * seconds);
         let shift_10: f64 = 5.457507549257398 - 6.283185307179586 * (phase_10 - f64::floor(phase_10));
         let amplitude_m_11: f64 = f64::sqrt(f64::max(2.0 * energy_11 * variance, 0.0));
-        let product_54: f64 = 0.26844382503575415 * (0.5 * (1.3 + f64::min(f64::max(value_12, 0.0), 1.0)));
-        let sum_13: f64 = 2.498091544796509 + product_54;
-        let direction_x_10: f64 = f64::cos(sum_13);
-        let product_55: f64 = over_peak_11 * peak_rad_s;
-        let wavenumber_11: f64 = product_55 * product_55 / 9.81;
-        let phase_dx_11: f64 = direction_x_10 * wavenumber_11;
-        let direction_y_10: f64 = f64::sin(sum_13);
-        let phase_dz_11: f64 = direction_y_10 * wavenumber_11;
-        let product_56: f64 = f64::round_ties_even(product_55 / 0.0015339807878856412) * 0.000244140625;
-        let phase_11: f64 = fract(product_56 * seconds);
+        let product_63: f64 = 0.26844382503575415 * (0.5 * (1.3 + f64::min(f64::max(value_11, 0.0), 1.0)));
+        let sum_12: f64 = 2.498091544796509 + product_63;
+        let direction_x_10: f64 = f64::cos(sum_12);
+        let product_64: f64 = over_peak_11 * peak_rad_s;
+        let wavenumber_11: f64 = product_64 * product_64 / 9.81;
+        let wave_vector_x_11: f64 = direction_x_10 * wavenumber_11;
+        let direction_y_10: f64 = f64::sin(sum_12);
+        let wave_vector_y_11: f64 = direction_y_10 * wavenumber_11;
+        let product_65: f64 = 2.0 * over_peak_11;
+        let stray_x_11: f64 = -0.5477292602242684 * product_65;
+        let stray_y_10: f64 = 0.8366556385360561 * product_65;
+        let product_66: f64 = f64::round_ties_even(product_64 / 0.0015339807878856412) * 0.000244140625;
+        let phase_11: f64 = fract(product_66 * seconds);
         let shift_11: f64 = 0.7885740314572686 - 6.283185307179586 * (phase_11 - f64::floor(phase_11));
         let amplitude_m_12: f64 = f64::sqrt(f64::max(2.0 * energy_12 * variance, 0.0));
-        let product_57: f64 = -0.30699629854765204 * (0.5 * (1.3 + f64::min(f64::max(value_13, 0.0), 1.0)));
-        let sum_14: f64 = 2.498091544796509 + product_57;
-        let direction_x_11: f64 = f64::cos(sum_14);
-        let product_58: f64 = over_peak_12 * peak_rad_s;
-        let wavenumber_12: f64 = product_58 * product_58 / 9.81;
-        let phase_dx_12: f64 = direction_x_11 * wavenumber_12;
-        let direction_y_11: f64 = f64::sin(sum_14);
-        let phase_dz_12: f64 = direction_y_11 * wavenumber_12;
-        let product_59: f64 = f64::round_ties_even(product_58 / 0.0015339807878856412) * 0.000244140625;
-        let phase_12: f64 = fract(product_59 * seconds);
+        let product_67: f64 = -0.30699629854765204 * (0.5 * (1.3 + f64::min(f64::max(value_12, 0.0), 1.0)));
+        let sum_13: f64 = 2.498091544796509 + product_67;
+        let direction_x_11: f64 = f64::cos(sum_13);
+        let product_68: f64 = over_peak_12 * peak_rad_s;
+        let wavenumber_12: f64 = product_68 * product_68 / 9.81;
+        let wave_vector_x_12: f64 = direction_x_11 * wavenumber_12;
+        let direction_y_11: f64 = f64::sin(sum_13);
+        let wave_vector_y_12: f64 = direction_y_11 * wavenumber_12;
+        let product_69: f64 = 2.0 * over_peak_12;
+        let stray_x_12: f64 = -0.44569000044433316 * product_69;
+        let stray_y_11: f64 = -0.8951873678196818 * product_69;
+        let product_70: f64 = f64::round_ties_even(product_68 / 0.0015339807878856412) * 0.000244140625;
+        let phase_12: f64 = fract(product_70 * seconds);
         let shift_12: f64 = 3.0891968228066444 - 6.283185307179586 * (phase_12 - f64::floor(phase_12));
-        let sum_15: f64 = energy * (wavenumber * wavenumber) + energy_2 * (wavenumber_2 * wavenumber_2);
-        let sum_16: f64 = sum_15 + energy_3 * (wavenumber_3 * wavenumber_3) + energy_4 * (wavenumber_4 * wavenumber_4);
-        let sum_17: f64 = sum_16 + energy_5 * (wavenumber_5 * wavenumber_5) + energy_6 * (wavenumber_6 * wavenumber_6);
-        let sum_18: f64 = sum_17 + energy_7 * (wavenumber_7 * wavenumber_7) + energy_8 * (wavenumber_8 * wavenumber_8);
-        let sum_19: f64 = sum_18 + energy_9 * (wavenumber_9 * wavenumber_9) + energy_10 * (wavenumber_10 * wavenumber_10);
-        let sum_20: f64 = sum_19 + energy_11 * (wavenumber_11 * wavenumber_11) + energy_12 * (wavenumber_12 * wavenumber_12);
-        let slope_variance: f64 = sum_20 * variance;
-        let root: f64 = f64::sqrt(f64::max(f64::max(slope_variance, 1e-9), 0.0));
-        let limited_16: f64 = f64::min(1.2, if f64::abs(root) < 1e-30 { 0.0 } else { 0.3 / root });
-        let product_60: f64 = amplitude_m * limited_16;
-        let product_61: f64 = -0.8 * product_60;
-        let product_62: f64 = amplitude_m_2 * limited_16;
-        let product_63: f64 = direction_x * product_62;
-        let product_64: f64 = amplitude_m_3 * limited_16;
-        let product_65: f64 = direction_x_2 * product_64;
-        let product_66: f64 = amplitude_m_4 * limited_16;
-        let product_67: f64 = direction_x_3 * product_66;
-        let product_68: f64 = amplitude_m_5 * limited_16;
-        let product_69: f64 = direction_x_4 * product_68;
-        let product_70: f64 = amplitude_m_6 * limited_16;
-        let product_71: f64 = direction_x_5 * product_70;
-        let product_72: f64 = amplitude_m_7 * limited_16;
-        let product_73: f64 = direction_x_6 * product_72;
-        let product_74: f64 = amplitude_m_8 * limited_16;
-        let product_75: f64 = direction_x_7 * product_74;
-        let product_76: f64 = amplitude_m_9 * limited_16;
-        let product_77: f64 = direction_x_8 * product_76;
-        let product_78: f64 = amplitude_m_10 * limited_16;
-        let product_79: f64 = direction_x_9 * product_78;
-        let product_80: f64 = amplitude_m_11 * limited_16;
-        let product_81: f64 = direction_x_10 * product_80;
+        let energy_13: f64 = energy * (wavenumber * wavenumber);
+        let energy_14: f64 = energy_2 * (wavenumber_2 * wavenumber_2);
+        let energy_15: f64 = energy_3 * (wavenumber_3 * wavenumber_3);
+        let energy_16: f64 = energy_4 * (wavenumber_4 * wavenumber_4);
+        let energy_17: f64 = energy_5 * (wavenumber_5 * wavenumber_5);
+        let energy_18: f64 = energy_6 * (wavenumber_6 * wavenumber_6);
+        let sum_14: f64 = energy_13 + energy_14 + energy_15 + energy_16 + energy_17 + energy_18;
+        let energy_19: f64 = energy_7 * (wavenumber_7 * wavenumber_7);
+        let energy_20: f64 = energy_8 * (wavenumber_8 * wavenumber_8);
+        let energy_21: f64 = energy_9 * (wavenumber_9 * wavenumber_9);
+        let energy_22: f64 = energy_10 * (wavenumber_10 * wavenumber_10);
+        let energy_23: f64 = energy_11 * (wavenumber_11 * wavenumber_11);
+        let sum_15: f64 = sum_14 + energy_19 + energy_20 + energy_21 + energy_22 + energy_23;
+        let energy_24: f64 = energy_12 * (wavenumber_12 * wavenumber_12);
+        let slope_variance: f64 = (sum_15 + energy_24) * variance;
+        let limited_16: f64 = f64::min(1.2, 0.3 / f64::sqrt(f64::max(slope_variance, 1e-9)));
+        let product_71: f64 = amplitude_m * limited_16;
+        let reach_m_x: f64 = -0.8 * product_71;
+        let product_72: f64 = amplitude_m_2 * limited_16;
+        let reach_m_x_2: f64 = direction_x * product_72;
+        let product_73: f64 = amplitude_m_3 * limited_16;
+        let reach_m_x_3: f64 = direction_x_2 * product_73;
+        let product_74: f64 = amplitude_m_4 * limited_16;
+        let reach_m_x_4: f64 = direction_x_3 * product_74;
+        let product_75: f64 = amplitude_m_5 * limited_16;
+        let reach_m_x_5: f64 = direction_x_4 * product_75;
+        let product_76: f64 = amplitude_m_6 * limited_16;
+        let reach_m_x_6: f64 = direction_x_5 * product_76;
+        let product_77: f64 = amplitude_m_7 * limited_16;
+        let reach_m_x_7: f64 = direction_x_6 * product_77;
+        let product_78: f64 = amplitude_m_8 * limited_16;
+        let reach_m_x_8: f64 = direction_x_7 * product_78;
+        let product_79: f64 = amplitude_m_9 * limited_16;
+        let reach_m_x_9: f64 = direction_x_8 * product_79;
+        let product_80: f64 = amplitude_m_10 * limited_16;
+        let reach_m_x_10: f64 = direction_x_9 * product_80;
+        let product_81: f64 = amplitude_m_11 * limited_16;
+        let reach_m_x_11: f64 = direction_x_10 * product_81;
         let product_82: f64 = amplitude_m_12 * limited_16;
-        let product_83: f64 = direction_x_11 * product_82;
-        let product_84: f64 = 0.6 * product_60;
-        let product_85: f64 = direction_y * product_62;
-        let product_86: f64 = direction_y_2 * product_64;
-        let product_87: f64 = direction_y_3 * product_66;
-        let product_88: f64 = direction_y_4 * product_68;
-        let product_89: f64 = direction_y_5 * product_70;
-        let product_90: f64 = direction_y_6 * product_72;
-        let product_91: f64 = direction_y_7 * product_74;
-        let product_92: f64 = direction_y_8 * product_76;
-        let product_93: f64 = direction_y_9 * product_78;
-        let product_94: f64 = direction_y_10 * product_80;
-        let product_95: f64 = direction_y_11 * product_82;
+        let reach_m_x_12: f64 = direction_x_11 * product_82;
+        let reach_m_y: f64 = 0.6 * product_71;
+        let reach_m_y_2: f64 = direction_y * product_72;
+        let reach_m_y_3: f64 = direction_y_2 * product_73;
+        let reach_m_y_4: f64 = direction_y_3 * product_74;
+        let reach_m_y_5: f64 = direction_y_4 * product_75;
+        let reach_m_y_6: f64 = direction_y_5 * product_76;
+        let reach_m_y_7: f64 = direction_y_6 * product_77;
+        let reach_m_y_8: f64 = direction_y_7 * product_78;
+        let reach_m_y_9: f64 = direction_y_8 * product_79;
+        let reach_m_y_10: f64 = direction_y_9 * product_80;
+        let reach_m_y_11: f64 = direction_y_10 * product_81;
+        let reach_m_y_12: f64 = direction_y_11 * product_82;
+        let product_83: f64 = ratio_2 * 0.019;
+        let product_84: f64 = ratio_2 * 0.043;
+        let product_85: f64 = ratio_2 * -0.067;
+        let product_86: f64 = ratio_2 * -0.031;
+        let product_87: f64 = ratio_2 * 0.071;
+        let product_88: f64 = ratio_2 * -0.023;
+        let product_89: f64 = ratio_2 * 0.034;
+        let product_90: f64 = ratio_2 * -0.057;
         let shift_dt: f64 = -(6.283185307179586 * product_26);
-        let shift_dt_2: f64 = -(6.283185307179586 * product_29);
-        let shift_dt_3: f64 = -(6.283185307179586 * product_32);
-        let shift_dt_4: f64 = -(6.283185307179586 * product_35);
-        let shift_dt_5: f64 = -(6.283185307179586 * product_38);
-        let shift_dt_6: f64 = -(6.283185307179586 * product_41);
-        let shift_dt_7: f64 = -(6.283185307179586 * product_44);
-        let shift_dt_8: f64 = -(6.283185307179586 * product_47);
-        let shift_dt_9: f64 = -(6.283185307179586 * product_50);
-        let shift_dt_10: f64 = -(6.283185307179586 * product_53);
-        let shift_dt_11: f64 = -(6.283185307179586 * product_56);
-        let shift_dt_12: f64 = -(6.283185307179586 * product_59);
+        let shift_dt_2: f64 = -(6.283185307179586 * product_30);
+        let shift_dt_3: f64 = -(6.283185307179586 * product_34);
+        let shift_dt_4: f64 = -(6.283185307179586 * product_38);
+        let shift_dt_5: f64 = -(6.283185307179586 * product_42);
+        let shift_dt_6: f64 = -(6.283185307179586 * product_46);
+        let shift_dt_7: f64 = -(6.283185307179586 * product_50);
+        let shift_dt_8: f64 = -(6.283185307179586 * product_54);
+        let shift_dt_9: f64 = -(6.283185307179586 * product_58);
+        let shift_dt_10: f64 = -(6.283185307179586 * product_62);
+        let shift_dt_11: f64 = -(6.283185307179586 * product_66);
+        let shift_dt_12: f64 = -(6.283185307179586 * product_70);
         Self {
-            value: f64::from(level_m) as f32,
+            level_m: f64::from(level_m) as f32,
             amplitude_m: amplitude_m as f32,
-            phase_dx: phase_dx as f32,
-            phase_dz: phase_dz as f32,
+            wave_vector_x: wave_vector_x as f32,
+            wave_vector_y: wave_vector_y as f32,
+            ratio_2: ratio_2 as f32,
+            stray_x: stray_x as f32,
             shift: shift as f32,
             amplitude_m_2: amplitude_m_2 as f32,
-            phase_dx_2: phase_dx_2 as f32,
-            phase_dz_2: phase_dz_2 as f32,
+            wave_vector_x_2: wave_vector_x_2 as f32,
+            wave_vector_y_2: wave_vector_y_2 as f32,
+            stray_x_2: stray_x_2 as f32,
+            stray_y: stray_y as f32,
             shift_2: shift_2 as f32,
             amplitude_m_3: amplitude_m_3 as f32,
-            phase_dx_3: phase_dx_3 as f32,
-            phase_dz_3: phase_dz_3 as f32,
+            wave_vector_x_3: wave_vector_x_3 as f32,
+            wave_vector_y_3: wave_vector_y_3 as f32,
+            stray_x_3: stray_x_3 as f32,
+            stray_y_2: stray_y_2 as f32,
             shift_3: shift_3 as f32,
             amplitude_m_4: amplitude_m_4 as f32,
-            phase_dx_4: phase_dx_4 as f32,
-            phase_dz_4: phase_dz_4 as f32,
+            wave_vector_x_4: wave_vector_x_4 as f32,
+            wave_vector_y_4: wave_vector_y_4 as f32,
+            stray_x_4: stray_x_4 as f32,
+            stray_y_3: stray_y_3 as f32,
             shift_4: shift_4 as f32,
             amplitude_m_5: amplitude_m_5 as f32,
-            phase_dx_5: phase_dx_5 as f32,
-            phase_dz_5: phase_dz_5 as f32,
+            wave_vector_x_5: wave_vector_x_5 as f32,
+            wave_vector_y_5: wave_vector_y_5 as f32,
+            stray_x_5: stray_x_5 as f32,
+            stray_y_4: stray_y_4 as f32,
             shift_5: shift_5 as f32,
             amplitude_m_6: amplitude_m_6 as f32,
-            phase_dx_6: phase_dx_6 as f32,
-            phase_dz_6: phase_dz_6 as f32,
+            wave_vector_x_6: wave_vector_x_6 as f32,
+            wave_vector_y_6: wave_vector_y_6 as f32,
+            stray_x_6: stray_x_6 as f32,
+            stray_y_5: stray_y_5 as f32,
             shift_6: shift_6 as f32,
             amplitude_m_7: amplitude_m_7 as f32,
-            phase_dx_7: phase_dx_7 as f32,
-            phase_dz_7: phase_dz_7 as f32,
+            wave_vector_x_7: wave_vector_x_7 as f32,
+            wave_vector_y_7: wave_vector_y_7 as f32,
+            stray_x_7: stray_x_7 as f32,
+            stray_y_6: stray_y_6 as f32,
             shift_7: shift_7 as f32,
             amplitude_m_8: amplitude_m_8 as f32,
-            phase_dx_8: phase_dx_8 as f32,
-            phase_dz_8: phase_dz_8 as f32,
+            wave_vector_x_8: wave_vector_x_8 as f32,
+            wave_vector_y_8: wave_vector_y_8 as f32,
+            stray_x_8: stray_x_8 as f32,
+            stray_y_7: stray_y_7 as f32,
             shift_8: shift_8 as f32,
             amplitude_m_9: amplitude_m_9 as f32,
-            phase_dx_9: phase_dx_9 as f32,
-            phase_dz_9: phase_dz_9 as f32,
+            wave_vector_x_9: wave_vector_x_9 as f32,
+            wave_vector_y_9: wave_vector_y_9 as f32,
+            stray_x_9: stray_x_9 as f32,
+            stray_y_8: stray_y_8 as f32,
             shift_9: shift_9 as f32,
             amplitude_m_10: amplitude_m_10 as f32,
-            phase_dx_10: phase_dx_10 as f32,
-            phase_dz_10: phase_dz_10 as f32,
+            wave_vector_x_10: wave_vector_x_10 as f32,
+            wave_vector_y_10: wave_vector_y_10 as f32,
+            stray_x_10: stray_x_10 as f32,
+            stray_y_9: stray_y_9 as f32,
             shift_10: shift_10 as f32,
             amplitude_m_11: amplitude_m_11 as f32,
-            phase_dx_11: phase_dx_11 as f32,
-            phase_dz_11: phase_dz_11 as f32,
+            wave_vector_x_11: wave_vector_x_11 as f32,
+            wave_vector_y_11: wave_vector_y_11 as f32,
+            stray_x_11: stray_x_11 as f32,
+            stray_y_10: stray_y_10 as f32,
             shift_11: shift_11 as f32,
             amplitude_m_12: amplitude_m_12 as f32,
-            phase_dx_12: phase_dx_12 as f32,
-            phase_dz_12: phase_dz_12 as f32,
+            wave_vector_x_12: wave_vector_x_12 as f32,
+            wave_vector_y_12: wave_vector_y_12 as f32,
+            stray_x_12: stray_x_12 as f32,
+            stray_y_11: stray_y_11 as f32,
             shift_12: shift_12 as f32,
-            product: product_61 as f32,
-            product_2: product_63 as f32,
-            product_3: product_65 as f32,
-            product_4: product_67 as f32,
-            product_5: product_69 as f32,
-            product_6: product_71 as f32,
-            product_7: product_73 as f32,
-            product_8: product_75 as f32,
-            product_9: product_77 as f32,
-            product_10: product_79 as f32,
-            product_11: product_81 as f32,
-            product_12: product_83 as f32,
-            product_13: product_84 as f32,
-            product_14: product_85 as f32,
-            product_15: product_86 as f32,
-            product_16: product_87 as f32,
-            product_17: product_88 as f32,
-            product_18: product_89 as f32,
-            product_19: product_90 as f32,
-            product_20: product_91 as f32,
-            product_21: product_92 as f32,
-            product_22: product_93 as f32,
-            product_23: product_94 as f32,
-            product_24: product_95 as f32,
+            reach_m_x: reach_m_x as f32,
+            reach_m_x_2: reach_m_x_2 as f32,
+            reach_m_x_3: reach_m_x_3 as f32,
+            reach_m_x_4: reach_m_x_4 as f32,
+            reach_m_x_5: reach_m_x_5 as f32,
+            reach_m_x_6: reach_m_x_6 as f32,
+            reach_m_x_7: reach_m_x_7 as f32,
+            reach_m_x_8: reach_m_x_8 as f32,
+            reach_m_x_9: reach_m_x_9 as f32,
+            reach_m_x_10: reach_m_x_10 as f32,
+            reach_m_x_11: reach_m_x_11 as f32,
+            reach_m_x_12: reach_m_x_12 as f32,
+            reach_m_y: reach_m_y as f32,
+            reach_m_y_2: reach_m_y_2 as f32,
+            reach_m_y_3: reach_m_y_3 as f32,
+            reach_m_y_4: reach_m_y_4 as f32,
+            reach_m_y_5: reach_m_y_5 as f32,
+            reach_m_y_6: reach_m_y_6 as f32,
+            reach_m_y_7: reach_m_y_7 as f32,
+            reach_m_y_8: reach_m_y_8 as f32,
+            reach_m_y_9: reach_m_y_9 as f32,
+            reach_m_y_10: reach_m_y_10 as f32,
+            reach_m_y_11: reach_m_y_11 as f32,
+            reach_m_y_12: reach_m_y_12 as f32,
+            product_83: product_83 as f32,
+            product_84: product_84 as f32,
+            product_85: product_85 as f32,
+            product_86: product_86 as f32,
+            product_87: product_87 as f32,
+            product_88: product_88 as f32,
+            product_89: product_89 as f32,
+            product_90: product_90 as f32,
             shift_dt: shift_dt as f32,
             shift_dt_2: shift_dt_2 as f32,
             shift_dt_3: shift_dt_3 as f32,
@@ -516,26 +630,46 @@ impl Surface {
     /// The world y of the surface above or below a world x and z.
     pub fn height(&self, xz: Vec2) -> f32 {
         let rest = self.rest_xz(xz);
-        let phase: f32 = rest.x * self.phase_dx + rest.y * self.phase_dz + self.shift;
-        let phase_2: f32 = rest.x * self.phase_dx_2 + rest.y * self.phase_dz_2 + self.shift_2;
-        let sum: f32 = self.amplitude_m * f32::sin(phase) + self.amplitude_m_2 * f32::sin(phase_2);
-        let phase_3: f32 = rest.x * self.phase_dx_3 + rest.y * self.phase_dz_3 + self.shift_3;
-        let phase_4: f32 = rest.x * self.phase_dx_4 + rest.y * self.phase_dz_4 + self.shift_4;
-        let sum_2: f32 = sum + self.amplitude_m_3 * f32::sin(phase_3) + self.amplitude_m_4 * f32::sin(phase_4);
-        let phase_5: f32 = rest.x * self.phase_dx_5 + rest.y * self.phase_dz_5 + self.shift_5;
-        let phase_6: f32 = rest.x * self.phase_dx_6 + rest.y * self.phase_dz_6 + self.shift_6;
-        let sum_3: f32 = sum_2 + self.amplitude_m_5 * f32::sin(phase_5) + self.amplitude_m_6 * f32::sin(phase_6);
-        let phase_7: f32 = rest.x * self.phase_dx_7 + rest.y * self.phase_dz_7 + self.shift_7;
-        let phase_8: f32 = rest.x * self.phase_dx_8 + rest.y * self.phase_dz_8 + self.shift_8;
-        let sum_4: f32 = sum_3 + self.amplitude_m_7 * f32::sin(phase_7) + self.amplitude_m_8 * f32::sin(phase_8);
-        let phase_9: f32 = rest.x * self.phase_dx_9 + rest.y * self.phase_dz_9 + self.shift_9;
-        let phase_10: f32 = rest.x * self.phase_dx_10 + rest.y * self.phase_dz_10 + self.shift_10;
-        let sum_5: f32 = sum_4 + self.amplitude_m_9 * f32::sin(phase_9) + self.amplitude_m_10 * f32::sin(phase_10);
-        let phase_11: f32 = rest.x * self.phase_dx_11 + rest.y * self.phase_dz_11 + self.shift_11;
-        let phase_12: f32 = rest.x * self.phase_dx_12 + rest.y * self.phase_dz_12 + self.shift_12;
-        let sea_y: f32 = sum_5 + self.amplitude_m_11 * f32::sin(phase_11) + self.amplitude_m_12 * f32::sin(phase_12);
-        let sum_6: f32 = self.value + sea_y;
-        sum_6
+        let product: f32 = rest.x * self.ratio_2;
+        let product_2: f32 = rest.y * self.ratio_2;
+        let slow_sine_x: f32 = f32::sin(product * 0.071 + product_2 * 0.019);
+        let slow_sine_y: f32 = f32::sin(product * -0.023 + product_2 * 0.043 + 1.0);
+        let wander_x: f32 = slow_sine_x + slow_sine_y;
+        let sum: f32 = rest.x * self.wave_vector_x + rest.y * self.wave_vector_y + wander_x * self.stray_x;
+        let phase: f32 = sum + self.shift;
+        let slow_sine_z: f32 = f32::sin(product * 0.034 + product_2 * -0.067 + 2.0);
+        let slow_sine_w: f32 = f32::sin(product * -0.057 + product_2 * -0.031 + 3.0);
+        let wander_y: f32 = slow_sine_z + slow_sine_w;
+        let sum_2: f32 = rest.x * self.wave_vector_x_2 + rest.y * self.wave_vector_y_2 + (wander_x * self.stray_x_2 + wander_y * self.stray_y);
+        let phase_2: f32 = sum_2 + self.shift_2;
+        let sum_3: f32 = self.amplitude_m * f32::sin(phase) + self.amplitude_m_2 * f32::sin(phase_2);
+        let sum_4: f32 = rest.x * self.wave_vector_x_3 + rest.y * self.wave_vector_y_3 + (wander_x * self.stray_x_3 + wander_y * self.stray_y_2);
+        let phase_3: f32 = sum_4 + self.shift_3;
+        let sum_5: f32 = rest.x * self.wave_vector_x_4 + rest.y * self.wave_vector_y_4 + (wander_x * self.stray_x_4 + wander_y * self.stray_y_3);
+        let phase_4: f32 = sum_5 + self.shift_4;
+        let sum_6: f32 = sum_3 + self.amplitude_m_3 * f32::sin(phase_3) + self.amplitude_m_4 * f32::sin(phase_4);
+        let sum_7: f32 = rest.x * self.wave_vector_x_5 + rest.y * self.wave_vector_y_5 + (wander_x * self.stray_x_5 + wander_y * self.stray_y_4);
+        let phase_5: f32 = sum_7 + self.shift_5;
+        let sum_8: f32 = rest.x * self.wave_vector_x_6 + rest.y * self.wave_vector_y_6 + (wander_x * self.stray_x_6 + wander_y * self.stray_y_5);
+        let phase_6: f32 = sum_8 + self.shift_6;
+        let sum_9: f32 = sum_6 + self.amplitude_m_5 * f32::sin(phase_5) + self.amplitude_m_6 * f32::sin(phase_6);
+        let sum_10: f32 = rest.x * self.wave_vector_x_7 + rest.y * self.wave_vector_y_7 + (wander_x * self.stray_x_7 + wander_y * self.stray_y_6);
+        let phase_7: f32 = sum_10 + self.shift_7;
+        let sum_11: f32 = rest.x * self.wave_vector_x_8 + rest.y * self.wave_vector_y_8 + (wander_x * self.stray_x_8 + wander_y * self.stray_y_7);
+        let phase_8: f32 = sum_11 + self.shift_8;
+        let sum_12: f32 = sum_9 + self.amplitude_m_7 * f32::sin(phase_7) + self.amplitude_m_8 * f32::sin(phase_8);
+        let sum_13: f32 = rest.x * self.wave_vector_x_9 + rest.y * self.wave_vector_y_9 + (wander_x * self.stray_x_9 + wander_y * self.stray_y_8);
+        let phase_9: f32 = sum_13 + self.shift_9;
+        let sum_14: f32 = rest.x * self.wave_vector_x_10 + rest.y * self.wave_vector_y_10 + (wander_x * self.stray_x_10 + wander_y * self.stray_y_9);
+        let phase_10: f32 = sum_14 + self.shift_10;
+        let sum_15: f32 = sum_12 + self.amplitude_m_9 * f32::sin(phase_9) + self.amplitude_m_10 * f32::sin(phase_10);
+        let sum_16: f32 = rest.x * self.wave_vector_x_11 + rest.y * self.wave_vector_y_11 + (wander_x * self.stray_x_11 + wander_y * self.stray_y_10);
+        let phase_11: f32 = sum_16 + self.shift_11;
+        let sum_17: f32 = rest.x * self.wave_vector_x_12 + rest.y * self.wave_vector_y_12 + (wander_x * self.stray_x_12 + wander_y * self.stray_y_11);
+        let phase_12: f32 = sum_17 + self.shift_12;
+        let sea_y: f32 = sum_15 + self.amplitude_m_11 * f32::sin(phase_11) + self.amplitude_m_12 * f32::sin(phase_12);
+        let height: f32 = self.level_m + sea_y;
+        height
     }
 
     /// The point of the surface above or below a world x and z.
@@ -545,235 +679,299 @@ impl Surface {
 
     /// The particle of water that rests at a world x and z, wherever the waves have carried it.
     pub fn particle(&self, rest: Vec2) -> SurfacePoint {
-        let phase: f32 = rest.x * self.phase_dx + rest.y * self.phase_dz + self.shift;
+        let product: f32 = rest.x * self.ratio_2;
+        let product_2: f32 = rest.y * self.ratio_2;
+        let sum: f32 = product * 0.071 + product_2 * 0.019;
+        let slow_sine_x: f32 = f32::sin(sum);
+        let sum_2: f32 = product * -0.023 + product_2 * 0.043 + 1.0;
+        let slow_sine_y: f32 = f32::sin(sum_2);
+        let wander_x: f32 = slow_sine_x + slow_sine_y;
+        let sum_3: f32 = rest.x * self.wave_vector_x + rest.y * self.wave_vector_y + wander_x * self.stray_x;
+        let phase: f32 = sum_3 + self.shift;
         let sine: f32 = f32::sin(phase);
-        let phase_2: f32 = rest.x * self.phase_dx_2 + rest.y * self.phase_dz_2 + self.shift_2;
+        let sum_4: f32 = product * 0.034 + product_2 * -0.067 + 2.0;
+        let slow_sine_z: f32 = f32::sin(sum_4);
+        let sum_5: f32 = product * -0.057 + product_2 * -0.031 + 3.0;
+        let slow_sine_w: f32 = f32::sin(sum_5);
+        let wander_y: f32 = slow_sine_z + slow_sine_w;
+        let sum_6: f32 = rest.x * self.wave_vector_x_2 + rest.y * self.wave_vector_y_2 + (wander_x * self.stray_x_2 + wander_y * self.stray_y);
+        let phase_2: f32 = sum_6 + self.shift_2;
         let sine_2: f32 = f32::sin(phase_2);
-        let phase_3: f32 = rest.x * self.phase_dx_3 + rest.y * self.phase_dz_3 + self.shift_3;
+        let sum_7: f32 = rest.x * self.wave_vector_x_3 + rest.y * self.wave_vector_y_3 + (wander_x * self.stray_x_3 + wander_y * self.stray_y_2);
+        let phase_3: f32 = sum_7 + self.shift_3;
         let sine_3: f32 = f32::sin(phase_3);
-        let sum: f32 = self.amplitude_m * sine + self.amplitude_m_2 * sine_2 + self.amplitude_m_3 * sine_3;
-        let phase_4: f32 = rest.x * self.phase_dx_4 + rest.y * self.phase_dz_4 + self.shift_4;
+        let sum_8: f32 = self.amplitude_m * sine + self.amplitude_m_2 * sine_2 + self.amplitude_m_3 * sine_3;
+        let sum_9: f32 = rest.x * self.wave_vector_x_4 + rest.y * self.wave_vector_y_4 + (wander_x * self.stray_x_4 + wander_y * self.stray_y_3);
+        let phase_4: f32 = sum_9 + self.shift_4;
         let sine_4: f32 = f32::sin(phase_4);
-        let phase_5: f32 = rest.x * self.phase_dx_5 + rest.y * self.phase_dz_5 + self.shift_5;
+        let sum_10: f32 = rest.x * self.wave_vector_x_5 + rest.y * self.wave_vector_y_5 + (wander_x * self.stray_x_5 + wander_y * self.stray_y_4);
+        let phase_5: f32 = sum_10 + self.shift_5;
         let sine_5: f32 = f32::sin(phase_5);
-        let phase_6: f32 = rest.x * self.phase_dx_6 + rest.y * self.phase_dz_6 + self.shift_6;
+        let sum_11: f32 = rest.x * self.wave_vector_x_6 + rest.y * self.wave_vector_y_6 + (wander_x * self.stray_x_6 + wander_y * self.stray_y_5);
+        let phase_6: f32 = sum_11 + self.shift_6;
         let sine_6: f32 = f32::sin(phase_6);
-        let sum_2: f32 = sum + self.amplitude_m_4 * sine_4 + self.amplitude_m_5 * sine_5 + self.amplitude_m_6 * sine_6;
-        let phase_7: f32 = rest.x * self.phase_dx_7 + rest.y * self.phase_dz_7 + self.shift_7;
+        let sum_12: f32 = sum_8 + self.amplitude_m_4 * sine_4 + self.amplitude_m_5 * sine_5 + self.amplitude_m_6 * sine_6;
+        let sum_13: f32 = rest.x * self.wave_vector_x_7 + rest.y * self.wave_vector_y_7 + (wander_x * self.stray_x_7 + wander_y * self.stray_y_6);
+        let phase_7: f32 = sum_13 + self.shift_7;
         let sine_7: f32 = f32::sin(phase_7);
-        let phase_8: f32 = rest.x * self.phase_dx_8 + rest.y * self.phase_dz_8 + self.shift_8;
+        let sum_14: f32 = rest.x * self.wave_vector_x_8 + rest.y * self.wave_vector_y_8 + (wander_x * self.stray_x_8 + wander_y * self.stray_y_7);
+        let phase_8: f32 = sum_14 + self.shift_8;
         let sine_8: f32 = f32::sin(phase_8);
-        let phase_9: f32 = rest.x * self.phase_dx_9 + rest.y * self.phase_dz_9 + self.shift_9;
+        let sum_15: f32 = rest.x * self.wave_vector_x_9 + rest.y * self.wave_vector_y_9 + (wander_x * self.stray_x_9 + wander_y * self.stray_y_8);
+        let phase_9: f32 = sum_15 + self.shift_9;
         let sine_9: f32 = f32::sin(phase_9);
-        let sum_3: f32 = sum_2 + self.amplitude_m_7 * sine_7 + self.amplitude_m_8 * sine_8 + self.amplitude_m_9 * sine_9;
-        let phase_10: f32 = rest.x * self.phase_dx_10 + rest.y * self.phase_dz_10 + self.shift_10;
+        let sum_16: f32 = sum_12 + self.amplitude_m_7 * sine_7 + self.amplitude_m_8 * sine_8 + self.amplitude_m_9 * sine_9;
+        let sum_17: f32 = rest.x * self.wave_vector_x_10 + rest.y * self.wave_vector_y_10 + (wander_x * self.stray_x_10 + wander_y * self.stray_y_9);
+        let phase_10: f32 = sum_17 + self.shift_10;
         let sine_10: f32 = f32::sin(phase_10);
-        let phase_11: f32 = rest.x * self.phase_dx_11 + rest.y * self.phase_dz_11 + self.shift_11;
+        let sum_18: f32 = rest.x * self.wave_vector_x_11 + rest.y * self.wave_vector_y_11 + (wander_x * self.stray_x_11 + wander_y * self.stray_y_10);
+        let phase_11: f32 = sum_18 + self.shift_11;
         let sine_11: f32 = f32::sin(phase_11);
-        let phase_12: f32 = rest.x * self.phase_dx_12 + rest.y * self.phase_dz_12 + self.shift_12;
+        let sum_19: f32 = rest.x * self.wave_vector_x_12 + rest.y * self.wave_vector_y_12 + (wander_x * self.stray_x_12 + wander_y * self.stray_y_11);
+        let phase_12: f32 = sum_19 + self.shift_12;
         let sine_12: f32 = f32::sin(phase_12);
-        let sea_y: f32 = sum_3 + self.amplitude_m_10 * sine_10 + self.amplitude_m_11 * sine_11 + self.amplitude_m_12 * sine_12;
-        let sum_4: f32 = self.value + sea_y;
+        let sea_y: f32 = sum_16 + self.amplitude_m_10 * sine_10 + self.amplitude_m_11 * sine_11 + self.amplitude_m_12 * sine_12;
+        let height: f32 = self.level_m + sea_y;
         let cosine: f32 = f32::cos(phase);
-        let sway_m_x: f32 = self.product * cosine;
+        let sway_m_x: f32 = self.reach_m_x * cosine;
         let cosine_2: f32 = f32::cos(phase_2);
-        let sway_m_x_2: f32 = self.product_2 * cosine_2;
+        let sway_m_x_2: f32 = self.reach_m_x_2 * cosine_2;
         let cosine_3: f32 = f32::cos(phase_3);
-        let sway_m_x_3: f32 = self.product_3 * cosine_3;
+        let sway_m_x_3: f32 = self.reach_m_x_3 * cosine_3;
         let cosine_4: f32 = f32::cos(phase_4);
-        let sway_m_x_4: f32 = self.product_4 * cosine_4;
+        let sway_m_x_4: f32 = self.reach_m_x_4 * cosine_4;
         let cosine_5: f32 = f32::cos(phase_5);
-        let sway_m_x_5: f32 = self.product_5 * cosine_5;
+        let sway_m_x_5: f32 = self.reach_m_x_5 * cosine_5;
         let cosine_6: f32 = f32::cos(phase_6);
-        let sway_m_x_6: f32 = self.product_6 * cosine_6;
-        let sum_5: f32 = sway_m_x + sway_m_x_2 + sway_m_x_3 + sway_m_x_4 + sway_m_x_5 + sway_m_x_6;
+        let sway_m_x_6: f32 = self.reach_m_x_6 * cosine_6;
+        let sum_20: f32 = sway_m_x + sway_m_x_2 + sway_m_x_3 + sway_m_x_4 + sway_m_x_5 + sway_m_x_6;
         let cosine_7: f32 = f32::cos(phase_7);
-        let sway_m_x_7: f32 = self.product_7 * cosine_7;
+        let sway_m_x_7: f32 = self.reach_m_x_7 * cosine_7;
         let cosine_8: f32 = f32::cos(phase_8);
-        let sway_m_x_8: f32 = self.product_8 * cosine_8;
+        let sway_m_x_8: f32 = self.reach_m_x_8 * cosine_8;
         let cosine_9: f32 = f32::cos(phase_9);
-        let sway_m_x_9: f32 = self.product_9 * cosine_9;
+        let sway_m_x_9: f32 = self.reach_m_x_9 * cosine_9;
         let cosine_10: f32 = f32::cos(phase_10);
-        let sway_m_x_10: f32 = self.product_10 * cosine_10;
+        let sway_m_x_10: f32 = self.reach_m_x_10 * cosine_10;
         let cosine_11: f32 = f32::cos(phase_11);
-        let sway_m_x_11: f32 = self.product_11 * cosine_11;
-        let sum_6: f32 = sum_5 + sway_m_x_7 + sway_m_x_8 + sway_m_x_9 + sway_m_x_10 + sway_m_x_11;
+        let sway_m_x_11: f32 = self.reach_m_x_11 * cosine_11;
+        let sum_21: f32 = sum_20 + sway_m_x_7 + sway_m_x_8 + sway_m_x_9 + sway_m_x_10 + sway_m_x_11;
         let cosine_12: f32 = f32::cos(phase_12);
-        let sway_m_x_12: f32 = self.product_12 * cosine_12;
-        let sea_x: f32 = sum_6 + sway_m_x_12;
-        let sum_7: f32 = rest.x + sea_x;
-        let sway_m_y: f32 = self.product_13 * cosine;
-        let sway_m_y_2: f32 = self.product_14 * cosine_2;
-        let sway_m_y_3: f32 = self.product_15 * cosine_3;
-        let sway_m_y_4: f32 = self.product_16 * cosine_4;
-        let sway_m_y_5: f32 = self.product_17 * cosine_5;
-        let sway_m_y_6: f32 = self.product_18 * cosine_6;
-        let sum_8: f32 = sway_m_y + sway_m_y_2 + sway_m_y_3 + sway_m_y_4 + sway_m_y_5 + sway_m_y_6;
-        let sway_m_y_7: f32 = self.product_19 * cosine_7;
-        let sway_m_y_8: f32 = self.product_20 * cosine_8;
-        let sway_m_y_9: f32 = self.product_21 * cosine_9;
-        let sway_m_y_10: f32 = self.product_22 * cosine_10;
-        let sway_m_y_11: f32 = self.product_23 * cosine_11;
-        let sum_9: f32 = sum_8 + sway_m_y_7 + sway_m_y_8 + sway_m_y_9 + sway_m_y_10 + sway_m_y_11;
-        let sway_m_y_12: f32 = self.product_24 * cosine_12;
-        let sea_z: f32 = sum_9 + sway_m_y_12;
-        let sum_10: f32 = rest.y + sea_z;
-        let sum_11: f32 = self.amplitude_m * (cosine * self.phase_dz) + self.amplitude_m_2 * (cosine_2 * self.phase_dz_2);
-        let sum_12: f32 = sum_11 + self.amplitude_m_3 * (cosine_3 * self.phase_dz_3) + self.amplitude_m_4 * (cosine_4 * self.phase_dz_4);
-        let sum_13: f32 = sum_12 + self.amplitude_m_5 * (cosine_5 * self.phase_dz_5) + self.amplitude_m_6 * (cosine_6 * self.phase_dz_6);
-        let sum_14: f32 = sum_13 + self.amplitude_m_7 * (cosine_7 * self.phase_dz_7) + self.amplitude_m_8 * (cosine_8 * self.phase_dz_8);
-        let sum_15: f32 = sum_14 + self.amplitude_m_9 * (cosine_9 * self.phase_dz_9) + self.amplitude_m_10 * (cosine_10 * self.phase_dz_10);
-        let sea_dz_y: f32 = sum_15 + self.amplitude_m_11 * (cosine_11 * self.phase_dz_11) + self.amplitude_m_12 * (cosine_12 * self.phase_dz_12);
-        let value: f32 = -(sine * self.phase_dx);
-        let sway_m_dx_y: f32 = self.product_13 * value;
-        let value_2: f32 = -(sine_2 * self.phase_dx_2);
-        let sway_m_dx_y_2: f32 = self.product_14 * value_2;
-        let value_3: f32 = -(sine_3 * self.phase_dx_3);
-        let sway_m_dx_y_3: f32 = self.product_15 * value_3;
-        let value_4: f32 = -(sine_4 * self.phase_dx_4);
-        let sway_m_dx_y_4: f32 = self.product_16 * value_4;
-        let value_5: f32 = -(sine_5 * self.phase_dx_5);
-        let sway_m_dx_y_5: f32 = self.product_17 * value_5;
-        let value_6: f32 = -(sine_6 * self.phase_dx_6);
-        let sway_m_dx_y_6: f32 = self.product_18 * value_6;
-        let sum_16: f32 = sway_m_dx_y + sway_m_dx_y_2 + sway_m_dx_y_3 + sway_m_dx_y_4 + sway_m_dx_y_5 + sway_m_dx_y_6;
-        let value_7: f32 = -(sine_7 * self.phase_dx_7);
-        let sway_m_dx_y_7: f32 = self.product_19 * value_7;
-        let value_8: f32 = -(sine_8 * self.phase_dx_8);
-        let sway_m_dx_y_8: f32 = self.product_20 * value_8;
-        let value_9: f32 = -(sine_9 * self.phase_dx_9);
-        let sway_m_dx_y_9: f32 = self.product_21 * value_9;
-        let value_10: f32 = -(sine_10 * self.phase_dx_10);
-        let sway_m_dx_y_10: f32 = self.product_22 * value_10;
-        let value_11: f32 = -(sine_11 * self.phase_dx_11);
-        let sway_m_dx_y_11: f32 = self.product_23 * value_11;
-        let sum_17: f32 = sum_16 + sway_m_dx_y_7 + sway_m_dx_y_8 + sway_m_dx_y_9 + sway_m_dx_y_10 + sway_m_dx_y_11;
-        let value_12: f32 = -(sine_12 * self.phase_dx_12);
-        let sway_m_dx_y_12: f32 = self.product_24 * value_12;
-        let sea_dx_z: f32 = sum_17 + sway_m_dx_y_12;
-        let value_13: f32 = -(sine * self.phase_dz);
-        let sway_m_dz_y: f32 = self.product_13 * value_13;
-        let value_14: f32 = -(sine_2 * self.phase_dz_2);
-        let sway_m_dz_y_2: f32 = self.product_14 * value_14;
-        let value_15: f32 = -(sine_3 * self.phase_dz_3);
-        let sway_m_dz_y_3: f32 = self.product_15 * value_15;
-        let value_16: f32 = -(sine_4 * self.phase_dz_4);
-        let sway_m_dz_y_4: f32 = self.product_16 * value_16;
-        let value_17: f32 = -(sine_5 * self.phase_dz_5);
-        let sway_m_dz_y_5: f32 = self.product_17 * value_17;
-        let value_18: f32 = -(sine_6 * self.phase_dz_6);
-        let sway_m_dz_y_6: f32 = self.product_18 * value_18;
-        let sum_18: f32 = sway_m_dz_y + sway_m_dz_y_2 + sway_m_dz_y_3 + sway_m_dz_y_4 + sway_m_dz_y_5 + sway_m_dz_y_6;
-        let value_19: f32 = -(sine_7 * self.phase_dz_7);
-        let sway_m_dz_y_7: f32 = self.product_19 * value_19;
-        let value_20: f32 = -(sine_8 * self.phase_dz_8);
-        let sway_m_dz_y_8: f32 = self.product_20 * value_20;
-        let value_21: f32 = -(sine_9 * self.phase_dz_9);
-        let sway_m_dz_y_9: f32 = self.product_21 * value_21;
-        let value_22: f32 = -(sine_10 * self.phase_dz_10);
-        let sway_m_dz_y_10: f32 = self.product_22 * value_22;
-        let value_23: f32 = -(sine_11 * self.phase_dz_11);
-        let sway_m_dz_y_11: f32 = self.product_23 * value_23;
-        let sum_19: f32 = sum_18 + sway_m_dz_y_7 + sway_m_dz_y_8 + sway_m_dz_y_9 + sway_m_dz_y_10 + sway_m_dz_y_11;
-        let value_24: f32 = -(sine_12 * self.phase_dz_12);
-        let sway_m_dz_y_12: f32 = self.product_24 * value_24;
-        let sea_dz_z: f32 = sum_19 + sway_m_dz_y_12;
+        let sway_m_x_12: f32 = self.reach_m_x_12 * cosine_12;
+        let sea_x: f32 = sum_21 + sway_m_x_12;
+        let position_x: f32 = rest.x + sea_x;
+        let sway_m_y: f32 = self.reach_m_y * cosine;
+        let sway_m_y_2: f32 = self.reach_m_y_2 * cosine_2;
+        let sway_m_y_3: f32 = self.reach_m_y_3 * cosine_3;
+        let sway_m_y_4: f32 = self.reach_m_y_4 * cosine_4;
+        let sway_m_y_5: f32 = self.reach_m_y_5 * cosine_5;
+        let sway_m_y_6: f32 = self.reach_m_y_6 * cosine_6;
+        let sum_22: f32 = sway_m_y + sway_m_y_2 + sway_m_y_3 + sway_m_y_4 + sway_m_y_5 + sway_m_y_6;
+        let sway_m_y_7: f32 = self.reach_m_y_7 * cosine_7;
+        let sway_m_y_8: f32 = self.reach_m_y_8 * cosine_8;
+        let sway_m_y_9: f32 = self.reach_m_y_9 * cosine_9;
+        let sway_m_y_10: f32 = self.reach_m_y_10 * cosine_10;
+        let sway_m_y_11: f32 = self.reach_m_y_11 * cosine_11;
+        let sum_23: f32 = sum_22 + sway_m_y_7 + sway_m_y_8 + sway_m_y_9 + sway_m_y_10 + sway_m_y_11;
+        let sway_m_y_12: f32 = self.reach_m_y_12 * cosine_12;
+        let sea_z: f32 = sum_23 + sway_m_y_12;
+        let position_z: f32 = rest.y + sea_z;
+        let cosine_13: f32 = f32::cos(sum);
+        let slow_sine_dz_x: f32 = cosine_13 * self.product_83;
+        let cosine_14: f32 = f32::cos(sum_2);
+        let slow_sine_dz_y: f32 = cosine_14 * self.product_84;
+        let wander_dz_x: f32 = slow_sine_dz_x + slow_sine_dz_y;
+        let phase_dz: f32 = self.wave_vector_y + wander_dz_x * self.stray_x;
+        let cosine_15: f32 = f32::cos(sum_4);
+        let slow_sine_dz_z: f32 = cosine_15 * self.product_85;
+        let cosine_16: f32 = f32::cos(sum_5);
+        let slow_sine_dz_w: f32 = cosine_16 * self.product_86;
+        let wander_dz_y: f32 = slow_sine_dz_z + slow_sine_dz_w;
+        let phase_dz_2: f32 = self.wave_vector_y_2 + (wander_dz_x * self.stray_x_2 + wander_dz_y * self.stray_y);
+        let sum_24: f32 = self.amplitude_m * (cosine * phase_dz) + self.amplitude_m_2 * (cosine_2 * phase_dz_2);
+        let phase_dz_3: f32 = self.wave_vector_y_3 + (wander_dz_x * self.stray_x_3 + wander_dz_y * self.stray_y_2);
+        let phase_dz_4: f32 = self.wave_vector_y_4 + (wander_dz_x * self.stray_x_4 + wander_dz_y * self.stray_y_3);
+        let sum_25: f32 = sum_24 + self.amplitude_m_3 * (cosine_3 * phase_dz_3) + self.amplitude_m_4 * (cosine_4 * phase_dz_4);
+        let phase_dz_5: f32 = self.wave_vector_y_5 + (wander_dz_x * self.stray_x_5 + wander_dz_y * self.stray_y_4);
+        let phase_dz_6: f32 = self.wave_vector_y_6 + (wander_dz_x * self.stray_x_6 + wander_dz_y * self.stray_y_5);
+        let sum_26: f32 = sum_25 + self.amplitude_m_5 * (cosine_5 * phase_dz_5) + self.amplitude_m_6 * (cosine_6 * phase_dz_6);
+        let phase_dz_7: f32 = self.wave_vector_y_7 + (wander_dz_x * self.stray_x_7 + wander_dz_y * self.stray_y_6);
+        let phase_dz_8: f32 = self.wave_vector_y_8 + (wander_dz_x * self.stray_x_8 + wander_dz_y * self.stray_y_7);
+        let sum_27: f32 = sum_26 + self.amplitude_m_7 * (cosine_7 * phase_dz_7) + self.amplitude_m_8 * (cosine_8 * phase_dz_8);
+        let phase_dz_9: f32 = self.wave_vector_y_9 + (wander_dz_x * self.stray_x_9 + wander_dz_y * self.stray_y_8);
+        let phase_dz_10: f32 = self.wave_vector_y_10 + (wander_dz_x * self.stray_x_10 + wander_dz_y * self.stray_y_9);
+        let sum_28: f32 = sum_27 + self.amplitude_m_9 * (cosine_9 * phase_dz_9) + self.amplitude_m_10 * (cosine_10 * phase_dz_10);
+        let phase_dz_11: f32 = self.wave_vector_y_11 + (wander_dz_x * self.stray_x_11 + wander_dz_y * self.stray_y_10);
+        let phase_dz_12: f32 = self.wave_vector_y_12 + (wander_dz_x * self.stray_x_12 + wander_dz_y * self.stray_y_11);
+        let sea_dz_y: f32 = sum_28 + self.amplitude_m_11 * (cosine_11 * phase_dz_11) + self.amplitude_m_12 * (cosine_12 * phase_dz_12);
+        let slow_sine_dx_x: f32 = cosine_13 * self.product_87;
+        let slow_sine_dx_y: f32 = cosine_14 * self.product_88;
+        let wander_dx_x: f32 = slow_sine_dx_x + slow_sine_dx_y;
+        let phase_dx: f32 = self.wave_vector_x + wander_dx_x * self.stray_x;
+        let value: f32 = -(sine * phase_dx);
+        let sway_m_dx_y: f32 = self.reach_m_y * value;
+        let slow_sine_dx_z: f32 = cosine_15 * self.product_89;
+        let slow_sine_dx_w: f32 = cosine_16 * self.product_90;
+        let wander_dx_y: f32 = slow_sine_dx_z + slow_sine_dx_w;
+        let phase_dx_2: f32 = self.wave_vector_x_2 + (wander_dx_x * self.stray_x_2 + wander_dx_y * self.stray_y);
+        let value_2: f32 = -(sine_2 * phase_dx_2);
+        let sway_m_dx_y_2: f32 = self.reach_m_y_2 * value_2;
+        let phase_dx_3: f32 = self.wave_vector_x_3 + (wander_dx_x * self.stray_x_3 + wander_dx_y * self.stray_y_2);
+        let value_3: f32 = -(sine_3 * phase_dx_3);
+        let sway_m_dx_y_3: f32 = self.reach_m_y_3 * value_3;
+        let phase_dx_4: f32 = self.wave_vector_x_4 + (wander_dx_x * self.stray_x_4 + wander_dx_y * self.stray_y_3);
+        let value_4: f32 = -(sine_4 * phase_dx_4);
+        let sway_m_dx_y_4: f32 = self.reach_m_y_4 * value_4;
+        let phase_dx_5: f32 = self.wave_vector_x_5 + (wander_dx_x * self.stray_x_5 + wander_dx_y * self.stray_y_4);
+        let value_5: f32 = -(sine_5 * phase_dx_5);
+        let sway_m_dx_y_5: f32 = self.reach_m_y_5 * value_5;
+        let phase_dx_6: f32 = self.wave_vector_x_6 + (wander_dx_x * self.stray_x_6 + wander_dx_y * self.stray_y_5);
+        let value_6: f32 = -(sine_6 * phase_dx_6);
+        let sway_m_dx_y_6: f32 = self.reach_m_y_6 * value_6;
+        let sum_29: f32 = sway_m_dx_y + sway_m_dx_y_2 + sway_m_dx_y_3 + sway_m_dx_y_4 + sway_m_dx_y_5 + sway_m_dx_y_6;
+        let phase_dx_7: f32 = self.wave_vector_x_7 + (wander_dx_x * self.stray_x_7 + wander_dx_y * self.stray_y_6);
+        let value_7: f32 = -(sine_7 * phase_dx_7);
+        let sway_m_dx_y_7: f32 = self.reach_m_y_7 * value_7;
+        let phase_dx_8: f32 = self.wave_vector_x_8 + (wander_dx_x * self.stray_x_8 + wander_dx_y * self.stray_y_7);
+        let value_8: f32 = -(sine_8 * phase_dx_8);
+        let sway_m_dx_y_8: f32 = self.reach_m_y_8 * value_8;
+        let phase_dx_9: f32 = self.wave_vector_x_9 + (wander_dx_x * self.stray_x_9 + wander_dx_y * self.stray_y_8);
+        let value_9: f32 = -(sine_9 * phase_dx_9);
+        let sway_m_dx_y_9: f32 = self.reach_m_y_9 * value_9;
+        let phase_dx_10: f32 = self.wave_vector_x_10 + (wander_dx_x * self.stray_x_10 + wander_dx_y * self.stray_y_9);
+        let value_10: f32 = -(sine_10 * phase_dx_10);
+        let sway_m_dx_y_10: f32 = self.reach_m_y_10 * value_10;
+        let phase_dx_11: f32 = self.wave_vector_x_11 + (wander_dx_x * self.stray_x_11 + wander_dx_y * self.stray_y_10);
+        let value_11: f32 = -(sine_11 * phase_dx_11);
+        let sway_m_dx_y_11: f32 = self.reach_m_y_11 * value_11;
+        let sum_30: f32 = sum_29 + sway_m_dx_y_7 + sway_m_dx_y_8 + sway_m_dx_y_9 + sway_m_dx_y_10 + sway_m_dx_y_11;
+        let phase_dx_12: f32 = self.wave_vector_x_12 + (wander_dx_x * self.stray_x_12 + wander_dx_y * self.stray_y_11);
+        let value_12: f32 = -(sine_12 * phase_dx_12);
+        let sway_m_dx_y_12: f32 = self.reach_m_y_12 * value_12;
+        let sea_dx_z: f32 = sum_30 + sway_m_dx_y_12;
+        let value_13: f32 = -(sine * phase_dz);
+        let sway_m_dz_y: f32 = self.reach_m_y * value_13;
+        let value_14: f32 = -(sine_2 * phase_dz_2);
+        let sway_m_dz_y_2: f32 = self.reach_m_y_2 * value_14;
+        let value_15: f32 = -(sine_3 * phase_dz_3);
+        let sway_m_dz_y_3: f32 = self.reach_m_y_3 * value_15;
+        let value_16: f32 = -(sine_4 * phase_dz_4);
+        let sway_m_dz_y_4: f32 = self.reach_m_y_4 * value_16;
+        let value_17: f32 = -(sine_5 * phase_dz_5);
+        let sway_m_dz_y_5: f32 = self.reach_m_y_5 * value_17;
+        let value_18: f32 = -(sine_6 * phase_dz_6);
+        let sway_m_dz_y_6: f32 = self.reach_m_y_6 * value_18;
+        let sum_31: f32 = sway_m_dz_y + sway_m_dz_y_2 + sway_m_dz_y_3 + sway_m_dz_y_4 + sway_m_dz_y_5 + sway_m_dz_y_6;
+        let value_19: f32 = -(sine_7 * phase_dz_7);
+        let sway_m_dz_y_7: f32 = self.reach_m_y_7 * value_19;
+        let value_20: f32 = -(sine_8 * phase_dz_8);
+        let sway_m_dz_y_8: f32 = self.reach_m_y_8 * value_20;
+        let value_21: f32 = -(sine_9 * phase_dz_9);
+        let sway_m_dz_y_9: f32 = self.reach_m_y_9 * value_21;
+        let value_22: f32 = -(sine_10 * phase_dz_10);
+        let sway_m_dz_y_10: f32 = self.reach_m_y_10 * value_22;
+        let value_23: f32 = -(sine_11 * phase_dz_11);
+        let sway_m_dz_y_11: f32 = self.reach_m_y_11 * value_23;
+        let sum_32: f32 = sum_31 + sway_m_dz_y_7 + sway_m_dz_y_8 + sway_m_dz_y_9 + sway_m_dz_y_10 + sway_m_dz_y_11;
+        let value_24: f32 = -(sine_12 * phase_dz_12);
+        let sway_m_dz_y_12: f32 = self.reach_m_y_12 * value_24;
+        let sea_dz_z: f32 = sum_32 + sway_m_dz_y_12;
         let surface_dz_z: f32 = 1.0 + sea_dz_z;
-        let sum_20: f32 = self.amplitude_m * (cosine * self.phase_dx) + self.amplitude_m_2 * (cosine_2 * self.phase_dx_2);
-        let sum_21: f32 = sum_20 + self.amplitude_m_3 * (cosine_3 * self.phase_dx_3) + self.amplitude_m_4 * (cosine_4 * self.phase_dx_4);
-        let sum_22: f32 = sum_21 + self.amplitude_m_5 * (cosine_5 * self.phase_dx_5) + self.amplitude_m_6 * (cosine_6 * self.phase_dx_6);
-        let sum_23: f32 = sum_22 + self.amplitude_m_7 * (cosine_7 * self.phase_dx_7) + self.amplitude_m_8 * (cosine_8 * self.phase_dx_8);
-        let sum_24: f32 = sum_23 + self.amplitude_m_9 * (cosine_9 * self.phase_dx_9) + self.amplitude_m_10 * (cosine_10 * self.phase_dx_10);
-        let sea_dx_y: f32 = sum_24 + self.amplitude_m_11 * (cosine_11 * self.phase_dx_11) + self.amplitude_m_12 * (cosine_12 * self.phase_dx_12);
-        let difference: f32 = sea_dz_y * sea_dx_z - surface_dz_z * sea_dx_y;
-        let sway_m_dx_x: f32 = self.product * value;
-        let sway_m_dx_x_2: f32 = self.product_2 * value_2;
-        let sway_m_dx_x_3: f32 = self.product_3 * value_3;
-        let sway_m_dx_x_4: f32 = self.product_4 * value_4;
-        let sway_m_dx_x_5: f32 = self.product_5 * value_5;
-        let sway_m_dx_x_6: f32 = self.product_6 * value_6;
-        let sum_25: f32 = sway_m_dx_x + sway_m_dx_x_2 + sway_m_dx_x_3 + sway_m_dx_x_4 + sway_m_dx_x_5 + sway_m_dx_x_6;
-        let sway_m_dx_x_7: f32 = self.product_7 * value_7;
-        let sway_m_dx_x_8: f32 = self.product_8 * value_8;
-        let sway_m_dx_x_9: f32 = self.product_9 * value_9;
-        let sway_m_dx_x_10: f32 = self.product_10 * value_10;
-        let sway_m_dx_x_11: f32 = self.product_11 * value_11;
-        let sum_26: f32 = sum_25 + sway_m_dx_x_7 + sway_m_dx_x_8 + sway_m_dx_x_9 + sway_m_dx_x_10 + sway_m_dx_x_11;
-        let sway_m_dx_x_12: f32 = self.product_12 * value_12;
-        let sea_dx_x: f32 = sum_26 + sway_m_dx_x_12;
+        let sum_33: f32 = self.amplitude_m * (cosine * phase_dx) + self.amplitude_m_2 * (cosine_2 * phase_dx_2);
+        let sum_34: f32 = sum_33 + self.amplitude_m_3 * (cosine_3 * phase_dx_3) + self.amplitude_m_4 * (cosine_4 * phase_dx_4);
+        let sum_35: f32 = sum_34 + self.amplitude_m_5 * (cosine_5 * phase_dx_5) + self.amplitude_m_6 * (cosine_6 * phase_dx_6);
+        let sum_36: f32 = sum_35 + self.amplitude_m_7 * (cosine_7 * phase_dx_7) + self.amplitude_m_8 * (cosine_8 * phase_dx_8);
+        let sum_37: f32 = sum_36 + self.amplitude_m_9 * (cosine_9 * phase_dx_9) + self.amplitude_m_10 * (cosine_10 * phase_dx_10);
+        let sea_dx_y: f32 = sum_37 + self.amplitude_m_11 * (cosine_11 * phase_dx_11) + self.amplitude_m_12 * (cosine_12 * phase_dx_12);
+        let v_x: f32 = sea_dz_y * sea_dx_z - surface_dz_z * sea_dx_y;
+        let sway_m_dx_x: f32 = self.reach_m_x * value;
+        let sway_m_dx_x_2: f32 = self.reach_m_x_2 * value_2;
+        let sway_m_dx_x_3: f32 = self.reach_m_x_3 * value_3;
+        let sway_m_dx_x_4: f32 = self.reach_m_x_4 * value_4;
+        let sway_m_dx_x_5: f32 = self.reach_m_x_5 * value_5;
+        let sway_m_dx_x_6: f32 = self.reach_m_x_6 * value_6;
+        let sum_38: f32 = sway_m_dx_x + sway_m_dx_x_2 + sway_m_dx_x_3 + sway_m_dx_x_4 + sway_m_dx_x_5 + sway_m_dx_x_6;
+        let sway_m_dx_x_7: f32 = self.reach_m_x_7 * value_7;
+        let sway_m_dx_x_8: f32 = self.reach_m_x_8 * value_8;
+        let sway_m_dx_x_9: f32 = self.reach_m_x_9 * value_9;
+        let sway_m_dx_x_10: f32 = self.reach_m_x_10 * value_10;
+        let sway_m_dx_x_11: f32 = self.reach_m_x_11 * value_11;
+        let sum_39: f32 = sum_38 + sway_m_dx_x_7 + sway_m_dx_x_8 + sway_m_dx_x_9 + sway_m_dx_x_10 + sway_m_dx_x_11;
+        let sway_m_dx_x_12: f32 = self.reach_m_x_12 * value_12;
+        let sea_dx_x: f32 = sum_39 + sway_m_dx_x_12;
         let surface_dx_x: f32 = 1.0 + sea_dx_x;
-        let sway_m_dz_x: f32 = self.product * value_13;
-        let sway_m_dz_x_2: f32 = self.product_2 * value_14;
-        let sway_m_dz_x_3: f32 = self.product_3 * value_15;
-        let sway_m_dz_x_4: f32 = self.product_4 * value_16;
-        let sway_m_dz_x_5: f32 = self.product_5 * value_17;
-        let sway_m_dz_x_6: f32 = self.product_6 * value_18;
-        let sum_27: f32 = sway_m_dz_x + sway_m_dz_x_2 + sway_m_dz_x_3 + sway_m_dz_x_4 + sway_m_dz_x_5 + sway_m_dz_x_6;
-        let sway_m_dz_x_7: f32 = self.product_7 * value_19;
-        let sway_m_dz_x_8: f32 = self.product_8 * value_20;
-        let sway_m_dz_x_9: f32 = self.product_9 * value_21;
-        let sway_m_dz_x_10: f32 = self.product_10 * value_22;
-        let sway_m_dz_x_11: f32 = self.product_11 * value_23;
-        let sum_28: f32 = sum_27 + sway_m_dz_x_7 + sway_m_dz_x_8 + sway_m_dz_x_9 + sway_m_dz_x_10 + sway_m_dz_x_11;
-        let sway_m_dz_x_12: f32 = self.product_12 * value_24;
-        let sea_dz_x: f32 = sum_28 + sway_m_dz_x_12;
-        let difference_2: f32 = surface_dz_z * surface_dx_x - sea_dz_x * sea_dx_z;
-        let difference_3: f32 = sea_dz_x * sea_dx_y - sea_dz_y * surface_dx_x;
-        let square: f32 = difference * difference + difference_2 * difference_2 + difference_3 * difference_3;
+        let sway_m_dz_x: f32 = self.reach_m_x * value_13;
+        let sway_m_dz_x_2: f32 = self.reach_m_x_2 * value_14;
+        let sway_m_dz_x_3: f32 = self.reach_m_x_3 * value_15;
+        let sway_m_dz_x_4: f32 = self.reach_m_x_4 * value_16;
+        let sway_m_dz_x_5: f32 = self.reach_m_x_5 * value_17;
+        let sway_m_dz_x_6: f32 = self.reach_m_x_6 * value_18;
+        let sum_40: f32 = sway_m_dz_x + sway_m_dz_x_2 + sway_m_dz_x_3 + sway_m_dz_x_4 + sway_m_dz_x_5 + sway_m_dz_x_6;
+        let sway_m_dz_x_7: f32 = self.reach_m_x_7 * value_19;
+        let sway_m_dz_x_8: f32 = self.reach_m_x_8 * value_20;
+        let sway_m_dz_x_9: f32 = self.reach_m_x_9 * value_21;
+        let sway_m_dz_x_10: f32 = self.reach_m_x_10 * value_22;
+        let sway_m_dz_x_11: f32 = self.reach_m_x_11 * value_23;
+        let sum_41: f32 = sum_40 + sway_m_dz_x_7 + sway_m_dz_x_8 + sway_m_dz_x_9 + sway_m_dz_x_10 + sway_m_dz_x_11;
+        let sway_m_dz_x_12: f32 = self.reach_m_x_12 * value_24;
+        let sea_dz_x: f32 = sum_41 + sway_m_dz_x_12;
+        let v_y: f32 = surface_dz_z * surface_dx_x - sea_dz_x * sea_dx_z;
+        let v_z: f32 = sea_dz_x * sea_dx_y - sea_dz_y * surface_dx_x;
+        let square: f32 = v_x * v_x + v_y * v_y + v_z * v_z;
         let chosen: f32 = if square < 1e-30 { 0.0 } else { 1.0 / f32::sqrt(square) };
-        let normal_x: f32 = difference * chosen;
-        let normal_y: f32 = difference_2 * chosen;
-        let normal_z: f32 = difference_3 * chosen;
+        let normal_x: f32 = v_x * chosen;
+        let normal_y: f32 = v_y * chosen;
+        let normal_z: f32 = v_z * chosen;
         let value_25: f32 = -(sine * self.shift_dt);
-        let sway_m_dx_x_13: f32 = self.product * value_25;
+        let sway_m_dt_x: f32 = self.reach_m_x * value_25;
         let value_26: f32 = -(sine_2 * self.shift_dt_2);
-        let sway_m_dx_x_14: f32 = self.product_2 * value_26;
+        let sway_m_dt_x_2: f32 = self.reach_m_x_2 * value_26;
         let value_27: f32 = -(sine_3 * self.shift_dt_3);
-        let sway_m_dx_x_15: f32 = self.product_3 * value_27;
+        let sway_m_dt_x_3: f32 = self.reach_m_x_3 * value_27;
         let value_28: f32 = -(sine_4 * self.shift_dt_4);
-        let sway_m_dx_x_16: f32 = self.product_4 * value_28;
+        let sway_m_dt_x_4: f32 = self.reach_m_x_4 * value_28;
         let value_29: f32 = -(sine_5 * self.shift_dt_5);
-        let sway_m_dx_x_17: f32 = self.product_5 * value_29;
+        let sway_m_dt_x_5: f32 = self.reach_m_x_5 * value_29;
         let value_30: f32 = -(sine_6 * self.shift_dt_6);
-        let sway_m_dx_x_18: f32 = self.product_6 * value_30;
-        let sum_29: f32 = sway_m_dx_x_13 + sway_m_dx_x_14 + sway_m_dx_x_15 + sway_m_dx_x_16 + sway_m_dx_x_17 + sway_m_dx_x_18;
+        let sway_m_dt_x_6: f32 = self.reach_m_x_6 * value_30;
+        let sum_42: f32 = sway_m_dt_x + sway_m_dt_x_2 + sway_m_dt_x_3 + sway_m_dt_x_4 + sway_m_dt_x_5 + sway_m_dt_x_6;
         let value_31: f32 = -(sine_7 * self.shift_dt_7);
-        let sway_m_dx_x_19: f32 = self.product_7 * value_31;
+        let sway_m_dt_x_7: f32 = self.reach_m_x_7 * value_31;
         let value_32: f32 = -(sine_8 * self.shift_dt_8);
-        let sway_m_dx_x_20: f32 = self.product_8 * value_32;
+        let sway_m_dt_x_8: f32 = self.reach_m_x_8 * value_32;
         let value_33: f32 = -(sine_9 * self.shift_dt_9);
-        let sway_m_dx_x_21: f32 = self.product_9 * value_33;
+        let sway_m_dt_x_9: f32 = self.reach_m_x_9 * value_33;
         let value_34: f32 = -(sine_10 * self.shift_dt_10);
-        let sway_m_dx_x_22: f32 = self.product_10 * value_34;
+        let sway_m_dt_x_10: f32 = self.reach_m_x_10 * value_34;
         let value_35: f32 = -(sine_11 * self.shift_dt_11);
-        let sway_m_dx_x_23: f32 = self.product_11 * value_35;
-        let sum_30: f32 = sum_29 + sway_m_dx_x_19 + sway_m_dx_x_20 + sway_m_dx_x_21 + sway_m_dx_x_22 + sway_m_dx_x_23;
+        let sway_m_dt_x_11: f32 = self.reach_m_x_11 * value_35;
+        let sum_43: f32 = sum_42 + sway_m_dt_x_7 + sway_m_dt_x_8 + sway_m_dt_x_9 + sway_m_dt_x_10 + sway_m_dt_x_11;
         let value_36: f32 = -(sine_12 * self.shift_dt_12);
-        let sway_m_dx_x_24: f32 = self.product_12 * value_36;
-        let sea_dt_x: f32 = sum_30 + sway_m_dx_x_24;
-        let sum_31: f32 = self.amplitude_m * (cosine * self.shift_dt) + self.amplitude_m_2 * (cosine_2 * self.shift_dt_2);
-        let sum_32: f32 = sum_31 + self.amplitude_m_3 * (cosine_3 * self.shift_dt_3) + self.amplitude_m_4 * (cosine_4 * self.shift_dt_4);
-        let sum_33: f32 = sum_32 + self.amplitude_m_5 * (cosine_5 * self.shift_dt_5) + self.amplitude_m_6 * (cosine_6 * self.shift_dt_6);
-        let sum_34: f32 = sum_33 + self.amplitude_m_7 * (cosine_7 * self.shift_dt_7) + self.amplitude_m_8 * (cosine_8 * self.shift_dt_8);
-        let sum_35: f32 = sum_34 + self.amplitude_m_9 * (cosine_9 * self.shift_dt_9) + self.amplitude_m_10 * (cosine_10 * self.shift_dt_10);
-        let sea_dt_y: f32 = sum_35 + self.amplitude_m_11 * (cosine_11 * self.shift_dt_11) + self.amplitude_m_12 * (cosine_12 * self.shift_dt_12);
-        let sway_m_dx_y_13: f32 = self.product_13 * value_25;
-        let sway_m_dx_y_14: f32 = self.product_14 * value_26;
-        let sway_m_dx_y_15: f32 = self.product_15 * value_27;
-        let sway_m_dx_y_16: f32 = self.product_16 * value_28;
-        let sway_m_dx_y_17: f32 = self.product_17 * value_29;
-        let sway_m_dx_y_18: f32 = self.product_18 * value_30;
-        let sum_36: f32 = sway_m_dx_y_13 + sway_m_dx_y_14 + sway_m_dx_y_15 + sway_m_dx_y_16 + sway_m_dx_y_17 + sway_m_dx_y_18;
-        let sway_m_dx_y_19: f32 = self.product_19 * value_31;
-        let sway_m_dx_y_20: f32 = self.product_20 * value_32;
-        let sway_m_dx_y_21: f32 = self.product_21 * value_33;
-        let sway_m_dx_y_22: f32 = self.product_22 * value_34;
-        let sway_m_dx_y_23: f32 = self.product_23 * value_35;
-        let sum_37: f32 = sum_36 + sway_m_dx_y_19 + sway_m_dx_y_20 + sway_m_dx_y_21 + sway_m_dx_y_22 + sway_m_dx_y_23;
-        let sway_m_dx_y_24: f32 = self.product_24 * value_36;
-        let sea_dt_z: f32 = sum_37 + sway_m_dx_y_24;
+        let sway_m_dt_x_12: f32 = self.reach_m_x_12 * value_36;
+        let sea_dt_x: f32 = sum_43 + sway_m_dt_x_12;
+        let sum_44: f32 = self.amplitude_m * (cosine * self.shift_dt) + self.amplitude_m_2 * (cosine_2 * self.shift_dt_2);
+        let sum_45: f32 = sum_44 + self.amplitude_m_3 * (cosine_3 * self.shift_dt_3) + self.amplitude_m_4 * (cosine_4 * self.shift_dt_4);
+        let sum_46: f32 = sum_45 + self.amplitude_m_5 * (cosine_5 * self.shift_dt_5) + self.amplitude_m_6 * (cosine_6 * self.shift_dt_6);
+        let sum_47: f32 = sum_46 + self.amplitude_m_7 * (cosine_7 * self.shift_dt_7) + self.amplitude_m_8 * (cosine_8 * self.shift_dt_8);
+        let sum_48: f32 = sum_47 + self.amplitude_m_9 * (cosine_9 * self.shift_dt_9) + self.amplitude_m_10 * (cosine_10 * self.shift_dt_10);
+        let sea_dt_y: f32 = sum_48 + self.amplitude_m_11 * (cosine_11 * self.shift_dt_11) + self.amplitude_m_12 * (cosine_12 * self.shift_dt_12);
+        let sway_m_dt_y: f32 = self.reach_m_y * value_25;
+        let sway_m_dt_y_2: f32 = self.reach_m_y_2 * value_26;
+        let sway_m_dt_y_3: f32 = self.reach_m_y_3 * value_27;
+        let sway_m_dt_y_4: f32 = self.reach_m_y_4 * value_28;
+        let sway_m_dt_y_5: f32 = self.reach_m_y_5 * value_29;
+        let sway_m_dt_y_6: f32 = self.reach_m_y_6 * value_30;
+        let sum_49: f32 = sway_m_dt_y + sway_m_dt_y_2 + sway_m_dt_y_3 + sway_m_dt_y_4 + sway_m_dt_y_5 + sway_m_dt_y_6;
+        let sway_m_dt_y_7: f32 = self.reach_m_y_7 * value_31;
+        let sway_m_dt_y_8: f32 = self.reach_m_y_8 * value_32;
+        let sway_m_dt_y_9: f32 = self.reach_m_y_9 * value_33;
+        let sway_m_dt_y_10: f32 = self.reach_m_y_10 * value_34;
+        let sway_m_dt_y_11: f32 = self.reach_m_y_11 * value_35;
+        let sum_50: f32 = sum_49 + sway_m_dt_y_7 + sway_m_dt_y_8 + sway_m_dt_y_9 + sway_m_dt_y_10 + sway_m_dt_y_11;
+        let sway_m_dt_y_12: f32 = self.reach_m_y_12 * value_36;
+        let sea_dt_z: f32 = sum_50 + sway_m_dt_y_12;
         SurfacePoint {
-            position: Vec3::new(sum_7, sum_4, sum_10),
+            position: Vec3::new(position_x, height, position_z),
             normal: Vec3::new(normal_x, normal_y, normal_z),
             velocity: Vec3::new(sea_dt_x, sea_dt_y, sea_dt_z),
         }
@@ -794,156 +992,220 @@ impl Surface {
 
     /// One damped Newton step towards the particle that is at `position`, and whether to take another.
     fn search(&self, position: Vec2, rest: Vec2, last_step: Vec2) -> (Vec2, bool) {
-        let phase: f32 = rest.x * self.phase_dx + rest.y * self.phase_dz + self.shift;
+        let product: f32 = rest.x * self.ratio_2;
+        let product_2: f32 = rest.y * self.ratio_2;
+        let sum: f32 = product * 0.071 + product_2 * 0.019;
+        let slow_sine_x: f32 = f32::sin(sum);
+        let sum_2: f32 = product * -0.023 + product_2 * 0.043 + 1.0;
+        let slow_sine_y: f32 = f32::sin(sum_2);
+        let wander_x: f32 = slow_sine_x + slow_sine_y;
+        let sum_3: f32 = rest.x * self.wave_vector_x + rest.y * self.wave_vector_y + wander_x * self.stray_x;
+        let phase: f32 = sum_3 + self.shift;
         let sine: f32 = f32::sin(phase);
-        let phase_2: f32 = rest.x * self.phase_dx_2 + rest.y * self.phase_dz_2 + self.shift_2;
+        let sum_4: f32 = product * 0.034 + product_2 * -0.067 + 2.0;
+        let slow_sine_z: f32 = f32::sin(sum_4);
+        let sum_5: f32 = product * -0.057 + product_2 * -0.031 + 3.0;
+        let slow_sine_w: f32 = f32::sin(sum_5);
+        let wander_y: f32 = slow_sine_z + slow_sine_w;
+        let sum_6: f32 = rest.x * self.wave_vector_x_2 + rest.y * self.wave_vector_y_2 + (wander_x * self.stray_x_2 + wander_y * self.stray_y);
+        let phase_2: f32 = sum_6 + self.shift_2;
         let sine_2: f32 = f32::sin(phase_2);
-        let phase_3: f32 = rest.x * self.phase_dx_3 + rest.y * self.phase_dz_3 + self.shift_3;
+        let sum_7: f32 = rest.x * self.wave_vector_x_3 + rest.y * self.wave_vector_y_3 + (wander_x * self.stray_x_3 + wander_y * self.stray_y_2);
+        let phase_3: f32 = sum_7 + self.shift_3;
         let sine_3: f32 = f32::sin(phase_3);
-        let phase_4: f32 = rest.x * self.phase_dx_4 + rest.y * self.phase_dz_4 + self.shift_4;
+        let sum_8: f32 = rest.x * self.wave_vector_x_4 + rest.y * self.wave_vector_y_4 + (wander_x * self.stray_x_4 + wander_y * self.stray_y_3);
+        let phase_4: f32 = sum_8 + self.shift_4;
         let sine_4: f32 = f32::sin(phase_4);
-        let phase_5: f32 = rest.x * self.phase_dx_5 + rest.y * self.phase_dz_5 + self.shift_5;
+        let sum_9: f32 = rest.x * self.wave_vector_x_5 + rest.y * self.wave_vector_y_5 + (wander_x * self.stray_x_5 + wander_y * self.stray_y_4);
+        let phase_5: f32 = sum_9 + self.shift_5;
         let sine_5: f32 = f32::sin(phase_5);
-        let phase_6: f32 = rest.x * self.phase_dx_6 + rest.y * self.phase_dz_6 + self.shift_6;
+        let sum_10: f32 = rest.x * self.wave_vector_x_6 + rest.y * self.wave_vector_y_6 + (wander_x * self.stray_x_6 + wander_y * self.stray_y_5);
+        let phase_6: f32 = sum_10 + self.shift_6;
         let sine_6: f32 = f32::sin(phase_6);
-        let phase_7: f32 = rest.x * self.phase_dx_7 + rest.y * self.phase_dz_7 + self.shift_7;
+        let sum_11: f32 = rest.x * self.wave_vector_x_7 + rest.y * self.wave_vector_y_7 + (wander_x * self.stray_x_7 + wander_y * self.stray_y_6);
+        let phase_7: f32 = sum_11 + self.shift_7;
         let sine_7: f32 = f32::sin(phase_7);
-        let phase_8: f32 = rest.x * self.phase_dx_8 + rest.y * self.phase_dz_8 + self.shift_8;
+        let sum_12: f32 = rest.x * self.wave_vector_x_8 + rest.y * self.wave_vector_y_8 + (wander_x * self.stray_x_8 + wander_y * self.stray_y_7);
+        let phase_8: f32 = sum_12 + self.shift_8;
         let sine_8: f32 = f32::sin(phase_8);
-        let phase_9: f32 = rest.x * self.phase_dx_9 + rest.y * self.phase_dz_9 + self.shift_9;
+        let sum_13: f32 = rest.x * self.wave_vector_x_9 + rest.y * self.wave_vector_y_9 + (wander_x * self.stray_x_9 + wander_y * self.stray_y_8);
+        let phase_9: f32 = sum_13 + self.shift_9;
         let sine_9: f32 = f32::sin(phase_9);
-        let phase_10: f32 = rest.x * self.phase_dx_10 + rest.y * self.phase_dz_10 + self.shift_10;
+        let sum_14: f32 = rest.x * self.wave_vector_x_10 + rest.y * self.wave_vector_y_10 + (wander_x * self.stray_x_10 + wander_y * self.stray_y_9);
+        let phase_10: f32 = sum_14 + self.shift_10;
         let sine_10: f32 = f32::sin(phase_10);
-        let phase_11: f32 = rest.x * self.phase_dx_11 + rest.y * self.phase_dz_11 + self.shift_11;
+        let sum_15: f32 = rest.x * self.wave_vector_x_11 + rest.y * self.wave_vector_y_11 + (wander_x * self.stray_x_11 + wander_y * self.stray_y_10);
+        let phase_11: f32 = sum_15 + self.shift_11;
         let sine_11: f32 = f32::sin(phase_11);
-        let phase_12: f32 = rest.x * self.phase_dx_12 + rest.y * self.phase_dz_12 + self.shift_12;
+        let sum_16: f32 = rest.x * self.wave_vector_x_12 + rest.y * self.wave_vector_y_12 + (wander_x * self.stray_x_12 + wander_y * self.stray_y_11);
+        let phase_12: f32 = sum_16 + self.shift_12;
         let sine_12: f32 = f32::sin(phase_12);
         let cosine: f32 = f32::cos(phase);
-        let sway_m_x: f32 = self.product * cosine;
+        let sway_m_x: f32 = self.reach_m_x * cosine;
         let cosine_2: f32 = f32::cos(phase_2);
-        let sway_m_x_2: f32 = self.product_2 * cosine_2;
+        let sway_m_x_2: f32 = self.reach_m_x_2 * cosine_2;
         let cosine_3: f32 = f32::cos(phase_3);
-        let sway_m_x_3: f32 = self.product_3 * cosine_3;
+        let sway_m_x_3: f32 = self.reach_m_x_3 * cosine_3;
         let cosine_4: f32 = f32::cos(phase_4);
-        let sway_m_x_4: f32 = self.product_4 * cosine_4;
+        let sway_m_x_4: f32 = self.reach_m_x_4 * cosine_4;
         let cosine_5: f32 = f32::cos(phase_5);
-        let sway_m_x_5: f32 = self.product_5 * cosine_5;
+        let sway_m_x_5: f32 = self.reach_m_x_5 * cosine_5;
         let cosine_6: f32 = f32::cos(phase_6);
-        let sway_m_x_6: f32 = self.product_6 * cosine_6;
-        let sum: f32 = sway_m_x + sway_m_x_2 + sway_m_x_3 + sway_m_x_4 + sway_m_x_5 + sway_m_x_6;
+        let sway_m_x_6: f32 = self.reach_m_x_6 * cosine_6;
+        let sum_17: f32 = sway_m_x + sway_m_x_2 + sway_m_x_3 + sway_m_x_4 + sway_m_x_5 + sway_m_x_6;
         let cosine_7: f32 = f32::cos(phase_7);
-        let sway_m_x_7: f32 = self.product_7 * cosine_7;
+        let sway_m_x_7: f32 = self.reach_m_x_7 * cosine_7;
         let cosine_8: f32 = f32::cos(phase_8);
-        let sway_m_x_8: f32 = self.product_8 * cosine_8;
+        let sway_m_x_8: f32 = self.reach_m_x_8 * cosine_8;
         let cosine_9: f32 = f32::cos(phase_9);
-        let sway_m_x_9: f32 = self.product_9 * cosine_9;
+        let sway_m_x_9: f32 = self.reach_m_x_9 * cosine_9;
         let cosine_10: f32 = f32::cos(phase_10);
-        let sway_m_x_10: f32 = self.product_10 * cosine_10;
+        let sway_m_x_10: f32 = self.reach_m_x_10 * cosine_10;
         let cosine_11: f32 = f32::cos(phase_11);
-        let sway_m_x_11: f32 = self.product_11 * cosine_11;
-        let sum_2: f32 = sum + sway_m_x_7 + sway_m_x_8 + sway_m_x_9 + sway_m_x_10 + sway_m_x_11;
+        let sway_m_x_11: f32 = self.reach_m_x_11 * cosine_11;
+        let sum_18: f32 = sum_17 + sway_m_x_7 + sway_m_x_8 + sway_m_x_9 + sway_m_x_10 + sway_m_x_11;
         let cosine_12: f32 = f32::cos(phase_12);
-        let sway_m_x_12: f32 = self.product_12 * cosine_12;
-        let sea_x: f32 = sum_2 + sway_m_x_12;
-        let sway_m_y: f32 = self.product_13 * cosine;
-        let sway_m_y_2: f32 = self.product_14 * cosine_2;
-        let sway_m_y_3: f32 = self.product_15 * cosine_3;
-        let sway_m_y_4: f32 = self.product_16 * cosine_4;
-        let sway_m_y_5: f32 = self.product_17 * cosine_5;
-        let sway_m_y_6: f32 = self.product_18 * cosine_6;
-        let sum_3: f32 = sway_m_y + sway_m_y_2 + sway_m_y_3 + sway_m_y_4 + sway_m_y_5 + sway_m_y_6;
-        let sway_m_y_7: f32 = self.product_19 * cosine_7;
-        let sway_m_y_8: f32 = self.product_20 * cosine_8;
-        let sway_m_y_9: f32 = self.product_21 * cosine_9;
-        let sway_m_y_10: f32 = self.product_22 * cosine_10;
-        let sway_m_y_11: f32 = self.product_23 * cosine_11;
-        let sum_4: f32 = sum_3 + sway_m_y_7 + sway_m_y_8 + sway_m_y_9 + sway_m_y_10 + sway_m_y_11;
-        let sway_m_y_12: f32 = self.product_24 * cosine_12;
-        let sea_z: f32 = sum_4 + sway_m_y_12;
-        let value: f32 = -(sine * self.phase_dx);
-        let sway_m_dx_y: f32 = self.product_13 * value;
-        let value_2: f32 = -(sine_2 * self.phase_dx_2);
-        let sway_m_dx_y_2: f32 = self.product_14 * value_2;
-        let value_3: f32 = -(sine_3 * self.phase_dx_3);
-        let sway_m_dx_y_3: f32 = self.product_15 * value_3;
-        let value_4: f32 = -(sine_4 * self.phase_dx_4);
-        let sway_m_dx_y_4: f32 = self.product_16 * value_4;
-        let value_5: f32 = -(sine_5 * self.phase_dx_5);
-        let sway_m_dx_y_5: f32 = self.product_17 * value_5;
-        let value_6: f32 = -(sine_6 * self.phase_dx_6);
-        let sway_m_dx_y_6: f32 = self.product_18 * value_6;
-        let sum_5: f32 = sway_m_dx_y + sway_m_dx_y_2 + sway_m_dx_y_3 + sway_m_dx_y_4 + sway_m_dx_y_5 + sway_m_dx_y_6;
-        let value_7: f32 = -(sine_7 * self.phase_dx_7);
-        let sway_m_dx_y_7: f32 = self.product_19 * value_7;
-        let value_8: f32 = -(sine_8 * self.phase_dx_8);
-        let sway_m_dx_y_8: f32 = self.product_20 * value_8;
-        let value_9: f32 = -(sine_9 * self.phase_dx_9);
-        let sway_m_dx_y_9: f32 = self.product_21 * value_9;
-        let value_10: f32 = -(sine_10 * self.phase_dx_10);
-        let sway_m_dx_y_10: f32 = self.product_22 * value_10;
-        let value_11: f32 = -(sine_11 * self.phase_dx_11);
-        let sway_m_dx_y_11: f32 = self.product_23 * value_11;
-        let sum_6: f32 = sum_5 + sway_m_dx_y_7 + sway_m_dx_y_8 + sway_m_dx_y_9 + sway_m_dx_y_10 + sway_m_dx_y_11;
-        let value_12: f32 = -(sine_12 * self.phase_dx_12);
-        let sway_m_dx_y_12: f32 = self.product_24 * value_12;
-        let sea_dx_z: f32 = sum_6 + sway_m_dx_y_12;
-        let value_13: f32 = -(sine * self.phase_dz);
-        let sway_m_dz_y: f32 = self.product_13 * value_13;
-        let value_14: f32 = -(sine_2 * self.phase_dz_2);
-        let sway_m_dz_y_2: f32 = self.product_14 * value_14;
-        let value_15: f32 = -(sine_3 * self.phase_dz_3);
-        let sway_m_dz_y_3: f32 = self.product_15 * value_15;
-        let value_16: f32 = -(sine_4 * self.phase_dz_4);
-        let sway_m_dz_y_4: f32 = self.product_16 * value_16;
-        let value_17: f32 = -(sine_5 * self.phase_dz_5);
-        let sway_m_dz_y_5: f32 = self.product_17 * value_17;
-        let value_18: f32 = -(sine_6 * self.phase_dz_6);
-        let sway_m_dz_y_6: f32 = self.product_18 * value_18;
-        let sum_7: f32 = sway_m_dz_y + sway_m_dz_y_2 + sway_m_dz_y_3 + sway_m_dz_y_4 + sway_m_dz_y_5 + sway_m_dz_y_6;
-        let value_19: f32 = -(sine_7 * self.phase_dz_7);
-        let sway_m_dz_y_7: f32 = self.product_19 * value_19;
-        let value_20: f32 = -(sine_8 * self.phase_dz_8);
-        let sway_m_dz_y_8: f32 = self.product_20 * value_20;
-        let value_21: f32 = -(sine_9 * self.phase_dz_9);
-        let sway_m_dz_y_9: f32 = self.product_21 * value_21;
-        let value_22: f32 = -(sine_10 * self.phase_dz_10);
-        let sway_m_dz_y_10: f32 = self.product_22 * value_22;
-        let value_23: f32 = -(sine_11 * self.phase_dz_11);
-        let sway_m_dz_y_11: f32 = self.product_23 * value_23;
-        let sum_8: f32 = sum_7 + sway_m_dz_y_7 + sway_m_dz_y_8 + sway_m_dz_y_9 + sway_m_dz_y_10 + sway_m_dz_y_11;
-        let value_24: f32 = -(sine_12 * self.phase_dz_12);
-        let sway_m_dz_y_12: f32 = self.product_24 * value_24;
-        let sea_dz_z: f32 = sum_8 + sway_m_dz_y_12;
-        let sway_m_dx_x: f32 = self.product * value;
-        let sway_m_dx_x_2: f32 = self.product_2 * value_2;
-        let sway_m_dx_x_3: f32 = self.product_3 * value_3;
-        let sway_m_dx_x_4: f32 = self.product_4 * value_4;
-        let sway_m_dx_x_5: f32 = self.product_5 * value_5;
-        let sway_m_dx_x_6: f32 = self.product_6 * value_6;
-        let sum_9: f32 = sway_m_dx_x + sway_m_dx_x_2 + sway_m_dx_x_3 + sway_m_dx_x_4 + sway_m_dx_x_5 + sway_m_dx_x_6;
-        let sway_m_dx_x_7: f32 = self.product_7 * value_7;
-        let sway_m_dx_x_8: f32 = self.product_8 * value_8;
-        let sway_m_dx_x_9: f32 = self.product_9 * value_9;
-        let sway_m_dx_x_10: f32 = self.product_10 * value_10;
-        let sway_m_dx_x_11: f32 = self.product_11 * value_11;
-        let sum_10: f32 = sum_9 + sway_m_dx_x_7 + sway_m_dx_x_8 + sway_m_dx_x_9 + sway_m_dx_x_10 + sway_m_dx_x_11;
-        let sway_m_dx_x_12: f32 = self.product_12 * value_12;
-        let sea_dx_x: f32 = sum_10 + sway_m_dx_x_12;
-        let sway_m_dz_x: f32 = self.product * value_13;
-        let sway_m_dz_x_2: f32 = self.product_2 * value_14;
-        let sway_m_dz_x_3: f32 = self.product_3 * value_15;
-        let sway_m_dz_x_4: f32 = self.product_4 * value_16;
-        let sway_m_dz_x_5: f32 = self.product_5 * value_17;
-        let sway_m_dz_x_6: f32 = self.product_6 * value_18;
-        let sum_11: f32 = sway_m_dz_x + sway_m_dz_x_2 + sway_m_dz_x_3 + sway_m_dz_x_4 + sway_m_dz_x_5 + sway_m_dz_x_6;
-        let sway_m_dz_x_7: f32 = self.product_7 * value_19;
-        let sway_m_dz_x_8: f32 = self.product_8 * value_20;
-        let sway_m_dz_x_9: f32 = self.product_9 * value_21;
-        let sway_m_dz_x_10: f32 = self.product_10 * value_22;
-        let sway_m_dz_x_11: f32 = self.product_11 * value_23;
-        let sum_12: f32 = sum_11 + sway_m_dz_x_7 + sway_m_dz_x_8 + sway_m_dz_x_9 + sway_m_dz_x_10 + sway_m_dz_x_11;
-        let sway_m_dz_x_12: f32 = self.product_12 * value_24;
-        let sea_dz_x: f32 = sum_12 + sway_m_dz_x_12;
+        let sway_m_x_12: f32 = self.reach_m_x_12 * cosine_12;
+        let sea_x: f32 = sum_18 + sway_m_x_12;
+        let sway_m_y: f32 = self.reach_m_y * cosine;
+        let sway_m_y_2: f32 = self.reach_m_y_2 * cosine_2;
+        let sway_m_y_3: f32 = self.reach_m_y_3 * cosine_3;
+        let sway_m_y_4: f32 = self.reach_m_y_4 * cosine_4;
+        let sway_m_y_5: f32 = self.reach_m_y_5 * cosine_5;
+        let sway_m_y_6: f32 = self.reach_m_y_6 * cosine_6;
+        let sum_19: f32 = sway_m_y + sway_m_y_2 + sway_m_y_3 + sway_m_y_4 + sway_m_y_5 + sway_m_y_6;
+        let sway_m_y_7: f32 = self.reach_m_y_7 * cosine_7;
+        let sway_m_y_8: f32 = self.reach_m_y_8 * cosine_8;
+        let sway_m_y_9: f32 = self.reach_m_y_9 * cosine_9;
+        let sway_m_y_10: f32 = self.reach_m_y_10 * cosine_10;
+        let sway_m_y_11: f32 = self.reach_m_y_11 * cosine_11;
+        let sum_20: f32 = sum_19 + sway_m_y_7 + sway_m_y_8 + sway_m_y_9 + sway_m_y_10 + sway_m_y_11;
+        let sway_m_y_12: f32 = self.reach_m_y_12 * cosine_12;
+        let sea_z: f32 = sum_20 + sway_m_y_12;
+        let cosine_13: f32 = f32::cos(sum);
+        let slow_sine_dz_x: f32 = cosine_13 * self.product_83;
+        let cosine_14: f32 = f32::cos(sum_2);
+        let slow_sine_dz_y: f32 = cosine_14 * self.product_84;
+        let wander_dz_x: f32 = slow_sine_dz_x + slow_sine_dz_y;
+        let phase_dz: f32 = self.wave_vector_y + wander_dz_x * self.stray_x;
+        let cosine_15: f32 = f32::cos(sum_4);
+        let slow_sine_dz_z: f32 = cosine_15 * self.product_85;
+        let cosine_16: f32 = f32::cos(sum_5);
+        let slow_sine_dz_w: f32 = cosine_16 * self.product_86;
+        let wander_dz_y: f32 = slow_sine_dz_z + slow_sine_dz_w;
+        let phase_dz_2: f32 = self.wave_vector_y_2 + (wander_dz_x * self.stray_x_2 + wander_dz_y * self.stray_y);
+        let phase_dz_3: f32 = self.wave_vector_y_3 + (wander_dz_x * self.stray_x_3 + wander_dz_y * self.stray_y_2);
+        let phase_dz_4: f32 = self.wave_vector_y_4 + (wander_dz_x * self.stray_x_4 + wander_dz_y * self.stray_y_3);
+        let phase_dz_5: f32 = self.wave_vector_y_5 + (wander_dz_x * self.stray_x_5 + wander_dz_y * self.stray_y_4);
+        let phase_dz_6: f32 = self.wave_vector_y_6 + (wander_dz_x * self.stray_x_6 + wander_dz_y * self.stray_y_5);
+        let phase_dz_7: f32 = self.wave_vector_y_7 + (wander_dz_x * self.stray_x_7 + wander_dz_y * self.stray_y_6);
+        let phase_dz_8: f32 = self.wave_vector_y_8 + (wander_dz_x * self.stray_x_8 + wander_dz_y * self.stray_y_7);
+        let phase_dz_9: f32 = self.wave_vector_y_9 + (wander_dz_x * self.stray_x_9 + wander_dz_y * self.stray_y_8);
+        let phase_dz_10: f32 = self.wave_vector_y_10 + (wander_dz_x * self.stray_x_10 + wander_dz_y * self.stray_y_9);
+        let phase_dz_11: f32 = self.wave_vector_y_11 + (wander_dz_x * self.stray_x_11 + wander_dz_y * self.stray_y_10);
+        let phase_dz_12: f32 = self.wave_vector_y_12 + (wander_dz_x * self.stray_x_12 + wander_dz_y * self.stray_y_11);
+        let slow_sine_dx_x: f32 = cosine_13 * self.product_87;
+        let slow_sine_dx_y: f32 = cosine_14 * self.product_88;
+        let wander_dx_x: f32 = slow_sine_dx_x + slow_sine_dx_y;
+        let phase_dx: f32 = self.wave_vector_x + wander_dx_x * self.stray_x;
+        let value: f32 = -(sine * phase_dx);
+        let sway_m_dx_y: f32 = self.reach_m_y * value;
+        let slow_sine_dx_z: f32 = cosine_15 * self.product_89;
+        let slow_sine_dx_w: f32 = cosine_16 * self.product_90;
+        let wander_dx_y: f32 = slow_sine_dx_z + slow_sine_dx_w;
+        let phase_dx_2: f32 = self.wave_vector_x_2 + (wander_dx_x * self.stray_x_2 + wander_dx_y * self.stray_y);
+        let value_2: f32 = -(sine_2 * phase_dx_2);
+        let sway_m_dx_y_2: f32 = self.reach_m_y_2 * value_2;
+        let phase_dx_3: f32 = self.wave_vector_x_3 + (wander_dx_x * self.stray_x_3 + wander_dx_y * self.stray_y_2);
+        let value_3: f32 = -(sine_3 * phase_dx_3);
+        let sway_m_dx_y_3: f32 = self.reach_m_y_3 * value_3;
+        let phase_dx_4: f32 = self.wave_vector_x_4 + (wander_dx_x * self.stray_x_4 + wander_dx_y * self.stray_y_3);
+        let value_4: f32 = -(sine_4 * phase_dx_4);
+        let sway_m_dx_y_4: f32 = self.reach_m_y_4 * value_4;
+        let phase_dx_5: f32 = self.wave_vector_x_5 + (wander_dx_x * self.stray_x_5 + wander_dx_y * self.stray_y_4);
+        let value_5: f32 = -(sine_5 * phase_dx_5);
+        let sway_m_dx_y_5: f32 = self.reach_m_y_5 * value_5;
+        let phase_dx_6: f32 = self.wave_vector_x_6 + (wander_dx_x * self.stray_x_6 + wander_dx_y * self.stray_y_5);
+        let value_6: f32 = -(sine_6 * phase_dx_6);
+        let sway_m_dx_y_6: f32 = self.reach_m_y_6 * value_6;
+        let sum_21: f32 = sway_m_dx_y + sway_m_dx_y_2 + sway_m_dx_y_3 + sway_m_dx_y_4 + sway_m_dx_y_5 + sway_m_dx_y_6;
+        let phase_dx_7: f32 = self.wave_vector_x_7 + (wander_dx_x * self.stray_x_7 + wander_dx_y * self.stray_y_6);
+        let value_7: f32 = -(sine_7 * phase_dx_7);
+        let sway_m_dx_y_7: f32 = self.reach_m_y_7 * value_7;
+        let phase_dx_8: f32 = self.wave_vector_x_8 + (wander_dx_x * self.stray_x_8 + wander_dx_y * self.stray_y_7);
+        let value_8: f32 = -(sine_8 * phase_dx_8);
+        let sway_m_dx_y_8: f32 = self.reach_m_y_8 * value_8;
+        let phase_dx_9: f32 = self.wave_vector_x_9 + (wander_dx_x * self.stray_x_9 + wander_dx_y * self.stray_y_8);
+        let value_9: f32 = -(sine_9 * phase_dx_9);
+        let sway_m_dx_y_9: f32 = self.reach_m_y_9 * value_9;
+        let phase_dx_10: f32 = self.wave_vector_x_10 + (wander_dx_x * self.stray_x_10 + wander_dx_y * self.stray_y_9);
+        let value_10: f32 = -(sine_10 * phase_dx_10);
+        let sway_m_dx_y_10: f32 = self.reach_m_y_10 * value_10;
+        let phase_dx_11: f32 = self.wave_vector_x_11 + (wander_dx_x * self.stray_x_11 + wander_dx_y * self.stray_y_10);
+        let value_11: f32 = -(sine_11 * phase_dx_11);
+        let sway_m_dx_y_11: f32 = self.reach_m_y_11 * value_11;
+        let sum_22: f32 = sum_21 + sway_m_dx_y_7 + sway_m_dx_y_8 + sway_m_dx_y_9 + sway_m_dx_y_10 + sway_m_dx_y_11;
+        let phase_dx_12: f32 = self.wave_vector_x_12 + (wander_dx_x * self.stray_x_12 + wander_dx_y * self.stray_y_11);
+        let value_12: f32 = -(sine_12 * phase_dx_12);
+        let sway_m_dx_y_12: f32 = self.reach_m_y_12 * value_12;
+        let sea_dx_z: f32 = sum_22 + sway_m_dx_y_12;
+        let value_13: f32 = -(sine * phase_dz);
+        let sway_m_dz_y: f32 = self.reach_m_y * value_13;
+        let value_14: f32 = -(sine_2 * phase_dz_2);
+        let sway_m_dz_y_2: f32 = self.reach_m_y_2 * value_14;
+        let value_15: f32 = -(sine_3 * phase_dz_3);
+        let sway_m_dz_y_3: f32 = self.reach_m_y_3 * value_15;
+        let value_16: f32 = -(sine_4 * phase_dz_4);
+        let sway_m_dz_y_4: f32 = self.reach_m_y_4 * value_16;
+        let value_17: f32 = -(sine_5 * phase_dz_5);
+        let sway_m_dz_y_5: f32 = self.reach_m_y_5 * value_17;
+        let value_18: f32 = -(sine_6 * phase_dz_6);
+        let sway_m_dz_y_6: f32 = self.reach_m_y_6 * value_18;
+        let sum_23: f32 = sway_m_dz_y + sway_m_dz_y_2 + sway_m_dz_y_3 + sway_m_dz_y_4 + sway_m_dz_y_5 + sway_m_dz_y_6;
+        let value_19: f32 = -(sine_7 * phase_dz_7);
+        let sway_m_dz_y_7: f32 = self.reach_m_y_7 * value_19;
+        let value_20: f32 = -(sine_8 * phase_dz_8);
+        let sway_m_dz_y_8: f32 = self.reach_m_y_8 * value_20;
+        let value_21: f32 = -(sine_9 * phase_dz_9);
+        let sway_m_dz_y_9: f32 = self.reach_m_y_9 * value_21;
+        let value_22: f32 = -(sine_10 * phase_dz_10);
+        let sway_m_dz_y_10: f32 = self.reach_m_y_10 * value_22;
+        let value_23: f32 = -(sine_11 * phase_dz_11);
+        let sway_m_dz_y_11: f32 = self.reach_m_y_11 * value_23;
+        let sum_24: f32 = sum_23 + sway_m_dz_y_7 + sway_m_dz_y_8 + sway_m_dz_y_9 + sway_m_dz_y_10 + sway_m_dz_y_11;
+        let value_24: f32 = -(sine_12 * phase_dz_12);
+        let sway_m_dz_y_12: f32 = self.reach_m_y_12 * value_24;
+        let sea_dz_z: f32 = sum_24 + sway_m_dz_y_12;
+        let sway_m_dx_x: f32 = self.reach_m_x * value;
+        let sway_m_dx_x_2: f32 = self.reach_m_x_2 * value_2;
+        let sway_m_dx_x_3: f32 = self.reach_m_x_3 * value_3;
+        let sway_m_dx_x_4: f32 = self.reach_m_x_4 * value_4;
+        let sway_m_dx_x_5: f32 = self.reach_m_x_5 * value_5;
+        let sway_m_dx_x_6: f32 = self.reach_m_x_6 * value_6;
+        let sum_25: f32 = sway_m_dx_x + sway_m_dx_x_2 + sway_m_dx_x_3 + sway_m_dx_x_4 + sway_m_dx_x_5 + sway_m_dx_x_6;
+        let sway_m_dx_x_7: f32 = self.reach_m_x_7 * value_7;
+        let sway_m_dx_x_8: f32 = self.reach_m_x_8 * value_8;
+        let sway_m_dx_x_9: f32 = self.reach_m_x_9 * value_9;
+        let sway_m_dx_x_10: f32 = self.reach_m_x_10 * value_10;
+        let sway_m_dx_x_11: f32 = self.reach_m_x_11 * value_11;
+        let sum_26: f32 = sum_25 + sway_m_dx_x_7 + sway_m_dx_x_8 + sway_m_dx_x_9 + sway_m_dx_x_10 + sway_m_dx_x_11;
+        let sway_m_dx_x_12: f32 = self.reach_m_x_12 * value_12;
+        let sea_dx_x: f32 = sum_26 + sway_m_dx_x_12;
+        let sway_m_dz_x: f32 = self.reach_m_x * value_13;
+        let sway_m_dz_x_2: f32 = self.reach_m_x_2 * value_14;
+        let sway_m_dz_x_3: f32 = self.reach_m_x_3 * value_15;
+        let sway_m_dz_x_4: f32 = self.reach_m_x_4 * value_16;
+        let sway_m_dz_x_5: f32 = self.reach_m_x_5 * value_17;
+        let sway_m_dz_x_6: f32 = self.reach_m_x_6 * value_18;
+        let sum_27: f32 = sway_m_dz_x + sway_m_dz_x_2 + sway_m_dz_x_3 + sway_m_dz_x_4 + sway_m_dz_x_5 + sway_m_dz_x_6;
+        let sway_m_dz_x_7: f32 = self.reach_m_x_7 * value_19;
+        let sway_m_dz_x_8: f32 = self.reach_m_x_8 * value_20;
+        let sway_m_dz_x_9: f32 = self.reach_m_x_9 * value_21;
+        let sway_m_dz_x_10: f32 = self.reach_m_x_10 * value_22;
+        let sway_m_dz_x_11: f32 = self.reach_m_x_11 * value_23;
+        let sum_28: f32 = sum_27 + sway_m_dz_x_7 + sway_m_dz_x_8 + sway_m_dz_x_9 + sway_m_dz_x_10 + sway_m_dz_x_11;
+        let sway_m_dz_x_12: f32 = self.reach_m_x_12 * value_24;
+        let sea_dz_x: f32 = sum_28 + sway_m_dz_x_12;
         let miss_z: f32 = rest.y - position.y + sea_z;
         let stretch_z: f32 = sea_dz_z + 1.0;
         let miss_x: f32 = rest.x - position.x + sea_x;
@@ -952,18 +1214,17 @@ impl Surface {
         let way_z: f32 = sea_dx_z * miss_x - stretch_x * miss_z;
         let way: f32 = f32::abs(way_x) + f32::abs(way_z);
         let test: bool = way < 1e25;
-        let area: f32 = stretch_x * stretch_z - sea_dz_x * sea_dx_z;
         let last: f32 = f32::abs(last_step.x) + f32::abs(last_step.y);
         let growth: f32 = if way_x * last_step.x + way_z * last_step.y < 0.0 { 0.5 } else { 1.5 };
         let chosen: f32 = if 0.0 < last { last * growth } else { (f32::abs(miss_x) + f32::abs(miss_z)) * 2.0 };
         let tolerance: f32 = (f32::abs(position.x) + f32::abs(position.y)) * 5e-7 + 0.001;
         let reach: f32 = f32::max(chosen, tolerance);
-        let limited: f32 = f32::max(f32::max(f32::abs(area) * reach, way), 1e-25);
-        let share: f32 = if f32::abs(limited) < 1e-30 { 0.0 } else { reach / limited };
-        let chosen_2: f32 = if test { way_x * share } else { 0.0 };
-        let chosen_3: f32 = if test { way_z * share } else { 0.0 };
+        let area: f32 = stretch_x * stretch_z - sea_dz_x * sea_dx_z;
+        let share: f32 = reach / f32::max(f32::max(f32::abs(area) * reach, way), 1e-25);
+        let step_x: f32 = if test { way_x * share } else { 0.0 };
+        let step_z: f32 = if test { way_z * share } else { 0.0 };
         let test_2: bool = tolerance * area < way;
-        (Vec2::new(chosen_2, chosen_3), test_2)
+        (Vec2::new(step_x, step_z), test_2)
     }
 }
 
@@ -1021,95 +1282,106 @@ pub const TEXTURES: &[Texture] = &[
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
+    pub sea_ratio: f32,
+    pub _padding_4: [f32; 3],
     pub sea_table: [[f32; 4]; 12],
     pub sea_table_2: [[f32; 4]; 12],
-    pub deep_color: [f32; 3],
-    pub _padding_396: [f32; 1],
     pub sea_table_3: [[f32; 4]; 12],
+    pub deep_color: [f32; 3],
+    pub _padding_604: [f32; 1],
+    pub sea_sum: [f32; 4],
+    pub sea_sum_2: [f32; 4],
     pub ripples_phase: [f32; 2],
     pub ripples_phase_2: [f32; 2],
     pub ripples_product: f32,
-    pub _padding_612: [f32; 1],
+    pub _padding_660: [f32; 1],
     pub ripples_phase_3: [f32; 2],
     pub ripples_product_2: f32,
-    pub _padding_628: [f32; 1],
+    pub _padding_676: [f32; 1],
     pub ripples_phase_4: [f32; 2],
     pub ripples_product_3: f32,
     pub ripples_product_4: f32,
     pub bed_phase: [f32; 2],
     pub bed_phase_2: [f32; 2],
+    pub bed_phase_3: [f32; 2],
     pub caustics: f32,
-    pub _padding_668: [f32; 1],
-    pub body_result: [f32; 3],
+    pub _padding_724: [f32; 3],
+    pub body_ratio: [f32; 3],
     pub slope_variance: f32,
     pub sea_result: f32,
     pub sea_result_2: f32,
     pub glitter_phase: f32,
-    pub _padding_700: [f32; 1],
-    pub foamy_phase: [f32; 2],
-    pub surf_result: f32,
+    pub surf_ratio: f32,
     pub surf_phase: f32,
     pub surf_product: f32,
-    pub _padding_724: [f32; 3],
+    pub foamy_phase: [f32; 2],
 }
 
 // The build stops if Rust and the shader would disagree.
 const _: () = {
-    assert!(core::mem::size_of::<Frame>() == 736);
-    assert!(core::mem::offset_of!(Frame, sea_table) == 0);
-    assert!(core::mem::offset_of!(Frame, sea_table_2) == 192);
-    assert!(core::mem::offset_of!(Frame, deep_color) == 384);
+    assert!(core::mem::size_of::<Frame>() == 784);
+    assert!(core::mem::offset_of!(Frame, sea_ratio) == 0);
+    assert!(core::mem::offset_of!(Frame, sea_table) == 16);
+    assert!(core::mem::offset_of!(Frame, sea_table_2) == 208);
     assert!(core::mem::offset_of!(Frame, sea_table_3) == 400);
-    assert!(core::mem::offset_of!(Frame, ripples_phase) == 592);
-    assert!(core::mem::offset_of!(Frame, ripples_phase_2) == 600);
-    assert!(core::mem::offset_of!(Frame, ripples_product) == 608);
-    assert!(core::mem::offset_of!(Frame, ripples_phase_3) == 616);
-    assert!(core::mem::offset_of!(Frame, ripples_product_2) == 624);
-    assert!(core::mem::offset_of!(Frame, ripples_phase_4) == 632);
-    assert!(core::mem::offset_of!(Frame, ripples_product_3) == 640);
-    assert!(core::mem::offset_of!(Frame, ripples_product_4) == 644);
-    assert!(core::mem::offset_of!(Frame, bed_phase) == 648);
-    assert!(core::mem::offset_of!(Frame, bed_phase_2) == 656);
-    assert!(core::mem::offset_of!(Frame, caustics) == 664);
-    assert!(core::mem::offset_of!(Frame, body_result) == 672);
-    assert!(core::mem::offset_of!(Frame, slope_variance) == 684);
-    assert!(core::mem::offset_of!(Frame, sea_result) == 688);
-    assert!(core::mem::offset_of!(Frame, sea_result_2) == 692);
-    assert!(core::mem::offset_of!(Frame, glitter_phase) == 696);
-    assert!(core::mem::offset_of!(Frame, foamy_phase) == 704);
-    assert!(core::mem::offset_of!(Frame, surf_result) == 712);
-    assert!(core::mem::offset_of!(Frame, surf_phase) == 716);
-    assert!(core::mem::offset_of!(Frame, surf_product) == 720);
+    assert!(core::mem::offset_of!(Frame, deep_color) == 592);
+    assert!(core::mem::offset_of!(Frame, sea_sum) == 608);
+    assert!(core::mem::offset_of!(Frame, sea_sum_2) == 624);
+    assert!(core::mem::offset_of!(Frame, ripples_phase) == 640);
+    assert!(core::mem::offset_of!(Frame, ripples_phase_2) == 648);
+    assert!(core::mem::offset_of!(Frame, ripples_product) == 656);
+    assert!(core::mem::offset_of!(Frame, ripples_phase_3) == 664);
+    assert!(core::mem::offset_of!(Frame, ripples_product_2) == 672);
+    assert!(core::mem::offset_of!(Frame, ripples_phase_4) == 680);
+    assert!(core::mem::offset_of!(Frame, ripples_product_3) == 688);
+    assert!(core::mem::offset_of!(Frame, ripples_product_4) == 692);
+    assert!(core::mem::offset_of!(Frame, bed_phase) == 696);
+    assert!(core::mem::offset_of!(Frame, bed_phase_2) == 704);
+    assert!(core::mem::offset_of!(Frame, bed_phase_3) == 712);
+    assert!(core::mem::offset_of!(Frame, caustics) == 720);
+    assert!(core::mem::offset_of!(Frame, body_ratio) == 736);
+    assert!(core::mem::offset_of!(Frame, slope_variance) == 748);
+    assert!(core::mem::offset_of!(Frame, sea_result) == 752);
+    assert!(core::mem::offset_of!(Frame, sea_result_2) == 756);
+    assert!(core::mem::offset_of!(Frame, glitter_phase) == 760);
+    assert!(core::mem::offset_of!(Frame, surf_ratio) == 764);
+    assert!(core::mem::offset_of!(Frame, surf_phase) == 768);
+    assert!(core::mem::offset_of!(Frame, surf_product) == 772);
+    assert!(core::mem::offset_of!(Frame, foamy_phase) == 776);
 };
 
 impl Frame {
     /// The contents of its uniform buffer.
-    pub fn to_bytes(&self) -> [u8; 736] {
-        let mut bytes = [0; 736];
-        self.sea_table.write_to(&mut bytes[0..]);
-        self.sea_table_2.write_to(&mut bytes[192..]);
-        self.deep_color.write_to(&mut bytes[384..]);
+    pub fn to_bytes(&self) -> [u8; 784] {
+        let mut bytes = [0; 784];
+        self.sea_ratio.write_to(&mut bytes[0..]);
+        self.sea_table.write_to(&mut bytes[16..]);
+        self.sea_table_2.write_to(&mut bytes[208..]);
         self.sea_table_3.write_to(&mut bytes[400..]);
-        self.ripples_phase.write_to(&mut bytes[592..]);
-        self.ripples_phase_2.write_to(&mut bytes[600..]);
-        self.ripples_product.write_to(&mut bytes[608..]);
-        self.ripples_phase_3.write_to(&mut bytes[616..]);
-        self.ripples_product_2.write_to(&mut bytes[624..]);
-        self.ripples_phase_4.write_to(&mut bytes[632..]);
-        self.ripples_product_3.write_to(&mut bytes[640..]);
-        self.ripples_product_4.write_to(&mut bytes[644..]);
-        self.bed_phase.write_to(&mut bytes[648..]);
-        self.bed_phase_2.write_to(&mut bytes[656..]);
-        self.caustics.write_to(&mut bytes[664..]);
-        self.body_result.write_to(&mut bytes[672..]);
-        self.slope_variance.write_to(&mut bytes[684..]);
-        self.sea_result.write_to(&mut bytes[688..]);
-        self.sea_result_2.write_to(&mut bytes[692..]);
-        self.glitter_phase.write_to(&mut bytes[696..]);
-        self.foamy_phase.write_to(&mut bytes[704..]);
-        self.surf_result.write_to(&mut bytes[712..]);
-        self.surf_phase.write_to(&mut bytes[716..]);
-        self.surf_product.write_to(&mut bytes[720..]);
+        self.deep_color.write_to(&mut bytes[592..]);
+        self.sea_sum.write_to(&mut bytes[608..]);
+        self.sea_sum_2.write_to(&mut bytes[624..]);
+        self.ripples_phase.write_to(&mut bytes[640..]);
+        self.ripples_phase_2.write_to(&mut bytes[648..]);
+        self.ripples_product.write_to(&mut bytes[656..]);
+        self.ripples_phase_3.write_to(&mut bytes[664..]);
+        self.ripples_product_2.write_to(&mut bytes[672..]);
+        self.ripples_phase_4.write_to(&mut bytes[680..]);
+        self.ripples_product_3.write_to(&mut bytes[688..]);
+        self.ripples_product_4.write_to(&mut bytes[692..]);
+        self.bed_phase.write_to(&mut bytes[696..]);
+        self.bed_phase_2.write_to(&mut bytes[704..]);
+        self.bed_phase_3.write_to(&mut bytes[712..]);
+        self.caustics.write_to(&mut bytes[720..]);
+        self.body_ratio.write_to(&mut bytes[736..]);
+        self.slope_variance.write_to(&mut bytes[748..]);
+        self.sea_result.write_to(&mut bytes[752..]);
+        self.sea_result_2.write_to(&mut bytes[756..]);
+        self.glitter_phase.write_to(&mut bytes[760..]);
+        self.surf_ratio.write_to(&mut bytes[764..]);
+        self.surf_phase.write_to(&mut bytes[768..]);
+        self.surf_product.write_to(&mut bytes[772..]);
+        self.foamy_phase.write_to(&mut bytes[776..]);
         bytes
     }
 }
@@ -1121,373 +1393,413 @@ impl Frame {
         let ratio: f64 = limited * limited / 9.81;
         let limited_2: f64 = f64::max(if f64::abs(ratio) < 1e-30 { 0.0 } else { 9000.0 / ratio }, 0.0);
         let limited_3: f64 = f64::min(limited_2, 23000.0);
-        let value: f64 = f64::exp(-0.3333333333333333 * f64::ln(f64::max(f64::max(limited_3, 1.0), 1e-30)));
-        let product: f64 = (if f64::abs(limited) < 1e-30 { 0.0 } else { 215.82000000000002 / limited }) * value;
+        let product: f64 = 215.82000000000002 / limited * f64::exp(-0.3333333333333333 * f64::ln(f64::max(limited_3, 1.0)));
+        let product_2: f64 = product * product;
+        let ratio_2: f64 = product_2 / 9.81;
         let limited_4: f64 = f64::max(if f64::abs(product) < 1e-30 { 0.0 } else { 6.635297811350172 / product }, 1.5);
-        let value_2: f64 = f64::ln(f64::max(f64::min(limited_4, 40.0) / 0.76, 1e-30));
-        let product_2: f64 = 0.76 * f64::exp(f64::min(value_2 * 0.03359502555886168 * 0.420157015335317, 88.0));
-        let value_3: f64 = f64::ln(f64::max(product_2, 1e-30));
-        let product_3: f64 = (product_2 - 1.0) * (if product_2 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_4: f64 = f64::exp(f64::min(-0.5 * (product_3 * product_3), 88.0)) * 1.1939224684724346;
-        let limited_5: f64 = f64::min(product_4 - 1.25 * f64::exp(-4.0 * value_3), 88.0);
-        let product_5: f64 = f64::exp(-5.0 * value_3) * f64::exp(limited_5) * (product_2 * 0.440314030670634);
-        let product_6: f64 = 0.76 * f64::exp(f64::min(value_2 * 0.11485465781643396 * 0.4689127946898604, 88.0));
-        let value_4: f64 = f64::ln(f64::max(product_6, 1e-30));
-        let product_7: f64 = (product_6 - 1.0) * (if product_6 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_8: f64 = f64::exp(f64::min(-0.5 * (product_7 * product_7), 88.0)) * 1.1939224684724346;
-        let limited_6: f64 = f64::min(product_8 - 1.25 * f64::exp(-4.0 * value_4), 88.0);
-        let product_9: f64 = f64::exp(-5.0 * value_4) * f64::exp(limited_6) * (product_6 * 0.5378255893797208);
-        let product_10: f64 = 0.76 * f64::exp(f64::min(value_2 * 0.18916075379568173 * 0.513496452277409, 88.0));
-        let value_5: f64 = f64::ln(f64::max(product_10, 1e-30));
-        let product_11: f64 = (product_10 - 1.0) * (if product_10 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_12: f64 = f64::exp(f64::min(-0.5 * (product_11 * product_11), 88.0)) * 1.1939224684724346;
-        let limited_7: f64 = f64::min(product_12 - 1.25 * f64::exp(-4.0 * value_5), 88.0);
-        let product_13: f64 = f64::exp(-5.0 * value_5) * f64::exp(limited_7) * (product_10 * 0.6269929045548182);
-        let product_14: f64 = 0.76 * f64::exp(f64::min(value_2 * 0.2823567559319448 * 0.569414053559167, 88.0));
-        let value_6: f64 = f64::ln(f64::max(product_14, 1e-30));
-        let product_15: f64 = (product_14 - 1.0) * (if product_14 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_16: f64 = f64::exp(f64::min(-0.5 * (product_15 * product_15), 88.0)) * 1.1939224684724346;
-        let limited_8: f64 = f64::min(product_16 - 1.25 * f64::exp(-4.0 * value_6), 88.0);
-        let product_17: f64 = f64::exp(-5.0 * value_6) * f64::exp(limited_8) * (product_14 * 0.7388281071183338);
-        let product_18: f64 = 0.76 * f64::exp(f64::min(value_2 * 0.3518188754100862 * 0.6110913252460517, 88.0));
-        let value_7: f64 = f64::ln(f64::max(product_18, 1e-30));
-        let product_19: f64 = (product_18 - 1.0) * (if product_18 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_20: f64 = f64::exp(f64::min(-0.5 * (product_19 * product_19), 88.0)) * 1.1939224684724346;
-        let limited_9: f64 = f64::min(product_20 - 1.25 * f64::exp(-4.0 * value_7), 88.0);
-        let product_21: f64 = f64::exp(-5.0 * value_7) * f64::exp(limited_9) * (product_18 * 0.8221826504921035);
-        let product_22: f64 = 0.76 * f64::exp(f64::min(value_2 * 0.45463340199893193 * 0.6727800411993592, 88.0));
-        let value_8: f64 = f64::ln(f64::max(product_22, 1e-30));
-        let product_23: f64 = (product_22 - 1.0) * (if product_22 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_24: f64 = f64::exp(f64::min(-0.5 * (product_23 * product_23), 88.0)) * 1.1939224684724346;
-        let limited_10: f64 = f64::min(product_24 - 1.25 * f64::exp(-4.0 * value_8), 88.0);
-        let product_25: f64 = f64::exp(-5.0 * value_8) * f64::exp(limited_10) * (product_22 * 0.9455600823987184);
-        let sum: f64 = product_5 + product_9 + product_13 + product_17 + product_21 + product_25;
-        let product_26: f64 = 0.76 * f64::exp(f64::min(value_2 * 0.520697337300679 * 0.7124184023804074, 88.0));
-        let value_9: f64 = f64::ln(f64::max(product_26, 1e-30));
-        let product_27: f64 = (product_26 - 1.0) * (if product_26 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_28: f64 = f64::exp(f64::min(-0.5 * (product_27 * product_27), 88.0)) * 1.1939224684724346;
-        let limited_11: f64 = f64::min(product_28 - 1.25 * f64::exp(-4.0 * value_9), 88.0);
-        let product_29: f64 = f64::exp(-5.0 * value_9) * f64::exp(limited_11) * (product_26 * 1.024836804760815);
-        let product_30: f64 = 0.76 * f64::exp(f64::min(value_2 * 0.6473373006790265 * 0.7884023804074158, 88.0));
-        let value_10: f64 = f64::ln(f64::max(product_30, 1e-30));
-        let product_31: f64 = (product_30 - 1.0) * (if product_30 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_32: f64 = f64::exp(f64::min(-0.5 * (product_31 * product_31), 88.0)) * 1.1939224684724346;
-        let limited_12: f64 = f64::min(product_32 - 1.25 * f64::exp(-4.0 * value_10), 88.0);
-        let product_33: f64 = f64::exp(-5.0 * value_10) * f64::exp(limited_12) * (product_30 * 1.1768047608148318);
-        let product_34: f64 = 0.76 * f64::exp(f64::min(value_2 * 0.6959967956054016 * 0.817598077363241, 88.0));
-        let value_11: f64 = f64::ln(f64::max(product_34, 1e-30));
-        let product_35: f64 = (product_34 - 1.0) * (if product_34 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_36: f64 = f64::exp(f64::min(-0.5 * (product_35 * product_35), 88.0)) * 1.1939224684724346;
-        let limited_13: f64 = f64::min(product_36 - 1.25 * f64::exp(-4.0 * value_11), 88.0);
-        let product_37: f64 = f64::exp(-5.0 * value_11) * f64::exp(limited_13) * (product_34 * 1.235196154726482);
-        let product_38: f64 = 0.76 * f64::exp(f64::min(value_2 * 0.8148012512397954 * 0.8888807507438772, 88.0));
-        let value_12: f64 = f64::ln(f64::max(product_38, 1e-30));
-        let product_39: f64 = (product_38 - 1.0) * (if product_38 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_40: f64 = f64::exp(f64::min(-0.5 * (product_39 * product_39), 88.0)) * 1.1939224684724346;
-        let limited_14: f64 = f64::min(product_40 - 1.25 * f64::exp(-4.0 * value_12), 88.0);
-        let product_41: f64 = f64::exp(-5.0 * value_12) * f64::exp(limited_14) * (product_38 * 1.3777615014877544);
-        let product_42: f64 = 0.76 * f64::exp(f64::min(value_2 * 0.8654810406652933 * 0.919288624399176, 88.0));
-        let value_13: f64 = f64::ln(f64::max(product_42, 1e-30));
-        let product_43: f64 = (product_42 - 1.0) * (if product_42 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_44: f64 = f64::exp(f64::min(-0.5 * (product_43 * product_43), 88.0)) * 1.1939224684724346;
-        let limited_15: f64 = f64::min(product_44 - 1.25 * f64::exp(-4.0 * value_13), 88.0);
-        let product_45: f64 = f64::exp(-5.0 * value_13) * f64::exp(limited_15) * (product_42 * 1.4385772487983521);
-        let sum_2: f64 = sum + product_29 + product_33 + product_37 + product_41 + product_45;
-        let product_46: f64 = 0.76 * f64::exp(f64::min(value_2 * 0.9509575036240175 * 0.9705745021744105, 88.0));
-        let value_14: f64 = f64::ln(f64::max(product_46, 1e-30));
-        let product_47: f64 = (product_46 - 1.0) * (if product_46 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_48: f64 = f64::exp(f64::min(-0.5 * (product_47 * product_47), 88.0)) * 1.1939224684724346;
-        let limited_16: f64 = f64::min(product_48 - 1.25 * f64::exp(-4.0 * value_14), 88.0);
-        let product_49: f64 = f64::exp(-5.0 * value_14) * f64::exp(limited_16) * (product_46 * 1.5411490043488212);
-        let sum_3: f64 = sum_2 + product_49;
-        let ratio_2: f64 = 0.0016 * f64::sqrt(f64::max(limited_3, 0.0)) * ratio / 4.0;
-        let chosen: f64 = if f64::abs(sum_3) < 1e-30 { 0.0 } else { ratio_2 * ratio_2 / sum_3 };
-        let root: f64 = f64::sqrt(f64::max(2.0 * product_5 * chosen, 0.0));
-        let product_50: f64 = product_2 * product;
-        let ratio_3: f64 = product_50 * product_50 / 9.81;
-        let product_51: f64 = product_6 * product;
+        let value: f64 = f64::ln(f64::max(f64::min(limited_4, 40.0) / 0.76, 1e-30));
+        let product_3: f64 = 0.76 * f64::exp(f64::min(value * 0.03359502555886168 * 0.420157015335317, 88.0));
+        let value_2: f64 = f64::ln(f64::max(product_3, 1e-30));
+        let product_4: f64 = (product_3 - 1.0) * (if product_3 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_5: f64 = f64::exp(f64::min(-0.5 * (product_4 * product_4), 88.0)) * 1.1939224684724346;
+        let limited_5: f64 = f64::min(product_5 - 1.25 * f64::exp(-4.0 * value_2), 88.0);
+        let product_6: f64 = f64::exp(-5.0 * value_2) * f64::exp(limited_5) * (product_3 * 0.440314030670634);
+        let product_7: f64 = 0.76 * f64::exp(f64::min(value * 0.11485465781643396 * 0.4689127946898604, 88.0));
+        let value_3: f64 = f64::ln(f64::max(product_7, 1e-30));
+        let product_8: f64 = (product_7 - 1.0) * (if product_7 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_9: f64 = f64::exp(f64::min(-0.5 * (product_8 * product_8), 88.0)) * 1.1939224684724346;
+        let limited_6: f64 = f64::min(product_9 - 1.25 * f64::exp(-4.0 * value_3), 88.0);
+        let product_10: f64 = f64::exp(-5.0 * value_3) * f64::exp(limited_6) * (product_7 * 0.5378255893797208);
+        let product_11: f64 = 0.76 * f64::exp(f64::min(value * 0.18916075379568173 * 0.513496452277409, 88.0));
+        let value_4: f64 = f64::ln(f64::max(product_11, 1e-30));
+        let product_12: f64 = (product_11 - 1.0) * (if product_11 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_13: f64 = f64::exp(f64::min(-0.5 * (product_12 * product_12), 88.0)) * 1.1939224684724346;
+        let limited_7: f64 = f64::min(product_13 - 1.25 * f64::exp(-4.0 * value_4), 88.0);
+        let product_14: f64 = f64::exp(-5.0 * value_4) * f64::exp(limited_7) * (product_11 * 0.6269929045548182);
+        let product_15: f64 = 0.76 * f64::exp(f64::min(value * 0.2823567559319448 * 0.569414053559167, 88.0));
+        let value_5: f64 = f64::ln(f64::max(product_15, 1e-30));
+        let product_16: f64 = (product_15 - 1.0) * (if product_15 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_17: f64 = f64::exp(f64::min(-0.5 * (product_16 * product_16), 88.0)) * 1.1939224684724346;
+        let limited_8: f64 = f64::min(product_17 - 1.25 * f64::exp(-4.0 * value_5), 88.0);
+        let product_18: f64 = f64::exp(-5.0 * value_5) * f64::exp(limited_8) * (product_15 * 0.7388281071183338);
+        let product_19: f64 = 0.76 * f64::exp(f64::min(value * 0.3518188754100862 * 0.6110913252460517, 88.0));
+        let value_6: f64 = f64::ln(f64::max(product_19, 1e-30));
+        let product_20: f64 = (product_19 - 1.0) * (if product_19 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_21: f64 = f64::exp(f64::min(-0.5 * (product_20 * product_20), 88.0)) * 1.1939224684724346;
+        let limited_9: f64 = f64::min(product_21 - 1.25 * f64::exp(-4.0 * value_6), 88.0);
+        let product_22: f64 = f64::exp(-5.0 * value_6) * f64::exp(limited_9) * (product_19 * 0.8221826504921035);
+        let product_23: f64 = 0.76 * f64::exp(f64::min(value * 0.45463340199893193 * 0.6727800411993592, 88.0));
+        let value_7: f64 = f64::ln(f64::max(product_23, 1e-30));
+        let product_24: f64 = (product_23 - 1.0) * (if product_23 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_25: f64 = f64::exp(f64::min(-0.5 * (product_24 * product_24), 88.0)) * 1.1939224684724346;
+        let limited_10: f64 = f64::min(product_25 - 1.25 * f64::exp(-4.0 * value_7), 88.0);
+        let product_26: f64 = f64::exp(-5.0 * value_7) * f64::exp(limited_10) * (product_23 * 0.9455600823987184);
+        let sum: f64 = product_6 + product_10 + product_14 + product_18 + product_22 + product_26;
+        let product_27: f64 = 0.76 * f64::exp(f64::min(value * 0.520697337300679 * 0.7124184023804074, 88.0));
+        let value_8: f64 = f64::ln(f64::max(product_27, 1e-30));
+        let product_28: f64 = (product_27 - 1.0) * (if product_27 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_29: f64 = f64::exp(f64::min(-0.5 * (product_28 * product_28), 88.0)) * 1.1939224684724346;
+        let limited_11: f64 = f64::min(product_29 - 1.25 * f64::exp(-4.0 * value_8), 88.0);
+        let product_30: f64 = f64::exp(-5.0 * value_8) * f64::exp(limited_11) * (product_27 * 1.024836804760815);
+        let product_31: f64 = 0.76 * f64::exp(f64::min(value * 0.6473373006790265 * 0.7884023804074158, 88.0));
+        let value_9: f64 = f64::ln(f64::max(product_31, 1e-30));
+        let product_32: f64 = (product_31 - 1.0) * (if product_31 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_33: f64 = f64::exp(f64::min(-0.5 * (product_32 * product_32), 88.0)) * 1.1939224684724346;
+        let limited_12: f64 = f64::min(product_33 - 1.25 * f64::exp(-4.0 * value_9), 88.0);
+        let product_34: f64 = f64::exp(-5.0 * value_9) * f64::exp(limited_12) * (product_31 * 1.1768047608148318);
+        let product_35: f64 = 0.76 * f64::exp(f64::min(value * 0.6959967956054016 * 0.817598077363241, 88.0));
+        let value_10: f64 = f64::ln(f64::max(product_35, 1e-30));
+        let product_36: f64 = (product_35 - 1.0) * (if product_35 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_37: f64 = f64::exp(f64::min(-0.5 * (product_36 * product_36), 88.0)) * 1.1939224684724346;
+        let limited_13: f64 = f64::min(product_37 - 1.25 * f64::exp(-4.0 * value_10), 88.0);
+        let product_38: f64 = f64::exp(-5.0 * value_10) * f64::exp(limited_13) * (product_35 * 1.235196154726482);
+        let product_39: f64 = 0.76 * f64::exp(f64::min(value * 0.8148012512397954 * 0.8888807507438772, 88.0));
+        let value_11: f64 = f64::ln(f64::max(product_39, 1e-30));
+        let product_40: f64 = (product_39 - 1.0) * (if product_39 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_41: f64 = f64::exp(f64::min(-0.5 * (product_40 * product_40), 88.0)) * 1.1939224684724346;
+        let limited_14: f64 = f64::min(product_41 - 1.25 * f64::exp(-4.0 * value_11), 88.0);
+        let product_42: f64 = f64::exp(-5.0 * value_11) * f64::exp(limited_14) * (product_39 * 1.3777615014877544);
+        let product_43: f64 = 0.76 * f64::exp(f64::min(value * 0.8654810406652933 * 0.919288624399176, 88.0));
+        let value_12: f64 = f64::ln(f64::max(product_43, 1e-30));
+        let product_44: f64 = (product_43 - 1.0) * (if product_43 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_45: f64 = f64::exp(f64::min(-0.5 * (product_44 * product_44), 88.0)) * 1.1939224684724346;
+        let limited_15: f64 = f64::min(product_45 - 1.25 * f64::exp(-4.0 * value_12), 88.0);
+        let product_46: f64 = f64::exp(-5.0 * value_12) * f64::exp(limited_15) * (product_43 * 1.4385772487983521);
+        let sum_2: f64 = sum + product_30 + product_34 + product_38 + product_42 + product_46;
+        let product_47: f64 = 0.76 * f64::exp(f64::min(value * 0.9509575036240175 * 0.9705745021744105, 88.0));
+        let value_13: f64 = f64::ln(f64::max(product_47, 1e-30));
+        let product_48: f64 = (product_47 - 1.0) * (if product_47 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_49: f64 = f64::exp(f64::min(-0.5 * (product_48 * product_48), 88.0)) * 1.1939224684724346;
+        let limited_16: f64 = f64::min(product_49 - 1.25 * f64::exp(-4.0 * value_13), 88.0);
+        let product_50: f64 = f64::exp(-5.0 * value_13) * f64::exp(limited_16) * (product_47 * 1.5411490043488212);
+        let sum_3: f64 = sum_2 + product_50;
+        let ratio_3: f64 = 0.0016 * f64::sqrt(limited_3) * ratio / 4.0;
+        let chosen: f64 = if f64::abs(sum_3) < 1e-30 { 0.0 } else { ratio_3 * ratio_3 / sum_3 };
+        let root: f64 = f64::sqrt(f64::max(2.0 * product_6 * chosen, 0.0));
+        let product_51: f64 = product_3 * product;
         let ratio_4: f64 = product_51 * product_51 / 9.81;
-        let sum_4: f64 = product_5 * (ratio_3 * ratio_3) + product_9 * (ratio_4 * ratio_4);
-        let product_52: f64 = product_10 * product;
+        let product_52: f64 = product_7 * product;
         let ratio_5: f64 = product_52 * product_52 / 9.81;
-        let product_53: f64 = product_14 * product;
+        let sum_4: f64 = product_6 * (ratio_4 * ratio_4) + product_10 * (ratio_5 * ratio_5);
+        let product_53: f64 = product_11 * product;
         let ratio_6: f64 = product_53 * product_53 / 9.81;
-        let sum_5: f64 = sum_4 + product_13 * (ratio_5 * ratio_5) + product_17 * (ratio_6 * ratio_6);
-        let product_54: f64 = product_18 * product;
+        let product_54: f64 = product_15 * product;
         let ratio_7: f64 = product_54 * product_54 / 9.81;
-        let product_55: f64 = product_22 * product;
+        let sum_5: f64 = sum_4 + product_14 * (ratio_6 * ratio_6) + product_18 * (ratio_7 * ratio_7);
+        let product_55: f64 = product_19 * product;
         let ratio_8: f64 = product_55 * product_55 / 9.81;
-        let sum_6: f64 = sum_5 + product_21 * (ratio_7 * ratio_7) + product_25 * (ratio_8 * ratio_8);
-        let product_56: f64 = product_26 * product;
+        let product_56: f64 = product_23 * product;
         let ratio_9: f64 = product_56 * product_56 / 9.81;
-        let product_57: f64 = product_30 * product;
+        let sum_6: f64 = sum_5 + product_22 * (ratio_8 * ratio_8) + product_26 * (ratio_9 * ratio_9);
+        let product_57: f64 = product_27 * product;
         let ratio_10: f64 = product_57 * product_57 / 9.81;
-        let sum_7: f64 = sum_6 + product_29 * (ratio_9 * ratio_9) + product_33 * (ratio_10 * ratio_10);
-        let product_58: f64 = product_34 * product;
+        let product_58: f64 = product_31 * product;
         let ratio_11: f64 = product_58 * product_58 / 9.81;
-        let product_59: f64 = product_38 * product;
+        let sum_7: f64 = sum_6 + product_30 * (ratio_10 * ratio_10) + product_34 * (ratio_11 * ratio_11);
+        let product_59: f64 = product_35 * product;
         let ratio_12: f64 = product_59 * product_59 / 9.81;
-        let sum_8: f64 = sum_7 + product_37 * (ratio_11 * ratio_11) + product_41 * (ratio_12 * ratio_12);
-        let product_60: f64 = product_42 * product;
+        let product_60: f64 = product_39 * product;
         let ratio_13: f64 = product_60 * product_60 / 9.81;
-        let product_61: f64 = product_46 * product;
+        let sum_8: f64 = sum_7 + product_38 * (ratio_12 * ratio_12) + product_42 * (ratio_13 * ratio_13);
+        let product_61: f64 = product_43 * product;
         let ratio_14: f64 = product_61 * product_61 / 9.81;
-        let sum_9: f64 = sum_8 + product_45 * (ratio_13 * ratio_13) + product_49 * (ratio_14 * ratio_14);
-        let product_62: f64 = sum_9 * chosen;
-        let root_2: f64 = f64::sqrt(f64::max(f64::max(product_62, 1e-9), 0.0));
-        let limited_17: f64 = f64::min(1.2, if f64::abs(root_2) < 1e-30 { 0.0 } else { 0.3 / root_2 });
-        let product_63: f64 = root * limited_17;
-        let product_64: f64 = -0.8 * product_63;
-        let product_65: f64 = 0.6 * product_63;
-        let product_66: f64 = -0.8 * ratio_3;
-        let product_67: f64 = 0.6 * ratio_3;
-        let product_68: f64 = -0.6917960675006308 * (0.5 * (1.3 + f64::min(f64::max(value_4, 0.0), 1.0)));
-        let sum_10: f64 = 2.498091544796509 + product_68;
+        let product_62: f64 = product_47 * product;
+        let ratio_15: f64 = product_62 * product_62 / 9.81;
+        let sum_9: f64 = sum_8 + product_46 * (ratio_14 * ratio_14) + product_50 * (ratio_15 * ratio_15);
+        let product_63: f64 = sum_9 * chosen;
+        let limited_17: f64 = f64::min(1.2, 0.3 / f64::sqrt(f64::max(product_63, 1e-9)));
+        let product_64: f64 = root * limited_17;
+        let product_65: f64 = -0.8 * product_64;
+        let product_66: f64 = 0.6 * product_64;
+        let product_67: f64 = -0.8 * ratio_4;
+        let product_68: f64 = 0.6 * ratio_4;
+        let product_69: f64 = -0.6917960675006308 * (0.5 * (1.3 + f64::min(f64::max(value_3, 0.0), 1.0)));
+        let sum_10: f64 = 2.498091544796509 + product_69;
         let cosine: f64 = f64::cos(sum_10);
-        let root_3: f64 = f64::sqrt(f64::max(2.0 * product_9 * chosen, 0.0));
-        let product_69: f64 = root_3 * limited_17;
-        let product_70: f64 = cosine * product_69;
+        let root_2: f64 = f64::sqrt(f64::max(2.0 * product_10 * chosen, 0.0));
+        let product_70: f64 = root_2 * limited_17;
+        let product_71: f64 = cosine * product_70;
         let sine: f64 = f64::sin(sum_10);
-        let product_71: f64 = sine * product_69;
-        let product_72: f64 = cosine * ratio_4;
-        let product_73: f64 = sine * ratio_4;
-        let product_74: f64 = 0.3724465170010942 * (0.5 * (1.3 + f64::min(f64::max(value_5, 0.0), 1.0)));
-        let sum_11: f64 = 2.498091544796509 + product_74;
+        let product_72: f64 = sine * product_70;
+        let product_73: f64 = cosine * ratio_5;
+        let product_74: f64 = sine * ratio_5;
+        let product_75: f64 = 0.3724465170010942 * (0.5 * (1.3 + f64::min(f64::max(value_4, 0.0), 1.0)));
+        let sum_11: f64 = 2.498091544796509 + product_75;
         let cosine_2: f64 = f64::cos(sum_11);
-        let root_4: f64 = f64::sqrt(f64::max(2.0 * product_13 * chosen, 0.0));
-        let product_75: f64 = root_4 * limited_17;
-        let product_76: f64 = cosine_2 * product_75;
+        let root_3: f64 = f64::sqrt(f64::max(2.0 * product_14 * chosen, 0.0));
+        let product_76: f64 = root_3 * limited_17;
+        let product_77: f64 = cosine_2 * product_76;
         let sine_2: f64 = f64::sin(sum_11);
-        let product_77: f64 = sine_2 * product_75;
-        let product_78: f64 = cosine_2 * ratio_5;
-        let product_79: f64 = sine_2 * ratio_5;
-        let product_80: f64 = -0.20913561850391063 * (0.5 * (1.3 + f64::min(f64::max(value_6, 0.0), 1.0)));
-        let sum_12: f64 = 2.498091544796509 + product_80;
+        let product_78: f64 = sine_2 * product_76;
+        let product_79: f64 = cosine_2 * ratio_6;
+        let product_80: f64 = sine_2 * ratio_6;
+        let product_81: f64 = -0.20913561850391063 * (0.5 * (1.3 + f64::min(f64::max(value_5, 0.0), 1.0)));
+        let sum_12: f64 = 2.498091544796509 + product_81;
         let cosine_3: f64 = f64::cos(sum_12);
-        let root_5: f64 = f64::sqrt(f64::max(2.0 * product_17 * chosen, 0.0));
-        let product_81: f64 = root_5 * limited_17;
-        let product_82: f64 = cosine_3 * product_81;
+        let root_4: f64 = f64::sqrt(f64::max(2.0 * product_18 * chosen, 0.0));
+        let product_82: f64 = root_4 * limited_17;
+        let product_83: f64 = cosine_3 * product_82;
         let sine_3: f64 = f64::sin(sum_12);
-        let product_83: f64 = sine_3 * product_81;
-        let product_84: f64 = cosine_3 * ratio_6;
-        let product_85: f64 = sine_3 * ratio_6;
-        let product_86: f64 = 0.9232229220048808 * (0.5 * (1.3 + f64::min(f64::max(value_7, 0.0), 1.0)));
-        let sum_13: f64 = 2.498091544796509 + product_86;
+        let product_84: f64 = sine_3 * product_82;
+        let product_85: f64 = cosine_3 * ratio_7;
+        let product_86: f64 = sine_3 * ratio_7;
+        let product_87: f64 = 0.9232229220048808 * (0.5 * (1.3 + f64::min(f64::max(value_6, 0.0), 1.0)));
+        let sum_13: f64 = 2.498091544796509 + product_87;
         let cosine_4: f64 = f64::cos(sum_13);
-        let root_6: f64 = f64::sqrt(f64::max(2.0 * product_21 * chosen, 0.0));
-        let product_87: f64 = root_6 * limited_17;
-        let product_88: f64 = cosine_4 * product_87;
+        let root_5: f64 = f64::sqrt(f64::max(2.0 * product_22 * chosen, 0.0));
+        let product_88: f64 = root_5 * limited_17;
+        let product_89: f64 = cosine_4 * product_88;
         let sine_4: f64 = f64::sin(sum_13);
-        let product_89: f64 = sine_4 * product_87;
-        let product_90: f64 = cosine_4 * ratio_7;
-        let product_91: f64 = sine_4 * ratio_7;
-        let product_92: f64 = 0.1212129225086235 * (0.5 * (1.3 + f64::min(f64::max(value_8, 0.0), 1.0)));
-        let sum_14: f64 = 2.498091544796509 + product_92;
+        let product_90: f64 = sine_4 * product_88;
+        let product_91: f64 = cosine_4 * ratio_8;
+        let product_92: f64 = sine_4 * ratio_8;
+        let product_93: f64 = 0.1212129225086235 * (0.5 * (1.3 + f64::min(f64::max(value_7, 0.0), 1.0)));
+        let sum_14: f64 = 2.498091544796509 + product_93;
         let cosine_5: f64 = f64::cos(sum_14);
-        let root_7: f64 = f64::sqrt(f64::max(2.0 * product_25 * chosen, 0.0));
-        let product_93: f64 = root_7 * limited_17;
-        let product_94: f64 = cosine_5 * product_93;
+        let root_6: f64 = f64::sqrt(f64::max(2.0 * product_26 * chosen, 0.0));
+        let product_94: f64 = root_6 * limited_17;
+        let product_95: f64 = cosine_5 * product_94;
         let sine_5: f64 = f64::sin(sum_14);
-        let product_95: f64 = sine_5 * product_93;
-        let product_96: f64 = cosine_5 * ratio_8;
-        let product_97: f64 = sine_5 * ratio_8;
-        let product_98: f64 = -0.48638719301488686 * (0.5 * (1.3 + f64::min(f64::max(value_9, 0.0), 1.0)));
-        let sum_15: f64 = 2.498091544796509 + product_98;
+        let product_96: f64 = sine_5 * product_94;
+        let product_97: f64 = cosine_5 * ratio_9;
+        let product_98: f64 = sine_5 * ratio_9;
+        let product_99: f64 = -0.48638719301488686 * (0.5 * (1.3 + f64::min(f64::max(value_8, 0.0), 1.0)));
+        let sum_15: f64 = 2.498091544796509 + product_99;
         let cosine_6: f64 = f64::cos(sum_15);
-        let root_8: f64 = f64::sqrt(f64::max(2.0 * product_29 * chosen, 0.0));
-        let product_99: f64 = root_8 * limited_17;
-        let product_100: f64 = cosine_6 * product_99;
+        let root_7: f64 = f64::sqrt(f64::max(2.0 * product_30 * chosen, 0.0));
+        let product_100: f64 = root_7 * limited_17;
+        let product_101: f64 = cosine_6 * product_100;
         let sine_6: f64 = f64::sin(sum_15);
-        let product_101: f64 = sine_6 * product_99;
-        let product_102: f64 = cosine_6 * ratio_9;
-        let product_103: f64 = sine_6 * ratio_9;
-        let product_104: f64 = 0.561775395516785 * (0.5 * (1.3 + f64::min(f64::max(value_10, 0.0), 1.0)));
-        let sum_16: f64 = 2.498091544796509 + product_104;
+        let product_102: f64 = sine_6 * product_100;
+        let product_103: f64 = cosine_6 * ratio_10;
+        let product_104: f64 = sine_6 * ratio_10;
+        let product_105: f64 = 0.561775395516785 * (0.5 * (1.3 + f64::min(f64::max(value_9, 0.0), 1.0)));
+        let sum_16: f64 = 2.498091544796509 + product_105;
         let cosine_7: f64 = f64::cos(sum_16);
-        let root_9: f64 = f64::sqrt(f64::max(2.0 * product_33 * chosen, 0.0));
-        let product_105: f64 = root_9 * limited_17;
-        let product_106: f64 = cosine_7 * product_105;
+        let root_8: f64 = f64::sqrt(f64::max(2.0 * product_34 * chosen, 0.0));
+        let product_106: f64 = root_8 * limited_17;
+        let product_107: f64 = cosine_7 * product_106;
         let sine_7: f64 = f64::sin(sum_16);
-        let product_107: f64 = sine_7 * product_105;
-        let product_108: f64 = cosine_7 * ratio_10;
-        let product_109: f64 = sine_7 * ratio_10;
-        let product_110: f64 = -0.0718427000252346 * (0.5 * (1.3 + f64::min(f64::max(value_11, 0.0), 1.0)));
-        let sum_17: f64 = 2.498091544796509 + product_110;
+        let product_108: f64 = sine_7 * product_106;
+        let product_109: f64 = cosine_7 * ratio_11;
+        let product_110: f64 = sine_7 * ratio_11;
+        let product_111: f64 = -0.0718427000252346 * (0.5 * (1.3 + f64::min(f64::max(value_10, 0.0), 1.0)));
+        let sum_17: f64 = 2.498091544796509 + product_111;
         let cosine_8: f64 = f64::cos(sum_17);
-        let root_10: f64 = f64::sqrt(f64::max(2.0 * product_37 * chosen, 0.0));
-        let product_111: f64 = root_10 * limited_17;
-        let product_112: f64 = cosine_8 * product_111;
+        let root_9: f64 = f64::sqrt(f64::max(2.0 * product_38 * chosen, 0.0));
+        let product_112: f64 = root_9 * limited_17;
+        let product_113: f64 = cosine_8 * product_112;
         let sine_8: f64 = f64::sin(sum_17);
-        let product_113: f64 = sine_8 * product_111;
-        let product_114: f64 = cosine_8 * ratio_11;
-        let product_115: f64 = sine_8 * ratio_11;
-        let product_116: f64 = -0.8317547235329299 * (0.5 * (1.3 + f64::min(f64::max(value_12, 0.0), 1.0)));
-        let sum_18: f64 = 2.498091544796509 + product_116;
+        let product_114: f64 = sine_8 * product_112;
+        let product_115: f64 = cosine_8 * ratio_12;
+        let product_116: f64 = sine_8 * ratio_12;
+        let product_117: f64 = -0.8317547235329299 * (0.5 * (1.3 + f64::min(f64::max(value_11, 0.0), 1.0)));
+        let sum_18: f64 = 2.498091544796509 + product_117;
         let cosine_9: f64 = f64::cos(sum_18);
-        let root_11: f64 = f64::sqrt(f64::max(2.0 * product_41 * chosen, 0.0));
-        let product_117: f64 = root_11 * limited_17;
-        let product_118: f64 = cosine_9 * product_117;
+        let root_10: f64 = f64::sqrt(f64::max(2.0 * product_42 * chosen, 0.0));
+        let product_118: f64 = root_10 * limited_17;
+        let product_119: f64 = cosine_9 * product_118;
         let sine_9: f64 = f64::sin(sum_18);
-        let product_119: f64 = sine_9 * product_117;
-        let product_120: f64 = cosine_9 * ratio_12;
-        let product_121: f64 = sine_9 * ratio_12;
-        let product_122: f64 = 0.26844382503575415 * (0.5 * (1.3 + f64::min(f64::max(value_13, 0.0), 1.0)));
-        let sum_19: f64 = 2.498091544796509 + product_122;
+        let product_120: f64 = sine_9 * product_118;
+        let product_121: f64 = cosine_9 * ratio_13;
+        let product_122: f64 = sine_9 * ratio_13;
+        let product_123: f64 = 0.26844382503575415 * (0.5 * (1.3 + f64::min(f64::max(value_12, 0.0), 1.0)));
+        let sum_19: f64 = 2.498091544796509 + product_123;
         let cosine_10: f64 = f64::cos(sum_19);
-        let root_12: f64 = f64::sqrt(f64::max(2.0 * product_45 * chosen, 0.0));
-        let product_123: f64 = root_12 * limited_17;
-        let product_124: f64 = cosine_10 * product_123;
+        let root_11: f64 = f64::sqrt(f64::max(2.0 * product_46 * chosen, 0.0));
+        let product_124: f64 = root_11 * limited_17;
+        let product_125: f64 = cosine_10 * product_124;
         let sine_10: f64 = f64::sin(sum_19);
-        let product_125: f64 = sine_10 * product_123;
-        let product_126: f64 = cosine_10 * ratio_13;
-        let product_127: f64 = sine_10 * ratio_13;
-        let product_128: f64 = -0.30699629854765204 * (0.5 * (1.3 + f64::min(f64::max(value_14, 0.0), 1.0)));
-        let sum_20: f64 = 2.498091544796509 + product_128;
+        let product_126: f64 = sine_10 * product_124;
+        let product_127: f64 = cosine_10 * ratio_14;
+        let product_128: f64 = sine_10 * ratio_14;
+        let product_129: f64 = -0.30699629854765204 * (0.5 * (1.3 + f64::min(f64::max(value_13, 0.0), 1.0)));
+        let sum_20: f64 = 2.498091544796509 + product_129;
         let cosine_11: f64 = f64::cos(sum_20);
-        let root_13: f64 = f64::sqrt(f64::max(2.0 * product_49 * chosen, 0.0));
-        let product_129: f64 = root_13 * limited_17;
-        let product_130: f64 = cosine_11 * product_129;
+        let root_12: f64 = f64::sqrt(f64::max(2.0 * product_50 * chosen, 0.0));
+        let product_130: f64 = root_12 * limited_17;
+        let product_131: f64 = cosine_11 * product_130;
         let sine_11: f64 = f64::sin(sum_20);
-        let product_131: f64 = sine_11 * product_129;
-        let product_132: f64 = cosine_11 * ratio_14;
-        let product_133: f64 = sine_11 * ratio_14;
-        let phase: f64 = fract(f64::round_ties_even(product_50 / 0.0015339807878856412) * 0.000244140625 * seconds);
+        let product_132: f64 = sine_11 * product_130;
+        let product_133: f64 = cosine_11 * ratio_15;
+        let product_134: f64 = sine_11 * ratio_15;
+        let product_135: f64 = 2.0 * product_3;
+        let phase: f64 = fract(f64::round_ties_even(product_51 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference: f64 = 0.2628899689064839 - 6.283185307179586 * (phase - f64::floor(phase));
-        let product_134: f64 = ratio_3 * 0.6366197723675814;
-        let phase_2: f64 = fract(f64::round_ties_even(product_51 / 0.0015339807878856412) * 0.000244140625 * seconds);
+        let product_136: f64 = ratio_4 * 0.6366197723675814;
+        let product_137: f64 = 2.0 * product_7;
+        let product_138: f64 = -0.5048461045998576 * product_137;
+        let product_139: f64 = 0.8632093666488737 * product_137;
+        let phase_2: f64 = fract(f64::round_ties_even(product_52 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference_2: f64 = 3.2016585053476017 - 6.283185307179586 * (phase_2 - f64::floor(phase_2));
-        let product_135: f64 = ratio_4 * 0.6366197723675814;
-        let phase_3: f64 = fract(f64::round_ties_even(product_52 / 0.0015339807878856412) * 0.000244140625 * seconds);
+        let product_140: f64 = ratio_5 * 0.6366197723675814;
+        let product_141: f64 = 2.0 * product_11;
+        let product_142: f64 = -0.4902608213406994 * product_141;
+        let product_143: f64 = -0.8715757724135882 * product_141;
+        let phase_3: f64 = fract(f64::round_ties_even(product_53 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference_3: f64 = 5.188673314095552 - 6.283185307179586 * (phase_3 - f64::floor(phase_3));
-        let product_136: f64 = ratio_5 * 0.6366197723675814;
-        let phase_4: f64 = fract(f64::round_ties_even(product_53 / 0.0015339807878856412) * 0.000244140625 * seconds);
+        let product_144: f64 = ratio_6 * 0.6366197723675814;
+        let product_145: f64 = 2.0 * product_15;
+        let product_146: f64 = 0.9998586363834151 * product_145;
+        let product_147: f64 = 0.0168139004843506 * product_145;
+        let phase_4: f64 = fract(f64::round_ties_even(product_54 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference_4: f64 = 3.950540178261003 - 6.283185307179586 * (phase_4 - f64::floor(phase_4));
-        let product_137: f64 = ratio_6 * 0.6366197723675814;
-        let phase_5: f64 = fract(f64::round_ties_even(product_54 / 0.0015339807878856412) * 0.000244140625 * seconds);
+        let product_148: f64 = ratio_7 * 0.6366197723675814;
+        let product_149: f64 = 2.0 * product_19;
+        let product_150: f64 = -0.5192886541166856 * product_149;
+        let product_151: f64 = 0.8545989080882804 * product_149;
+        let phase_5: f64 = fract(f64::round_ties_even(product_55 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference_5: f64 = 2.459967477097945 - 6.283185307179586 * (phase_5 - f64::floor(phase_5));
-        let product_138: f64 = ratio_7 * 0.6366197723675814;
-        let phase_6: f64 = fract(f64::round_ties_even(product_55 / 0.0015339807878856412) * 0.000244140625 * seconds);
+        let product_152: f64 = ratio_8 * 0.6366197723675814;
+        let product_153: f64 = 2.0 * product_23;
+        let product_154: f64 = -0.4755369279959925 * product_153;
+        let product_155: f64 = -0.87969575997167 * product_153;
+        let phase_6: f64 = fract(f64::round_ties_even(product_56 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference_6: f64 = 5.991532759618126 - 6.283185307179586 * (phase_6 - f64::floor(phase_6));
-        let product_139: f64 = ratio_8 * 0.6366197723675814;
-        let phase_7: f64 = fract(f64::round_ties_even(product_56 / 0.0015339807878856412) * 0.000244140625 * seconds);
+        let product_156: f64 = ratio_9 * 0.6366197723675814;
+        let product_157: f64 = 2.0 * product_27;
+        let product_158: f64 = 0.9994345855010047 * product_157;
+        let product_159: f64 = 0.03362304722113847 * product_157;
+        let phase_7: f64 = fract(f64::round_ties_even(product_57 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference_7: f64 = 4.733936945560376 - 6.283185307179586 * (phase_7 - f64::floor(phase_7));
-        let product_140: f64 = ratio_9 * 0.6366197723675814;
-        let phase_8: f64 = fract(f64::round_ties_even(product_57 / 0.0015339807878856412) * 0.000244140625 * seconds);
+        let product_160: f64 = ratio_10 * 0.6366197723675814;
+        let product_161: f64 = 2.0 * product_31;
+        let product_162: f64 = -0.5335843865891192 * product_161;
+        let product_163: f64 = 0.8457468311429334 * product_161;
+        let phase_8: f64 = fract(f64::round_ties_even(product_58 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference_8: f64 = 5.124341013170588 - 6.283185307179586 * (phase_8 - f64::floor(phase_8));
-        let product_141: f64 = ratio_10 * 0.6366197723675814;
-        let phase_9: f64 = fract(f64::round_ties_even(product_58 / 0.0015339807878856412) * 0.000244140625 * seconds);
+        let product_164: f64 = ratio_11 * 0.6366197723675814;
+        let product_165: f64 = 2.0 * product_35;
+        let product_166: f64 = -0.46067858741136253 * product_165;
+        let product_167: f64 = -0.8875670335815046 * product_165;
+        let phase_9: f64 = fract(f64::round_ties_even(product_59 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference_9: f64 = 4.345162757407279 - 6.283185307179586 * (phase_9 - f64::floor(phase_9));
-        let product_142: f64 = ratio_11 * 0.6366197723675814;
-        let phase_10: f64 = fract(f64::round_ties_even(product_59 / 0.0015339807878856412) * 0.000244140625 * seconds);
+        let product_168: f64 = ratio_12 * 0.6366197723675814;
+        let product_169: f64 = 2.0 * product_39;
+        let product_170: f64 = 0.9987279672435014 * product_169;
+        let product_171: f64 = 0.05042268780681477 * product_169;
+        let phase_10: f64 = fract(f64::round_ties_even(product_60 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference_10: f64 = 5.457507549257398 - 6.283185307179586 * (phase_10 - f64::floor(phase_10));
-        let product_143: f64 = ratio_12 * 0.6366197723675814;
-        let phase_11: f64 = fract(f64::round_ties_even(product_60 / 0.0015339807878856412) * 0.000244140625 * seconds);
+        let product_172: f64 = ratio_13 * 0.6366197723675814;
+        let product_173: f64 = 2.0 * product_43;
+        let product_174: f64 = -0.5477292602242684 * product_173;
+        let product_175: f64 = 0.8366556385360561 * product_173;
+        let phase_11: f64 = fract(f64::round_ties_even(product_61 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference_11: f64 = 0.7885740314572686 - 6.283185307179586 * (phase_11 - f64::floor(phase_11));
-        let product_144: f64 = ratio_13 * 0.6366197723675814;
-        let phase_12: f64 = fract(f64::round_ties_even(product_61 / 0.0015339807878856412) * 0.000244140625 * seconds);
+        let product_176: f64 = ratio_14 * 0.6366197723675814;
+        let product_177: f64 = 2.0 * product_47;
+        let product_178: f64 = -0.44569000044433316 * product_177;
+        let product_179: f64 = -0.8951873678196818 * product_177;
+        let phase_12: f64 = fract(f64::round_ties_even(product_62 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference_12: f64 = 3.0891968228066444 - 6.283185307179586 * (phase_12 - f64::floor(phase_12));
-        let product_145: f64 = ratio_14 * 0.6366197723675814;
+        let product_180: f64 = ratio_15 * 0.6366197723675814;
+        let product_181: f64 = ratio_2 * 0.071;
+        let product_182: f64 = ratio_2 * -0.023;
+        let product_183: f64 = ratio_2 * 0.034;
+        let product_184: f64 = ratio_2 * -0.057;
+        let product_185: f64 = ratio_2 * 0.019;
+        let product_186: f64 = ratio_2 * 0.043;
+        let product_187: f64 = ratio_2 * -0.067;
+        let product_188: f64 = ratio_2 * -0.031;
         let phase_13: f64 = fract(-0.04887217418593923 * seconds);
         let phase_14: f64 = fract(-0.005325443786982248 * seconds);
-        let product_146: f64 = fract(0.5529255324513243 * seconds) * 6.283185307179586;
+        let product_189: f64 = fract(0.5529255324513243 * seconds) * 6.283185307179586;
         let phase_15: f64 = fract(-0.07897002454844625 * seconds);
-        let product_147: f64 = fract(0.8934438378987916 * seconds) * 6.283185307179586;
+        let product_190: f64 = fract(0.8934438378987916 * seconds) * 6.283185307179586;
         let phase_16: f64 = fract(-0.13108538075590012 * seconds);
-        let product_148: f64 = fract(1.4830617863506803 * seconds) * 6.283185307179586;
-        let product_149: f64 = parameters.ripple_strength * 0.14433756729740646;
-        let phase_17: f64 = fract(0.031 * seconds);
-        let phase_18: f64 = fract(0.017 * seconds);
-        let phase_19: f64 = fract(-0.023 * seconds);
-        let phase_20: f64 = fract(-0.029 * seconds);
+        let product_191: f64 = fract(1.4830617863506803 * seconds) * 6.283185307179586;
+        let product_192: f64 = parameters.ripple_strength * 0.14433756729740646;
+        let phase_17: f64 = fract(-0.021 * seconds);
+        let phase_18: f64 = fract(0.013 * seconds);
+        let phase_19: f64 = fract(0.023 * seconds);
+        let phase_20: f64 = fract(0.011 * seconds);
+        let phase_21: f64 = fract(-0.013 * seconds);
         let limited_18: f64 = f64::max(parameters.clarity_m, 0.001);
-        let test: bool = f64::abs(limited_18) < 1e-30;
-        let ratio_15: f64 = f64::ln(f64::max(f64::min(f64::max(linear_from_srgb(parameters.water_tint[0]), 0.0001), 0.999), 1e-30)) / limited_18;
-        let chosen_2: f64 = if test { 0.0 } else { ratio_15 };
-        let ratio_16: f64 = f64::ln(f64::max(f64::min(f64::max(linear_from_srgb(parameters.water_tint[1]), 0.0001), 0.999), 1e-30)) / limited_18;
-        let chosen_3: f64 = if test { 0.0 } else { ratio_16 };
-        let ratio_17: f64 = f64::ln(f64::max(f64::min(f64::max(linear_from_srgb(parameters.water_tint[2]), 0.0001), 0.999), 1e-30)) / limited_18;
-        let chosen_4: f64 = if test { 0.0 } else { ratio_17 };
-        let product_150: f64 = product * product;
-        let chosen_5: f64 = if f64::abs(product_150) < 1e-30 { 0.0 } else { 61.638047863431744 / product_150 };
-        let chosen_6: f64 = if f64::abs(chosen_5) < 1e-30 { 0.0 } else { 3.0 / chosen_5 };
-        let difference_13: f64 = value_2 - 0.2744368457017603;
-        let chosen_7: f64 = if f64::abs(difference_13) < 1e-30 { 0.0 } else { 1.0 / difference_13 };
-        let phase_21: f64 = fract(1.1 * seconds);
-        let phase_22: f64 = fract(0.003 * seconds);
-        let phase_23: f64 = fract(-0.002 * seconds);
-        let limited_19: f64 = f64::max(parameters.surf_depth_m, 0.0001);
-        let chosen_8: f64 = if f64::abs(limited_19) < 1e-30 { 0.0 } else { 1.0 / limited_19 };
-        let phase_24: f64 = fract(0.2 * seconds);
-        let product_151: f64 = phase_24 * 6.283185307179586;
+        let ratio_16: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[0]), 0.0001), 0.999)) / limited_18;
+        let ratio_17: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[1]), 0.0001), 0.999)) / limited_18;
+        let ratio_18: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[2]), 0.0001), 0.999)) / limited_18;
+        let chosen_2: f64 = if f64::abs(product_2) < 1e-30 { 0.0 } else { 61.638047863431744 / product_2 };
+        let chosen_3: f64 = if f64::abs(chosen_2) < 1e-30 { 0.0 } else { 3.0 / chosen_2 };
+        let difference_13: f64 = value - 0.2744368457017603;
+        let chosen_4: f64 = if f64::abs(difference_13) < 1e-30 { 0.0 } else { 1.0 / difference_13 };
+        let phase_22: f64 = fract(1.1 * seconds);
+        let ratio_19: f64 = 1.0 / f64::max(parameters.surf_depth_m, 0.0001);
+        let phase_23: f64 = fract(0.2 * seconds);
+        let product_193: f64 = phase_23 * 6.283185307179586;
+        let phase_24: f64 = fract(0.003 * seconds);
+        let phase_25: f64 = fract(-0.002 * seconds);
         Self {
+            sea_ratio: narrow(ratio_2),
             sea_table: [
-                [narrow(product_64), narrow(product_65), narrow(product_66), narrow(product_67)],
-                [narrow(product_70), narrow(product_71), narrow(product_72), narrow(product_73)],
-                [narrow(product_76), narrow(product_77), narrow(product_78), narrow(product_79)],
-                [narrow(product_82), narrow(product_83), narrow(product_84), narrow(product_85)],
-                [narrow(product_88), narrow(product_89), narrow(product_90), narrow(product_91)],
-                [narrow(product_94), narrow(product_95), narrow(product_96), narrow(product_97)],
-                [narrow(product_100), narrow(product_101), narrow(product_102), narrow(product_103)],
-                [narrow(product_106), narrow(product_107), narrow(product_108), narrow(product_109)],
-                [narrow(product_112), narrow(product_113), narrow(product_114), narrow(product_115)],
-                [narrow(product_118), narrow(product_119), narrow(product_120), narrow(product_121)],
-                [narrow(product_124), narrow(product_125), narrow(product_126), narrow(product_127)],
-                [narrow(product_130), narrow(product_131), narrow(product_132), narrow(product_133)],
+                [narrow(product_65), narrow(product_66), narrow(product_67), narrow(product_68)],
+                [narrow(product_71), narrow(product_72), narrow(product_73), narrow(product_74)],
+                [narrow(product_77), narrow(product_78), narrow(product_79), narrow(product_80)],
+                [narrow(product_83), narrow(product_84), narrow(product_85), narrow(product_86)],
+                [narrow(product_89), narrow(product_90), narrow(product_91), narrow(product_92)],
+                [narrow(product_95), narrow(product_96), narrow(product_97), narrow(product_98)],
+                [narrow(product_101), narrow(product_102), narrow(product_103), narrow(product_104)],
+                [narrow(product_107), narrow(product_108), narrow(product_109), narrow(product_110)],
+                [narrow(product_113), narrow(product_114), narrow(product_115), narrow(product_116)],
+                [narrow(product_119), narrow(product_120), narrow(product_121), narrow(product_122)],
+                [narrow(product_125), narrow(product_126), narrow(product_127), narrow(product_128)],
+                [narrow(product_131), narrow(product_132), narrow(product_133), narrow(product_134)],
             ],
             sea_table_2: [
-                [narrow(difference), narrow(product_134), narrow(root), narrow(product_66)],
-                [narrow(difference_2), narrow(product_135), narrow(root_3), narrow(product_72)],
-                [narrow(difference_3), narrow(product_136), narrow(root_4), narrow(product_78)],
-                [narrow(difference_4), narrow(product_137), narrow(root_5), narrow(product_84)],
-                [narrow(difference_5), narrow(product_138), narrow(root_6), narrow(product_90)],
-                [narrow(difference_6), narrow(product_139), narrow(root_7), narrow(product_96)],
-                [narrow(difference_7), narrow(product_140), narrow(root_8), narrow(product_102)],
-                [narrow(difference_8), narrow(product_141), narrow(root_9), narrow(product_108)],
-                [narrow(difference_9), narrow(product_142), narrow(root_10), narrow(product_114)],
-                [narrow(difference_10), narrow(product_143), narrow(root_11), narrow(product_120)],
-                [narrow(difference_11), narrow(product_144), narrow(root_12), narrow(product_126)],
-                [narrow(difference_12), narrow(product_145), narrow(root_13), narrow(product_132)],
+                [narrow(product_135), narrow(0.0), narrow(difference), narrow(product_136)],
+                [narrow(product_138), narrow(product_139), narrow(difference_2), narrow(product_140)],
+                [narrow(product_142), narrow(product_143), narrow(difference_3), narrow(product_144)],
+                [narrow(product_146), narrow(product_147), narrow(difference_4), narrow(product_148)],
+                [narrow(product_150), narrow(product_151), narrow(difference_5), narrow(product_152)],
+                [narrow(product_154), narrow(product_155), narrow(difference_6), narrow(product_156)],
+                [narrow(product_158), narrow(product_159), narrow(difference_7), narrow(product_160)],
+                [narrow(product_162), narrow(product_163), narrow(difference_8), narrow(product_164)],
+                [narrow(product_166), narrow(product_167), narrow(difference_9), narrow(product_168)],
+                [narrow(product_170), narrow(product_171), narrow(difference_10), narrow(product_172)],
+                [narrow(product_174), narrow(product_175), narrow(difference_11), narrow(product_176)],
+                [narrow(product_178), narrow(product_179), narrow(difference_12), narrow(product_180)],
+            ],
+            sea_table_3: [
+                [narrow(root), narrow(product_67), narrow(product_68), 0.0],
+                [narrow(root_2), narrow(product_73), narrow(product_74), 0.0],
+                [narrow(root_3), narrow(product_79), narrow(product_80), 0.0],
+                [narrow(root_4), narrow(product_85), narrow(product_86), 0.0],
+                [narrow(root_5), narrow(product_91), narrow(product_92), 0.0],
+                [narrow(root_6), narrow(product_97), narrow(product_98), 0.0],
+                [narrow(root_7), narrow(product_103), narrow(product_104), 0.0],
+                [narrow(root_8), narrow(product_109), narrow(product_110), 0.0],
+                [narrow(root_9), narrow(product_115), narrow(product_116), 0.0],
+                [narrow(root_10), narrow(product_121), narrow(product_122), 0.0],
+                [narrow(root_11), narrow(product_127), narrow(product_128), 0.0],
+                [narrow(root_12), narrow(product_133), narrow(product_134), 0.0],
             ],
             deep_color: [narrow(linear_from_srgb(parameters.deep_color[0])), narrow(linear_from_srgb(parameters.deep_color[1])), narrow(linear_from_srgb(parameters.deep_color[2]))],
-            sea_table_3: [
-                [narrow(product_67), 0.0, 0.0, 0.0],
-                [narrow(product_73), 0.0, 0.0, 0.0],
-                [narrow(product_79), 0.0, 0.0, 0.0],
-                [narrow(product_85), 0.0, 0.0, 0.0],
-                [narrow(product_91), 0.0, 0.0, 0.0],
-                [narrow(product_97), 0.0, 0.0, 0.0],
-                [narrow(product_103), 0.0, 0.0, 0.0],
-                [narrow(product_109), 0.0, 0.0, 0.0],
-                [narrow(product_115), 0.0, 0.0, 0.0],
-                [narrow(product_121), 0.0, 0.0, 0.0],
-                [narrow(product_127), 0.0, 0.0, 0.0],
-                [narrow(product_133), 0.0, 0.0, 0.0],
-            ],
+            sea_sum: [narrow(product_181), narrow(product_182), narrow(product_183), narrow(product_184)],
+            sea_sum_2: [narrow(product_185), narrow(product_186), narrow(product_187), narrow(product_188)],
             ripples_phase: [narrow(phase_13), narrow(0.0)],
             ripples_phase_2: [narrow(phase_14), narrow(0.0)],
-            ripples_product: narrow(product_146),
+            ripples_product: narrow(product_189),
             ripples_phase_3: [narrow(phase_15), narrow(0.0)],
-            ripples_product_2: narrow(product_147),
+            ripples_product_2: narrow(product_190),
             ripples_phase_4: [narrow(phase_16), narrow(0.0)],
-            ripples_product_3: narrow(product_148),
-            ripples_product_4: narrow(product_149),
+            ripples_product_3: narrow(product_191),
+            ripples_product_4: narrow(product_192),
             bed_phase: [narrow(phase_17), narrow(phase_18)],
             bed_phase_2: [narrow(phase_19), narrow(phase_20)],
+            bed_phase_3: [narrow(phase_21), narrow(phase_17)],
             caustics: narrow(parameters.caustics),
-            body_result: [narrow(chosen_2), narrow(chosen_3), narrow(chosen_4)],
-            slope_variance: narrow(product_62),
-            sea_result: narrow(chosen_6),
-            sea_result_2: narrow(chosen_7),
-            glitter_phase: narrow(phase_21),
-            foamy_phase: [narrow(phase_22), narrow(phase_23)],
-            surf_result: narrow(chosen_8),
-            surf_phase: narrow(phase_24),
-            surf_product: narrow(product_151),
-            _padding_396: [0.0; 1],
-            _padding_612: [0.0; 1],
-            _padding_628: [0.0; 1],
-            _padding_668: [0.0; 1],
-            _padding_700: [0.0; 1],
+            body_ratio: [narrow(ratio_16), narrow(ratio_17), narrow(ratio_18)],
+            slope_variance: narrow(product_63),
+            sea_result: narrow(chosen_3),
+            sea_result_2: narrow(chosen_4),
+            glitter_phase: narrow(phase_22),
+            surf_ratio: narrow(ratio_19),
+            surf_phase: narrow(phase_23),
+            surf_product: narrow(product_193),
+            foamy_phase: [narrow(phase_24), narrow(phase_25)],
+            _padding_4: [0.0; 3],
+            _padding_604: [0.0; 1],
+            _padding_660: [0.0; 1],
+            _padding_676: [0.0; 1],
             _padding_724: [0.0; 3],
         }
     }
@@ -1752,9 +2064,9 @@ pub const SHADER: &str = r#"// "Tropical shallows". Generated by Tideforge: chan
 //   group 0 binding 6  shadow_texture: Depth from the sun, with 0 nearest.
 //   group 0 binding 7  scene_sampler: linear, clamp-to-edge.
 //   group 0 binding 8  shadow_sampler: linear, clamp-to-edge, comparing less-equal.
-//   group 1 binding 0  frame: a uniform buffer of 736 bytes.
-//       byte 384  deep_color: vec3f = 0.0, 0.10653923, 0.26327342 (a linear colour)
-//       byte 664  caustics: f32 = 1.1
+//   group 1 binding 0  frame: a uniform buffer of 784 bytes.
+//       byte 592  deep_color: vec3f = 0.0, 0.10653923, 0.26327342 (a linear colour)
+//       byte 720  caustics: f32 = 0.85
 //   group 1 binding 1  ripples_texture: "water.rs.ripples_texture.png", 256x256, as rgba8unorm, with mipmaps.
 //   group 1 binding 2  ripples_sampler: linear, repeat.
 //   group 1 binding 3  ripples_texture_2: "water.rs.ripples_texture_2.png", 256x256, as rgba8unorm, with mipmaps.
@@ -1817,10 +2129,13 @@ struct Host {
 @group(0) @binding(8) var shadow_sampler: sampler_comparison;
 
 struct Frame {
+    sea_ratio: f32,
     sea_table: array<vec4f, 12>,
     sea_table_2: array<vec4f, 12>,
-    deep_color: vec3f,
     sea_table_3: array<vec4f, 12>,
+    deep_color: vec3f,
+    sea_sum: vec4f,
+    sea_sum_2: vec4f,
     ripples_phase: vec2f,
     ripples_phase_2: vec2f,
     ripples_product: f32,
@@ -1831,16 +2146,17 @@ struct Frame {
     ripples_product_4: f32,
     bed_phase: vec2f,
     bed_phase_2: vec2f,
+    bed_phase_3: vec2f,
     caustics: f32,
-    body_result: vec3f,
+    body_ratio: vec3f,
     slope_variance: f32,
     sea_result: f32,
     sea_result_2: f32,
     glitter_phase: f32,
-    foamy_phase: vec2f,
-    surf_result: f32,
+    surf_ratio: f32,
     surf_phase: f32,
     surf_product: f32,
+    foamy_phase: vec2f,
 }
 
 @group(1) @binding(0) var<uniform> frame: Frame;
@@ -1905,16 +2221,16 @@ fn hash_cell(cell: vec2u) -> u32 {
     return twice ^ (twice >> 16u);
 }
 
-fn wind_sea(xz: vec2f, footprint_m: f32, direction: vec2f, direction_2: vec2f, shift: f32, wavenumber: f32, amplitude_m: f32) -> vec3f {
-    let phase = dot(xz, direction_2) + shift;
+fn wind_sea(xz: vec2f, wander: vec2f, footprint_m: f32, reach_m: vec2f, wave_vector: vec2f, stray: vec2f, shift: f32, wavenumber: f32, amplitude_m: f32) -> vec3f {
+    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
     let resolved = saturate(2.0 - footprint_m * wavenumber);
-    let sway_m = direction * (cos(phase) * resolved);
+    let sway_m = reach_m * (cos(phase) * resolved);
     return vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
 }
 
 fn normalize_or_zero(v: vec3f) -> vec3f {
     let square = dot(v, v);
-    return v * select(1.0 / sqrt(square), 0.0, square < 1e-30);
+    return v * select(inverseSqrt(square), 0.0, square < 1e-30);
 }
 
 struct WindSeaSlopes {
@@ -1922,24 +2238,26 @@ struct WindSeaSlopes {
     offset_dz: vec3f,
 }
 
-fn wind_sea_slopes(xz: vec2f, footprint_m: f32, direction: vec2f, direction_2: vec2f, shift: f32, wavenumber: f32, amplitude_m: f32, phase_dx: f32, phase_dz: f32) -> WindSeaSlopes {
-    let phase = dot(xz, direction_2) + shift;
+fn wind_sea_slopes(xz: vec2f, wander: vec2f, footprint_m: f32, reach_m: vec2f, wave_vector: vec2f, stray: vec2f, shift: f32, wavenumber: f32, amplitude_m: f32, wander_dx: vec2f, wander_dz: vec2f, wave_vector_2: f32, wave_vector_3: f32) -> WindSeaSlopes {
+    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
     let sine = sin(phase);
+    let phase_dx = wave_vector_2 + dot(wander_dx, stray);
     let resolved = saturate(2.0 - footprint_m * wavenumber);
-    let sway_m_dx = direction * (-(sine * phase_dx) * resolved);
+    let sway_m_dx = reach_m * (-(sine * phase_dx) * resolved);
     let cosine = cos(phase);
-    let sway_m_dz = direction * (-(sine * phase_dz) * resolved);
+    let phase_dz = wave_vector_3 + dot(wander_dz, stray);
+    let sway_m_dz = reach_m * (-(sine * phase_dz) * resolved);
     return WindSeaSlopes(
         vec3f(sway_m_dx.x, amplitude_m * (cosine * phase_dx * resolved), sway_m_dx.y),
         vec3f(sway_m_dz.x, amplitude_m * (cosine * phase_dz * resolved), sway_m_dz.y),
     );
 }
 
-fn divide_or_zero_2(a: vec2f, b: f32) -> vec2f {
-    return select(a / b, vec2f(0.0), abs(b) < 1e-30);
+fn unit_or_zero(v: vec3f) -> vec3f {
+    return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
-fn divide_or_zero_3(a: vec2f, b: vec2f) -> vec2f {
+fn divide_or_zero_2(a: vec2f, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
@@ -1947,8 +2265,8 @@ fn visible_normal(normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
     let facing = dot(normal, view);
     let limited = saturate(roughness);
     let product = limited * limited;
-    let difference = sqrt(max(facing * facing + 0.8 * (product * product), 0.0)) - facing;
-    return normalize_or_zero(normal + view * difference);
+    let product_2 = view * (sqrt(facing * facing + 0.8 * (product * product)) - facing);
+    return unit_or_zero(normal + product_2);
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
@@ -1963,87 +2281,97 @@ fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
     let limited = max(dot(normal, halfway), 0.001);
     let aligned = limited * limited;
-    let wide = exp(min(divide_or_zero(aligned - 1.0, 4.0 * aligned * variance), 88.0));
+    let wide = exp(min((aligned - 1.0) / (4.0 * aligned * variance), 88.0));
     let product = wide * wide;
-    let facets = divide_or_zero(0.88 * (product * product) + 0.03 * wide, variance * (aligned * aligned));
+    let facets = (0.88 * (product * product) + 0.03 * wide) / (variance * (aligned * aligned));
     let glance = saturate(1.0 - dot(view, halfway));
     let product_2 = glance * glance;
     let product_3 = dot(normal, view);
-    let facing = sqrt(max(product_3 * product_3 + variance, 0.0));
-    let result = divide_or_zero(facets * mix(0.02, 1.0, product_2 * product_2 * glance), 4.0 * facing);
-    return result;
+    let facing = sqrt(product_3 * product_3 + variance);
+    return facets * mix(0.02, 1.0, product_2 * product_2 * glance) / (4.0 * facing);
 }
 
 // How far the surface moves from rest, in world metres.
 fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
+    let sea_product = rest_position.xz * frame.sea_ratio;
+    let slow_sine = sin(
+        sea_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0),
+    );
+    let wander = slow_sine.xz + slow_sine.yw;
     var sea_result = vec3f();
     for (var i = 0u; i < 12u; i++) {
-        sea_result += wind_sea(rest_position.xz, footprint_m, frame.sea_table[i].xy, frame.sea_table[i].zw, frame.sea_table_2[i].x, frame.sea_table_2[i].y, frame.sea_table_2[i].z);
+        sea_result += wind_sea(rest_position.xz, wander, footprint_m, frame.sea_table[i].xy, frame.sea_table[i].zw, frame.sea_table_2[i].xy, frame.sea_table_2[i].z, frame.sea_table_2[i].w, frame.sea_table_3[i].x);
     }
     return sea_result;
 }
 
 // Linear light, with straight alpha.
 fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen_uv: vec2f) -> vec4f {
-    let bed_limited = max(host.sun_direction.y, 0.0);
-    let sunlit = sun_visibility(position);
+    let sea_product = rest_position.xz * frame.sea_ratio;
+    let sea_sum = sea_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(sea_sum);
+    let wander = slow_sine.xz + slow_sine.yw;
+    let sea_cosine = cos(sea_sum);
+    let slow_sine_dx = sea_cosine * frame.sea_sum;
+    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
+    let slow_sine_dz = sea_cosine * frame.sea_sum_2;
+    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
     var sea_result = WindSeaSlopes();
     for (var i = 0u; i < 12u; i++) {
-        let term = wind_sea_slopes(rest_position.xz, footprint_m, frame.sea_table[i].xy, frame.sea_table[i].zw, frame.sea_table_2[i].x, frame.sea_table_2[i].y, frame.sea_table_2[i].z, frame.sea_table_2[i].w, frame.sea_table_3[i].x);
+        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, frame.sea_table[i].xy, frame.sea_table[i].zw, frame.sea_table_2[i].xy, frame.sea_table_2[i].z, frame.sea_table_2[i].w, frame.sea_table_3[i].x, wander_dx, wander_dz, frame.sea_table_3[i].y, frame.sea_table_3[i].z);
         sea_result.offset_dx += term.offset_dx;
         sea_result.offset_dz += term.offset_dz;
     }
     let surface_dz = vec3f(0.0, 0.0, 1.0) + sea_result.offset_dz;
     let surface_dx = vec3f(1.0, 0.0, 0.0) + sea_result.offset_dx;
     let normal = normalize_or_zero(cross(surface_dz, surface_dx));
-    let uv = rest_position.xz / 20.0 + 0.5;
-    let ripples_product = (uv - 0.5) * 20.0;
-    let view_direction = normalize_or_zero(
+    let body_limited = max(dot(normal, host.sun_direction), 0.0);
+    let sunlit = sun_visibility(position);
+    let view_direction = unit_or_zero(
         select(host.camera_position - position, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
-    let pixel_m = footprint_m * (0.22 + 0.5 * abs(view_direction.y));
-    let ripples_value = log(max(pixel_m, 1e-30));
-    let ripples_sum = ripples_value + log(max(vec2f(textureDimensions(ripples_texture)).x, 1e-30));
+    let ripples_value = abs(view_direction.y);
+    let pixel_m = footprint_m * (0.22 + 0.5 * ripples_value);
+    let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
+    let ripples_value_2 = log(vec2f(textureDimensions(ripples_texture)).x);
     let ripples_texel = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(ripples_product, vec2f(-0.9572368, 0.2893054)), dot(ripples_product, vec2f(-0.2893054, -0.9572368))) / 5.2 + frame.ripples_phase,
-        (ripples_sum - 1.6486586) / 0.6931472,
+        vec2f(dot(rest_position.xz, vec2f(-0.9572368, 0.2893054)), dot(rest_position.xz, vec2f(-0.2893054, -0.9572368))) / 5.2 + frame.ripples_phase,
+        pixel_octave + (ripples_value_2 - 1.6486586) * 1.442695,
     );
     let ripple = ripples_texel - 0.5;
     let weather = textureSample(
         ripples_texture_2,
         ripples_sampler_2,
-        vec2f(dot(ripples_product, vec2f(-0.8, 0.6)), dot(ripples_product, vec2f(-0.6, -0.8))) / vec2f(169.0, 247.0) + frame.ripples_phase_2,
+        vec2f(dot(rest_position.xz, vec2f(-0.8, 0.6)), dot(rest_position.xz, vec2f(-0.6, -0.8))) / vec2f(169.0, 247.0) + frame.ripples_phase_2,
     );
-    let ripples_product_2 = weather.y * 30.0;
-    let ripples_sum_2 = ripples_product_2 + frame.ripples_product;
-    let ripples_sum_3 = ripple.xy * cos(ripples_sum_2) + ripple.zw * sin(ripples_sum_2);
+    let ripples_product = weather.y * 30.0;
+    let ripples_sum = ripples_product + frame.ripples_product;
+    let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
     let ripples_texel_2 = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(ripples_product, vec2f(-0.39612725, 0.9181956)), dot(ripples_product, vec2f(-0.9181956, -0.39612725))) / 1.9916 + frame.ripples_phase_3,
-        (ripples_sum - 0.6889383) / 0.6931472,
+        vec2f(dot(rest_position.xz, vec2f(-0.39612725, 0.9181956)), dot(rest_position.xz, vec2f(-0.9181956, -0.39612725))) / 1.9916 + frame.ripples_phase_3,
+        pixel_octave + (ripples_value_2 - 0.6889383) * 1.442695,
     );
     let ripple_2 = ripples_texel_2 - 0.5;
-    let ripples_sum_4 = weather.z * 30.0 + frame.ripples_product_2;
-    let ripples_sum_5 = ripple_2.xy * cos(ripples_sum_4) + ripple_2.zw * sin(ripples_sum_4);
-    let ripples_sum_6 = vec2f(-0.9572368, 0.2893054) * ripples_sum_3.x + vec2f(-0.2893054, -0.9572368) * ripples_sum_3.y + vec2f(-0.39612725, 0.9181956) * ripples_sum_5.x + vec2f(-0.9181956, -0.39612725) * ripples_sum_5.y;
+    let ripples_sum_3 = weather.z * 30.0 + frame.ripples_product_2;
+    let ripples_sum_4 = ripple_2.xy * cos(ripples_sum_3) + ripple_2.zw * sin(ripples_sum_3);
+    let ripples_sum_5 = vec2f(-0.9572368, 0.2893054) * ripples_sum_2.x + vec2f(-0.2893054, -0.9572368) * ripples_sum_2.y + vec2f(-0.39612725, 0.9181956) * ripples_sum_4.x + vec2f(-0.9181956, -0.39612725) * ripples_sum_4.y;
     let ripples_texel_3 = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(ripples_product, vec2f(-0.87103, 0.49122983)), dot(ripples_product, vec2f(-0.49122983, -0.87103))) / 0.7228 + frame.ripples_phase_4,
-        (ripples_sum - -0.32462272) / 0.6931472,
+        vec2f(dot(rest_position.xz, vec2f(-0.87103, 0.49122983)), dot(rest_position.xz, vec2f(-0.49122983, -0.87103))) / 0.7228 + frame.ripples_phase_4,
+        pixel_octave + (ripples_value_2 - -0.32462272) * 1.442695,
     );
     let ripple_3 = ripples_texel_3 - 0.5;
-    let ripples_sum_7 = ripples_product_2 + frame.ripples_product_3;
-    let ripples_sum_8 = ripple_3.xy * cos(ripples_sum_7) + ripple_3.zw * sin(ripples_sum_7);
+    let ripples_sum_6 = ripples_product + frame.ripples_product_3;
+    let ripples_sum_7 = ripple_3.xy * cos(ripples_sum_6) + ripple_3.zw * sin(ripples_sum_6);
     let ripples_limited = max(1.0 + 0.4 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
     let slope = frame.ripples_product_4 * ripples_limited;
-    let ripple_slope = (ripples_sum_6 + vec2f(-0.87103, 0.49122983) * ripples_sum_8.x + vec2f(-0.49122983, -0.87103) * ripples_sum_8.y) * (slope / 0.16);
-    let ripples = normalize_or_zero(
-        normal - vec3f(1.0, 0.0, 0.0) * ripple_slope.x - vec3f(0.0, 0.0, 1.0) * ripple_slope.y,
-    );
+    let ripple_slope = (ripples_sum_5 + vec2f(-0.87103, 0.49122983) * ripples_sum_7.x + vec2f(-0.49122983, -0.87103) * ripples_sum_7.y) * (slope / 0.16);
+    let ripples = unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
     let behind = scene_position(screen_uv);
     let bent_difference = position - behind;
     let bent_value = abs(dot(bent_difference, view_direction));
@@ -2051,62 +2379,70 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let bent_sum = position + sway_m;
     let clip = host.clip_from_world[0] * bent_sum.x + host.clip_from_world[1] * bent_sum.y + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[3];
     let clip_2 = host.clip_from_world[0] * position.x + host.clip_from_world[1] * position.y + host.clip_from_world[2] * position.z + host.clip_from_world[3];
-    let bent_sum_2 = divide_or_zero_2(clip_2.xy, max(clip_2.w, 0.0001)) * vec2f(0.5, -0.5) + 0.5;
-    let bent_product = (divide_or_zero_2(clip.xy, max(clip.w, 0.0001)) * vec2f(0.5, -0.5) + 0.5 - bent_sum_2) * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0);
-    let bent_uv = divide_or_zero_3(floor((screen_uv + bent_product) * host.viewport_px) + 0.5, host.viewport_px);
+    let bent_difference_2 = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
+    let bent_product = (screen_uv + bent_difference_2 * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
+    let bent_uv = divide_or_zero_2(floor(bent_product) + 0.5, host.viewport_px);
     let behind_2 = scene_position(bent_uv);
-    let bent_difference_2 = position - behind_2;
-    let bent_product_2 = dot(bent_difference_2, view_direction);
-    let is_under = (bent_product_2 > 0.0) & (bent_difference_2.y > 0.0);
+    let bent_difference_3 = position - behind_2;
+    let bent_product_2 = dot(bent_difference_3, view_direction);
+    let is_under = (bent_product_2 > 0.0) & (bent_difference_3.y > 0.0);
     let bent = scene_color(select(screen_uv, bent_uv, is_under));
     let bent_bed = select(behind, behind_2, is_under);
     let bed_depth_m = min(max(position.y - bent_bed.y, 0.0), 100.0);
     let bed_product = 1.333 * sqrt(max(1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889, 0.0));
     let caustic_point = (bent_bed.xz + host.sun_direction.xz * divide_or_zero(bed_depth_m, bed_product)) / 4.95;
-    let bed_ratio = (ripples_value + log(max(vec2f(textureDimensions(bed_texture)).x, 1e-30)) - 1.5993875) / 0.6931472;
-    let first_net = textureSampleLevel(bed_texture, bed_sampler, caustic_point + frame.bed_phase, bed_ratio);
+    let swell = textureSampleLevel(
+        ripples_texture_2,
+        ripples_sampler_2,
+        caustic_point * 0.27 + frame.bed_phase,
+        pixel_octave + (log(vec2f(textureDimensions(ripples_texture_2)).x) - 2.908721) * 1.442695,
+    );
+    let bed_difference = swell - 0.5;
+    let bed_sum = pixel_octave + (log(vec2f(textureDimensions(bed_texture)).x) - 1.5993875) * 1.442695;
+    let first_net = textureSampleLevel(
+        bed_texture,
+        bed_sampler,
+        caustic_point + bed_difference.xy * 0.2 + frame.bed_phase_2,
+        bed_sum,
+    );
     let second_net = textureSampleLevel(
         bed_texture,
         bed_sampler,
-        vec2f(dot(caustic_point, vec2f(0.62, 0.55)), dot(caustic_point, vec2f(-0.55, 0.62))) + first_net.w * 0.06 + frame.bed_phase_2,
-        bed_ratio,
+        vec2f(dot(caustic_point, vec2f(0.62, 0.55)), dot(caustic_point, vec2f(-0.55, 0.62))) + bed_difference.yz * 0.2 + frame.bed_phase_3,
+        bed_sum,
     );
-    let bed_product_2 = frame.caustics * divide_or_zero(
-        smoothstep(0.0, 0.7, bed_depth_m),
-        1.0 + 0.04 * (bed_depth_m * bed_depth_m),
-    );
-    let bed_product_3 = host.sun_color.y * bed_limited;
+    let bed_difference_2 = mix(first_net, second_net, saturate(0.5 + 1.8 * bed_difference.z)).xyz / 0.14 - 1.0;
+    let bed_product_2 = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m)) * (1.0 + 2.2 * bed_difference.x);
+    let bed_product_3 = host.sun_color.y * max(host.sun_direction.y, 0.0);
     let sunlit_2 = sun_visibility(bent_bed);
-    let bed_product_4 = ((first_net.xyz * 0.4 + second_net.xyz * 0.6) / 0.14 - 1.0) * (bed_product_2 * (divide_or_zero(bed_product_3, bed_product_3 + host.ambient_color.y) * sunlit_2));
+    let bed_product_4 = bed_difference_2 * (frame.caustics * bed_product_2 * (divide_or_zero(bed_product_3, bed_product_3 + host.ambient_color.y) * sunlit_2));
     let bed_light = max(1.0 + bed_product_4, vec3f(0.0));
     let bed = bent * bed_light;
     let soft_edge_depth_m = min(max(abs(bent_difference.y), bent_value * 0.03), 1000.0);
     let bent_depth_m = select(
         soft_edge_depth_m,
-        min(max(abs(bent_difference_2.y), abs(bent_product_2) * 0.03), 1000.0),
+        min(max(abs(bent_difference_3.y), abs(bent_product_2) * 0.03), 1000.0),
         is_under,
     );
     let bent_distance_m = divide_or_zero(
         bent_depth_m,
         sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
     );
-    let transmittance = exp(min(frame.body_result * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)));
+    let transmittance = exp(min(frame.body_ratio * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)));
     let body = mix(
-        frame.deep_color * (host.sun_color * (bed_limited * (0.45 + 0.55 * sunlit)) + host.ambient_color),
+        frame.deep_color * (host.sun_color * (body_limited * (0.45 + 0.55 * sunlit)) + host.ambient_color),
         bed,
         transmittance,
     );
     let mirror_value = -view_direction;
     let sea_limited = saturate(1.0 + 0.5 * log(max(footprint_m * frame.sea_result, 1e-30)) * frame.sea_result_2);
-    let sea_roughness = sqrt(max(sqrt(max(frame.slope_variance * sea_limited, 0.0)), 0.0));
-    let ripples_product_3 = sea_roughness * sea_roughness;
-    let pixel_octave = ripples_value / 0.6931472;
     let octave = pixel_octave - 2.3785117;
     let octave_2 = pixel_octave - 0.9939279;
-    let ripples_sum_9 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
+    let ripples_sum_8 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
     let octave_3 = pixel_octave - -0.46833158;
-    let ripples_sum_10 = ripples_product_3 * ripples_product_3 + slope * slope * (ripples_sum_9 + saturate((octave_3 + 7.321928) / 3.0));
-    let ripples_roughness = sqrt(max(sqrt(max(ripples_sum_10, 0.0)), 0.0));
+    let ripples_sum_9 = max(frame.slope_variance * sea_limited, 0.0) + slope * slope * (ripples_sum_8 + saturate((octave_3 + 7.321928) / 3.0));
+    let ripples_root = sqrt(ripples_sum_9);
+    let ripples_roughness = sqrt(ripples_root);
     let mirror_result = visible_normal(ripples, view_direction, ripples_roughness);
     let mirror_difference = mirror_value - mirror_result * (2.0 * dot(mirror_value, mirror_result));
     let bounce = mirror_difference - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference.y, 0.0) * 2.0);
@@ -2116,90 +2452,105 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let mirror_difference_3 = position - host.camera_position;
     let distance_m = length(mirror_difference_3);
     let mirror_sum = 3.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let mirror_product = rest_position.y * vec3f(0.0, 2.0, 0.0);
-    let mirror_sum_2 = (position + bounce_2 * mirror_sum) * vec3f(1.0, -1.0, 1.0) + mirror_product;
+    let mirror_product = view_direction.y * mirror_sum;
+    let bend_m = (bounce_2.y - view_direction.y) * mirror_sum;
+    let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
+    let mirror_vector = vec3f(
+        bounce_2.x * mirror_sum,
+        mirror_product + bend_m / (1.0 + abs(bend_m) / most_bend_m),
+        bounce_2.z * mirror_sum,
+    );
+    let mirror_product_2 = rest_position.y * vec3f(0.0, 2.0, 0.0);
+    let mirror_sum_2 = (position + mirror_vector) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
     let clip_3 = host.clip_from_world[0] * mirror_sum_2.x + host.clip_from_world[1] * mirror_sum_2.y + host.clip_from_world[2] * mirror_sum_2.z + host.clip_from_world[3];
-    let mirror_uv = divide_or_zero_2(clip_3.xy, max(clip_3.w, 0.0001)) * vec2f(0.5, -0.5) + 0.5;
-    let mirror_sum_3 = (position + (bounce_2 + ripples_roughness * ripples_roughness * vec3f(0.0, 0.35, 0.0)) * mirror_sum) * vec3f(1.0, -1.0, 1.0) + mirror_product;
-    let clip_4 = host.clip_from_world[0] * mirror_sum_3.x + host.clip_from_world[1] * mirror_sum_3.y + host.clip_from_world[2] * mirror_sum_3.z + host.clip_from_world[3];
-    let smear = divide_or_zero_2(clip_4.xy, max(clip_4.w, 0.0001)) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
+    let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+    let mirror_sum_3 = bounce_2 + ripples_root * vec3f(0.0, 0.35, 0.0);
+    let bend_m_2 = (mirror_sum_3.y - view_direction.y) * mirror_sum;
+    let mirror_vector_2 = vec3f(
+        mirror_sum_3.x * mirror_sum,
+        mirror_product + bend_m_2 / (1.0 + abs(bend_m_2) / most_bend_m),
+        mirror_sum_3.z * mirror_sum,
+    );
+    let mirror_sum_4 = (position + mirror_vector_2) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
+    let clip_4 = host.clip_from_world[0] * mirror_sum_4.x + host.clip_from_world[1] * mirror_sum_4.y + host.clip_from_world[2] * mirror_sum_4.z + host.clip_from_world[3];
+    let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_4 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_4 / 3.0;
-    let mirror = sky_color(bounce, saturate(ripples_roughness * 1.7 - 0.15)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
+    let mirror_sum_5 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
+    let mirrored_4 = mirror_sum_5 * (divide_or_zero(1.0, 1.0 + 6.0 * ripples_sum_9 * mirror_sum) / 3.0);
+    let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
     let fresnel = dielectric_fresnel(saturate(dot(mirror_result, view_direction)), 1.333);
     let surface = mix(body, mirror, fresnel);
-    let halfway = normalize_or_zero(view_direction + host.sun_direction);
+    let halfway = unit_or_zero(view_direction + host.sun_direction);
     let glitter_limited = saturate(ripples_roughness);
     let glitter_product = glitter_limited * glitter_limited;
     let glitter_result = glint(ripples, view_direction, halfway, glitter_product * glitter_product + 0.0001);
-    let glitter_result_2 = divide_or_zero(0.8 * saturate(ripples_roughness * 5.0 - 0.4), 1.0 + footprint_m / 40.0);
+    let glitter_ratio = 0.8 * saturate(ripples_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
     let spark_cell = screen_uv * host.viewport_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
-    let glitter_result_3 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
-    let spark = vec2f(vec2u((glitter_result_3 & 0xffffu), (glitter_result_3 >> 16u))) * 0.000015259022;
+    let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
+    let spark = vec2f(vec2u((glitter_result_2 & 0xffffu), (glitter_result_2 >> 16u))) * 0.000015259022;
     let glitter_difference = fract(spark.x + frame.glitter_phase) * 2.0 - 1.0;
     let glitter_product_2 = glitter_difference * glitter_difference;
-    let glint_2 = divide_or_zero(glitter_result, 1.0 + 1.5 * sqrt(max(glitter_result, 0.0))) * (1.0 + glitter_result_2 * (glitter_product_2 * glitter_product_2 * spark.y * 10.0 - 1.0));
+    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(max(glitter_result, 0.0))) * (1.0 + glitter_ratio * (glitter_product_2 * glitter_product_2 * spark.y * 10.0 - 1.0));
     let glitter = host.sun_color * divide_or_zero(sunlit * glint_2, 1.0 + glint_2 / 6.0);
     let lit = surface + glitter;
-    let foamy_ratio = ripples_product / 1.92;
-    let foamy_sum = ripples_value + log(max(vec2f(textureDimensions(foamy_texture)).x, 1e-30));
-    let coarse_foam = textureSampleLevel(
-        foamy_texture,
-        foamy_sampler,
-        vec2f(dot(foamy_ratio, vec2f(0.31, 0.23)), dot(foamy_ratio, vec2f(-0.23, 0.31))) + frame.foamy_phase,
-        (foamy_sum - 1.6078366) / 0.6931472,
-    );
-    let fine_foam = textureSampleLevel(
-        foamy_texture,
-        foamy_sampler,
-        foamy_ratio + coarse_foam.w * 0.15,
-        (foamy_sum - 0.6523252) / 0.6931472,
-    );
-    let foamy_product = vec3f(0.82757086, 0.8688994, 0.8900054) * (host.sun_color * (max(dot(normal, host.sun_direction), 0.0) * sunlit) + host.ambient_color) * (0.75 + 0.25 * fine_foam.x);
-    let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
-    let out = saturate(soft_edge_depth_m * frame.surf_result);
-    let surf_noise = textureSample(ripples_texture_2, ripples_sampler_2, ripples_product / 37.0);
+    let out = saturate(soft_edge_depth_m * frame.surf_ratio);
+    let surf_noise = textureSample(ripples_texture_2, ripples_sampler_2, rest_position.xz / 37.0);
     let surf_phase = fract(out * 2.0 + surf_noise.x * 2.0 + frame.surf_phase);
     let surf_difference = 1.0 - surf_phase;
     let surf_product = smoothstep(0.0, 0.08, surf_phase) * (surf_difference * surf_difference) * (0.3 + 1.3 * surf_noise.y) * (1.0 - out * out);
     let surf_product_2 = saturate(1.0 - out * 4.0) * (0.6 + 0.15 * sin(surf_noise.z * 9.0 + frame.surf_product));
     let surf = saturate(max(surf_product, surf_product_2));
-    let rings_result = divide_or_zero(
-        soft_edge_depth_m,
-        max(mix(0.09, 0.02, saturate(scene_normal(screen_uv).y)), 0.0001),
-    );
-    let rings_difference = behind - position;
-    let square_m2 = dot(rings_difference, rings_difference) + 2.0 * (rings_difference.y * rings_difference.y);
-    let rings_sum = position + vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x) * 0.3;
-    let clip_5 = host.clip_from_world[0] * rings_sum.x + host.clip_from_world[1] * rings_sum.y + host.clip_from_world[2] * rings_sum.z + host.clip_from_world[3];
-    let rings_value = (divide_or_zero_2(clip_5.xy, max(clip_5.w, 0.0001)) * vec2f(0.5, -0.5) + 0.5 - bent_sum_2).x;
-    let behind_3 = scene_position(screen_uv + rings_value * vec2f(-0.6, 0.0));
-    let rings_difference_2 = behind_3 - position;
-    let square_m2_2 = dot(rings_difference_2, rings_difference_2) + 2.0 * (rings_difference_2.y * rings_difference_2.y);
-    let behind_4 = scene_position(screen_uv + rings_value * vec2f(-0.3, 0.0));
-    let rings_difference_3 = behind_4 - position;
-    let square_m2_3 = dot(rings_difference_3, rings_difference_3) + 2.0 * (rings_difference_3.y * rings_difference_3.y);
-    let behind_5 = scene_position(screen_uv + rings_value * vec2f(0.3, 0.0));
-    let rings_difference_4 = behind_5 - position;
-    let square_m2_4 = dot(rings_difference_4, rings_difference_4) + 2.0 * (rings_difference_4.y * rings_difference_4.y);
-    let behind_6 = scene_position(screen_uv + rings_value * vec2f(0.6, 0.0));
-    let rings_difference_5 = behind_6 - position;
-    let square_m2_5 = dot(rings_difference_5, rings_difference_5) + 2.0 * (rings_difference_5.y * rings_difference_5.y);
-    let rings_ratio = sqrt(max(min(min(min(min(square_m2, square_m2_2), square_m2_3), square_m2_4), square_m2_5), 0.0)) / 0.3;
-    let rings = saturate(max(1.0 - rings_result, saturate(1.0 - rings_ratio)) * 0.6);
+    let rings_difference = 1.0 - soft_edge_depth_m / max(mix(0.09, 0.02, saturate(scene_normal(screen_uv).y)), 0.0001);
+    let rings_difference_2 = behind - position;
+    let square_m2 = dot(rings_difference_2, rings_difference_2) + 2.0 * (rings_difference_2.y * rings_difference_2.y);
+    let rings_ratio = 0.15 * dot(vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x), vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x)) / max(dot(vec4f(host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w), vec4f(position, 1.0)), 0.0001);
+    let behind_3 = scene_position(screen_uv + rings_ratio * vec2f(-0.6, 0.0));
+    let rings_difference_3 = behind_3 - position;
+    let square_m2_2 = dot(rings_difference_3, rings_difference_3) + 2.0 * (rings_difference_3.y * rings_difference_3.y);
+    let behind_4 = scene_position(screen_uv + rings_ratio * vec2f(-0.3, 0.0));
+    let rings_difference_4 = behind_4 - position;
+    let square_m2_3 = dot(rings_difference_4, rings_difference_4) + 2.0 * (rings_difference_4.y * rings_difference_4.y);
+    let behind_5 = scene_position(screen_uv + rings_ratio * vec2f(0.3, 0.0));
+    let rings_difference_5 = behind_5 - position;
+    let square_m2_4 = dot(rings_difference_5, rings_difference_5) + 2.0 * (rings_difference_5.y * rings_difference_5.y);
+    let behind_6 = scene_position(screen_uv + rings_ratio * vec2f(0.6, 0.0));
+    let rings_difference_6 = behind_6 - position;
+    let square_m2_5 = dot(rings_difference_6, rings_difference_6) + 2.0 * (rings_difference_6.y * rings_difference_6.y);
+    let rings_ratio_2 = sqrt(max(min(min(min(min(square_m2, square_m2_2), square_m2_3), square_m2_4), square_m2_5), 0.0)) / 0.3;
+    let rings = saturate(max(rings_difference, saturate(1.0 - rings_ratio_2)) * 0.6);
     let foam_amount = max(surf, rings);
     let foamy_limited = saturate(foam_amount);
-    let foamy_product_2 = saturate((lace - 0.92 + foamy_limited * 0.95) * 3.5) * saturate(foamy_limited * 8.0);
-    let foamy_coverage = mix(foamy_product_2, smoothstep(0.0, 1.0, foamy_limited), saturate(pixel_m / 0.16 - 0.1) * 0.7) * (0.6 + 0.4 * foamy_limited);
-    let foamy = mix(lit, foamy_product, foamy_coverage);
+    let foamy_ratio = rest_position.xz / 1.92;
+    let foamy_value = log(vec2f(textureDimensions(foamy_texture)).x);
+    let coarse_foam = textureSampleLevel(
+        foamy_texture,
+        foamy_sampler,
+        vec2f(dot(foamy_ratio, vec2f(0.31, 0.23)), dot(foamy_ratio, vec2f(-0.23, 0.31))) + frame.foamy_phase,
+        pixel_octave + (foamy_value - 1.6078366) * 1.442695,
+    );
+    let fine_foam = textureSampleLevel(
+        foamy_texture,
+        foamy_sampler,
+        foamy_ratio + coarse_foam.w * 0.15,
+        pixel_octave + (foamy_value - 0.6523252) * 1.442695,
+    );
+    let foamy_product = vec3f(0.82757086, 0.8688994, 0.8900054) * (host.sun_color * (body_limited * sunlit) + host.ambient_color) * (0.75 + 0.25 * fine_foam.x);
+    let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
+    let foamy_chosen = mix(
+        0.3 * saturate(foamy_limited * 2.5) * (lace * lace) * fine_foam.x,
+        1.0,
+        saturate((lace - 0.95 + foamy_limited) * 3.0),
+    );
+    let lace_cover = foamy_chosen * saturate(foamy_limited * 8.0);
+    let foamy_coverage = mix(lace_cover, smoothstep(0.08, 1.0, foamy_limited), saturate(pixel_m / 0.16 - 0.1) * 0.7) * (0.7 + 0.3 * foamy_limited);
+    let foamy = mix(lit * (1.0 + 0.8 * foamy_limited), foamy_product, foamy_coverage);
     let haze = sky_color(mirror_value, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(foamy, haze, haze_amount);
     let soft_edge = saturate(soft_edge_depth_m / 0.03);
-    return vec4f(haze_2, saturate(soft_edge));
+    return vec4f(haze_2, soft_edge);
 }
 
 struct Vertex {
@@ -2224,7 +2575,9 @@ fn vertex_main(vertex: Vertex) -> Pixel {
 
 @fragment
 fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
-    let footprint_m = max(length(dpdx(pixel.rest_position)), length(dpdy(pixel.rest_position)));
+    let across = dpdx(pixel.rest_position.xz);
+    let down = dpdy(pixel.rest_position.xz);
+    let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
     return surface_color(pixel.rest_position, footprint_m, pixel.position, pixel.clip_position.xy / host.viewport_px);
 }
 "#;
