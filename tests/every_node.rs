@@ -4,11 +4,11 @@ use serde_json::{Map, Value as Json, json};
 use tideforge::compile::{Compiled, FrameWork, Geometry, Options, compile, compile_leniently, validate};
 use tideforge::graph::{Document, SceneName};
 use tideforge::ir::{Builder, Flattener, Input, Scalar, Stage, StepOp, Tape};
-use tideforge::nodes::{NodeType, PortKind, SettingKind, Signal, library};
+use tideforge::nodes::{NodeType, PortKind, Signal, library};
 use tideforge::render::{Frame, Gpu, Preview};
 use tideforge::surface::{Backdrop, Evaluator};
 
-use crate::support::{RestPoint, graph, tint};
+use crate::support::{RestPoint, graph, tint, variations};
 
 const LIVE: Options = Options { geometry: Geometry::Plane, live: true, subgraph: None };
 
@@ -55,18 +55,6 @@ fn showing(node: &NodeType, settings: Json) -> Document {
     let color = total(&mut nodes, "color", outputs.iter().map(|output| output.0.as_str()));
     nodes.insert("out".into(), json!({ "type": "output", "inputs": { "color": color } }));
     graph(nodes.into())
-}
-
-/// The defaults, and then each other choice and flag in turn.
-fn variations(node: &NodeType) -> Vec<Json> {
-    let others = node.settings.iter().flat_map(|setting| match setting.kind {
-        SettingKind::Choice(choices) => {
-            choices[1..].iter().map(|choice| json!({ setting.name: choice })).collect()
-        }
-        SettingKind::Flag(default) => vec![json!({ setting.name: !default })],
-        _ => Vec::new(),
-    });
-    [json!({})].into_iter().chain(others).collect()
 }
 
 fn checked_wgsl(name: &str, compiled: &Compiled, frame_work: FrameWork) -> (String, String) {

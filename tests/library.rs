@@ -5,10 +5,10 @@ use std::f64::consts::{E, FRAC_PI_2, PI, SQRT_2, TAU};
 use glam::{DMat4, DQuat, DVec3, dvec2, dvec3, dvec4};
 use serde_json::{Value as Json, json};
 use tideforge::compile::{Compiled, FrameWork, Geometry, Options, compile, validate};
-use tideforge::nodes::{self, Category, NodeType, PortKind, SettingKind};
+use tideforge::nodes::{self, Category, NodeType, PortKind};
 
 use crate::pixel::{self, CAMERA, Pixel, SUN, camera_axes, live};
-use crate::support::{assert_close, compiled, errors, evaluate, graph, tint};
+use crate::support::{assert_close, compiled, errors, evaluate, graph, tint, variations};
 
 /// `given` holds inputs and settings alike.
 fn node(kind: &str, given: &Json) -> Json {
@@ -40,24 +40,12 @@ fn general() -> impl Iterator<Item = &'static NodeType> {
     all.filter(|node| matches!(node.category, Input | Math | Vector | Color | Uv | Texture | Noise))
 }
 
-/// The node as it comes, and with each other choice or flag.
-fn variants(node: &NodeType) -> Vec<Json> {
-    let others = node.settings.iter().flat_map(|setting| match setting.kind {
-        SettingKind::Choice(choices) => {
-            choices[1..].iter().map(|choice| json!({ setting.name: choice })).collect()
-        }
-        SettingKind::Flag(default) => vec![json!({ setting.name: !default })],
-        _ => Vec::new(),
-    });
-    [json!({})].into_iter().chain(others).collect()
-}
-
 #[test]
 fn every_node_is_finite_for_awkward_inputs() {
     let awkward = [0.0, 1.0, -1.0, 0.5, 2.0, 1e-20, -1e-20, 1e4, -1e4];
     let mut random = fastrand::Rng::with_seed(5);
     for node_type in general() {
-        for mut given in variants(node_type) {
+        for mut given in variations(node_type) {
             for round in 0..8 {
                 for port in node_type
                     .inputs
@@ -83,7 +71,7 @@ fn every_node_with_nothing_wired_passes_naga_and_tint() {
     let shader = |node_type: &NodeType, live: bool, geometry: Geometry| {
         let mut nodes = json!({ "sum_0": { "type": "constant" } });
         let mut count = 0;
-        for (index, given) in variants(node_type).iter().enumerate() {
+        for (index, given) in variations(node_type).iter().enumerate() {
             nodes[format!("n{index}")] = node(&node_type.name, given);
             for output in node_type.outputs.iter().filter(|output| output.name != "texture") {
                 let wire = format!("n{index}.{}", output.name);

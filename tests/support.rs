@@ -8,6 +8,7 @@ use serde_json::{Value as Json, json};
 use tideforge::compile::{Compiled, FrameWork, Options, Parameters, compile};
 use tideforge::graph::Document;
 use tideforge::ir::{Builder, Environment, Fetch, Flattener, Input, Tape, Value};
+use tideforge::nodes::{NodeType, SettingKind};
 
 /// A document with these nodes.
 pub fn graph(nodes: Json) -> Document {
@@ -18,6 +19,18 @@ pub fn graph(nodes: Json) -> Document {
 pub fn file(mut keys: Json) -> Document {
     keys["format"] = 1.into();
     Document::parse(&keys.to_string(), "test.json").unwrap()
+}
+
+/// A node's settings: the defaults, and then each other choice and flag in turn.
+pub fn variations(node: &NodeType) -> Vec<Json> {
+    let others = node.settings.iter().flat_map(|setting| match setting.kind {
+        SettingKind::Choice(choices) => {
+            choices[1..].iter().map(|choice| json!({ setting.name: choice })).collect()
+        }
+        SettingKind::Flag(default) => vec![json!({ setting.name: !default })],
+        _ => Vec::new(),
+    });
+    [json!({})].into_iter().chain(others).collect()
 }
 
 pub fn compiled(document: &Document) -> Compiled {

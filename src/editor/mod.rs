@@ -280,7 +280,7 @@ impl Editor {
         let Workspace { compiler, thumbnails, actions, .. } = &self.workspace;
         let background = [
             compiler.is_busy(),
-            thumbnails.is_busy(),
+            thumbnails.is_busy(self.workspace.clock.is_playing),
             self.preview.is_busy(self.workspace.clock.is_playing),
             self.wgsl.is_busy(),
             self.recovery.is_busy(),

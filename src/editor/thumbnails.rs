@@ -77,6 +77,8 @@ pub struct Thumbnails {
     wanted: Request,
     /// With the graph's time, and ours.
     submitted: (Request, f64, Instant),
+    /// Whether that job differed from the one before only in its time.
+    is_following_time: bool,
 }
 
 impl Thumbnails {
@@ -92,6 +94,7 @@ impl Thumbnails {
             sheet: Arc::default(),
             wanted: Request::default(),
             submitted: (Request::default(), 0.0, Instant::now()),
+            is_following_time: false,
         }
     }
 
@@ -99,8 +102,9 @@ impl Thumbnails {
         &self.sheet
     }
 
-    pub fn is_busy(&self) -> bool {
-        self.worker.is_busy()
+    /// Whether an edit has yet to reach the thumbnails. Playing does not count.
+    pub fn is_busy(&self, is_playing: bool) -> bool {
+        self.worker.is_busy() && !(is_playing && self.is_following_time)
     }
 
     /// Asks for the nodes that are on the screen, where a thumbnail is so many pixels wide.
@@ -134,7 +138,8 @@ impl Thumbnails {
         (request.structure, request.values) = (analysis.structure, compiler.applied());
         request.auto_range = preferences.auto_range;
         let (last, last_seconds, at) = &self.submitted;
-        if request == *last {
+        let is_unchanged = request == *last;
+        if is_unchanged {
             if !self.sheet.is_animated || seconds == *last_seconds || self.worker.is_busy() {
                 return;
             }
@@ -142,6 +147,7 @@ impl Thumbnails {
                 return ctx.request_repaint_after(wait);
             }
         }
+        self.is_following_time = is_unchanged;
         self.submitted = (request.clone(), seconds, Instant::now());
         self.worker.submit(Job {
             request,

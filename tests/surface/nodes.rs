@@ -5,13 +5,13 @@ use glam::{DVec2, DVec3, Vec2};
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 use tideforge::compile::{Compiled, FrameWork, Options, compile};
-use tideforge::nodes::{Category, Fallback, NodeType, PortKind, SettingKind, Signal, library};
+use tideforge::nodes::{Category, Fallback, NodeType, PortKind, Signal, library};
 use tideforge::render::{Gpu, Probe};
 use tideforge::{Surface, SurfacePoint};
 
 use super::reference::Reference;
 use super::seas::{WEEK_S, scattered};
-use crate::support::graph;
+use crate::support::{graph, variations};
 
 const POINTS: usize = 24;
 /// What `f32` can make of a position 50 m out. It only counts on a wall, as beside a reciprocal's pole.
@@ -152,17 +152,7 @@ fn every_node_that_may_feed_offset_agrees_everywhere() {
     for node_type in
         library().iter().filter(|node_type| node_type.category != Category::Graph || node_type.name == "code")
     {
-        let mut settings = vec![json!({})];
-        for setting in &node_type.settings {
-            match setting.kind {
-                SettingKind::Choice(choices) => {
-                    settings.extend(choices[1..].iter().map(|&it| json!({ setting.name: it })))
-                }
-                SettingKind::Flag(default) => settings.push(json!({ setting.name: !default })),
-                _ => {}
-            }
-        }
-        cases.extend(settings.into_iter().map(|settings| (node_type, settings)));
+        cases.extend(variations(node_type).into_iter().map(|settings| (node_type, settings)));
     }
     let run = |(node_type, settings): &(&std::sync::Arc<NodeType>, Json)| {
         let mut nodes = json!({ "node": { "type": node_type.name, "settings": settings } });

@@ -124,6 +124,8 @@ impl Canvas {
         let items = &self.model.items;
         if viewport.zoom < CARD_ZOOM * if self.visible.len() <= FEW_NODES { 0.65 } else { 1.0 } {
             let mut mesh = Mesh::default();
+            mesh.reserve_vertices(8 * self.visible.len());
+            mesh.reserve_triangles(4 * self.visible.len());
             self.visible
                 .iter()
                 .for_each(|&item| cards::add_box(&mut mesh, &items[item], viewport, is_selected[item]));

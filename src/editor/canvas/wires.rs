@@ -6,6 +6,10 @@ use eframe::egui::{Color32, Mesh, Pos2, Rect, Vec2, epaint};
 use super::model::{Link, Model};
 use super::viewport::Viewport;
 
+const SMOOTH_PX: f32 = 0.19;
+/// Wires this thin come by the thousand, and their corners do not show.
+const HAIRLINE_PX: f32 = 0.75;
+
 /// A cubic Bézier, on the screen.
 #[derive(Clone, Copy)]
 pub struct Curve([Pos2; 4]);
@@ -32,11 +36,11 @@ impl Curve {
         Rect::from_min_max(a.min(b).min(c).min(d), a.max(b).max(c).max(d))
     }
 
-    /// Points along it with their directions, as many as it takes to look smooth.
-    fn samples(self) -> impl ExactSizeIterator<Item = (Pos2, Vec2)> {
+    /// Points along it with their directions: enough that lines between them stray by at most `error_px`.
+    fn samples(self, error_px: f32) -> impl ExactSizeIterator<Item = (Pos2, Vec2)> {
         let [a, b, c, d] = self.0;
         let bend = (d.y - a.y).abs() + (a.x - d.x).max(0.0);
-        let steps = (2.0 * bend.sqrt()).clamp(1.0, 48.0) as u16;
+        let steps = (0.75 * bend / error_px).sqrt().clamp(1.0, 48.0) as u16;
         let (first, second, third) = (3.0 * (b - a), 3.0 * ((c - b) - (b - a)), (d - a) - 3.0 * (c - b));
         (0..steps + 1).map(move |step| {
             let t = f32::from(step) / f32::from(steps);
@@ -45,7 +49,7 @@ impl Curve {
     }
 
     fn segments(self) -> impl Iterator<Item = (Pos2, Pos2)> {
-        self.samples().zip(self.samples().skip(1)).map(|(start, end)| (start.0, end.0))
+        self.samples(SMOOTH_PX).zip(self.samples(SMOOTH_PX).skip(1)).map(|(start, end)| (start.0, end.0))
     }
 
     /// `None` if it is further than `within`.
@@ -76,7 +80,8 @@ impl Curve {
             true => &[(-core - 1.0, clear), (-core, color), (core, color), (core + 1.0, clear)],
             false => &[(-1.0, clear), (0.0, color.gamma_multiply(width)), (1.0, clear)],
         };
-        let (samples, stride) = (self.samples(), across.len() as u32);
+        let (samples, stride) =
+            (self.samples(if core > 0.0 { SMOOTH_PX } else { HAIRLINE_PX }), across.len() as u32);
         let first = mesh.vertices.len() as u32;
         for row in 0..samples.len() as u32 - 1 {
             for corner in (0..stride - 1).map(|lane| first + row * stride + lane) {
