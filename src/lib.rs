@@ -1,4 +1,7 @@
 //! Tideforge compiles a node graph to WGSL, and answers questions about the same water on the CPU.
+//!
+//! Most games need only [`Surface`]. Tools start from [`graph::Document`], and pass it to [`export`] or
+//! [`compile`].
 
 #[doc(hidden)]
 pub mod card;
@@ -9,6 +12,7 @@ pub mod editor;
 pub mod export;
 pub mod graph;
 pub mod import;
+#[doc(hidden)]
 pub mod nodes;
 pub mod presets;
 #[cfg(feature = "render")]

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use tideforge::compile::{FrameWork, Options, compile_leniently, validate};
+use tideforge::texture::Source;
 
 use super::Outcome;
 
@@ -17,13 +18,13 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     super::for_each(&args.graphs, |path| {
         let document = tideforge::presets::open(path)?;
-        let (compiled, mut errors) = compile_leniently(&document, &Options::default());
+        let (mut compiled, mut errors) = compile_leniently(&document, &Options::default());
+        let shader = errors.0.is_empty().then(|| compiled.shader(FrameWork::Shader));
+        // Built-in images cannot fail, and generating them would be most of the work.
+        compiled.textures.retain(|(texture, _)| matches!(texture.source, Source::File(_)));
         errors.0.extend(compiled.load_textures().err().unwrap_or_default().0);
-        if !errors.0.is_empty() {
-            return Err(errors.into());
-        }
-        validate(&compiled.shader(FrameWork::Shader).wgsl)
-            .map_err(|cause| format!("{}: {cause}", document.name))?;
+        let Some(shader) = shader.filter(|_| errors.0.is_empty()) else { return Err(errors.into()) };
+        validate(&shader.wgsl).map_err(|cause| format!("{}: {cause}", document.name))?;
         // The verdict is the exit status, whether or not anybody reads this.
         let _ = writeln!(std::io::stdout(), "{}: ok", document.name);
         Ok(())

@@ -2,12 +2,14 @@
 
 mod diagnostic;
 mod frame;
+#[doc(hidden)]
 pub mod host;
 mod link;
 mod lower;
 mod parameters;
 mod plan;
 mod state;
+#[doc(hidden)]
 pub mod wgsl;
 
 use std::path::PathBuf;
