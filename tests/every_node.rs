@@ -326,3 +326,21 @@ fn random_graphs_draw_what_the_cpu_computes() {
     }
     assert!(compared * 10 >= drawn * 7, "only {compared} of {drawn} pixels could be compared");
 }
+
+#[test]
+fn an_endless_loop_in_code_is_cut_off_in_the_editor() {
+    let code = "fn count(uv: vec2f) -> f32 { var n = 0.0; while uv.x > 0.0 { n += 1.0; } return n; }";
+    let mut document = graph(json!({
+        "mine": { "type": "code", "settings": { "code": code } },
+        "out": { "type": "output", "inputs": { "color": "mine" } },
+    }));
+    document.scene.name = SceneName::Flat;
+    let mut preview = Preview::new(&Gpu::new().unwrap());
+    build(
+        &mut preview,
+        "endless",
+        &compile(&document, &Options { geometry: Geometry::Flat, ..LIVE }).unwrap(),
+    );
+    preview.draw(&Frame::new(&document, [4, 4])).unwrap();
+    assert_eq!(preview.read_flat().unwrap()[(1, 1)].0[0], 4096.0);
+}

@@ -23,6 +23,9 @@ pub(super) fn calls<'a>(n: &Build<'a>, code: &Code, inputs: &[Expr]) -> Result<V
         let module = renamed(code, &suffix);
         let mut wgsl =
             write_string(&module, &code.info, WriterFlags::empty()).map_err(|error| error.to_string())?;
+        if n.site.resources.live {
+            wgsl = with_bounded_loops(&wgsl, &suffix);
+        }
         let mut name = module.functions[code.main].name.clone().unwrap_or_default();
         if is_struct {
             let names: Vec<String> = (0..inputs.len()).map(|i| format!("input_{i}")).collect();
@@ -39,6 +42,15 @@ pub(super) fn calls<'a>(n: &Build<'a>, code: &Code, inputs: &[Expr]) -> Result<V
         Ok(n.b.foreign(n.site.resources.foreign(Foreign { name, wgsl }), inputs, *width))
     };
     code.outputs.iter().enumerate().map(call).collect()
+}
+
+/// Ends every loop once a pixel has taken too many turns: while code is being typed, its loops often have no
+/// end, and that would hang the GPU. naga writes every kind of loop as `loop`.
+fn with_bounded_loops(wgsl: &str, suffix: &str) -> String {
+    const MAX_TURNS: u32 = 4096;
+    let turns = format!("turns_{suffix}");
+    let guarded = format!("loop {{\n        {turns}++;\n        if {turns} > {MAX_TURNS}u {{ break; }}\n");
+    format!("var<private> {turns}: u32;\n\n{}", wgsl.replace(" loop {\n", &format!(" {guarded}")))
 }
 
 /// A name that naga writes unchanged.
