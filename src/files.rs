@@ -40,7 +40,10 @@ pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
     let create = |name: &Path| File::create_new(name);
     let folder = path.parent().unwrap_or(&path);
     // The error would otherwise name the temporary file.
-    let mut file = tempfile::Builder::new().make_in(folder, create).map_err(|error| error.kind())?;
+    let mut file = tempfile::Builder::new().make_in(folder, create).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
+        kind => kind.into(),
+    })?;
     if let Some(old) = existing {
         file.as_file().set_permissions(old.permissions())?;
     }

@@ -89,4 +89,6 @@ fn a_failed_save_leaves_the_old_file_whole() {
     assert!(Document::default().save(&path).unwrap_err().to_string().contains("read-only"));
     assert_eq!(std::fs::read_to_string(&path).unwrap(), SAVED);
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
+    let nowhere = Document::default().save(folder.path().join("gone/g.json")).unwrap_err();
+    assert_eq!(nowhere.cause, "its folder does not exist");
 }

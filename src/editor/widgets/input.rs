@@ -46,7 +46,9 @@ impl Field<'_> {
     }
 
     fn vector(&mut self, label: &str, numbers: Numbers, range: Option<[f64; 2]>) -> Option<Option<Numbers>> {
-        let label_width = (label.chars().count() as f32 * 6.0 + 10.0) * self.scale;
+        // Text needs at least a square of room, which one letter's share would not give.
+        let letters = if label.is_empty() { 0 } else { label.chars().count().max(2) };
+        let label_width = (letters as f32 * 6.0 + 10.0) * self.scale;
         let wanted = numbers.len() as f32
             * if self.rect.width() > 280.0 * self.scale { 64.0 } else { 40.0 }
             * self.scale;
