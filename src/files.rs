@@ -62,3 +62,9 @@ impl Staged {
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     stage(path, bytes)?.commit()
 }
+
+/// A test for whether a path leads to one of these existing files, however either is spelled.
+pub fn among<P: AsRef<Path>>(files: &[P]) -> impl Fn(&Path) -> bool + use<P> {
+    let files: Vec<_> = files.iter().filter_map(|file| file.as_ref().canonicalize().ok()).collect();
+    move |path| path.canonicalize().is_ok_and(|path| files.contains(&path))
+}

@@ -24,8 +24,7 @@ pub fn run(args: Args) -> Outcome {
         Some(output) => {
             let images = document.graph.nodes.values().filter_map(|node| node.text("image"));
             let read = images.map(|image| document.resolve(image)).chain([args.file.clone()]);
-            let target = output.canonicalize().ok();
-            if read.filter_map(|path| path.canonicalize().ok()).any(|path| Some(path) == target) {
+            if tideforge::files::among(&read.collect::<Vec<_>>())(output) {
                 return Err(FileError::new(
                     output,
                     "the import reads this file, so it will not overwrite it",
@@ -33,7 +32,7 @@ pub fn run(args: Args) -> Outcome {
                 .into());
             }
             // `import *.shader` with a stray `-o` must not cost anybody a shader.
-            if target.is_some() && is_importable(output) {
+            if output.exists() && is_importable(output) {
                 return Err(FileError::new(
                     output,
                     "this is a shader; give the graph a name ending in .json",

@@ -212,9 +212,9 @@ fn refuse_to_overwrite(
         tideforge::texture::Source::Builtin(_) => None,
     });
     let panorama = document.scene.sky.panorama.as_ref().map(|written| document.resolve(written));
-    let inputs: Vec<_> = images.chain(panorama).filter_map(|path| path.canonicalize().ok()).collect();
+    let is_input = files::among(&images.chain(panorama).collect::<Vec<_>>());
     for output in outputs {
-        if output.canonicalize().is_ok_and(|path| inputs.contains(&path)) {
+        if is_input(output) {
             return Err(FileError::new(output, "the graph reads this image; choose another name").into());
         }
     }

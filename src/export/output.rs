@@ -86,13 +86,13 @@ pub fn write_all(outputs: &[Output], inputs: &[PathBuf]) -> Result<(), FileError
 }
 
 fn stage_and_commit(outputs: &[Output], inputs: &[PathBuf]) -> Result<(), FileError> {
-    let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+    let is_input = crate::files::among(inputs);
     let cannot_write = |path: &Path, error| FileError::new(path, format!("cannot write it: {error}"));
     let mut staged = Vec::new();
     for (index, Output { path, bytes, needs_mark }) in outputs.iter().enumerate() {
         // First, because a path that goes through a missing folder and `..` leads nowhere until then.
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| cannot_write(path, error))?;
-        if path.canonicalize().is_ok_and(|path| inputs.contains(&path)) {
+        if is_input(path) {
             return Err(FileError::new(path, "the export reads this file, so it will not overwrite it"));
         }
         let is_side_file = index + 1 < outputs.len();
