@@ -4,19 +4,37 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-/// Reads a file, and refuses one that is longer than `limit_mib`.
+/// Reads a plain file, and refuses one that is longer than `limit_mib`.
 pub fn read(path: &Path, limit_mib: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take((limit_mib << 20) + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit_mib << 20 {
-        return Err(io::Error::other(format!("the file is larger than the limit of {limit_mib} MiB")));
+    let metadata = fs::metadata(path)?;
+    // A graph may name a pipe or a terminal, and opening that could wait for ever.
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a plain file"));
     }
-    Ok(bytes)
+    check_length(metadata.len(), limit_mib)?;
+    read_stream(path, limit_mib)
 }
 
-/// Reads UTF-8, or whatever a byte-order mark announces.
+/// As [`read`], for a path that the user typed, which may be a pipe.
+pub fn read_stream(path: &Path, limit_mib: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take((limit_mib << 20) + 1).read_to_end(&mut bytes)?;
+    check_length(bytes.len() as u64, limit_mib).map(|()| bytes)
+}
+
+fn check_length(length_bytes: u64, limit_mib: u64) -> io::Result<()> {
+    if length_bytes > limit_mib << 20 {
+        return Err(io::Error::other(format!("the file is larger than the limit of {limit_mib} MiB")));
+    }
+    Ok(())
+}
+
 pub fn read_text(path: &Path, limit_mib: u64) -> io::Result<String> {
-    let bytes = read(path, limit_mib)?;
+    read(path, limit_mib).and_then(decode)
+}
+
+/// UTF-8, or whatever a byte-order mark announces.
+pub fn decode(bytes: Vec<u8>) -> io::Result<String> {
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
         _ => Err(io::Error::other("the file is not UTF-8 text; save it as UTF-8")),

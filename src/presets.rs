@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::graph::{Document, FileError};
+use crate::graph::{Document, FileError, MAX_FILE_MIB};
 
 macro_rules! presets {
     ($($name:literal),* $(,)?) => {
@@ -56,6 +56,6 @@ pub fn open(path_or_name: impl AsRef<Path>) -> Result<Document, FileError> {
         Some(name) if !name.contains(['.', '/', '\\']) && !path.is_file() => {
             load(name).map_err(|error| FileError::new(name, format!("no such file, and {}", error.cause)))
         }
-        _ => Document::load(path),
+        _ => Document::from_file(path, crate::files::read_stream(path, MAX_FILE_MIB)),
     }
 }

@@ -22,8 +22,7 @@ pub fn run(args: Args) -> Outcome {
     let document = &mut imported.document;
     match &args.output {
         Some(output) => {
-            let images = document.graph.nodes.values().filter_map(|node| node.text("image"));
-            let read = images.map(|image| document.resolve(image)).chain([args.file.clone()]);
+            let read = document.named_files().into_iter().chain([args.file.clone()]);
             if tideforge::files::among(&read.collect::<Vec<_>>())(output) {
                 return Err(FileError::new(
                     output,

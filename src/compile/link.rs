@@ -24,8 +24,7 @@ pub(super) struct Files<'d> {
 /// The file that a `subgraph` node names, unless it names a subgraph of its own document.
 fn linked_path(document: &Document, node: &Node) -> Option<PathBuf> {
     let name = (node.kind == "subgraph").then(|| node.text("graph"))??;
-    let is_file = !document.subgraphs.contains_key(name) && name.to_lowercase().ends_with(".json");
-    let path = is_file.then(|| document.resolve(name))?;
+    let path = document.is_path("graph", name).then(|| document.resolve(name))?;
     Some(path.canonicalize().unwrap_or(path))
 }
 

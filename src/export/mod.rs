@@ -32,7 +32,7 @@ pub use target::Target;
 use crate::compile::{Compiled, Diagnostics, Geometry, Options, compile, compile_leniently};
 use crate::graph::{Document, FileError, Scene};
 use crate::texture::{Image, Source};
-use output::Output;
+use output::{Output, Place};
 
 /// What to export.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -90,6 +90,9 @@ impl Export {
             Ok::<_, Error>(compiled)
         };
         let compiled = compile_for(geometry)?;
+        if matches!(request.target, Target::Web | Target::Bevy) {
+            document.scene.check().map_err(|cause| FileError::new(&document.name, cause))?;
+        }
         let has_queries = matches!(request.target, Target::Rust | Target::Bevy);
         let on_plane =
             (has_queries && geometry != Geometry::Plane).then(|| compile_for(Geometry::Plane)).transpose()?;
@@ -106,7 +109,7 @@ impl Export {
 
     /// The export as one text, without the files that go beside it. An error unless [`Target::is_text`].
     pub fn text(&self) -> Result<String, Error> {
-        let mut outputs = if self.target.is_text() { self.outputs(None)? } else { Vec::new() };
+        let mut outputs = if self.target.is_text() { self.outputs(&Place::NOWHERE)? } else { Vec::new() };
         let text = outputs.pop().and_then(|main| String::from_utf8(main.bytes).ok());
         Ok(text
             .ok_or_else(|| self.failure(format!("a {} export is not one text file", self.target.name())))?)
@@ -121,20 +124,20 @@ impl Export {
     ///
     /// A failure leaves earlier files whole, and no file that the graph reads is ever replaced.
     pub fn write(&self, path: &Path) -> Result<Vec<PathBuf>, Error> {
-        let outputs = self.outputs(Some(path))?;
-        output::write_all(&outputs, &self.inputs)?;
+        let place = Place::new(path, self.target)?;
+        let outputs = self.outputs(&place)?;
+        output::write_all(&outputs, &place, &self.inputs)?;
         Ok(outputs.into_iter().rev().map(|output| output.path).collect())
     }
 
     /// The main file comes last, so that whoever reloads it finds the rest in place.
-    fn outputs(&self, path: Option<&Path>) -> Result<Vec<Output>, FileError> {
-        let place = output::Place::new(path, self.target)?;
+    fn outputs(&self, place: &Place) -> Result<Vec<Output>, FileError> {
         match self.target {
-            Target::Wgsl => wgsl::outputs(self, &place),
-            Target::Rust => rust_file::outputs(self, &place),
-            Target::Bevy => bevy::outputs(self, &place),
-            Target::Web => web::outputs(self, &place),
-            Target::Spirv | Target::Glsl | Target::Hlsl | Target::Msl => translated::outputs(self, &place),
+            Target::Wgsl => wgsl::outputs(self, place),
+            Target::Rust => rust_file::outputs(self, place),
+            Target::Bevy => bevy::outputs(self, place),
+            Target::Web => web::outputs(self, place),
+            Target::Spirv | Target::Glsl | Target::Hlsl | Target::Msl => translated::outputs(self, place),
         }
     }
 
@@ -154,8 +157,6 @@ fn inputs_of(document: &Document, compiled: &Compiled) -> Vec<PathBuf> {
         Source::Builtin(_) => None,
     });
     // An image on a node that is not wired up is the artist's work all the same.
-    let nodes = document.subgraphs.values().chain([&document.graph]).flat_map(|graph| graph.nodes.values());
-    let named = nodes.filter_map(|node| node.text("image")).map(|image| document.resolve(image));
     let own = PathBuf::from(&document.name);
-    read.chain(named).chain(compiled.linked_files.iter().cloned()).chain([own]).collect()
+    read.chain(document.named_files()).chain(compiled.linked_files.iter().cloned()).chain([own]).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use super::document::Document;
+use super::document::{Document, Graph};
 use crate::texture::BUILTIN_PREFIX;
 
 /// An absolute path with no links or `..`, as far as the file exists.
@@ -37,25 +37,40 @@ impl Document {
         self.folder = folder.to_owned();
     }
 
+    /// Every file that this document names: its images, linked subgraphs, mesh and panorama.
+    pub fn named_files(&self) -> Vec<PathBuf> {
+        let settings = self.graphs().flat_map(|graph| graph.nodes.values()).flat_map(|node| &node.settings);
+        let on_nodes =
+            settings.filter_map(|(name, value)| value.as_str().filter(|text| self.is_path(name, text)));
+        let in_scene = self.scene.mesh.iter().chain(&self.scene.sky.panorama).map(String::as_str);
+        on_nodes.chain(in_scene).map(|written| self.resolve(written)).collect()
+    }
+
+    /// Whether the text of a node's setting is the path of a file.
+    pub(crate) fn is_path(&self, setting: &str, text: &str) -> bool {
+        match setting {
+            "image" => !text.starts_with(BUILTIN_PREFIX),
+            "graph" => text.to_lowercase().ends_with(".json") && !self.subgraphs.contains_key(text),
+            _ => false,
+        }
+    }
+
     /// Replaces every path, given how it is written and where it leads.
     pub(crate) fn rewrite_paths(&mut self, new_path: impl Fn(&str, &Path) -> String) {
-        let before = Self { folder: self.folder.clone(), ..Self::default() };
+        let subgraphs = self.subgraphs.keys().map(|name| (name.clone(), Graph::default())).collect();
+        let before = Self { folder: self.folder.clone(), subgraphs, ..Self::default() };
         let rewrite = |written: &mut String| {
             if !written.is_empty() {
                 *written = new_path(written, &before.resolve(written));
             }
         };
         self.scene.mesh.iter_mut().chain(&mut self.scene.sky.panorama).for_each(rewrite);
-        let own_subgraphs: Vec<String> = self.subgraphs.keys().cloned().collect();
         let nodes = self.graphs_mut().flat_map(|graph| graph.nodes.values_mut());
         for (setting, value) in nodes.flat_map(|node| &mut node.settings) {
-            let serde_json::Value::String(text) = value else { continue };
-            match setting.as_str() {
-                "image" if !text.starts_with(BUILTIN_PREFIX) => rewrite(text),
-                "graph" if text.to_lowercase().ends_with(".json") && !own_subgraphs.contains(text) => {
-                    rewrite(text)
-                }
-                _ => {}
+            if let serde_json::Value::String(text) = value
+                && before.is_path(setting, text)
+            {
+                rewrite(text);
             }
         }
     }

@@ -2,14 +2,15 @@
 //! duplicate id. Every other mistake is kept for the compiler to report.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::marker::PhantomData;
 use std::path::Path;
+use std::{fmt, io};
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value as Json;
 
 use super::document::{Document, Graph, Input, Node, Numbers};
+use crate::{files, suggest};
 
 /// The `format` that this version reads and writes.
 pub const FORMAT: u32 = 1;
@@ -34,9 +35,12 @@ impl FileError {
 impl Document {
     /// Reads a graph file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let path = path.as_ref();
-        let text =
-            crate::files::read_text(path, MAX_FILE_MIB).map_err(|error| FileError::new(path, error))?;
+        Self::from_file(path.as_ref(), files::read(path.as_ref(), MAX_FILE_MIB))
+    }
+
+    /// The graph in what was read from `path`.
+    pub(crate) fn from_file(path: &Path, bytes: io::Result<Vec<u8>>) -> Result<Self, FileError> {
+        let text = bytes.and_then(files::decode).map_err(|error| FileError::new(path, error))?;
         let document = Self::parse(&text, &path.display().to_string())?;
         Ok(Self { folder: path.parent().unwrap_or(path).to_owned(), ..document })
     }
@@ -48,8 +52,7 @@ impl Document {
         struct Header {
             format: Option<Json>,
         }
-        let failure =
-            |cause: String| FileError::new(name, cause.replace("expected f64", "expected a number"));
+        let failure = |cause: String| FileError::new(name, cause);
         let text = text.trim_start_matches('\u{feff}');
         // The format is read first, because the rest of a newer file may not make sense.
         let header: Header =
@@ -116,7 +119,34 @@ fn within<'de, T: Deserialize<'de>, A: MapAccess<'de>>(
     what: &str,
     key: &str,
 ) -> Result<T, A::Error> {
-    map.next_value().map_err(|error| de::Error::custom(format!("{what} `{key}`: {error}")))
+    let in_context = |error: A::Error| format!("{what} `{key}`: {}", reworded(&error.to_string()));
+    map.next_value().map_err(|error| de::Error::custom(in_context(error)))
+}
+
+/// One of serde's own messages, with the nearest name for an unknown one, and none of Rust's types.
+fn reworded(message: &str) -> String {
+    let (cause, place) = message.split_at(message.rfind(" at line ").unwrap_or(message.len()));
+    for (start, what) in [("unknown field `", "key"), ("unknown variant `", "choice")] {
+        if let Some((name, known)) =
+            cause.strip_prefix(start).and_then(|rest| rest.rsplit_once("`, expected "))
+        {
+            return suggest::unknown(what, name, known.split('`').skip(1).step_by(2)) + place;
+        }
+    }
+    let words = [
+        ("f32", "a number"),
+        ("f64", "a number"),
+        ("a sequence of 2 f32 values", "2 numbers"),
+        ("a sequence of 3 f32 values", "3 numbers"),
+    ];
+    match cause.rsplit_once(", expected ") {
+        Some((found, wanted)) => {
+            let wanted = if wanted.starts_with("struct ") { "an object" } else { wanted };
+            let wanted = words.iter().find(|(rust, _)| *rust == wanted).map_or(wanted, |(_, plain)| plain);
+            format!("{found}, expected {wanted}{place}")
+        }
+        None => message.to_owned(),
+    }
 }
 
 fn object<'de, T: Fields, A: MapAccess<'de>>(map: &mut A) -> Result<T, A::Error> {
@@ -151,7 +181,7 @@ impl Fields for Graph {
         match key.as_str() {
             "nodes" => self.nodes = object(map)?,
             "frames" => self.frames = within(map, "key", &key)?,
-            _ => return Err(de::Error::custom(crate::suggest::unknown("key", &key, ["nodes", "frames"]))),
+            _ => return Err(de::Error::custom(suggest::unknown("key", &key, ["nodes", "frames"]))),
         }
         Ok(())
     }

@@ -92,3 +92,37 @@ fn a_failed_save_leaves_the_old_file_whole() {
     let nowhere = Document::default().save(folder.path().join("gone/g.json")).unwrap_err();
     assert_eq!(nowhere.cause, "its folder does not exist");
 }
+
+#[test]
+fn a_mistake_in_the_scene_or_a_frame_is_named_in_the_file_s_own_words() {
+    for (keys, cause) in [
+        (r#""scene": {"sky": {"huor": 3}}"#, "unknown key `huor`; did you mean `hour`? at line 1"),
+        (r#""scene": {"name": "Lake"}"#, "unknown choice `Lake`; did you mean `lake`? at line 1"),
+        (r#""scene": {"floaters": [{"shape": "bouy"}]}"#, "unknown choice `bouy`; did you mean `buoy`?"),
+        (r#""frames": [{"colour": [0, 0, 1]}]"#, "unknown key `colour`; did you mean `color`?"),
+        (r#""scene": {"sky": {"hour": "3"}}"#, "expected a number at line 1"),
+        (r#""scene": {"sky": {"hour": 1e39}}"#, "number out of range at line 1"),
+        (r#""scene": {"camera": {"target": [1, 2]}}"#, "expected 3 numbers at line 1"),
+        (r#""scene": "lake""#, "expected an object at line 1"),
+        (r#""size_m": "20""#, "expected a number at line 1"),
+    ] {
+        let message = refusal(&format!("{{\"format\": 1, {keys}}}"));
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_graph_may_come_down_a_pipe_but_may_not_name_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let made = std::process::Command::new("mkfifo").arg(folder.path().join("pipe.json")).status();
+    assert!(made.unwrap().success());
+    let pipe = folder.path().join("pipe.json");
+    let graph = serde_json::json!({ "format": 1, "nodes": {
+        "image": { "type": "texture", "settings": { "image": pipe } },
+        "part": { "type": "subgraph", "settings": { "graph": pipe } },
+        "out": { "type": "output" },
+    } });
+    let ran = crate::support::tideforge(folder.path(), &["check", "/dev/stdin"], &graph.to_string());
+    assert_eq!(ran.stderr.matches("pipe.json: it is not a plain file").count(), 2, "{}", ran.stderr);
+}

@@ -23,7 +23,7 @@ fn graph_text(strength: f64) -> String {
         "tinted": { "type": "multiply", "inputs": { "a": "mixed", "b": "tint" } },
         "out": { "type": "output", "inputs": { "color": "tinted", "alpha": "part" } },
     });
-    json!({ "format": 1, "nodes": nodes }).to_string()
+    json!({ "format": 1, "nodes": nodes, "scene": { "sky": { "panorama": "sky.png" } } }).to_string()
 }
 
 fn part_text(alpha: f64) -> String {
@@ -36,7 +36,7 @@ fn project() -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("lake.json"), graph_text(0.25)).unwrap();
     fs::write(folder.path().join("part.json"), part_text(0.625)).unwrap();
-    for name in ["sand.png", "spare.png"] {
+    for name in ["sand.png", "spare.png", "sky.png"] {
         let pixels =
             image::RgbaImage::from_fn(5, 3, |x, y| image::Rgba([40 * x as u8, 90 * y as u8, 7, 200]));
         pixels.save(folder.path().join(name)).unwrap();
@@ -115,6 +115,7 @@ fn no_input_is_overwritten_however_its_path_is_spelled() {
         "part.json",
         "sand.png",
         "spare.png",
+        "sky.png",
     ];
     #[cfg(unix)]
     for (link, to, path) in [
@@ -169,22 +170,63 @@ fn a_folder_export_replaces_its_own_files_and_nobody_else_s() {
     assert!(
         ["gl/water.vert", "gl/water.frag", "gl.manifest.json"].iter().all(|name| folder.join(name).is_file())
     );
+    image::RgbaImage::new(2, 2).save(folder.join("sand.png")).unwrap();
+    for (target, path) in [("bevy", "water"), ("glsl", "gl")] {
+        assert_eq!(export(folder, &["--target", target, "-o", path]).status, Some(0));
+        assert_eq!(image::open(folder.join(path).join("sand_texture.png")).unwrap().width(), 2);
+    }
+
     fs::create_dir(folder.join("game")).unwrap();
-    fs::write(folder.join("game/mod.rs"), "pub mod player;").unwrap();
-    let before = contents(folder);
-    let ran = export(folder, &["--target", "bevy", "-o", "game"]);
-    assert!(
-        ran.status == Some(1) && ran.stderr.contains("mod.rs: this is not an earlier export"),
-        "{}",
-        ran.stderr
-    );
-    assert_eq!(contents(folder), before);
+    for (target, path, name) in [
+        ("bevy", "game", "game/mod.rs"),
+        ("bevy", "game", "game/sky.rgb9e5"),
+        ("bevy", "water", "water/water.wgsl"),
+        ("glsl", "game/", "game/sand_texture.png"),
+        ("glsl", ".", "manifest.json"),
+    ] {
+        fs::write(folder.join(name), "the user's own").unwrap();
+        let before = contents(folder);
+        let ran = export(folder, &["--target", target, "-o", path]);
+        let is_refused = ran.stderr.contains(&format!("{name}: this is not an earlier export"));
+        assert!(ran.status == Some(1) && is_refused, "{name}: {}", ran.stderr);
+        assert_eq!(contents(folder), before);
+        fs::remove_file(folder.join(name)).unwrap();
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_followed_only_where_the_user_named_it() {
+    let (project, elsewhere) = (project(), tempfile::tempdir().unwrap());
+    let (folder, notes) = (project.path(), elsewhere.path().join("notes"));
+    fs::write(&notes, "mine").unwrap();
+    for link in ["out.wgsl.manifest.json", "out.wgsl.sand_texture.png"] {
+        std::os::unix::fs::symlink(&notes, folder.join(link)).unwrap();
+        let ran = export(folder, &["-o", "out.wgsl"]);
+        assert!(ran.stderr.contains(&format!("{link}: it is a link")), "{}", ran.stderr);
+        assert_eq!(read(&notes), "mine");
+        fs::remove_file(folder.join(link)).unwrap();
+    }
+    std::os::unix::fs::symlink(&notes, folder.join("out.wgsl")).unwrap();
+    assert_eq!(export(folder, &["-o", "out.wgsl"]).status, Some(0));
+    assert!(read(&notes).contains("fn vertex_main"));
+}
+
+#[test]
+fn a_target_that_brings_the_scene_refuses_one_that_is_out_of_range() {
+    let project = project();
+    let graph = graph_text(0.25).replace(r#""panorama""#, r#""haze":1e30,"panorama""#);
+    fs::write(project.path().join("lake.json"), graph).unwrap();
+    for target in ["web", "bevy"] {
+        let ran = export(project.path(), &["--target", target, "-o", "out"]);
+        assert!(ran.stderr.contains("lake.json: the scene's sky.haze is"), "{}", ran.stderr);
+    }
 }
 
 #[test]
 fn geometry_follows_the_scene_unless_it_is_given() {
     let project = project();
-    let sphere = graph_text(0.25).replacen('{', r#"{"scene":{"name":"sphere"},"#, 1);
+    let sphere = graph_text(0.25).replace(r#""sky":"#, r#""name":"sphere","sky":"#);
     fs::write(project.path().join("lake.json"), sphere).unwrap();
     assert!(export(project.path(), &[]).stdout.contains("location 3  float32x2  uv"));
     assert!(!export(project.path(), &["--geometry", "plane"]).stdout.contains("location 3"));
