@@ -5,6 +5,7 @@ use base64::Engine;
 use super::draft::{Value, sketch};
 use super::parse::excerpt;
 use super::rule::{Outputs, Rule, out};
+use crate::ir::{Type, type_name};
 
 /// Longer HLSL is only kept in the note's frame.
 const MAX_QUOTED_BYTES: usize = 4000;
@@ -20,8 +21,8 @@ fn width_of(type_code: &str) -> Option<u8> {
     type_code.parse::<u8>().ok().filter(|&code| code < 12).map(|code| code % 4 + 1)
 }
 
-fn wgsl_type(width: u8) -> String {
-    if width == 1 { "f32".to_owned() } else { format!("vec{width}f") }
+fn wgsl_type(width: u8) -> &'static str {
+    type_name(Type::float(width))
 }
 
 /// With its prefix, it is neither a keyword nor the name of a built-in.

@@ -36,14 +36,13 @@ pub struct Imported {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Note {
     /// An id in the new graph.
-    pub node: Option<String>,
+    pub node: String,
     pub text: String,
 }
 
 impl fmt::Display for Note {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.node.iter().try_for_each(|node| write!(out, "node `{node}`: "))?;
-        out.write_str(&self.text)
+        write!(out, "node `{}`: {}", self.node, self.text)
     }
 }
 
@@ -55,7 +54,7 @@ pub fn is_importable(path: &Path) -> bool {
 /// Converts a `.shader` file, and looks for its textures in the Unity project around it.
 pub fn shader_forge(path: impl AsRef<Path>) -> Result<Imported, FileError> {
     let path = path.as_ref();
-    let bytes = crate::files::read(path, MAX_FILE_MIB).map_err(|error| FileError::new(path, error))?;
+    let bytes = crate::files::read_stream(path, MAX_FILE_MIB).map_err(|error| FileError::new(path, error))?;
     // Only the graph's own line matters, so a comment in another encoding is no reason to refuse.
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let source = parse::parse(&text).map_err(|cause| FileError::new(path, cause))?;

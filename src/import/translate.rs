@@ -261,7 +261,7 @@ impl<'a> Translator<'a> {
     fn into_imported(self, path: &Path) -> Imported {
         let (mut notes, mut losses, mut seen) = (Vec::new(), Vec::new(), FxHashSet::default());
         for (id, Remark { text, original }) in self.remarks.into_inner() {
-            let note = Note { node: Some(id.clone()), text: text.clone() };
+            let note = Note { node: id.clone(), text: text.clone() };
             if !seen.insert(note.clone()) {
                 continue;
             }

@@ -24,6 +24,8 @@ pub use builder::Builder;
 pub use derive::Tangents;
 pub use expr::{Expr, IntoExpr};
 pub use flatten::Flattener;
-pub use op::{Fetch, ForeignId, FunctionId, Input, Math, Op, Scalar, SceneRead, Stage, TextureId, Type};
+pub use op::{
+    Fetch, ForeignId, FunctionId, Input, Math, Op, Scalar, SceneRead, Stage, TextureId, Type, type_name,
+};
 pub use program::{Function, Origin, Program, Value, post_order};
 pub use tape::{Environment, Step, StepOp, Tape};

@@ -25,6 +25,16 @@ impl Type {
     }
 }
 
+/// As WGSL spells it.
+pub fn type_name(ty: Type) -> &'static str {
+    let names = match ty.scalar {
+        Scalar::Float => ["f32", "vec2f", "vec3f", "vec4f"],
+        Scalar::Uint => ["u32", "vec2u", "vec3u", "vec4u"],
+        Scalar::Bool => ["bool", "vec2<bool>", "vec3<bool>", "vec4<bool>"],
+    };
+    names[usize::from(ty.width) - 1]
+}
+
 /// The earliest moment at which a value can be known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Stage {

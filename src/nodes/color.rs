@@ -106,10 +106,6 @@ fn dither_rank<'a>(pixel: Expr<'a>, pattern: &str) -> (Expr<'a>, f64) {
     }
 }
 
-fn with_rgba(node: NodeType) -> NodeType {
-    node.output("rgb", "").output("alpha", "").output("rgba", "")
-}
-
 pub fn nodes() -> Vec<NodeType> {
     const GREY: [f64; 3] = [0.18; 3];
     let color_ramp = node("color_ramp", "Colour Ramp", "Looks a number up in a gradient.")
@@ -131,10 +127,7 @@ pub fn nodes() -> Vec<NodeType> {
     .input("base", [0.0, 0.0, 0.0, 1.0], "RGB and straight alpha.")
     .input("top", [1.0, 1.0, 1.0, 0.5], "RGB and straight alpha.");
     vec![
-        with_rgba(color_ramp).build(|n| {
-            let rgba = ramp(n).named(n.id);
-            n.give([rgba.pick("xyz"), rgba.w(), rgba]);
-        }),
+        color_ramp.rgba(|n| ramp(n).named(n.id)),
         node("blend", "Blend", "Layers two colours, with the modes of a paint program.")
             .aliases(&["overlay", "screen blend", "dodge", "burn", "mix rgb"])
             .matched("base", 0.5, "The lower layer.")
@@ -152,11 +145,10 @@ pub fn nodes() -> Vec<NodeType> {
                 let blended = blend(n.text("mode"), base, top);
                 base.mix(if n.flag("clamp") { blended.saturate() } else { blended }, opacity)
             }),
-        with_rgba(blend_over).build(|n| {
+        blend_over.rgba(|n| {
             let [base, top] = n.inputs();
             let rgb = (base.pick("xyz") * base.w()).mix(top.pick("xyz"), top.w());
-            let alpha = base.w().mix(1.0, top.w());
-            n.give([rgb, alpha, rgb.join(alpha)]);
+            rgb.join(base.w().mix(1.0, top.w()))
         }),
         node("channel_blend", "Channel Blend", "Paints with one value for each channel of a mask.")
             .aliases(&["splat map", "layer blend"])

@@ -294,6 +294,14 @@ impl NodeType {
         self
     }
 
+    /// Ends a node type whose outputs are the parts of one colour.
+    pub(crate) fn rgba(self, rgba: impl for<'a> Fn(&Build<'a>) -> Expr<'a> + Send + Sync + 'static) -> Self {
+        self.output("rgb", "").output("alpha", "").output("rgba", "").build(move |n| {
+            let rgba = rgba(n);
+            n.give([rgba.pick("xyz"), rgba.w(), rgba]);
+        })
+    }
+
     /// Ends a node type with the function that gives each of its outputs, in order.
     pub(crate) fn build(self, build: impl Fn(&mut Build) + Send + Sync + 'static) -> Self {
         Self { build: Arc::new(build), ..self }

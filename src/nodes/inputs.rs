@@ -25,13 +25,7 @@ pub fn nodes() -> Vec<NodeType> {
             .aliases(&["color", "rgb", "tint"])
             .color("value", [1.0; 4], "")
             .typed_only()
-            .output("rgb", "")
-            .output("alpha", "")
-            .output("rgba", "")
-            .build(|n| {
-                let [rgba] = n.inputs();
-                n.give([rgba.pick("xyz"), rgba.w(), rgba]);
-            }),
+            .rgba(|n| n.get("value")),
         node("time", "Time", "Seconds since the start. Scaled, shifted and fed to anything that repeats, it stays smooth for ever.")
             .aliases(&["clock"])
             .output("seconds", "")
@@ -66,13 +60,7 @@ pub fn nodes() -> Vec<NodeType> {
             }),
         node("vertex_color", "Vertex Colour", "The colour painted on a mesh's vertices. Level water is white.")
             .aliases(&["vertex color"])
-            .output("rgb", "")
-            .output("alpha", "")
-            .output("rgba", "")
-            .build(|n| {
-                let rgba = n.site.vertex_color();
-                n.give([rgba.pick("xyz"), rgba.w(), rgba]);
-            }),
+            .rgba(|n| n.site.vertex_color()),
         node("object", "Object", "Where the host has placed the mesh.")
             .aliases(&["object position", "object scale", "origin", "pivot"])
             .output("position", "Its origin in the world. For water, y is the level.")

@@ -16,17 +16,12 @@ fn transposed(matrix: Matrix) -> Matrix {
     [0, 1, 2, 3].map(|index| row(matrix, index))
 }
 
-pub(super) fn direction_through<'a>(matrix: Matrix<'a>, direction: Expr<'a>) -> Expr<'a> {
-    direction.transformed_by(&matrix.map(|column| column.pick("xyz"))[..3])
-}
-
 /// The three axes of a space and its origin, all in world space.
 fn space<'a>(site: &Site<'a>, name: &str, normal: Expr<'a>) -> Matrix<'a> {
     match name {
         "object" => site.matrix(Input::WorldFromModel).map(|column| column.pick("xyz")),
         "view" => {
-            let [right, up, backward, _] =
-                transposed(site.matrix(Input::ViewFromWorld)).map(|row| row.pick("xyz"));
+            let [right, up, backward] = [0, 1, 2].map(|axis| site.camera_axis(axis));
             [right, up, backward, site.input(Input::CameraPosition)]
         }
         "tangent" => {

@@ -1,13 +1,10 @@
 //! What lies behind and around the water.
 
-use std::f64::consts::{PI, TAU};
-
-use super::build::Build;
 use super::definition::{Fallback, NodeType, PortKind, node};
 use super::site::Site;
 use super::texture::{sample, wired_or_builtin};
-use crate::ir::{Expr, Fetch, Input, SceneRead, TextureId};
-use crate::texture::{Source, Texture, Wrap};
+use super::uv::panorama_uv;
+use crate::ir::{Expr, Fetch, Input, SceneRead};
 
 /// Water with nothing behind it is this deep, wherever the far plane is.
 const OPEN_WATER_M: f64 = 1000.0;
@@ -51,12 +48,6 @@ pub(super) fn sky_color<'a>(direction: Expr<'a>, blur: Expr<'a>) -> Expr<'a> {
 pub(super) fn daylight<'a>(site: &Site<'a>, normal: Expr<'a>, shadow: Expr<'a>) -> Expr<'a> {
     let facing = normal.dot(site.input(Input::SunDirection)).max(0.0);
     site.input(Input::SunColor) * (facing * shadow) + site.input(Input::AmbientColor)
-}
-
-/// A built-in image of data, which repeats.
-pub(super) fn builtin_texture(n: &Build, name: &'static str) -> TextureId {
-    let texture = Texture { source: Source::Builtin(name), srgb: false, wrap: Wrap::Repeat, smooth: true };
-    n.site.resources.texture(texture, n.id)
 }
 
 fn depths() -> Vec<NodeType> {
@@ -149,15 +140,14 @@ fn air() -> Vec<NodeType> {
             .aliases(&["skybox", "cubemap", "environment"])
             .value(|n| sky_color(n.get("direction"), n.get("blur").saturate())),
         looking(sky_blend).value(|n| {
-            let ray = n.get("direction");
-            let (turn, drop) = (ray.x().atan2(-ray.z()), ray.pick("xz").length().atan2(ray.y()));
+            let [u, v] = panorama_uv(n.get("direction"));
             let [a, b] = [("a", "day_sky"), ("b", "dusk_sky")].map(|(port, builtin)| {
                 let image = wired_or_builtin(n, port, builtin);
                 let rows = n.b.fetch(Fetch::Size(image), &[]).y();
                 // A chosen level has no seam where the angle wraps, and the poles keep off each other's rows.
                 let level = n.get("blur").saturate() * (rows / 4.0).max(1.0).ln();
                 let half_row = (0.5 * level.exp() / rows).min(0.5);
-                let uv = (turn / TAU + 0.5).join((drop / PI).clamp(half_row, 1.0 - half_row));
+                let uv = u.join(v.clamp(half_row, 1.0 - half_row));
                 sample(n.site, image, uv, Some(level / 2.0_f64.ln())).pick("xyz")
             });
             a.mix(b, n.get("t").saturate())

@@ -205,9 +205,14 @@ impl<'a> Site<'a> {
         self.b.capture("normal", (along_v.cross(along_u) * side).normalize().named("normal"))
     }
 
+    /// The camera's right (0), up (1) or backward (2) direction in the world.
+    pub fn camera_axis(&self, axis: u8) -> Expr<'a> {
+        self.b.compose(&[0, 1, 2].map(|column| self.input(Input::ViewFromWorld(column)).at(axis)))
+    }
+
     /// The unit vector from this point towards the viewer, under either projection.
     pub fn view_direction(&self) -> Expr<'a> {
-        let backward = self.b.compose(&[0, 1, 2].map(|column| self.input(Input::ViewFromWorld(column)).z()));
+        let backward = self.camera_axis(2);
         let to_camera = self.input(Input::CameraPosition) - self.position();
         self.input(Input::Orthographic)
             .gt(0.5)

@@ -4,30 +4,28 @@ use super::build::{Build, Signal};
 use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::site::Site;
 use crate::ir::{Expr, Fetch, TextureId};
+use crate::suggest;
 use crate::texture::{BUILTIN_PREFIX, Source, Texture, Wrap, builtin};
 
-/// The texture named by an `image` setting. A built-in image knows whether it is a colour.
-pub(super) fn texture_from(
-    n: &Build,
-    image: &str,
-    srgb: bool,
-    wrap: Wrap,
-    smooth: bool,
-) -> Result<TextureId, String> {
+/// The texture that a `texture` node's settings describe. A built-in image knows whether it is a colour.
+fn texture_from_settings(n: &Build) -> Result<TextureId, String> {
+    let image = n.text("image");
     let (source, srgb) = match image.strip_prefix(BUILTIN_PREFIX) {
-        None => (Source::File(n.document.resolve(image)), srgb),
-        Some(name) => match builtin::find(name) {
-            Some(builtin) => (Source::Builtin(builtin.name), builtin.srgb),
-            None => {
-                return Err(crate::suggest::unknown(
-                    "built-in image",
-                    name,
-                    builtin::ALL.iter().map(|b| b.name),
-                ));
-            }
-        },
+        None if image.is_empty() => return Err("its `image` setting is empty".to_owned()),
+        None => (Source::File(n.document.resolve(image)), n.text("content") == "color"),
+        Some(name) => {
+            let unknown =
+                || suggest::unknown("built-in image", name, builtin::ALL.iter().map(|known| known.name));
+            let builtin = builtin::find(name).ok_or_else(unknown)?;
+            (Source::Builtin(builtin.name), builtin.srgb)
+        }
     };
-    Ok(n.site.resources.texture(Texture { source, srgb, wrap, smooth }, n.id))
+    let wrap = match n.text("wrap") {
+        "clamp" => Wrap::Clamp,
+        "mirror" => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    };
+    Ok(n.site.resources.texture(Texture { source, srgb, wrap, smooth: n.text("filter") == "smooth" }, n.id))
 }
 
 /// RGBA at a UV. Upstream of `offset` it is filtered in the IR, at full size, so that the CPU agrees.
@@ -123,25 +121,12 @@ pub fn nodes() -> Vec<NodeType> {
     vec![
         with_channels(texture)
             .output("texture", "The image itself, for nodes that read it their own way.")
-            .build(|n| {
-                let wrap = match n.text("wrap") {
-                    "clamp" => Wrap::Clamp,
-                    "mirror" => Wrap::Mirror,
-                    _ => Wrap::Repeat,
-                };
-                match texture_from(
-                    n,
-                    n.text("image"),
-                    n.text("content") == "color",
-                    wrap,
-                    n.text("filter") == "smooth",
-                ) {
-                    Ok(id) => {
-                        give_channels(n, id);
-                        n.give_signal(Signal::Texture(id));
-                    }
-                    Err(cause) => n.fail(cause),
+            .build(|n| match texture_from_settings(n) {
+                Ok(id) => {
+                    give_channels(n, id);
+                    n.give_signal(Signal::Texture(id));
                 }
+                Err(cause) => n.fail(cause),
             }),
         with_channels(sample_texture).build(|n| give_channels(n, wired_or_builtin(n, "texture", "white"))),
         node(
@@ -190,11 +175,12 @@ pub fn nodes() -> Vec<NodeType> {
 
 /// The texture wired to a port or, failing that, a built-in one.
 pub(super) fn wired_or_builtin(n: &Build, port: &str, name: &'static str) -> TextureId {
-    if let Signal::Texture(id) = n.signal(port) {
-        return id;
-    }
+    if let Signal::Texture(id) = n.signal(port) { id } else { builtin_texture(n, name) }
+}
+
+/// A built-in image, smooth and repeating.
+pub(super) fn builtin_texture(n: &Build, name: &'static str) -> TextureId {
     let srgb = builtin::find(name).is_some_and(|builtin| builtin.srgb);
-    n.site
-        .resources
-        .texture(Texture { source: Source::Builtin(name), srgb, wrap: Wrap::Repeat, smooth: true }, n.id)
+    let texture = Texture { source: Source::Builtin(name), srgb, wrap: Wrap::Repeat, smooth: true };
+    n.site.resources.texture(texture, n.id)
 }

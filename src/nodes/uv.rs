@@ -5,11 +5,16 @@ use std::f64::consts::{PI, TAU};
 use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::math::modulo;
 use super::normals::surface_frame;
-use crate::ir::{Expr, Input};
+use crate::ir::Expr;
 
 /// Turns a point from the first axis towards the second: clockwise, in a picture.
 pub(super) fn turned<'a>(point: Expr<'a>, angle: Expr<'a>) -> Expr<'a> {
     point * angle.cos().named("cosine") + point.pick("yx") * (angle.sin() * [-1.0, 1.0]).named("sines")
+}
+
+/// The U and V of a direction in an equirectangular picture.
+pub(super) fn panorama_uv(direction: Expr) -> [Expr; 2] {
+    [direction.x().atan2(-direction.z()) / TAU + 0.5, direction.pick("xz").length().atan2(direction.y()) / PI]
 }
 
 pub fn nodes() -> Vec<NodeType> {
@@ -184,8 +189,8 @@ pub fn nodes() -> Vec<NodeType> {
         .normal()
         .output("uv", "")
         .build(|n| {
-            let seen = super::matrix::direction_through(n.site.matrix(Input::ViewFromWorld), n.get("normal"));
-            n.give([seen.pick("xy") * [0.5, -0.5] + 0.5]);
+            let seen = [0, 1].map(|axis| n.get("normal").dot(n.site.camera_axis(axis)));
+            n.give([n.b.compose(&seen) * [0.5, -0.5] + 0.5]);
         }),
         node(
             "panorama_uv",
@@ -196,9 +201,7 @@ pub fn nodes() -> Vec<NodeType> {
         .port("direction", PortKind::Width(3), Fallback::NORMAL, "Of any length.")
         .output("uv", "")
         .build(|n| {
-            let [direction] = n.inputs();
-            let around = direction.x().atan2(-direction.z()) / TAU + 0.5;
-            n.give([around.join(direction.pick("xz").length().atan2(direction.y()) / PI)]);
+            n.give([n.b.compose(&panorama_uv(n.get("direction")))]);
         }),
     ]
 }

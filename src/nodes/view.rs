@@ -1,6 +1,7 @@
 //! The camera, the screen and the light, as plain values.
 
 use super::definition::{Fallback, NodeType, PortKind, node};
+use super::lighting::half_vector;
 use super::matrix::row;
 use crate::ir::Input;
 
@@ -14,7 +15,7 @@ pub fn nodes() -> Vec<NodeType> {
             .output("far_m", "Nothing further is drawn.")
             .output("orthographic", "1 when rays are parallel, else 0.")
             .build(|n| {
-                let forward = -row(n.site.matrix(Input::ViewFromWorld), 2).pick("xyz");
+                let forward = -n.site.camera_axis(2);
                 let [position, near, far, orthographic] =
                     [Input::CameraPosition, Input::Near, Input::Far, Input::Orthographic]
                         .map(|input| n.site.input(input));
@@ -83,7 +84,7 @@ pub fn nodes() -> Vec<NodeType> {
             .build(|n| {
                 let [direction, color, ambient] = [Input::SunDirection, Input::SunColor, Input::AmbientColor]
                     .map(|input| n.site.input(input));
-                n.give([direction, color, ambient, (direction + n.site.view_direction()).normalize()]);
+                n.give([direction, color, ambient, half_vector(n.site)]);
             }),
     ]
 }

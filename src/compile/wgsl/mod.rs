@@ -15,7 +15,7 @@ pub use layout::{Field, Layout};
 pub use module::{Core, Entry, TextureBinding};
 pub use names::{Namer, identifier};
 
-use crate::ir::{Scalar, Type};
+pub use crate::ir::type_name;
 
 /// Where the work that depends only on parameters and time is done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,15 +39,6 @@ pub fn validate(wgsl: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), S
     let module = naga::front::wgsl::parse_str(wgsl).map_err(|error| error.emit_to_string(wgsl))?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
     Ok((module, info.map_err(|error| error.emit_to_string(wgsl))?))
-}
-
-pub fn type_name(ty: Type) -> &'static str {
-    let names = match ty.scalar {
-        Scalar::Float => ["f32", "vec2f", "vec3f", "vec4f"],
-        Scalar::Uint => ["u32", "vec2u", "vec3u", "vec4u"],
-        Scalar::Bool => ["bool", "vec2<bool>", "vec3<bool>", "vec4<bool>"],
-    };
-    names[usize::from(ty.width) - 1]
 }
 
 /// Appends pieces of text; much quicker than `write!`.

@@ -5,12 +5,12 @@ use std::hash::BuildHasher;
 use naga::back::wgsl::{WriterFlags, write_string};
 
 use super::Code;
-use crate::ir::Expr;
+use crate::ir::{Expr, Type, type_name};
 use crate::nodes::{Build, Foreign};
 
 /// A call for each output.
 pub(super) fn calls<'a>(n: &Build<'a>, code: &Code, inputs: &[Expr]) -> Result<Vec<Expr<'a>>, String> {
-    let type_of = |width: u8| ["f32", "vec2f", "vec3f", "vec4f"][usize::from(width) - 1];
+    let type_of = |width: u8| type_name(Type::float(width));
     let function = &code.module.functions[code.main];
     let result = function.result.as_ref().map(|result| &code.module.types[result.ty].inner);
     let is_struct = matches!(result, Some(naga::TypeInner::Struct { .. }));

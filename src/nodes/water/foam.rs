@@ -5,9 +5,10 @@ use std::f64::consts::TAU;
 use super::{along_and_across, pixel_m, sample_tile};
 use crate::ir::{Expr, Fetch, Input, SceneRead};
 use crate::nodes::definition::{NodeType, node};
-use crate::nodes::scene::{builtin_texture, daylight, water_depth};
+use crate::nodes::matrix::row;
+use crate::nodes::scene::{daylight, water_depth};
 use crate::nodes::site::Site;
-use crate::nodes::texture::sample;
+use crate::nodes::texture::{builtin_texture, sample};
 
 const AMOUNT: &str = "From 0 to 1, for a Foam node.";
 
@@ -64,10 +65,10 @@ fn shore_foam() -> NodeType {
 /// behind a pixel, so this looks to the left and right of it too.
 fn closeness<'a>(site: &Site<'a>, reach_m: Expr<'a>) -> Expr<'a> {
     let (position, reach_m) = (site.position(), reach_m.max(1e-4));
-    let right = site.b.compose(&[0, 1, 2].map(|column| site.input(Input::ViewFromWorld(column)).x()));
+    let right = site.camera_axis(0);
     // A step to the camera's right changes only clip x, so one row of the matrix and one division serve.
     let clip_from_world = site.matrix(Input::ClipFromWorld);
-    let row = |axis: u8| site.b.compose(&clip_from_world.map(|column| column.at(axis)));
+    let row = |axis: u8| row(clip_from_world, axis);
     let across = 0.5 * reach_m * row(0).pick("xyz").dot(right) / row(3).dot(position.join(1.0)).max(1e-4);
     let square_distance = |step: f64| {
         let gap = water_depth(site, site.screen_uv() + across * [step, 0.0]).behind - position;
@@ -95,20 +96,23 @@ fn intersection_foam() -> NodeType {
     node(
         "intersection_foam",
         "Intersection Foam",
-        "Foam wherever something breaks the surface. It reaches further from steep things, so that it rings posts \
-         and floaters without flooding a flat beach.",
+        "Foam wherever something breaks the surface. It reaches further from steep things, so that it \
+         rings posts and floaters without flooding a flat beach.",
     )
     .aliases(&["contact foam", "edge foam"])
     .input("flat_m", 0.05, "The depth that it reaches over level ground.")
     .range(0.0, 1.0)
-    .input("steep_m", 0.4, "How far it reaches from a wall.").range(0.0, 2.0)
-.input("strength", 0.7, "The amount right at the edge.").range(0.0, 1.0)
+    .input("steep_m", 0.4, "How far it reaches from a wall.")
+    .range(0.0, 2.0)
+    .input("strength", 0.7, "The amount right at the edge.")
+    .range(0.0, 1.0)
     .output("amount", AMOUNT)
     .build(|n| {
         let ([flat_m, steep_m, strength], here) = (n.inputs(), n.site.screen_uv());
         let level = n.b.fetch(Fetch::Scene(SceneRead::Normal), &[here]).dot(n.site.rest_normal()).saturate();
-        let shallow = 1.0 - water_depth(n.site, here).vertical_m / (steep_m * 0.3).mix(flat_m, level).max(1e-4);
-n.give([(shallow.max(closeness(n.site, steep_m)) * strength).saturate()]);
+        let shallow =
+            1.0 - water_depth(n.site, here).vertical_m / (steep_m * 0.3).mix(flat_m, level).max(1e-4);
+        n.give([(shallow.max(closeness(n.site, steep_m)) * strength).saturate()]);
     })
 }
 

@@ -8,8 +8,7 @@ use super::{
 };
 use crate::nodes::definition::{NodeType, SettingKind, node};
 use crate::nodes::noise::{hash, random_pair};
-use crate::nodes::scene::builtin_texture;
-use crate::nodes::texture::sample;
+use crate::nodes::texture::{builtin_texture, sample};
 use crate::texture::builtin::{RIPPLE_CYCLES, RIPPLE_DEVIATION};
 
 /// Each layer's size, and its angle from the wind. No two share a ratio or an axis, so no grid shows.

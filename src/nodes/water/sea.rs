@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use super::{GRAVITY_M_S2, ROUGHNESS_OUTPUT, heading, roughness_from_variance};
 use crate::ir::Expr;
+use crate::nodes::build::Build;
 use crate::nodes::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use crate::nodes::noise::{hash, random_pair};
 use crate::nodes::waves::resolved;
@@ -16,7 +17,7 @@ const LOWEST: f64 = 0.76;
 const FREQUENCY_STEP_HZ: f64 = 1.0 / 4096.0;
 /// The greatest root mean square squeeze of the surface. It then folds only beyond three deviations.
 const MOST_SQUEEZE: f64 = 0.3;
-const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
+const GOLDEN_FRACTION: f64 = 0.618_033_988_749_895;
 
 #[derive(Clone, Copy)]
 struct Spectrum<'a> {
@@ -86,8 +87,8 @@ fn wind_sea() -> NodeType {
     node(
         "wind_sea",
         "Wind Sea",
-        "The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into \
-         `roughness`.",
+        "The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade \
+         into `roughness`.",
     )
     .aliases(&["ocean", "jonswap", "spectrum", "waves"])
     .input("wind_m_s", 7.0, "The wind's speed, 10 m above the water.")
@@ -95,8 +96,9 @@ fn wind_sea() -> NodeType {
     .input("direction", [0.6, 0.8], "The way the wind blows, as x and z.")
     .input("fetch_km", 10.0, "How much open water the wind has crossed. More gives longer, higher waves.")
     .range(0.05, 200.0)
-    .input("scale", 1.0, "Multiplies the height. At 1 it is what that wind really raises.").range(0.0, 3.0)
-.input("spread", 0.6, "At 0 all waves run with the wind. At 1 the sea is confused.")
+    .input("scale", 1.0, "Multiplies the height. At 1 it is what that wind really raises.")
+    .range(0.0, 3.0)
+    .input("spread", 0.6, "At 0 all waves run with the wind. At 1 the sea is confused.")
     .range(0.0, 1.0)
     .input("sharpness", 1.2, "Pinches the crests. It is held short of folding the sea over.")
     .range(0.0, 3.0)
@@ -105,49 +107,57 @@ fn wind_sea() -> NodeType {
     .input("seed", 0.0, "Each whole number gives another sea.")
     .port("position", PortKind::Width(2), Fallback::REST_XZ, "In metres.")
     .time()
-    .setting("waves", SettingKind::Integer { default: 24, min: 1, max: 64 }, "More look richer, and cost more.")
+    .setting(
+        "waves",
+        SettingKind::Integer { default: 24, min: 1, max: 64 },
+        "More look richer, and cost more.",
+    )
     .output("offset", "For the output's `offset`.")
     .output("roughness", ROUGHNESS_OUTPUT)
     .output("significant_height_m", "The mean height of the highest third of the waves.")
-    .build(|n| {
-        let [wind_m_s, direction, fetch_km, scale, spread, sharpness, shortest_m, seed, position, time] = n.inputs();
-        let (b, footprint_m) = (n.b, n.site.footprint_m());
-        let sea = Spectrum::new(n.integer("waves"), [wind_m_s, fetch_km, scale, shortest_m, seed]);
-        let [energy, slope_energy] = b.sum("sea_energy", sea.count, [], |index, []| {
-            let band = sea.band(index);
-            [("energy", band.energy), ("slope_energy", band.energy * band.wavenumber.squared())]
-        });
-        // However few the waves, together they have the variance of the whole spectrum.
-        let variance_per_energy = ((sea.significant_height_m / 4.0).squared() / energy).named("variance");
-        let slope_variance = (slope_energy * variance_per_energy).named("slope_variance");
-        let sharpness = sharpness.max(0.0).min(MOST_SQUEEZE / slope_variance.max(1e-9).sqrt());
-        let downwind = direction.y().atan2(direction.x());
+    .build(build)
+}
 
-        let wander = wander(position, sea.peak_rad_s.squared() / GRAVITY_M_S2);
-let arguments = [("xz", position), ("wander", wander), ("seconds", time), ("footprint_m", footprint_m)];
-        let [offset] = b.sum("wind_sea", sea.count, arguments, |index, [xz, wander, time, footprint_m]| {
-            let Band { over_peak, wavenumber, energy, phase } = sea.band(index);
-            let side = ((index + sea.seed) * GOLDEN_RATIO + 0.5).fract() * 2.0 - 1.0;
-            // Short waves stray further from the wind than long ones.
-            let fan = spread * (1.3 + over_peak.ln().saturate());
-            let direction = heading(downwind + side * (0.6 + 0.4 * side.abs()) * fan).named("direction");
-            let steps = (over_peak * sea.peak_rad_s / (TAU * FREQUENCY_STEP_HZ)).round();
-            let shift = (phase - TAU * (steps * FREQUENCY_STEP_HZ * time).fract()).named("shift");
-            let wave_vector = (direction * wavenumber).named("wave_vector");
-let stray = (heading(index * 2.1) * (2.0 * over_peak)).named("stray");
-let phase = (xz.dot(wave_vector) + wander.dot(stray) + shift).named("phase");
-            let amplitude_m = (2.0 * energy * variance_per_energy).sqrt().named("amplitude_m");
-            let resolved = resolved(wavenumber, footprint_m);
-            let sway_m = ((direction * (amplitude_m * sharpness)).named("reach_m") * (phase.cos() * resolved)).named("sway_m");
-            [("offset", b.compose(&[sway_m.x(), amplitude_m * (phase.sin() * resolved), sway_m.y()]))]
-        });
+fn build(n: &mut Build) {
+    let [wind_m_s, direction, fetch_km, scale, spread, sharpness, shortest_m, seed, position, time] =
+        n.inputs();
+    let (b, footprint_m) = (n.b, n.site.footprint_m());
+    let sea = Spectrum::new(n.integer("waves"), [wind_m_s, fetch_km, scale, shortest_m, seed]);
+    let [energy, slope_energy] = b.sum("sea_energy", sea.count, [], |index, []| {
+        let band = sea.band(index);
+        [("energy", band.energy), ("slope_energy", band.energy * band.wavenumber.squared())]
+    });
+    // However few the waves, together they have the variance of the whole spectrum.
+    let variance_per_energy = ((sea.significant_height_m / 4.0).squared() / energy).named("variance");
+    let slope_variance = (slope_energy * variance_per_energy).named("slope_variance");
+    let sharpness = sharpness.max(0.0).min(MOST_SQUEEZE / slope_variance.max(1e-9).sqrt());
+    let downwind = direction.y().atan2(direction.x());
 
-        // Above the peak, each octave holds about as much slope as the next.
-        let highest = sea.span + LOWEST.ln();
-        let peak_wavelength_m = TAU * GRAVITY_M_S2 / sea.peak_rad_s.squared();
-        let faded = (1.0 + 0.5 * (footprint_m * (3.0 / peak_wavelength_m)).ln() / highest).saturate();
-        n.give([offset, roughness_from_variance(slope_variance * faded), sea.significant_height_m]);
-    })
+    let wander = wander(position, sea.peak_rad_s.squared() / GRAVITY_M_S2);
+    let arguments = [("xz", position), ("wander", wander), ("seconds", time), ("footprint_m", footprint_m)];
+    let [offset] = b.sum("wind_sea", sea.count, arguments, |index, [xz, wander, time, footprint_m]| {
+        let Band { over_peak, wavenumber, energy, phase } = sea.band(index);
+        let side = ((index + sea.seed) * GOLDEN_FRACTION + 0.5).fract() * 2.0 - 1.0;
+        // Short waves stray further from the wind than long ones.
+        let fan = spread * (1.3 + over_peak.ln().saturate());
+        let direction = heading(downwind + side * (0.6 + 0.4 * side.abs()) * fan).named("direction");
+        let steps = (over_peak * sea.peak_rad_s / (TAU * FREQUENCY_STEP_HZ)).round();
+        let shift = (phase - TAU * (steps * FREQUENCY_STEP_HZ * time).fract()).named("shift");
+        let wave_vector = (direction * wavenumber).named("wave_vector");
+        let stray = (heading(index * 2.1) * (2.0 * over_peak)).named("stray");
+        let phase = (xz.dot(wave_vector) + wander.dot(stray) + shift).named("phase");
+        let amplitude_m = (2.0 * energy * variance_per_energy).sqrt().named("amplitude_m");
+        let resolved = resolved(wavenumber, footprint_m);
+        let sway_m = ((direction * (amplitude_m * sharpness)).named("reach_m") * (phase.cos() * resolved))
+            .named("sway_m");
+        [("offset", b.compose(&[sway_m.x(), amplitude_m * (phase.sin() * resolved), sway_m.y()]))]
+    });
+
+    // Above the peak, each octave holds about as much slope as the next.
+    let highest = sea.span + LOWEST.ln();
+    let peak_wavelength_m = TAU * GRAVITY_M_S2 / sea.peak_rad_s.squared();
+    let faded = (1.0 + 0.5 * (footprint_m * (3.0 / peak_wavelength_m)).ln() / highest).saturate();
+    n.give([offset, roughness_from_variance(slope_variance * faded), sea.significant_height_m]);
 }
 
 pub fn nodes() -> Vec<NodeType> {

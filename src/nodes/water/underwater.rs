@@ -3,9 +3,9 @@
 use super::{WATER_IOR, along_and_across, sample_tile};
 use crate::ir::{Expr, Fetch, Input, SceneRead};
 use crate::nodes::definition::{Fallback, NodeType, PortKind, node};
-use crate::nodes::scene::{builtin_texture, daylight, screen_uv_of, sun_visibility, water_depth};
+use crate::nodes::scene::{daylight, screen_uv_of, sun_visibility, water_depth};
 use crate::nodes::site::Site;
-
+use crate::nodes::texture::builtin_texture;
 use crate::texture::builtin::CAUSTICS_MEAN;
 
 const SCENE_COLOR: Fallback = Fallback::Implied("scene colour", |site| scene_color(site.screen_uv()));
