@@ -1,14 +1,15 @@
 //! Every node, preset and seeded random graph must pass three compilers and draw what the CPU computes.
 
 use serde_json::{Map, Value as Json, json};
-use tideforge::compile::{Compiled, FrameWork, Geometry, Options, compile, compile_leniently, validate};
+use tideforge::compile::{Compiled, FrameWork, Geometry, Options, compile, compile_leniently};
 use tideforge::graph::{Document, SceneName};
 use tideforge::ir::{Builder, Flattener, Input, Scalar, Stage, StepOp, Tape};
 use tideforge::nodes::{NodeType, PortKind, Signal, library};
 use tideforge::render::{Frame, Gpu, Preview};
 use tideforge::surface::{Backdrop, Evaluator};
 
-use crate::support::{RestPoint, graph, tint, variations};
+use crate::export::shaders::assert_exports_validate;
+use crate::support::{RestPoint, both_nagas, graph, tint, variations};
 
 const LIVE: Options = Options { geometry: Geometry::Plane, live: true, subgraph: None };
 
@@ -59,7 +60,7 @@ fn showing(node: &NodeType, settings: Json) -> Document {
 
 fn checked_wgsl(name: &str, compiled: &Compiled, frame_work: FrameWork) -> (String, String) {
     let wgsl = compiled.shader(frame_work).wgsl;
-    validate(&wgsl).unwrap_or_else(|error| panic!("{name}: {error}\n{wgsl}"));
+    both_nagas(name, &wgsl);
     (format!("{name}_{frame_work:?}_{:?}", compiled.geometry), wgsl)
 }
 
@@ -104,16 +105,6 @@ fn every_preset_passes_naga_and_tint_and_builds_a_pipeline() {
         }
     }
     tint(shaders);
-}
-
-#[test]
-fn the_library_is_large_named_once_and_explained() {
-    let names: std::collections::BTreeSet<_> = library().iter().map(|node| &node.name).collect();
-    assert_eq!(names.len(), library().len());
-    assert!(names.len() >= 120, "{} nodes", names.len());
-    for node in library() {
-        assert!(node.doc.ends_with('.') && !node.title.is_empty(), "{}", node.name);
-    }
 }
 
 #[test]
@@ -219,6 +210,13 @@ fn random_graphs_pass_naga_and_tint_and_build_pipelines() {
         build(&mut preview, &name, &compiled);
     }
     tint(shaders);
+}
+
+#[test]
+fn the_exports_of_every_node_and_of_random_graphs_validate() {
+    let nodes = placeable().into_iter().map(|node| (node.name.to_string(), showing(node, json!({}))));
+    let random = seeds(30).map(|seed| (format!("seed{seed}"), random_graph(seed, true, |_| true)));
+    assert_exports_validate(&nodes.chain(random).collect::<Vec<_>>());
 }
 
 fn color_tape(compiled: &Compiled) -> Tape {

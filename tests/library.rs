@@ -102,7 +102,7 @@ fn names_are_unique_and_every_node_has_help() {
     assert!(nodes::library().len() >= 120);
     for node in nodes::library() {
         assert!(std::sync::Arc::ptr_eq(nodes::find(&node.name).unwrap(), node), "two `{}`", node.name);
-        assert!(node.doc.ends_with('.'), "{}", node.name);
+        assert!(node.doc.ends_with('.') && !node.title.is_empty(), "{}", node.name);
     }
 }
 

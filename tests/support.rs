@@ -87,6 +87,19 @@ pub fn assert_close(actual: &[f64], expected: &[f64], tolerance: f64) {
     assert!(close, "{actual:?} is not within {tolerance} of {expected:?}");
 }
 
+/// Validates a shader with naga, and with the older naga inside wgpu.
+pub fn both_nagas(name: &str, wgsl: &str) {
+    tideforge::compile::validate(wgsl).unwrap_or_else(|error| panic!("{name}: {error}\n{wgsl}"));
+    #[cfg(feature = "render")]
+    {
+        use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
+        let module =
+            wgpu::naga::front::wgsl::parse_str(wgsl).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let mut validator = Validator::new(ValidationFlags::all(), Capabilities::default());
+        validator.validate(&module).unwrap_or_else(|error| panic!("{name}: {error:?}"));
+    }
+}
+
 /// Validates shaders with Tint. Each comes with a name for messages.
 pub fn tint(shaders: impl IntoIterator<Item = (String, String)>) {
     let folder = tempfile::tempdir().unwrap();

@@ -3,7 +3,7 @@
 use wgpu::util::{DeviceExt, TextureDataOrder};
 use wgpu::{BindingResource, BindingType, TextureFormat, TextureSampleType};
 
-use crate::Outcome;
+use super::Outcome;
 
 pub const DEPTH: TextureFormat = TextureFormat::Depth32Float;
 pub const UNIFORM: BindingType = BindingType::Buffer {

@@ -5,7 +5,7 @@
 // Space is right-handed, with Y up, in metres. host.world_from_model places the mesh.
 // The mesh is a level grid, fine enough for the waves. UV is world xz / 20 + 0.5.
 // surface_height(xz: vec2f) -> f32 is the water's world y at a world x and z. To draw a waterline,
-// append your own entry points to this file and keep its bindings.
+// append your own entry points to this file, and bind the water's groups 0 and 1 as they are.
 //
 // Vertex layout:
 //   location 0  float32x3  position. At rest, in model space.

@@ -16,7 +16,7 @@ pub struct Validated {
 
 const HEIGHT_NOTES: &[&str] = &[
     "surface_height(xz: vec2f) -> f32 is the water's world y at a world x and z. To draw a waterline,",
-    "append your own entry points to this file and keep its bindings.",
+    "append your own entry points to this file, and bind the water's groups 0 and 1 as they are.",
 ];
 
 /// Queries cover level water only.

@@ -9,7 +9,9 @@ mod files;
 mod pictures;
 #[cfg(feature = "render")]
 mod plain_wgpu;
-mod shaders;
+pub mod shaders;
+#[cfg(feature = "render")]
+mod wgsl;
 
 use std::path::{Path, PathBuf};
 

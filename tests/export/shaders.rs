@@ -11,7 +11,7 @@ use tideforge::graph::Document;
 use tideforge::presets;
 
 use super::{export, hostile_graph, read};
-use crate::support::{graph, rustc, tint};
+use crate::support::{both_nagas, graph, rustc, tint};
 
 fn text(document: &Document, request: &Request) -> String {
     Export::new(document, request).and_then(|export| export.text()).unwrap_or_else(|error| panic!("{error}"))
@@ -74,17 +74,30 @@ fn wgsl_passes_tint_and_both_nagas_on_every_geometry() {
     for (name, document) in graphs(folder.path()) {
         for geometry in [Geometry::Plane, Geometry::Flat, Geometry::Mesh] {
             let wgsl = text(&document, &Request { geometry: Some(geometry), ..Request::default() });
-            validate(&wgsl).unwrap_or_else(|error| panic!("{name}: {error}"));
-            #[cfg(feature = "render")]
-            {
-                use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
-                let module = wgpu::naga::front::wgsl::parse_str(&wgsl)
-                    .unwrap_or_else(|error| panic!("{name}: {error}"));
-                Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).unwrap();
-            }
+            both_nagas(name, &wgsl);
             shaders.push((format!("{name}_{geometry:?}"), wgsl));
         }
     }
+    tint(shaders);
+}
+
+/// Exports each graph to every shading language, and gives the files to the validators that run here.
+#[cfg(feature = "render")]
+pub fn assert_exports_validate(graphs: &[(String, Document)]) {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut shaders, mut stages) = (Vec::new(), Vec::new());
+    for (name, document) in graphs {
+        let [wgsl, ..] =
+            [Target::Wgsl, Target::Hlsl, Target::Msl].map(|target| text(document, &target.into()));
+        both_nagas(name, &wgsl);
+        shaders.push((name.clone(), wgsl));
+        let [spirv, glsl] = ["spv", "gl"].map(|extension| folder.path().join(format!("{name}.{extension}")));
+        export(document, Target::Spirv, &spirv);
+        passes("spirv-val", &["--target-env", "vulkan1.0"], &[&spirv]);
+        export(document, Target::Glsl, &glsl);
+        stages.extend(["water.vert", "water.frag"].map(|stage| glsl.join(stage)));
+    }
+    passes("glslangValidator", &[], &stages.iter().map(|stage| stage.as_path()).collect::<Vec<_>>());
     tint(shaders);
 }
 
@@ -155,18 +168,6 @@ fn the_manifest_agrees_with_naga_s_own_layout() {
                 );
             }
         }
-    }
-}
-
-#[test]
-fn a_user_s_shader_can_call_the_height_function() {
-    let waterline = "
-        @fragment fn waterline(@location(0) world: vec3f) -> @location(0) vec4f {
-            return vec4f(step(world.y, surface_height(world.xz)));
-        }";
-    let still = graph(json!({ "out": { "type": "output" } }));
-    for document in [presets::load("gerstner_floaters").unwrap(), still] {
-        validate(&(text(&document, &Request::default()) + waterline)).unwrap();
     }
 }
 

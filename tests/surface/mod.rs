@@ -12,4 +12,4 @@ mod queries;
 mod reference;
 mod rust_export;
 mod sample;
-mod seas;
+pub mod seas;

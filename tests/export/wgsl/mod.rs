@@ -1,0 +1,133 @@
+//! The `wgsl` export in a program of the user's, with the manual's waterline shader appended.
+
+#[allow(dead_code)]
+#[path = "../../../examples/plain_wgpu/device.rs"]
+mod device;
+mod host;
+
+use std::path::Path;
+
+use glam::camera::rh::{proj::directx, view::look_at_mat4};
+use glam::{Mat4, Quat, Vec3, Vec3Swizzles};
+use serde_json::json;
+use tideforge::export::Target;
+use tideforge::graph::{Document, Input};
+
+use super::pictures::{SECONDS, keep};
+use super::{export, read};
+use crate::support::{graph, tint};
+use crate::surface::seas::Sea;
+use host::{Program, Shot};
+
+type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+
+const LEVEL_M: f32 = 40.0;
+/// Half the wall's width and height.
+const WALL_M: [f32; 2] = [8.0, 2.0];
+
+/// A wave 6 m long, so steep that it carries water 0.8 m sideways.
+fn sea() -> Sea {
+    Sea::single(6.0, 0.8)
+}
+
+/// A preset with parameters, textures and a soft edge, moved by [`sea`] in place of its own waves.
+fn shaded_sea() -> Document {
+    let mut document = tideforge::presets::load("gerstner_floaters").unwrap();
+    let mut waves = sea().document().graph.nodes.remove("waves0").unwrap();
+    waves.inputs.insert("scale".into(), Input::Wire("wave_scale".into()));
+    let nodes = &mut document.graph.nodes;
+    nodes.insert("waves".into(), waves);
+    nodes.get_mut("wave_scale").unwrap().inputs.insert("value".into(), Input::Numbers(1.0.into()));
+    document
+}
+
+fn program(document: &Document, folder: &Path) -> Program {
+    let manual = read(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/hosts/wgsl.md"));
+    let mut blocks = manual.split("```wgsl").filter_map(|block| block.split("```").next());
+    let waterline = blocks.find(|block| block.contains("@fragment")).unwrap();
+    let path = folder.join("water.wgsl");
+    export(document, Target::Wgsl, &path);
+    tint([("waterline".to_owned(), read(&path) + waterline)]);
+    Program::new(&path, waterline)
+}
+
+/// A wall that crosses the waves at a slant, filling the picture, with no water in front of it.
+fn facing_the_wall() -> Shot {
+    let ([x, y], turn, centre) = (WALL_M, Quat::from_rotation_y(0.5), Vec3::new(3.0, LEVEL_M, -2.0));
+    Shot {
+        size: [320, 400],
+        seconds: SECONDS,
+        level_m: LEVEL_M,
+        view_from_world: look_at_mat4(centre + turn * Vec3::Z * 10.0, centre, Vec3::Y),
+        clip_from_view: directx::orthographic(-x, x, -y, y, 1.0, 20.0),
+        is_depth_reversed: false,
+        world_from_wall: Mat4::from_scale_rotation_translation(Vec3::new(x, y, 1.0), turn, centre),
+        draws_water: false,
+    }
+}
+
+#[test]
+fn the_manual_s_shader_draws_a_waterline_where_the_wave_formula_puts_it() {
+    let still = graph(json!({ "out": { "type": "output" } }));
+    for (name, document, sea) in [("waves", shaded_sea(), sea()), ("still", still, Sea::single(6.0, 0.0))] {
+        let (folder, shot) = (tempfile::tempdir().unwrap(), facing_the_wall());
+        let picture = program(&document, folder.path()).draw(&shot);
+        keep(&picture, &format!("wgsl_waterline_{name}"));
+        let [width, height] = shot.size.map(|side| side as f32);
+        let pixel_m = 2.0 * WALL_M[1] / height;
+        for column in 0..shot.size[0] {
+            let foot =
+                shot.world_from_wall.transform_point3(Vec3::X * (2.0 * (column as f32 + 0.5) / width - 1.0));
+            // The wall goes from 0.8 to 0.3 over the first 5 cm under water. Halfway is 196 in sRGB.
+            let dry_rows = (0..shot.size[1]).filter(|&row| picture[(column, row)][0] >= 196).count();
+            let drawn_m = WALL_M[1] - dry_rows as f32 * pixel_m + 0.025;
+            let expected_m = sea.at(foot.xz(), SECONDS).position.y as f32;
+            assert!(
+                (drawn_m - expected_m).abs() < pixel_m,
+                "{name}, column {column}: {drawn_m}, not {expected_m}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_water_is_the_same_at_any_level_and_with_depth_running_either_way() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = program(&shaded_sea(), folder.path());
+    let (fov, aspect, target) = (0.8, 1.5, Vec3::new(3.0, LEVEL_M, -2.0));
+    let usual = Shot {
+        size: [360, 240],
+        view_from_world: look_at_mat4(target + Vec3::new(2.0, 5.0, 11.0), target, Vec3::Y),
+        clip_from_view: directx::perspective(fov, aspect, 0.5, 200.0),
+        draws_water: true,
+        ..facing_the_wall()
+    };
+    let expected = program.draw(&usual);
+    keep(&expected, "wgsl_water");
+    let changed_share = |shot: &Shot| {
+        let differs = |(a, b): &(&image::Rgba<u8>, &image::Rgba<u8>)| (0..3).any(|i| a[i].abs_diff(b[i]) > 2);
+        program.draw(shot).pixels().zip(expected.pixels()).filter(differs).count() as f32 / (360.0 * 240.0)
+    };
+    assert!(
+        changed_share(&Shot { draws_water: false, ..usual }) > 0.4,
+        "there is little water in the picture"
+    );
+
+    let down = Mat4::from_translation(Vec3::NEG_Y * LEVEL_M);
+    let lowered = Shot {
+        level_m: 0.0,
+        view_from_world: usual.view_from_world * down.inverse(),
+        world_from_wall: down * usual.world_from_wall,
+        ..usual
+    };
+    let reversed = |clip_from_view| Shot { clip_from_view, is_depth_reversed: true, ..usual };
+    for (name, shot) in [
+        ("at level 0", lowered),
+        ("reversed", reversed(directx::perspective(fov, aspect, 200.0, 0.5))),
+        ("reversed, with no far plane", reversed(directx::perspective_infinite_reverse(fov, aspect, 0.5))),
+    ] {
+        // Rounding may tip single pixels on an edge or in a glint. The water's soft edge covers far more.
+        let share = changed_share(&shot);
+        assert!(share < 0.001, "{name}: {share} of the picture changed");
+    }
+}
