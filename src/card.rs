@@ -2,12 +2,13 @@
 //!
 //! From the top, a card has a header, its main settings, its inputs, and a thumbnail beside its outputs.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use crate::graph::layout::{self, Footprint};
-use crate::graph::{Document, Node};
+use crate::graph::{Document, Graph, Node};
 use crate::nodes::{Fallback, NodeType, Port, PortKind, Setting, SettingKind};
 
 pub use crate::graph::layout::Mode;
@@ -119,7 +120,30 @@ fn stand_in(library_type: Option<&Arc<NodeType>>, node: &Node) -> Arc<NodeType> 
     Arc::new(node.inputs.keys().fold(bare, add).output("value", ""))
 }
 
-pub(crate) fn footprint(node_type: &NodeType) -> Footprint {
+/// Something worked out once for each type, since a large graph has many nodes of few types.
+pub(crate) struct PerType<T> {
+    make: fn(&NodeType) -> T,
+    /// The type is held, so that no other takes its address.
+    made: FxHashMap<*const NodeType, (Arc<NodeType>, T)>,
+}
+
+impl<T: Clone> PerType<T> {
+    pub fn new(make: fn(&NodeType) -> T) -> Self {
+        Self { make, made: FxHashMap::default() }
+    }
+
+    pub fn get(&mut self, node_type: &Arc<NodeType>) -> T {
+        let entry = self.made.entry(Arc::as_ptr(node_type));
+        entry.or_insert_with(|| (node_type.clone(), (self.make)(node_type))).1.clone()
+    }
+}
+
+pub(crate) fn footprints<'n>(types: &mut Types, nodes: impl Iterator<Item = &'n Node>) -> Vec<Rc<Footprint>> {
+    let mut shared = PerType::new(|node_type| Rc::new(footprint(node_type)));
+    nodes.map(|node| shared.get(&types.of(node))).collect()
+}
+
+fn footprint(node_type: &NodeType) -> Footprint {
     let card = Card::of(node_type);
     let input = |(i, port): (usize, &Port)| (port.name.to_string(), card.input_y(i).into());
     Footprint {
@@ -131,9 +155,13 @@ pub(crate) fn footprint(node_type: &NodeType) -> Footprint {
 
 /// Lays out a document's graph and each of its subgraphs.
 pub fn arrange(document: &mut Document, mode: Mode) {
-    let before = document.clone();
-    let mut types = Types::new(&before);
-    for graph in document.subgraphs.values_mut().chain([&mut document.graph]) {
-        layout::arrange(graph, mode, |node| footprint(&types.of(node)));
+    let mut types = Types::new(document);
+    let measure = |graph: &Graph| {
+        let has_work = mode != Mode::Unplaced || graph.nodes.values().any(|node| node.at.is_none());
+        has_work.then(|| footprints(&mut types, graph.nodes.values()))
+    };
+    let measured: Vec<_> = document.graphs().map(measure).collect();
+    for (graph, footprints) in document.graphs_mut().zip(measured) {
+        footprints.into_iter().for_each(|footprints| layout::arrange(graph, mode, &footprints));
     }
 }

@@ -86,13 +86,7 @@ impl Editor {
             Command::Duplicate => session.duplicate()?,
             Command::Delete => session.delete(&session.selection.clone()),
             Command::Dissolve => session.dissolve(),
-            Command::SelectAll => {
-                let graph = session.graph();
-                session.selection = Selection {
-                    nodes: graph.nodes.keys().cloned().collect(),
-                    frames: (0..graph.frames.len()).collect(),
-                };
-            }
+            Command::SelectAll => session.selection = Selection::all(session.graph()),
             Command::AddNode => {
                 preferences.dock.bring_forward(Pane::Graph);
                 self.canvas.search(ctx, workspace);

@@ -49,6 +49,11 @@ impl Analysis {
     }
 }
 
+/// An error as it reads beside its node.
+pub fn at_its_node(error: &Diagnostic) -> String {
+    error.port.as_ref().map_or(error.cause.clone(), |port| format!("{port}: {}", error.cause))
+}
+
 fn report<'c>(compiled: &'c Compiled, id: &str) -> Option<&'c NodeReport> {
     compiled.nodes.binary_search_by(|node| node.id.as_str().cmp(id)).ok().map(|index| &compiled.nodes[index])
 }

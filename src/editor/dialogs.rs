@@ -63,6 +63,8 @@ pub enum Dialog {
     /// The document's file was changed by someone else.
     Conflict(Option<Next>),
     Replace(PathBuf, FileUse),
+    /// The document is left once its exports are written.
+    Exporting(Next),
     Message {
         title: String,
         text: String,
@@ -216,6 +218,10 @@ impl Editor {
             }
             Dialog::Replace(path, _) => {
                 ask(ctx, "Replace the file?", &format!("{} exists.", path.display()), &["Replace", "Cancel"])
+            }
+            Dialog::Exporting(_) => {
+                let path = self.exports.running().unwrap_or(Path::new("")).display();
+                ask(ctx, "Finishing the export…", &path.to_string(), &["Stay Here"])
             }
             Dialog::Message { title, text } => ask(ctx, title, text, &["OK"]),
             Dialog::Recover(orphans) => {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
+
 use super::command::NodePlace;
 use super::session::{Selection, Session};
 use super::wiring::Carries;
@@ -26,6 +28,10 @@ impl Session {
             return Err(format!("That would take the graph past the limit of {MAX_NODES} nodes."));
         }
         if self.scope().is_some() || self.graph().nodes.values().any(|node| node.kind == "output") {
+            let only_outputs = excerpt.graph.nodes.values().all(|node| node.kind == "output");
+            if only_outputs && excerpt.graph.frames.is_empty() {
+                return Err("A graph has one Output node, and a subgraph has none.".to_owned());
+            }
             excerpt.graph.nodes.retain(|_, node| node.kind != "output");
         }
         excerpt.graph.move_to(at);
@@ -45,8 +51,11 @@ impl Session {
     }
 
     pub fn paste(&mut self, text: &str, at: [f64; 2]) -> Result<(), String> {
-        let mut excerpt =
-            Document::parse(text, "The clipboard holds no nodes").map_err(|error| error.to_string())?;
+        const NO_NODES: &str = "The clipboard holds no nodes";
+        let mut excerpt = Document::parse(text, NO_NODES).map_err(|error| error.to_string())?;
+        if excerpt.graph == Graph::default() {
+            return Err(format!("{NO_NODES}: it is a graph with nothing under `nodes`."));
+        }
         drop_outside_wires(&mut excerpt.graph);
         card::arrange(&mut excerpt, Mode::Unplaced);
         excerpt.folder.clone_from(&self.document().folder);
@@ -77,11 +86,13 @@ impl Session {
 
     /// Deletes the selection, and wires its readers to what its nodes' first wired inputs read.
     pub fn dissolve(&mut self) {
-        let (selection, document) = (self.selection.clone(), self.document().clone());
-        let mut types = card::Types::new(&document);
-        let first_wire =
-            |node: &Node| types.of(node).inputs.iter().find_map(|port| node.wire(&port.name)).cloned();
-        self.edit_graph(|graph| graph.bypass(&selection.nodes, first_wire));
+        let (selection, mut types) = (self.selection.clone(), card::Types::new(self.document()));
+        let first_wire = |id: &String| {
+            let node = self.graph().nodes.get(id)?;
+            Some((id.clone(), types.of(node).inputs.iter().find_map(|port| node.wire(&port.name))?.clone()))
+        };
+        let sources = selection.nodes.iter().filter_map(first_wire).collect();
+        self.edit_graph(|graph| graph.bypass(sources));
         self.delete(&selection);
     }
 
@@ -99,17 +110,18 @@ impl Session {
         let mut selected = self.selected_with_contents();
         let is_whole = selected.nodes.len() < 2;
         if is_whole {
-            selected = Selection {
-                nodes: self.graph().nodes.keys().cloned().collect(),
-                frames: (0..self.graph().frames.len()).collect(),
-            };
+            selected = Selection::all(self.graph());
         }
-        let frames = selected.frames.iter().map(|&index| self.graph().frames[index].clone()).collect();
-        let mut part = Graph { frames, ..self.graph().part(&selected.nodes) };
-        let (corner, mut types) = (part.top_left(), card::Types::new(self.document()));
-        layout::arrange(&mut part, layout::Mode::All, |node| card::footprint(&types.of(node)));
-        part.move_to(corner);
+        let nodes = selected.nodes.iter().filter_map(|id| self.graph().nodes.get(id));
+        let footprints = card::footprints(&mut card::Types::new(self.document()), nodes);
         let graph = self.annotate_graph();
+        let mut part = Graph {
+            nodes: graph.nodes.extract_if(.., |id, _| is_whole || selected.nodes.contains(id)).collect(),
+            frames: selected.frames.iter().map(|&index| graph.frames[index].clone()).collect(),
+        };
+        let corner = part.top_left();
+        layout::arrange(&mut part, layout::Mode::All, &footprints);
+        part.move_to(corner);
         graph.nodes.append(&mut part.nodes);
         selected.frames.iter().zip(part.frames).for_each(|(&index, frame)| graph.frames[index] = frame);
         is_whole
@@ -152,7 +164,7 @@ impl Session {
 }
 
 fn drop_outside_wires(graph: &mut Graph) {
-    let ids: crate::graph::Ids = graph.nodes.keys().cloned().collect();
+    let ids: FxHashSet<String> = graph.nodes.keys().cloned().collect();
     graph.retain_wires(|wire| ids.contains(&wire.node));
 }
 

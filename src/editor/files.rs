@@ -1,17 +1,16 @@
-//! Opening, saving and exporting, without ever losing work.
+//! Opening and saving, without ever losing work.
 
+use std::borrow::Cow;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use eframe::egui::{Context, ViewportCommand};
 
 use super::dialogs::{Dialog, FileUse, IMAGES, MESHES};
-use super::preferences::LastExport;
 use super::recovery::Orphan;
 use super::session::{OnDisk, Session};
 use super::{Editor, paths};
-use crate::export::{Export, Request, Target};
-use crate::graph::{Document, FileError, MAX_FILE_MIB, Node, SceneName};
+use crate::graph::{Document, FileError, MAX_FILE_MIB, MAX_NODES, Node, SceneName};
 use crate::import::{self, Imported};
 use crate::{card, files, presets};
 
@@ -28,7 +27,32 @@ fn read(path: &Path) -> Result<(Document, OnDisk), FileError> {
     let text = files::read_text(path, MAX_FILE_MIB).map_err(|error| FileError::new(path, error))?;
     let document = Document::parse(&text, &path.display().to_string())?;
     let path = paths::absolute(path);
-    Ok((Document { folder: paths::folder_of(&path).to_owned(), ..document }, OnDisk { path, text }))
+    Ok((
+        Document { folder: paths::folder_of(&path).to_owned(), ..document },
+        OnDisk { path, text: text.into() },
+    ))
+}
+
+/// Writes a document, unless the file would be past a limit of those that can be opened. Gives its text.
+fn write_openable(document: &Document, path: &Path) -> Result<String, FileError> {
+    let past = |limit: String| {
+        Err(FileError::new(path, format!("it would be over {limit}, and could not be opened")))
+    };
+    let text = document.to_json();
+    if text.len() as u64 > MAX_FILE_MIB << 20 {
+        return past(format!("{MAX_FILE_MIB} MiB"));
+    }
+    if document.graphs().any(|graph| graph.nodes.len() > MAX_NODES) {
+        return past(format!("{MAX_NODES} nodes"));
+    }
+    files::write(path, text.as_bytes()).map_err(|error| FileError::new(path, error))?;
+    Ok(text)
+}
+
+impl OnDisk {
+    fn is_unchanged(&self) -> std::io::Result<bool> {
+        Ok(files::read_text(&self.path, MAX_FILE_MIB)? == *self.text)
+    }
 }
 
 /// Opens a graph or a Shader Forge file, with what its user should be told.
@@ -76,6 +100,9 @@ impl Editor {
 
     /// Drops the open document, unless the next one cannot be read.
     pub(super) fn go_on(&mut self, ctx: &Context, next: Next) {
+        if self.is_exporting() {
+            return self.dialog = Some(Dialog::Exporting(next));
+        }
         let opened = match &next {
             Next::New => Ok((Session::new(blank(), None), None)),
             Next::Open(path) => open_file(path),
@@ -118,38 +145,35 @@ impl Editor {
     pub(super) fn save(&mut self, ctx: &Context, then: Option<Next>) {
         let Some(file) = self.workspace.session.file.clone() else { return self.browse(FileUse::Save(then)) };
         self.workspace.session.commit();
-        match files::read_text(&file.path, MAX_FILE_MIB) {
-            Ok(text)
-                if text == file.text
-                    && !self.workspace.session.is_dirty()
-                    && self.workspace.camera.is_none() =>
-            {
-                self.after_saving(ctx, then);
-            }
-            Ok(text) if text == file.text => self.write(ctx, file.path, then),
+        let has_news = self.workspace.session.is_dirty() || self.workspace.camera.is_some();
+        match file.is_unchanged() {
+            Ok(true) if !has_news => self.after_saving(ctx, then),
+            Ok(true) => self.write(ctx, file.path, then),
             Err(error) if error.kind() == ErrorKind::NotFound => self.write(ctx, file.path, then),
             _ => self.dialog = Some(Dialog::Conflict(then)),
         }
     }
 
     pub(super) fn write(&mut self, ctx: &Context, path: PathBuf, then: Option<Next>) {
-        let mut document = Document::clone(self.workspace.session.document());
-        document.scene.camera = self.workspace.camera.or(document.scene.camera);
-        document.move_to_folder(paths::folder_of(&path));
-        let text = document.to_json();
-        let fits = text.len() as u64 <= MAX_FILE_MIB << 20;
-        let too_large =
-            || std::io::Error::other(format!("it would be over {MAX_FILE_MIB} MiB, and could not be opened"));
-        if let Err(error) = if fits { files::write(&path, text.as_bytes()) } else { Err(too_large()) } {
-            let cause = format!(
-                "{}\n\nAny older file is untouched, and your work is still here.",
-                FileError::new(path, error)
-            );
-            return self.fail("The graph was not saved", cause);
+        let (mut document, folder) =
+            (Cow::Borrowed(&**self.workspace.session.document()), paths::folder_of(&path));
+        if self.workspace.camera.is_some() {
+            document.to_mut().scene.camera = self.workspace.camera;
         }
-        self.workspace.session.mark_saved(OnDisk { path, text });
-        self.remember_file();
-        self.after_saving(ctx, then);
+        if document.folder != folder {
+            document.to_mut().move_to_folder(folder);
+        }
+        match write_openable(&document, &path) {
+            Ok(text) => {
+                self.workspace.session.mark_saved(OnDisk { path, text: text.into() });
+                self.remember_file();
+                self.after_saving(ctx, then);
+            }
+            Err(error) => self.fail(
+                "The graph was not saved",
+                format!("{error}\n\nAny older file is untouched, and your work is still here."),
+            ),
+        }
     }
 
     fn after_saving(&mut self, ctx: &Context, then: Option<Next>) {
@@ -157,7 +181,7 @@ impl Editor {
         if let Some(last) = self.workspace.last_export.clone().filter(|last| last.on_save) {
             self.export(last.target, &last.path);
         }
-        then.filter(|_| self.dialog.is_none()).into_iter().for_each(|next| self.go_on(ctx, next));
+        then.into_iter().for_each(|next| self.go_on(ctx, next));
     }
 
     /// Takes in what someone else wrote to the document's file. It can be undone.
@@ -188,32 +212,14 @@ impl Editor {
             session.recompile();
         }
         let differs =
-            |file: &OnDisk| files::read_text(&file.path, MAX_FILE_MIB).is_ok_and(|text| text != file.text);
-        if session.file.as_ref().is_some_and(|file| changed.contains(&file.path) && differs(file)) {
+            |file: &OnDisk| changed.contains(&file.path) && matches!(file.is_unchanged(), Ok(false));
+        if session.file.as_ref().is_some_and(differs) {
             match session.is_dirty() {
                 true => {
                     self.workspace.complain("The file changed on disk. Saving will ask before replacing it.")
                 }
                 false => self.reload().unwrap_or_else(|error| self.workspace.complain(error.to_string())),
             }
-        }
-    }
-
-    pub(super) fn export(&mut self, target: Target, path: &Path) {
-        let session = &self.workspace.session;
-        let request =
-            Request { graph_file: session.file.as_ref().map(|file| file.path.clone()), ..target.into() };
-        // After Save As, the export goes by the new name, as it would from the command line.
-        let mut document = Document::clone(session.document());
-        document.name = session.file.as_ref().map_or(document.name, |file| file.path.display().to_string());
-        match Export::new(&document, &request).and_then(|export| export.write(path)) {
-            Ok(_) => {
-                let on_save = self.workspace.last_export.as_ref().is_some_and(|last| last.on_save);
-                self.workspace.last_export = Some(LastExport { target, path: path.to_owned(), on_save });
-                self.workspace.inform(format!("Exported {}", path.display()));
-                self.remember_file();
-            }
-            Err(error) => self.fail("Nothing was exported", error),
         }
     }
 
@@ -239,8 +245,8 @@ impl Editor {
                 let mut excerpt =
                     session.document().excerpt(session.document().graph_in(Some(&name)).clone());
                 excerpt.move_to_folder(paths::folder_of(&path));
-                match excerpt.save(&path) {
-                    Ok(()) => self
+                match write_openable(&excerpt, &path) {
+                    Ok(_) => self
                         .workspace
                         .inform(format!("Saved {}. Drop it on any graph to use it.", path.display())),
                     Err(error) => self.fail("The subgraph was not saved", error),

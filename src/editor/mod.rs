@@ -1,7 +1,7 @@
 //! The editor. [`run`] opens it in a window; [`Editor`] is the same thing for any `egui::Context`.
 //!
 //! A frame collects finished background work, draws the panes, carries out what they asked for, and hands
-//! new work to the background: compiling, thumbnails, the preview's pipeline and the recovery draft.
+//! new work to the background: compiling, thumbnails, the preview's pipeline, exports and the recovery draft.
 
 mod actions;
 mod analysis;
@@ -10,6 +10,7 @@ mod command;
 mod dialogs;
 mod dock;
 mod editing;
+mod exporting;
 mod files;
 mod fonts;
 mod gallery;
@@ -19,6 +20,7 @@ mod panes;
 mod paths;
 mod preferences;
 mod recovery;
+mod rewiring;
 mod session;
 mod theme;
 mod thumbnails;
@@ -57,6 +59,7 @@ pub struct Editor {
     wgsl: panes::WgslPane,
     gallery: gallery::Gallery,
     dialog: Option<Dialog>,
+    exports: exporting::Exports,
     recovery: recovery::Recovery,
     watch: watch::Watch,
     pacing: pacing::Pacing,
@@ -97,6 +100,7 @@ impl Editor {
             preview: panes::PreviewPane::new(ctx, graphics),
             wgsl: panes::WgslPane::new(ctx),
             dialog: orphans.map(Dialog::Recover).or(opened.1),
+            exports: exporting::Exports::new(ctx),
             recovery,
             watch: watch::Watch::new(ctx),
             pacing: pacing::Pacing::default(),
@@ -120,6 +124,7 @@ impl Editor {
         let revision = self.workspace.session.revisions().anything;
         self.workspace.clock.advance(ctx.input(|input| input.unstable_dt));
         self.follow_files();
+        self.follow_exports(ctx);
         self.workspace.thumbnails.poll();
         self.exchange_work(ctx);
         let deferred = self.take_input(ctx);
@@ -148,7 +153,7 @@ impl Editor {
         if let Err(cause) = workspace.compiler.update(&mut workspace.session) {
             workspace.complain(cause);
         }
-
+        workspace.judge_wires();
         self.wgsl.poll();
         self.preview.update(ctx, workspace);
         self.canvas.update(workspace);
@@ -159,7 +164,7 @@ impl Editor {
         let mut actions = Vec::new();
         if ctx.input(|input| input.viewport().close_requested())
             && !self.is_quitting
-            && self.workspace.session.is_dirty()
+            && (self.workspace.session.is_dirty() || self.is_exporting())
         {
             ctx.send_viewport_cmd(ViewportCommand::CancelClose);
             actions.push(Action::Leave(Next::Quit));
@@ -208,7 +213,7 @@ impl Editor {
                 Pane::Graph => canvas.show(ui, workspace),
                 Pane::Preview => preview.show(ui, workspace),
                 Pane::Parameters => panes::scrolling(ui, |ui| panes::parameters(ui, workspace)),
-                Pane::Inspector => panes::scrolling(ui, |ui| panes::inspector(ui, workspace)),
+                Pane::Inspector => panes::scrolling(ui, |ui| panes::inspector(ui, canvas, workspace)),
                 Pane::Scene => panes::scrolling(ui, |ui| panes::scene(ui, workspace)),
                 Pane::Wgsl => wgsl.show(ui, workspace),
             });
@@ -277,9 +282,11 @@ impl Editor {
 
     /// Whether input or background work is still on its way.
     pub fn is_busy(&self) -> bool {
-        let Workspace { compiler, thumbnails, actions, .. } = &self.workspace;
+        let Workspace { compiler, rewiring, thumbnails, actions, .. } = &self.workspace;
         let background = [
             compiler.is_busy(),
+            rewiring.is_busy(),
+            self.exports.running().is_some(),
             thumbnails.is_busy(self.workspace.clock.is_playing),
             self.preview.is_busy(self.workspace.clock.is_playing),
             self.wgsl.is_busy(),

@@ -50,7 +50,7 @@ fn write(path: &Path, snapshot: Option<Snapshot>) -> io::Result<()> {
         return if path.exists() { fs::remove_file(path) } else { Ok(()) };
     };
     let text = |path: &Path| paths::absolute(path).to_string_lossy().into_owned();
-    let file = file.map(|file| (text(&file.path), file.text));
+    let file = file.map(|file| (text(&file.path), file.text.to_string()));
     let draft = Draft { name, folder: text(&document.folder), file, graph: document.to_json() };
     crate::files::write(path, &serde_json::to_vec(&draft)?)
 }
@@ -78,7 +78,10 @@ impl Orphan {
     pub fn session(&self) -> Result<Session, FileError> {
         let Draft { name, folder, file, graph } = &*self.draft;
         let document = Document { folder: folder.into(), ..Document::parse(graph, name)? };
-        Ok(Session::unsaved(document, file.clone().map(|(path, text)| OnDisk { path: path.into(), text })))
+        Ok(Session::unsaved(
+            document,
+            file.clone().map(|(path, text)| OnDisk { path: path.into(), text: text.into() }),
+        ))
     }
 
     pub fn discard(self) {

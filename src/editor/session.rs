@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::card;
 use crate::compile::Parameters;
-use crate::graph::{Document, Frame, Graph, History, Ids, Input, Node, Numbers, Wire};
+use crate::graph::{Document, Frame, Graph, History, Ids, Input, Node, Numbers, State, Wire};
 
 /// Changes whenever what it stands for does, and is never the same for two documents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,6 +42,10 @@ impl Selection {
         Self { nodes: nodes.into_iter().collect(), frames: BTreeSet::new() }
     }
 
+    pub fn all(graph: &Graph) -> Self {
+        Self { nodes: graph.nodes.keys().cloned().collect(), frames: (0..graph.frames.len()).collect() }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.nodes.is_empty() && self.frames.is_empty()
     }
@@ -55,7 +59,7 @@ impl Selection {
 #[derive(Clone)]
 pub struct OnDisk {
     pub path: PathBuf,
-    pub text: String,
+    pub text: Arc<str>,
 }
 
 /// A subgraph, node and input.
@@ -64,8 +68,7 @@ type InputPlace = (Option<String>, String, String);
 pub struct Session {
     history: History,
     /// `None` while there is work that was never saved, such as a recovered or imported graph.
-    saved: Option<Document>,
-    is_dirty: bool,
+    saved: Option<State>,
     /// `None` for a preset or a new graph, so that saving asks where.
     pub file: Option<OnDisk>,
     /// The subgraphs entered, outermost first.
@@ -81,11 +84,10 @@ pub struct Session {
 impl Session {
     pub fn new(mut document: Document, file: Option<OnDisk>) -> Self {
         card::arrange(&mut document, card::Mode::Unplaced);
-        let now = Revision::next();
+        let (history, now) = (History::new(document), Revision::next());
         Self {
-            saved: Some(document.clone()),
-            history: History::new(document),
-            is_dirty: false,
+            saved: history.state(),
+            history,
             file,
             trail: Vec::new(),
             selection: Selection::default(),
@@ -96,7 +98,7 @@ impl Session {
     }
 
     pub fn unsaved(document: Document, file: Option<OnDisk>) -> Self {
-        Self { saved: None, is_dirty: true, ..Self::new(document, file) }
+        Self { saved: None, ..Self::new(document, file) }
     }
 
     pub fn document(&self) -> &Arc<Document> {
@@ -112,7 +114,7 @@ impl Session {
     }
 
     pub fn is_dirty(&self) -> bool {
-        self.is_dirty
+        self.saved.is_none() || self.saved != self.history.state()
     }
 
     /// The file's name without its folder, or the preset's.
@@ -181,7 +183,6 @@ impl Session {
     /// For edits that may change the shader. `edit` is also given the scope.
     pub fn edit<T>(&mut self, edit: impl FnOnce(&mut Document, Option<&str>) -> T) -> T {
         self.recompile();
-        self.is_dirty = true;
         edit(self.history.edit(), self.trail.last().map(String::as_str))
     }
 
@@ -191,7 +192,7 @@ impl Session {
 
     /// For edits that cannot change the shader: positions, comments and the scene.
     pub fn annotate(&mut self) -> &mut Document {
-        (self.revisions.anything, self.is_dirty) = (Revision::next(), true);
+        self.revisions.anything = Revision::next();
         self.history.edit()
     }
 
@@ -219,9 +220,12 @@ impl Session {
 
     /// Ends an undo step.
     pub fn commit(&mut self) {
-        if self.history.commit() {
-            self.is_dirty = self.saved.as_ref() != Some(self.document());
-        }
+        self.history.commit();
+    }
+
+    /// Makes the edits that follow part of the latest undo step.
+    pub fn reopen(&mut self) {
+        self.history.reopen();
     }
 
     /// Undoes, redoes or cancels, and leaves whatever no longer exists.
@@ -229,7 +233,6 @@ impl Session {
         step(&mut self.history);
         self.recompile();
         self.forget_missing();
-        self.is_dirty = self.saved.as_ref() != Some(self.document());
     }
 
     pub fn forget_missing(&mut self) {
@@ -244,7 +247,7 @@ impl Session {
 
     pub fn mark_saved(&mut self, file: OnDisk) {
         self.commit();
-        (self.saved, self.file) = (Some(Document::clone(self.document())), Some(file));
-        (self.revisions.anything, self.is_dirty) = (Revision::next(), false);
+        (self.saved, self.file) = (self.history.state(), Some(file));
+        self.revisions.anything = Revision::next();
     }
 }

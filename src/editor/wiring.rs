@@ -6,8 +6,8 @@ use eframe::egui::Color32;
 use rustc_hash::FxHashMap;
 
 use super::theme;
-use crate::compile::{Diagnostic, Options, compile_leniently};
-use crate::graph::{Document, Input, Node, Wire};
+use crate::compile::{Options, compile_leniently};
+use crate::graph::{Document, Node, Wire};
 use crate::ir::Program;
 use crate::nodes::{self, NodeType, PortKind, Signal};
 
@@ -109,41 +109,4 @@ pub fn wire_from(id: &str, node_type: &NodeType, output: usize) -> Wire {
     let is_named = output > 0 || matches!(&*node_type.name, "subgraph" | "code");
     let port = node_type.outputs.get(output).filter(|_| is_named).map(|port| port.name.to_string());
     Wire { node: id.to_owned(), port }
-}
-
-/// One wire to be made.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Connection {
-    pub from: Wire,
-    pub node: String,
-    pub port: String,
-}
-
-pub fn connect(document: &mut Document, scope: Option<&str>, connections: &[Connection]) {
-    for Connection { from, node, port } in connections {
-        document.graph_in_mut(scope).set_input(node, port, Some(Input::Wire(from.clone())));
-    }
-}
-
-/// Why these wires cannot be made, in the compiler's words. Errors that they only lead to further on are
-/// no reason, since the user may be about to rewire that part too.
-pub fn refusal(
-    document: &Document,
-    scope: Option<&str>,
-    connections: &[Connection],
-    known: &[Diagnostic],
-) -> Option<String> {
-    let mut trial = document.clone();
-    connect(&mut trial, scope, connections);
-    let options = Options { subgraph: scope.map(str::to_owned), ..Options::default() };
-    let is_reason = |error: &Diagnostic| {
-        let is_at = |made: &Connection| error.node.as_ref() == Some(&made.node) && error.port.is_some();
-        let is_of_the_path =
-            ["part of a cycle", "fragment-only"].iter().any(|words| error.cause.contains(words));
-        error.subgraph.as_deref() == scope
-            && (connections.iter().any(is_at) || is_of_the_path)
-            && !known.contains(error)
-    };
-    let error = compile_leniently(&trial, &options).1.0.into_iter().find(is_reason)?;
-    Some(format!("`{}`: {}", error.port.or(error.node).unwrap_or_default(), error.cause))
 }

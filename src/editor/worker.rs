@@ -5,6 +5,9 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use eframe::egui::Context;
 
+/// Exports recurse in naga, and get more room here than on the command line.
+const STACK_BYTES: usize = 32 << 20;
+
 /// At most one job runs and one waits, so memory does not grow however fast jobs come.
 pub struct Worker<Job, Outcome> {
     jobs: Sender<Job>,
@@ -18,7 +21,7 @@ impl<Job: Send + 'static, Outcome: Send + 'static> Worker<Job, Outcome> {
     /// The window is woken for each outcome.
     pub fn new(ctx: &Context, mut work: impl FnMut(Job) -> Outcome + Send + 'static) -> Self {
         let ((jobs, inbox), (outbox, outcomes), ctx) = (channel(), channel(), ctx.clone());
-        let thread = std::thread::spawn(move || {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             for job in inbox {
                 let outcome = catch_unwind(AssertUnwindSafe(|| work(job))).map_err(|panic| {
                     let text = panic.downcast_ref::<&str>().copied();
@@ -29,7 +32,13 @@ impl<Job: Send + 'static, Outcome: Send + 'static> Worker<Job, Outcome> {
                 ctx.request_repaint();
             }
         });
-        Self { jobs, outcomes, is_running: false, waiting: None, thread: Some(thread) }
+        Self {
+            jobs,
+            outcomes,
+            is_running: false,
+            waiting: None,
+            thread: Some(thread.expect("a thread can be started")),
+        }
     }
 
     /// Replaces any job that has not started.

@@ -5,9 +5,9 @@ use eframe::egui::Context;
 use super::analysis::Compiler;
 use super::command::{Action, Command};
 use super::preferences::{LastExport, Preferences};
+use super::rewiring::Rewiring;
 use super::session::Session;
 use super::thumbnails::Thumbnails;
-use super::wiring::{self, Connection};
 use crate::graph::Camera;
 
 pub struct Clock {
@@ -36,6 +36,7 @@ pub struct Notice {
 pub struct Workspace {
     pub session: Session,
     pub compiler: Compiler,
+    pub rewiring: Rewiring,
     pub thumbnails: Thumbnails,
     pub preferences: Preferences,
     pub clock: Clock,
@@ -52,6 +53,7 @@ impl Workspace {
         Self {
             session,
             compiler: Compiler::new(ctx),
+            rewiring: Rewiring::new(ctx),
             thumbnails: Thumbnails::new(ctx),
             preferences,
             clock: Clock { seconds: 0.0, speed: 1.0, is_playing: true },
@@ -78,10 +80,5 @@ impl Workspace {
     pub fn current_camera(&self) -> Camera {
         let scene = &self.session.document().scene;
         self.camera.or(scene.camera).unwrap_or_else(|| scene.name.default_camera())
-    }
-
-    /// Why these wires cannot be made in the graph on the canvas.
-    pub fn refusal(&self, connections: &[Connection]) -> Option<String> {
-        wiring::refusal(self.session.document(), self.session.scope(), connections, self.compiler.errors())
     }
 }

@@ -50,29 +50,29 @@ impl Graph {
         id
     }
 
-    /// `None` gives the input its default back.
-    pub fn set_input(&mut self, id: &str, port: &str, input: Option<Input>) {
-        let Some(node) = self.nodes.get_mut(id) else { return };
+    /// `None` is the input's default. Gives what was there before.
+    pub fn set_input(&mut self, id: &str, port: &str, input: Option<Input>) -> Option<Input> {
+        let inputs = &mut self.nodes.get_mut(id)?.inputs;
         match input {
-            Some(input) => node.inputs.insert(port.to_owned(), input),
-            None => node.inputs.remove(port),
-        };
+            Some(input) => inputs.insert(port.to_owned(), input),
+            None => inputs.remove(port),
+        }
     }
 
     pub fn retain_wires(&mut self, mut keep: impl FnMut(&mut Wire) -> bool) {
         self.nodes.values_mut().for_each(|node| node.retain_wires(&mut keep));
     }
 
-    /// Wires whatever reads one of `ids` to that node's own `source` instead.
-    pub fn bypass(&mut self, ids: &Ids, mut source: impl FnMut(&Node) -> Option<Wire>) {
-        let sources: BTreeMap<&String, Wire> =
-            ids.iter().filter_map(|id| Some((id, source(self.nodes.get(id)?)?))).collect();
+    /// Wires whatever reads one of these nodes to that node's source instead, and on past any others of them.
+    pub fn bypass(&mut self, mut sources: BTreeMap<String, Wire>) {
+        // Each pass doubles how far a source has been followed. The bound also ends a cycle.
+        for _ in 0..sources.len().next_power_of_two().ilog2() {
+            let further = |wire: &Wire| sources.get(&wire.node).unwrap_or(wire).clone();
+            let followed: Vec<Wire> = sources.values().map(further).collect();
+            sources.values_mut().zip(followed).for_each(|(source, wire)| *source = wire);
+        }
         self.retain_wires(|wire| {
-            // Bounded, since the nodes may form a cycle.
-            for _ in 0..sources.len() {
-                let Some(further) = sources.get(&wire.node) else { break };
-                wire.clone_from(further);
-            }
+            sources.get(&wire.node).into_iter().for_each(|source| wire.clone_from(source));
             true
         });
     }

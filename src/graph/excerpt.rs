@@ -1,9 +1,13 @@
 //! Taking nodes out of a graph and putting them into another: the clipboard, and new subgraphs.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::document::{Document, Graph, Input, Node, Wire};
 use super::edit::{Ids, free_name, without_number};
+use super::layout::MAX_COORDINATE;
 
 impl Graph {
     /// A copy of some nodes. Their wires to other nodes are still there.
@@ -23,7 +27,8 @@ impl Graph {
         let old = self.top_left();
         let nodes = self.nodes.values_mut().filter_map(|node| node.at.as_mut());
         for at in nodes.chain(self.frames.iter_mut().map(|frame| &mut frame.at)) {
-            *at = [0, 1].map(|axis| (at[axis] - old[axis] + corner[axis]).round());
+            let moved = [0, 1].map(|axis| (at[axis] - old[axis] + corner[axis]).round());
+            *at = moved.map(|axis| axis.clamp(-MAX_COORDINATE, MAX_COORDINATE));
         }
     }
 
@@ -78,21 +83,28 @@ impl Document {
         self.subgraphs.append(&mut excerpt.subgraphs);
 
         let graph = self.graph_in_mut(scope);
-        let mut numbers: BTreeMap<&str, usize> = BTreeMap::new();
-        let mut new_ids: BTreeMap<String, String> = BTreeMap::new();
-        for id in excerpt.graph.nodes.keys() {
-            let number = numbers.entry(without_number(id)).or_default();
-            let new_id = free_name(id, number, |id| graph.nodes.contains_key(id));
-            graph.nodes.insert(new_id.clone(), Node::default());
-            new_ids.insert(id.clone(), new_id);
+        let mut numbers: FxHashMap<&str, usize> = FxHashMap::default();
+        let mut taken: FxHashSet<Cow<str>> = graph.nodes.keys().map(Cow::from).collect();
+        let (old_ids, nodes): (Vec<String>, Vec<Node>) = excerpt.graph.nodes.into_iter().unzip();
+        let mut new_ids: FxHashMap<&str, String> = FxHashMap::default();
+        for id in &old_ids {
+            let new_id =
+                free_name(id, numbers.entry(without_number(id)).or_default(), |id| taken.contains(id));
+            taken.insert(new_id.clone().into());
+            new_ids.insert(id, new_id);
         }
-        excerpt.graph.retain_wires(|wire| {
-            new_ids.get(&wire.node).into_iter().for_each(|id| wire.node.clone_from(id));
-            true
-        });
-        graph.nodes.extend(new_ids.values().cloned().zip(excerpt.graph.nodes.into_values()));
+        let rename = |(id, mut node): (&String, Node)| {
+            node.retain_wires(|wire| {
+                new_ids.get(&*wire.node).into_iter().for_each(|id| wire.node.clone_from(id));
+                true
+            });
+            (new_ids[&**id].clone(), node)
+        };
+        let mut added: BTreeMap<String, Node> = old_ids.iter().zip(nodes).map(rename).collect();
+        let ids = added.keys().cloned().collect();
+        graph.nodes.append(&mut added);
         graph.frames.append(&mut excerpt.graph.frames);
-        new_ids.into_values().collect()
+        ids
     }
 
     /// Moves nodes into a new subgraph, and gives the id of the node that takes their place.
@@ -121,17 +133,25 @@ impl Document {
         user.settings.insert("graph".to_owned(), name.as_str().into());
         outer.nodes.retain(|id, _| !ids.contains(id));
 
-        let mut ports: BTreeMap<String, String> = BTreeMap::new();
-        let mut add_port = |inner: &mut Graph, wire: &Wire, wanted: &str, node: Node, x: f64| {
-            let is_beside = |other: &&Node| other.kind == node.kind;
-            let at = Some([x, top + 110.0 * inner.nodes.values().filter(is_beside).count() as f64]);
-            ports.entry(wire.to_string()).or_insert_with(|| inner.add(wanted, Node { at, ..node })).clone()
+        // Ports go in a column on either side, one for each wire that crosses.
+        let column = |x: f64| {
+            let (mut ports, mut numbers) = (FxHashMap::<Wire, String>::default(), FxHashMap::default());
+            move |inner: &mut Graph, wire: &Wire, wanted: &str, node: Node| {
+                let at = Some([x, top + 110.0 * ports.len() as f64]);
+                let add = || {
+                    let number = numbers.entry(without_number(wanted).to_owned()).or_default();
+                    let id = free_name(&wanted.replace('.', "_"), number, |id| inner.nodes.contains_key(id));
+                    inner.add(&id, Node { at, ..node })
+                };
+                ports.entry(wire.clone()).or_insert_with(add).clone()
+            }
         };
+        let (mut add_input, mut add_result) = (column(left - 220.0), column(right + 320.0));
         let incoming: Vec<Wire> =
             inner.nodes.values().flat_map(Node::wires).filter(|w| !ids.contains(&w.node)).cloned().collect();
         let mut inputs = BTreeMap::new();
         for wire in incoming {
-            let port = add_port(&mut inner, &wire, &wire.to_string(), input_for(&wire), left - 220.0);
+            let port = add_input(&mut inner, &wire, &wire.to_string(), input_for(&wire));
             inputs.insert(wire.to_string(), port.clone());
             user.inputs.insert(port, Input::Wire(wire));
         }
@@ -144,7 +164,7 @@ impl Document {
         let mut add_output = |wire: &Wire| {
             let mut node = Node::new("graph_output");
             node.inputs.insert("value".to_owned(), Input::Wire(wire.clone()));
-            add_port(&mut inner, wire, "result", node, right + 320.0)
+            add_result(&mut inner, wire, "result", node)
         };
         let user_id = outer.add(&name, user);
         let mut has_output = false;

@@ -1,7 +1,7 @@
 //! Undo and redo. A step is the difference between two commits, so no edit can forget to record itself.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::mem::swap;
+use std::mem::{replace, swap, take};
 use std::sync::Arc;
 
 use super::document::{Document, Frame, Graph, Node};
@@ -13,11 +13,21 @@ pub struct History {
     current: Arc<Document>,
     committed: Document,
     is_touched: bool,
+    state: State,
+    newest_state: State,
     undo: VecDeque<Step>,
     redo: Vec<Step>,
 }
 
-type Step = Vec<Change>;
+/// Names the document as one commit left it. Undo and redo bring the name back with the document.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct State(u64);
+
+#[derive(Debug)]
+struct Step {
+    changes: Vec<Change>,
+    leads_to: State,
+}
 
 /// The other value of one part of a document. The first field is the subgraph that it is in.
 #[derive(Clone, Debug)]
@@ -33,8 +43,20 @@ impl History {
     pub const MAX_STEPS: usize = 10_000;
 
     pub fn new(document: Document) -> Self {
-        let current = Arc::new(document.clone());
-        Self { current, committed: document, is_touched: false, undo: VecDeque::new(), redo: Vec::new() }
+        Self {
+            current: Arc::new(document.clone()),
+            committed: document,
+            is_touched: false,
+            state: State::default(),
+            newest_state: State::default(),
+            undo: VecDeque::new(),
+            redo: Vec::new(),
+        }
+    }
+
+    /// `None` in the middle of a step.
+    pub fn state(&self) -> Option<State> {
+        (!self.is_touched).then_some(self.state)
     }
 
     pub fn document(&self) -> &Arc<Document> {
@@ -47,25 +69,37 @@ impl History {
         Arc::make_mut(&mut self.current)
     }
 
-    /// Ends a step. False if nothing was touched since the last one.
-    pub fn commit(&mut self) -> bool {
-        let was_touched = std::mem::take(&mut self.is_touched);
-        let mut step = if was_touched { difference(&self.committed, &self.current) } else { Vec::new() };
-        if !step.is_empty() {
-            exchange(&mut step, &mut self.committed);
-            step.shrink_to_fit();
+    /// Ends a step, unless it changed nothing.
+    pub fn commit(&mut self) {
+        if !take(&mut self.is_touched) {
+            return;
+        }
+        let mut changes = difference(&self.committed, &self.current);
+        if !changes.is_empty() {
+            exchange(&mut changes, &mut self.committed);
+            changes.shrink_to_fit();
             if self.undo.len() == Self::MAX_STEPS {
                 self.undo.pop_front();
             }
-            self.undo.push_back(step);
+            self.newest_state.0 += 1;
+            self.undo.push_back(Step { changes, leads_to: replace(&mut self.state, self.newest_state) });
             self.redo.clear();
         }
-        was_touched
+    }
+
+    /// Makes the edits that follow part of the latest step.
+    pub fn reopen(&mut self) {
+        if let Some(mut step) = self.undo.pop_back_if(|_| !self.is_touched) {
+            exchange(&mut step.changes, &mut self.committed);
+            (self.state, self.is_touched) = (step.leads_to, true);
+        }
     }
 
     /// Drops the edits made since the last commit.
     pub fn cancel(&mut self) {
-        self.current = Arc::new(self.committed.clone());
+        if take(&mut self.is_touched) {
+            exchange(&mut difference(&self.current, &self.committed), Arc::make_mut(&mut self.current));
+        }
     }
 
     pub fn can_undo(&self) -> bool {
@@ -90,20 +124,21 @@ impl History {
 
     /// Gives back the step that reverses this one.
     fn apply(&mut self, mut step: Step) -> Step {
-        exchange(&mut step.clone(), Arc::make_mut(&mut self.current));
-        exchange(&mut step, &mut self.committed);
+        exchange(&mut step.changes.clone(), Arc::make_mut(&mut self.current));
+        exchange(&mut step.changes, &mut self.committed);
+        swap(&mut step.leads_to, &mut self.state);
         step
     }
 }
 
-fn exchange(step: &mut Step, document: &mut Document) {
+fn exchange(changes: &mut [Change], document: &mut Document) {
     fn exchange_entry<T>(map: &mut BTreeMap<String, T>, key: &str, other: &mut Option<T>) {
         *other = match other.take() {
             Some(value) => map.insert(key.to_owned(), value),
             None => map.remove(key),
         };
     }
-    for change in step {
+    for change in changes {
         match change {
             Change::Node(scope, id, node) => {
                 exchange_entry(&mut document.graph_in_mut(scope.as_deref()).nodes, id, node);
@@ -121,8 +156,8 @@ fn exchange(step: &mut Step, document: &mut Document) {
     }
 }
 
-/// The step that turns `old` into `new`.
-fn difference(old: &Document, new: &Document) -> Step {
+/// What turns `old` into `new`.
+fn difference(old: &Document, new: &Document) -> Vec<Change> {
     let mut step = Vec::new();
     let mut graphs = vec![(None, &old.graph, &new.graph)];
     for (name, before, after) in pairs(&old.subgraphs, &new.subgraphs) {

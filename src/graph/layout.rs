@@ -1,5 +1,7 @@
 //! Placing nodes on the canvas, left to right. Sizes are passed in, since nothing here knows the library.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::document::{Frame, Graph, Input, Node};
@@ -73,15 +75,11 @@ struct Link {
     to_y: f64,
 }
 
-/// Lays a graph out.
-pub fn arrange(graph: &mut Graph, mode: Mode, mut footprint: impl FnMut(&Node) -> Footprint) {
+/// Lays a graph out, given the footprints of its nodes in their order.
+pub fn arrange(graph: &mut Graph, mode: Mode, footprints: &[Rc<Footprint>]) {
     let placed: Vec<bool> = graph.nodes.values().map(|node| node.at.is_some()).collect();
-    if mode == Mode::Unplaced && !placed.contains(&false) {
-        return;
-    }
-    let footprints: Vec<Footprint> = graph.nodes.values().map(&mut footprint).collect();
-    let comment_height = |(node, own): (&Node, &Footprint)| text_height(&node.comment, own.size[0]);
-    let above: Vec<f64> = graph.nodes.values().zip(&footprints).map(comment_height).collect();
+    let comment_height = |(node, own): (&Node, &Rc<Footprint>)| text_height(&node.comment, own.size[0]);
+    let above: Vec<f64> = graph.nodes.values().zip(footprints).map(comment_height).collect();
     let mut blocks = Vec::with_capacity(placed.len());
     let mut links = Vec::new();
     let index: FxHashMap<&str, usize> = graph.nodes.keys().map(String::as_str).zip(0..).collect();

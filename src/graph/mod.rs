@@ -1,11 +1,10 @@
 //! The document: a graph as the user made it, mistakes included, and its JSON file.
 
-pub mod layout;
-
 mod document;
 mod edit;
 mod excerpt;
 mod history;
+pub(crate) mod layout;
 pub(crate) mod paths;
 mod read;
 mod scene;
@@ -13,6 +12,6 @@ mod write;
 
 pub use document::{Document, Frame, Graph, Input, Node, Numbers, Wire};
 pub use edit::{Ids, without_number};
-pub use history::History;
+pub use history::{History, State};
 pub use read::{FORMAT, FileError, MAX_FILE_MIB, MAX_NODES};
 pub use scene::*;

@@ -91,7 +91,24 @@ fn a_refused_wire_says_why() {
         driver.settle();
         assert!(driver.shows(reason));
         assert_eq!(driver.bytes(), before);
+
+        // Dropped in the frame that reaches the port, so before any verdict.
+        driver.drag_to(driver.output(from), EMPTY, PointerButton::Primary);
+        driver.pointer = driver.input(to);
+        driver.button(PointerButton::Primary, false);
+        assert_ne!(driver.bytes(), before);
+        driver.settle();
+        assert!(driver.shows(reason) && !driver.shows("unsaved"), "{:?}", driver.texts());
+        driver.press(CTRL, Key::Z);
+        assert_eq!(driver.bytes(), before, "it leaves no undo step");
     }
+
+    driver.drag(driver.input("out.offset"), EMPTY);
+    driver.enter("depth fade");
+    assert!(driver.shows("fragment-only") && driver.node("depth_fade").is_object());
+    assert_eq!(driver.value("out.offset"), Json::Null);
+    driver.press(CTRL, Key::Z);
+    assert_eq!(driver.bytes(), before);
 }
 
 #[test]
@@ -319,4 +336,34 @@ fn menus_show_shortcuts_and_lay_the_graph_out() {
     driver.clicks(driver.header("a"), PointerButton::Secondary, 1);
     driver.choose(&["Delete"]);
     assert_eq!([driver.node("a"), driver.value("b.x")], [Json::Null, Json::Null]);
+}
+
+#[test]
+fn a_chain_of_any_length_dissolves_to_its_source() {
+    for length in [1, 2, 3, 4, 5, 8, 9, 20_000] {
+        let mut graph = tideforge::graph::Graph::default();
+        let mut reader = tideforge::graph::Node::new("sin");
+        reader.inputs.insert("x".into(), json!(format!("n{length}")).into());
+        graph.add("reader", reader);
+        graph
+            .bypass((1..=length).map(|i| (format!("n{i}"), format!("n{}", i - 1).as_str().into())).collect());
+        assert_eq!(graph.nodes["reader"].wire("x"), Some(&"n0".into()));
+    }
+}
+
+#[test]
+fn a_paste_adds_something_that_can_be_saved_or_says_why_not() {
+    let mut driver = Driver::sample();
+    let before = driver.bytes();
+    for (nodes, reason) in [
+        (r#""Nodes": { "a": { "type": "sin" } }"#, "nothing under nodes"),
+        (r#""nodes": { "a": { "type": "output" } }"#, "one Output node"),
+    ] {
+        driver.send([Event::Paste(format!(r#"{{ "format": 1, {nodes} }}"#))]);
+        driver.settle();
+        assert!(driver.shows(reason) && driver.bytes() == before, "{:?}", driver.texts());
+    }
+    let far = json!({ "a": { "type": "sin", "at": [1e308, 0] }, "b": { "type": "sin", "at": [-1e308, 0] } });
+    driver.send([Event::Paste(json!({ "format": 1, "nodes": far }).to_string())]);
+    assert_eq!(tideforge::graph::Document::parse(&driver.bytes(), "").unwrap().graph.nodes.len(), 7);
 }

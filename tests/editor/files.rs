@@ -8,12 +8,12 @@ use tideforge::graph::Document;
 use super::driver::{CTRL, Driver, NONE, folder_with, sample_nodes};
 
 impl Driver {
-    fn set_wave(&mut self, number: &str) {
+    pub fn set_wave(&mut self, number: &str) {
         self.click(self.field("wave.x"));
         self.enter(number);
     }
 
-    fn on_disk(&self) -> String {
+    pub fn on_disk(&self) -> String {
         fs::read_to_string(self.path("graph.json")).unwrap()
     }
 }
@@ -240,4 +240,64 @@ fn every_target_is_in_the_menu_and_saving_can_export() {
     again.press(NONE, Key::Delete);
     again.press(CTRL, Key::E);
     assert!(again.shows("Nothing was exported") && exported(&again) == second);
+}
+
+/// The sample graph, exported to `graph.wgsl` on each save, and since rewired to mix by U.
+fn exporting_on_save() -> Driver {
+    let mut driver = Driver::sample();
+    driver.press(CTRL, Key::E);
+    driver.press(NONE, Key::Enter);
+    driver.choose(&["Export", "Export on Save"]);
+    driver.wire("parts.x", "mix.t");
+    driver
+}
+
+fn mixes_by_u(path: &std::path::Path) -> bool {
+    fs::read_to_string(path).unwrap().contains("uv.x")
+}
+
+#[test]
+fn quitting_waits_for_an_export_and_stops_at_a_failed_one() {
+    let mut driver = exporting_on_save();
+    assert!(!mixes_by_u(&driver.path("graph.wgsl")));
+    driver.press(CTRL, Key::Q);
+    driver.key(Key::Enter, true);
+    while !driver.commands.contains(&ViewportCommand::Close) {
+        assert!(driver.editor.is_busy());
+        driver.send([]);
+    }
+    assert!(mixes_by_u(&driver.path("graph.wgsl")));
+
+    let mut driver = exporting_on_save();
+    fs::remove_file(driver.path("graph.wgsl"))
+        .and_then(|()| fs::create_dir(driver.path("graph.wgsl")))
+        .unwrap();
+    driver.press(CTRL, Key::Q);
+    driver.choose(&["Save"]);
+    assert!(driver.shows("Nothing was exported") && !driver.commands.contains(&ViewportCommand::Close));
+    assert_eq!(driver.on_disk(), driver.bytes());
+}
+
+#[test]
+fn the_newest_export_is_written_even_if_the_editor_goes_down() {
+    let mut driver = exporting_on_save();
+    let (_folder, path) = (driver.folder.clone(), driver.path("graph.wgsl"));
+    driver.holding(CTRL, |driver| {
+        [Key::Z, Key::E, Key::Y, Key::E].map(|key| driver.key(key, true)).into_iter().collect()
+    });
+    drop(driver);
+    assert!(mixes_by_u(&path));
+}
+
+#[test]
+fn undoing_back_to_the_saved_state_is_no_unsaved_change() {
+    let mut driver = Driver::sample();
+    driver.set_wave("7");
+    driver.press(CTRL, Key::S);
+    for (key, is_unsaved) in [(Key::Z, true), (Key::Y, false), (Key::Z, true)] {
+        driver.press(CTRL, key);
+        assert_eq!(driver.shows("unsaved"), is_unsaved);
+    }
+    driver.set_wave("8");
+    assert!(driver.shows("unsaved"), "as many steps in as the saved state, but another");
 }

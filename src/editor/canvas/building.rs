@@ -6,22 +6,14 @@ use super::model::{Link, PortRef, Side, is_named};
 use super::viewport::{snapped, stored};
 use super::{Canvas, Purpose};
 use crate::card::{self, Card};
+use crate::editor::rewiring::Plug;
 use crate::editor::session::Selection;
-use crate::editor::wiring::{self, Connection};
+use crate::editor::wiring;
 use crate::editor::workspace::Workspace;
 use crate::graph::{Input, Node, Numbers};
 use crate::nodes::{Fallback, NodeType, PortKind};
 
 impl Canvas {
-    pub(super) fn refusal(&self, link: Link, workspace: &Workspace) -> Option<String> {
-        workspace.refusal(&[self.model.connection(self.model.wire(link.from), link.to)])
-    }
-
-    pub(super) fn connect(&self, link: Link, workspace: &mut Workspace) {
-        let connection = self.model.connection(self.model.wire(link.from), link.to);
-        workspace.session.edit(|document, scope| wiring::connect(document, scope, &[connection]));
-    }
-
     pub(super) fn disconnect(&self, links: impl IntoIterator<Item = Link>, workspace: &mut Workspace) {
         for link in links {
             let (id, (port, _)) = (&self.model.items[link.to.item].id, self.model.describe(link.to));
@@ -45,20 +37,7 @@ impl Canvas {
         (input != Some(None) && output != Some(None)).then(|| (input.flatten(), output.flatten()))
     }
 
-    fn connections(&self, id: &str, node_type: &NodeType, purpose: Purpose) -> Option<Vec<Connection>> {
-        let ((input, output), (source, reader)) = (self.fit(node_type, purpose)?, purpose.ends());
-        let incoming = source.zip(input).map(|(source, input)| Connection {
-            from: self.model.wire(source),
-            node: id.to_owned(),
-            port: node_type.inputs[input].name.to_string(),
-        });
-        let outgoing = reader
-            .zip(output)
-            .map(|(reader, i)| self.model.connection(wiring::wire_from(id, node_type, i), reader));
-        Some(incoming.into_iter().chain(outgoing).collect())
-    }
-
-    /// Wires a node up for its purpose, or says why not.
+    /// Wires a node up for its purpose, if it fits.
     pub(super) fn wire_up(
         &self,
         id: &str,
@@ -66,13 +45,19 @@ impl Canvas {
         purpose: Purpose,
         workspace: &mut Workspace,
     ) {
-        let Some(connections) = self.connections(id, node_type, purpose).filter(|all| !all.is_empty()) else {
+        let Some((input, output)) = self.fit(node_type, purpose).filter(|_| purpose != Purpose::Add) else {
             return;
         };
-        match workspace.refusal(&connections) {
-            Some(reason) => workspace.complain(format!("The node was not wired. {reason}")),
-            None => workspace.session.edit(|document, scope| wiring::connect(document, scope, &connections)),
-        }
+        let (source, reader) = purpose.ends();
+        let incoming = source.zip(input).map(|(source, input)| Plug {
+            node: id.to_owned(),
+            port: node_type.inputs[input].name.to_string(),
+            input: Some(Input::Wire(self.model.wire(source))),
+        });
+        let outgoing = reader
+            .zip(output)
+            .map(|(reader, i)| self.model.plug(Some(wiring::wire_from(id, node_type, i)), reader));
+        workspace.rewire(incoming.into_iter().chain(outgoing).collect());
     }
 
     /// Adds a node with its corner, or the port that it is wired by, at a point of the canvas.

@@ -15,6 +15,7 @@ use super::{Canvas, Purpose};
 use crate::card::ROW_HEIGHT;
 use crate::editor::command::{Action, Command};
 use crate::editor::dock::Pane;
+use crate::editor::rewiring::Plug;
 use crate::editor::session::Selection;
 use crate::editor::theme;
 use crate::editor::workspace::Workspace;
@@ -73,8 +74,8 @@ pub struct Wiring {
     anchor: PortRef,
     /// The wire that was picked up by its end. It stays in the graph until it is dropped.
     lifted: Option<Link>,
-    /// The port that it would join, and why it cannot.
-    offer: Option<(PortRef, Option<String>)>,
+    /// The port that it would join, and the edits that joining it takes.
+    offer: Option<(PortRef, Vec<Plug>)>,
 }
 
 impl Gesture {
@@ -166,8 +167,8 @@ impl Canvas {
             Gesture::Wire(wiring) => {
                 let port = self.port_for(wiring.anchor, on_canvas);
                 if port != wiring.offer.as_ref().map(|(port, _)| *port) {
-                    wiring.offer =
-                        port.map(|port| (port, self.refusal(link_between(wiring.anchor, port), workspace)));
+                    wiring.offer = port.map(|port| (port, self.plugs(wiring, port)));
+                    wiring.offer.iter().for_each(|(_, plugs)| workspace.offer(plugs.clone()));
                 }
             }
             Gesture::Cut(path) => path.extend((path.last() != Some(&on_canvas)).then_some(on_canvas)),
@@ -244,14 +245,19 @@ impl Canvas {
         ports.filter(is_offered).min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 
+    fn plugs(&self, wiring: &Wiring, port: PortRef) -> Vec<Plug> {
+        let Link { from, to } = link_between(wiring.anchor, port);
+        let unplugged = wiring.lifted.map(|lifted| self.model.plug(None, lifted.to));
+        unplugged.into_iter().chain([self.model.plug(Some(self.model.wire(from)), to)]).collect()
+    }
+
     fn drop_wire(&mut self, wiring: Wiring, at: Pos2, ctx: &Context, workspace: &mut Workspace) {
         match (wiring.offer, wiring.lifted) {
-            (Some((_, Some(reason))), _) => workspace.complain(format!("That wire was refused. {reason}")),
-            (Some((port, None)), lifted) if lifted.is_none_or(|link| link.to != port) => {
-                self.disconnect(lifted, workspace);
-                self.connect(link_between(wiring.anchor, port), workspace);
-            }
-            (Some(_), _) => {}
+            (Some((port, _)), Some(lifted)) if lifted.to == port => {}
+            (Some((_, plugs)), _) => match workspace.rewiring.refusal(&plugs).map(str::to_owned) {
+                Some(reason) => workspace.refuse_wire(&reason),
+                None => workspace.rewire(plugs),
+            },
             (None, Some(lifted)) => self.disconnect([lifted], workspace),
             (None, None) if matches!(self.target_at(at, workspace), Target::Port(_) | Target::Node(_)) => {}
             (None, None) => {
@@ -402,7 +408,7 @@ impl Canvas {
         }
     }
 
-    pub(super) fn paint_gesture(&self, painter: &Painter) {
+    pub(super) fn paint_gesture(&self, painter: &Painter, workspace: &Workspace) {
         let (model, viewport, Some(pointer)) = (&self.model, self.viewport, self.last_pointer) else {
             return;
         };
@@ -423,7 +429,7 @@ impl Canvas {
             Gesture::Wire(Wiring { anchor, offer, .. }) => {
                 let end =
                     offer.as_ref().map_or(pointer, |(port, _)| viewport.to_screen(model.position(*port)));
-                let refusal = offer.as_ref().and_then(|(_, why)| why.as_ref());
+                let refusal = offer.as_ref().and_then(|(_, plugs)| workspace.rewiring.refusal(plugs));
                 self.paint_loose_wire(painter, *anchor, end, refusal.map(|_| theme::ERROR));
                 offer.iter().for_each(|(port, _)| cards::paint_port(painter, model, viewport, *port, 1.35));
                 if let Some(reason) = refusal {

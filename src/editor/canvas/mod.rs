@@ -22,6 +22,7 @@ use super::widgets::{self, Field, Typing};
 use super::workspace::Workspace;
 use super::{menu, theme};
 use crate::graph::Wire;
+use crate::nodes::NodeType;
 use finder::{Finder, Outcome};
 use gesture::{Gesture, Press, Target};
 use letters::Letters;
@@ -150,7 +151,7 @@ impl Canvas {
         let is_free = self.gesture.is_idle() && !is_in_use && self.menu_at.is_none();
         self.hovered =
             pointer.filter(|_| is_free).map_or(Target::Nothing, |at| self.target_at(at, workspace));
-        self.paint_gesture(ui.painter());
+        self.paint_gesture(ui.painter(), workspace);
         match self.letters.is_held() {
             true => self.letters.show(ui.painter()),
             false => self.show_tips(ui.painter(), workspace),
@@ -295,6 +296,10 @@ impl Canvas {
             return None;
         };
         Some(self.model.wire(from))
+    }
+
+    pub fn node_type(&self, id: &str) -> Option<&NodeType> {
+        Some(&self.model.items[self.model.find(id)?].node_type)
     }
 
     /// Where a node is on the screen.

@@ -1,5 +1,6 @@
 //! The graph as the canvas needs it: every node's box, ports and wires, by index.
 
+use std::iter::Peekable;
 use std::sync::Arc;
 
 use eframe::egui::{Pos2, Rect, Vec2, vec2};
@@ -7,10 +8,11 @@ use rustc_hash::FxHashMap;
 
 use super::viewport::point;
 use crate::card::{self, Card};
-use crate::editor::analysis::Analysis;
+use crate::editor::analysis::{self, Analysis};
+use crate::editor::rewiring::Plug;
 use crate::editor::session::{Revision, Session};
-use crate::editor::wiring::{self, Carries, Connection};
-use crate::graph::{Frame, Input, Wire};
+use crate::editor::wiring::{self, Carries};
+use crate::graph::{Frame, Ids, Input, Wire};
 use crate::nodes::NodeType;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +78,16 @@ pub fn frame_rect(frame: &Frame) -> Rect {
     Rect::from_min_size(point(frame.at), point(frame.size).to_vec2().max(Vec2::splat(40.0)))
 }
 
+/// Finds an id among things in the order of their ids, and passes those before it.
+fn advance_to<'t, T>(
+    sorted: &mut Peekable<impl Iterator<Item = &'t T>>,
+    id: &String,
+    id_of: impl Fn(&T) -> &String,
+) -> Option<&'t T> {
+    while sorted.next_if(|thing| id_of(thing) < id).is_some() {}
+    sorted.next_if(|thing| id_of(thing) == id)
+}
+
 impl Model {
     /// Catches up with the document and its analysis. True if the indices are new.
     pub fn update(&mut self, session: &Session, analysis: Option<&Analysis>) -> bool {
@@ -99,7 +111,7 @@ impl Model {
 
     fn build(session: &Session) -> Self {
         let (nodes, mut types) = (&session.graph().nodes, card::Types::new(session.document()));
-        let mut model = Self::default();
+        let (mut model, mut cards) = (Self::default(), card::PerType::new(Card::of));
         for (id, node) in nodes {
             let node_type = types.of(node);
             let wanted = |port| Socket {
@@ -108,7 +120,7 @@ impl Model {
             };
             model.items.push(Item {
                 id: id.clone(),
-                card: Card::of(&node_type),
+                card: cards.get(&node_type),
                 rect: Rect::NOTHING,
                 inputs: node_type.inputs.iter().map(wanted).collect(),
                 outputs: vec![Socket::default(); node_type.outputs.len()],
@@ -139,9 +151,10 @@ impl Model {
 
     fn annotate(&mut self, analysis: &Analysis) {
         let program = &analysis.shown.compiled.program;
+        let mut reports = analysis.shown.compiled.nodes.iter().peekable();
         for item in &mut self.items {
             item.errors.clear();
-            let Some(report) = analysis.report(&item.id) else { continue };
+            let Some(report) = advance_to(&mut reports, &item.id, |report| &report.id) else { continue };
             let sockets = item.inputs.iter_mut().zip(&report.inputs);
             for (socket, signal) in sockets.chain(item.outputs.iter_mut().zip(&report.outputs)) {
                 let known =
@@ -155,8 +168,7 @@ impl Model {
             let at_fault =
                 item.node_type.inputs.iter().position(|port| error.port.as_deref() == Some(&port.name));
             at_fault.into_iter().for_each(|port| item.inputs[port].has_error = true);
-            let port = error.port.as_ref().map(|port| format!("{port}: ")).unwrap_or_default();
-            item.errors += &format!("{port}{}\n", error.cause);
+            item.errors += &format!("{}\n", analysis::at_its_node(error));
         }
     }
 
@@ -167,6 +179,12 @@ impl Model {
 
     pub fn find(&self, id: &str) -> Option<usize> {
         self.items.binary_search_by(|item| item.id.as_str().cmp(id)).ok()
+    }
+
+    /// For each item, whether it is one of these.
+    pub fn mark(&self, ids: &Ids) -> Vec<bool> {
+        let mut ids = ids.iter().peekable();
+        self.items.iter().map(|item| advance_to(&mut ids, &item.id, |id| id).is_some()).collect()
     }
 
     pub fn socket(&self, port: PortRef) -> Socket {
@@ -208,7 +226,8 @@ impl Model {
         wiring::wire_from(&item.id, &item.node_type, output.index)
     }
 
-    pub fn connection(&self, from: Wire, input: PortRef) -> Connection {
-        Connection { from, node: self.items[input.item].id.clone(), port: self.describe(input).0.to_owned() }
+    pub fn plug(&self, from: Option<Wire>, input: PortRef) -> Plug {
+        let (node, port) = (self.items[input.item].id.clone(), self.describe(input).0.to_owned());
+        Plug { node, port, input: from.map(Input::Wire) }
     }
 }

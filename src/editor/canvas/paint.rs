@@ -107,13 +107,7 @@ impl Canvas {
         for (index, frame) in session.graph().frames.iter().enumerate() {
             paint_frame(ui.painter(), viewport, frame, session.selection.frames.contains(&index));
         }
-        let mut is_selected = vec![false; self.model.items.len()];
-        session
-            .selection
-            .nodes
-            .iter()
-            .filter_map(|id| self.model.find(id))
-            .for_each(|item| is_selected[item] = true);
+        let is_selected = self.model.mark(&session.selection.nodes);
         self.paint_wires(ui.painter(), &is_selected);
 
         let in_view = viewport.visible().expand(OVERHANG);

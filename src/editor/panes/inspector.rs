@@ -1,10 +1,13 @@
 //! Everything about the selected node or frame or, with nothing selected, about the graph.
 
+use std::collections::BTreeMap;
+
 use eframe::egui::{TextEdit, Ui};
 use serde_json::Value as Json;
 
 use super::{row_with_button, syntax};
-use crate::card;
+use crate::editor::analysis;
+use crate::editor::canvas::Canvas;
 use crate::editor::command::{Action, NodePlace};
 use crate::editor::session::Session;
 use crate::editor::theme;
@@ -16,12 +19,13 @@ use crate::nodes::{NodeType, SettingKind};
 
 const RESET: (&str, &str) = ("⟲", "Back to the default");
 
-pub fn inspector(ui: &mut Ui, workspace: &mut Workspace) {
+pub fn inspector(ui: &mut Ui, canvas: &Canvas, workspace: &mut Workspace) {
     let selection = &workspace.session.selection;
     match (workspace.session.only_selected(), selection.frames.first()) {
         (Some((id, node)), _) => {
             let (id, node) = (id.clone(), node.clone());
-            ui.push_id(&id, |ui| inspect_node(ui, workspace, &id, &node));
+            let Some(node_type) = canvas.node_type(&id) else { return };
+            ui.push_id(&id, |ui| inspect_node(ui, workspace, &id, &node, node_type));
         }
         (_, Some(&index)) if selection.nodes.is_empty() && selection.frames.len() == 1 => {
             ui.push_id(index, |ui| inspect_frame(ui, &mut workspace.session, index));
@@ -41,8 +45,7 @@ fn paragraph(ui: &mut Ui, text: &str, hint: &str) -> Option<String> {
     ui.add(edit).changed().then_some(text)
 }
 
-fn inspect_node(ui: &mut Ui, workspace: &mut Workspace, id: &str, node: &Node) {
-    let node_type = card::Types::new(workspace.session.document()).of(node);
+fn inspect_node(ui: &mut Ui, workspace: &mut Workspace, id: &str, node: &Node, node_type: &NodeType) {
     let place = NodePlace::of(&workspace.session, id);
     ui.add_space(6.0);
     ui.horizontal(|ui| {
@@ -63,8 +66,7 @@ fn inspect_node(ui: &mut Ui, workspace: &mut Workspace, id: &str, node: &Node) {
             .extend(edited.map(|code| Action::Setting(place.clone(), name, SettingEdit::Set(code.into()))));
     }
     for error in errors {
-        let port = error.port.as_ref().map(|port| format!("{port}: ")).unwrap_or_default();
-        widgets::prose(ui, &format!("{port}{}", error.cause), theme::ERROR);
+        widgets::prose(ui, &analysis::at_its_node(error), theme::ERROR);
     }
     widgets::hint(ui, &node_type.doc);
     ui.add_space(4.0);
@@ -79,8 +81,8 @@ fn inspect_node(ui: &mut Ui, workspace: &mut Workspace, id: &str, node: &Node) {
         field.explain(setting.doc);
         workspace.actions.extend(edit.map(|edit| Action::Setting(place.clone(), setting.name, edit)));
     }
-    inspect_ports(ui, workspace, &place, node, &node_type);
-    inspect_strays(ui, &mut workspace.session, id, node, &node_type);
+    inspect_ports(ui, workspace, &place, node, node_type);
+    inspect_strays(ui, &mut workspace.session, id, node, node_type);
     widgets::heading(ui, "Comment");
     if let Some(comment) = paragraph(ui, &node.comment, "Shown above the node") {
         workspace
@@ -190,20 +192,21 @@ fn inspect_document(ui: &mut Ui, workspace: &mut Workspace) {
             session.edit(|document, _| document.unknown.remove(&key));
         }
     }
-    for (index, name) in session.document().subgraphs.keys().cloned().enumerate().collect::<Vec<_>>() {
-        if index == 0 {
-            widgets::heading(ui, "Subgraphs");
-        }
-        inspect_subgraph(ui, workspace, &name);
+    let document = session.document();
+    let mut uses: BTreeMap<String, usize> = document.subgraphs.keys().map(|name| (name.clone(), 0)).collect();
+    for name in document.graphs().flat_map(|graph| graph.nodes.values()).filter_map(Node::subgraph) {
+        uses.get_mut(name).into_iter().for_each(|count| *count += 1);
     }
+    if !uses.is_empty() {
+        widgets::heading(ui, "Subgraphs");
+    }
+    uses.into_iter().for_each(|(name, uses)| inspect_subgraph(ui, workspace, &name, uses));
     ui.add_space(8.0);
     widgets::hint(ui, "Select one node or frame to see it here.");
 }
 
-fn inspect_subgraph(ui: &mut Ui, workspace: &mut Workspace, name: &str) {
+fn inspect_subgraph(ui: &mut Ui, workspace: &mut Workspace, name: &str, uses: usize) {
     let session = &mut workspace.session;
-    let nodes = session.document().graphs().flat_map(|graph| graph.nodes.values());
-    let uses = nodes.filter(|node| node.subgraph() == Some(name)).count();
     let (mut field, is_removed) =
         row_with_button(ui, ("subgraph", name), (uses == 0).then_some(("🗙", "Remove it")));
     let renamed = field.line(&format!("{uses} use{}", if uses == 1 { "" } else { "s" }), name);

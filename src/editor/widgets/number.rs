@@ -58,12 +58,13 @@ impl Field<'_> {
         (rounded != value && exact != start).then(|| vec![rounded])
     }
 
-    /// A slider that stays within its range. True if it changed `value`.
-    pub fn slider(&mut self, label: &str, value: &mut f32, range: std::ops::RangeInclusive<f32>) -> bool {
+    /// A slider that stays within its range.
+    pub fn slider(&mut self, label: &str, value: &mut f32, range: std::ops::RangeInclusive<f32>) {
         let shown = value.to_string().parse().ok();
         let entered = self.number(label, shown, "", Some([*range.start(), *range.end()].map(f64::from)));
-        let new = entered.and_then(|numbers| numbers.first().copied());
-        new.map(|new| *value = (new as f32).clamp(*range.start(), *range.end())).is_some()
+        if let Some(&[new, ..]) = entered.as_deref() {
+            *value = (new as f32).clamp(*range.start(), *range.end());
+        }
     }
 
     fn paint_number(
