@@ -50,25 +50,61 @@ impl Screen {
         !self.xdotool(&format!("search --onlyvisible --name {pattern}")).is_empty()
     }
 
-    fn open_editor(&self, twin: &Driver, preview: &str) -> Process {
+    fn editor(&self, twin: &Driver, preview: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tideforge"));
-        command
-            .env("TIDEFORGE_PREVIEW", preview)
-            .arg("graph.json")
-            .current_dir(twin.folder.path())
-            .stderr(Stdio::null());
+        command.arg("graph.json").current_dir(twin.folder.path()).stderr(Stdio::null());
+        command.env("TIDEFORGE_PREVIEW", preview).env("XDG_STATE_HOME", twin.path("home"));
         command
             .env("DISPLAY", &self.display)
             .env_remove("WAYLAND_DISPLAY")
             .env("WINIT_X11_SCALE_FACTOR", "1");
-        let editor = Process(command.env("XDG_STATE_HOME", twin.path("home")).spawn().unwrap());
-        wait_for("the window", || self.shows_title("^graph.*Tideforge"));
-        self.xdotool("search --onlyvisible --name Tideforge windowmove 0 0 windowfocus");
+        command
+    }
+
+    fn open(&self, editor: &mut Command) -> Process {
+        let editor = Process(editor.spawn().unwrap());
+        self.focus("^graph.*Tideforge");
         editor
+    }
+
+    fn focus(&self, title: &str) {
+        wait_for("the window", || self.shows_title(title));
+        self.xdotool("search --onlyvisible --name Tideforge windowmove 0 0 windowfocus");
+    }
+
+    /// Pauses, and mixes the sample graph's colours by U in place of V.
+    fn rewire(&self, twin: &Driver) {
+        self.wait_for_preview(twin, "red, where V is 0", |rgb| matches!(rgb, [220..=255, ..20, ..120]));
+        let (from, to) = (move_to(twin.output("parts.x")), move_to(twin.input("mix.t")));
+        self.xdotool(&format!("key k {from} mousedown 1 {to} mouseup 1"));
+        self.wait_for_rewired(twin);
+    }
+
+    fn wait_for_rewired(&self, twin: &Driver) {
+        self.wait_for_preview(twin, "blue, where U is 1", |rgb| matches!(rgb, [..120, ..20, 220..=255]));
+    }
+
+    fn recover(&self, twin: &Driver) {
+        self.wait_for_preview(twin, "the offer to recover", |rgb| matches!(rgb, [60..200, ..20, ..100]));
+        self.focus("^graph.*Tideforge");
+        self.xdotool("key Return");
+        self.wait_for_rewired(twin);
+        assert!(self.shows_title("^graph\\*"));
+    }
+
+    /// Watches the top right of the preview.
+    fn wait_for_preview(&self, twin: &Driver, what: &str, is_it: fn([u8; 3]) -> bool) {
+        let top_right = twin.editor.preview().unwrap().1.lerp_inside([0.97, 0.12].into());
+        wait_for(what, || is_it(self.pixel(top_right)));
     }
 }
 
-fn wait_for(what: &str, is_done: impl Fn() -> bool) {
+/// The same editor without a window, which says where things are.
+fn twin() -> Driver {
+    Driver::open(folder_with(sample_nodes()), Some(graphics()))
+}
+
+fn wait_for(what: &str, mut is_done: impl FnMut() -> bool) {
     let started = Instant::now();
     while !is_done() {
         assert!(started.elapsed().as_secs() < 120, "gave up waiting for {what}");
@@ -82,17 +118,9 @@ fn move_to(at: Pos2) -> String {
 
 #[test]
 fn a_wire_changes_the_preview_is_exported_and_outlives_a_kill() {
-    // The same editor without a window says where things are.
-    let twin = Driver::open(folder_with(sample_nodes()), Some(graphics()));
-    let top_right = twin.editor.preview().unwrap().1.lerp_inside([0.97, 0.12].into());
-    let screen = Screen::start();
-    let editor = screen.open_editor(&twin, "apart");
-    wait_for("red, where V is 0", || matches!(screen.pixel(top_right), [220..=255, ..20, ..120]));
-
-    let (from, to) = (move_to(twin.output("parts.x")), move_to(twin.input("mix.t")));
-    screen.xdotool(&format!("key k {from} mousedown 1 {to} mouseup 1"));
-    let is_blue = || matches!(screen.pixel(top_right), [..120, ..20, 220..=255]);
-    wait_for("blue, where U is 1", is_blue);
+    let (twin, screen) = (twin(), Screen::start());
+    let editor = screen.open(&mut screen.editor(&twin, "apart"));
+    screen.rewire(&twin);
 
     screen.xdotool("key ctrl+e sleep 1.5 key Return");
     wait_for("the export", || twin.path("graph.wgsl").exists());
@@ -104,11 +132,53 @@ fn a_wire_changes_the_preview_is_exported_and_outlives_a_kill() {
     wait_for("a draft", || drafts().any(|entry| entry.path().extension().is_some_and(|end| end == "json")));
     drop(editor);
     // This time the preview draws on the window's own device, as it does with a GPU.
-    let _editor = screen.open_editor(&twin, "shared");
-    wait_for("the offer to recover", || matches!(screen.pixel(top_right), [60..200, ..20, ..100]));
-    screen.xdotool("key Return");
-    wait_for("the recovered wire", is_blue);
-    assert!(screen.shows_title("^graph\\*"));
+    let _editor = screen.open(&mut screen.editor(&twin, "shared"));
+    screen.recover(&twin);
+}
+
+/// Has the editor lose its devices when `lose` appears in the twin's folder.
+fn with_flaky_vulkan(editor: &mut Command, twin: &Driver) {
+    let found = Command::new("cc").arg("-print-file-name=libvulkan.so.1").output().expect("install cc");
+    let real = format!("-DREAL_VULKAN={:?}", String::from_utf8(found.stdout).unwrap().trim());
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/editor/flaky_vulkan.c");
+    let built = Command::new("cc")
+        .args(["-shared", "-fPIC", &real, source, "-o"])
+        .arg(twin.path("libvulkan.so.1"))
+        .status();
+    assert!(built.unwrap().success());
+    editor.env("LD_LIBRARY_PATH", twin.folder.path()).env("LOSE_DEVICE_FILE", twin.path("lose"));
+}
+
+#[test]
+fn a_lost_device_reopens_the_window_once_and_the_work_is_kept_though_nobody_reads_stderr() {
+    let (twin, screen) = (twin(), Screen::start());
+    let lose_device = || {
+        std::fs::write(twin.path("lose"), "").unwrap();
+        wait_for("a frame", || {
+            screen.xdotool("mousemove 300 700 mousemove 310 700");
+            !twin.path("lose").exists()
+        });
+    };
+    for preview in ["shared", "apart"] {
+        let mut command = screen.editor(&twin, preview);
+        with_flaky_vulkan(&mut command, &twin);
+        let mut editor = screen.open(command.stderr(Stdio::piped()));
+        let stderr = editor.0.stderr.take().filter(|_| preview == "apart");
+        if stderr.is_some() {
+            screen.recover(&twin)
+        } else {
+            screen.rewire(&twin)
+        }
+        lose_device();
+        screen.recover(&twin);
+        lose_device();
+        wait_for("it to stay down", || editor.0.try_wait().unwrap().is_some());
+        assert_eq!(editor.0.wait().unwrap().code(), Some(1));
+        if let Some(said) = stderr.map(|stderr| std::io::read_to_string(stderr).unwrap()) {
+            let last = said.lines().last().unwrap();
+            assert!(last.contains("device is lost") && last.contains("offer back"), "{said}");
+        }
+    }
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! The panes, and how they are docked.
 
 use eframe::egui::{self, Color32, Stroke, Ui, Visuals, WidgetText};
-use egui_tiles::{Linear, LinearDir, SimplificationOptions, TabState, Tile, TileId, Tiles, Tree, UiResponse};
+use egui_tiles::{
+    Container, Linear, LinearDir, SimplificationOptions, TabState, Tile, TileId, Tiles, Tree, UiResponse,
+};
 use serde::{Deserialize, Serialize};
 
 use super::theme;
@@ -26,7 +28,26 @@ impl Pane {
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Tree<Pane>")]
 pub struct Dock(Tree<Pane>);
+
+/// egui panics on the boxes that nonsensical shares lead to.
+impl TryFrom<Tree<Pane>> for Dock {
+    type Error = &'static str;
+
+    fn try_from(tree: Tree<Pane>) -> Result<Self, Self::Error> {
+        let is_share = |share: &f32| (0.0..1e6).contains(share);
+        let is_sound = |tile: &Tile<Pane>| match tile {
+            Tile::Container(Container::Linear(line)) => line.shares.iter().all(|(_, share)| is_share(share)),
+            Tile::Container(Container::Grid(grid)) => {
+                grid.col_shares.iter().chain(&grid.row_shares).all(is_share)
+            }
+            _ => true,
+        };
+        let is_sound = tree.tiles.tiles().all(is_sound);
+        is_sound.then_some(Self(tree)).ok_or("a pane's share of the window is out of range")
+    }
+}
 
 impl Default for Dock {
     fn default() -> Self {

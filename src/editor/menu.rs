@@ -110,8 +110,9 @@ pub fn menu_bar(ui: &mut Ui, workspace: &mut Workspace) {
 }
 
 fn recent_files(ui: &mut Ui, workspace: &mut Workspace) {
+    const MOST_LISTED: usize = 12;
     ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Extend);
-    for recent in &workspace.preferences.recent {
+    for recent in workspace.preferences.recent.iter().take(MOST_LISTED) {
         let (name, folder) =
             (recent.path.file_name().unwrap_or_default(), super::paths::folder_of(&recent.path));
         if entry(ui, &name.to_string_lossy(), &folder.to_string_lossy(), true, false) {

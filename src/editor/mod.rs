@@ -48,7 +48,6 @@ use command::{Action, Command};
 use dialogs::Dialog;
 use dock::Pane;
 use files::Next;
-use preferences::Preferences;
 use session::Session;
 use workspace::Workspace;
 
@@ -64,7 +63,7 @@ pub struct Editor {
     watch: watch::Watch,
     pacing: pacing::Pacing,
     state_folder: PathBuf,
-    stored_preferences: Preferences,
+    preferences: preferences::Store,
     title: String,
     focused: Option<Id>,
     /// Whether the user has agreed to close, so that unsaved work is meant to go.
@@ -90,11 +89,11 @@ impl Editor {
         graphics: Option<Graphics>,
     ) -> Self {
         theme::install(ctx);
-        let (preferences, recovery) =
-            (Preferences::load(&state_folder), recovery::Recovery::new(ctx, &state_folder));
+        let (store, preferences, complaint) = preferences::Store::open(&state_folder);
+        let recovery = recovery::Recovery::new(ctx, &state_folder);
         let orphans = Some(recovery.orphans()).filter(|orphans| !orphans.is_empty());
         let mut editor = Self {
-            workspace: Workspace::new(ctx, opened.0, preferences.clone()),
+            workspace: Workspace::new(ctx, opened.0, preferences),
             canvas: canvas::Canvas::default(),
             gallery: gallery::Gallery::default(),
             preview: panes::PreviewPane::new(ctx, graphics),
@@ -105,12 +104,13 @@ impl Editor {
             watch: watch::Watch::new(ctx),
             pacing: pacing::Pacing::default(),
             state_folder,
-            stored_preferences: preferences,
+            preferences: store,
             title: String::new(),
             focused: None,
             is_quitting: false,
         };
         editor.begin_document();
+        complaint.into_iter().for_each(|text| editor.workspace.complain(text));
         editor
     }
 
@@ -234,9 +234,8 @@ impl Editor {
             self.title = title;
         }
         let mut kept = self.recovery.update(ctx, &workspace.session);
-        if !is_dragging && workspace.preferences != self.stored_preferences {
-            self.stored_preferences = workspace.preferences.clone();
-            kept = kept.and(workspace.preferences.save(&self.state_folder));
+        if !is_dragging {
+            kept = kept.and(self.preferences.keep(&mut workspace.preferences));
         }
         if let Err(error) = kept {
             workspace.complain(format!(

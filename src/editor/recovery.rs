@@ -50,6 +50,8 @@ fn write(path: &Path, snapshot: Option<Snapshot>) -> io::Result<()> {
         return if path.exists() { fs::remove_file(path) } else { Ok(()) };
     };
     let text = |path: &Path| paths::absolute(path).to_string_lossy().into_owned();
+    // A path that is not Unicode would come back as another, so saving had better ask where.
+    let file = file.filter(|file| file.path.to_str().is_some());
     let file = file.map(|file| (text(&file.path), file.text.to_string()));
     let draft = Draft { name, folder: text(&document.folder), file, graph: document.to_json() };
     crate::files::write(path, &serde_json::to_vec(&draft)?)
@@ -64,7 +66,7 @@ fn lock(draft: &Path) -> io::Result<File> {
 /// Work left by an editor that is no longer running.
 pub struct Orphan {
     path: PathBuf,
-    draft: Box<Draft>,
+    draft: Result<Box<Draft>, String>,
     pub age: Duration,
     /// Keeps another starting editor from offering it too.
     _lock: File,
@@ -72,12 +74,14 @@ pub struct Orphan {
 
 impl Orphan {
     pub fn name(&self) -> &str {
-        &self.draft.name
+        self.draft.as_ref().map_or("A damaged copy", |draft| &draft.name)
     }
 
     pub fn session(&self) -> Result<Session, FileError> {
-        let Draft { name, folder, file, graph } = &*self.draft;
-        let document = Document { folder: folder.into(), ..Document::parse(graph, name)? };
+        let damaged = |cause: &str| FileError::new(&self.path, cause);
+        let Draft { name, folder, file, graph } = self.draft.as_deref().map_err(|cause| damaged(cause))?;
+        let document = Document::parse(graph, name).map_err(|error| damaged(&error.cause))?;
+        let document = Document { folder: folder.into(), ..document };
         Ok(Session::unsaved(
             document,
             file.clone().map(|(path, text)| OnDisk { path: path.into(), text: text.into() }),
@@ -113,7 +117,9 @@ impl Recovery {
     pub fn orphans(&self) -> Vec<Orphan> {
         let adopt = |path: PathBuf| {
             let _lock = paths::has_extension(&path, &["json"]).then(|| lock(&path))?.ok()?;
-            let draft = serde_json::from_str(&crate::files::read_text(&path, 4 * MAX_FILE_MIB).ok()?).ok()?;
+            let text = crate::files::read_text(&path, 4 * MAX_FILE_MIB);
+            let draft =
+                text.and_then(|text| Ok(serde_json::from_str(&text)?)).map_err(|error| error.to_string());
             let age = path.metadata().and_then(|file| file.modified()).ok()?.elapsed().unwrap_or_default();
             Some(Orphan { path, draft, age, _lock })
         };

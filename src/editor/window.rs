@@ -3,12 +3,14 @@
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use eframe::egui::{Context, IconData, RawInput, ViewportBuilder};
 use eframe::egui_wgpu::WgpuConfiguration;
 
-use super::{Editor, Graphics, files, fonts, theme};
+use super::{Editor, Graphics, files, fonts, theme, worker};
 use crate::render::{Gpu, RenderError};
 
 /// Opens a graph file, a Shader Forge file or a preset, and returns when the window is closed.
@@ -30,9 +32,11 @@ pub fn run(graph: Option<&Path>) -> Result<(), Box<dyn std::error::Error + Send 
         dithering: false,
         ..Default::default()
     };
-    let has_opened = &Cell::new(false);
+    let (stage, started) = (&Cell::new(Stage::Opening), Instant::now());
+    let restart_cause = std::env::var(RESTART_CAUSE).ok();
+    let is_restart = restart_cause.is_some();
     let create: eframe::AppCreator = Box::new(move |creation| {
-        has_opened.set(true);
+        stage.set(Stage::Open);
         let state = creation.wgpu_render_state.as_ref().ok_or(RenderError::NoAdapter)?;
         let is_software = state.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let graphics =
@@ -45,18 +49,56 @@ pub fn run(graph: Option<&Path>) -> Result<(), Box<dyn std::error::Error + Send 
                 }
             };
         fonts::load_system_fonts(creation.egui_ctx.clone());
-        Ok(Box::new(Editor::with(&creation.egui_ctx, opened, state_folder, Some(graphics))))
+        let mut editor = Editor::with(&creation.egui_ctx, opened, state_folder, Some(graphics));
+        if let Some(cause) = restart_cause {
+            editor.workspace.complain(format!("Tideforge had to start again: {cause}"));
+        }
+        Ok(Box::new(Window { editor, stage }))
     });
     // wgpu panics when the window's device is lost, and winit when a system library is missing.
     let outcome = catch_unwind(AssertUnwindSafe(|| eframe::run_native("Tideforge", options, create)));
-    outcome.map_err(|_| if has_opened.get() { STOPPED } else { NO_DISPLAY })?.map_err(|error| match error {
-        eframe::Error::Wgpu(_) => RenderError::NoAdapter.into(),
-        eframe::Error::WinitEventLoop(_) | eframe::Error::Winit(_) => NO_DISPLAY.into(),
-        other => other.to_string().into(),
-    })
+    let cause = match outcome {
+        Ok(Ok(())) => return Ok(()),
+        Ok(Err(eframe::Error::Wgpu(_))) => return Err(RenderError::NoAdapter.into()),
+        Ok(Err(eframe::Error::WinitEventLoop(_) | eframe::Error::Winit(_))) => return Err(NO_DISPLAY.into()),
+        Ok(Err(other)) => return Err(other.to_string().into()),
+        Err(panic) => worker::cause_of(&*panic),
+    };
+    let is_in_a_loop = is_restart && started.elapsed() < LEAST_RUN;
+    match stage.replace(Stage::Open) {
+        Stage::Opening => Err(NO_DISPLAY.into()),
+        Stage::Interrupted(file) if !is_in_a_loop && restart(file.as_deref().or(graph), &cause).is_ok() => {
+            Ok(())
+        }
+        _ => Err(format!(
+            "the editor had to stop: {cause}. Start it again, and it will offer back any unsaved work."
+        )
+        .into()),
+    }
 }
 
-const STOPPED: &str = "the editor had to stop. Start it again, and it will offer back any unsaved work.";
+/// How far the window had got, should it panic.
+enum Stage {
+    Opening,
+    Open,
+    /// The user was at work, on this file if any.
+    Interrupted(Option<PathBuf>),
+}
+
+/// winit cannot open another window after a panic, so that takes a new process. It finds the recovery draft.
+fn restart(graph: Option<&Path>, cause: &str) -> std::io::Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(graph).env(RESTART_CAUSE, cause);
+    #[cfg(unix)]
+    return Err(std::os::unix::process::CommandExt::exec(&mut command));
+    #[cfg(not(unix))]
+    command.spawn().map(drop)
+}
+
+/// In the environment of an editor that takes the place of one that failed.
+const RESTART_CAUSE: &str = "TIDEFORGE_RESTART_CAUSE";
+/// One that fails again sooner than this stays down.
+const LEAST_RUN: Duration = Duration::from_secs(60);
 const NO_DISPLAY: &str = "the editor found no display. Run it on an X11 or Wayland desktop, with DISPLAY or \
     WAYLAND_DISPLAY set (on Debian and Ubuntu it needs `libxkbcommon-x11-0`, `libxcursor1` and `libxi6`; without a \
     desktop, install `xvfb`). The commands in `tideforge --help` need no display.";
@@ -82,13 +124,27 @@ fn icon() -> IconData {
     IconData { rgba: (0..SIDE * SIDE).flat_map(pixel).collect(), width: SIDE, height: SIDE }
 }
 
-impl eframe::App for Editor {
+struct Window<'s> {
+    editor: Editor,
+    stage: &'s Cell<Stage>,
+}
+
+impl Drop for Window<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() && !self.editor.is_quitting {
+            let file = self.editor.workspace.session.file.as_ref();
+            self.stage.set(Stage::Interrupted(file.map(|file| file.path.clone())));
+        }
+    }
+}
+
+impl eframe::App for Window<'_> {
     fn update(&mut self, ctx: &Context, _: &mut eframe::Frame) {
-        self.show(ctx);
+        self.editor.show(ctx);
     }
 
     fn raw_input_hook(&mut self, ctx: &Context, input: &mut RawInput) {
-        self.pace(ctx, input);
+        self.editor.pace(ctx, input);
     }
 
     fn persist_egui_memory(&self) -> bool {

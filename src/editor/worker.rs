@@ -1,5 +1,6 @@
 //! A background thread that skips to the newest job.
 
+use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
@@ -7,6 +8,12 @@ use eframe::egui::Context;
 
 /// Exports recurse in naga, and get more room here than on the command line.
 const STACK_BYTES: usize = 32 << 20;
+
+/// What a panic said, on one line.
+pub fn cause_of(panic: &(dyn Any + Send)) -> String {
+    let text = panic.downcast_ref::<&str>().copied().or(panic.downcast_ref::<String>().map(String::as_str));
+    text.unwrap_or("no cause was given").split_whitespace().collect::<Vec<_>>().join(" ")
+}
 
 /// At most one job runs and one waits, so memory does not grow however fast jobs come.
 pub struct Worker<Job, Outcome> {
@@ -23,11 +30,8 @@ impl<Job: Send + 'static, Outcome: Send + 'static> Worker<Job, Outcome> {
         let ((jobs, inbox), (outbox, outcomes), ctx) = (channel(), channel(), ctx.clone());
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
             for job in inbox {
-                let outcome = catch_unwind(AssertUnwindSafe(|| work(job))).map_err(|panic| {
-                    let text = panic.downcast_ref::<&str>().copied();
-                    let cause = text.or(panic.downcast_ref::<String>().map(String::as_str));
-                    format!("Internal error: {}", cause.unwrap_or("a background task failed"))
-                });
+                let outcome = catch_unwind(AssertUnwindSafe(|| work(job)))
+                    .map_err(|panic| format!("Internal error: {}", cause_of(&*panic)));
                 outbox.send(outcome).ok();
                 ctx.request_repaint();
             }

@@ -6,6 +6,8 @@ pub mod driver;
 #[cfg(feature = "editor")]
 mod building;
 #[cfg(feature = "editor")]
+mod failures;
+#[cfg(feature = "editor")]
 mod files;
 #[cfg(feature = "editor")]
 mod random;
@@ -13,3 +15,5 @@ mod random;
 mod reuse;
 #[cfg(feature = "editor")]
 mod seeing;
+#[cfg(feature = "editor")]
+mod state;

@@ -35,7 +35,7 @@ impl Driver {
         self.editor.preview().unwrap().0.pipelines_built
     }
 
-    fn paused(nodes: serde_json::Value) -> Self {
+    pub fn paused(nodes: serde_json::Value) -> Self {
         let mut driver = Self::open(folder_with(nodes), Some(graphics()));
         driver.press(NONE, Key::K);
         driver

@@ -83,6 +83,8 @@ struct Easel {
     preview: Preview,
     auto_scale: AutoScale,
     water: Option<Arc<Loaded>>,
+    /// Whether a lost device has been replaced for this water, which may be what loses it.
+    has_reopened: bool,
     held: Option<usize>,
     /// The time of the last picture that was not at full quality.
     live_ms: Option<f64>,
@@ -94,12 +96,8 @@ impl Easel {
     fn fill(&mut self, order: Order) -> Picture {
         if let Some((water, parameters)) = order.water {
             if self.water.as_ref().is_none_or(|old| !Arc::ptr_eq(old, &water)) {
-                let (ctx, has_news) = (self.ctx.clone(), self.has_news.clone());
-                self.preview.request_water(water.images.clone(), water.compiled.clone(), move || {
-                    has_news.store(true, Ordering::Relaxed);
-                    ctx.request_repaint();
-                });
-                self.water = Some(water);
+                (self.water, self.has_reopened) = (Some(water), false);
+                self.request_water();
             }
             self.preview.set_parameters(&parameters);
         }
@@ -109,9 +107,33 @@ impl Easel {
         if let Some(shot) = order.shot {
             self.picture.draw_failure = self.draw(&shot).err().map(|error| error.to_string());
         }
+        if self.graphics.gpu().checked(|| ()).is_err() {
+            self.reopen();
+        }
         (self.picture.is_building, self.picture.pipelines_built) =
             (self.preview.is_building(), self.preview.pipelines_built());
         self.picture.clone()
+    }
+
+    fn request_water(&mut self) {
+        let (Some(water), ctx, has_news) = (&self.water, self.ctx.clone(), self.has_news.clone()) else {
+            return;
+        };
+        self.preview.request_water(water.images.clone(), water.compiled.clone(), move || {
+            has_news.store(true, Ordering::Relaxed);
+            ctx.request_repaint();
+        });
+    }
+
+    /// Replaces a lost device, unless it is the window's, which takes the window with it.
+    fn reopen(&mut self) {
+        if matches!(self.graphics, Graphics::Apart(_))
+            && !std::mem::replace(&mut self.has_reopened, true)
+            && let Ok(gpu) = Gpu::new()
+        {
+            (self.preview, self.graphics) = (Preview::new(&gpu), Graphics::Apart(gpu));
+            self.request_water();
+        }
     }
 
     fn draw(&mut self, shot: &Shot) -> Result<(), RenderError> {
@@ -188,6 +210,7 @@ impl Painter {
             auto_scale: AutoScale::new(graphics.gpu()),
             graphics,
             water: None,
+            has_reopened: false,
             held: None,
             live_ms: None,
             has_news: has_news.clone(),
