@@ -106,11 +106,31 @@ fn errors_come_with_their_line() {
 
 #[test]
 fn the_longest_and_deepest_expressions_do_not_overflow_the_stack() {
-    for body in
-        [format!("x{}", "+x".repeat(16_000)), format!("{}x{}", "(".repeat(16_000), ")".repeat(16_000))]
-    {
-        let document = with_code(&format!("fn f(x: f32) -> f32 {{ return {body}; }}"), "alpha");
-        let (_, errors) = tideforge::compile::compile_leniently(&document, &Default::default());
+    let bodies =
+        [format!("x{}", "+x".repeat(16_000)), format!("{}x{}", "(".repeat(16_000), ")".repeat(16_000))];
+    for (body, start) in bodies.iter().flat_map(|body| [(body, ""), (body, "switch 1 { default: {} }")]) {
+        let document = with_code(&format!("fn f(x: f32) -> f32 {{ {start} return {body}; }}"), "alpha");
+        let (compiled, errors) = tideforge::compile::compile_leniently(&document, &Default::default());
         assert!(errors.0.iter().all(|error| error.node.as_deref() == Some("mine")), "{errors}");
+        tideforge::compile::validate(&compiled.shader(tideforge::compile::FrameWork::Shader).wgsl).unwrap();
+    }
+}
+
+#[test]
+fn data_too_large_to_unroll_is_refused_before_it_fills_memory() {
+    let doubling = |times: u32| {
+        (0..times).fold("let a0 = uv.x;".to_owned(), |code, i| {
+            code + &format!("let a{} = array(a{i}, a{i});", i + 1)
+        })
+    };
+    let many: String = (0..500).map(|i| format!("var a{i}: array<f32, 1000>;")).collect();
+    for (body, cause) in [
+        (doubling(26), "limit of 16 KiB"),
+        (doubling(12), "too large to unroll"),
+        (many, "too large to unroll"),
+    ] {
+        let errors =
+            errors(&with_code(&format!("fn f(uv: vec2f) -> f32 {{ {body} return uv.y; }}"), "offset"));
+        assert!(errors[0].contains(cause), "{errors:?}");
     }
 }

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use naga::back::wgsl::{WriterFlags, write_string};
 
-use super::Code;
+use super::{Code, on_deep_stack};
 use crate::ir::{Expr, Type, type_name};
 use crate::nodes::{Build, Foreign};
 
@@ -21,8 +21,7 @@ pub(super) fn calls<'a>(n: &Build<'a>, code: &Code, inputs: &[Expr]) -> Result<V
         let suffix: String =
             hash.to_le_bytes()[2..].iter().map(|byte| char::from(b'a' + byte % 26)).collect();
         let module = renamed(code, &suffix);
-        let mut wgsl =
-            write_string(&module, &code.info, WriterFlags::empty()).map_err(|error| error.to_string())?;
+        let mut wgsl = on_deep_stack(&code.source, || written(&module, code))?;
         if n.site.resources.live {
             wgsl = with_bounded_loops(&wgsl, &suffix);
         }
@@ -42,6 +41,15 @@ pub(super) fn calls<'a>(n: &Build<'a>, code: &Code, inputs: &[Expr]) -> Result<V
         Ok(n.b.foreign(n.site.resources.foreign(Foreign { name, wgsl }), inputs, *width))
     };
     code.outputs.iter().enumerate().map(call).collect()
+}
+
+fn written(module: &naga::Module, code: &Code) -> Result<String, String> {
+    let wgsl = write_string(module, &code.info, WriterFlags::empty()).map_err(|error| error.to_string())?;
+    // naga brackets every operation, so a long expression comes out nested deeper than it can read.
+    let is_readable = naga::front::wgsl::parse_str(&wgsl).is_ok();
+    is_readable
+        .then_some(wgsl)
+        .ok_or("an expression is too long for the GPU; name its parts with `let`".into())
 }
 
 /// Ends every loop once a pixel has taken too many turns: while code is being typed, its loops often have no

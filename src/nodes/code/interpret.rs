@@ -12,7 +12,9 @@ const MAX_STEPS: usize = 50_000;
 const MAX_ITERATIONS: usize = 256;
 /// Blocks and calls inside each other.
 const MAX_DEPTH: usize = 64;
+/// In one array or struct, and in all the variables of the calls in progress. Each branch copies those.
 const MAX_ARRAY_COMPONENTS: u32 = 1024;
+const MAX_VARIABLE_COMPONENTS: usize = 4096;
 
 #[derive(Clone)]
 pub(super) enum Data<'a> {
@@ -31,6 +33,10 @@ impl<'a> Data<'a> {
             Self::Parts(parts) => parts.iter().flat_map(Self::leaves).collect(),
             Self::Pointer(..) => Vec::new(),
         }
+    }
+
+    fn leaf_count(&self) -> usize {
+        if let Self::Parts(parts) = self { parts.iter().map(Self::leaf_count).sum() } else { 1 }
     }
 
     pub fn value(&self) -> Outcome<Expr<'a>> {
@@ -152,6 +158,9 @@ impl<'a, 'c> Interpreter<'a, 'c> {
             let initial =
                 variable.init.map_or_else(|| self.zero(variable.ty), |init| self.get(&call, path, init))?;
             path.variables.push(initial);
+        }
+        if path.variables.iter().map(Data::leaf_count).sum::<usize>() > MAX_VARIABLE_COMPONENTS {
+            return Err("its variables are too large to unroll");
         }
         let ended =
             self.block(&mut call, &function.body, Path { condition: self.b.of(true), ..path.clone() })?;
@@ -374,6 +383,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
             Expression::ZeroValue(ty) => self.zero(ty)?,
             Expression::Splat { size, value } => Data::Value(get(value)?.value()?.widen(size as u8)),
             Expression::Compose { ty, ref components } => {
+                self.check_size(ty)?;
                 let parts = Data::Parts(components.iter().map(|&part| get(part)).collect::<Outcome<_>>()?);
                 match module.types[ty].inner {
                     TypeInner::Vector { .. } => Data::Value(self.b.compose(&parts.leaves())),
@@ -389,11 +399,15 @@ impl<'a, 'c> Interpreter<'a, 'c> {
         self.construct(&self.code.module.global_expressions[handle], &|part| self.global(part))
     }
 
-    fn zero(&self, ty: Handle<naga::Type>) -> Outcome<Data<'a>> {
+    fn check_size(&self, ty: Handle<naga::Type>) -> Outcome<()> {
         let module = &self.code.module;
-        if module.types[ty].inner.size(module.to_ctx()) > 4 * MAX_ARRAY_COMPONENTS {
-            return Err("it has an array too large to unroll");
-        }
+        let fits = module.types[ty].inner.size(module.to_ctx()) <= 4 * MAX_ARRAY_COMPONENTS;
+        if fits { Ok(()) } else { Err("it has an array too large to unroll") }
+    }
+
+    fn zero(&self, ty: Handle<naga::Type>) -> Outcome<Data<'a>> {
+        self.check_size(ty)?;
+        let module = &self.code.module;
         let vector = |scalar: naga::Scalar, width: u8| {
             Data::Value(self.b.literal(arithmetic::held_as(scalar.kind), &[0.0]).widen(width))
         };

@@ -17,6 +17,8 @@ use crate::ir::Expr;
 use interpret::Data;
 
 const MAX_CODE_BYTES: usize = 32 << 10;
+/// Twice what WGSL promises for all of a function's variables.
+const MAX_TYPE_BYTES: u32 = 16 << 10;
 /// naga recurses once for each operator of an expression, so its stack grows with the code.
 const STACK_BYTES_PER_CODE_BYTE: usize = 4 << 10;
 const EXAMPLE: &str = "\
@@ -90,18 +92,18 @@ impl Code {
         if source.len() > MAX_CODE_BYTES {
             return Err(format!("the code is longer than the limit of {} KiB", MAX_CODE_BYTES >> 10));
         }
-        let thread =
-            std::thread::Builder::new().stack_size((2 << 20) + source.len() * STACK_BYTES_PER_CODE_BYTE);
-        std::thread::scope(|scope| {
-            let parsing =
-                thread.spawn_scoped(scope, || Self::check(source)).map_err(|error| error.to_string())?;
-            parsing.join().unwrap_or_else(|_| Err("naga could not read the code".to_owned()))
-        })
+        on_deep_stack(source, || Self::check(source))
     }
 
     fn check(source: &str) -> Result<Self, String> {
         let module = naga::front::wgsl::parse_str(source)
             .map_err(|error| format!("{}{}", at_line(error.location(source)), error.message()))?;
+        if module.types.iter().any(|(_, ty)| ty.inner.size(module.to_ctx()) > MAX_TYPE_BYTES) {
+            return Err(format!(
+                "an array or struct is larger than the limit of {} KiB",
+                MAX_TYPE_BYTES >> 10
+            ));
+        }
         let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).map_err(
             |error| {
                 let causes =
@@ -155,6 +157,18 @@ impl Code {
             Err(cause) => n.fail(cause),
         }
     }
+}
+
+/// Runs naga's work on this source, on a thread whose stack is deep enough for it.
+fn on_deep_stack<T: Send>(
+    source: &str,
+    work: impl FnOnce() -> Result<T, String> + Send,
+) -> Result<T, String> {
+    let thread = std::thread::Builder::new().stack_size((2 << 20) + source.len() * STACK_BYTES_PER_CODE_BYTE);
+    std::thread::scope(|scope| {
+        let working = thread.spawn_scoped(scope, work).map_err(|error| error.to_string())?;
+        working.join().unwrap_or_else(|_| Err("naga could not read the code".to_owned()))
+    })
 }
 
 fn at_line(place: Option<naga::SourceLocation>) -> String {
