@@ -107,7 +107,7 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
     let nodes = nodes.collect();
     let offset = or(offset, &[0.0; 3]).value;
     let Lowering { mut parameters, live_inputs, .. } = lowering;
-    parameters.sort_by(|a, b| a.name.cmp(&b.name));
+    name_apart(&mut parameters);
     Compiled {
         name: document.name.clone(),
         offset,
@@ -128,6 +128,16 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
         nodes,
         program: builder.finish(),
     }
+}
+
+/// Sorts parameters by name, and numbers those that share one, as those of two linked files of one name do.
+fn name_apart(parameters: &mut [Parameter]) {
+    parameters.sort_by(|a, b| a.name.cmp(&b.name));
+    for same in parameters.chunk_by_mut(|a, b| a.name == b.name) {
+        // No id holds a dot, so this is no other parameter's name.
+        (2..).zip(&mut same[1..]).for_each(|(number, parameter)| parameter.name += &format!(".{number}"));
+    }
+    parameters.sort_by(|a, b| a.name.cmp(&b.name));
 }
 
 /// A graph needs one `output`, unless it is only there to be used as a subgraph.

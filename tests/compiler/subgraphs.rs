@@ -51,6 +51,26 @@ fn a_subgraph_may_be_another_file() {
 }
 
 #[test]
+fn the_parameters_of_two_files_of_one_name_can_each_be_set() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut nodes = json!({
+        "both": { "type": "vec3", "inputs": { "x": "a", "y": "b" } },
+        "out": { "type": "output", "inputs": { "offset": "both" } },
+    });
+    for name in ["a", "b"] {
+        let inner = json!({ "p": { "type": "parameter" }, "y": { "type": "graph_output", "inputs": { "value": "p" } } });
+        let path = folder.path().join(name).join("swell.json");
+        std::fs::create_dir(folder.path().join(name)).unwrap();
+        file(json!({ "nodes": inner })).save(&path).unwrap();
+        nodes[name] = json!({ "type": "subgraph", "settings": { "graph": path } });
+    }
+    let mut compiled = compiled(&file(json!({ "nodes": nodes })));
+    compiled.parameters.set("swell.p", &[3.0]).unwrap();
+    compiled.parameters.set("swell.p.2", &[5.0]).unwrap();
+    assert_close(&evaluate(&compiled, compiled.offset, [0.0; 2], 0.0), &[3.0, 5.0, 0.0], 0.0);
+}
+
+#[test]
 fn a_fragment_only_output_is_refused_only_where_it_feeds_offset() {
     let mut nodes = users_of("ripple");
     nodes["both"]["inputs"]["b"] = "fast.shore".into();
