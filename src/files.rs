@@ -4,9 +4,15 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+pub(crate) const BACKSLASH_HINT: &str = r"in JSON, write each backslash of a path as `/` or `\\`";
+
 /// Reads a plain file, and refuses one that is longer than `limit_mib`.
 pub fn read(path: &Path, limit_mib: u64) -> io::Result<Vec<u8>> {
-    let metadata = fs::metadata(path)?;
+    // JSON reads `art\textures` as having a tab in it.
+    let has_escape = path.to_string_lossy().contains(char::is_control);
+    let with_hint =
+        |error| if has_escape { io::Error::other(format!("{error}; {BACKSLASH_HINT}")) } else { error };
+    let metadata = fs::metadata(path).map_err(with_hint)?;
     // A graph may name a pipe or a terminal, and opening that could wait for ever.
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a plain file"));

@@ -29,7 +29,7 @@ use std::sync::Arc;
 
 pub use target::Target;
 
-use crate::compile::{Compiled, Diagnostics, Geometry, Options, compile, compile_leniently};
+use crate::compile::{Compiled, Diagnostics, FrameWork, Geometry, Options, compile, compile_leniently};
 use crate::graph::{Document, FileError, Scene};
 use crate::texture::{Image, Source};
 use output::{Output, Place};
@@ -117,7 +117,8 @@ impl Export {
 
     /// Whether [`Self::text`] leaves out images that the shader needs.
     pub fn has_texture_files(&self) -> bool {
-        self.target != Target::Web && !self.images.is_empty()
+        let is_read = || !self.compiled.shader(FrameWork::Host).textures.is_empty();
+        self.target != Target::Web && !self.images.is_empty() && is_read()
     }
 
     /// Writes the export to a file or, for a [`Target`] with no extension, a folder, and lists the files.

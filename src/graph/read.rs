@@ -17,6 +17,8 @@ pub const FORMAT: u32 = 1;
 pub const MAX_FILE_MIB: u64 = 64;
 /// In one graph, and also once its subgraphs are expanded.
 pub const MAX_NODES: usize = 200_000;
+/// An object of a few bytes takes hundreds in memory, so the size of a file alone does not bound that.
+const MAX_CONTAINERS: usize = 10 * MAX_NODES;
 
 /// A file that could not be read or written.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -47,30 +49,40 @@ impl Document {
 
     /// Reads a graph from its text. `name` is what messages call it.
     pub fn parse(text: &str, name: &str) -> Result<Self, FileError> {
-        #[derive(serde::Deserialize)]
-        #[serde(expecting = "a graph: an object with `format` and `nodes`")]
-        struct Header {
-            format: Option<Json>,
-        }
-        let failure = |cause: String| FileError::new(name, cause);
         let text = text.trim_start_matches('\u{feff}');
-        // The format is read first, because the rest of a newer file may not make sense.
-        let header: Header =
-            serde_json::from_str(text).map_err(|error| match text.contains("/*SF_DATA") {
-                true => failure("this is a Shader Forge file; convert it with `tideforge import`".to_owned()),
-                false => failure(error.to_string()),
-            })?;
-        match header.format.as_ref().and_then(Json::as_f64) {
-            Some(format) if format == f64::from(FORMAT) => {}
-            Some(format) if format > f64::from(FORMAT) => {
-                return Err(failure(format!(
-                    "its format is {format}, newer than the {FORMAT} that this version reads; update Tideforge"
-                )));
-            }
-            _ => return Err(failure(format!("a graph needs `\"format\": {FORMAT}`"))),
-        }
-        let Object(document) = serde_json::from_str(text).map_err(|error| failure(error.to_string()))?;
+        let Object(document) = check_outline(text)
+            .and_then(|()| serde_json::from_str(text).map_err(|error| describe_fault(text, &error)))
+            .map_err(|cause| FileError::new(name, cause))?;
         Ok(Self { name: name.to_owned(), ..document })
+    }
+}
+
+/// What is checked before anything is built: the size, and the format, without which the rest may make no sense.
+fn check_outline(text: &str) -> Result<(), String> {
+    #[derive(serde::Deserialize)]
+    struct Header {
+        format: Option<f64>,
+    }
+    if text.bytes().filter(|byte| matches!(byte, b'{' | b'[')).count() > MAX_CONTAINERS {
+        return Err(format!("it has more objects and arrays than the limit of {MAX_CONTAINERS}"));
+    }
+    match serde_json::from_str(text).map(|header: Header| header.format) {
+        Ok(Some(format)) if format > f64::from(FORMAT) => Err(format!(
+            "its format is {format}, newer than the {FORMAT} that this version reads; update Tideforge"
+        )),
+        Ok(format) if format != Some(FORMAT.into()) => Err(format!("a graph needs `\"format\": {FORMAT}`")),
+        // Reading it in full meets any fault again, and can say in which node it lies.
+        _ => Ok(()),
+    }
+}
+
+fn describe_fault(text: &str, error: &serde_json::Error) -> String {
+    match error.to_string() {
+        _ if text.contains("/*SF_DATA") => {
+            "this is a Shader Forge file; convert it with `tideforge import`".into()
+        }
+        cause if cause.contains("invalid escape") => format!("{cause}; {}", files::BACKSLASH_HINT),
+        cause => cause,
     }
 }
 
@@ -145,6 +157,8 @@ fn reworded(message: &str) -> String {
             let wanted = words.iter().find(|(rust, _)| *rust == wanted).map_or(wanted, |(_, plain)| plain);
             format!("{found}, expected {wanted}{place}")
         }
+        // Inside a file, this is said of an array that goes on past its length.
+        None if cause == "trailing characters" => format!("too many numbers{place}"),
         None => message.to_owned(),
     }
 }
@@ -159,10 +173,10 @@ impl Document {
 }
 
 impl Fields for Document {
-    const EXPECTED: &str = "a graph";
+    const EXPECTED: &str = "a graph: an object with `format` and `nodes`";
     fn read<'de, A: MapAccess<'de>>(&mut self, key: String, map: &mut A) -> Result<(), A::Error> {
         match key.as_str() {
-            "format" => drop(map.next_value::<f64>()?),
+            "format" => drop(within::<f64, _>(map, "key", &key)?),
             "title" => self.title = within(map, "key", &key)?,
             "description" => self.description = within(map, "key", &key)?,
             "size_m" => self.size_m = within(map, "key", &key)?,

@@ -167,6 +167,7 @@ impl SettingKind {
 
     /// Says what is wrong with a value, if anything is.
     pub fn check(&self, value: &Json) -> Result<(), String> {
+        let fits_f32 = |number: f64| Numbers::new(&[number]).is_some();
         let (valid, wanted): (bool, Text) = match (self, value.as_str()) {
             (Self::Choice(choices), Some(text)) if !choices.iter().any(|c| c.eq_ignore_ascii_case(text)) => {
                 return Err(crate::suggest::unknown("choice", text, choices.iter().copied()));
@@ -175,15 +176,21 @@ impl SettingKind {
                 (text.is_some(), "text".into())
             }
             (Self::Flag(_), _) => (value.is_boolean(), "true or false".into()),
-            (Self::Number, _) => (value.is_number(), "a number".into()),
+            (Self::Number, _) => {
+                (value.as_f64().is_some_and(fits_f32), "a number within the range of an f32".into())
+            }
             (&Self::Integer { min, max, .. }, _) => {
                 let fits = |number: f64| number.fract() == 0.0 && (min.into()..=max.into()).contains(&number);
                 (value.as_f64().is_some_and(fits), format!("a whole number from {min} to {max}").into())
             }
             (Self::Gradient(_), _) => {
                 let most = Self::MAX_GRADIENT_STOPS;
-                let stops = Self::gradient_stops(value).map_or(0, |stops| stops.len());
-                ((1..=most).contains(&stops), format!("1 to {most} stops of [position, r, g, b, a]").into())
+                let stops = Self::gradient_stops(value).unwrap_or_default();
+                let fits = (1..=most).contains(&stops.len()) && stops.into_iter().flatten().all(fits_f32);
+                (
+                    fits,
+                    format!("1 to {most} stops of [position, r, g, b, a], within the range of an f32").into(),
+                )
             }
         };
         if valid { Ok(()) } else { Err(format!("it must be {wanted}, not {value}")) }

@@ -60,6 +60,8 @@ fn what_cannot_be_opened_whole_is_refused_with_its_place() {
         "g.json: node `a`: input `x`: number out of range at line 2 column 37"
     );
     assert_eq!(nodes(r#""a": {} "b": {}"#), "g.json: expected `,` or `}` at line 2 column 19");
+    assert_eq!(nodes(r#""a": {"type": "uv",}"#), "g.json: node `a`: trailing comma at line 2 column 30");
+    assert!(nodes(r#""a": {"at": [1, 2, 3]}"#).contains("node `a`: key `at`: too many numbers at line 2"));
     assert!(refusal("// Shader\n/*SF_DATA;ver:1.38;*/").ends_with("convert it with `tideforge import`"));
     assert_eq!(refusal(r#"{"nodes": {}}"#), "g.json: a graph needs `\"format\": 1`");
     assert_eq!(
@@ -76,6 +78,8 @@ fn too_many_nodes_and_too_much_nesting_are_refused() {
     );
     let nested = format!("{{\"format\":1,\"x\":{}{}}}", "[".repeat(100_000), "]".repeat(100_000));
     assert!(refusal(&nested).contains("recursion limit"));
+    let frames = format!("{{\"format\":1,\"frames\":[{}{{}}]}}", "{},".repeat(2_000_000));
+    assert!(refusal(&frames).contains("more objects and arrays than the limit of 2000000"));
 }
 
 #[test]
@@ -125,4 +129,27 @@ fn a_graph_may_come_down_a_pipe_but_may_not_name_one() {
     } });
     let ran = crate::support::tideforge(folder.path(), &["check", "/dev/stdin"], &graph.to_string());
     assert_eq!(ran.stderr.matches("pipe.json: it is not a plain file").count(), 2, "{}", ran.stderr);
+}
+
+#[test]
+fn a_path_typed_with_single_backslashes_says_how_to_write_it() {
+    let folder = tempfile::tempdir().unwrap();
+    // The second is valid JSON, with a tab and a form feed in it.
+    for path in [r"art\sand.png", r"art\textures\foam.png"] {
+        let nodes = format!(r#""t": {{"type": "texture", "settings": {{"image": "{path}"}}}}"#);
+        std::fs::write(folder.path().join("g.json"), format!(r#"{{"format": 1, "nodes": {{{nodes}}}}}"#))
+            .unwrap();
+        let stderr = crate::support::tideforge(folder.path(), &["check", "g.json"], "").stderr;
+        assert!(stderr.contains("node `t`") && stderr.contains("write each backslash"), "{stderr}");
+    }
+}
+
+#[test]
+fn a_setting_beyond_f32_is_an_error() {
+    let errors = crate::support::errors(&crate::support::graph(serde_json::json!({
+        "knob": { "type": "parameter", "settings": { "max": 1e39 } },
+        "ramp": { "type": "color_ramp", "settings": { "stops": [[0, 1e39, 0, 0, 1]] } },
+        "out": { "type": "output" },
+    })));
+    assert!(errors.len() == 2 && errors.iter().all(|error| error.contains("range of an f32")), "{errors:?}");
 }

@@ -101,6 +101,8 @@ fn single_text_files_go_to_stdout_and_the_rest_need_a_path() {
         assert_eq!(ran.stderr.contains("-o"), *target != Target::Web, "{target:?}: {}", ran.stderr);
     }
     assert_eq!(contents(project.path()), before);
+    fs::write(project.path().join("lake.json"), graph_text(0.25).replace(r#""tinted"}"#, "1}")).unwrap();
+    assert_eq!(export(project.path(), &[]).stderr, "", "no texture is wired up");
 }
 
 #[test]
