@@ -28,4 +28,4 @@ pub use op::{
     Fetch, ForeignId, FunctionId, Input, Math, Op, Scalar, SceneRead, Stage, TextureId, Type, type_name,
 };
 pub use program::{Function, Origin, Program, Value, post_order};
-pub use tape::{Environment, Step, StepOp, Tape};
+pub use tape::{Environment, Step, StepOp, Tape, cycle};

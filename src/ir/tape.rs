@@ -114,6 +114,13 @@ impl Tape {
     }
 }
 
+/// What [`StepOp::Cycle`] gives: the share of a cycle that has passed since the last whole one.
+#[inline(always)]
+pub fn cycle(rate: f64, seconds: f64) -> f64 {
+    let cycles = rate * seconds;
+    cycles - cycles.floor()
+}
+
 impl Step {
     /// `registers` holds the values of the steps that this one reads.
     #[inline]
@@ -130,10 +137,7 @@ impl Step {
                 environment.fetch(fetch, &given[..self.operands.len()])[usize::from(component)]
             }
             StepOp::Math(math) => math.apply(self.scalar, [given[0], given[1], given[2]]).unwrap_or_default(),
-            StepOp::Cycle => {
-                let cycles = given[0] * environment.input(Input::Time)[0];
-                cycles - cycles.floor()
-            }
+            StepOp::Cycle => cycle(given[0], environment.input(Input::Time)[0]),
             StepOp::GpuOnly => 0.0,
         }
     }

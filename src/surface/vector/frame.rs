@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Input, Math, Scalar, Stage, Step, StepOp, Value};
+use crate::ir::{Input, Math, Scalar, Stage, Step, StepOp, Value, cycle};
 use crate::surface::world::World;
 
 /// A step of frame work.
@@ -32,6 +32,27 @@ impl Frame {
     }
 }
 
+/// How a step is brought to a new time. A wave's phase needs only the first three, and looking each up
+/// as a [`Step`] would cost a lone query a quarter of its time.
+#[derive(Clone, Copy, Debug)]
+enum Update {
+    Cycle { rate: Shared },
+    Product(Shared, Shared),
+    Sum(Shared, Shared),
+    Other,
+}
+
+impl Update {
+    fn of(step: &Step) -> Self {
+        match (step.op, step.scalar, &step.operands[..]) {
+            (StepOp::Cycle, _, &[rate]) => Self::Cycle { rate },
+            (StepOp::Math(Math::Multiply), Scalar::Float, &[a, b]) => Self::Product(a, b),
+            (StepOp::Math(Math::Add), Scalar::Float, &[a, b]) => Self::Sum(a, b),
+            _ => Self::Other,
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct FrameWork {
     steps: Vec<Step>,
@@ -39,7 +60,7 @@ pub struct FrameWork {
     /// The step behind each weight.
     weights: Vec<Shared>,
     /// The steps and the weights that depend on time.
-    animated_steps: Vec<usize>,
+    animated_steps: Vec<(usize, Update)>,
     animated_weights: Vec<usize>,
     /// The sums and products that planning has added, to be found again.
     combined: FxHashMap<(Math, Shared, Shared), Shared>,
@@ -113,8 +134,8 @@ impl FrameWork {
                 step.operands.iter().for_each(|&operand| is_needed[operand as usize] = true);
             }
         }
-        self.animated_steps =
-            (0..self.steps.len()).filter(|&step| is_needed[step] && self.is_animated[step]).collect();
+        let animated = (0..self.steps.len()).filter(|&step| is_needed[step] && self.is_animated[step]);
+        self.animated_steps = animated.map(|step| (step, Update::of(&self.steps[step]))).collect();
         self.combined = FxHashMap::default();
     }
 
@@ -125,33 +146,37 @@ impl FrameWork {
     }
 
     pub fn prepare(&self, world: &World, frame: &mut Frame) {
-        frame.values.resize(self.steps.len(), 0.0);
-        frame.weights.resize(self.weights.len(), 0.0);
-        self.run(world, frame, 0..self.steps.len(), 0..self.weights.len());
+        frame.values.clear();
+        for step in &self.steps {
+            frame.values.push(step.evaluate(world, &frame.values));
+        }
+        frame.weights.clear();
+        frame.weights.extend(self.weights.iter().map(|&step| self.lane(step, &frame.values)));
     }
 
-    pub fn set_time(&self, world: &World, frame: &mut Frame) {
-        self.run(world, frame, self.animated_steps.iter().copied(), self.animated_weights.iter().copied());
+    #[inline(always)]
+    pub fn set_time(&self, world: &World, Frame { values, weights }: &mut Frame) {
+        for &(step, update) in &self.animated_steps {
+            values[step] = match update {
+                Update::Cycle { rate } => cycle(values[rate as usize], world.seconds),
+                Update::Product(a, b) => values[a as usize] * values[b as usize],
+                Update::Sum(a, b) => values[a as usize] + values[b as usize],
+                Update::Other => self.steps[step].evaluate(world, values),
+            };
+        }
+        for &weight in &self.animated_weights {
+            weights[weight] = self.lane(self.weights[weight], values);
+        }
     }
 
-    fn run(
-        &self,
-        world: &World,
-        frame: &mut Frame,
-        steps: impl Iterator<Item = usize>,
-        weights: impl Iterator<Item = usize>,
-    ) {
-        for step in steps {
-            frame.values[step] = self.steps[step].evaluate(world, &frame.values);
-        }
-        for weight in weights {
-            let step = self.weights[weight] as usize;
-            frame.weights[weight] = to_lane(frame.values[step], self.steps[step].scalar);
-        }
+    #[inline(always)]
+    fn lane(&self, step: Shared, values: &[f64]) -> f32 {
+        to_lane(values[step as usize], self.steps[step as usize].scalar)
     }
 }
 
 /// A number of a tape, as a register holds it.
+#[inline]
 pub fn to_lane(number: f64, scalar: Scalar) -> f32 {
     match scalar {
         Scalar::Uint => f32::from_bits(number as u32),

@@ -113,7 +113,11 @@ impl Machine {
 
     /// Does again the part of the frame work that depends on time.
     pub fn set_time(&self, world: &World, frame: &mut Frame) {
-        self.frame_work.set_time(world, frame);
+        // With the CPU's own instructions, rounding down is not a call.
+        self.arch.dispatch(
+            #[inline(always)]
+            || self.frame_work.set_time(world, frame),
+        );
     }
 
     /// Does a job at `count` points.
