@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 use tideforge::compile::{Compiled, Geometry};
 use tideforge::{Surface, SurfacePoint};
@@ -55,19 +55,24 @@ pub fn run(args: Args) -> Outcome {
         // A final CR may be half of a CRLF.
         let whole = text.strip_suffix('\r').unwrap_or(&text).rfind(LINE_ENDS).map_or(0, |last| last + 1);
         let end = if is_last || text.len() - whole > LONGEST_LINE_BYTES + 1 { text.len() } else { whole };
-        let (mut points, mut line_numbers) = (Vec::new(), Vec::new());
-        let read = text[..end].replace("\r\n", "\n").split_terminator(LINE_ENDS).try_for_each(|line| {
-            lines_read += 1;
-            points.extend(parse_point(line)?);
-            line_numbers.resize(points.len(), lines_read);
-            Ok::<(), String>(())
-        });
+        let lines: Vec<&str> = lines(&text[..end]).collect();
+        let read: Vec<_> =
+            lines.par_iter().with_min_len(POINTS_A_TASK).map(|line| parse_point(line)).collect();
+        let numbered = || read.iter().zip(lines_read + 1..);
         // The lines before a bad one are answered first.
-        if let Some(line) = line_numbers.get(print(&answer(&points)?)?) {
+        let points = || {
+            let good = numbered().map_while(|(read, line)| Some((*read.as_ref().ok()?, line)));
+            good.filter_map(|(point, line)| Some((point?, line)))
+        };
+        let xz: Vec<Vec2> = points().map(|(xz, _)| xz).collect();
+        if let Some((_, line)) = points().nth(print(&answer(&xz)?)?) {
             let cause = format!("the graph's `offset` is not a finite number at the point on line {line}");
             return Err(format!("{}: {cause}", compiled.name).into());
         }
-        read.map_err(|cause| format!("stdin: line {lines_read}: {cause}"))?;
+        if let Some((Err(cause), line)) = numbered().find(|(read, _)| read.is_err()) {
+            return Err(format!("stdin: line {line}: {cause}").into());
+        }
+        lines_read += lines.len();
         if is_last {
             return Ok(());
         }
@@ -81,7 +86,8 @@ fn on_cpu<'a>(compiled: &Compiled, args: &'a Args) -> Outcome<Answer<'a>> {
     let ask = if args.rest { Surface::particles } else { Surface::points };
     Ok(Box::new(move |xz| {
         let mut points = vec![SurfacePoint::default(); xz.len()];
-        ask(&surface, xz, args.time, &mut points);
+        let tasks = xz.par_chunks(POINTS_A_TASK).zip(points.par_chunks_mut(POINTS_A_TASK));
+        tasks.for_each(|(xz, points)| ask(&surface, xz, args.time, points));
         Ok(points)
     }))
 }
@@ -101,6 +107,11 @@ fn on_gpu<'a>(_: &Compiled, _: &'a Args) -> Outcome<Answer<'a>> {
     Err("this build has no GPU support: build with the `render` feature".into())
 }
 
+/// Lines that end in LF, CRLF or CR.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split_terminator('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
+}
+
 /// `None` for a blank line.
 fn parse_point(line: &str) -> Result<Option<Vec2>, String> {
     if line.len() > LONGEST_LINE_BYTES {
@@ -115,7 +126,8 @@ fn parse_point(line: &str) -> Result<Option<Vec2>, String> {
     };
     let fields = line.split_once(SEPARATORS).or_else(|| line.split_once(char::is_whitespace));
     match fields.map(|(x, z)| (x.trim().trim_matches('"'), z.trim().trim_matches('"'))) {
-        Some((x, z)) if is_single(x) && is_single(z) => Ok(Some(Vec2::new(parse_f32(x)?, parse_f32(z)?))),
+        Some((x, z)) if let (Ok(x), Ok(z)) = (parse_f32(x), parse_f32(z)) => Ok(Some(Vec2::new(x, z))),
+        Some((x, z)) if is_single(x) && is_single(z) => parse_f32(x).and(parse_f32(z)).map(|_| None),
         _ => Err(format!("expected two numbers, x and z, but found {line:?}")),
     }
 }
@@ -130,26 +142,33 @@ fn print(points: &[SurfacePoint]) -> std::io::Result<usize> {
     let is_finite =
         |point: &&SurfacePoint| [point.position, point.normal, point.velocity].iter().all(|v| v.is_finite());
     let count = points.iter().take_while(is_finite).count();
-    let pieces: Vec<Vec<u8>> = points[..count].par_chunks(POINTS_A_TASK).map(json_lines).collect();
+    let pieces = points[..count].par_chunks(POINTS_A_TASK).map(json_lines).collect::<Result<Vec<_>, _>>()?;
     let mut out = std::io::stdout().lock();
     pieces.iter().try_for_each(|piece| out.write_all(piece))?;
     out.flush()?;
     Ok(count)
 }
 
-fn json_lines(points: &[SurfacePoint]) -> Vec<u8> {
-    let (mut out, mut digits) = (Vec::with_capacity(160 * points.len()), ryu::Buffer::new());
-    for &SurfacePoint { position, normal, velocity } in points {
-        for (key, vector) in
-            [("{\"position\":[", position), ("],\"normal\":[", normal), ("],\"velocity\":[", velocity)]
-        {
-            for (before, number) in [key, ",", ","].into_iter().zip(vector.to_array()) {
-                out.extend_from_slice(before.as_bytes());
-                // Adding zero turns -0 into 0.
-                out.extend_from_slice(digits.format_finite(number + 0.0).as_bytes());
-            }
-        }
+fn json_lines(points: &[SurfacePoint]) -> serde_json::Result<Vec<u8>> {
+    let mut out = Vec::with_capacity(160 * points.len());
+    for point in points {
+        out.extend_from_slice(b"{\"position\":[");
+        push_numbers(&mut out, point.position)?;
+        out.extend_from_slice(b"],\"normal\":[");
+        push_numbers(&mut out, point.normal)?;
+        out.extend_from_slice(b"],\"velocity\":[");
+        push_numbers(&mut out, point.velocity)?;
         out.extend_from_slice(b"]}\n");
     }
-    out
+    Ok(out)
+}
+
+fn push_numbers(out: &mut Vec<u8>, vector: Vec3) -> serde_json::Result<()> {
+    // Adding zero turns -0 into 0.
+    let Vec3 { x, y, z } = vector + 0.0;
+    serde_json::to_writer(&mut *out, &x)?;
+    [y, z].iter().try_for_each(|number| {
+        out.push(b',');
+        serde_json::to_writer(&mut *out, number)
+    })
 }
