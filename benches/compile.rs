@@ -1,25 +1,14 @@
 //! How the time from graph to WGSL text grows on awkward shapes: `cargo bench --bench compile`.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Map, Value as Json, json};
 use tideforge::compile::{FrameWork, Options, compile};
 use tideforge::graph::Document;
+use tideforge::timing::median_s;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
-
-fn median_ms(mut run: impl FnMut()) -> f64 {
-    let start = Instant::now();
-    let mut times = Vec::new();
-    while times.len() < 5 || start.elapsed() < Duration::from_secs(1) {
-        let before = Instant::now();
-        run();
-        times.push(before.elapsed());
-    }
-    times.sort();
-    times[times.len() / 2].as_secs_f64() * 1e3
-}
 
 fn to_wgsl(document: &Document) -> Outcome<String> {
     Ok(compile(document, &Options::default())?.shader(FrameWork::Shader).wgsl)
@@ -72,7 +61,7 @@ fn main() -> Outcome<()> {
         for count in [499, 4_999, 49_000] {
             let document = graph(count, node)?;
             let bytes = to_wgsl(&document)?.len();
-            let ms = median_ms(|| drop(black_box(to_wgsl(black_box(&document)))));
+            let ms = 1e3 * median_s(Duration::from_secs(1), || to_wgsl(black_box(&document)));
             let per_node = |total: f64| total / count as f64;
             println!(
                 "{name:9} {count:6} nodes: {ms:8.2} ms, {:5.0} ns and {:3.0} bytes a node",

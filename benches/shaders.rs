@@ -72,8 +72,7 @@ fn main() -> Outcome {
                 times[index].push(stage.time_ms(&contenders[index]));
             }
         }
-        let [baseline_ms, others @ ..] =
-            times.map(|mut times| *times.select_nth_unstable_by(rounds as usize / 2, f64::total_cmp).1);
+        let [baseline_ms, others @ ..] = times.map(tideforge::timing::median);
         let [again, plain, hosted] = others.map(|ms| ms / baseline_ms);
         println!(
             "{name:18} {baseline_ms:12.3} {again:7.3} {plain:7.3} {hosted:16.3} {:9.3}%",

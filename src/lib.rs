@@ -24,10 +24,13 @@ pub mod texture;
 pub mod files;
 #[doc(hidden)]
 pub mod ir;
+#[doc(hidden)]
+pub mod timing;
 
 mod atmosphere;
 mod color;
 mod ease;
+mod parallel;
 mod suggest;
 
 pub use surface::{Surface, SurfacePoint};

@@ -19,6 +19,7 @@ use tideforge::compile::{FrameWork, Options, compile};
 use tideforge::editor::Picture;
 use tideforge::graph::{Document, Input, Node};
 use tideforge::render::{Frame, Gpu, Preview};
+use tideforge::timing::median;
 
 /// A square of tightly packed nodes, each reading one or two in the column before it, and an output.
 fn grid(count: usize) -> Json {
@@ -39,11 +40,6 @@ fn grid(count: usize) -> Json {
     }
     nodes["out"] = json!({ "type": "output", "inputs": { "color": format!("n{}", count - 2) }, "at": [count / rows * 220 + 220, 0] });
     nodes
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
 }
 
 fn wall_ms(work: impl FnOnce()) -> f64 {

@@ -3,12 +3,13 @@
 use std::hint::black_box;
 use std::io::Write;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::Vec2;
 use tideforge::Surface;
 use tideforge::compile::{FrameWork, Options, compile, validate};
 use tideforge::graph::Document;
+use tideforge::timing::median_s;
 
 use super::Outcome;
 
@@ -35,7 +36,6 @@ struct Costs {
 
 /// The queries are on a square grid with this many points to a side, 100 m across.
 const GRID_SIDE: u32 = 64;
-const FEWEST_RUNS: usize = 5;
 const TIME_FOR_RUNS: Duration = Duration::from_millis(200);
 
 pub fn run(args: Args) -> Outcome {
@@ -49,15 +49,17 @@ pub fn run(args: Args) -> Outcome {
     let xz: Vec<Vec2> =
         (0..GRID_SIDE * GRID_SIDE).map(|i| cell(i) * 100.0 / GRID_SIDE as f32 - 50.0).collect();
     let (mut heights, mut seconds) = (vec![0.0; xz.len()], 0.0);
-    let query_s = median_s(|| {
+    let query_s = median_s(TIME_FOR_RUNS, || {
         // A new time, so that the frame work is done again.
         seconds += 1.0 / 60.0;
         surface.heights(&xz, seconds, black_box(&mut heights));
     });
     let costs = Costs {
         compile_ms: 1e3
-            * median_s(|| compile(&document, &options).map(|graph| graph.shader(FrameWork::Shader))),
-        validate_ms: 1e3 * median_s(|| validate(&wgsl)),
+            * median_s(TIME_FOR_RUNS, || {
+                compile(&document, &options).map(|graph| graph.shader(FrameWork::Shader))
+            }),
+        validate_ms: 1e3 * median_s(TIME_FOR_RUNS, || validate(&wgsl)),
         query_ns: 1e9 * query_s / xz.len() as f64,
         frame_ms: frame_ms(&document, args.size)?,
     };
@@ -82,19 +84,6 @@ impl Costs {
     }
 }
 
-/// The median time of some work, after a run to warm up.
-fn median_s<T>(mut work: impl FnMut() -> T) -> f64 {
-    black_box(work());
-    let (mut times_s, start) = (Vec::new(), Instant::now());
-    while times_s.len() < FEWEST_RUNS || start.elapsed() < TIME_FOR_RUNS {
-        let run_start = Instant::now();
-        black_box(work());
-        times_s.push(run_start.elapsed().as_secs_f64());
-    }
-    times_s.sort_by(f64::total_cmp);
-    times_s[times_s.len() / 2]
-}
-
 #[cfg(feature = "render")]
 fn frame_ms(document: &Document, size: [u32; 2]) -> Outcome<Option<f64>> {
     use tideforge::render::{Frame, Gpu, Preview, RenderError};
@@ -103,12 +92,14 @@ fn frame_ms(document: &Document, size: [u32; 2]) -> Outcome<Option<f64>> {
         Err(RenderError::NoAdapter) => return Ok(None),
         gpu => gpu?,
     };
+    let frame = Frame::new(document, size);
+    frame.check(&gpu)?;
     let compiled =
         compile(document, &Options { geometry: document.scene.name.geometry(), ..Options::default() })?;
     let mut preview = Preview::new(&gpu);
     preview.set_water(compiled.load_textures()?, compiled)?;
-    let frames = if gpu.is_software() { FEWEST_RUNS as u32 } else { 31 };
-    Ok(Some(preview.measure_ms(&Frame::new(document, size), frames)?))
+    let frames = if gpu.is_software() { 5 } else { 31 };
+    Ok(Some(preview.measure_ms(&frame, frames)?))
 }
 
 #[cfg(not(feature = "render"))]

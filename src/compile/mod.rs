@@ -112,7 +112,7 @@ impl Compiled {
         for id in 0..self.textures.len() as u32 {
             match self.load_texture(TextureId(id)) {
                 Ok(image) => {
-                    total_bytes += image.pixels().len();
+                    total_bytes += 4 * image.size().map(|side| side as usize).iter().product::<usize>();
                     images.push(image);
                 }
                 Err(error) => errors.push(error),

@@ -284,7 +284,7 @@ fn texture_bindings(
             Source::File(path) => file_name(path),
         },
         format: if texture.srgb { "rgba8unorm-srgb" } else { "rgba8unorm" },
-        size: export.images[bound.id.0 as usize].pixels().dimensions().into(),
+        size: export.images[bound.id.0 as usize].size(),
         mipmaps: bound.sampler.is_some(),
     };
     let sampler = Resource::Sampler {

@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 use glam::{Vec2, Vec3};
 
 use super::Gpu;
-use super::materials::{array_texture, unorm};
+use super::materials::array_texture;
 use super::noise::{Random, lerp};
 use super::resources::Texture;
+use crate::texture::paint::unorm;
 use crate::texture::{Image, Level};
 
 const SIDE: u32 = 256;

@@ -57,8 +57,8 @@ impl<'a> Frame<'a> {
         self.file(&self.scene.mesh).ok_or_else(|| RenderError::Scene(missing()))
     }
 
-    /// The size in pixels, if all of the frame can be drawn.
-    pub(super) fn checked_size(&self, gpu: &Gpu) -> Result<UVec2, RenderError> {
+    /// Refuses a size, a time or a scene that cannot be drawn. Drawing does so too, but after the water is built.
+    pub fn check(&self, gpu: &Gpu) -> Result<(), RenderError> {
         let ([width, height], max_side) = (self.size, gpu.device.limits().max_texture_dimension_2d);
         if width.min(height) == 0
             || width.max(height) > max_side
@@ -69,8 +69,11 @@ impl<'a> Frame<'a> {
         if !(0.0..=f64::from(u32::MAX)).contains(&self.seconds) {
             return Err(RenderError::Scene(format!("the time must be from 0 to {} seconds", u32::MAX)));
         }
-        self.scene.check().map_err(|cause| RenderError::Scene(format!("{}: {cause}", self.document.name)))?;
-        Ok((UVec2::from(self.size).as_vec2() * self.scale.min(1.0)).round().as_uvec2().max(UVec2::ONE))
+        self.scene.check().map_err(|cause| RenderError::Scene(format!("{}: {cause}", self.document.name)))
+    }
+
+    pub(super) fn scaled_size(&self) -> UVec2 {
+        (UVec2::from(self.size).as_vec2() * self.scale.min(1.0)).round().as_uvec2().max(UVec2::ONE)
     }
 
     /// The saved camera or else the scene's own, raised out of the ground and the water.

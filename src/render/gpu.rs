@@ -1,6 +1,7 @@
 //! The device, and the one place where wgpu's failures become errors instead of panics.
 
 use std::cell::RefCell;
+use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
 
@@ -66,7 +67,7 @@ impl Gpu {
         device.on_uncaptured_error(Box::new(|error| {
             FIRST_ERROR.with_borrow_mut(|slot| match slot {
                 Some(first) => drop(first.get_or_insert_with(|| error.to_string())),
-                None => eprintln!("graphics error: {error}"),
+                None => drop(writeln!(std::io::stderr(), "graphics error: {error}")),
             });
         }));
         let lost = Arc::new(OnceLock::new());
@@ -110,7 +111,7 @@ impl Gpu {
     }
 
     /// Waits for the GPU and returns the contents of a buffer that has `MAP_READ` usage.
-    pub fn read_buffer<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, RenderError> {
+    pub(super) fn read_buffer<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, RenderError> {
         self.checked(|| {
             let (sender, receiver) = mpsc::channel();
             buffer.slice(..).map_async(wgpu::MapMode::Read, move |result| drop(sender.send(result)));

@@ -106,7 +106,8 @@ impl Kept {
         frame: &'a Frame<'a>,
         shown: Option<&'a (Arc<Water>, Parameters)>,
     ) -> Result<Passes<'a>, RenderError> {
-        let (name, sky, size) = (frame.scene.name, &frame.scene.sky, frame.checked_size(gpu)?);
+        frame.check(gpu)?;
+        let (name, sky, size) = (frame.scene.name, &frame.scene.sky, frame.scaled_size());
         let shown = shown.filter(|(water, _)| water.compiled.geometry == name.geometry());
         let (water, is_flat) = (shown.map(|(water, _)| &**water), name == SceneName::Flat);
         let side_m = water.map_or(frame.document.size_m, |water| water.compiled.size_m) as f32;

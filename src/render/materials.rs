@@ -7,12 +7,12 @@ use std::f32::consts::TAU;
 use std::sync::OnceLock;
 
 use glam::{UVec3, Vec2};
-use rayon::prelude::*;
 
 use super::Gpu;
-use super::noise::{cell_random, lerp, smoothstep, tiling, voronoi};
+use super::noise::{cell_random, lerp, scattering, smoothstep, tiling};
 use super::resources::{Shape, Texture, UPLOADED};
-use crate::texture::{Image, Level};
+use crate::texture::Image;
+use crate::texture::paint::{Nearest, at_texels, level_of_rows, unorm};
 
 const SIDE: usize = 512;
 
@@ -55,32 +55,39 @@ fn sand(uv: Vec2) -> Texel {
     }
 }
 
-fn pebbles(uv: Vec2) -> Texel {
-    let warped = uv + 0.012 * Vec2::new(tiling(uv, [12, 12], 1, 11), tiling(uv, [12, 12], 1, 12));
-    let mut top = Texel { tone: 0.24 + 0.14 * grain(uv, 13), height: 0.0, hue: 0.7 };
-    for (cells, seed) in [(47, 14), (23, 15), (9, 17)] {
-        let cell = voronoi(warped, cells, seed);
-        let radius =
-            lerp(0.1, 0.68, cell.random.z.powf(16.0 / cells as f32)) * if cells < 10 { 0.75 } else { 1.0 };
-        let round = 1.0 - (cell.nearest / radius).powi(2);
-        let dome = (round * smoothstep(0.02, 0.3, cell.second - cell.nearest)).max(0.0).sqrt();
-        let height = 0.5 * dome * radius / cells as f32;
-        if height > top.height {
-            let tone = lerp(0.36, 0.78, cell.random.x * cell.random.x) + 0.05 * grain(uv, 16);
-            top = Texel { tone: tone * lerp(0.5, 1.0, dome), height, hue: cell.random.y };
+fn pebbles() -> impl Fn(Vec2) -> Texel {
+    let sizes = [(47, 14), (23, 15), (9, 17)].map(|(cells, seed)| (cells, seed, scattering(cells, seed)));
+    move |uv| {
+        let warped = uv + 0.012 * Vec2::new(tiling(uv, [12, 12], 1, 11), tiling(uv, [12, 12], 1, 12));
+        let mut top = Texel { tone: 0.24 + 0.14 * grain(uv, 13), height: 0.0, hue: 0.7 };
+        for &(cells, seed, ref centres) in &sizes {
+            let Nearest { first, second } = centres.nearest(warped);
+            let random = cell_random(centres.cell(warped), seed);
+            let radius =
+                lerp(0.1, 0.68, random.z.powf(16.0 / cells as f32)) * if cells < 10 { 0.75 } else { 1.0 };
+            let round = 1.0 - (first / radius).powi(2);
+            let dome = (round * smoothstep(0.02, 0.3, second - first)).max(0.0).sqrt();
+            let height = 0.5 * dome * radius / cells as f32;
+            if height > top.height {
+                let tone = lerp(0.36, 0.78, random.x * random.x) + 0.05 * grain(uv, 16);
+                top = Texel { tone: tone * lerp(0.5, 1.0, dome), height, hue: random.y };
+            }
         }
+        top
     }
-    top
 }
 
-fn rock(uv: Vec2) -> Texel {
-    let (rough, broad) = (tiling(uv, [8, 8], 6, 21), tiling(uv, [3, 3], 2, 29));
-    let cell = voronoi(uv + 0.035 * Vec2::new(rough, broad), 5, 22);
-    let crack = smoothstep(0.05, 0.0, cell.second - cell.nearest) * smoothstep(-0.1, 0.4, broad);
-    Texel {
-        tone: 0.5 + 0.12 * rough + 0.05 * broad - 0.16 * crack + 0.1 * grain(uv, 23),
-        height: 0.013 * rough - 0.004 * crack - 0.022 * cell.nearest,
-        hue: 0.5 + 0.6 * broad,
+fn rock() -> impl Fn(Vec2) -> Texel {
+    let slabs = scattering(5, 22);
+    move |uv| {
+        let (rough, broad) = (tiling(uv, [8, 8], 6, 21), tiling(uv, [3, 3], 2, 29));
+        let Nearest { first, second } = slabs.nearest(uv + 0.035 * Vec2::new(rough, broad));
+        let crack = smoothstep(0.05, 0.0, second - first) * smoothstep(-0.1, 0.4, broad);
+        Texel {
+            tone: 0.5 + 0.12 * rough + 0.05 * broad - 0.16 * crack + 0.1 * grain(uv, 23),
+            height: 0.013 * rough - 0.004 * crack - 0.022 * first,
+            hue: 0.5 + 0.6 * broad,
+        }
     }
 }
 
@@ -119,29 +126,27 @@ fn tiles(uv: Vec2) -> Texel {
     }
 }
 
-/// Evaluates `paint` at the centre of each texel of a square, row by row.
-pub fn paint_square<T: Send>(side: usize, paint: impl Fn(Vec2) -> T + Sync) -> Vec<T> {
-    let centre = |index: usize| (Vec2::new((index % side) as f32, (index / side) as f32) + 0.5) / side as f32;
-    (0..side * side).into_par_iter().map(|index| paint(centre(index))).collect()
-}
-
-pub fn unorm(value: f32) -> u8 {
-    (value * 255.0 + 0.5) as u8
-}
-
 fn paint(layer: Layer) -> Image {
-    let texels = paint_square(SIDE, [sand, pebbles, rock, wood, grass, tiles][layer as usize]);
+    let size = [SIDE as u32; 2];
+    let texels = match layer {
+        Layer::Sand => at_texels(size, sand),
+        Layer::Pebbles => at_texels(size, pebbles()),
+        Layer::Rock => at_texels(size, rock()),
+        Layer::Wood => at_texels(size, wood),
+        Layer::Grass => at_texels(size, grass),
+        Layer::Tiles => at_texels(size, tiles),
+    };
     let texel = |x: usize, y: usize| &texels[y % SIDE * SIDE + x % SIDE];
-    let encode = |x: u32, y: u32| {
-        let (x, y) = (x as usize + SIDE, y as usize + SIDE);
+    let encode = &|x: usize, y: usize| {
+        let (x, y) = (x + SIDE, y + SIDE);
         let rise = [
             texel(x + 1, y).height - texel(x - 1, y).height,
             texel(x, y + 1).height - texel(x, y - 1).height,
         ];
         let [along_u, along_v] = rise.map(|rise| 0.5 + 0.125 * SIDE as f32 * rise);
-        [texel(x, y).tone, along_u, along_v, texel(x, y).hue].map(unorm).into()
+        [texel(x, y).tone, along_u, along_v, texel(x, y).hue].map(unorm)
     };
-    Image::new(Level::from_fn(SIDE as u32, SIDE as u32, encode), false)
+    Image::new(level_of_rows(size, |y| (0..SIDE).map(move |x| encode(x, y as usize))), false)
 }
 
 /// An array texture in which `layers` are filled.

@@ -59,7 +59,7 @@ pub enum RenderError {
          `mesa-vulkan-drivers`, which also draws without a GPU)"
     )]
     NoAdapter,
-    #[error("the graphics device was lost ({0}); start Tideforge again")]
+    #[error("the graphics device was lost ({0})")]
     DeviceLost(String),
     #[error("the graphics device reported: {0}")]
     Gpu(String),

@@ -7,7 +7,8 @@ use glam::{Affine3A, Quat, Vec2, Vec3};
 
 use super::cards::Card;
 use super::grid::lattice_indices;
-use super::materials::{Layer, unorm};
+use super::materials::Layer;
+use crate::texture::paint::unorm;
 
 /// How a surface is textured and lit. `shaders/materials.wgsl` has the same numbers.
 #[derive(Clone, Copy, PartialEq)]

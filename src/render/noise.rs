@@ -3,6 +3,7 @@
 use glam::{IVec2, IVec3, Vec2, Vec3};
 
 pub use crate::ease::{lerp, smoothstep};
+use crate::texture::paint::{Scattering, floor};
 
 /// The period of noise that is not meant to tile.
 const ENDLESS: IVec2 = IVec2::splat(1 << 20);
@@ -31,8 +32,7 @@ pub fn cell_random(cell: IVec2, seed: u32) -> Vec3 {
 fn gradient(point: Vec2, period: IVec2, seed: u32) -> f32 {
     // Written on scalars: this is the inner loop of every bake.
     let split = |value: f32, period: i32| {
-        let truncated = value as i32;
-        let cell = truncated - i32::from(value < truncated as f32);
+        let cell = floor(value);
         let low = cell.rem_euclid(period);
         (low, if low + 1 == period { 0 } else { low + 1 }, value - cell as f32)
     };
@@ -85,30 +85,9 @@ pub fn solid(point: Vec3, count: u32, seed: u32) -> f32 {
     planes.into_iter().map(|plane| fractal(plane, count, seed)).sum::<f32>() * 0.58
 }
 
-/// The Voronoi cell round a point.
-pub struct Cell {
-    /// Distances to the nearest site and the next, in cells.
-    pub nearest: f32,
-    pub second: f32,
-    pub random: Vec3,
-}
-
-/// Voronoi cells that tile over the unit square.
-pub fn voronoi(uv: Vec2, cells: i32, seed: u32) -> Cell {
-    let point = uv * cells as f32;
-    let mut found = Cell { nearest: 9.0, second: 9.0, random: Vec3::ZERO };
-    let home = point.floor().as_ivec2();
-    for step in 0..9 {
-        let cell = home + IVec2::new(step % 3 - 1, step / 3 - 1);
-        let random = cell_random(cell.rem_euclid(IVec2::splat(cells)), seed);
-        let distance = point.distance(cell.as_vec2() + random.truncate());
-        if distance < found.nearest {
-            found = Cell { nearest: distance, second: found.nearest, random };
-        } else {
-            found.second = found.second.min(distance);
-        }
-    }
-    found
+/// Random points that tile over the unit square. [`cell_random`] gives more numbers for each.
+pub fn scattering(cells: i32, seed: u32) -> Scattering {
+    Scattering::new(cells, |cell| cell_random(cell, seed).truncate())
 }
 
 /// Round lumps, 1 at their centres, that tile over the unit cube.

@@ -3,14 +3,15 @@
 use std::f32::consts::{PI, TAU};
 use std::path::Path;
 
-use glam::{Quat, UVec2, Vec3};
+use glam::{Quat, UVec2, Vec3, Vec4};
+use image::{DynamicImage, ImageBuffer, Pixel, Rgb};
 
 use crate::atmosphere::{Lighting, direction, luminance};
-use crate::color::linear_from_srgb;
 use crate::graph::FileError;
+use crate::texture::decoded_bytes;
 
 const MAX_FILE_MIB: u64 = 1024;
-const MAX_PIXELS: u64 = 16_384 * 8_192;
+const MAX_SIZE: UVec2 = UVec2::new(16_384, 8_192);
 /// Larger images are averaged down to this width.
 const KEPT_WIDTH: u32 = 4096;
 /// Brighter than this, a texel is part of the sun. `shaders/sky_bake.wgsl` has the same number.
@@ -44,28 +45,29 @@ impl Panorama {
 }
 
 fn decode(path: &Path) -> image::ImageResult<(UVec2, Vec<Vec3>)> {
-    let bytes = crate::files::read(path, MAX_FILE_MIB)?;
-    let reader = || image::ImageReader::new(std::io::Cursor::new(&bytes)).with_guessed_format();
-    let (width, height) = reader()?.into_dimensions()?;
-    if u64::from(width) * u64::from(height) > MAX_PIXELS || width <= height || height == 0 {
-        let cause = format!(
-            "the panorama is {width}x{height}; it must be equirectangular (about twice as wide as high) and at most 16384x8192"
-        );
-        return Err(std::io::Error::other(cause).into());
+    let image = crate::texture::file::read(path, MAX_FILE_MIB, |width, height| {
+        let fits = height > 0 && width > height && UVec2::new(width, height).cmple(MAX_SIZE).all();
+        let UVec2 { x, y } = MAX_SIZE;
+        (!fits).then(|| format!("a panorama must be about twice as wide as high, and at most {x}x{y}"))
+    })?;
+    Ok(match image {
+        DynamicImage::ImageRgb32F(light) => shrunk(&light, |value| value.min(1e12)),
+        _ => shrunk(&image.into_rgb8(), |byte| decoded_bytes(true)[usize::from(byte)]),
+    })
+}
+
+/// An image as linear light, no wider than [`KEPT_WIDTH`].
+fn shrunk<T: Copy>(image: &ImageBuffer<Rgb<T>, Vec<T>>, linear: impl Fn(T) -> f32) -> (UVec2, Vec<Vec3>)
+where
+    Rgb<T>: Pixel<Subpixel = T>,
+{
+    let shrink = image.width().div_ceil(KEPT_WIDTH);
+    let size = UVec2::new(image.width().div_ceil(shrink), image.height().div_ceil(shrink));
+    let mut sums = vec![Vec4::ZERO; (size.x * size.y) as usize];
+    for (x, y, pixel) in image.enumerate_pixels() {
+        sums[(y / shrink * size.x + x / shrink) as usize] += Vec3::from(pixel.0.map(&linear)).extend(1.0);
     }
-    let mut reader = reader()?;
-    reader.no_limits();
-    let image = reader.decode()?;
-    let is_linear = matches!(image.color(), image::ColorType::Rgb32F | image::ColorType::Rgba32F);
-    let linear = |value: f32| if is_linear { value } else { linear_from_srgb(value.into()) as f32 };
-    let shrink = width.div_ceil(KEPT_WIDTH);
-    let size = UVec2::new(width.div_ceil(shrink), height.div_ceil(shrink));
-    let mut sums = vec![glam::Vec4::ZERO; (size.x * size.y) as usize];
-    for (x, y, pixel) in image.into_rgb32f().enumerate_pixels() {
-        sums[(y / shrink * size.x + x / shrink) as usize] +=
-            Vec3::from(pixel.0.map(linear)).min(Vec3::splat(1e12)).extend(1.0);
-    }
-    Ok((size, sums.into_iter().map(|sum| sum.truncate() / sum.w).collect()))
+    (size, sums.into_iter().map(|sum| sum.truncate() / sum.w).collect())
 }
 
 /// Splits the upper half into ambient light and, from what is brighter than `limit`, one sun.

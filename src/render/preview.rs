@@ -10,13 +10,14 @@ use super::builder::{Builder, Request};
 use super::kept::Kept;
 use super::passes::Passes;
 use super::post::Post;
-use super::timing::{Timer, median};
+use super::timing::Timer;
 use super::water::Water;
 use super::{Frame, Gpu, RenderError, View};
 use crate::compile::{Compiled, Parameters};
 use crate::graph::Camera;
 use crate::surface::Pose;
 use crate::texture::Image;
+use crate::timing::median;
 
 const WARM_UP_MS: f64 = 400.0;
 
@@ -40,7 +41,6 @@ impl Preview {
             shown: None,
             building: None,
             refused: false,
-
             kept: Kept::default(),
             timer: Timer::new(gpu),
             view: None,
@@ -187,14 +187,8 @@ impl Preview {
             for _ in 0..if gpu.is_software() { 1 } else { 200 } {
                 warmed_ms += if warmed_ms < WARM_UP_MS { time_one() } else { break };
             }
-            Ok(median(&mut (0..frames.max(1)).map(|_| time_one()).collect::<Vec<_>>()))
+            Ok(median((0..frames.max(1)).map(|_| time_one())))
         })?
-    }
-
-    /// The floater that the last frame shows at `uv` (0..1 from the top left), by its place in the scene's list.
-    pub fn pick_floater(&self, uv: Vec2) -> Option<usize> {
-        let ray = self.view?.ray(uv);
-        self.kept.floating.as_ref()?.1.floaters.pick(ray.origin, ray.direction)
     }
 
     /// Where the last frame shows each floater.

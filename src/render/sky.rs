@@ -6,17 +6,16 @@ use std::sync::LazyLock;
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, UVec3, Vec2, Vec3};
 use half::f16;
-use rayon::prelude::*;
 use wgpu::{BindingResource, TextureFormat, TextureViewDimension};
 
-use super::materials::{paint_square, unorm};
-use super::noise::{billows, tiling, voronoi};
+use super::noise::{billows, scattering, tiling};
 use super::panorama::Panorama;
 use super::pipelines::{Kernel, Sampler};
 use super::resources::{COMPUTED, HDR_FORMAT, Shape, Texture, UPLOADED};
 use super::{Gpu, View};
 use crate::atmosphere::{CLEAR_SKY_SIZE, Lighting, clear_sky, fog_per_m};
 use crate::graph::Sky;
+use crate::texture::paint::{at_texels, rows, unorm};
 
 const WEATHER_SIDE: u32 = 256;
 const BILLOW_SIDE: u32 = 48;
@@ -24,9 +23,10 @@ const BILLOW_SIDE: u32 = 48;
 const SECTORS: u32 = u32::BITS;
 
 static WEATHER: LazyLock<Vec<[f16; 2]>> = LazyLock::new(|| {
-    paint_square(WEATHER_SIDE as usize, |uv| {
+    let centres = scattering(11, 75);
+    at_texels([WEATHER_SIDE; 2], |uv| {
         let warped = uv + 0.02 * Vec2::new(tiling(uv, [7, 7], 2, 71), tiling(uv, [7, 7], 2, 73));
-        let heaps = 0.5 - voronoi(warped, 11, 75).nearest;
+        let heaps = 0.5 - centres.nearest(warped).first;
         let gathering =
             0.44 + 0.3 * heaps + 0.2 * tiling(uv, [4, 4], 2, 76) + 0.17 * tiling(uv, [17, 17], 3, 78);
         [gathering, 0.5 + 0.5 * tiling(warped, [5, 8], 5, 81)].map(f16::from_f32)
@@ -34,12 +34,11 @@ static WEATHER: LazyLock<Vec<[f16; 2]>> = LazyLock::new(|| {
 });
 
 static BILLOWS: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    let lumps = |index: u32| {
-        let texel = UVec3::new(index, index / BILLOW_SIDE, index / BILLOW_SIDE.pow(2)) % BILLOW_SIDE;
-        let point = texel.as_vec3() / BILLOW_SIDE as f32;
+    let lumps = |x: u32, row: u32| {
+        let point = UVec3::new(x, row % BILLOW_SIDE, row / BILLOW_SIDE).as_vec3() / BILLOW_SIDE as f32;
         unorm(0.72 * billows(point, 6, 1) + 0.42 * billows(point, 15, 2))
     };
-    (0..BILLOW_SIDE.pow(3)).into_par_iter().map(lumps).collect()
+    rows([BILLOW_SIDE, BILLOW_SIDE.pow(2)], |row| (0..BILLOW_SIDE).map(move |x| lumps(x, row)))
 });
 
 #[repr(C)]

@@ -5,6 +5,7 @@ use std::sync::mpsc;
 use wgpu::BufferUsages;
 
 use super::Gpu;
+use crate::timing::median;
 
 /// A pair of timestamp queries. A frame drawn while the last reading is still on its way goes untimed.
 pub struct Timer {
@@ -94,8 +95,7 @@ impl AutoScale {
     pub fn update(&mut self, frame_ms: Option<f64>) -> f32 {
         self.recent_ms.extend(frame_ms);
         if self.recent_ms.len() == Self::FRAMES {
-            let typical_ms = median(&mut self.recent_ms);
-            self.recent_ms.clear();
+            let typical_ms = median(self.recent_ms.drain(..));
             if typical_ms > self.budget_ms {
                 self.step = (self.step + 1).min(Self::SCALES.len() - 1);
             } else if typical_ms < 0.5 * self.budget_ms {
@@ -105,8 +105,4 @@ impl AutoScale {
         }
         Self::SCALES[self.step]
     }
-}
-
-pub fn median(values: &mut [f64]) -> f64 {
-    *values.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1
 }

@@ -12,12 +12,14 @@ mod query;
 pub(crate) mod search;
 mod vector;
 mod wgsl;
-pub(crate) mod world;
+mod world;
 
 #[doc(hidden)]
 pub use backdrop::Backdrop;
 #[doc(hidden)]
 pub use evaluator::Evaluator;
+#[cfg(feature = "editor")]
+pub(crate) use floaters::pick;
 #[cfg(feature = "floaters")]
 pub use floaters::{Floaters, Ground, Obstacle, Pose};
 pub use query::{OpenError, Surface, SurfacePoint};

@@ -104,6 +104,18 @@ impl Surface {
 
     /// For a graph compiled for a plane. Of its images, only those that feed `offset` are read.
     pub fn new(compiled: &Compiled) -> Result<Self, Diagnostics> {
+        Ok(Self::reading(compiled, |id| compiled.load_texture(id))?)
+    }
+
+    /// [`Self::new`] with images that are already loaded, as [`Compiled::load_textures`] gives them.
+    #[cfg(feature = "render")]
+    pub(crate) fn with_images(compiled: &Compiled, images: &[Arc<Image>]) -> Self {
+        let Ok(surface) =
+            Self::reading(compiled, |id| Ok::<_, std::convert::Infallible>(images[id.0 as usize].clone()));
+        surface
+    }
+
+    fn reading<E>(compiled: &Compiled, load: impl Fn(TextureId) -> Result<Arc<Image>, E>) -> Result<Self, E> {
         let (tape, sways) = query_tape(compiled);
         let mut images = vec![None; compiled.textures.len()];
         for step in &tape.steps {
@@ -111,30 +123,21 @@ impl Surface {
                 && let Some(id @ TextureId(index)) = fetch.texture()
                 && images[index as usize].is_none()
             {
-                images[index as usize] = Some(compiled.load_texture(id)?);
+                // A built-in image is generated now, so that no query waits for it.
+                images[index as usize].insert(load(id)?).pixels();
             }
         }
-        Ok(Self::assemble(compiled, &tape, sways, Images::new(compiled, images.into_iter())))
-    }
-
-    /// [`Self::new`] with images that are already loaded, as [`Compiled::load_textures`] gives them.
-    pub fn with_images(compiled: &Compiled, images: &[Arc<Image>]) -> Self {
-        let (tape, sways) = query_tape(compiled);
-        Self::assemble(compiled, &tape, sways, Images::new(compiled, images.iter().cloned().map(Some)))
-    }
-
-    fn assemble(compiled: &Compiled, tape: &Tape, sways: bool, images: Images) -> Self {
         let mut surface = Self {
-            machine: Arc::new(Machine::new(tape, &PER_POINT, &OUTPUT_COUNTS)),
+            machine: Arc::new(Machine::new(&tape, &PER_POINT, &OUTPUT_COUNTS)),
             sways,
-            images,
+            images: Images::new(compiled, images.into_iter()),
             parameters: compiled.parameters.clone(),
             level: Level(0.0),
             frame: Frame::default(),
             stamp: 0,
         };
         surface.refresh();
-        surface
+        Ok(surface)
     }
 
     /// The graph's parameters, with their present values.

@@ -1,6 +1,6 @@
 //! What a graph reads on the CPU: parameters, time, images, and whatever stands in for the host.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use glam::{DVec2, DVec4, Vec2, Vec4};
 
@@ -14,15 +14,6 @@ pub trait Surroundings {
     fn input(&self, input: Input, uv: Vec2) -> Vec4;
     /// `operands` are those that [`SceneRead`] lists, end to end.
     fn read(&self, read: SceneRead, operands: Vec4) -> Vec4;
-}
-
-/// What a shader reads for each byte of an image.
-pub fn decoded_bytes(is_srgb: bool) -> &'static [f32; 256] {
-    static TABLES: LazyLock<[[f32; 256]; 2]> = LazyLock::new(|| {
-        let curves: [fn(f64) -> f64; 2] = [|linear| linear, crate::color::linear_from_srgb];
-        curves.map(|curve| std::array::from_fn(|byte| curve(byte as f64 / 255.0) as f32))
-    });
-    &TABLES[usize::from(is_srgb)]
 }
 
 /// An image, and how a graph reads it.
@@ -57,7 +48,7 @@ impl Images {
 
 impl Sampled {
     fn size(&self) -> DVec2 {
-        glam::UVec2::from(self.image.pixels().dimensions()).as_dvec2()
+        glam::UVec2::from(self.image.size()).as_dvec2()
     }
 
     /// The texel at whole coordinates, which may lie outside the image.

@@ -1,84 +1,62 @@
-//! An image in memory, and its chain of smaller copies.
+//! Halving an image for the next level of its mipmap.
 
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
-use crate::color::{linear_from_srgb, srgb_from_linear};
+use glam::Vec4;
 
-/// RGBA, 8 bits a channel, straight alpha, rows from the top.
-pub type Level = image::RgbaImage;
+use super::paint::level_of_rows;
+use super::{Level, decoded_bytes};
+use crate::color::linear_from_srgb;
 
-#[derive(Debug)]
-pub struct Image {
-    pixels: Level,
-    srgb: bool,
-    /// Made when first asked for: queries never need them.
-    smaller: OnceLock<Vec<Level>>,
+/// The nearest sRGB byte to each of 65,536 even steps of light.
+static ENCODED: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let mut bytes = Vec::new();
+    for byte in 0..=u8::MAX {
+        let brightest = linear_from_srgb((f64::from(byte) + 0.5) / 255.0);
+        bytes.resize((brightest * 65535.0) as usize + 1, byte);
+    }
+    bytes
+});
+
+/// Adding this rounds a byte's worth into the lowest bits. Halves go to even, so slopes gain no lean.
+const ROUNDER: f32 = 8_388_608.0;
+
+/// The shares of texels `2 * index` onwards in texel `index` of the halved side. Along an odd side,
+/// neighbours share the texel between them.
+fn shares(index: u32, side: u32) -> [f32; 3] {
+    match side {
+        1 => [1.0, 0.0, 0.0],
+        _ if side.is_multiple_of(2) => [0.5, 0.5, 0.0],
+        _ => [side / 2 - index, side / 2, index + 1].map(|part| part as f32 / side as f32),
+    }
 }
 
-static LINEAR: LazyLock<[f64; 256]> =
-    LazyLock::new(|| std::array::from_fn(|byte| linear_from_srgb(byte as f64 / 255.0)));
-
-impl Image {
-    pub fn new(pixels: Level, srgb: bool) -> Self {
-        Self { pixels, srgb, smaller: OnceLock::new() }
-    }
-
-    /// What stands in for an image that could not be loaded.
-    pub fn placeholder() -> Self {
-        let checker = |x: u32, y: u32| {
-            if (x / 8 + y / 8).is_multiple_of(2) { [255, 0, 255, 255] } else { [32, 32, 32, 255] }
+/// Averages light, not its encoding. `None` for a single texel.
+pub fn halve(level: &Level, is_srgb: bool) -> Option<Level> {
+    let (width, height) = level.dimensions();
+    let light = decoded_bytes(true);
+    let encoded = is_srgb.then(|| ENCODED.as_slice());
+    let decode = |&[r, g, b, a]: &[u8; 4]| match is_srgb {
+        true => Vec4::new(light[usize::from(r)], light[usize::from(g)], light[usize::from(b)], a.into()),
+        false => Vec4::new(r.into(), g.into(), b.into(), a.into()),
+    };
+    let encode = |mean: Vec4| {
+        let byte = |value: f32| (value + ROUNDER).to_bits() as u8;
+        let color = |value: f32| encoded.map_or(byte(value), |bytes| bytes[(value * 65535.0 + 0.5) as usize]);
+        [color(mean.x), color(mean.y), color(mean.z), byte(mean.w)]
+    };
+    let size = [width, height].map(|side| (side / 2).max(1));
+    let across: Vec<[f32; 3]> = (0..size[0]).map(|x| shares(x, width)).collect();
+    let row = |y: u32| {
+        let mut sums = vec![Vec4::ZERO; 2 * size[0] as usize + 1];
+        let rows = level.as_raw().as_chunks::<4>().0.chunks(width as usize).skip(2 * y as usize);
+        for (texels, share) in rows.zip(shares(y, height)).filter(|&(_, share)| share > 0.0) {
+            sums.iter_mut().zip(texels).for_each(|(sum, texel)| *sum += decode(texel) * share);
+        }
+        let mean = move |(x, [a, b, c]): (usize, &[f32; 3])| {
+            encode(sums[2 * x] * a + sums[2 * x + 1] * b + sums[2 * x + 2] * c)
         };
-        Self::new(Level::from_fn(64, 64, |x, y| checker(x, y).into()), true)
-    }
-
-    pub fn pixels(&self) -> &Level {
-        &self.pixels
-    }
-
-    pub fn is_srgb(&self) -> bool {
-        self.srgb
-    }
-
-    /// Every level, from the full size down to 1x1.
-    pub fn levels(&self) -> impl Iterator<Item = &Level> {
-        let smaller = self.smaller.get_or_init(|| {
-            std::iter::successors(self.halve(&self.pixels), |level| self.halve(level)).collect()
-        });
-        std::iter::once(&self.pixels).chain(smaller)
-    }
-
-    /// A texel of the full-size level as a shader reads it. Coordinates are clamped to the image.
-    pub fn texel(&self, x: u32, y: u32) -> [f64; 4] {
-        self.decode(self.pixels[(x.min(self.pixels.width() - 1), y.min(self.pixels.height() - 1))].0)
-    }
-
-    fn decode(&self, bytes: [u8; 4]) -> [f64; 4] {
-        let channel = |i: usize| match self.srgb && i < 3 {
-            true => LINEAR[usize::from(bytes[i])],
-            false => f64::from(bytes[i]) / 255.0,
-        };
-        std::array::from_fn(channel)
-    }
-
-    /// Averages light, not its encoding. Along an odd side, neighbours share the texels between them.
-    fn halve(&self, level: &Level) -> Option<Level> {
-        let (width, height) = level.dimensions();
-        let covered = |i: u32, side: u32| {
-            let step = f64::from(side) / f64::from((side / 2).max(1));
-            let (from, to) = (f64::from(i) * step, f64::from(i + 1) * step);
-            let share = move |j: u32| (f64::from(j + 1).min(to) - f64::from(j).max(from)) / step;
-            (from as u32..(to.ceil() as u32).min(side)).map(move |j| (j, share(j)))
-        };
-        let average = |x: u32, y: u32| {
-            let mut sum = glam::DVec4::ZERO;
-            for (row, row_share) in covered(y, height) {
-                for (column, share) in covered(x, width) {
-                    sum += glam::DVec4::from(self.decode(level[(column, row)].0)) * (row_share * share);
-                }
-            }
-            let encoded = |i: usize| if self.srgb && i < 3 { srgb_from_linear(sum[i]) } else { sum[i] };
-            image::Rgba(std::array::from_fn(|i| (encoded(i) * 255.0).round() as u8))
-        };
-        (width.max(height) > 1).then(|| Level::from_fn((width / 2).max(1), (height / 2).max(1), average))
-    }
+        across.iter().enumerate().map(mean)
+    };
+    (width.max(height) > 1).then(|| level_of_rows(size, row))
 }

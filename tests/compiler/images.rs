@@ -50,6 +50,23 @@ fn every_kind_of_image_loads_to_the_same_values() {
 }
 
 #[test]
+fn a_radiance_file_keeps_its_light() {
+    let folder = tempfile::tempdir().unwrap();
+    image::Rgb32FImage::from_pixel(2, 2, Rgb([0.25; 3])).save(folder.path().join("light.hdr")).unwrap();
+    for content in ["color", "data"] {
+        assert_close(&first_texel(folder.path(), "light.hdr", content), &[0.25, 0.25, 0.25, 1.0], 0.003);
+    }
+}
+
+#[test]
+fn built_in_images_have_the_size_that_they_announce() {
+    for builtin in &tideforge::texture::builtin::ALL {
+        let image = builtin.image();
+        assert_eq!(image.size(), <[u32; 2]>::from(image.pixels().dimensions()), "{}", builtin.name);
+    }
+}
+
+#[test]
 fn a_palette_and_its_transparency_are_applied() {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/compiler");
     assert_close(&first_texel(&fixtures, "palette.png", "data"), &[1.0, 0.2, 0.0, 0.4], 1e-9);
@@ -64,6 +81,18 @@ fn mips_average_light_and_lose_no_edge_of_an_odd_image() {
     };
     // A fifth of full light is 51 as data, and 124 in sRGB.
     assert_eq!((smallest(false), smallest(true)), ([51; 4], [124, 124, 124, 51]));
+}
+
+#[test]
+fn mips_keep_every_plain_colour_and_the_mean_of_noise() {
+    for (byte, srgb) in (0..=255).flat_map(|byte| [(byte, false), (byte, true)]) {
+        let image = Image::new(Level::from_pixel(7, 2, Rgba([byte; 4])), srgb);
+        assert!(image.levels().all(|level| level.iter().all(|&value| value == byte)), "{byte} {srgb}");
+    }
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise = Image::new(Level::from_fn(512, 384, |_, _| Rgba([(); 4].map(|_| random.u8(..)))), false);
+    let mean = |level: &Level| level.iter().map(|&value| f64::from(value)).sum::<f64>() / level.len() as f64;
+    assert_close(&[mean(noise.levels().nth(3).unwrap())], &[mean(noise.pixels())], 0.03);
 }
 
 #[test]

@@ -94,10 +94,9 @@ fn the_water_stays_out_of_the_boat() {
 }
 
 #[test]
-fn a_floater_can_be_picked_carried_and_dropped() {
+fn a_floater_can_be_carried_and_dropped() {
     let mut document = document(one("crate", 30.0), plain([0.0; 3], 1.0));
     let mut preview = drawn(&document, SIZE);
-    assert_eq!([0.5, 0.05].map(|u| preview.pick_floater(Vec2::new(u, 0.5))), [Some(0), None]);
     preview.hold_floater(0, Vec3::new(1.5, 1.0, 0.0));
     let at = preview.release_floater(0).unwrap();
     assert_eq!(at, Vec2::new(1.5, 0.0));

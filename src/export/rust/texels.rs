@@ -7,8 +7,8 @@ use std::sync::Arc;
 use super::code::Names;
 use crate::compile::{Compiled, Diagnostic};
 use crate::ir::{Fetch, StepOp, Tape, TextureId};
-use crate::surface::world::decoded_bytes;
 use crate::texture::Image;
+use crate::texture::decoded_bytes;
 
 /// Each takes about three bytes of source.
 const MOST_TEXELS: usize = 1 << 26;

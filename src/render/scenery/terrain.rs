@@ -1,9 +1,9 @@
 //! Ground from a height function, and what is scattered over it.
 
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
 use super::Scenery;
+use crate::parallel;
 use crate::render::grid::{Focus, Grid, Tile, tile_indices};
 use crate::render::model::{Model, Paint};
 use crate::render::noise::Random;
@@ -43,8 +43,8 @@ impl Scenery {
             model.indices.extend(tile_indices(0));
             Some(model)
         };
-        let models: Vec<Model> = grid.tiles(|_| true).into_par_iter().filter_map(mesh).collect();
-        for model in &models {
+        let tiles = grid.tiles(|_| true);
+        for model in &parallel::flat_map(tiles.len() as u32, 16, |index| mesh(tiles[index as usize])) {
             self.add(model);
         }
     }
@@ -62,8 +62,7 @@ impl Scenery {
                 Random(index.wrapping_mul(0x2545_f491) ^ tries.wrapping_mul(7919) ^ radius_m.to_bits());
             make(self.on_ground(Vec2::from(centre) + random.in_disc() * radius_m), &mut random)
         };
-        let models: Vec<Model> = (0..tries).into_par_iter().filter_map(place).collect();
-        for model in &models {
+        for model in &parallel::flat_map(tries, 16, place) {
             self.add(model);
         }
     }

@@ -12,7 +12,7 @@ pub use ground::{Ground, Obstacle};
 use hull::Hull;
 
 use super::{Surface, SurfacePoint};
-use crate::graph::{Floater, FloaterMode};
+use crate::graph::{Floater, FloaterMode, FloaterShape};
 
 const STEP_S: f64 = 1.0 / 60.0;
 /// After a jump in time, floaters get this many steps to take up the motion of the waves.
@@ -161,18 +161,9 @@ impl Floaters {
         self.members.iter().map(|member| member.shown)
     }
 
-    /// The nearest floater along a ray.
+    /// The nearest floater along a ray. Each counts as a generous ellipsoid, to be easy to catch as it bobs.
     pub fn pick(&self, origin: Vec3, direction: Vec3) -> Option<usize> {
-        let ray = rapier::Ray::new(origin, direction);
-        let hit = |(index, member): (usize, &Member)| {
-            Some((index, member.hull.shape.cast_ray(&member.shown.to_rapier(), &ray, f32::MAX, true)?))
-        };
-        self.members
-            .iter()
-            .enumerate()
-            .filter_map(hit)
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .map(|(index, _)| index)
+        pick(self.members.iter().map(|member| (member.floater.shape, member.shown)), origin, direction)
     }
 
     /// Holds a floater upright at a point, as a hand would, until it is released.
@@ -248,6 +239,21 @@ impl Floaters {
             }
         }
     }
+}
+
+/// [`Floaters::pick`], among floaters that are known only by their poses.
+pub fn pick(
+    floaters: impl Iterator<Item = (FloaterShape, Pose)>,
+    origin: Vec3,
+    direction: Vec3,
+) -> Option<usize> {
+    let hit = |(index, (shape, pose)): (usize, (FloaterShape, Pose))| {
+        let into_hull = |vector: Vec3| pose.rotation.inverse() * vector / (0.6 * shape.size_m() + 0.15);
+        let (origin, direction) = (into_hull(origin - pose.position), into_hull(direction));
+        let nearest = -origin.dot(direction) / direction.length_squared();
+        (nearest > 0.0 && (origin + nearest * direction).length() <= 1.0).then_some((index, nearest))
+    };
+    floaters.enumerate().filter_map(hit).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }
 
 /// A point that a floater can survive. Where a graph gives NaN or runs away, the water is taken as still.

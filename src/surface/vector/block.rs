@@ -7,8 +7,8 @@ use super::lanes::Lanes;
 use super::{Instruction, MOST_LANES, Machine, Register, Sum};
 use crate::ir::{Environment, Fetch, Math, Scalar};
 use crate::surface::search::Real;
-use crate::surface::world::{World, decoded_bytes};
-use crate::texture::Image;
+use crate::surface::world::World;
+use crate::texture::{Image, decoded_bytes};
 
 /// The registers for up to `N` vectors of points.
 pub struct Block<'a, S: Simd, const N: usize> {
@@ -224,7 +224,7 @@ impl Points<'_> {
 
     /// Filtering upstream of `offset` reads nine texels a point, so this decodes only what is kept.
     fn texels(&mut self, image: &Image, to: [Option<Register>; 4], [x, y, ..]: [Register; 4]) {
-        let (pixels, width) = (image.pixels().as_raw().as_chunks::<4>().0, image.pixels().width() as f32);
+        let (pixels, width) = (image.pixels().as_raw().as_chunks::<4>().0, image.size()[0] as f32);
         let mut texels = [[0; 4]; MOST_LANES];
         let [xs, ys] = [x, y].map(|register| &self.lanes[register as usize * self.stride..][..self.count]);
         for ((texel, &x), &y) in texels.iter_mut().zip(xs).zip(ys) {

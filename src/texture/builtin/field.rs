@@ -4,6 +4,8 @@ use std::f32::consts::TAU;
 
 use glam::{IVec2, Vec2};
 
+use crate::texture::paint::{Scattering, at_texels, floor, rows};
+
 /// A number from 0 to 1.
 pub fn random(cell: IVec2, seed: u32) -> f32 {
     let mut bits =
@@ -14,23 +16,9 @@ pub fn random(cell: IVec2, seed: u32) -> f32 {
     (bits >> 8) as f32 / (1 << 24) as f32
 }
 
-pub fn smoothstep(from: f32, to: f32, x: f32) -> f32 {
-    let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
-}
-
-/// The distances, in cells, to the nearest two of a scattering of points, one to each cell.
-pub fn nearest_points(uv: Vec2, cells: i32, seed: u32) -> [f32; 2] {
-    let point = uv * cells as f32;
-    let mut nearest = [f32::MAX; 2];
-    for step in 0..9 {
-        let cell = point.floor().as_ivec2() + IVec2::new(step % 3 - 1, step / 3 - 1);
-        let wrapped = cell.rem_euclid(IVec2::splat(cells));
-        let inside = Vec2::new(random(wrapped, seed), random(wrapped, seed + 1));
-        let square = point.distance_squared(cell.as_vec2() + inside);
-        nearest = [nearest[0].min(square), nearest[1].min(nearest[0].max(square))];
-    }
-    nearest.map(f32::sqrt)
+/// Random points, one to each of this many cells a side.
+pub fn scattering(cells: i32, seed: u32) -> Scattering {
+    Scattering::new(cells, |cell| Vec2::new(random(cell, seed), random(cell, seed + 1)))
 }
 
 /// Plane waves with random phases and whole numbers of cycles across the tile.
@@ -77,9 +65,10 @@ impl Waves {
 
     /// The height, scaled to a deviation of 1.
     pub fn heights(&self, side: u32) -> Field {
-        let Field { values, .. } = self.sum(side);
+        let Field { mut values, .. } = self.sum(side);
         let deviation = (values.iter().map(|value| value * value).sum::<f32>() / values.len() as f32).sqrt();
-        Field { side, values: values.iter().map(|value| value / deviation).collect() }
+        values.iter_mut().for_each(|value| *value /= deviation);
+        Field { side, values }
     }
 
     /// A Fourier sum, along rows and then along columns.
@@ -87,64 +76,94 @@ impl Waves {
         let turns: Vec<Vec2> = (0..side).map(|i| Vec2::from_angle(TAU * i as f32 / side as f32)).collect();
         let turn =
             |cycles: i32, texel: usize| turns[(cycles * texel as i32).rem_euclid(side as i32) as usize];
-        let mut rows = vec![vec![Vec2::ZERO; side as usize]; self.most_cycles as usize + 1];
+        let along_row = |cycles: i32| (0..side as usize).map(|x| turn(cycles, x)).collect();
+        let phases: Vec<Phasors> = (-self.most_cycles..=self.most_cycles).map(along_row).collect();
+        let mut lines =
+            vec![Phasors::from_iter(vec![Vec2::ZERO; side as usize]); self.most_cycles as usize + 1];
         for &(k, wave) in &self.waves {
             // Only the real part is kept, so a wave may stand in for its mirror image.
             let (k, wave) = if k.y < 0 { (-k, wave * Vec2::new(1.0, -1.0)) } else { (k, wave) };
-            for (x, sum) in rows[k.y as usize].iter_mut().enumerate() {
-                *sum += wave.rotate(turn(k.x, x));
-            }
+            let (line, phases) = (&mut lines[k.y as usize], &phases[(k.x + self.most_cycles) as usize]);
+            phases.add_real_parts(wave, &mut line.real);
+            phases.add_real_parts(-wave.perp(), &mut line.imaginary);
         }
-        let mut values = vec![0.0; (side * side) as usize];
-        for (y, line) in values.chunks_mut(side as usize).enumerate() {
-            for (row, cycles) in rows.iter().zip(0..) {
-                let turn = turn(cycles, y);
-                line.iter_mut()
-                    .zip(row)
-                    .for_each(|(value, wave)| *value += wave.x * turn.x - wave.y * turn.y);
+        let row = |y: u32| {
+            let mut values = vec![0.0; side as usize];
+            for (line, cycles) in lines.iter().zip(0..) {
+                line.add_real_parts(turn(cycles, y as usize), &mut values);
             }
-        }
-        Field { side, values }
+            values
+        };
+        Field { side, values: rows([side; 2], row) }
     }
 }
 
-/// A square of numbers that repeats.
+/// A row of complex numbers, with their parts apart so that sums over it run as vectors.
+#[derive(Clone)]
+struct Phasors {
+    real: Vec<f32>,
+    imaginary: Vec<f32>,
+}
+
+impl FromIterator<Vec2> for Phasors {
+    fn from_iter<I: IntoIterator<Item = Vec2>>(numbers: I) -> Self {
+        let (real, imaginary) = numbers.into_iter().map(|number| (number.x, number.y)).unzip();
+        Self { real, imaginary }
+    }
+}
+
+impl Phasors {
+    /// Adds the real part of each one's product with `factor` to its sum.
+    fn add_real_parts(&self, factor: Vec2, sums: &mut [f32]) {
+        for ((sum, real), imaginary) in sums.iter_mut().zip(&self.real).zip(&self.imaginary) {
+            *sum += real * factor.x - imaginary * factor.y;
+        }
+    }
+}
+
+/// A square of numbers that repeats. To be read between its texels, its side must be a power of two.
 pub struct Field {
     pub side: u32,
     pub values: Vec<f32>,
 }
 
 impl Field {
-    pub fn from_fn(side: u32, value: impl Fn(Vec2) -> f32) -> Self {
-        let uv = |i: u32| (Vec2::new((i % side) as f32, (i / side) as f32) + 0.5) / side as f32;
-        Self { side, values: (0..side * side).map(|i| value(uv(i))).collect() }
+    pub fn from_fn(side: u32, value: impl Fn(Vec2) -> f32 + Sync) -> Self {
+        Self { side, values: at_texels([side; 2], value) }
     }
 
     /// The four texels round a UV, each with its share.
+    #[inline]
     pub fn corners(&self, uv: Vec2) -> [(usize, f32); 4] {
-        let point = uv * self.side as f32 - 0.5;
-        let (corner, side) = (point.floor(), self.side as i32);
-        let (t, x, y) =
-            (point - corner, (corner.x as i32).rem_euclid(side), (corner.y as i32).rem_euclid(side));
-        let index = |dx: i32, dy: i32| ((x + dx) % side + (y + dy) % side * side) as usize;
+        debug_assert!(self.side.is_power_of_two());
+        let (point, side) = (uv * self.side as f32 - 0.5, self.side as i32);
+        let corner = IVec2::new(floor(point.x), floor(point.y));
+        let (t, near, far) = (point - corner.as_vec2(), corner & (side - 1), (corner + 1) & (side - 1));
+        let index = |x: i32, y: i32| (x + y * side) as usize;
         [
-            (index(0, 0), (1.0 - t.x) * (1.0 - t.y)),
-            (index(1, 0), t.x * (1.0 - t.y)),
-            (index(0, 1), (1.0 - t.x) * t.y),
-            (index(1, 1), t.x * t.y),
+            (index(near.x, near.y), (1.0 - t.x) * (1.0 - t.y)),
+            (index(far.x, near.y), t.x * (1.0 - t.y)),
+            (index(near.x, far.y), (1.0 - t.x) * t.y),
+            (index(far.x, far.y), t.x * t.y),
         ]
     }
 
+    #[inline]
     pub fn at(&self, uv: Vec2) -> f32 {
         self.corners(uv).iter().map(|&(index, share)| self.values[index] * share).sum()
     }
 
     /// Replaces each value by its rank, from 0 to 1, so that a cut at `t` keeps `1 - t` of the area.
     pub fn ranked(mut self) -> Self {
-        let mut order: Vec<usize> = (0..self.values.len()).collect();
-        order.sort_unstable_by(|&a, &b| self.values[a].total_cmp(&self.values[b]));
-        for (rank, &index) in order.iter().enumerate() {
-            self.values[index] = rank as f32 / order.len() as f32;
+        // Whole numbers sort several times quicker. Each holds a value's place in the order, then its index.
+        let key = |(value, index): (&f32, u64)| {
+            let bits = if value.is_sign_negative() { !value.to_bits() } else { value.to_bits() | 1 << 31 };
+            u64::from(bits) << 32 | index
+        };
+        let mut order: Vec<u64> = self.values.iter().zip(0..).map(key).collect();
+        order.sort_unstable();
+        for (rank, &key) in order.iter().enumerate() {
+            self.values[key as u32 as usize] = rank as f32 / order.len() as f32;
         }
         self
     }

@@ -8,7 +8,9 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::mips::{Image, Level};
+use super::paint::paint;
+use super::{Image, Level};
+use crate::ease::smoothstep;
 
 /// The fewest and the most waves across `ripple_field`.
 pub(crate) const RIPPLE_CYCLES: [f32; 2] = [4.0, 32.0];
@@ -22,42 +24,57 @@ pub struct Builtin {
     pub doc: &'static str,
     /// Whether it is a picture, stored as sRGB, rather than data.
     pub srgb: bool,
-    generate: fn() -> Level,
+    size: [u32; 2],
+    generate: Generate,
     image: OnceLock<Arc<Image>>,
 }
 
-const fn picture(name: &'static str, doc: &'static str, generate: fn() -> Level) -> Builtin {
-    Builtin { name, doc, srgb: true, generate, image: OnceLock::new() }
+/// Paints an image of a width and a height.
+type Generate = fn([u32; 2]) -> Level;
+
+const fn picture(name: &'static str, doc: &'static str, size: [u32; 2], generate: Generate) -> Builtin {
+    Builtin { name, doc, srgb: true, size, generate, image: OnceLock::new() }
 }
 
-const fn data(name: &'static str, doc: &'static str, generate: fn() -> Level) -> Builtin {
-    Builtin { name, doc, srgb: false, generate, image: OnceLock::new() }
+const fn data(name: &'static str, doc: &'static str, size: [u32; 2], generate: Generate) -> Builtin {
+    Builtin { name, doc, srgb: false, size, generate, image: OnceLock::new() }
 }
+
+const PLAIN: [u32; 2] = [1, 1];
+const SMALL: [u32; 2] = [256, 256];
+const LARGE: [u32; 2] = [512, 512];
 
 pub static ALL: [Builtin; 18] = [
-    picture("white", "Plain white.", || paint([1, 1], |_| Vec4::ONE)),
-    data("grey", "Plain 0.5, as data.", || paint([1, 1], |_| Vec4::new(0.5, 0.5, 0.5, 1.0))),
-    picture("black", "Plain black.", || paint([1, 1], |_| Vec4::W)),
-    data("flat_normal", "A normal map with no bumps.", || paint([1, 1], |_| Vec4::new(0.5, 0.5, 1.0, 1.0))),
-    data("ramp", "Black on the left to white on the right.", || {
-        paint([64, 1], |uv| Vec3::splat(uv.x).extend(1.0))
+    picture("white", "Plain white.", PLAIN, |size| paint(size, |_| Vec4::ONE)),
+    data("grey", "Plain 0.5, as data.", PLAIN, |size| paint(size, |_| Vec4::new(0.5, 0.5, 0.5, 1.0))),
+    picture("black", "Plain black.", PLAIN, |size| paint(size, |_| Vec4::W)),
+    data("flat_normal", "A normal map with no bumps.", PLAIN, |size| {
+        paint(size, |_| Vec4::new(0.5, 0.5, 1.0, 1.0))
     }),
-    data("spots", "Soft white spots on true black, as a mask.", || {
+    data("ramp", "Black on the left to white on the right.", [64, 1], |size| {
+        paint(size, |uv| Vec3::splat(uv.x).extend(1.0))
+    }),
+    data("spots", "Soft white spots on true black, as a mask.", [128, 128], |size| {
         let level = |uv: Vec2| (1.0 - 2.5 * ((uv * 2.0).fract() - 0.5).length()).max(0.0);
-        paint([128, 128], |uv| Vec3::splat(crate::ease::smoothstep(0.0, 0.7, level(uv))).extend(1.0))
+        paint(size, |uv| Vec3::splat(smoothstep(0.0, 0.7, level(uv))).extend(1.0))
     }),
-    data("noise", "Smooth, tiling noise, different in each channel.", water::noise),
-    data("toon_noise", "Fine, grey noise. A cut at 0.777 leaves scattered flecks.", water::toon_noise),
-    data("distortion", "Gentle noise round 0.5, for bending UVs.", water::distortion),
-    data("ripple_normal", "A normal map of wind ripples.", water::ripple_normal),
-    data("ripple_field", "The slopes of ripples in RG, and a quarter period on in BA.", water::ripple_field),
-    data("foam", "Lace with every grey equally common, and soft patches in alpha.", water::foam),
-    data("caustics", "Sunlight focused by ripples.", water::caustics),
-    data("flow", "A flow map of eddies in RG, with 0.5 for still water.", water::flow),
-    picture("water", "Pale, dappled water, for tinting.", water::water),
-    picture("moon", "A full moon over hills, 2:1, transparent below the middle.", skies::moon),
-    picture("day_sky", "An equirectangular sky by day.", skies::day_sky),
-    picture("dusk_sky", "An equirectangular sky at dusk.", skies::dusk_sky),
+    data("noise", "Smooth, tiling noise, different in each channel.", SMALL, water::noise),
+    data("toon_noise", "Fine, grey noise. A cut at 0.777 leaves scattered flecks.", LARGE, water::toon_noise),
+    data("distortion", "Gentle noise round 0.5, for bending UVs.", SMALL, water::distortion),
+    data("ripple_normal", "A normal map of wind ripples.", LARGE, water::ripple_normal),
+    data(
+        "ripple_field",
+        "The slopes of ripples in RG, and a quarter period on in BA.",
+        SMALL,
+        water::ripple_field,
+    ),
+    data("foam", "Lace with every grey equally common, and soft patches in alpha.", LARGE, water::foam),
+    data("caustics", "Sunlight focused by ripples.", SMALL, water::caustics),
+    data("flow", "A flow map of eddies in RG, with 0.5 for still water.", SMALL, water::flow),
+    picture("water", "Pale, dappled water, for tinting.", LARGE, water::water),
+    picture("moon", "A full moon over hills, 2:1, transparent below the middle.", [1536, 768], skies::moon),
+    picture("day_sky", "An equirectangular sky by day.", [512, 256], skies::day_sky),
+    picture("dusk_sky", "An equirectangular sky at dusk.", [512, 256], skies::dusk_sky),
 ];
 
 pub fn find(name: &str) -> Option<&'static Builtin> {
@@ -66,14 +83,7 @@ pub fn find(name: &str) -> Option<&'static Builtin> {
 
 impl Builtin {
     pub fn image(&self) -> Arc<Image> {
-        self.image.get_or_init(|| Arc::new(Image::new((self.generate)(), self.srgb))).clone()
+        let Self { size, srgb, generate, .. } = *self;
+        self.image.get_or_init(|| Arc::new(Image::deferred(size, srgb, move || generate(size)))).clone()
     }
-}
-
-/// An image from its stored RGBA, from 0 to 1, at each UV.
-fn paint([width, height]: [u32; 2], color: impl Fn(Vec2) -> Vec4) -> Level {
-    Level::from_fn(width, height, |x, y| {
-        let uv = (Vec2::new(x as f32, y as f32) + 0.5) / Vec2::new(width as f32, height as f32);
-        image::Rgba(color(uv).to_array().map(|channel| (channel * 255.0 + 0.5) as u8))
-    })
 }

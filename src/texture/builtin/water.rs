@@ -2,33 +2,36 @@
 
 use glam::{FloatExt, Vec2, Vec3, Vec4};
 
-use super::field::{Field, Waves, nearest_points, smoothstep};
+use super::field::{Field, Waves, scattering};
 use super::{CAUSTICS_MEAN, Level, RIPPLE_CYCLES, RIPPLE_DEVIATION, paint};
+use crate::ease::smoothstep;
+use crate::parallel;
+use crate::texture::paint::Nearest;
 
-const SIDE: u32 = 256;
+const SMOOTH_SIDE: u32 = 256;
 
 fn smooth_fields<const N: usize>(cycles: [f32; 2], power: f32, seed: u32) -> [Field; N] {
-    std::array::from_fn(|i| Waves::falling(cycles, power, seed + i as u32).heights(SIDE))
+    std::array::from_fn(|i| Waves::falling(cycles, power, seed + i as u32).heights(SMOOTH_SIDE))
 }
 
-fn color_noise(fields: [Field; 3], deviation: f32) -> Level {
-    paint([SIDE; 2], |uv| (0.5 + deviation * Vec3::from(fields.each_ref().map(|f| f.at(uv)))).extend(1.0))
+fn color_noise(size: [u32; 2], fields: [Field; 3], deviation: f32) -> Level {
+    paint(size, |uv| (0.5 + deviation * Vec3::from(fields.each_ref().map(|f| f.at(uv)))).extend(1.0))
 }
 
-pub fn noise() -> Level {
-    color_noise(smooth_fields([2.0, 9.0], 1.0, 10), 0.125)
+pub fn noise(size: [u32; 2]) -> Level {
+    color_noise(size, smooth_fields([2.0, 9.0], 1.0, 10), 0.125)
 }
 
-pub fn distortion() -> Level {
-    color_noise(smooth_fields([1.0, 7.0], 1.3, 20), 0.057)
+pub fn distortion(size: [u32; 2]) -> Level {
+    color_noise(size, smooth_fields([1.0, 7.0], 1.3, 20), 0.057)
 }
 
-pub fn toon_noise() -> Level {
+pub fn toon_noise(size: [u32; 2]) -> Level {
     /// From deviations to values. The high tail is a little long, so that a cut at 0.777 keeps 2.45%.
     const CURVE: [(f32, f32); 6] =
         [(-4.0, 0.05), (-2.0, 0.24), (0.0, 0.494), (1.53, 0.7), (1.89, 0.777), (3.6, 0.96)];
-    let field = Waves::falling([5.0, 22.0], 0.9, 31).heights(2 * SIDE);
-    paint([2 * SIDE; 2], |uv| {
+    let field = Waves::falling([5.0, 22.0], 0.9, 31).heights(size[0]);
+    paint(size, |uv| {
         let z = field.at(uv).clamp(CURVE[0].0, CURVE[5].0);
         let next = CURVE.partition_point(|knot| knot.0 < z).max(1);
         let ((z0, low), (z1, high)) = (CURVE[next - 1], CURVE[next]);
@@ -45,71 +48,70 @@ fn wind_ripples(cycles: [f32; 2], seed: u32) -> Waves {
     })
 }
 
-pub fn ripple_field() -> Level {
+pub fn ripple_field(size: [u32; 2]) -> Level {
     let waves = wind_ripples(RIPPLE_CYCLES, 40);
-    let ([u, v], [next_u, next_v]) = (waves.slopes(SIDE), waves.quadrature().slopes(SIDE));
-    paint([SIDE; 2], |uv| 0.5 + RIPPLE_DEVIATION * Vec4::from([&u, &v, &next_u, &next_v].map(|f| f.at(uv))))
+    let ([u, v], [next_u, next_v]) = (waves.slopes(size[0]), waves.quadrature().slopes(size[0]));
+    paint(size, |uv| 0.5 + RIPPLE_DEVIATION * Vec4::from([&u, &v, &next_u, &next_v].map(|f| f.at(uv))))
 }
 
-pub fn ripple_normal() -> Level {
-    let [u, v] = Waves::falling([3.0, 64.0], 1.9, 50).slopes(2 * SIDE);
+pub fn ripple_normal(size: [u32; 2]) -> Level {
+    let [u, v] = Waves::falling([3.0, 64.0], 1.9, 50).slopes(size[0]);
     // Green points up the picture, against V.
-    paint([2 * SIDE; 2], |uv| (Vec3::new(-u.at(uv), v.at(uv), 5.5).normalize() * 0.5 + 0.5).extend(1.0))
+    paint(size, |uv| (Vec3::new(-u.at(uv), v.at(uv), 5.5).normalize() * 0.5 + 0.5).extend(1.0))
 }
 
-pub fn foam() -> Level {
+pub fn foam(size: [u32; 2]) -> Level {
     let [warp_u, warp_v, patches] = smooth_fields([2.0, 24.0], 1.6, 60);
-    let lace = Field::from_fn(2 * SIDE, |uv| {
+    let holes = [11, 29, 73].map(|cells| scattering(cells, cells as u32));
+    let lace = Field::from_fn(size[0], |uv| {
         let bent = uv + 0.011 * Vec2::new(warp_u.at(uv), warp_v.at(uv));
         // Round holes, with thin walls where they press together.
-        let walls = |cells: i32| {
-            let [first, second] = nearest_points(bent, cells, cells as u32);
+        let walls = |scale: usize| {
+            let Nearest { first, second } = holes[scale].nearest(bent);
             (first / second).powi(2) * 0.6 + first * 0.5
         };
-        walls(11) + 0.55 * walls(29) + 0.3 * walls(73) + 0.08 * patches.at(uv)
+        walls(0) + 0.55 * walls(1) + 0.3 * walls(2) + 0.08 * patches.at(uv)
     })
     .ranked();
     let [clouds] = smooth_fields([1.0, 8.0], 1.4, 70);
-    paint([2 * SIDE; 2], |uv| Vec3::splat(lace.at(uv)).extend(0.5 + 0.17 * clouds.at(uv)))
+    paint(size, |uv| Vec3::splat(lace.at(uv)).extend(0.5 + 0.17 * clouds.at(uv)))
 }
 
 /// Follows rays of light through a rippled surface, and counts where they land.
-fn focused_light() -> [Field; 3] {
-    const RAYS: u32 = 3 * SIDE;
-    let [u, v] = Waves::falling([5.0, 15.0], 3.2, 80).slopes(RAYS);
-    let places = [0, 1].map(|axis| Field::from_fn(RAYS, |uv| uv[axis]));
-    // Blue bends most.
-    [0.0195, 0.0205, 0.0215].map(|bend| {
-        let mut light = Field::from_fn(SIDE, |_| 0.0);
-        for ray in 0..u.values.len() {
-            let landing = Vec2::new(
-                places[0].values[ray] + bend * u.values[ray],
-                places[1].values[ray] + bend * v.values[ray],
-            );
-            for (texel, share) in light.corners(landing) {
-                light.values[texel] += share * (SIDE as f32 / RAYS as f32).powi(2);
+fn focused_light(side: u32, [u, v]: &[Field; 2], bend: f32) -> Field {
+    let mut light = Field { side, values: vec![0.0; (side * side) as usize] };
+    let places: Vec<f32> = (0..u.side).map(|ray| (ray as f32 + 0.5) / u.side as f32).collect();
+    let (rays, brightness) = (places.len(), (side as f32 / u.side as f32).powi(2));
+    for ((us, vs), y) in u.values.chunks(rays).zip(v.values.chunks(rays)).zip(&places) {
+        for ((u, v), x) in us.iter().zip(vs).zip(&places) {
+            for (texel, share) in light.corners(Vec2::new(x + bend * u, y + bend * v)) {
+                light.values[texel] += share * brightness;
             }
         }
-        light
-    })
+    }
+    light
 }
 
-pub fn caustics() -> Level {
-    let light = focused_light();
-    paint([SIDE; 2], |uv| (CAUSTICS_MEAN * Vec3::from(light.each_ref().map(|f| f.at(uv)))).extend(1.0))
+pub fn caustics(size: [u32; 2]) -> Level {
+    /// Blue bends most.
+    const BENDS: [f32; 3] = [0.0195, 0.0205, 0.0215];
+    let slopes = Waves::falling([5.0, 15.0], 3.2, 80).slopes(3 * size[0]);
+    let light = parallel::flat_map(3, 1, |color| [focused_light(size[0], &slopes, BENDS[color as usize])]);
+    paint(size, |uv| (CAUSTICS_MEAN * Vec3::from([0, 1, 2].map(|color| light[color].at(uv)))).extend(1.0))
 }
 
-pub fn water() -> Level {
+pub fn water(size: [u32; 2]) -> Level {
     let [swell, warp_u, warp_v] = smooth_fields([2.0, 20.0], 1.7, 100);
-    paint([2 * SIDE; 2], |uv| {
-        let [first, second] = nearest_points(uv + 0.014 * Vec2::new(warp_u.at(uv), warp_v.at(uv)), 9, 7);
+    let dapples = scattering(9, 7);
+    paint(size, |uv| {
+        let Nearest { first, second } = dapples.nearest(uv + 0.014 * Vec2::new(warp_u.at(uv), warp_v.at(uv)));
         let light = 0.3 + 0.08 * swell.at(uv) + 0.25 * first + 0.3 * (first / second).powi(6);
         Vec3::new(0.4, 0.62, 0.76).lerp(Vec3::new(0.9, 0.98, 1.0), light).extend(1.0)
     })
 }
 
-pub fn flow() -> Level {
+pub fn flow(size: [u32; 2]) -> Level {
     // The slope of a stream function, turned a quarter turn, neither piles water up nor drains it.
-    let [u, v] = Waves::falling([1.0, 6.0], 2.2, 110).slopes(SIDE);
-    paint([SIDE; 2], |uv| Vec4::new(0.5 + 0.2 * v.at(uv), 0.5 - 0.2 * u.at(uv), 0.5, 1.0))
+    let [u, v] = Waves::falling([1.0, 6.0], 2.2, 110).slopes(size[0]);
+    paint(size, |uv| Vec4::new(0.5 + 0.2 * v.at(uv), 0.5 - 0.2 * u.at(uv), 0.5, 1.0))
 }

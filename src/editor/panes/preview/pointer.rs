@@ -9,7 +9,7 @@ use crate::editor::widgets;
 use crate::editor::workspace::Workspace;
 use crate::graph::{Floater, FloaterShape};
 use crate::render::Ray;
-use crate::surface::Pose;
+use crate::surface::pick;
 
 /// How high a dragged floater is held.
 const LIFT_M: f32 = 1.0;
@@ -21,14 +21,6 @@ pub enum Menu {
     Water(Vec2),
 }
 
-/// How far along a ray a floater is. It counts as a generous ellipsoid, to be easy to catch as it bobs.
-fn distance_to(ray: Ray, pose: &Pose, shape: FloaterShape) -> Option<f32> {
-    let into_hull = |vector: Vec3| pose.rotation.inverse() * vector / (0.6 * shape.size_m() + 0.15);
-    let (origin, direction) = (into_hull(ray.origin - pose.position), into_hull(ray.direction));
-    let nearest = -origin.dot(direction) / direction.length_squared();
-    (nearest > 0.0 && (origin + nearest * direction).length() <= 1.0).then_some(nearest)
-}
-
 impl Stage {
     fn ray(&self, at: Pos2) -> Option<Ray> {
         Some(self.painter.picture.view?.ray(<[f32; 2]>::from((at - self.rect.min) / self.rect.size()).into()))
@@ -36,10 +28,8 @@ impl Stage {
 
     fn floater_at(&self, at: Pos2, workspace: &Workspace) -> Option<usize> {
         let (ray, list) = (self.ray(at)?, floaters(&workspace.session.document().scene));
-        let shown = self.painter.picture.floaters.iter().zip(list).enumerate();
-        let hits = shown
-            .filter_map(|(index, (pose, floater))| Some((distance_to(ray, pose, floater.shape)?, index)));
-        hits.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
+        let shapes = list.iter().map(|floater| floater.shape);
+        pick(shapes.zip(self.painter.picture.floaters.iter().copied()), ray.origin, ray.direction)
     }
 
     pub(super) fn answer_pointer(&mut self, response: &Response, workspace: &mut Workspace) {
