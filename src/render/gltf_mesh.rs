@@ -6,11 +6,14 @@ use std::path::Path;
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec3Swizzles};
 use gltf::Semantic;
 use gltf::accessor::{DataType, Dimensions};
+use gltf::buffer::{Data, Source};
 use gltf::mesh::Mode;
 
 use super::view::Bounds;
 use super::water_mesh::MeshVertex;
+use crate::files;
 use crate::graph::FileError;
+use crate::timing::median;
 
 const MAX_FILE_MIB: u64 = 1024;
 /// So that the vertices fit the smallest buffer limit of any adapter, 256 MiB.
@@ -26,11 +29,11 @@ pub fn load(path: &Path) -> Result<Mesh, FileError> {
 }
 
 fn read(path: &Path) -> Outcome<Mesh> {
-    let bytes = crate::files::read(path, MAX_FILE_MIB)?;
+    let bytes = files::read(path, MAX_FILE_MIB)?;
     let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
     let gltf::Gltf { document, blob } = gltf::Gltf::from_slice_without_validation(bytes)?;
     let document = validated(document.into_json())?;
-    let buffers = gltf::import_buffers(&document, path.parent(), blob)
+    let buffers = read_buffers(&document, path.parent().unwrap_or(path), blob)
         .map_err(|error| format!("its buffers: {error}"))?;
     let mut mesh = Mesh::default();
     let scene = document.default_scene().or_else(|| document.scenes().next());
@@ -52,6 +55,31 @@ fn read(path: &Path) -> Outcome<Mesh> {
     }
     complete(&mut mesh);
     Ok(mesh)
+}
+
+/// The crate's own reader takes in a file of any size, and panics on a name that is wrongly escaped.
+fn read_buffers(document: &gltf::Document, folder: &Path, mut blob: Option<Vec<u8>>) -> Outcome<Vec<Data>> {
+    let mut total_bytes = 0;
+    let read = |buffer: gltf::Buffer| -> Outcome<Data> {
+        let data = match buffer.source() {
+            Source::Uri(uri) if !uri.starts_with("data:") => {
+                let name = urlencoding::decode(uri.trim_start_matches("file://")).unwrap_or(uri.into());
+                let path = folder.join(name.replace('\\', "/"));
+                Data(files::read(&path, MAX_FILE_MIB).map_err(|error| FileError::new(&path, error))?)
+            }
+            source => Data::from_source_and_blob(source, None, &mut blob)?,
+        };
+        total_bytes += data.len() as u64;
+        if total_bytes > MAX_FILE_MIB << 20 {
+            return Err(format!("they pass the limit of {MAX_FILE_MIB} MiB in all").into());
+        }
+        if data.len() < buffer.length() {
+            let (index, length) = (buffer.index(), buffer.length());
+            return Err(format!("buffer {index} should have {length} bytes, but has {}", data.len()).into());
+        }
+        Ok(data)
+    };
+    document.buffers().map(read).collect()
 }
 
 fn validated(mut root: gltf::json::Root) -> Outcome<gltf::Document> {
@@ -119,12 +147,7 @@ fn too_large() -> Box<dyn Error> {
     format!("it has more than the limit of {MAX_VERTICES} vertices or {MAX_TRIANGLES} triangles").into()
 }
 
-fn append(
-    mesh: &mut Mesh,
-    primitive: &gltf::Primitive,
-    buffers: &[gltf::buffer::Data],
-    place: Mat4,
-) -> Outcome {
+fn append(mesh: &mut Mesh, primitive: &gltf::Primitive, buffers: &[Data], place: Mat4) -> Outcome {
     let stride = match primitive.mode() {
         Mode::Triangles => 3,
         Mode::TriangleStrip | Mode::TriangleFan => 1,
@@ -203,8 +226,7 @@ fn complete((vertices, indices): &mut Mesh) {
         }
     }
     // One size for all, or vertices split at a seam would move apart.
-    let middle = cells_m.len() / 2;
-    let cell_m = *cells_m.select_nth_unstable_by(middle, f32::total_cmp).1;
+    let cell_m = median(cells_m.into_iter().map(f64::from)) as f32;
     for (vertex, (facing, area)) in vertices.iter_mut().zip(sums) {
         let normal = vertex.normal.normalize_or(facing.normalize_or(Vec3::Y));
         let [mut per_u, mut per_v] = [vertex.position_per_u, vertex.position_per_v]

@@ -58,6 +58,21 @@ fn a_gltf_mesh_is_placed_framed_displaced_and_mapped() {
 }
 
 #[test]
+fn a_buffer_file_is_found_however_its_name_is_written() {
+    let (folder, mut gltf) = (tempfile::tempdir().unwrap(), square());
+    let embedded = gltf["buffers"][0]["uri"].as_str().unwrap().split_once(',').unwrap().1;
+    std::fs::create_dir(folder.path().join("水")).unwrap();
+    let bytes = base64::prelude::BASE64_STANDARD.decode(embedded).unwrap();
+    std::fs::write(folder.path().join("水/a b.bin"), bytes).unwrap();
+    for uri in ["水/a b.bin", "%E6%B0%B4/a%20b.bin", "水\\a b.bin"] {
+        gltf["buffers"][0]["uri"] = uri.into();
+        let document = on_mesh(folder.path(), &gltf.to_string(), plain([0.0; 3], 1.0));
+        let camera = Preview::new(&GPU).camera(&Frame::new(&document, SIZE)).unwrap();
+        assert_eq!(camera.target, Vec3::new(1.0, 3.0, 1.0), "{uri}");
+    }
+}
+
+#[test]
 fn a_damaged_gltf_is_named_with_its_fault() {
     let faults = [
         ("/accessors/0/count", json!(400), "runs past the end"),
@@ -69,7 +84,10 @@ fn a_damaged_gltf_is_named_with_its_fault() {
         ("/meshes/0/primitives/0/attributes/POSITION", json!(9), "out of bounds"),
         ("/nodes/0/children", json!([0]), "its own ancestor"),
         ("/scenes/0/nodes", json!([]), "no triangles"),
-        ("/buffers/0/uri", json!("gone.bin"), "its buffers"),
+        ("/buffers/0/uri", json!("gone.bin"), "gone.bin"),
+        ("/buffers/0/uri", json!("100%ff.bin"), "100%ff.bin"),
+        ("/buffers/0/byteLength", json!(99), "should have 99 bytes"),
+        ("/buffers/0/uri", json!("."), "plain file"),
         ("/asset", json!(7), "expected"),
     ];
     let mut preview = Preview::new(&GPU);
