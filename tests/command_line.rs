@@ -27,6 +27,42 @@ fn check_lists_the_errors_of_every_file() {
 }
 
 #[test]
+fn check_names_a_scene_that_cannot_be_drawn_and_keeps_ids_from_steering_the_terminal() {
+    let late = r#"{"format": 1, "scene": {"sky": {"hour": 25}},
+        "nodes": {"a\u001b[2J": {"type": "sine"}, "out": {"type": "output"}}}"#;
+    let ran = tideforge(folder_with(&[("late.json", late)]).path(), &["check", "late.json"], "");
+    assert!(ran.stderr.contains("late.json: the scene's sky.hour is 25"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("[2J") && !ran.stderr.contains('\u{1b}'), "{}", ran.stderr);
+}
+
+#[test]
+fn a_closed_pipe_changes_no_exit_status() {
+    let folder = folder_with(&[("good.json", GOOD), ("cut.json", &GOOD[..30]), ("points", "1 2\n")]);
+    let shader = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/import/fixtures/pond.shader");
+    let commands: [(&[&str], i32); 11] = [
+        (&["--help"], 0),
+        (&["--nonsense"], 2),
+        (&["check", "good.json"], 0),
+        (&["check", "good.json", "cut.json"], 1),
+        (&["export", "toon_water"], 0),
+        (&["export", "toon_water", "--target", "bevy"], 2),
+        (&["fmt", "cut.json"], 1),
+        (&["import", shader.to_str().unwrap()], 0),
+        (&["nodes"], 0),
+        (&["sample", "good.json"], 0),
+        (&["bench", "good.json", "--size", "8x8"], 0),
+    ];
+    for (arguments, status) in commands {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tideforge"));
+        command.current_dir(&folder).args(arguments).stdout(writer.try_clone().unwrap()).stderr(writer);
+        command.stdin(std::fs::File::open(folder.path().join("points")).unwrap());
+        assert_eq!(command.status().unwrap().code(), Some(status), "{arguments:?}");
+    }
+}
+
+#[test]
 fn every_preset_is_found_by_name() {
     let arguments: Vec<&str> = ["check"].into_iter().chain(tideforge::presets::names()).collect();
     let ran = tideforge(folder_with(&[]).path(), &arguments, "");

@@ -3,8 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use tideforge::compile::{FrameWork, Options, compile_leniently, validate};
-use tideforge::texture::Source;
+use tideforge::compile::{Diagnostic, FrameWork, Options, compile_leniently, validate};
 
 use super::Outcome;
 
@@ -18,10 +17,9 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     super::for_each(&args.graphs, |path| {
         let document = tideforge::presets::open(path)?;
-        let (mut compiled, mut errors) = compile_leniently(&document, &Options::default());
+        let (compiled, mut errors) = compile_leniently(&document, &Options::default());
+        errors.0.extend(document.scene.check().err().map(|cause| Diagnostic::new(&document.name, cause)));
         let shader = errors.0.is_empty().then(|| compiled.shader(FrameWork::Shader));
-        // Built-in images cannot fail, and generating them would be most of the work.
-        compiled.textures.retain(|(texture, _)| matches!(texture.source, Source::File(_)));
         errors.0.extend(compiled.load_textures().err().unwrap_or_default().0);
         let Some(shader) = shader.filter(|_| errors.0.is_empty()) else { return Err(errors.into()) };
         validate(&shader.wgsl).map_err(|cause| format!("{}: {cause}", document.name))?;

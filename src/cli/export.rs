@@ -8,7 +8,7 @@ use clap::error::ErrorKind;
 use tideforge::compile::Geometry;
 use tideforge::export::{Export, Request, Target, inputs};
 
-use super::{GraphArgs, Outcome, note};
+use super::{GraphArgs, Outcome, note, report};
 
 /// How often `--watch` looks at its few files. Looking, unlike a system's events, survives an editor
 /// that saves by renaming, a folder that is not there yet, and a network drive.
@@ -90,7 +90,7 @@ fn watch(args: &Args, path: &Path) -> Outcome {
         watched.extend(others.into_iter().map(|file| (file.clone(), stamp(&file))));
         match args.export().and_then(|export| Ok(export.write(path)?)) {
             Ok(_) => note(&format!("exported {}", path.display())),
-            Err(error) => note(&format!("error: {error}").replace('\n', "\nerror: ")),
+            Err(error) => report(&*error),
         }
         while watched.iter().all(|(file, before)| stamp(file) == *before) {
             std::thread::sleep(WATCH_INTERVAL);

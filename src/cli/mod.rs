@@ -11,7 +11,7 @@ mod nodes;
 mod render;
 mod sample;
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -74,7 +74,7 @@ pub fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            note(&format!("error: {error}").replace('\n', "\nerror: "));
+            report(&*error);
             ExitCode::FAILURE
         }
     }
@@ -82,8 +82,14 @@ pub fn main() -> ExitCode {
 
 /// Prints a line to stderr. Unlike `eprintln!`, it does not panic if nobody is listening.
 pub fn note(line: &str) {
-    use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "{line}");
+    // Ids and paths come from other people's files, and must not be able to steer the terminal.
+    let shown = |c: char| if c.is_control() && c != '\n' { c.escape_debug().to_string() } else { c.into() };
+    let _ = writeln!(std::io::stderr(), "{}", line.chars().map(shown).collect::<String>());
+}
+
+/// Prints an error, of which each line is a fault.
+fn report(error: &dyn std::error::Error) {
+    note(&format!("error: {error}").replace('\n', "\nerror: "));
 }
 
 /// Runs a command on each graph, going on past failures, and reports them all.
@@ -129,7 +135,7 @@ pub fn parse_number(text: &str) -> Result<f64, String> {
         .parse()
         .ok()
         .filter(|number: &f64| number.is_finite())
-        .ok_or(format!("`{text}` is not a number"))
+        .ok_or_else(|| format!("`{text}` is not a number"))
 }
 
 fn parse_size(text: &str) -> Result<[u32; 2], String> {

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use image::codecs::gif::{GifEncoder, Repeat};
 use image::{ImageFormat, RgbaImage};
 use indicatif::{ProgressBar, ProgressStyle};
-use tideforge::files;
-use tideforge::graph::{Camera, Document, FileError, Scene, SceneName};
+use tideforge::graph::{Camera, FileError, Scene, SceneName};
 use tideforge::render::{Frame, Gpu, MAX_SAMPLES, Preview};
+use tideforge::{export, files};
 
 use super::{GraphArgs, Outcome, parse_number};
 
@@ -143,7 +143,10 @@ fn replace(value: &mut f32, given: Option<f64>) {
 
 pub fn run(args: Args) -> Outcome {
     let mut document = args.graph.open()?;
+    // A panorama that an option sets aside is the artist's work all the same.
+    let mut inputs = export::inputs(&document);
     document.scene = args.scene.scene(&document.scene)?;
+    inputs.extend(document.named_files());
     let compiled = args.graph.compile(&document, document.scene.name.geometry())?;
     let images = compiled.load_textures()?;
 
@@ -155,7 +158,7 @@ pub fn run(args: Args) -> Outcome {
         }
         _ => vec![path.clone()],
     };
-    refuse_to_overwrite(&outputs, &document, &compiled)?;
+    refuse_to_overwrite(&outputs, &inputs)?;
     if format == ImageFormat::Gif && args.fps > MAX_GIF_FPS {
         return Err(format!(
             "a GIF plays at most {MAX_GIF_FPS} frames a second; lower --fps, or write .png frames"
@@ -163,7 +166,9 @@ pub fn run(args: Args) -> Outcome {
         .into());
     }
 
-    let mut preview = Preview::new(&Gpu::new()?);
+    let gpu = Gpu::new()?;
+    Frame::new(&document, args.size).check(&gpu)?;
+    let mut preview = Preview::new(&gpu);
     preview.set_water(images, compiled)?;
     let camera = args.scene.camera(preview.camera(&Frame::new(&document, args.size))?);
     let scene = Scene { camera: Some(camera), ..document.scene.clone() };
@@ -202,17 +207,8 @@ fn numbered(path: &Path, index: u32) -> PathBuf {
 }
 
 /// Also finds a missing folder now, rather than after the last frame.
-fn refuse_to_overwrite(
-    outputs: &[PathBuf],
-    document: &Document,
-    compiled: &tideforge::compile::Compiled,
-) -> Outcome {
-    let images = compiled.textures.iter().filter_map(|(texture, _)| match &texture.source {
-        tideforge::texture::Source::File(path) => Some(path.clone()),
-        tideforge::texture::Source::Builtin(_) => None,
-    });
-    let panorama = document.scene.sky.panorama.as_ref().map(|written| document.resolve(written));
-    let is_input = files::among(&images.chain(panorama).collect::<Vec<_>>());
+fn refuse_to_overwrite(outputs: &[PathBuf], inputs: &[PathBuf]) -> Outcome {
+    let is_input = files::among(inputs);
     for output in outputs {
         if is_input(output) {
             return Err(FileError::new(output, "the graph reads this image; choose another name").into());

@@ -71,12 +71,31 @@ fn mistakes_are_explained_and_write_nothing() {
         ("-o x.png --mesh gone.glb", 1, "gone.glb"),
         ("-o gone/x.png", 1, "gone/x.png"),
         ("-o sky.png --panorama sky.png", 1, "reads this image"),
+        ("-o x.png --size 6001x6000", 1, "at most 36000000 pixels"),
     ];
     for (arguments, status, cause) in mistakes {
         let ran = render(folder.path(), &format!("g.json {arguments}"));
         assert!(ran.status == Some(status) && ran.stderr.contains(cause), "{arguments}: {}", ran.stderr);
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn no_image_that_the_graph_names_is_drawn_over() {
+    let folder = folder();
+    let graph = json!({
+        "format": 1,
+        "scene": { "sky": { "panorama": "sky.png" } },
+        "nodes": { "spare": { "type": "texture", "settings": { "image": "spare.png" } }, "out": { "type": "output" } },
+    });
+    std::fs::write(folder.path().join("g.json"), graph.to_string()).unwrap();
+    let names = ["sky.png", "spare.png"];
+    names.iter().for_each(|name| image::RgbImage::new(4, 2).save(folder.path().join(name)).unwrap());
+    for name in names {
+        let ran = render(folder.path(), &format!("g.json --hour 12 --size 8x8 -o {name}"));
+        assert!(ran.status == Some(1) && ran.stderr.contains("reads this image"), "{}", ran.stderr);
+        assert_eq!(image::image_dimensions(folder.path().join(name)).unwrap(), (4, 2));
+    }
 }
 
 #[test]
