@@ -21,7 +21,8 @@
 //   group 1 binding 0  parameters: a uniform buffer of 48 bytes.
 //       byte   0  base_color: vec3f = 0.020537388, 0.058382157, 0.072744794 (a linear colour)
 //       byte  12  bump_strength: f32 = 1.44
-//       byte  16  foam_intensity: f32 = 0.427
+//       byte  16  clarity_m: f32 = 2.5
+//       byte  20  foam_intensity: f32 = 0.427
 //       byte  32  reflection_color: vec3f = 0.29458344, 0.42692366, 0.53982186 (a linear colour)
 //       byte  44  wave_scale: f32 = 0.5
 //   group 1 binding 1  bump_a_texture: "builtin:ripple_normal", 512x512, as rgba8unorm, with mipmaps.
@@ -78,6 +79,7 @@ struct Host {
 struct Parameters {
     base_color: vec3f,
     bump_strength: f32,
+    clarity_m: f32,
     foam_intensity: f32,
     reflection_color: vec3f,
     wave_scale: f32,
@@ -258,26 +260,48 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let bumpy = unit_or_zero(
         tangent * bumpy_tangent_space.x + bitangent * bumpy_tangent_space.y + steeper * bumpy_tangent_space.z,
     );
+    let seen_product = dot(bumpy, host.sun_direction);
     let behind = scene_position(screen_uv);
+    let bent_difference = position - behind;
     let view_direction = unit_or_zero(
         select(host.camera_position - position, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
-    let offshore_depth_m = min(abs(dot(position - behind, view_direction)), 1000.0);
+    let bent_value = abs(dot(bent_difference, view_direction));
+    let offshore_depth_m = min(bent_value, 1000.0);
     let sway_m = (vec3f(0.0, 1.0, 0.0) - bumpy) * (min(offshore_depth_m, 2.0) * 0.24981245);
     let bent_sum = position + sway_m;
     let clip = host.clip_from_world[0] * bent_sum.x + host.clip_from_world[1] * bent_sum.y + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[3];
     let clip_2 = host.clip_from_world[0] * position.x + host.clip_from_world[1] * position.y + host.clip_from_world[2] * position.z + host.clip_from_world[3];
-    let bent_difference = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
-    let bent_product = (screen_uv + bent_difference * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
+    let bent_difference_2 = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
+    let bent_product = (screen_uv + bent_difference_2 * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
     let bent_uv = divide_or_zero(floor(bent_product) + 0.5, host.viewport_px);
     let behind_2 = scene_position(bent_uv);
-    let bent_difference_2 = position - behind_2;
-    let is_under = (dot(bent_difference_2, view_direction) > 0.0) & (bent_difference_2.y > 0.0);
+    let bent_difference_3 = position - behind_2;
+    let bent_product_2 = dot(bent_difference_3, view_direction);
+    let is_under = (bent_product_2 > 0.0) & (bent_difference_3.y > 0.0);
     let bent = scene_color(select(screen_uv, bent_uv, is_under));
+    let waterline_depth_m = min(max(abs(bent_difference.y), bent_value * 0.03), 1000.0);
+    let bent_depth_m = select(
+        waterline_depth_m,
+        min(max(abs(bent_difference_3.y), abs(bent_product_2) * 0.03), 1000.0),
+        is_under,
+    );
+    let bent_distance_m = divide_or_zero_2(
+        bent_depth_m,
+        sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
+    );
+    let transmittance = exp(
+        min(vec3f(-1.9151549, -0.39473358, -0.23900329) / max(parameters.clarity_m, 0.001) * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)),
+    );
+    let seen = mix(
+        vec3f(0.0, 0.13286832, 0.31854677) * (host.sun_color * max(seen_product, 0.0) + host.ambient_color),
+        bent,
+        transmittance,
+    );
     let bent_srgb = select(
-        pow(max(bent, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
-        bent * 12.92,
-        bent <= vec3f(0.0031308),
+        pow(max(seen, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
+        seen * 12.92,
+        seen <= vec3f(0.0031308),
     );
     let base_srgb = select(
         pow(max(parameters.base_color, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
@@ -344,8 +368,7 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let fresnel = saturate(biased);
     let surface = mix(body, reflection, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let highlight_product = pow(max(saturate(dot(bumpy, halfway)), 1e-30), 313.2) * smoothstep(0.0, 0.05, dot(bumpy, host.sun_direction));
-    let highlight = 0.8235025 * host.sun_color * highlight_product;
+    let highlight = 0.8235025 * host.sun_color * (pow(max(saturate(dot(bumpy, halfway)), 1e-30), 313.2) * smoothstep(0.0, 0.05, seen_product));
     let lit = surface + highlight;
     let foam_uv_a = uv_a * 2.0;
     let foam_a_phase = cycle2(vec2f(0.48, 0.28), vec2f(1.07288365e-8, -1.1920929e-9));
@@ -379,11 +402,13 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
         foamy / 12.92,
         foamy <= vec3f(0.04045),
     );
+    let soft_edge = saturate(offshore_depth_m / 4.57);
+    let faded = mix(seen, linear, soft_edge);
     let haze = sky_color(mirror_value, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let haze_2 = mix(linear, haze, haze_amount);
-    let soft_edge = saturate(offshore_depth_m / 4.57);
-    return vec4f(haze_2, soft_edge);
+    let haze_2 = mix(faded, haze, haze_amount);
+    let waterline = saturate(waterline_depth_m / 0.05);
+    return vec4f(haze_2, waterline);
 }
 
 struct SurfaceSearch {
