@@ -92,7 +92,11 @@ const USE_CONTROLS: &str = "
       field.dispatchEvent(new Event('input'));
     }
     const names = [...document.querySelectorAll('.parameter span')].map((span) => span.textContent);
-    return { flat, edited: await picture(), names, texts: [text('summary'), text('#description')], taken: 'taken' in window };";
+    const edited = await picture();
+    const { set } = await water;
+    set('speed', 1.7);
+    set('tint', 0.9, 0.5, 0.2);
+    return { flat, edited, scripted: await picture(), names, texts: [text('summary'), text('#description')], taken: 'taken' in window };";
 
 #[test]
 fn pages_draw_in_chromium() {
@@ -116,6 +120,7 @@ fn pages_draw_in_chromium() {
         &picture(&flat, "edited"),
         &["--set", "speed=2.5", "--set", "tint=0.2,0.6,1"],
     );
+    assert!(flat["scripted"] == flat["flat"], "`set` did not bring the first picture back");
     let mut names = [HOSTILE, &["speed", "tint"]].concat();
     names.sort();
     assert_eq!(
