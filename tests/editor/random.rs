@@ -110,7 +110,7 @@ fn any_edits_fully_undone_give_back_the_original_bytes() {
             );
             states.insert(driver.bytes());
         }
-        assert!(states.len() > 10, "the stream must really edit");
+        assert!(states.len() > 10, "seed {seed} must really edit: {:?}", driver.texts());
         driver.hover(EMPTY);
         BUTTONS.into_iter().for_each(|b| driver.button(b, false));
         (0..3).for_each(|_| driver.press(NONE, Key::Escape));
