@@ -86,7 +86,7 @@ impl Environment for Scene<'_> {
             Input::Time => DVec3::splat(pixel.seconds),
             Input::RestPosition | Input::Position => pixel.position,
             Input::Footprint => DVec3::splat(pixel.footprint_m),
-            Input::ScreenUv => pixel.screen_uv.extend(0.0),
+            Input::ScreenPosition => (pixel.screen_uv * VIEWPORT).extend(0.0),
             Input::FrontFacing => DVec3::splat(pixel.is_front.into()),
             Input::CameraPosition => CAMERA,
             Input::Near => DVec3::splat(NEAR_M),

@@ -26,6 +26,8 @@ pub(super) struct State {
     pub functions: FxHashMap<(u32, Vec<Value>, Vec<Value>), FunctionId>,
     /// A drifting value's remainder and rate.
     pub splits: FxHashMap<Value, (Value, Value)>,
+    /// For the first so many values, what [`Builder::least`] says.
+    pub lower_bounds: Vec<Option<f32>>,
     /// What unrolling every sum would add to the number of values.
     pub unrolled_values: usize,
     /// The functions being traced, outermost first.
@@ -227,8 +229,10 @@ fn infer(program: &Program, op: Op, operands: &[Value], origin: Origin) -> Facts
         }
         _ => operands,
     };
+    let stage = own_stage(program, op);
     let mut facts = Facts {
-        stage: own_stage(program, op),
+        stage,
+        steady: if let Op::Input(input) = op { input.is_steady() } else { stage < Stage::Fragment },
         literal: matches!(op, Op::Number(_) | Op::Splat | Op::Compose),
         animated: matches!(op, Op::Input(Input::Time) | Op::Cycle),
         drifts: false,
@@ -241,6 +245,7 @@ fn infer(program: &Program, op: Op, operands: &[Value], origin: Origin) -> Facts
         let operand = program.facts(operand);
         facts.stage = facts.stage.max(operand.stage);
         facts.literal &= operand.literal;
+        facts.steady &= operand.steady;
         facts.animated |= operand.animated;
         facts.drifts |= operand.drifts;
         facts.indexed |= operand.indexed;
@@ -249,8 +254,10 @@ fn infer(program: &Program, op: Op, operands: &[Value], origin: Origin) -> Facts
     facts.drifts = facts.drifts && linear_operands(program, op, operands) != 0;
     match op {
         Op::Input(Input::Time) => facts.drifts = true,
-        Op::Parameter { .. } => (facts.stage, facts.bound) = (Stage::Vertex, true),
-        Op::Argument { opaque: true, .. } => facts.stage = facts.stage.max(Stage::Vertex),
+        Op::Parameter { .. } => (facts.stage, facts.steady, facts.bound) = (Stage::Vertex, false, true),
+        Op::Argument { opaque: true, .. } => {
+            (facts.stage, facts.steady) = (facts.stage.max(Stage::Vertex), false)
+        }
         Op::Call { function, sum_of, .. } => {
             facts.indexed &= sum_of == 0;
             facts.animated |= program.function(function).results.iter().any(|(_, v)| program.is_animated(*v));

@@ -81,6 +81,11 @@ impl Expr<'_> {
         if op == Op::Splat {
             return self.builder.expr(operands[0]).cycle().widen(ty.width);
         }
+        // A scroll along one axis needs one clock.
+        if op == Op::Compose && self.numbers().is_some_and(|rates| rates[..ty.width.into()].contains(&0.0)) {
+            let parts: Vec<Expr> = operands.iter().map(|&rate| self.builder.expr(rate).cycle()).collect();
+            return self.builder.compose(&parts);
+        }
         self.builder.insert(Op::Cycle, ty, &[self.value])
     }
 

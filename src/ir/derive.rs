@@ -174,27 +174,48 @@ fn chain_rule<'a>(op: Op, result: Expr<'a>, operands: &[Expr<'a>], rates: &[Expr
         }
         Op::Math(math) => match math {
             Math::Negate => -da,
-            Math::Abs => a.sign() * da,
-            Math::Sqrt => da * (0.5 / result),
-            Math::Sin => a.unary(Math::Cos) * da,
-            Math::Cos => -(a.unary(Math::Sin) * da),
-            Math::Exp => result * da,
+            Math::Abs => scaled(da, a.sign()),
+            Math::Sqrt => scaled(da, 0.5 / result),
+            Math::Sin => scaled(da, a.unary(Math::Cos)),
+            Math::Cos => scaled(da, -a.unary(Math::Sin)),
+            Math::Exp => scaled(da, result),
             Math::Log => da.binary(Math::Divide, a),
             Math::Atan2 => (b * da - a * db) / (a * a + b * b),
             Math::Add => da + db,
             Math::Subtract => da - db,
-            Math::Multiply if a.value == b.value => a * da * 2.0,
-            Math::Multiply => da * b + a * db,
+            Math::Multiply if a.value == b.value => scaled(da, a * 2.0),
+            Math::Multiply => scaled(da, b) + scaled(db, a),
             Math::Divide => (da - result * db).binary(Math::Divide, b),
             // On a tie the second operand wins. It is the bound in every guard, which keeps those flat.
             Math::Min => a.lt(b).select(da, db),
             Math::Max => b.lt(a).select(da, db),
             Math::Select => a.select(db, dc),
             Math::Dot if a.value == b.value => a.dot(da) * 2.0,
-            Math::Dot => da.dot(b) + a.dot(db),
+            Math::Dot => dotted(da, b) + dotted(db, a),
             Math::Cross => da.cross(b) + a.cross(db),
             _ => return None,
         },
         _ => return None,
     })
+}
+
+/// A rate's varying factor and its steady one, if it is such a product. A wave's rates along different
+/// directions differ only in the steady factor, so keeping that outermost lets them share the rest.
+fn factors(rate: Expr) -> Option<[Expr; 2]> {
+    let (Op::Math(Math::Multiply), _, operands) = rate.builder.parts(rate.value) else { return None };
+    let [varying, steady] = [0, 1].map(|index| rate.builder.expr(operands[index]));
+    (steady.is_steady() && !varying.is_steady()).then_some([varying, steady])
+}
+
+fn scaled<'a>(rate: Expr<'a>, by: Expr<'a>) -> Expr<'a> {
+    factors(rate).map_or_else(|| by * rate, |[varying, steady]| by * varying * steady)
+}
+
+fn dotted<'a>(rate: Expr<'a>, other: Expr<'a>) -> Expr<'a> {
+    match factors(rate) {
+        Some([varying, steady]) if steady.width() == 1 => varying.dot(other) * steady,
+        Some([varying, steady]) if other.is_steady() => varying.dot(steady * other),
+        Some([varying, steady]) => (varying * other).dot(steady),
+        None => rate.dot(other),
+    }
 }

@@ -79,6 +79,10 @@ impl<'a> Expr<'a> {
         self.builder.program().stage(self.value)
     }
 
+    pub fn is_steady(self) -> bool {
+        self.builder.program().is_steady(self.value)
+    }
+
     /// The components, if the expression has folded to a constant.
     pub fn numbers(self) -> Option<[f64; 4]> {
         self.builder.program().numbers(self.value)

@@ -21,9 +21,9 @@ impl<'a, T: IntoExpr<'a>> std::ops::Div<T> for Expr<'a> {
         {
             return self.binary(Math::Divide, divisor);
         }
-        // One reciprocal a frame serves every point, and a product keeps time exact.
-        let per_frame = self.stage() <= Stage::Frame && !builder.facts(self.value).drifts;
-        if divisor.stage() <= Stage::Frame && !per_frame {
+        // One reciprocal serves every point, and a product keeps time exact.
+        let [above, below] = [self, divisor].map(|part| builder.facts(part.value));
+        if below.steady && (!above.steady || above.drifts) {
             return self * (1.0 / divisor);
         }
         if divisor.is_at_least(TINY) {
@@ -37,11 +37,11 @@ impl<'a, T: IntoExpr<'a>> std::ops::Div<T> for Expr<'a> {
 
 impl<'a> Expr<'a> {
     fn is_at_least(self, bound: f64) -> bool {
-        self.builder.program().least(self.value).is_some_and(|least| least >= bound)
+        self.builder.least(self.value).is_some_and(|least| least as f32 >= bound as f32)
     }
 
     /// `max`, unless that plainly changes nothing.
-    fn kept_above(self, bound: f64) -> Self {
+    pub fn kept_above(self, bound: f64) -> Self {
         if self.is_at_least(bound) { self } else { self.max(bound) }
     }
 
@@ -97,11 +97,8 @@ impl<'a> Expr<'a> {
 
     /// Zero stays zero.
     pub fn normalize(self) -> Self {
-        // This is a step shorter, but its slope at zero is huge, which only a pixel can shrug off.
         if self.stage() == Stage::Fragment {
-            return self
-                .builder
-                .helper("unit_or_zero", [("v", self)], |[v]| v * (1.0 / v.dot(v).max(TINY).sqrt()));
+            return self.normalize_in_pixel();
         }
         self.builder.helper("normalize_or_zero", [("v", self)], |[v]| {
             let square = v.dot(v).named("square");
@@ -109,6 +106,11 @@ impl<'a> Expr<'a> {
                 .lt(TINY)
                 .select(0.0, v.builder.float(1.0).binary(Math::Divide, square.unary(Math::Sqrt)))
         })
+    }
+
+    /// A step shorter than [`Self::normalize`], but its slope at zero is huge, which only a pixel can shrug off.
+    pub fn normalize_in_pixel(self) -> Self {
+        self.builder.helper("unit_or_zero", [("v", self)], |[v]| v * (1.0 / v.dot(v).max(TINY).sqrt()))
     }
 
     /// Eases from 0 at `from` to 1 at `to`, whichever is greater. Equal edges make a step.

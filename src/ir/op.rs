@@ -74,7 +74,8 @@ pub enum Input {
     LastStep,
     WorldFromModel(u8),
     Position,
-    ScreenUv,
+    /// In pixels from the viewport's top left corner.
+    ScreenPosition,
     /// 1 on a front face, 0 on a back face.
     FrontFacing,
     CameraPosition,
@@ -105,7 +106,7 @@ impl Input {
             Self::LastStep => ("last_step_m", 2, Vertex),
             Self::WorldFromModel(_) => ("world_from_model", 4, Vertex),
             Self::Position => ("position", 3, Fragment),
-            Self::ScreenUv => ("screen_uv", 2, Fragment),
+            Self::ScreenPosition => ("screen_px", 2, Fragment),
             Self::FrontFacing => ("front_facing", 1, Fragment),
             Self::CameraPosition => ("camera_position", 3, Fragment),
             Self::Orthographic => ("orthographic", 1, Fragment),
@@ -146,9 +147,14 @@ impl Input {
                 | Self::Footprint
                 | Self::LastStep
                 | Self::Position
-                | Self::ScreenUv
+                | Self::ScreenPosition
                 | Self::FrontFacing
         )
+    }
+
+    /// Whether a vertex reads the same value as every pixel. Bevy shows its lights to pixels only.
+    pub const fn is_steady(self) -> bool {
+        !self.is_per_point() && !matches!(self, Self::SunDirection | Self::SunColor | Self::AmbientColor)
     }
 }
 

@@ -15,7 +15,7 @@ impl Value {
 }
 
 /// The use of a node that made a value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Origin(pub(super) u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +64,8 @@ pub(super) struct Facts {
     pub stage: Stage,
     /// Folded down to numbers.
     pub literal: bool,
+    /// The same at every vertex and pixel of a draw, and within reach of both stages.
+    pub steady: bool,
     /// Depends on time.
     pub animated: bool,
     /// Has a term of a steady rate times time, which can be wrapped exactly.
@@ -125,6 +127,11 @@ impl Program {
 
     pub fn is_literal(&self, value: Value) -> bool {
         self.facts(value).literal
+    }
+
+    /// Whether the vertex stage can compute the value for all the pixels of a draw.
+    pub fn is_steady(&self, value: Value) -> bool {
+        self.facts(value).steady
     }
 
     /// Whether the value depends on time.

@@ -32,7 +32,9 @@ pub(super) fn water_depth<'a>(site: &Site<'a>, screen_uv: Expr<'a>) -> WaterDept
 }
 
 pub(super) fn screen_uv_of<'a>(site: &Site<'a>, point: Expr<'a>) -> Expr<'a> {
-    let clip = point.join(1.0).transformed_by(&site.matrix(Input::ClipFromWorld)).named("clip");
+    let [x, y, z, origin] = site.matrix(Input::ClipFromWorld);
+    // Height comes last, so that points above one another share the rest.
+    let clip = (origin + x * point.x() + z * point.z() + y * point.y()).named("clip");
     clip.pick("xy") / clip.w().max(1e-4) * [0.5, -0.5] + 0.5
 }
 
@@ -170,7 +172,7 @@ fn air() -> Vec<NodeType> {
         .output("haze", "The colour of the haze.")
         .build(|n| {
             let ([color, density], site) = (n.inputs(), n.site);
-            let distance_m = (site.position() - site.input(Input::CameraPosition)).length();
+            let distance_m = site.camera_distance_m();
             let amount = 1.0 - (-distance_m * site.input(Input::FogDensity) * density.max(0.0)).exp();
             let haze = sky_color(-site.view_direction(), n.b.float(0.0)).named("haze");
             n.give([color.mix(haze, amount), amount, haze]);

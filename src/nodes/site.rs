@@ -120,7 +120,8 @@ impl<'a> Site<'a> {
     }
 
     pub fn screen_uv(&self) -> Expr<'a> {
-        self.input(Input::ScreenUv)
+        let uv_per_px = (1.0 / self.input(Input::ViewportSize)).named("uv_per_px");
+        (self.input(Input::ScreenPosition) * uv_per_px).named("screen_uv")
     }
 
     pub fn footprint_m(&self) -> Expr<'a> {
@@ -202,7 +203,7 @@ impl<'a> Site<'a> {
         let ([along_u, along_v], [rest_u, rest_v]) = (self.displaced_tangents(), self.rest_tangents());
         // A mesh's UVs may be mirrored.
         let side = rest_v.cross(rest_u).dot(self.rest_normal()).sign();
-        self.b.capture("normal", (along_v.cross(along_u) * side).normalize().named("normal"))
+        self.b.capture("normal", (along_v.cross(along_u) * side).normalize_in_pixel().named("normal"))
     }
 
     /// The camera's right (0), up (1) or backward (2) direction in the world.
@@ -210,13 +211,20 @@ impl<'a> Site<'a> {
         self.b.compose(&[0, 1, 2].map(|column| self.input(Input::ViewFromWorld(column)).at(axis)))
     }
 
+    fn to_camera(&self) -> Expr<'a> {
+        (self.input(Input::CameraPosition) - self.position()).named("to_camera")
+    }
+
+    pub fn camera_distance_m(&self) -> Expr<'a> {
+        self.to_camera().length().named("distance_m")
+    }
+
     /// The unit vector from this point towards the viewer, under either projection.
     pub fn view_direction(&self) -> Expr<'a> {
         let backward = self.camera_axis(2);
-        let to_camera = self.input(Input::CameraPosition) - self.position();
         self.input(Input::Orthographic)
             .gt(0.5)
-            .select(backward, to_camera)
+            .select(backward, self.to_camera())
             .normalize()
             .named("view_direction")
     }

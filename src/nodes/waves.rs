@@ -90,18 +90,20 @@ fn gerstner4() -> NodeType {
             ("wavenumber_x", frequency * along_x),
             ("wavenumber_z", frequency * along_z),
             ("shift", (speed * n.site.time()).wrap_time(TAU)),
-            ("sway_x", steepness * height * along_x),
-            ("height", height),
-            ("sway_z", steepness * height * along_z),
-            ("resolved", resolved),
+            ("height", height * resolved),
+            ("steepness", steepness),
+            ("along_x", along_x),
+            ("along_z", along_z),
         ];
-        let [offset] =
-            n.b.function("gerstner4", arguments, |[xz, kx, kz, shift, sway_x, height, sway_z, resolved]| {
+        let [offset] = n.b.function(
+            "gerstner4",
+            arguments,
+            |[xz, kx, kz, shift, height, steepness, along_x, along_z]| {
                 let phase = (kx * xz.x() + kz * xz.y() + shift).named("phase");
-                let (sine, cosine) =
-                    ((phase.sin() * resolved).named("sine"), (phase.cos() * resolved).named("cosine"));
-                [("offset", n.b.compose(&[sway_x.dot(cosine), height.dot(sine), sway_z.dot(cosine)]))]
-            });
+                let sway = (height * steepness * phase.cos()).named("sway");
+                [("offset", n.b.compose(&[sway.dot(along_x), height.dot(phase.sin()), sway.dot(along_z)]))]
+            },
+        );
         n.give([offset, faded_roughness(height * wavenumber, resolved)]);
     })
 }

@@ -63,6 +63,7 @@ impl WgslQueries {
             name: query.name,
             doc: query.doc,
             results: query.results.clone(),
+            is_per_pixel: false,
             discard: None,
         };
         entries.extend(self.entries.iter().map(entry));

@@ -62,7 +62,7 @@ fn a_sum_and_its_derivatives_match_the_series() {
         tint([FrameWork::Host, FrameWork::Shader].map(|frame_work| {
             let mut entries = compiled.entries();
             let results = ["height", "per_m", "per_s"].into_iter().zip(values).collect();
-            entries.push(Entry { name: "probe", doc: "", results, discard: None });
+            entries.push(Entry { name: "probe", doc: "", results, is_per_pixel: false, discard: None });
             let core = Core::new(&compiled, &compiled.program, &entries, frame_work, &[]);
             let wgsl = Shader::new(&compiled, core, frame_work, "").wgsl;
             validate(&wgsl).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::entry_points::{Attribute, PLAIN, push_entry_points};
 use super::layout::Layout;
 use super::module::{Core, Entry, TextureBinding};
-use super::{FrameWork, push, type_name};
+use super::{FrameWork, push};
 use crate::compile::host::{self, Host};
 use crate::compile::{Compiled, Geometry, RenderState};
-use crate::ir::{Input, Origin, Program, SceneRead, Type};
+use crate::ir::{Origin, Program, SceneRead};
 
 /// Its entry points are `vertex_main` and `fragment_main`. Group 0 is described in [`host`]. Group 1 has the
 /// graph's uniform at binding 0, then texture `i` at `1 + 2i` and its sampler at `2 + 2i`.
@@ -25,60 +26,6 @@ pub struct Shader {
     statements: Vec<(u32, Origin)>,
 }
 
-/// A vertex attribute, and the input that it becomes.
-#[derive(Debug, PartialEq)]
-pub struct Attribute {
-    pub location: u32,
-    pub name: &'static str,
-    pub input: Input,
-    pub doc: &'static str,
-    /// The input, in the vertex stage.
-    in_world: &'static str,
-}
-
-const fn attribute(
-    location: u32,
-    name: &'static str,
-    input: Input,
-    doc: &'static str,
-    in_world: &'static str,
-) -> Attribute {
-    Attribute { location, name, input, doc, in_world }
-}
-
-static ATTRIBUTES: [Attribute; 6] = [
-    attribute(
-        1,
-        "cell_m",
-        Input::Footprint,
-        "The size of the mesh's cells here; 0 keeps all detail.",
-        "vertex.cell_m",
-    ),
-    attribute(
-        2,
-        "normal",
-        Input::RestNormal,
-        "In model space.",
-        "normalize(mat3x3f(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1])) * vertex.normal)",
-    ),
-    attribute(3, "uv", Input::MeshUv, "(0, 0) is the top left.", "vertex.uv"),
-    attribute(
-        4,
-        "position_per_u",
-        Input::PositionPerU,
-        "How position changes with U.",
-        "axes * vertex.position_per_u",
-    ),
-    attribute(
-        5,
-        "position_per_v",
-        Input::PositionPerV,
-        "How position changes with V.",
-        "axes * vertex.position_per_v",
-    ),
-    attribute(6, "color", Input::VertexColor, "Linear RGBA.", "vertex.color"),
-];
-
 impl Compiled {
     /// The two functions that every host calls: `surface_offset`, then `surface_color`.
     pub fn entries(&self) -> Vec<Entry<'static>> {
@@ -87,12 +34,14 @@ impl Compiled {
                 name: "surface_offset",
                 doc: "How far the surface moves from rest, in world metres.",
                 results: vec![("offset", self.offset)],
+                is_per_pixel: false,
                 discard: None,
             },
             Entry {
                 name: "surface_color",
                 doc: "Linear light, with straight alpha.",
                 results: vec![("color", self.color)],
+                is_per_pixel: true,
                 discard: (self.program.number(self.discard) != Some(0.0)).then_some(self.discard),
             },
         ]
@@ -173,117 +122,4 @@ impl Shader {
             )
         })
     }
-}
-
-/// Where a host's entry points differ from plain WGSL's.
-pub struct Hooks {
-    /// More lines of the `Vertex` struct.
-    pub vertex_members: &'static str,
-    pub vertex_start: &'static str,
-    /// One more member of the `Pixel` struct, and its value.
-    pub passed: Option<(&'static str, &'static str)>,
-    pub fragment_start: &'static str,
-    pub screen_uv: &'static str,
-    /// What goes before and after the pixel's colour.
-    pub around_color: [&'static str; 2],
-}
-
-const PLAIN: Hooks = Hooks {
-    vertex_members: "",
-    vertex_start: "",
-    passed: None,
-    fragment_start: "",
-    screen_uv: "pixel.clip_position.xy / host.viewport_px",
-    around_color: ["", ""],
-};
-
-/// Appends `vertex_main` and `fragment_main`, and lists the attributes that they read beside the position.
-pub fn push_entry_points(
-    out: &mut String,
-    geometry: Geometry,
-    core: &Core,
-    hooks: &Hooks,
-) -> Vec<&'static Attribute> {
-    let (at_vertex, at_pixel) = (&core.inputs[0], &core.inputs[1]);
-    let mut number = itoa::Buffer::new();
-    let type_of = |input: Input| type_name(Type::float(input.width()));
-    let displaces = geometry != Geometry::Flat;
-    // A pixel finds its own footprint.
-    let is_passed =
-        |attribute: &&Attribute| attribute.input != Input::Footprint && at_pixel.contains(&attribute.input);
-    let is_read =
-        |attribute: &&Attribute| is_passed(attribute) || (displaces && at_vertex.contains(&attribute.input));
-    let attributes: Vec<&Attribute> = ATTRIBUTES.iter().filter(is_read).collect();
-    let mut passed: Vec<Input> = attributes.iter().copied().filter(is_passed).map(|a| a.input).collect();
-    if at_pixel.contains(&Input::Position) {
-        passed.insert(0, Input::Position);
-    }
-    if at_pixel.contains(&Input::RestPosition) || at_pixel.contains(&Input::Footprint) {
-        passed.insert(0, Input::RestPosition);
-    }
-
-    push!(out, "struct Vertex {\n", hooks.vertex_members, "    @location(0) position: vec3f,\n");
-    for attribute in &attributes {
-        push!(out, "    // ", attribute.doc, "\n    @location(", number.format(attribute.location), ") ");
-        push!(out, attribute.name, ": ", type_of(attribute.input), ",\n");
-    }
-    out.push_str("}\n\nstruct Pixel {\n    @builtin(position) clip_position: vec4f,\n");
-    for (location, input) in passed.iter().enumerate() {
-        push!(
-            out,
-            "    @location(",
-            number.format(location),
-            ") ",
-            input.name(),
-            ": ",
-            type_of(*input),
-            ",\n"
-        );
-    }
-    if let Some((member, _)) = hooks.passed {
-        push!(out, "    @location(", number.format(passed.len()), ") ", member, ",\n");
-    }
-    push!(out, "}\n\n@vertex\nfn vertex_main(vertex: Vertex) -> Pixel {\n", hooks.vertex_start);
-    out.push_str("    let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;\n");
-    if attributes.iter().any(|attribute| attribute.in_world.contains("axes")) {
-        out.push_str("    let model = host.world_from_model;\n    let axes = mat3x3f(model[0].xyz, model[1].xyz, model[2].xyz);\n");
-    }
-    attributes.iter().for_each(|attribute| {
-        push!(out, "    let ", attribute.input.name(), " = ", attribute.in_world, ";\n")
-    });
-    out.push_str("    let position = rest_position");
-    if displaces {
-        push!(
-            out,
-            " + surface_offset(",
-            &at_vertex.iter().map(|input| input.name()).collect::<Vec<_>>().join(", "),
-            ")"
-        );
-    }
-    out.push_str(";\n    return Pixel(host.clip_from_world * vec4f(position, 1.0)");
-    passed.iter().for_each(|input| push!(out, ", ", input.name()));
-    hooks.passed.iter().for_each(|(_, value)| push!(out, ", ", value));
-    out.push_str(");\n}\n\n@fragment\nfn fragment_main(pixel: Pixel");
-    if at_pixel.contains(&Input::FrontFacing) {
-        out.push_str(", @builtin(front_facing) front_facing: bool");
-    }
-    push!(out, ") -> @location(0) vec4f {\n", hooks.fragment_start);
-    if at_pixel.contains(&Input::Footprint) {
-        let rest = if geometry == Geometry::Mesh { "pixel.rest_position" } else { "pixel.rest_position.xz" };
-        push!(out, "    let across = dpdx(", rest, ");\n    let down = dpdy(", rest, ");\n");
-        out.push_str("    let footprint_m = sqrt(max(dot(across, across), dot(down, down)));\n");
-    }
-    push!(out, "    return ", hooks.around_color[0], "surface_color(");
-    for (index, input) in at_pixel.iter().enumerate() {
-        out.push_str(if index == 0 { "" } else { ", " });
-        match input {
-            Input::Footprint => out.push_str("footprint_m"),
-            Input::RestNormal => out.push_str("normalize(pixel.rest_normal)"),
-            Input::ScreenUv => out.push_str(hooks.screen_uv),
-            Input::FrontFacing => out.push_str("f32(front_facing)"),
-            _ => push!(out, "pixel.", input.name()),
-        }
-    }
-    push!(out, ")", hooks.around_color[1], ";\n}\n");
-    attributes
 }

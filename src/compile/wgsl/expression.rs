@@ -1,6 +1,6 @@
 //! The WGSL spelling of each operation.
 
-use super::block::Slot;
+use super::block::{Slot, push_name};
 use super::liveness::only;
 use super::module::Module;
 use super::{clock, push, type_name};
@@ -100,7 +100,7 @@ impl Printer<'_> {
         let (module, program) = (self.module, self.module.program);
         let name = &self.slots[value.index()].name;
         if !name.is_empty() {
-            return self.out.extend_from_within(name.start as usize..name.end as usize);
+            return push_name(self.out, name);
         }
         let (ty, operands) = (program.ty(value), program.operands(value));
         if let Some(numbers) = program.numbers(value) {

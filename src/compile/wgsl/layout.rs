@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::block::name_in_graph;
 use super::names::Namer;
 use super::{push, type_name};
 use crate::ir::{Op, Program, Type, Value};
@@ -51,11 +52,9 @@ impl Layout {
                 fields[table].values.push(value);
                 continue;
             }
-            let node = program.node_id(program.origin(value));
-            let name = match (rows, program.label(value)) {
-                (Some(_), _) => namer.name(&format!("{node}_table")),
-                (None, Some(label)) => namer.name(label),
-                (None, None) => namer.name(&format!("{node}_{}", super::block::noun(program.op(value)))),
+            let name = match rows {
+                Some(_) => namer.name(&format!("{}_table", program.node_id(program.origin(value)))),
+                None => namer.name(&name_in_graph(program, value)),
             };
             tables.extend(rows.map(|_| fields.len()));
             let width = rows.map_or(width, |_| 4);

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::FrameWork;
 use crate::ir::{FunctionId, Op, Program, Scalar, Stage, Value, post_order};
 
@@ -15,7 +17,7 @@ pub(super) struct Used {
 }
 
 pub(super) struct Liveness<'a> {
-    program: &'a Program,
+    pub program: &'a Program,
     frame_work: FrameWork,
     pub functions: BTreeMap<FunctionId, Used>,
     /// The body of each entry.
@@ -109,6 +111,12 @@ impl<'a> Liveness<'a> {
             !program.is_literal(operand) && passed.is_none_or(|passed| passed.get(i) == Some(&true))
         };
         operands.iter().enumerate().filter(is_needed).map(|(_, operand)| *operand)
+    }
+
+    /// The body that computes values which some other body already has.
+    pub fn order_of(&self, roots: &[Value]) -> Vec<Value> {
+        let mut seen = FxHashSet::default();
+        post_order(roots, |value| seen.insert(value), |value, out| out.extend(self.operands(value)))
     }
 
     /// Every value of every body. One that is in several comes several times.

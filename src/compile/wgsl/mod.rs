@@ -3,14 +3,18 @@
 mod adapter;
 mod block;
 mod clock;
+mod entry_points;
 mod expression;
 mod layout;
 mod liveness;
 mod module;
 mod names;
+mod parts;
+mod steady;
 
-pub use adapter::{Attribute, Hooks, Shader, push_entry_points};
+pub use adapter::Shader;
 pub(crate) use block::noun;
+pub use entry_points::{Attribute, Hooks, push_entry_points};
 pub use layout::{Field, Layout};
 pub use module::{Core, Entry, TextureBinding};
 pub use names::{Namer, identifier};

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::block::{Block, Slot};
+use super::block::{Body, Writer};
 use super::expression::push_numbers;
 use super::layout::{Layout, row_count};
 use super::liveness::{Liveness, only};
 use super::names::Namer;
-use super::{FrameWork, clock, push, type_name};
+use super::{FrameWork, clock, push, steady, type_name};
 use crate::compile::{Compiled, FrameEnvironment};
 use crate::ir::{
     Builder, Fetch, Flattener, ForeignId, FunctionId, Input, Op, Origin, Program, SceneRead, Stage, Tape,
@@ -22,8 +22,19 @@ pub struct Entry<'a> {
     pub doc: &'a str,
     /// Several are returned in a struct, named like the function in upper camel case.
     pub results: Vec<(&'a str, Value)>,
+    /// If so, its steady work moves to `surface_steady`, whose results are its last parameters.
+    pub is_per_pixel: bool,
     /// Where this is true the pixel is dropped.
     pub discard: Option<Value>,
+}
+
+pub(super) const STEADY: &str = "surface_steady";
+
+/// A result of `surface_steady`.
+pub(super) struct SteadyValue {
+    /// Empty if it is the only one.
+    pub member: String,
+    pub width: u8,
 }
 
 /// One of the graph's textures, and the names by which the core reads it.
@@ -41,6 +52,8 @@ pub struct Core {
     pub wgsl: String,
     /// The parameters of each entry.
     pub inputs: Vec<Vec<Input>>,
+    /// By the location at which a vertex passes them on.
+    pub(super) steady: Vec<Vec<SteadyValue>>,
     pub layout: Layout,
     pub textures: Vec<TextureBinding>,
     pub scene_reads: BTreeSet<SceneRead>,
@@ -61,7 +74,6 @@ pub(super) struct Module<'a> {
     pub program: &'a Program,
     pub compiled: &'a Compiled,
     pub live: Liveness<'a>,
-    pub namer: Namer,
     pub signatures: BTreeMap<FunctionId, Signature>,
     pub textures: BTreeMap<TextureId, TextureBinding>,
     /// The expression for each stored value.
@@ -125,10 +137,30 @@ impl Core {
         frame_work: FrameWork,
         reserved: &[&str],
     ) -> Self {
-        let roots =
-            |entry: &Entry| entry.results.iter().map(|result| result.1).chain(entry.discard).collect();
-        let live = Liveness::new(program, frame_work, &entries.iter().map(roots).collect::<Vec<_>>());
+        let roots: Vec<Vec<Value>> = entries.iter().map(Entry::roots).collect();
+        let mut live = Liveness::new(program, frame_work, &roots);
         let mut needs = Needs::of(program, &live);
+        let per_pixel = entries.iter().position(|entry| entry.is_per_pixel);
+        let locations = per_pixel.map_or_else(Vec::new, |index| {
+            let mut order = std::mem::take(&mut live.entries[index]);
+            let locations = steady::hoist(&live, &mut order, &roots[index]);
+            live.entries[index] = order;
+            locations
+        });
+        let passed = locations.concat();
+        let passed_names: Vec<_> = passed.iter().map(|&value| steady::name(program, value)).collect();
+        let steady_entry = (!passed.is_empty()).then(|| {
+            live.entries.push(live.order_of(&passed));
+            Entry {
+                name: STEADY,
+                doc: "What is the same at every pixel. Vertices are fewer, so they work it out.",
+                results: passed_names.iter().map(AsRef::as_ref).zip(passed.iter().copied()).collect(),
+                is_per_pixel: false,
+                discard: None,
+            }
+        });
+        let entries: Vec<&Entry> = entries.iter().chain(&steady_entry).collect();
+
         let mut namer = Namer::for_scope(16);
         reserved.iter().chain(entries.iter().map(|entry| &entry.name)).for_each(|name| namer.reserve(name));
         needs.foreign.iter().for_each(|id| namer.reserve(&compiled.foreign[id.0 as usize].name));
@@ -155,7 +187,7 @@ impl Core {
             let count = only(&function.results, &used.results).count();
             signatures.insert(id, Signature::new(namer.name(&function.name), results, count, &mut namer));
         }
-        let sign = |entry: &Entry| {
+        let sign = |entry: &&Entry| {
             Signature::new(
                 entry.name.to_owned(),
                 entry.results.iter().map(|r| r.0),
@@ -163,35 +195,17 @@ impl Core {
                 &mut namer,
             )
         };
-        let entry_signatures: Vec<Signature> = entries.iter().map(sign).collect();
+        let mut entry_signatures: Vec<Signature> = entries.iter().map(sign).collect();
 
         let mut wgsl = String::with_capacity(program.value_count() * 16 + 2048);
-        let mut module = Module {
-            program,
-            compiled,
-            live,
-            namer,
-            signatures,
-            textures,
-            readers,
-            rates: FxHashMap::default(),
-        };
+        let mut module =
+            Module { program, compiled, live, signatures, textures, readers, rates: FxHashMap::default() };
         module.push_tables(&mut wgsl, &tables);
-        module.push_cycles(&mut wgsl, &needs.cycles);
+        module.push_cycles(&mut wgsl, &needs.cycles, &mut namer);
         needs.foreign.iter().for_each(|id| push!(wgsl, &compiled.foreign[id.0 as usize].wgsl, "\n"));
 
-        let mut slots = vec![Slot::default(); program.value_count()];
-        let mut statements = Vec::new();
-        for (id, used) in &module.live.functions {
-            let (function, signature) = (program.function(*id), &module.signatures[id]);
-            let results: Vec<(&String, Value)> =
-                signature.members.iter().zip(function.results.iter().map(|result| result.1)).collect();
-            let results: Vec<_> = only(&results, &used.results).copied().collect();
-            let parameters =
-                only(&function.parameters, &used.parameters).map(|(name, value)| (name.as_str(), *value));
-            Block::new(&module, &used.order, &mut slots, &mut wgsl, &mut statements, false)
-                .function(signature, "", parameters, &results, None);
-        }
+        let mut writer = Writer::new(&module, namer, wgsl);
+        module.live.functions.keys().for_each(|&id| writer.function(&module.body_of(id)));
         let mut inputs = Vec::new();
         for ((entry, order), signature) in entries.iter().zip(&module.live.entries).zip(&entry_signatures) {
             let as_input = |&value: &Value| match program.op(value) {
@@ -200,20 +214,32 @@ impl Core {
             };
             let mut read: Vec<(Input, Value)> = order.iter().filter_map(as_input).collect();
             read.sort();
-            let results: Vec<_> =
-                signature.members.iter().zip(entry.results.iter().map(|result| result.1)).collect();
-            let parameters = read.iter().map(|(input, value)| (input.name(), *value));
-            Block::new(&module, order, &mut slots, &mut wgsl, &mut statements, true).function(
-                signature,
-                entry.doc,
-                parameters,
-                &results,
-                entry.discard,
-            );
+            let mut parameters: Vec<_> =
+                read.iter().map(|(input, value)| (input.name().into(), *value)).collect();
+            if entry.is_per_pixel {
+                parameters.extend(passed_names.iter().cloned().zip(passed.iter().copied()));
+            }
+            let results = signature.members.iter().zip(entry.results.iter().map(|result| result.1)).collect();
+            let (doc, discard) = (entry.doc, entry.discard);
+            writer.function(&Body { signature, doc, parameters, results, discard, order, is_entry: true });
             inputs.push(read.into_iter().map(|(input, _)| input).collect());
         }
+        let Writer { out: wgsl, statements, .. } = writer;
+
+        let mut members = entry_signatures.pop().into_iter().flat_map(|signature| signature.members);
+        let mut describe = |&value: &Value| SteadyValue {
+            member: members.next().unwrap_or_default(),
+            width: program.ty(value).width,
+        };
+        let steady = locations.iter().map(|location| location.iter().map(&mut describe).collect()).collect();
         let textures = module.textures.into_values().collect();
-        Self { wgsl, inputs, layout, textures, scene_reads: needs.scene_reads, statements }
+        Self { wgsl, inputs, steady, layout, textures, scene_reads: needs.scene_reads, statements }
+    }
+}
+
+impl Entry<'_> {
+    fn roots(&self) -> Vec<Value> {
+        self.results.iter().map(|result| result.1).chain(self.discard).collect()
     }
 }
 
@@ -232,6 +258,34 @@ impl Signature {
 }
 
 impl Module<'_> {
+    /// The parts of a shared function that its callers use.
+    fn body_of(&self, id: FunctionId) -> Body<'_> {
+        let (function, signature, used) =
+            (self.program.function(id), &self.signatures[&id], &self.live.functions[&id]);
+        let values = only(&function.results, &used.results).map(|result| result.1);
+        Body {
+            signature,
+            doc: "",
+            parameters: only(&function.parameters, &used.parameters)
+                .map(|(name, value)| (name.into(), *value))
+                .collect(),
+            results: only(&signature.members, &used.results).zip(values).collect(),
+            discard: None,
+            order: &used.order,
+            is_entry: false,
+        }
+    }
+
+    /// A value's WGSL type. That of a call is what its function returns.
+    pub fn type_of(&self, value: Value) -> &str {
+        let Op::Call { function: id, .. } = self.program.op(value) else {
+            return type_name(self.program.ty(value));
+        };
+        let first = only(&self.program.function(id).results, &self.live.functions[&id].results).next();
+        let single = type_name(self.program.ty(first.map_or(value, |result| result.1)));
+        self.signatures[&id].result_struct.as_deref().unwrap_or(single)
+    }
+
     /// Frame values at the saved parameters. Each list has a value's components, for every row it has.
     fn evaluate(&self, values: impl Iterator<Item = Value>) -> Vec<Vec<f64>> {
         let builder = Builder::default();
@@ -261,7 +315,7 @@ impl Module<'_> {
     }
 
     /// Declares the `cycle` functions, and works out the exact rate that each call passes.
-    fn push_cycles(&mut self, out: &mut String, cycles: &[Value]) {
+    fn push_cycles(&mut self, out: &mut String, cycles: &[Value], namer: &mut Namer) {
         let program = self.program;
         let rate_of = |cycle: &Value| program.operands(*cycle)[0];
         let varying = cycles.iter().map(rate_of).filter(|&rate| !program.is_literal(rate));
@@ -276,7 +330,7 @@ impl Module<'_> {
             let texts = [(exact, "rate"), (remainders, "rate_remainder")].map(|(numbers, what)| {
                 let mut text = String::new();
                 if program.is_indexed(*cycle) {
-                    text = self.namer.name(&format!("{node}_{what}"));
+                    text = namer.name(&format!("{node}_{what}"));
                     push_table(out, &text, &numbers, width);
                     text.push_str("[i]");
                 } else {

@@ -28,9 +28,9 @@ const NAMES: &[&str] = &[
 const HOOKS: Hooks = Hooks {
     vertex_members: "    @builtin(instance_index) instance: u32,\n",
     vertex_start: "    host = bevy_host(vertex.instance);\n",
-    passed: Some(("@interpolate(flat) instance: u32", "vertex.instance")),
+    passed: Some(["instance", "u32", "vertex.instance"]),
     fragment_start: "    host = bevy_lit_host(pixel.instance);\n",
-    screen_uv: "(pixel.clip_position.xy - bevy_pbr::mesh_view_bindings::view.viewport.xy) / host.viewport_px",
+    screen_px: "pixel.clip_position.xy - bevy_pbr::mesh_view_bindings::view.viewport.xy",
     around_color: ["bevy_color(", ")"],
 };
 const MATERIAL_GROUP: &str = "@group(#{MATERIAL_BIND_GROUP})";

@@ -73,7 +73,8 @@ fn closeness<'a>(site: &Site<'a>, reach_m: Expr<'a>) -> Expr<'a> {
     let square_distance = |step: f64| {
         let gap = water_depth(site, site.screen_uv() + across * [step, 0.0]).behind - position;
         // Height counts for more, so that a shallow bed or a deck overhead is not taken for a wall.
-        (gap.dot(gap) + 2.0 * gap.dot(site.rest_normal()).squared()).named("square_m2")
+        let up = site.rest_normal();
+        gap.dot(gap + up * (2.0 * gap.dot(up))).named("square_m2")
     };
     let nearest =
         [-0.6, -0.3, 0.3, 0.6].map(square_distance).into_iter().fold(square_distance(0.0), Expr::min);

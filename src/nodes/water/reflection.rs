@@ -11,24 +11,31 @@ use crate::nodes::site::Site;
 
 /// The mean normal of the facets that the eye can see. At a low angle those lean towards it, which is why
 /// a rough sea is darker than the sky at the horizon.
-fn visible_normal<'a>(site: &Site<'a>, normal: Expr<'a>, roughness: Expr<'a>) -> Expr<'a> {
-    let arguments = [("normal", normal), ("view", site.view_direction()), ("roughness", roughness)];
-    site.b.helper("visible_normal", arguments, |[normal, view, roughness]| {
+fn visible_normal<'a>(site: &Site<'a>, normal: Expr<'a>, slope_variance: Expr<'a>) -> Expr<'a> {
+    let arguments = [("normal", normal), ("view", site.view_direction()), ("slope_variance", slope_variance)];
+    site.b.helper("visible_normal", arguments, |[normal, view, slope_variance]| {
         let facing = normal.dot(view).named("facing");
-        let mean_facing = (facing.squared() + 0.8 * variance_from_roughness(roughness.saturate())).sqrt();
+        let mean_facing = (facing.squared() + 0.8 * slope_variance).sqrt();
         (normal + view * (mean_facing - facing)).normalize()
     })
 }
 
-/// The reflected ray. One that would go down meets the next wave, and comes up again.
+/// Of a roughness that is first kept within 0 to 1.
+fn slope_variance(roughness: Expr) -> Expr {
+    variance_from_roughness(roughness.kept_above(0.0)).min(1.0).named("slope_variance")
+}
+
+/// The reflected ray. On level water, one that would go down meets the next wave, and comes up again.
 fn bounce<'a>(site: &Site<'a>, normal: Expr<'a>) -> Expr<'a> {
-    let (ray, up) = ((-site.view_direction()).reflect(normal), site.rest_normal());
-    let is_level = up.y().gt(0.999).select(2.0, 0.0);
-    (ray - up * (ray.dot(up).min(0.0) * is_level)).named("bounce")
+    let view = site.view_direction();
+    let ray = normal * (2.0 * normal.dot(view)) - view;
+    let rise = site.rest_normal().y().gt(0.999).select(ray.y().abs(), ray.y());
+    site.b.compose(&[ray.x(), rise, ray.z()]).named("bounce")
 }
 
 fn reflected_sky<'a>(site: &Site<'a>, normal: Expr<'a>, roughness: Expr<'a>) -> Expr<'a> {
-    sky_color(bounce(site, visible_normal(site, normal, roughness)), 0.6 * roughness.smoothstep(0.05, 0.3))
+    let ray = bounce(site, visible_normal(site, normal, slope_variance(roughness)));
+    sky_color(ray, 0.6 * roughness.smoothstep(0.05, 0.3))
 }
 
 fn water_fresnel() -> NodeType {
@@ -45,12 +52,14 @@ fn water_fresnel() -> NodeType {
     .roughness()
     .value(|n| {
         let [ior, normal, roughness] = n.inputs();
-        let cosine = visible_normal(n.site, normal, roughness).dot(n.site.view_direction()).saturate();
+        let cosine =
+            visible_normal(n.site, normal, slope_variance(roughness)).dot(n.site.view_direction()).saturate();
         n.b.helper(
             "dielectric_fresnel",
             [("cosine", cosine), ("ior", ior.clamp(1e-3, 100.0))],
             |[cosine, ior]| {
-                let g = (ior.squared() - 1.0 + cosine.squared()).sqrt().named("g");
+                // Kept off zero, which spares both divisions their guards.
+                let g = (ior.squared() - 1.0 + cosine.squared()).max(1e-12).sqrt().named("g");
                 let across = ((cosine - g) / (cosine + g)).named("across");
                 let along = ((ior.squared() * cosine - g) / (ior.squared() * cosine + g)).named("along");
                 0.5 * (across.squared() + along.squared())
@@ -90,22 +99,22 @@ fn planar_reflection() -> NodeType {
         let ([reach_m, normal, roughness], site) = (n.inputs(), n.site);
         let sky = n.optional("sky").unwrap_or_else(|| reflected_sky(site, normal, roughness));
         // Far water mirrors things that are far from it too.
-        let distance_m = (site.position() - site.input(Input::CameraPosition)).length().named("distance_m");
+        let distance_m = site.camera_distance_m();
         let reach_m = reach_m.max(0.0) + distance_m * (distance_m / 120.0).min(1.0);
-        let ray = bounce(site, visible_normal(site, normal, roughness * 0.8));
+        let ray = bounce(site, visible_normal(site, normal, 0.4096 * slope_variance(roughness)));
         // Bent further than this, far water would mirror things that are in front of it.
         let level_rise = site.view_direction().y();
         let most_bend_m = (0.25 * level_rise.abs() * (distance_m + reach_m)).max(1e-3).named("most_bend_m");
-        let image_of = |ray: Expr<'_>| {
-            let ray = site.b.expr(ray.value);
-            let bend = ((ray.y() - level_rise) * reach_m).named("bend_m");
-            let rise_m = level_rise * reach_m + bend / (1.0 + bend.abs() / most_bend_m);
-            let met = site.position() + site.b.compose(&[ray.x() * reach_m, rise_m, ray.z() * reach_m]);
-            screen_uv_of(site, met * [1.0, -1.0, 1.0] + site.rest_position().y() * [0.0, 2.0, 0.0])
+        let met = (site.position() + ray * reach_m).named("met");
+        let image_of = |rise: Expr<'_>| {
+            let bend = ((site.b.expr(rise.value) - level_rise) * reach_m).named("bend_m");
+            let rise_m = level_rise * reach_m + bend * most_bend_m / (most_bend_m + bend.abs());
+            let mirrored_y = 2.0 * site.rest_position().y() - site.position().y() - rise_m;
+            screen_uv_of(site, site.b.compose(&[met.x(), mirrored_y, met.z()]))
         };
-        let middle = image_of(ray).named("mirror_uv");
+        let middle = image_of(ray.y()).named("mirror_uv");
         // Roughness smears a reflection towards the eye, and hardly at all sideways.
-        let smear = (image_of(ray + roughness.squared() * [0.0, 0.35, 0.0]) - middle).named("smear");
+        let smear = (image_of(ray.y() + roughness.squared() * 0.35) - middle).named("smear");
         let [near, mid, far] = [middle - smear, middle, middle + smear]
             .map(|uv| n.b.fetch(Fetch::Scene(SceneRead::Reflection), &[uv]).named("mirrored"))
             .map(|texel| (texel.pick("xyz") * texel.w()).join(texel.w()));
@@ -118,7 +127,7 @@ fn planar_reflection() -> NodeType {
 
 /// Sparse points a pixel or two across, which average 1: those of the unseen facets that catch the sun.
 fn twinkle<'a>(n: &Build<'a>, normal: Expr<'a>, time: Expr<'a>) -> Expr<'a> {
-    let pixel = n.site.screen_uv() * n.site.input(Input::ViewportSize);
+    let pixel = n.site.input(Input::ScreenPosition);
     let cell = (pixel * [0.4, 0.8] + normal.pick("xz") * 30.0).named("spark_cell");
     let random = random_pair(hash(cell.floor().to_uint())).named("spark");
     let flash = ((random.x() + time * 1.1).fract() * 2.0 - 1.0).squared();
@@ -150,23 +159,25 @@ fn sun_glitter() -> NodeType {
             ("normal", normal),
             ("view", site.view_direction()),
             ("halfway", half_vector(site)),
-            ("variance", variance_from_roughness(roughness.saturate()) + DISC_VARIANCE),
+            ("variance", slope_variance(roughness) + DISC_VARIANCE),
         ];
         // The slopes of real water are Gaussian but for a few steep ones, so sparks have hardly any halo.
         let glint = n.b.helper("glint", arguments, |[normal, view, halfway, variance]| {
             let aligned = normal.dot(halfway).max(1e-3).squared().named("aligned");
-            let wide = ((aligned - 1.0) / (4.0 * aligned * variance)).exp().named("wide");
-            let facets = (0.88 * wide.squared().squared() + 0.03 * wide) / (variance * aligned.squared());
-            let facing = (normal.dot(view).squared() + variance).sqrt().named("facing");
-            facets.named("facets") * schlick(n.b.float(0.02), view.dot(halfway)) / (4.0 * facing)
+            let narrowness = (1.0 / (aligned * variance)).named("narrowness");
+            let wide = ((aligned - 1.0) * 0.25 * narrowness).exp().named("wide");
+            let facets = (0.22 * wide.squared().squared() + 0.0075 * wide) * narrowness.squared() * variance;
+            let per_facing = 1.0 / (normal.dot(view).squared() + variance).sqrt();
+            facets.named("facets") * schlick(n.b.float(0.02), view.dot(halfway)) * per_facing
         });
         // The true range, from the path's edge to its core, is more than a picture can hold.
-        let glint = glint / (1.0 + 1.5 * glint.sqrt());
+        // It is never negative: `abs` says so for nothing, where a guard would cost.
+        let glint = glint / (1.0 + 1.5 * glint.abs().sqrt());
         let grain =
             sparkle.saturate() * (roughness * 5.0 - 0.4).saturate() / (1.0 + site.footprint_m() / 40.0);
         let glint =
             (glint * strength.max(0.0) * (1.0 + grain * (twinkle(n, normal, time) - 1.0))).named("glint");
-        site.input(Input::SunColor) * (shadow * glint / (1.0 + glint / limit.max(1e-3)))
+        site.input(Input::SunColor) * (shadow * glint / (1.0 + glint.abs() / limit.max(1e-3)))
     })
 }
 

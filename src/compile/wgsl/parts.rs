@@ -1,0 +1,48 @@
+//! Cutting a very long function into parts. naga's time grows with the square of a function's length.
+
+use rustc_hash::FxHashSet;
+
+use super::liveness::Liveness;
+use crate::ir::{Value, post_order};
+
+/// Several times the longest function of any preset, so that only huge graphs are cut.
+const MOST_VALUES: usize = 2000;
+
+/// A function's body, as parts that run one after another.
+pub(super) struct Parts {
+    pub orders: Vec<Vec<Value>>,
+    /// The parameters, the results, and what one part leaves for a later one.
+    pub carried: Vec<Value>,
+}
+
+/// `None` for a body that is short enough as it is.
+pub(super) fn cut(live: &Liveness, order: &[Value], parameters: &[Value], roots: &[Value]) -> Option<Parts> {
+    if order.len() <= MOST_VALUES {
+        return None;
+    }
+    let program = live.program;
+    let given: FxHashSet<Value> = parameters.iter().copied().collect();
+    let operands =
+        |value: Value| (!given.contains(&value)).then(|| live.operands(value)).into_iter().flatten();
+    // Node by node, so that a derivative comes beside its value and little is carried.
+    let mut by_node = order.to_vec();
+    by_node.sort_by_key(|&value| program.origin(value));
+    let mut seen = vec![false; program.value_count()];
+    let enter = |value: Value| !std::mem::replace(&mut seen[value.index()], true);
+    let order = post_order(&by_node, enter, |value, out| out.extend(operands(value)));
+
+    let mut part_of = vec![0; program.value_count()];
+    let mut carried = [parameters, roots].concat();
+    for (place, &value) in order.iter().enumerate() {
+        let part = place / MOST_VALUES;
+        part_of[value.index()] = part;
+        // An indexed value is written inside its sum's loop, wherever that is.
+        let is_elsewhere = |operand: &Value| program.is_indexed(value) || part_of[operand.index()] != part;
+        carried.extend(operands(value).filter(is_elsewhere));
+    }
+    carried
+        .retain(|&value| !program.is_indexed(value) && !program.is_literal(value) && !live.is_stored(value));
+    carried.sort();
+    carried.dedup();
+    Some(Parts { orders: order.chunks(MOST_VALUES).map(<[Value]>::to_vec).collect(), carried })
+}
