@@ -486,14 +486,14 @@ impl Surface {
         let reach_m_y_10: f64 = direction_y_9 * product_80;
         let reach_m_y_11: f64 = direction_y_10 * product_81;
         let reach_m_y_12: f64 = direction_y_11 * product_82;
-        let product_83: f64 = ratio_2 * 0.019;
-        let product_84: f64 = ratio_2 * 0.043;
-        let product_85: f64 = ratio_2 * -0.067;
-        let product_86: f64 = ratio_2 * -0.031;
-        let product_87: f64 = ratio_2 * 0.071;
-        let product_88: f64 = ratio_2 * -0.023;
-        let product_89: f64 = ratio_2 * 0.034;
-        let product_90: f64 = ratio_2 * -0.057;
+        let product_83: f64 = 0.019 * ratio_2;
+        let product_84: f64 = 0.043 * ratio_2;
+        let product_85: f64 = -0.067 * ratio_2;
+        let product_86: f64 = -0.031 * ratio_2;
+        let product_87: f64 = 0.071 * ratio_2;
+        let product_88: f64 = -0.023 * ratio_2;
+        let product_89: f64 = 0.034 * ratio_2;
+        let product_90: f64 = -0.057 * ratio_2;
         let shift_dt: f64 = -(6.283185307179586 * product_26);
         let shift_dt_2: f64 = -(6.283185307179586 * product_30);
         let shift_dt_3: f64 = -(6.283185307179586 * product_34);
@@ -804,77 +804,89 @@ impl Surface {
         let phase_dz_11: f32 = self.wave_vector_y_11 + (wander_dz_x * self.stray_x_11 + wander_dz_y * self.stray_y_10);
         let phase_dz_12: f32 = self.wave_vector_y_12 + (wander_dz_x * self.stray_x_12 + wander_dz_y * self.stray_y_11);
         let sea_dz_y: f32 = sum_28 + self.amplitude_m_11 * (cosine_11 * phase_dz_11) + self.amplitude_m_12 * (cosine_12 * phase_dz_12);
+        let value: f32 = -sine;
         let slow_sine_dx_x: f32 = cosine_13 * self.product_87;
         let slow_sine_dx_y: f32 = cosine_14 * self.product_88;
         let wander_dx_x: f32 = slow_sine_dx_x + slow_sine_dx_y;
         let phase_dx: f32 = self.wave_vector_x + wander_dx_x * self.stray_x;
-        let value: f32 = -(sine * phase_dx);
-        let sway_m_dx_y: f32 = self.reach_m_y * value;
+        let product_3: f32 = value * phase_dx;
+        let sway_m_dx_y: f32 = self.reach_m_y * product_3;
+        let value_2: f32 = -sine_2;
         let slow_sine_dx_z: f32 = cosine_15 * self.product_89;
         let slow_sine_dx_w: f32 = cosine_16 * self.product_90;
         let wander_dx_y: f32 = slow_sine_dx_z + slow_sine_dx_w;
         let phase_dx_2: f32 = self.wave_vector_x_2 + (wander_dx_x * self.stray_x_2 + wander_dx_y * self.stray_y);
-        let value_2: f32 = -(sine_2 * phase_dx_2);
-        let sway_m_dx_y_2: f32 = self.reach_m_y_2 * value_2;
+        let product_4: f32 = value_2 * phase_dx_2;
+        let sway_m_dx_y_2: f32 = self.reach_m_y_2 * product_4;
+        let value_3: f32 = -sine_3;
         let phase_dx_3: f32 = self.wave_vector_x_3 + (wander_dx_x * self.stray_x_3 + wander_dx_y * self.stray_y_2);
-        let value_3: f32 = -(sine_3 * phase_dx_3);
-        let sway_m_dx_y_3: f32 = self.reach_m_y_3 * value_3;
+        let product_5: f32 = value_3 * phase_dx_3;
+        let sway_m_dx_y_3: f32 = self.reach_m_y_3 * product_5;
+        let value_4: f32 = -sine_4;
         let phase_dx_4: f32 = self.wave_vector_x_4 + (wander_dx_x * self.stray_x_4 + wander_dx_y * self.stray_y_3);
-        let value_4: f32 = -(sine_4 * phase_dx_4);
-        let sway_m_dx_y_4: f32 = self.reach_m_y_4 * value_4;
+        let product_6: f32 = value_4 * phase_dx_4;
+        let sway_m_dx_y_4: f32 = self.reach_m_y_4 * product_6;
+        let value_5: f32 = -sine_5;
         let phase_dx_5: f32 = self.wave_vector_x_5 + (wander_dx_x * self.stray_x_5 + wander_dx_y * self.stray_y_4);
-        let value_5: f32 = -(sine_5 * phase_dx_5);
-        let sway_m_dx_y_5: f32 = self.reach_m_y_5 * value_5;
+        let product_7: f32 = value_5 * phase_dx_5;
+        let sway_m_dx_y_5: f32 = self.reach_m_y_5 * product_7;
+        let value_6: f32 = -sine_6;
         let phase_dx_6: f32 = self.wave_vector_x_6 + (wander_dx_x * self.stray_x_6 + wander_dx_y * self.stray_y_5);
-        let value_6: f32 = -(sine_6 * phase_dx_6);
-        let sway_m_dx_y_6: f32 = self.reach_m_y_6 * value_6;
+        let product_8: f32 = value_6 * phase_dx_6;
+        let sway_m_dx_y_6: f32 = self.reach_m_y_6 * product_8;
         let sum_29: f32 = sway_m_dx_y + sway_m_dx_y_2 + sway_m_dx_y_3 + sway_m_dx_y_4 + sway_m_dx_y_5 + sway_m_dx_y_6;
+        let value_7: f32 = -sine_7;
         let phase_dx_7: f32 = self.wave_vector_x_7 + (wander_dx_x * self.stray_x_7 + wander_dx_y * self.stray_y_6);
-        let value_7: f32 = -(sine_7 * phase_dx_7);
-        let sway_m_dx_y_7: f32 = self.reach_m_y_7 * value_7;
+        let product_9: f32 = value_7 * phase_dx_7;
+        let sway_m_dx_y_7: f32 = self.reach_m_y_7 * product_9;
+        let value_8: f32 = -sine_8;
         let phase_dx_8: f32 = self.wave_vector_x_8 + (wander_dx_x * self.stray_x_8 + wander_dx_y * self.stray_y_7);
-        let value_8: f32 = -(sine_8 * phase_dx_8);
-        let sway_m_dx_y_8: f32 = self.reach_m_y_8 * value_8;
+        let product_10: f32 = value_8 * phase_dx_8;
+        let sway_m_dx_y_8: f32 = self.reach_m_y_8 * product_10;
+        let value_9: f32 = -sine_9;
         let phase_dx_9: f32 = self.wave_vector_x_9 + (wander_dx_x * self.stray_x_9 + wander_dx_y * self.stray_y_8);
-        let value_9: f32 = -(sine_9 * phase_dx_9);
-        let sway_m_dx_y_9: f32 = self.reach_m_y_9 * value_9;
+        let product_11: f32 = value_9 * phase_dx_9;
+        let sway_m_dx_y_9: f32 = self.reach_m_y_9 * product_11;
+        let value_10: f32 = -sine_10;
         let phase_dx_10: f32 = self.wave_vector_x_10 + (wander_dx_x * self.stray_x_10 + wander_dx_y * self.stray_y_9);
-        let value_10: f32 = -(sine_10 * phase_dx_10);
-        let sway_m_dx_y_10: f32 = self.reach_m_y_10 * value_10;
+        let product_12: f32 = value_10 * phase_dx_10;
+        let sway_m_dx_y_10: f32 = self.reach_m_y_10 * product_12;
+        let value_11: f32 = -sine_11;
         let phase_dx_11: f32 = self.wave_vector_x_11 + (wander_dx_x * self.stray_x_11 + wander_dx_y * self.stray_y_10);
-        let value_11: f32 = -(sine_11 * phase_dx_11);
-        let sway_m_dx_y_11: f32 = self.reach_m_y_11 * value_11;
+        let product_13: f32 = value_11 * phase_dx_11;
+        let sway_m_dx_y_11: f32 = self.reach_m_y_11 * product_13;
         let sum_30: f32 = sum_29 + sway_m_dx_y_7 + sway_m_dx_y_8 + sway_m_dx_y_9 + sway_m_dx_y_10 + sway_m_dx_y_11;
+        let value_12: f32 = -sine_12;
         let phase_dx_12: f32 = self.wave_vector_x_12 + (wander_dx_x * self.stray_x_12 + wander_dx_y * self.stray_y_11);
-        let value_12: f32 = -(sine_12 * phase_dx_12);
-        let sway_m_dx_y_12: f32 = self.reach_m_y_12 * value_12;
+        let product_14: f32 = value_12 * phase_dx_12;
+        let sway_m_dx_y_12: f32 = self.reach_m_y_12 * product_14;
         let sea_dx_z: f32 = sum_30 + sway_m_dx_y_12;
-        let value_13: f32 = -(sine * phase_dz);
-        let sway_m_dz_y: f32 = self.reach_m_y * value_13;
-        let value_14: f32 = -(sine_2 * phase_dz_2);
-        let sway_m_dz_y_2: f32 = self.reach_m_y_2 * value_14;
-        let value_15: f32 = -(sine_3 * phase_dz_3);
-        let sway_m_dz_y_3: f32 = self.reach_m_y_3 * value_15;
-        let value_16: f32 = -(sine_4 * phase_dz_4);
-        let sway_m_dz_y_4: f32 = self.reach_m_y_4 * value_16;
-        let value_17: f32 = -(sine_5 * phase_dz_5);
-        let sway_m_dz_y_5: f32 = self.reach_m_y_5 * value_17;
-        let value_18: f32 = -(sine_6 * phase_dz_6);
-        let sway_m_dz_y_6: f32 = self.reach_m_y_6 * value_18;
+        let product_15: f32 = value * phase_dz;
+        let sway_m_dz_y: f32 = self.reach_m_y * product_15;
+        let product_16: f32 = value_2 * phase_dz_2;
+        let sway_m_dz_y_2: f32 = self.reach_m_y_2 * product_16;
+        let product_17: f32 = value_3 * phase_dz_3;
+        let sway_m_dz_y_3: f32 = self.reach_m_y_3 * product_17;
+        let product_18: f32 = value_4 * phase_dz_4;
+        let sway_m_dz_y_4: f32 = self.reach_m_y_4 * product_18;
+        let product_19: f32 = value_5 * phase_dz_5;
+        let sway_m_dz_y_5: f32 = self.reach_m_y_5 * product_19;
+        let product_20: f32 = value_6 * phase_dz_6;
+        let sway_m_dz_y_6: f32 = self.reach_m_y_6 * product_20;
         let sum_31: f32 = sway_m_dz_y + sway_m_dz_y_2 + sway_m_dz_y_3 + sway_m_dz_y_4 + sway_m_dz_y_5 + sway_m_dz_y_6;
-        let value_19: f32 = -(sine_7 * phase_dz_7);
-        let sway_m_dz_y_7: f32 = self.reach_m_y_7 * value_19;
-        let value_20: f32 = -(sine_8 * phase_dz_8);
-        let sway_m_dz_y_8: f32 = self.reach_m_y_8 * value_20;
-        let value_21: f32 = -(sine_9 * phase_dz_9);
-        let sway_m_dz_y_9: f32 = self.reach_m_y_9 * value_21;
-        let value_22: f32 = -(sine_10 * phase_dz_10);
-        let sway_m_dz_y_10: f32 = self.reach_m_y_10 * value_22;
-        let value_23: f32 = -(sine_11 * phase_dz_11);
-        let sway_m_dz_y_11: f32 = self.reach_m_y_11 * value_23;
+        let product_21: f32 = value_7 * phase_dz_7;
+        let sway_m_dz_y_7: f32 = self.reach_m_y_7 * product_21;
+        let product_22: f32 = value_8 * phase_dz_8;
+        let sway_m_dz_y_8: f32 = self.reach_m_y_8 * product_22;
+        let product_23: f32 = value_9 * phase_dz_9;
+        let sway_m_dz_y_9: f32 = self.reach_m_y_9 * product_23;
+        let product_24: f32 = value_10 * phase_dz_10;
+        let sway_m_dz_y_10: f32 = self.reach_m_y_10 * product_24;
+        let product_25: f32 = value_11 * phase_dz_11;
+        let sway_m_dz_y_11: f32 = self.reach_m_y_11 * product_25;
         let sum_32: f32 = sum_31 + sway_m_dz_y_7 + sway_m_dz_y_8 + sway_m_dz_y_9 + sway_m_dz_y_10 + sway_m_dz_y_11;
-        let value_24: f32 = -(sine_12 * phase_dz_12);
-        let sway_m_dz_y_12: f32 = self.reach_m_y_12 * value_24;
+        let product_26: f32 = value_12 * phase_dz_12;
+        let sway_m_dz_y_12: f32 = self.reach_m_y_12 * product_26;
         let sea_dz_z: f32 = sum_32 + sway_m_dz_y_12;
         let surface_dz_z: f32 = 1.0 + sea_dz_z;
         let sum_33: f32 = self.amplitude_m * (cosine * phase_dx) + self.amplitude_m_2 * (cosine_2 * phase_dx_2);
@@ -884,95 +896,83 @@ impl Surface {
         let sum_37: f32 = sum_36 + self.amplitude_m_9 * (cosine_9 * phase_dx_9) + self.amplitude_m_10 * (cosine_10 * phase_dx_10);
         let sea_dx_y: f32 = sum_37 + self.amplitude_m_11 * (cosine_11 * phase_dx_11) + self.amplitude_m_12 * (cosine_12 * phase_dx_12);
         let v_x: f32 = sea_dz_y * sea_dx_z - surface_dz_z * sea_dx_y;
-        let sway_m_dx_x: f32 = self.reach_m_x * value;
-        let sway_m_dx_x_2: f32 = self.reach_m_x_2 * value_2;
-        let sway_m_dx_x_3: f32 = self.reach_m_x_3 * value_3;
-        let sway_m_dx_x_4: f32 = self.reach_m_x_4 * value_4;
-        let sway_m_dx_x_5: f32 = self.reach_m_x_5 * value_5;
-        let sway_m_dx_x_6: f32 = self.reach_m_x_6 * value_6;
+        let sway_m_dx_x: f32 = self.reach_m_x * product_3;
+        let sway_m_dx_x_2: f32 = self.reach_m_x_2 * product_4;
+        let sway_m_dx_x_3: f32 = self.reach_m_x_3 * product_5;
+        let sway_m_dx_x_4: f32 = self.reach_m_x_4 * product_6;
+        let sway_m_dx_x_5: f32 = self.reach_m_x_5 * product_7;
+        let sway_m_dx_x_6: f32 = self.reach_m_x_6 * product_8;
         let sum_38: f32 = sway_m_dx_x + sway_m_dx_x_2 + sway_m_dx_x_3 + sway_m_dx_x_4 + sway_m_dx_x_5 + sway_m_dx_x_6;
-        let sway_m_dx_x_7: f32 = self.reach_m_x_7 * value_7;
-        let sway_m_dx_x_8: f32 = self.reach_m_x_8 * value_8;
-        let sway_m_dx_x_9: f32 = self.reach_m_x_9 * value_9;
-        let sway_m_dx_x_10: f32 = self.reach_m_x_10 * value_10;
-        let sway_m_dx_x_11: f32 = self.reach_m_x_11 * value_11;
+        let sway_m_dx_x_7: f32 = self.reach_m_x_7 * product_9;
+        let sway_m_dx_x_8: f32 = self.reach_m_x_8 * product_10;
+        let sway_m_dx_x_9: f32 = self.reach_m_x_9 * product_11;
+        let sway_m_dx_x_10: f32 = self.reach_m_x_10 * product_12;
+        let sway_m_dx_x_11: f32 = self.reach_m_x_11 * product_13;
         let sum_39: f32 = sum_38 + sway_m_dx_x_7 + sway_m_dx_x_8 + sway_m_dx_x_9 + sway_m_dx_x_10 + sway_m_dx_x_11;
-        let sway_m_dx_x_12: f32 = self.reach_m_x_12 * value_12;
+        let sway_m_dx_x_12: f32 = self.reach_m_x_12 * product_14;
         let sea_dx_x: f32 = sum_39 + sway_m_dx_x_12;
         let surface_dx_x: f32 = 1.0 + sea_dx_x;
-        let sway_m_dz_x: f32 = self.reach_m_x * value_13;
-        let sway_m_dz_x_2: f32 = self.reach_m_x_2 * value_14;
-        let sway_m_dz_x_3: f32 = self.reach_m_x_3 * value_15;
-        let sway_m_dz_x_4: f32 = self.reach_m_x_4 * value_16;
-        let sway_m_dz_x_5: f32 = self.reach_m_x_5 * value_17;
-        let sway_m_dz_x_6: f32 = self.reach_m_x_6 * value_18;
+        let sway_m_dz_x: f32 = self.reach_m_x * product_15;
+        let sway_m_dz_x_2: f32 = self.reach_m_x_2 * product_16;
+        let sway_m_dz_x_3: f32 = self.reach_m_x_3 * product_17;
+        let sway_m_dz_x_4: f32 = self.reach_m_x_4 * product_18;
+        let sway_m_dz_x_5: f32 = self.reach_m_x_5 * product_19;
+        let sway_m_dz_x_6: f32 = self.reach_m_x_6 * product_20;
         let sum_40: f32 = sway_m_dz_x + sway_m_dz_x_2 + sway_m_dz_x_3 + sway_m_dz_x_4 + sway_m_dz_x_5 + sway_m_dz_x_6;
-        let sway_m_dz_x_7: f32 = self.reach_m_x_7 * value_19;
-        let sway_m_dz_x_8: f32 = self.reach_m_x_8 * value_20;
-        let sway_m_dz_x_9: f32 = self.reach_m_x_9 * value_21;
-        let sway_m_dz_x_10: f32 = self.reach_m_x_10 * value_22;
-        let sway_m_dz_x_11: f32 = self.reach_m_x_11 * value_23;
+        let sway_m_dz_x_7: f32 = self.reach_m_x_7 * product_21;
+        let sway_m_dz_x_8: f32 = self.reach_m_x_8 * product_22;
+        let sway_m_dz_x_9: f32 = self.reach_m_x_9 * product_23;
+        let sway_m_dz_x_10: f32 = self.reach_m_x_10 * product_24;
+        let sway_m_dz_x_11: f32 = self.reach_m_x_11 * product_25;
         let sum_41: f32 = sum_40 + sway_m_dz_x_7 + sway_m_dz_x_8 + sway_m_dz_x_9 + sway_m_dz_x_10 + sway_m_dz_x_11;
-        let sway_m_dz_x_12: f32 = self.reach_m_x_12 * value_24;
+        let sway_m_dz_x_12: f32 = self.reach_m_x_12 * product_26;
         let sea_dz_x: f32 = sum_41 + sway_m_dz_x_12;
         let v_y: f32 = surface_dz_z * surface_dx_x - sea_dz_x * sea_dx_z;
         let v_z: f32 = sea_dz_x * sea_dx_y - sea_dz_y * surface_dx_x;
         let square: f32 = v_x * v_x + v_y * v_y + v_z * v_z;
         let chosen: f32 = if square < 1e-30 { 0.0 } else { 1.0 / f32::sqrt(square) };
-        let normal_x: f32 = v_x * chosen;
-        let normal_y: f32 = v_y * chosen;
-        let normal_z: f32 = v_z * chosen;
-        let value_25: f32 = -(sine * self.shift_dt);
-        let sway_m_dt_x: f32 = self.reach_m_x * value_25;
-        let value_26: f32 = -(sine_2 * self.shift_dt_2);
-        let sway_m_dt_x_2: f32 = self.reach_m_x_2 * value_26;
-        let value_27: f32 = -(sine_3 * self.shift_dt_3);
-        let sway_m_dt_x_3: f32 = self.reach_m_x_3 * value_27;
-        let value_28: f32 = -(sine_4 * self.shift_dt_4);
-        let sway_m_dt_x_4: f32 = self.reach_m_x_4 * value_28;
-        let value_29: f32 = -(sine_5 * self.shift_dt_5);
-        let sway_m_dt_x_5: f32 = self.reach_m_x_5 * value_29;
-        let value_30: f32 = -(sine_6 * self.shift_dt_6);
-        let sway_m_dt_x_6: f32 = self.reach_m_x_6 * value_30;
+        let product_27: f32 = v_x * chosen;
+        let product_28: f32 = v_y * chosen;
+        let product_29: f32 = v_z * chosen;
+        let sway_m_dt_x: f32 = self.reach_m_x * value * self.shift_dt;
+        let sway_m_dt_x_2: f32 = self.reach_m_x_2 * value_2 * self.shift_dt_2;
+        let sway_m_dt_x_3: f32 = self.reach_m_x_3 * value_3 * self.shift_dt_3;
+        let sway_m_dt_x_4: f32 = self.reach_m_x_4 * value_4 * self.shift_dt_4;
+        let sway_m_dt_x_5: f32 = self.reach_m_x_5 * value_5 * self.shift_dt_5;
+        let sway_m_dt_x_6: f32 = self.reach_m_x_6 * value_6 * self.shift_dt_6;
         let sum_42: f32 = sway_m_dt_x + sway_m_dt_x_2 + sway_m_dt_x_3 + sway_m_dt_x_4 + sway_m_dt_x_5 + sway_m_dt_x_6;
-        let value_31: f32 = -(sine_7 * self.shift_dt_7);
-        let sway_m_dt_x_7: f32 = self.reach_m_x_7 * value_31;
-        let value_32: f32 = -(sine_8 * self.shift_dt_8);
-        let sway_m_dt_x_8: f32 = self.reach_m_x_8 * value_32;
-        let value_33: f32 = -(sine_9 * self.shift_dt_9);
-        let sway_m_dt_x_9: f32 = self.reach_m_x_9 * value_33;
-        let value_34: f32 = -(sine_10 * self.shift_dt_10);
-        let sway_m_dt_x_10: f32 = self.reach_m_x_10 * value_34;
-        let value_35: f32 = -(sine_11 * self.shift_dt_11);
-        let sway_m_dt_x_11: f32 = self.reach_m_x_11 * value_35;
+        let sway_m_dt_x_7: f32 = self.reach_m_x_7 * value_7 * self.shift_dt_7;
+        let sway_m_dt_x_8: f32 = self.reach_m_x_8 * value_8 * self.shift_dt_8;
+        let sway_m_dt_x_9: f32 = self.reach_m_x_9 * value_9 * self.shift_dt_9;
+        let sway_m_dt_x_10: f32 = self.reach_m_x_10 * value_10 * self.shift_dt_10;
+        let sway_m_dt_x_11: f32 = self.reach_m_x_11 * value_11 * self.shift_dt_11;
         let sum_43: f32 = sum_42 + sway_m_dt_x_7 + sway_m_dt_x_8 + sway_m_dt_x_9 + sway_m_dt_x_10 + sway_m_dt_x_11;
-        let value_36: f32 = -(sine_12 * self.shift_dt_12);
-        let sway_m_dt_x_12: f32 = self.reach_m_x_12 * value_36;
+        let sway_m_dt_x_12: f32 = self.reach_m_x_12 * value_12 * self.shift_dt_12;
         let sea_dt_x: f32 = sum_43 + sway_m_dt_x_12;
-        let sum_44: f32 = self.amplitude_m * (cosine * self.shift_dt) + self.amplitude_m_2 * (cosine_2 * self.shift_dt_2);
-        let sum_45: f32 = sum_44 + self.amplitude_m_3 * (cosine_3 * self.shift_dt_3) + self.amplitude_m_4 * (cosine_4 * self.shift_dt_4);
-        let sum_46: f32 = sum_45 + self.amplitude_m_5 * (cosine_5 * self.shift_dt_5) + self.amplitude_m_6 * (cosine_6 * self.shift_dt_6);
-        let sum_47: f32 = sum_46 + self.amplitude_m_7 * (cosine_7 * self.shift_dt_7) + self.amplitude_m_8 * (cosine_8 * self.shift_dt_8);
-        let sum_48: f32 = sum_47 + self.amplitude_m_9 * (cosine_9 * self.shift_dt_9) + self.amplitude_m_10 * (cosine_10 * self.shift_dt_10);
-        let sea_dt_y: f32 = sum_48 + self.amplitude_m_11 * (cosine_11 * self.shift_dt_11) + self.amplitude_m_12 * (cosine_12 * self.shift_dt_12);
-        let sway_m_dt_y: f32 = self.reach_m_y * value_25;
-        let sway_m_dt_y_2: f32 = self.reach_m_y_2 * value_26;
-        let sway_m_dt_y_3: f32 = self.reach_m_y_3 * value_27;
-        let sway_m_dt_y_4: f32 = self.reach_m_y_4 * value_28;
-        let sway_m_dt_y_5: f32 = self.reach_m_y_5 * value_29;
-        let sway_m_dt_y_6: f32 = self.reach_m_y_6 * value_30;
+        let sum_44: f32 = self.amplitude_m * cosine * self.shift_dt + self.amplitude_m_2 * cosine_2 * self.shift_dt_2;
+        let sum_45: f32 = sum_44 + self.amplitude_m_3 * cosine_3 * self.shift_dt_3 + self.amplitude_m_4 * cosine_4 * self.shift_dt_4;
+        let sum_46: f32 = sum_45 + self.amplitude_m_5 * cosine_5 * self.shift_dt_5 + self.amplitude_m_6 * cosine_6 * self.shift_dt_6;
+        let sum_47: f32 = sum_46 + self.amplitude_m_7 * cosine_7 * self.shift_dt_7 + self.amplitude_m_8 * cosine_8 * self.shift_dt_8;
+        let sum_48: f32 = sum_47 + self.amplitude_m_9 * cosine_9 * self.shift_dt_9 + self.amplitude_m_10 * cosine_10 * self.shift_dt_10;
+        let sea_dt_y: f32 = sum_48 + self.amplitude_m_11 * cosine_11 * self.shift_dt_11 + self.amplitude_m_12 * cosine_12 * self.shift_dt_12;
+        let sway_m_dt_y: f32 = self.reach_m_y * value * self.shift_dt;
+        let sway_m_dt_y_2: f32 = self.reach_m_y_2 * value_2 * self.shift_dt_2;
+        let sway_m_dt_y_3: f32 = self.reach_m_y_3 * value_3 * self.shift_dt_3;
+        let sway_m_dt_y_4: f32 = self.reach_m_y_4 * value_4 * self.shift_dt_4;
+        let sway_m_dt_y_5: f32 = self.reach_m_y_5 * value_5 * self.shift_dt_5;
+        let sway_m_dt_y_6: f32 = self.reach_m_y_6 * value_6 * self.shift_dt_6;
         let sum_49: f32 = sway_m_dt_y + sway_m_dt_y_2 + sway_m_dt_y_3 + sway_m_dt_y_4 + sway_m_dt_y_5 + sway_m_dt_y_6;
-        let sway_m_dt_y_7: f32 = self.reach_m_y_7 * value_31;
-        let sway_m_dt_y_8: f32 = self.reach_m_y_8 * value_32;
-        let sway_m_dt_y_9: f32 = self.reach_m_y_9 * value_33;
-        let sway_m_dt_y_10: f32 = self.reach_m_y_10 * value_34;
-        let sway_m_dt_y_11: f32 = self.reach_m_y_11 * value_35;
+        let sway_m_dt_y_7: f32 = self.reach_m_y_7 * value_7 * self.shift_dt_7;
+        let sway_m_dt_y_8: f32 = self.reach_m_y_8 * value_8 * self.shift_dt_8;
+        let sway_m_dt_y_9: f32 = self.reach_m_y_9 * value_9 * self.shift_dt_9;
+        let sway_m_dt_y_10: f32 = self.reach_m_y_10 * value_10 * self.shift_dt_10;
+        let sway_m_dt_y_11: f32 = self.reach_m_y_11 * value_11 * self.shift_dt_11;
         let sum_50: f32 = sum_49 + sway_m_dt_y_7 + sway_m_dt_y_8 + sway_m_dt_y_9 + sway_m_dt_y_10 + sway_m_dt_y_11;
-        let sway_m_dt_y_12: f32 = self.reach_m_y_12 * value_36;
+        let sway_m_dt_y_12: f32 = self.reach_m_y_12 * value_12 * self.shift_dt_12;
         let sea_dt_z: f32 = sum_50 + sway_m_dt_y_12;
         SurfacePoint {
             position: Vec3::new(position_x, height, position_z),
-            normal: Vec3::new(normal_x, normal_y, normal_z),
+            normal: Vec3::new(product_27, product_28, product_29),
             velocity: Vec3::new(sea_dt_x, sea_dt_y, sea_dt_z),
         }
     }
@@ -1001,7 +1001,6 @@ impl Surface {
         let wander_x: f32 = slow_sine_x + slow_sine_y;
         let sum_3: f32 = rest.x * self.wave_vector_x + rest.y * self.wave_vector_y + wander_x * self.stray_x;
         let phase: f32 = sum_3 + self.shift;
-        let sine: f32 = f32::sin(phase);
         let sum_4: f32 = product * 0.034 + product_2 * -0.067 + 2.0;
         let slow_sine_z: f32 = f32::sin(sum_4);
         let sum_5: f32 = product * -0.057 + product_2 * -0.031 + 3.0;
@@ -1009,37 +1008,26 @@ impl Surface {
         let wander_y: f32 = slow_sine_z + slow_sine_w;
         let sum_6: f32 = rest.x * self.wave_vector_x_2 + rest.y * self.wave_vector_y_2 + (wander_x * self.stray_x_2 + wander_y * self.stray_y);
         let phase_2: f32 = sum_6 + self.shift_2;
-        let sine_2: f32 = f32::sin(phase_2);
         let sum_7: f32 = rest.x * self.wave_vector_x_3 + rest.y * self.wave_vector_y_3 + (wander_x * self.stray_x_3 + wander_y * self.stray_y_2);
         let phase_3: f32 = sum_7 + self.shift_3;
-        let sine_3: f32 = f32::sin(phase_3);
         let sum_8: f32 = rest.x * self.wave_vector_x_4 + rest.y * self.wave_vector_y_4 + (wander_x * self.stray_x_4 + wander_y * self.stray_y_3);
         let phase_4: f32 = sum_8 + self.shift_4;
-        let sine_4: f32 = f32::sin(phase_4);
         let sum_9: f32 = rest.x * self.wave_vector_x_5 + rest.y * self.wave_vector_y_5 + (wander_x * self.stray_x_5 + wander_y * self.stray_y_4);
         let phase_5: f32 = sum_9 + self.shift_5;
-        let sine_5: f32 = f32::sin(phase_5);
         let sum_10: f32 = rest.x * self.wave_vector_x_6 + rest.y * self.wave_vector_y_6 + (wander_x * self.stray_x_6 + wander_y * self.stray_y_5);
         let phase_6: f32 = sum_10 + self.shift_6;
-        let sine_6: f32 = f32::sin(phase_6);
         let sum_11: f32 = rest.x * self.wave_vector_x_7 + rest.y * self.wave_vector_y_7 + (wander_x * self.stray_x_7 + wander_y * self.stray_y_6);
         let phase_7: f32 = sum_11 + self.shift_7;
-        let sine_7: f32 = f32::sin(phase_7);
         let sum_12: f32 = rest.x * self.wave_vector_x_8 + rest.y * self.wave_vector_y_8 + (wander_x * self.stray_x_8 + wander_y * self.stray_y_7);
         let phase_8: f32 = sum_12 + self.shift_8;
-        let sine_8: f32 = f32::sin(phase_8);
         let sum_13: f32 = rest.x * self.wave_vector_x_9 + rest.y * self.wave_vector_y_9 + (wander_x * self.stray_x_9 + wander_y * self.stray_y_8);
         let phase_9: f32 = sum_13 + self.shift_9;
-        let sine_9: f32 = f32::sin(phase_9);
         let sum_14: f32 = rest.x * self.wave_vector_x_10 + rest.y * self.wave_vector_y_10 + (wander_x * self.stray_x_10 + wander_y * self.stray_y_9);
         let phase_10: f32 = sum_14 + self.shift_10;
-        let sine_10: f32 = f32::sin(phase_10);
         let sum_15: f32 = rest.x * self.wave_vector_x_11 + rest.y * self.wave_vector_y_11 + (wander_x * self.stray_x_11 + wander_y * self.stray_y_10);
         let phase_11: f32 = sum_15 + self.shift_11;
-        let sine_11: f32 = f32::sin(phase_11);
         let sum_16: f32 = rest.x * self.wave_vector_x_12 + rest.y * self.wave_vector_y_12 + (wander_x * self.stray_x_12 + wander_y * self.stray_y_11);
         let phase_12: f32 = sum_16 + self.shift_12;
-        let sine_12: f32 = f32::sin(phase_12);
         let cosine: f32 = f32::cos(phase);
         let sway_m_x: f32 = self.reach_m_x * cosine;
         let cosine_2: f32 = f32::cos(phase_2);
@@ -1104,107 +1092,119 @@ impl Surface {
         let phase_dz_10: f32 = self.wave_vector_y_10 + (wander_dz_x * self.stray_x_10 + wander_dz_y * self.stray_y_9);
         let phase_dz_11: f32 = self.wave_vector_y_11 + (wander_dz_x * self.stray_x_11 + wander_dz_y * self.stray_y_10);
         let phase_dz_12: f32 = self.wave_vector_y_12 + (wander_dz_x * self.stray_x_12 + wander_dz_y * self.stray_y_11);
+        let value: f32 = -f32::sin(phase);
         let slow_sine_dx_x: f32 = cosine_13 * self.product_87;
         let slow_sine_dx_y: f32 = cosine_14 * self.product_88;
         let wander_dx_x: f32 = slow_sine_dx_x + slow_sine_dx_y;
         let phase_dx: f32 = self.wave_vector_x + wander_dx_x * self.stray_x;
-        let value: f32 = -(sine * phase_dx);
-        let sway_m_dx_y: f32 = self.reach_m_y * value;
+        let product_3: f32 = value * phase_dx;
+        let sway_m_dx_y: f32 = self.reach_m_y * product_3;
+        let value_2: f32 = -f32::sin(phase_2);
         let slow_sine_dx_z: f32 = cosine_15 * self.product_89;
         let slow_sine_dx_w: f32 = cosine_16 * self.product_90;
         let wander_dx_y: f32 = slow_sine_dx_z + slow_sine_dx_w;
         let phase_dx_2: f32 = self.wave_vector_x_2 + (wander_dx_x * self.stray_x_2 + wander_dx_y * self.stray_y);
-        let value_2: f32 = -(sine_2 * phase_dx_2);
-        let sway_m_dx_y_2: f32 = self.reach_m_y_2 * value_2;
+        let product_4: f32 = value_2 * phase_dx_2;
+        let sway_m_dx_y_2: f32 = self.reach_m_y_2 * product_4;
+        let value_3: f32 = -f32::sin(phase_3);
         let phase_dx_3: f32 = self.wave_vector_x_3 + (wander_dx_x * self.stray_x_3 + wander_dx_y * self.stray_y_2);
-        let value_3: f32 = -(sine_3 * phase_dx_3);
-        let sway_m_dx_y_3: f32 = self.reach_m_y_3 * value_3;
+        let product_5: f32 = value_3 * phase_dx_3;
+        let sway_m_dx_y_3: f32 = self.reach_m_y_3 * product_5;
+        let value_4: f32 = -f32::sin(phase_4);
         let phase_dx_4: f32 = self.wave_vector_x_4 + (wander_dx_x * self.stray_x_4 + wander_dx_y * self.stray_y_3);
-        let value_4: f32 = -(sine_4 * phase_dx_4);
-        let sway_m_dx_y_4: f32 = self.reach_m_y_4 * value_4;
+        let product_6: f32 = value_4 * phase_dx_4;
+        let sway_m_dx_y_4: f32 = self.reach_m_y_4 * product_6;
+        let value_5: f32 = -f32::sin(phase_5);
         let phase_dx_5: f32 = self.wave_vector_x_5 + (wander_dx_x * self.stray_x_5 + wander_dx_y * self.stray_y_4);
-        let value_5: f32 = -(sine_5 * phase_dx_5);
-        let sway_m_dx_y_5: f32 = self.reach_m_y_5 * value_5;
+        let product_7: f32 = value_5 * phase_dx_5;
+        let sway_m_dx_y_5: f32 = self.reach_m_y_5 * product_7;
+        let value_6: f32 = -f32::sin(phase_6);
         let phase_dx_6: f32 = self.wave_vector_x_6 + (wander_dx_x * self.stray_x_6 + wander_dx_y * self.stray_y_5);
-        let value_6: f32 = -(sine_6 * phase_dx_6);
-        let sway_m_dx_y_6: f32 = self.reach_m_y_6 * value_6;
+        let product_8: f32 = value_6 * phase_dx_6;
+        let sway_m_dx_y_6: f32 = self.reach_m_y_6 * product_8;
         let sum_21: f32 = sway_m_dx_y + sway_m_dx_y_2 + sway_m_dx_y_3 + sway_m_dx_y_4 + sway_m_dx_y_5 + sway_m_dx_y_6;
+        let value_7: f32 = -f32::sin(phase_7);
         let phase_dx_7: f32 = self.wave_vector_x_7 + (wander_dx_x * self.stray_x_7 + wander_dx_y * self.stray_y_6);
-        let value_7: f32 = -(sine_7 * phase_dx_7);
-        let sway_m_dx_y_7: f32 = self.reach_m_y_7 * value_7;
+        let product_9: f32 = value_7 * phase_dx_7;
+        let sway_m_dx_y_7: f32 = self.reach_m_y_7 * product_9;
+        let value_8: f32 = -f32::sin(phase_8);
         let phase_dx_8: f32 = self.wave_vector_x_8 + (wander_dx_x * self.stray_x_8 + wander_dx_y * self.stray_y_7);
-        let value_8: f32 = -(sine_8 * phase_dx_8);
-        let sway_m_dx_y_8: f32 = self.reach_m_y_8 * value_8;
+        let product_10: f32 = value_8 * phase_dx_8;
+        let sway_m_dx_y_8: f32 = self.reach_m_y_8 * product_10;
+        let value_9: f32 = -f32::sin(phase_9);
         let phase_dx_9: f32 = self.wave_vector_x_9 + (wander_dx_x * self.stray_x_9 + wander_dx_y * self.stray_y_8);
-        let value_9: f32 = -(sine_9 * phase_dx_9);
-        let sway_m_dx_y_9: f32 = self.reach_m_y_9 * value_9;
+        let product_11: f32 = value_9 * phase_dx_9;
+        let sway_m_dx_y_9: f32 = self.reach_m_y_9 * product_11;
+        let value_10: f32 = -f32::sin(phase_10);
         let phase_dx_10: f32 = self.wave_vector_x_10 + (wander_dx_x * self.stray_x_10 + wander_dx_y * self.stray_y_9);
-        let value_10: f32 = -(sine_10 * phase_dx_10);
-        let sway_m_dx_y_10: f32 = self.reach_m_y_10 * value_10;
+        let product_12: f32 = value_10 * phase_dx_10;
+        let sway_m_dx_y_10: f32 = self.reach_m_y_10 * product_12;
+        let value_11: f32 = -f32::sin(phase_11);
         let phase_dx_11: f32 = self.wave_vector_x_11 + (wander_dx_x * self.stray_x_11 + wander_dx_y * self.stray_y_10);
-        let value_11: f32 = -(sine_11 * phase_dx_11);
-        let sway_m_dx_y_11: f32 = self.reach_m_y_11 * value_11;
+        let product_13: f32 = value_11 * phase_dx_11;
+        let sway_m_dx_y_11: f32 = self.reach_m_y_11 * product_13;
         let sum_22: f32 = sum_21 + sway_m_dx_y_7 + sway_m_dx_y_8 + sway_m_dx_y_9 + sway_m_dx_y_10 + sway_m_dx_y_11;
+        let value_12: f32 = -f32::sin(phase_12);
         let phase_dx_12: f32 = self.wave_vector_x_12 + (wander_dx_x * self.stray_x_12 + wander_dx_y * self.stray_y_11);
-        let value_12: f32 = -(sine_12 * phase_dx_12);
-        let sway_m_dx_y_12: f32 = self.reach_m_y_12 * value_12;
+        let product_14: f32 = value_12 * phase_dx_12;
+        let sway_m_dx_y_12: f32 = self.reach_m_y_12 * product_14;
         let sea_dx_z: f32 = sum_22 + sway_m_dx_y_12;
-        let value_13: f32 = -(sine * phase_dz);
-        let sway_m_dz_y: f32 = self.reach_m_y * value_13;
-        let value_14: f32 = -(sine_2 * phase_dz_2);
-        let sway_m_dz_y_2: f32 = self.reach_m_y_2 * value_14;
-        let value_15: f32 = -(sine_3 * phase_dz_3);
-        let sway_m_dz_y_3: f32 = self.reach_m_y_3 * value_15;
-        let value_16: f32 = -(sine_4 * phase_dz_4);
-        let sway_m_dz_y_4: f32 = self.reach_m_y_4 * value_16;
-        let value_17: f32 = -(sine_5 * phase_dz_5);
-        let sway_m_dz_y_5: f32 = self.reach_m_y_5 * value_17;
-        let value_18: f32 = -(sine_6 * phase_dz_6);
-        let sway_m_dz_y_6: f32 = self.reach_m_y_6 * value_18;
+        let product_15: f32 = value * phase_dz;
+        let sway_m_dz_y: f32 = self.reach_m_y * product_15;
+        let product_16: f32 = value_2 * phase_dz_2;
+        let sway_m_dz_y_2: f32 = self.reach_m_y_2 * product_16;
+        let product_17: f32 = value_3 * phase_dz_3;
+        let sway_m_dz_y_3: f32 = self.reach_m_y_3 * product_17;
+        let product_18: f32 = value_4 * phase_dz_4;
+        let sway_m_dz_y_4: f32 = self.reach_m_y_4 * product_18;
+        let product_19: f32 = value_5 * phase_dz_5;
+        let sway_m_dz_y_5: f32 = self.reach_m_y_5 * product_19;
+        let product_20: f32 = value_6 * phase_dz_6;
+        let sway_m_dz_y_6: f32 = self.reach_m_y_6 * product_20;
         let sum_23: f32 = sway_m_dz_y + sway_m_dz_y_2 + sway_m_dz_y_3 + sway_m_dz_y_4 + sway_m_dz_y_5 + sway_m_dz_y_6;
-        let value_19: f32 = -(sine_7 * phase_dz_7);
-        let sway_m_dz_y_7: f32 = self.reach_m_y_7 * value_19;
-        let value_20: f32 = -(sine_8 * phase_dz_8);
-        let sway_m_dz_y_8: f32 = self.reach_m_y_8 * value_20;
-        let value_21: f32 = -(sine_9 * phase_dz_9);
-        let sway_m_dz_y_9: f32 = self.reach_m_y_9 * value_21;
-        let value_22: f32 = -(sine_10 * phase_dz_10);
-        let sway_m_dz_y_10: f32 = self.reach_m_y_10 * value_22;
-        let value_23: f32 = -(sine_11 * phase_dz_11);
-        let sway_m_dz_y_11: f32 = self.reach_m_y_11 * value_23;
+        let product_21: f32 = value_7 * phase_dz_7;
+        let sway_m_dz_y_7: f32 = self.reach_m_y_7 * product_21;
+        let product_22: f32 = value_8 * phase_dz_8;
+        let sway_m_dz_y_8: f32 = self.reach_m_y_8 * product_22;
+        let product_23: f32 = value_9 * phase_dz_9;
+        let sway_m_dz_y_9: f32 = self.reach_m_y_9 * product_23;
+        let product_24: f32 = value_10 * phase_dz_10;
+        let sway_m_dz_y_10: f32 = self.reach_m_y_10 * product_24;
+        let product_25: f32 = value_11 * phase_dz_11;
+        let sway_m_dz_y_11: f32 = self.reach_m_y_11 * product_25;
         let sum_24: f32 = sum_23 + sway_m_dz_y_7 + sway_m_dz_y_8 + sway_m_dz_y_9 + sway_m_dz_y_10 + sway_m_dz_y_11;
-        let value_24: f32 = -(sine_12 * phase_dz_12);
-        let sway_m_dz_y_12: f32 = self.reach_m_y_12 * value_24;
+        let product_26: f32 = value_12 * phase_dz_12;
+        let sway_m_dz_y_12: f32 = self.reach_m_y_12 * product_26;
         let sea_dz_z: f32 = sum_24 + sway_m_dz_y_12;
-        let sway_m_dx_x: f32 = self.reach_m_x * value;
-        let sway_m_dx_x_2: f32 = self.reach_m_x_2 * value_2;
-        let sway_m_dx_x_3: f32 = self.reach_m_x_3 * value_3;
-        let sway_m_dx_x_4: f32 = self.reach_m_x_4 * value_4;
-        let sway_m_dx_x_5: f32 = self.reach_m_x_5 * value_5;
-        let sway_m_dx_x_6: f32 = self.reach_m_x_6 * value_6;
+        let sway_m_dx_x: f32 = self.reach_m_x * product_3;
+        let sway_m_dx_x_2: f32 = self.reach_m_x_2 * product_4;
+        let sway_m_dx_x_3: f32 = self.reach_m_x_3 * product_5;
+        let sway_m_dx_x_4: f32 = self.reach_m_x_4 * product_6;
+        let sway_m_dx_x_5: f32 = self.reach_m_x_5 * product_7;
+        let sway_m_dx_x_6: f32 = self.reach_m_x_6 * product_8;
         let sum_25: f32 = sway_m_dx_x + sway_m_dx_x_2 + sway_m_dx_x_3 + sway_m_dx_x_4 + sway_m_dx_x_5 + sway_m_dx_x_6;
-        let sway_m_dx_x_7: f32 = self.reach_m_x_7 * value_7;
-        let sway_m_dx_x_8: f32 = self.reach_m_x_8 * value_8;
-        let sway_m_dx_x_9: f32 = self.reach_m_x_9 * value_9;
-        let sway_m_dx_x_10: f32 = self.reach_m_x_10 * value_10;
-        let sway_m_dx_x_11: f32 = self.reach_m_x_11 * value_11;
+        let sway_m_dx_x_7: f32 = self.reach_m_x_7 * product_9;
+        let sway_m_dx_x_8: f32 = self.reach_m_x_8 * product_10;
+        let sway_m_dx_x_9: f32 = self.reach_m_x_9 * product_11;
+        let sway_m_dx_x_10: f32 = self.reach_m_x_10 * product_12;
+        let sway_m_dx_x_11: f32 = self.reach_m_x_11 * product_13;
         let sum_26: f32 = sum_25 + sway_m_dx_x_7 + sway_m_dx_x_8 + sway_m_dx_x_9 + sway_m_dx_x_10 + sway_m_dx_x_11;
-        let sway_m_dx_x_12: f32 = self.reach_m_x_12 * value_12;
+        let sway_m_dx_x_12: f32 = self.reach_m_x_12 * product_14;
         let sea_dx_x: f32 = sum_26 + sway_m_dx_x_12;
-        let sway_m_dz_x: f32 = self.reach_m_x * value_13;
-        let sway_m_dz_x_2: f32 = self.reach_m_x_2 * value_14;
-        let sway_m_dz_x_3: f32 = self.reach_m_x_3 * value_15;
-        let sway_m_dz_x_4: f32 = self.reach_m_x_4 * value_16;
-        let sway_m_dz_x_5: f32 = self.reach_m_x_5 * value_17;
-        let sway_m_dz_x_6: f32 = self.reach_m_x_6 * value_18;
+        let sway_m_dz_x: f32 = self.reach_m_x * product_15;
+        let sway_m_dz_x_2: f32 = self.reach_m_x_2 * product_16;
+        let sway_m_dz_x_3: f32 = self.reach_m_x_3 * product_17;
+        let sway_m_dz_x_4: f32 = self.reach_m_x_4 * product_18;
+        let sway_m_dz_x_5: f32 = self.reach_m_x_5 * product_19;
+        let sway_m_dz_x_6: f32 = self.reach_m_x_6 * product_20;
         let sum_27: f32 = sway_m_dz_x + sway_m_dz_x_2 + sway_m_dz_x_3 + sway_m_dz_x_4 + sway_m_dz_x_5 + sway_m_dz_x_6;
-        let sway_m_dz_x_7: f32 = self.reach_m_x_7 * value_19;
-        let sway_m_dz_x_8: f32 = self.reach_m_x_8 * value_20;
-        let sway_m_dz_x_9: f32 = self.reach_m_x_9 * value_21;
-        let sway_m_dz_x_10: f32 = self.reach_m_x_10 * value_22;
-        let sway_m_dz_x_11: f32 = self.reach_m_x_11 * value_23;
+        let sway_m_dz_x_7: f32 = self.reach_m_x_7 * product_21;
+        let sway_m_dz_x_8: f32 = self.reach_m_x_8 * product_22;
+        let sway_m_dz_x_9: f32 = self.reach_m_x_9 * product_23;
+        let sway_m_dz_x_10: f32 = self.reach_m_x_10 * product_24;
+        let sway_m_dz_x_11: f32 = self.reach_m_x_11 * product_25;
         let sum_28: f32 = sum_27 + sway_m_dz_x_7 + sway_m_dz_x_8 + sway_m_dz_x_9 + sway_m_dz_x_10 + sway_m_dz_x_11;
-        let sway_m_dz_x_12: f32 = self.reach_m_x_12 * value_24;
+        let sway_m_dz_x_12: f32 = self.reach_m_x_12 * product_26;
         let sea_dz_x: f32 = sum_28 + sway_m_dz_x_12;
         let miss_z: f32 = rest.y - position.y + sea_z;
         let stretch_z: f32 = sea_dz_z + 1.0;
@@ -1291,14 +1291,14 @@ pub struct Frame {
     pub _padding_604: [f32; 1],
     pub sea_sum: [f32; 4],
     pub sea_sum_2: [f32; 4],
-    pub ripples_phase: [f32; 2],
-    pub ripples_phase_2: [f32; 2],
+    pub ripples_vector: [f32; 2],
+    pub ripples_vector_2: [f32; 2],
     pub ripples_product: f32,
     pub _padding_660: [f32; 1],
-    pub ripples_phase_3: [f32; 2],
+    pub ripples_vector_3: [f32; 2],
     pub ripples_product_2: f32,
     pub _padding_676: [f32; 1],
-    pub ripples_phase_4: [f32; 2],
+    pub ripples_vector_4: [f32; 2],
     pub ripples_product_3: f32,
     pub ripples_product_4: f32,
     pub bed_phase: [f32; 2],
@@ -1327,12 +1327,12 @@ const _: () = {
     assert!(core::mem::offset_of!(Frame, deep_color) == 592);
     assert!(core::mem::offset_of!(Frame, sea_sum) == 608);
     assert!(core::mem::offset_of!(Frame, sea_sum_2) == 624);
-    assert!(core::mem::offset_of!(Frame, ripples_phase) == 640);
-    assert!(core::mem::offset_of!(Frame, ripples_phase_2) == 648);
+    assert!(core::mem::offset_of!(Frame, ripples_vector) == 640);
+    assert!(core::mem::offset_of!(Frame, ripples_vector_2) == 648);
     assert!(core::mem::offset_of!(Frame, ripples_product) == 656);
-    assert!(core::mem::offset_of!(Frame, ripples_phase_3) == 664);
+    assert!(core::mem::offset_of!(Frame, ripples_vector_3) == 664);
     assert!(core::mem::offset_of!(Frame, ripples_product_2) == 672);
-    assert!(core::mem::offset_of!(Frame, ripples_phase_4) == 680);
+    assert!(core::mem::offset_of!(Frame, ripples_vector_4) == 680);
     assert!(core::mem::offset_of!(Frame, ripples_product_3) == 688);
     assert!(core::mem::offset_of!(Frame, ripples_product_4) == 692);
     assert!(core::mem::offset_of!(Frame, bed_phase) == 696);
@@ -1361,12 +1361,12 @@ impl Frame {
         self.deep_color.write_to(&mut bytes[592..]);
         self.sea_sum.write_to(&mut bytes[608..]);
         self.sea_sum_2.write_to(&mut bytes[624..]);
-        self.ripples_phase.write_to(&mut bytes[640..]);
-        self.ripples_phase_2.write_to(&mut bytes[648..]);
+        self.ripples_vector.write_to(&mut bytes[640..]);
+        self.ripples_vector_2.write_to(&mut bytes[648..]);
         self.ripples_product.write_to(&mut bytes[656..]);
-        self.ripples_phase_3.write_to(&mut bytes[664..]);
+        self.ripples_vector_3.write_to(&mut bytes[664..]);
         self.ripples_product_2.write_to(&mut bytes[672..]);
-        self.ripples_phase_4.write_to(&mut bytes[680..]);
+        self.ripples_vector_4.write_to(&mut bytes[680..]);
         self.ripples_product_3.write_to(&mut bytes[688..]);
         self.ripples_product_4.write_to(&mut bytes[692..]);
         self.bed_phase.write_to(&mut bytes[696..]);
@@ -1693,14 +1693,14 @@ impl Frame {
         let phase_12: f64 = fract(f64::round_ties_even(product_62 / 0.0015339807878856412) * 0.000244140625 * seconds);
         let difference_12: f64 = 3.0891968228066444 - 6.283185307179586 * (phase_12 - f64::floor(phase_12));
         let product_180: f64 = ratio_15 * 0.6366197723675814;
-        let product_181: f64 = ratio_2 * 0.071;
-        let product_182: f64 = ratio_2 * -0.023;
-        let product_183: f64 = ratio_2 * 0.034;
-        let product_184: f64 = ratio_2 * -0.057;
-        let product_185: f64 = ratio_2 * 0.019;
-        let product_186: f64 = ratio_2 * 0.043;
-        let product_187: f64 = ratio_2 * -0.067;
-        let product_188: f64 = ratio_2 * -0.031;
+        let product_181: f64 = 0.071 * ratio_2;
+        let product_182: f64 = -0.023 * ratio_2;
+        let product_183: f64 = 0.034 * ratio_2;
+        let product_184: f64 = -0.057 * ratio_2;
+        let product_185: f64 = 0.019 * ratio_2;
+        let product_186: f64 = 0.043 * ratio_2;
+        let product_187: f64 = -0.067 * ratio_2;
+        let product_188: f64 = -0.031 * ratio_2;
         let phase_13: f64 = fract(-0.04887217418593923 * seconds);
         let phase_14: f64 = fract(-0.005325443786982248 * seconds);
         let product_189: f64 = fract(0.5529255324513243 * seconds) * 6.283185307179586;
@@ -1775,12 +1775,12 @@ impl Frame {
             deep_color: [narrow(linear_from_srgb(parameters.deep_color[0])), narrow(linear_from_srgb(parameters.deep_color[1])), narrow(linear_from_srgb(parameters.deep_color[2]))],
             sea_sum: [narrow(product_181), narrow(product_182), narrow(product_183), narrow(product_184)],
             sea_sum_2: [narrow(product_185), narrow(product_186), narrow(product_187), narrow(product_188)],
-            ripples_phase: [narrow(phase_13), narrow(0.0)],
-            ripples_phase_2: [narrow(phase_14), narrow(0.0)],
+            ripples_vector: [narrow(phase_13), narrow(0.0)],
+            ripples_vector_2: [narrow(phase_14), narrow(0.0)],
             ripples_product: narrow(product_189),
-            ripples_phase_3: [narrow(phase_15), narrow(0.0)],
+            ripples_vector_3: [narrow(phase_15), narrow(0.0)],
             ripples_product_2: narrow(product_190),
-            ripples_phase_4: [narrow(phase_16), narrow(0.0)],
+            ripples_vector_4: [narrow(phase_16), narrow(0.0)],
             ripples_product_3: narrow(product_191),
             ripples_product_4: narrow(product_192),
             bed_phase: [narrow(phase_17), narrow(phase_18)],
@@ -2136,12 +2136,12 @@ struct Frame {
     deep_color: vec3f,
     sea_sum: vec4f,
     sea_sum_2: vec4f,
-    ripples_phase: vec2f,
-    ripples_phase_2: vec2f,
+    ripples_vector: vec2f,
+    ripples_vector_2: vec2f,
     ripples_product: f32,
-    ripples_phase_3: vec2f,
+    ripples_vector_3: vec2f,
     ripples_product_2: f32,
-    ripples_phase_4: vec2f,
+    ripples_vector_4: vec2f,
     ripples_product_3: f32,
     ripples_product_4: f32,
     bed_phase: vec2f,
@@ -2172,9 +2172,9 @@ struct Frame {
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
     let size = vec2f(textureDimensions(scene_depth_texture));
-    let texel = clamp(floor(screen_uv * size), vec2f(0.0), size - 1.0);
-    let depth = textureLoad(scene_depth_texture, vec2i(texel), 0).x;
-    let ndc = (texel + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let texel = vec2i(clamp(screen_uv * size, vec2f(0.0), size - 1.0));
+    let depth = textureLoad(scene_depth_texture, texel, 0).x;
+    let ndc = (vec2f(texel) + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     let world = host.world_from_clip * vec4f(ndc, depth, 1.0);
     return world.xyz / max(world.w, 1e-7);
 }
@@ -2221,16 +2221,21 @@ fn hash_cell(cell: vec2u) -> u32 {
     return twice ^ (twice >> 16u);
 }
 
-fn wind_sea(xz: vec2f, wander: vec2f, footprint_m: f32, reach_m: vec2f, wave_vector: vec2f, stray: vec2f, shift: f32, wavenumber: f32, amplitude_m: f32) -> vec3f {
+fn wind_sea(
+    xz: vec2f,
+    wander: vec2f,
+    footprint_m: f32,
+    reach_m: vec2f,
+    wave_vector: vec2f,
+    stray: vec2f,
+    shift: f32,
+    wavenumber: f32,
+    amplitude_m: f32,
+) -> vec3f {
     let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
     let resolved = saturate(2.0 - footprint_m * wavenumber);
     let sway_m = reach_m * (cos(phase) * resolved);
     return vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
-}
-
-fn normalize_or_zero(v: vec3f) -> vec3f {
-    let square = dot(v, v);
-    return v * select(inverseSqrt(square), 0.0, square < 1e-30);
 }
 
 struct WindSeaSlopes {
@@ -2238,18 +2243,32 @@ struct WindSeaSlopes {
     offset_dz: vec3f,
 }
 
-fn wind_sea_slopes(xz: vec2f, wander: vec2f, footprint_m: f32, reach_m: vec2f, wave_vector: vec2f, stray: vec2f, shift: f32, wavenumber: f32, amplitude_m: f32, wander_dx: vec2f, wander_dz: vec2f, wave_vector_2: f32, wave_vector_3: f32) -> WindSeaSlopes {
-    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
-    let sine = sin(phase);
-    let phase_dx = wave_vector_2 + dot(wander_dx, stray);
+fn wind_sea_slopes(
+    xz: vec2f,
+    wander: vec2f,
+    footprint_m: f32,
+    reach_m: vec2f,
+    wave_vector: vec2f,
+    stray: vec2f,
+    shift: f32,
+    wavenumber: f32,
+    amplitude_m: f32,
+    wander_dx: vec2f,
+    wander_dz: vec2f,
+    wave_vector_2: f32,
+    wave_vector_3: f32,
+) -> WindSeaSlopes {
     let resolved = saturate(2.0 - footprint_m * wavenumber);
-    let sway_m_dx = reach_m * (-(sine * phase_dx) * resolved);
+    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
+    let value = -sin(phase);
+    let phase_dx = wave_vector_2 + dot(wander_dx, stray);
+    let sway_m_dx = reach_m * (resolved * (value * phase_dx));
     let cosine = cos(phase);
     let phase_dz = wave_vector_3 + dot(wander_dz, stray);
-    let sway_m_dz = reach_m * (-(sine * phase_dz) * resolved);
+    let sway_m_dz = reach_m * (resolved * (value * phase_dz));
     return WindSeaSlopes(
-        vec3f(sway_m_dx.x, amplitude_m * (cosine * phase_dx * resolved), sway_m_dx.y),
-        vec3f(sway_m_dz.x, amplitude_m * (cosine * phase_dz * resolved), sway_m_dz.y),
+        vec3f(sway_m_dx.x, amplitude_m * (resolved * (cosine * phase_dx)), sway_m_dx.y),
+        vec3f(sway_m_dz.x, amplitude_m * (resolved * (cosine * phase_dz)), sway_m_dz.y),
     );
 }
 
@@ -2257,38 +2276,37 @@ fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
-fn divide_or_zero_2(a: vec2f, b: vec2f) -> vec2f {
+fn divide_or_zero_2(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
-fn visible_normal(normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
+fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let limited = saturate(roughness);
-    let product = limited * limited;
-    let product_2 = view * (sqrt(facing * facing + 0.8 * (product * product)) - facing);
-    return unit_or_zero(normal + product_2);
+    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
+    return unit_or_zero(sum);
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
     let product = ior * ior;
-    let g = sqrt(max(product - 1.0 + cosine * cosine, 0.0));
-    let across = divide_or_zero(cosine - g, cosine + g);
+    let g = sqrt(max(product - 1.0 + cosine * cosine, 1e-12));
+    let across = (cosine - g) / (cosine + g);
     let product_2 = product * cosine;
-    let along = divide_or_zero(product_2 - g, product_2 + g);
+    let along = (product_2 - g) / (product_2 + g);
     return 0.5 * (across * across + along * along);
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
     let limited = max(dot(normal, halfway), 0.001);
     let aligned = limited * limited;
-    let wide = exp(min((aligned - 1.0) / (4.0 * aligned * variance), 88.0));
+    let narrowness = 1.0 / (aligned * variance);
+    let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
     let product = wide * wide;
-    let facets = (0.88 * (product * product) + 0.03 * wide) / (variance * (aligned * aligned));
+    let facets = (0.22 * (product * product) + 0.0075 * wide) * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
     let product_2 = glance * glance;
     let product_3 = dot(normal, view);
-    let facing = sqrt(product_3 * product_3 + variance);
-    return facets * mix(0.02, 1.0, product_2 * product_2 * glance) / (4.0 * facing);
+    let product_4 = facets * mix(0.02, 1.0, product_2 * product_2 * glance) * inverseSqrt(product_3 * product_3 + variance);
+    return product_4;
 }
 
 // How far the surface moves from rest, in world metres.
@@ -2306,7 +2324,21 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
 }
 
 // Linear light, with straight alpha.
-fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen_uv: vec2f) -> vec4f {
+fn surface_color(
+    rest_position: vec3f,
+    footprint_m: f32,
+    position: vec3f,
+    screen_px: vec2f,
+    ripples_product: f32,
+    ripples_product_2: f32,
+    ripples_product_3: f32,
+    bed_product: f32,
+    bed_product_2: f32,
+    foamy_product: f32,
+    foamy_product_2: f32,
+    rings_product: f32,
+    uv_per_px: vec2f,
+) -> vec4f {
     let sea_product = rest_position.xz * frame.sea_ratio;
     let sea_sum = sea_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0);
     let slow_sine = sin(sea_sum);
@@ -2324,36 +2356,37 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     }
     let surface_dz = vec3f(0.0, 0.0, 1.0) + sea_result.offset_dz;
     let surface_dx = vec3f(1.0, 0.0, 0.0) + sea_result.offset_dx;
-    let normal = normalize_or_zero(cross(surface_dz, surface_dx));
+    let normal = unit_or_zero(cross(surface_dz, surface_dx));
     let body_limited = max(dot(normal, host.sun_direction), 0.0);
     let sunlit = sun_visibility(position);
+    let screen_uv = screen_px * uv_per_px;
+    let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
-        select(host.camera_position - position, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
+        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
     let ripples_value = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * ripples_value);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let ripples_value_2 = log(vec2f(textureDimensions(ripples_texture)).x);
     let ripples_texel = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.9572368, 0.2893054)), dot(rest_position.xz, vec2f(-0.2893054, -0.9572368))) / 5.2 + frame.ripples_phase,
-        pixel_octave + (ripples_value_2 - 1.6486586) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(-0.9572368, 0.2893054)), dot(rest_position.xz, vec2f(-0.2893054, -0.9572368))) / 5.2 + frame.ripples_vector,
+        pixel_octave + ripples_product,
     );
     let ripple = ripples_texel - 0.5;
     let weather = textureSample(
         ripples_texture_2,
         ripples_sampler_2,
-        vec2f(dot(rest_position.xz, vec2f(-0.8, 0.6)), dot(rest_position.xz, vec2f(-0.6, -0.8))) / vec2f(169.0, 247.0) + frame.ripples_phase_2,
+        vec2f(dot(rest_position.xz, vec2f(-0.8, 0.6)), dot(rest_position.xz, vec2f(-0.6, -0.8))) / vec2f(169.0, 247.0) + frame.ripples_vector_2,
     );
-    let ripples_product = weather.y * 30.0;
-    let ripples_sum = ripples_product + frame.ripples_product;
+    let ripples_product_4 = weather.y * 30.0;
+    let ripples_sum = ripples_product_4 + frame.ripples_product;
     let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
     let ripples_texel_2 = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.39612725, 0.9181956)), dot(rest_position.xz, vec2f(-0.9181956, -0.39612725))) / 1.9916 + frame.ripples_phase_3,
-        pixel_octave + (ripples_value_2 - 0.6889383) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(-0.39612725, 0.9181956)), dot(rest_position.xz, vec2f(-0.9181956, -0.39612725))) / 1.9916 + frame.ripples_vector_3,
+        pixel_octave + ripples_product_2,
     );
     let ripple_2 = ripples_texel_2 - 0.5;
     let ripples_sum_3 = weather.z * 30.0 + frame.ripples_product_2;
@@ -2362,11 +2395,11 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let ripples_texel_3 = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.87103, 0.49122983)), dot(rest_position.xz, vec2f(-0.49122983, -0.87103))) / 0.7228 + frame.ripples_phase_4,
-        pixel_octave + (ripples_value_2 - -0.32462272) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(-0.87103, 0.49122983)), dot(rest_position.xz, vec2f(-0.49122983, -0.87103))) / 0.7228 + frame.ripples_vector_4,
+        pixel_octave + ripples_product_3,
     );
     let ripple_3 = ripples_texel_3 - 0.5;
-    let ripples_sum_6 = ripples_product + frame.ripples_product_3;
+    let ripples_sum_6 = ripples_product_4 + frame.ripples_product_3;
     let ripples_sum_7 = ripple_3.xy * cos(ripples_sum_6) + ripple_3.zw * sin(ripples_sum_6);
     let ripples_limited = max(1.0 + 0.4 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
     let slope = frame.ripples_product_4 * ripples_limited;
@@ -2377,11 +2410,11 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let bent_value = abs(dot(bent_difference, view_direction));
     let sway_m = (vec3f(0.0, 1.0, 0.0) - ripples) * (min(min(bent_value, 1000.0), 2.0) * 0.24981245);
     let bent_sum = position + sway_m;
-    let clip = host.clip_from_world[0] * bent_sum.x + host.clip_from_world[1] * bent_sum.y + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[3];
-    let clip_2 = host.clip_from_world[0] * position.x + host.clip_from_world[1] * position.y + host.clip_from_world[2] * position.z + host.clip_from_world[3];
+    let clip = host.clip_from_world[3] + host.clip_from_world[0] * bent_sum.x + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[1] * bent_sum.y;
+    let clip_2 = host.clip_from_world[3] + host.clip_from_world[0] * position.x + host.clip_from_world[2] * position.z + host.clip_from_world[1] * position.y;
     let bent_difference_2 = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
     let bent_product = (screen_uv + bent_difference_2 * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
-    let bent_uv = divide_or_zero_2(floor(bent_product) + 0.5, host.viewport_px);
+    let bent_uv = (floor(bent_product) + 0.5) * uv_per_px;
     let behind_2 = scene_position(bent_uv);
     let bent_difference_3 = position - behind_2;
     let bent_product_2 = dot(bent_difference_3, view_direction);
@@ -2389,16 +2422,16 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let bent = scene_color(select(screen_uv, bent_uv, is_under));
     let bent_bed = select(behind, behind_2, is_under);
     let bed_depth_m = min(max(position.y - bent_bed.y, 0.0), 100.0);
-    let bed_product = 1.333 * sqrt(max(1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889, 0.0));
-    let caustic_point = (bent_bed.xz + host.sun_direction.xz * divide_or_zero(bed_depth_m, bed_product)) / 4.95;
+    let bed_product_3 = 1.333 * sqrt(max(1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889, 0.0));
+    let caustic_point = (bent_bed.xz + host.sun_direction.xz * divide_or_zero(bed_depth_m, bed_product_3)) / 4.95;
     let swell = textureSampleLevel(
         ripples_texture_2,
         ripples_sampler_2,
         caustic_point * 0.27 + frame.bed_phase,
-        pixel_octave + (log(vec2f(textureDimensions(ripples_texture_2)).x) - 2.908721) * 1.442695,
+        pixel_octave + bed_product,
     );
     let bed_difference = swell - 0.5;
-    let bed_sum = pixel_octave + (log(vec2f(textureDimensions(bed_texture)).x) - 1.5993875) * 1.442695;
+    let bed_sum = pixel_octave + bed_product_2;
     let first_net = textureSampleLevel(
         bed_texture,
         bed_sampler,
@@ -2412,11 +2445,11 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
         bed_sum,
     );
     let bed_difference_2 = mix(first_net, second_net, saturate(0.5 + 1.8 * bed_difference.z)).xyz / 0.14 - 1.0;
-    let bed_product_2 = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m)) * (1.0 + 2.2 * bed_difference.x);
-    let bed_product_3 = host.sun_color.y * max(host.sun_direction.y, 0.0);
+    let bed_product_4 = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m)) * (1.0 + 2.2 * bed_difference.x);
+    let bed_product_5 = host.sun_color.y * max(host.sun_direction.y, 0.0);
     let sunlit_2 = sun_visibility(bent_bed);
-    let bed_product_4 = bed_difference_2 * (frame.caustics * bed_product_2 * (divide_or_zero(bed_product_3, bed_product_3 + host.ambient_color.y) * sunlit_2));
-    let bed_light = max(1.0 + bed_product_4, vec3f(0.0));
+    let bed_product_6 = bed_difference_2 * (frame.caustics * bed_product_4 * (divide_or_zero(bed_product_5, bed_product_5 + host.ambient_color.y) * sunlit_2));
+    let bed_light = max(1.0 + bed_product_6, vec3f(0.0));
     let bed = bent * bed_light;
     let soft_edge_depth_m = min(max(abs(bent_difference.y), bent_value * 0.03), 1000.0);
     let bent_depth_m = select(
@@ -2434,66 +2467,56 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
         bed,
         transmittance,
     );
-    let mirror_value = -view_direction;
     let sea_limited = saturate(1.0 + 0.5 * log(max(footprint_m * frame.sea_result, 1e-30)) * frame.sea_result_2);
     let octave = pixel_octave - 2.3785117;
     let octave_2 = pixel_octave - 0.9939279;
     let ripples_sum_8 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
     let octave_3 = pixel_octave - -0.46833158;
     let ripples_sum_9 = max(frame.slope_variance * sea_limited, 0.0) + slope * slope * (ripples_sum_8 + saturate((octave_3 + 7.321928) / 3.0));
+    let slope_variance = min(ripples_sum_9, 1.0);
+    let mirror_result = visible_normal(ripples, view_direction, slope_variance);
+    let mirror_product = dot(mirror_result, view_direction);
+    let mirror_difference = mirror_result * (2.0 * mirror_product) - view_direction;
+    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
     let ripples_root = sqrt(ripples_sum_9);
     let ripples_roughness = sqrt(ripples_root);
-    let mirror_result = visible_normal(ripples, view_direction, ripples_roughness);
-    let mirror_difference = mirror_value - mirror_result * (2.0 * dot(mirror_value, mirror_result));
-    let bounce = mirror_difference - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference.y, 0.0) * 2.0);
-    let mirror_result_2 = visible_normal(ripples, view_direction, ripples_roughness * 0.8);
-    let mirror_difference_2 = mirror_value - mirror_result_2 * (2.0 * dot(mirror_value, mirror_result_2));
-    let bounce_2 = mirror_difference_2 - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference_2.y, 0.0) * 2.0);
-    let mirror_difference_3 = position - host.camera_position;
-    let distance_m = length(mirror_difference_3);
+    let mirror_result_2 = visible_normal(ripples, view_direction, 0.4096 * slope_variance);
+    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
+    let mirror_value = abs(mirror_difference_2.y);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let distance_m = length(to_camera);
     let mirror_sum = 3.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let mirror_product = view_direction.y * mirror_sum;
-    let bend_m = (bounce_2.y - view_direction.y) * mirror_sum;
+    let met = position + bounce_2 * mirror_sum;
+    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
+    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
+    let mirror_product_2 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
-    let mirror_vector = vec3f(
-        bounce_2.x * mirror_sum,
-        mirror_product + bend_m / (1.0 + abs(bend_m) / most_bend_m),
-        bounce_2.z * mirror_sum,
-    );
-    let mirror_product_2 = rest_position.y * vec3f(0.0, 2.0, 0.0);
-    let mirror_sum_2 = (position + mirror_vector) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip_3 = host.clip_from_world[0] * mirror_sum_2.x + host.clip_from_world[1] * mirror_sum_2.y + host.clip_from_world[2] * mirror_sum_2.z + host.clip_from_world[3];
+    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip_3 = mirror_sum_2 + mirror_product_3;
     let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let mirror_sum_3 = bounce_2 + ripples_root * vec3f(0.0, 0.35, 0.0);
-    let bend_m_2 = (mirror_sum_3.y - view_direction.y) * mirror_sum;
-    let mirror_vector_2 = vec3f(
-        mirror_sum_3.x * mirror_sum,
-        mirror_product + bend_m_2 / (1.0 + abs(bend_m_2) / most_bend_m),
-        mirror_sum_3.z * mirror_sum,
-    );
-    let mirror_sum_4 = (position + mirror_vector_2) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip_4 = host.clip_from_world[0] * mirror_sum_4.x + host.clip_from_world[1] * mirror_sum_4.y + host.clip_from_world[2] * mirror_sum_4.z + host.clip_from_world[3];
+    let bend_m_2 = (mirror_value + ripples_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_4 = mirror_sum_2 + mirror_product_4;
     let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_5 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_5 * (divide_or_zero(1.0, 1.0 + 6.0 * ripples_sum_9 * mirror_sum) / 3.0);
+    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * ripples_sum_9 * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(dot(mirror_result, view_direction)), 1.333);
+    let fresnel = dielectric_fresnel(saturate(mirror_product), 1.333);
     let surface = mix(body, mirror, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_limited = saturate(ripples_roughness);
-    let glitter_product = glitter_limited * glitter_limited;
-    let glitter_result = glint(ripples, view_direction, halfway, glitter_product * glitter_product + 0.0001);
+    let glitter_result = glint(ripples, view_direction, halfway, slope_variance + 0.0001);
     let glitter_ratio = 0.8 * saturate(ripples_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
-    let spark_cell = screen_uv * host.viewport_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
+    let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
     let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
     let spark = vec2f(vec2u((glitter_result_2 & 0xffffu), (glitter_result_2 >> 16u))) * 0.000015259022;
     let glitter_difference = fract(spark.x + frame.glitter_phase) * 2.0 - 1.0;
-    let glitter_product_2 = glitter_difference * glitter_difference;
-    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(max(glitter_result, 0.0))) * (1.0 + glitter_ratio * (glitter_product_2 * glitter_product_2 * spark.y * 10.0 - 1.0));
-    let glitter = host.sun_color * divide_or_zero(sunlit * glint_2, 1.0 + glint_2 / 6.0);
+    let glitter_product = glitter_difference * glitter_difference;
+    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(abs(glitter_result))) * (1.0 + glitter_ratio * (glitter_product * glitter_product * spark.y * 10.0 - 1.0));
+    let glitter = host.sun_color * (sunlit * glint_2 / (1.0 + abs(glint_2) / 6.0));
     let lit = surface + glitter;
     let out = saturate(soft_edge_depth_m * frame.surf_ratio);
     let surf_noise = textureSample(ripples_texture_2, ripples_sampler_2, rest_position.xz / 37.0);
@@ -2504,39 +2527,41 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let surf = saturate(max(surf_product, surf_product_2));
     let rings_difference = 1.0 - soft_edge_depth_m / max(mix(0.09, 0.02, saturate(scene_normal(screen_uv).y)), 0.0001);
     let rings_difference_2 = behind - position;
-    let square_m2 = dot(rings_difference_2, rings_difference_2) + 2.0 * (rings_difference_2.y * rings_difference_2.y);
-    let rings_ratio = 0.15 * dot(vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x), vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x)) / max(dot(vec4f(host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w), vec4f(position, 1.0)), 0.0001);
+    let square_m2 = dot(rings_difference_2, rings_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_2.y));
+    let rings_ratio = rings_product / max(
+        dot(vec4f(host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w), vec4f(position, 1.0)),
+        0.0001,
+    );
     let behind_3 = scene_position(screen_uv + rings_ratio * vec2f(-0.6, 0.0));
     let rings_difference_3 = behind_3 - position;
-    let square_m2_2 = dot(rings_difference_3, rings_difference_3) + 2.0 * (rings_difference_3.y * rings_difference_3.y);
+    let square_m2_2 = dot(rings_difference_3, rings_difference_3 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_3.y));
     let behind_4 = scene_position(screen_uv + rings_ratio * vec2f(-0.3, 0.0));
     let rings_difference_4 = behind_4 - position;
-    let square_m2_3 = dot(rings_difference_4, rings_difference_4) + 2.0 * (rings_difference_4.y * rings_difference_4.y);
+    let square_m2_3 = dot(rings_difference_4, rings_difference_4 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_4.y));
     let behind_5 = scene_position(screen_uv + rings_ratio * vec2f(0.3, 0.0));
     let rings_difference_5 = behind_5 - position;
-    let square_m2_4 = dot(rings_difference_5, rings_difference_5) + 2.0 * (rings_difference_5.y * rings_difference_5.y);
+    let square_m2_4 = dot(rings_difference_5, rings_difference_5 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_5.y));
     let behind_6 = scene_position(screen_uv + rings_ratio * vec2f(0.6, 0.0));
     let rings_difference_6 = behind_6 - position;
-    let square_m2_5 = dot(rings_difference_6, rings_difference_6) + 2.0 * (rings_difference_6.y * rings_difference_6.y);
+    let square_m2_5 = dot(rings_difference_6, rings_difference_6 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_6.y));
     let rings_ratio_2 = sqrt(max(min(min(min(min(square_m2, square_m2_2), square_m2_3), square_m2_4), square_m2_5), 0.0)) / 0.3;
     let rings = saturate(max(rings_difference, saturate(1.0 - rings_ratio_2)) * 0.6);
     let foam_amount = max(surf, rings);
     let foamy_limited = saturate(foam_amount);
     let foamy_ratio = rest_position.xz / 1.92;
-    let foamy_value = log(vec2f(textureDimensions(foamy_texture)).x);
     let coarse_foam = textureSampleLevel(
         foamy_texture,
         foamy_sampler,
         vec2f(dot(foamy_ratio, vec2f(0.31, 0.23)), dot(foamy_ratio, vec2f(-0.23, 0.31))) + frame.foamy_phase,
-        pixel_octave + (foamy_value - 1.6078366) * 1.442695,
+        pixel_octave + foamy_product,
     );
     let fine_foam = textureSampleLevel(
         foamy_texture,
         foamy_sampler,
         foamy_ratio + coarse_foam.w * 0.15,
-        pixel_octave + (foamy_value - 0.6523252) * 1.442695,
+        pixel_octave + foamy_product_2,
     );
-    let foamy_product = vec3f(0.82757086, 0.8688994, 0.8900054) * (host.sun_color * (body_limited * sunlit) + host.ambient_color) * (0.75 + 0.25 * fine_foam.x);
+    let foamy_product_3 = vec3f(0.82757086, 0.8688994, 0.8900054) * (host.sun_color * (body_limited * sunlit) + host.ambient_color) * (0.75 + 0.25 * fine_foam.x);
     let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
     let foamy_chosen = mix(
         0.3 * saturate(foamy_limited * 2.5) * (lace * lace) * fine_foam.x,
@@ -2545,12 +2570,42 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     );
     let lace_cover = foamy_chosen * saturate(foamy_limited * 8.0);
     let foamy_coverage = mix(lace_cover, smoothstep(0.08, 1.0, foamy_limited), saturate(pixel_m / 0.16 - 0.1) * 0.7) * (0.7 + 0.3 * foamy_limited);
-    let foamy = mix(lit * (1.0 + 0.8 * foamy_limited), foamy_product, foamy_coverage);
-    let haze = sky_color(mirror_value, 0.0);
+    let foamy = mix(lit * (1.0 + 0.8 * foamy_limited), foamy_product_3, foamy_coverage);
+    let haze = sky_color(-view_direction, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(foamy, haze, haze_amount);
     let soft_edge = saturate(soft_edge_depth_m / 0.03);
     return vec4f(haze_2, soft_edge);
+}
+
+struct SurfaceSteady {
+    ripples_product: f32,
+    ripples_product_2: f32,
+    ripples_product_3: f32,
+    bed_product: f32,
+    bed_product_2: f32,
+    foamy_product: f32,
+    foamy_product_2: f32,
+    rings_product: f32,
+    uv_per_px: vec2f,
+}
+
+// What is the same at every pixel. Vertices are fewer, so they work it out.
+fn surface_steady() -> SurfaceSteady {
+    let ripples_value = log(vec2f(textureDimensions(ripples_texture)).x);
+    let foamy_value = log(vec2f(textureDimensions(foamy_texture)).x);
+    let uv_per_px = divide_or_zero_2(1.0, host.viewport_px);
+    return SurfaceSteady(
+        (ripples_value - 1.6486586) * 1.442695,
+        (ripples_value - 0.6889383) * 1.442695,
+        (ripples_value - -0.32462272) * 1.442695,
+        (log(vec2f(textureDimensions(ripples_texture_2)).x) - 2.908721) * 1.442695,
+        (log(vec2f(textureDimensions(bed_texture)).x) - 1.5993875) * 1.442695,
+        (foamy_value - 1.6078366) * 1.442695,
+        (foamy_value - 0.6523252) * 1.442695,
+        0.15 * dot(vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x), vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x)),
+        uv_per_px,
+    );
 }
 
 struct Vertex {
@@ -2563,6 +2618,9 @@ struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec4f,
+    @location(4) @interpolate(flat) steady_2: vec2f,
 }
 
 @vertex
@@ -2570,7 +2628,15 @@ fn vertex_main(vertex: Vertex) -> Pixel {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    return Pixel(host.clip_from_world * vec4f(position, 1.0), rest_position, position);
+    let steady = surface_steady();
+    return Pixel(
+        host.clip_from_world * vec4f(position, 1.0),
+        rest_position,
+        position,
+        vec4f(steady.ripples_product, steady.ripples_product_2, steady.ripples_product_3, steady.bed_product),
+        vec4f(steady.bed_product_2, steady.foamy_product, steady.foamy_product_2, steady.rings_product),
+        steady.uv_per_px,
+    );
 }
 
 @fragment
@@ -2578,7 +2644,21 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
-    return surface_color(pixel.rest_position, footprint_m, pixel.position, pixel.clip_position.xy / host.viewport_px);
+    return surface_color(
+        pixel.rest_position,
+        footprint_m,
+        pixel.position,
+        pixel.clip_position.xy,
+        pixel.steady_0.x,
+        pixel.steady_0.y,
+        pixel.steady_0.z,
+        pixel.steady_0.w,
+        pixel.steady_1.x,
+        pixel.steady_1.y,
+        pixel.steady_1.z,
+        pixel.steady_1.w,
+        pixel.steady_2,
+    );
 }
 "#;
 

@@ -89,9 +89,9 @@ struct Parameters {
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
     let size = vec2f(textureDimensions(scene_depth_texture));
-    let texel = clamp(floor(screen_uv * size), vec2f(0.0), size - 1.0);
-    let depth = textureLoad(scene_depth_texture, vec2i(texel), 0).x;
-    let ndc = (texel + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let texel = vec2i(clamp(screen_uv * size, vec2f(0.0), size - 1.0));
+    let depth = textureLoad(scene_depth_texture, texel, 0).x;
+    let ndc = (vec2f(texel) + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     let world = host.world_from_clip * vec4f(ndc, depth, 1.0);
     return world.xyz / max(world.w, 1e-7);
 }
@@ -116,15 +116,6 @@ fn cycle(rate: f32, remainder: f32) -> f32 {
 
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
 // wrapping product. The remainder holds the digits of the rate that an f32 lacks.
-fn cycle2(rate: vec2f, remainder: vec2f) -> vec2f {
-    let fixed = fract(abs(rate)) * 4294967296.0;
-    let turns = vec2f(vec2i(vec2u(fixed)) * vec2i(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
-    let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
-}
-
-// rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
-// wrapping product. The remainder holds the digits of the rate that an f32 lacks.
 fn cycle4(rate: vec4f, remainder: vec4f) -> vec4f {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = vec4f(vec4i(vec4u(fixed)) * vec4i(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
@@ -132,11 +123,19 @@ fn cycle4(rate: vec4f, remainder: vec4f) -> vec4f {
     return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
 }
 
-fn gerstner4(xz: vec2f, wavenumber_x: vec4f, wavenumber_z: vec4f, shift: vec4f, sway_x: vec4f, height: vec4f, sway_z: vec4f, resolved: vec4f) -> vec3f {
+fn gerstner4(
+    xz: vec2f,
+    wavenumber_x: vec4f,
+    wavenumber_z: vec4f,
+    shift: vec4f,
+    height: vec4f,
+    steepness: vec4f,
+    along_x: vec4f,
+    along_z: vec4f,
+) -> vec3f {
     let phase = wavenumber_x * xz.x + wavenumber_z * xz.y + shift;
-    let cosine = cos(phase) * resolved;
-    let sine = sin(phase) * resolved;
-    return vec3f(dot(sway_x, cosine), dot(height, sine), dot(sway_z, cosine));
+    let sway = height * steepness * cos(phase);
+    return vec3f(dot(sway, along_x), dot(height, sin(phase)), dot(sway, along_z));
 }
 
 fn normalize_or_zero(v: vec3f) -> vec3f {
@@ -149,17 +148,24 @@ struct Gerstner4Slopes {
     offset_dz: vec3f,
 }
 
-fn gerstner4_slopes(xz: vec2f, wavenumber_x: vec4f, wavenumber_z: vec4f, shift: vec4f, sway_x: vec4f, height: vec4f, sway_z: vec4f, resolved: vec4f) -> Gerstner4Slopes {
+fn gerstner4_slopes(
+    xz: vec2f,
+    wavenumber_x: vec4f,
+    wavenumber_z: vec4f,
+    shift: vec4f,
+    height: vec4f,
+    steepness: vec4f,
+    wavenumber_x_2: vec4f,
+    wavenumber_x_3: vec4f,
+    wavenumber_z_2: vec4f,
+    wavenumber_z_3: vec4f,
+) -> Gerstner4Slopes {
     let phase = wavenumber_x * xz.x + wavenumber_z * xz.y + shift;
-    let sine = sin(phase);
-    let cosine_dx = -(sine * wavenumber_x) * resolved;
-    let cosine = cos(phase);
-    let sine_dx = cosine * wavenumber_x * resolved;
-    let cosine_dz = -(sine * wavenumber_z) * resolved;
-    let sine_dz = cosine * wavenumber_z * resolved;
+    let product = height * steepness * -sin(phase);
+    let product_2 = cos(phase) * height;
     return Gerstner4Slopes(
-        vec3f(dot(sway_x, cosine_dx), dot(height, sine_dx), dot(sway_z, cosine_dx)),
-        vec3f(dot(sway_x, cosine_dz), dot(height, sine_dz), dot(sway_z, cosine_dz)),
+        vec3f(dot(product, wavenumber_x_2), dot(product_2, wavenumber_x), dot(product, wavenumber_x_3)),
+        vec3f(dot(product, wavenumber_z_2), dot(product_2, wavenumber_z), dot(product, wavenumber_z_3)),
     );
 }
 
@@ -167,38 +173,33 @@ fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
-fn visible_normal(normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
+fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let limited = saturate(roughness);
-    let product = limited * limited;
-    let product_2 = view * (sqrt(facing * facing + 0.8 * (product * product)) - facing);
-    return unit_or_zero(normal + product_2);
-}
-
-fn divide_or_zero(a: f32, b: f32) -> f32 {
-    return select(a / b, 0.0, abs(b) < 1e-30);
+    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
+    return unit_or_zero(sum);
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
     let product = ior * ior;
-    let g = sqrt(max(product - 1.0 + cosine * cosine, 0.0));
-    let across = divide_or_zero(cosine - g, cosine + g);
+    let g = sqrt(max(product - 1.0 + cosine * cosine, 1e-12));
+    let across = (cosine - g) / (cosine + g);
     let product_2 = product * cosine;
-    let along = divide_or_zero(product_2 - g, product_2 + g);
+    let along = (product_2 - g) / (product_2 + g);
     return 0.5 * (across * across + along * along);
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
     let limited = max(dot(normal, halfway), 0.001);
     let aligned = limited * limited;
-    let wide = exp(min((aligned - 1.0) / (4.0 * aligned * variance), 88.0));
+    let narrowness = 1.0 / (aligned * variance);
+    let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
     let product = wide * wide;
-    let facets = (0.88 * (product * product) + 0.03 * wide) / (variance * (aligned * aligned));
+    let facets = (0.22 * (product * product) + 0.0075 * wide) * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
     let product_2 = glance * glance;
     let product_3 = dot(normal, view);
-    let facing = sqrt(product_3 * product_3 + variance);
-    return facets * mix(0.02, 1.0, product_2 * product_2 * glance) / (4.0 * facing);
+    let product_4 = facets * mix(0.02, 1.0, product_2 * product_2 * glance) * inverseSqrt(product_3 * product_3 + variance);
+    return product_4;
 }
 
 fn hash_cell(cell: vec2u) -> u32 {
@@ -209,98 +210,108 @@ fn hash_cell(cell: vec2u) -> u32 {
     return twice ^ (twice >> 16u);
 }
 
+fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
+    return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
+}
+
 // How far the surface moves from rest, in world metres.
 fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
     let waves_phase = cycle4(
         vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
         vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
     );
-    let waves_product = parameters.amplitude * parameters.wave_scale;
-    let waves_product_2 = parameters.steepness * waves_product;
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
     let waves = gerstner4(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
         waves_phase * 6.2831855,
-        waves_product_2 * vec4f(0.469144, -0.2, 0.703389, 0.717574),
-        waves_product,
-        waves_product_2 * vec4f(0.354051, 0.1, -0.68, -0.2),
-        resolved,
+        parameters.amplitude * parameters.wave_scale * resolved,
+        parameters.steepness,
+        vec4f(0.469144, -0.2, 0.703389, 0.717574),
+        vec4f(0.354051, 0.1, -0.68, -0.2),
     );
     return waves;
 }
 
 // Linear light, with straight alpha.
-fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen_uv: vec2f) -> vec4f {
-    let waves_phase = cycle4(
-        vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
-        vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
-    );
-    let waves_product = parameters.amplitude * parameters.wave_scale;
-    let waves_product_2 = parameters.steepness * waves_product;
+fn surface_color(
+    rest_position: vec3f,
+    footprint_m: f32,
+    position: vec3f,
+    screen_px: vec2f,
+    ripples_product: f32,
+    ripples_product_2: f32,
+    ripples_product_3: f32,
+    ripples_phase: f32,
+    waves_phase: vec4f,
+    ripples_phase_2: f32,
+    ripples_phase_3: f32,
+    ripples_phase_4: f32,
+    ripples_phase_5: f32,
+    waves_product: vec4f,
+    ripples_phase_6: f32,
+    ripples_phase_7: f32,
+    glitter_phase: f32,
+    uv_per_px: vec2f,
+) -> vec4f {
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
     let waves_result = gerstner4_slopes(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_phase * 6.2831855,
-        waves_product_2 * vec4f(0.469144, -0.2, 0.703389, 0.717574),
-        waves_product,
-        waves_product_2 * vec4f(0.354051, 0.1, -0.68, -0.2),
-        resolved,
+        waves_phase,
+        parameters.amplitude * parameters.wave_scale * resolved,
+        parameters.steepness,
+        vec4f(0.11004805, 0.0152, 0.2919061, 0.30894747),
+        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
+        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
+        vec4f(0.06267606, 0.0038, 0.272816, 0.024),
     );
     let surface_dz = vec3f(0.0, 0.0, 1.0) + waves_result.offset_dz;
     let surface_dx = vec3f(1.0, 0.0, 0.0) + waves_result.offset_dx;
-    let normal = normalize_or_zero(cross(surface_dz, surface_dx));
+    let normal = unit_or_zero(cross(surface_dz, surface_dx));
     let steeper = normalize_or_zero(normal + (normal - vec3f(0.0, 1.0, 0.0) * normal.y) * 0.671429);
-    let ripples_phase = cycle2(vec2f(-0.044052783, 0.0), vec2f(9.071175e-10, 0.0));
+    let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
-        select(host.camera_position - position, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
+        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
     let ripples_value = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * ripples_value);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let ripples_value_2 = log(vec2f(textureDimensions(ripples_texture)).x);
     let ripples_texel = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.97832197, 0.20708978)), dot(rest_position.xz, vec2f(-0.20708978, -0.97832197))) / 6.4 + ripples_phase,
-        pixel_octave + (ripples_value_2 - 1.856298) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(-0.97832197, 0.20708978)), dot(rest_position.xz, vec2f(-0.20708978, -0.97832197))) / 6.4 + vec2f(ripples_phase_5, 0.0),
+        pixel_octave + ripples_product,
     );
     let ripple = ripples_texel - 0.5;
-    let ripples_phase_2 = cycle2(vec2f(-0.0043269233, 0.0), vec2f(2.0775658e-10, 0.0));
     let weather = textureSample(
         ripples_texture_2,
         ripples_sampler_2,
-        vec2f(dot(rest_position.xz, vec2f(-0.8479983, 0.52999896)), dot(rest_position.xz, vec2f(-0.52999896, -0.8479983))) / vec2f(208.0, 304.0) + ripples_phase_2,
+        vec2f(dot(rest_position.xz, vec2f(-0.8479983, 0.52999896)), dot(rest_position.xz, vec2f(-0.52999896, -0.8479983))) / vec2f(208.0, 304.0) + vec2f(ripples_phase_4, 0.0),
     );
-    let ripples_product = weather.y * 30.0;
-    let ripples_phase_3 = cycle(0.49840033, 9.148101e-9);
-    let ripples_sum = ripples_product + ripples_phase_3 * 6.2831855;
+    let ripples_product_4 = weather.y * 30.0;
+    let ripples_sum = ripples_product_4 + ripples_phase;
     let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
-    let ripples_phase_4 = cycle2(vec2f(-0.071182616, 0.0), vec2f(-2.1285065e-9, 0.0));
     let ripples_texel_2 = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.47256324, 0.88129675)), dot(rest_position.xz, vec2f(-0.88129675, -0.47256324))) / 2.4512 + ripples_phase_4,
-        pixel_octave + (ripples_value_2 - 0.8965777) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(-0.47256324, 0.88129675)), dot(rest_position.xz, vec2f(-0.88129675, -0.47256324))) / 2.4512 + vec2f(ripples_phase_6, 0.0),
+        pixel_octave + ripples_product_2,
     );
     let ripple_2 = ripples_texel_2 - 0.5;
-    let ripples_phase_5 = cycle(0.8053394, -3.677051e-9);
-    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_5 * 6.2831855;
+    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_2;
     let ripples_sum_4 = ripple_2.xy * cos(ripples_sum_3) + ripple_2.zw * sin(ripples_sum_3);
     let ripples_sum_5 = vec2f(-0.97832197, 0.20708978) * ripples_sum_2.x + vec2f(-0.20708978, -0.97832197) * ripples_sum_2.y + vec2f(-0.47256324, 0.88129675) * ripples_sum_4.x + vec2f(-0.88129675, -0.47256324) * ripples_sum_4.y;
-    let ripples_phase_6 = cycle2(vec2f(-0.118158765, 0.0), vec2f(-3.07584e-10, 0.0));
     let ripples_texel_3 = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.90954876, 0.41559723)), dot(rest_position.xz, vec2f(-0.41559723, -0.90954876))) / 0.8896 + ripples_phase_6,
-        pixel_octave + (ripples_value_2 - -0.116983354) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(-0.90954876, 0.41559723)), dot(rest_position.xz, vec2f(-0.41559723, -0.90954876))) / 0.8896 + vec2f(ripples_phase_7, 0.0),
+        pixel_octave + ripples_product_3,
     );
     let ripple_3 = ripples_texel_3 - 0.5;
-    let ripples_phase_7 = cycle(1.3368138, 2.1354662e-8);
-    let ripples_sum_6 = ripples_product + ripples_phase_7 * 6.2831855;
+    let ripples_sum_6 = ripples_product_4 + ripples_phase_3;
     let ripples_sum_7 = ripple_3.xy * cos(ripples_sum_6) + ripple_3.zw * sin(ripples_sum_6);
     let ripples_limited = max(1.0 + 0.2 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
     let slope = parameters.ripple_strength * 0.14433756 * ripples_limited;
@@ -316,71 +327,60 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let glow_product = saturate(0.25 + 3.0 * dot(ripples - vec3f(0.0, 1.0, 0.0), view_direction)) * (0.3 + 0.7 * (glow_difference_2 * glow_difference_2));
     let glow = vec3f(0.010022826, 0.31854677, 0.26327342) * (host.sun_color * (0.15 + 0.5 * backlit) + 0.5 * host.ambient_color) * (thin * glow_product * 1.5);
     let water = body + glow;
-    let mirror_value = -view_direction;
-    let waves_product_3 = waves_product * vec4f(0.2938742, 0.084970586, 0.5772227, 0.44695467);
     let octave = pixel_octave - 2.678072;
     let octave_2 = pixel_octave - 1.2934881;
     let ripples_sum_8 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
     let octave_3 = pixel_octave - -0.16877131;
-    let ripples_sum_9 = max(dot(waves_product_3 * waves_product_3 * 0.5, 1.0 - resolved * resolved), 0.0) + slope * slope * (ripples_sum_8 + saturate((octave_3 + 7.321928) / 3.0));
+    let ripples_sum_9 = max(dot(waves_product, 1.0 - resolved * resolved), 0.0) + slope * slope * (ripples_sum_8 + saturate((octave_3 + 7.321928) / 3.0));
+    let slope_variance = min(ripples_sum_9, 1.0);
+    let mirror_result = visible_normal(ripples, view_direction, slope_variance);
+    let mirror_product = dot(mirror_result, view_direction);
+    let mirror_difference = mirror_result * (2.0 * mirror_product) - view_direction;
+    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
     let ripples_root = sqrt(ripples_sum_9);
     let ripples_roughness = sqrt(ripples_root);
-    let mirror_result = visible_normal(ripples, view_direction, ripples_roughness);
-    let mirror_difference = mirror_value - mirror_result * (2.0 * dot(mirror_value, mirror_result));
-    let bounce = mirror_difference - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference.y, 0.0) * 2.0);
-    let mirror_result_2 = visible_normal(ripples, view_direction, ripples_roughness * 0.8);
-    let mirror_difference_2 = mirror_value - mirror_result_2 * (2.0 * dot(mirror_value, mirror_result_2));
-    let bounce_2 = mirror_difference_2 - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference_2.y, 0.0) * 2.0);
-    let mirror_difference_3 = position - host.camera_position;
-    let distance_m = length(mirror_difference_3);
+    let mirror_result_2 = visible_normal(ripples, view_direction, 0.4096 * slope_variance);
+    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
+    let mirror_value = abs(mirror_difference_2.y);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let distance_m = length(to_camera);
     let mirror_sum = 1.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let mirror_product = view_direction.y * mirror_sum;
-    let bend_m = (bounce_2.y - view_direction.y) * mirror_sum;
+    let met = position + bounce_2 * mirror_sum;
+    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
+    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
+    let mirror_product_2 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
-    let mirror_vector = vec3f(
-        bounce_2.x * mirror_sum,
-        mirror_product + bend_m / (1.0 + abs(bend_m) / most_bend_m),
-        bounce_2.z * mirror_sum,
-    );
-    let mirror_product_2 = rest_position.y * vec3f(0.0, 2.0, 0.0);
-    let mirror_sum_2 = (position + mirror_vector) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip = host.clip_from_world[0] * mirror_sum_2.x + host.clip_from_world[1] * mirror_sum_2.y + host.clip_from_world[2] * mirror_sum_2.z + host.clip_from_world[3];
+    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip = mirror_sum_2 + mirror_product_3;
     let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let mirror_sum_3 = bounce_2 + ripples_root * vec3f(0.0, 0.35, 0.0);
-    let bend_m_2 = (mirror_sum_3.y - view_direction.y) * mirror_sum;
-    let mirror_vector_2 = vec3f(
-        mirror_sum_3.x * mirror_sum,
-        mirror_product + bend_m_2 / (1.0 + abs(bend_m_2) / most_bend_m),
-        mirror_sum_3.z * mirror_sum,
-    );
-    let mirror_sum_4 = (position + mirror_vector_2) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip_2 = host.clip_from_world[0] * mirror_sum_4.x + host.clip_from_world[1] * mirror_sum_4.y + host.clip_from_world[2] * mirror_sum_4.z + host.clip_from_world[3];
+    let bend_m_2 = (mirror_value + ripples_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_2 = mirror_sum_2 + mirror_product_4;
     let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_5 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_5 * (divide_or_zero(1.0, 1.0 + 6.0 * ripples_sum_9 * mirror_sum) / 3.0);
+    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * ripples_sum_9 * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(dot(mirror_result, view_direction)), 1.333);
+    let fresnel = dielectric_fresnel(saturate(mirror_product), 1.333);
     let surface = mix(water, mirror, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_limited = saturate(ripples_roughness);
-    let glitter_product = glitter_limited * glitter_limited;
-    let glitter_result = glint(ripples, view_direction, halfway, glitter_product * glitter_product + 0.0001);
+    let glitter_result = glint(ripples, view_direction, halfway, slope_variance + 0.0001);
     let glitter_ratio = 0.8 * saturate(ripples_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
-    let spark_cell = screen_uv * host.viewport_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
+    let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
     let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
     let spark = vec2f(vec2u((glitter_result_2 & 0xffffu), (glitter_result_2 >> 16u))) * 0.000015259022;
-    let glitter_phase = cycle(1.1, -2.3841858e-8);
     let glitter_difference = fract(spark.x + glitter_phase) * 2.0 - 1.0;
-    let glitter_product_2 = glitter_difference * glitter_difference;
-    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(max(glitter_result, 0.0))) * (1.0 + glitter_ratio * (glitter_product_2 * glitter_product_2 * spark.y * 10.0 - 1.0));
-    let glitter = host.sun_color * divide_or_zero(glint_2, 1.0 + glint_2 / 3.0);
+    let glitter_product = glitter_difference * glitter_difference;
+    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(abs(glitter_result))) * (1.0 + glitter_ratio * (glitter_product * glitter_product * spark.y * 10.0 - 1.0));
+    let glitter = host.sun_color * (glint_2 / (1.0 + abs(glint_2) / 3.0));
     let lit = surface + glitter;
-    let haze = sky_color(mirror_value, 0.0);
+    let haze = sky_color(-view_direction, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(lit, haze, haze_amount);
+    let screen_uv = screen_px * uv_per_px;
     let behind = scene_position(screen_uv);
     let soft_edge_difference = position - behind;
     let soft_edge_depth_m = min(
@@ -403,30 +403,29 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
         vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
     );
     let waves_product = waves_phase * 6.2831855;
-    let waves_product_2 = parameters.amplitude * parameters.wave_scale;
-    let waves_product_3 = parameters.steepness * waves_product_2;
-    let waves_product_4 = waves_product_3 * vec4f(0.469144, -0.2, 0.703389, 0.717574);
-    let waves_product_5 = waves_product_3 * vec4f(0.354051, 0.1, -0.68, -0.2);
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
+    let waves_product_2 = parameters.amplitude * parameters.wave_scale * resolved;
     let waves_result = gerstner4_slopes(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
         waves_product,
-        waves_product_4,
         waves_product_2,
-        waves_product_5,
-        resolved,
+        parameters.steepness,
+        vec4f(0.11004805, 0.0152, 0.2919061, 0.30894747),
+        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
+        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
+        vec4f(0.06267606, 0.0038, 0.272816, 0.024),
     );
     let waves = gerstner4(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
         waves_product,
-        waves_product_4,
         waves_product_2,
-        waves_product_5,
-        resolved,
+        parameters.steepness,
+        vec4f(0.469144, -0.2, 0.703389, 0.717574),
+        vec4f(0.354051, 0.1, -0.68, -0.2),
     );
     let miss_z = rest_position.z - position.z + waves.z;
     let stretch_z = waves_result.offset_dz.z + 1.0;
@@ -446,6 +445,63 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     let step_x = select(0.0, way_x * share, test);
     let step_z = select(0.0, way_z * share, test);
     return SurfaceSearch(vec2f(step_x, step_z), (tolerance * area < way));
+}
+
+struct SurfaceSteady {
+    ripples_product: f32,
+    ripples_product_2: f32,
+    ripples_product_3: f32,
+    ripples_phase: f32,
+    waves_phase: vec4f,
+    ripples_phase_2: f32,
+    ripples_phase_3: f32,
+    ripples_phase_4: f32,
+    ripples_phase_5: f32,
+    waves_product: vec4f,
+    ripples_phase_6: f32,
+    ripples_phase_7: f32,
+    glitter_phase: f32,
+    uv_per_px: vec2f,
+}
+
+// What is the same at every pixel. Vertices are fewer, so they work it out.
+fn surface_steady() -> SurfaceSteady {
+    let ripples_value = log(vec2f(textureDimensions(ripples_texture)).x);
+    let ripples_phase = cycle(0.49840033, 9.148101e-9);
+    let waves_phase = cycle4(
+        vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
+        vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
+    );
+    let ripples_phase_2 = cycle(0.8053394, -3.677051e-9);
+    let ripples_phase_3 = cycle(1.3368138, 2.1354662e-8);
+    let ripples_phase_4 = cycle(-0.0043269233, 2.0775658e-10);
+    let ripples_phase_5 = cycle(-0.044052783, 9.071175e-10);
+    let waves_product = parameters.amplitude * parameters.wave_scale * vec4f(
+        0.2938742,
+        0.084970586,
+        0.5772227,
+        0.44695467,
+    );
+    let ripples_phase_6 = cycle(-0.071182616, -2.1285065e-9);
+    let ripples_phase_7 = cycle(-0.118158765, -3.07584e-10);
+    let glitter_phase = cycle(1.1, -2.3841858e-8);
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    return SurfaceSteady(
+        (ripples_value - 1.856298) * 1.442695,
+        (ripples_value - 0.8965777) * 1.442695,
+        (ripples_value - -0.116983354) * 1.442695,
+        ripples_phase * 6.2831855,
+        waves_phase * 6.2831855,
+        ripples_phase_2 * 6.2831855,
+        ripples_phase_3 * 6.2831855,
+        ripples_phase_4,
+        ripples_phase_5,
+        waves_product * waves_product * 0.5,
+        ripples_phase_6,
+        ripples_phase_7,
+        glitter_phase,
+        uv_per_px,
+    );
 }
 
 // Where the particle rests that is now above or below a world x and z.
@@ -480,6 +536,12 @@ struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec4f,
+    @location(4) @interpolate(flat) steady_2: vec4f,
+    @location(5) @interpolate(flat) steady_3: vec4f,
+    @location(6) @interpolate(flat) steady_4: vec3f,
+    @location(7) @interpolate(flat) steady_5: vec2f,
 }
 
 @vertex
@@ -487,7 +549,18 @@ fn vertex_main(vertex: Vertex) -> Pixel {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    return Pixel(host.clip_from_world * vec4f(position, 1.0), rest_position, position);
+    let steady = surface_steady();
+    return Pixel(
+        host.clip_from_world * vec4f(position, 1.0),
+        rest_position,
+        position,
+        vec4f(steady.ripples_product, steady.ripples_product_2, steady.ripples_product_3, steady.ripples_phase),
+        steady.waves_phase,
+        vec4f(steady.ripples_phase_2, steady.ripples_phase_3, steady.ripples_phase_4, steady.ripples_phase_5),
+        steady.waves_product,
+        vec3f(steady.ripples_phase_6, steady.ripples_phase_7, steady.glitter_phase),
+        steady.uv_per_px,
+    );
 }
 
 @fragment
@@ -495,5 +568,24 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
-    return surface_color(pixel.rest_position, footprint_m, pixel.position, pixel.clip_position.xy / host.viewport_px);
+    return surface_color(
+        pixel.rest_position,
+        footprint_m,
+        pixel.position,
+        pixel.clip_position.xy,
+        pixel.steady_0.x,
+        pixel.steady_0.y,
+        pixel.steady_0.z,
+        pixel.steady_0.w,
+        pixel.steady_1,
+        pixel.steady_2.x,
+        pixel.steady_2.y,
+        pixel.steady_2.z,
+        pixel.steady_2.w,
+        pixel.steady_3,
+        pixel.steady_4.x,
+        pixel.steady_4.y,
+        pixel.steady_4.z,
+        pixel.steady_5,
+    );
 }

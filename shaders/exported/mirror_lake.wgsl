@@ -106,9 +106,9 @@ struct Parameters {
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
     let size = vec2f(textureDimensions(scene_depth_texture));
-    let texel = clamp(floor(screen_uv * size), vec2f(0.0), size - 1.0);
-    let depth = textureLoad(scene_depth_texture, vec2i(texel), 0).x;
-    let ndc = (texel + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let texel = vec2i(clamp(screen_uv * size, vec2f(0.0), size - 1.0));
+    let depth = textureLoad(scene_depth_texture, texel, 0).x;
+    let ndc = (vec2f(texel) + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     let world = host.world_from_clip * vec4f(ndc, depth, 1.0);
     return world.xyz / max(world.w, 1e-7);
 }
@@ -162,24 +162,25 @@ fn gerstner(phase: f32, amplitude_m: f32, sway_m: vec2f) -> vec3f {
     return vec3f(sideways_m.x, amplitude_m * sin(phase), sideways_m.y);
 }
 
-fn normalize_or_zero(v: vec3f) -> vec3f {
-    let square = dot(v, v);
-    return v * select(inverseSqrt(square), 0.0, square < 1e-30);
-}
-
 struct GerstnerSlopes {
     value_dx: vec3f,
     value_dz: vec3f,
 }
 
-fn gerstner_slopes(phase: f32, amplitude_m: f32, sway_m: vec2f, phase_dx: f32, phase_dz: f32) -> GerstnerSlopes {
-    let sine = sin(phase);
-    let sideways_m_dx = sway_m * -(sine * phase_dx);
-    let cosine = cos(phase);
-    let sideways_m_dz = sway_m * -(sine * phase_dz);
+fn gerstner_slopes(
+    phase: f32,
+    amplitude_m: f32,
+    sway_m: vec2f,
+    phase_dx: f32,
+    phase_dz: f32,
+) -> GerstnerSlopes {
+    let product = sway_m * -sin(phase);
+    let sideways_m_dx = product * phase_dx;
+    let product_2 = amplitude_m * cos(phase);
+    let sideways_m_dz = product * phase_dz;
     return GerstnerSlopes(
-        vec3f(sideways_m_dx.x, amplitude_m * (cosine * phase_dx), sideways_m_dx.y),
-        vec3f(sideways_m_dz.x, amplitude_m * (cosine * phase_dz), sideways_m_dz.y),
+        vec3f(sideways_m_dx.x, product_2 * phase_dx, sideways_m_dx.y),
+        vec3f(sideways_m_dz.x, product_2 * phase_dz, sideways_m_dz.y),
     );
 }
 
@@ -187,7 +188,7 @@ fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
-fn divide_or_zero(a: vec2f, b: vec2f) -> vec2f {
+fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
@@ -195,34 +196,33 @@ fn divide_or_zero_2(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, abs(b) < 1e-30);
 }
 
-fn visible_normal(normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
+fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let limited = saturate(roughness);
-    let product = limited * limited;
-    let product_2 = view * (sqrt(facing * facing + 0.8 * (product * product)) - facing);
-    return unit_or_zero(normal + product_2);
+    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
+    return unit_or_zero(sum);
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
     let product = ior * ior;
-    let g = sqrt(max(product - 1.0 + cosine * cosine, 0.0));
-    let across = divide_or_zero_2(cosine - g, cosine + g);
+    let g = sqrt(max(product - 1.0 + cosine * cosine, 1e-12));
+    let across = (cosine - g) / (cosine + g);
     let product_2 = product * cosine;
-    let along = divide_or_zero_2(product_2 - g, product_2 + g);
+    let along = (product_2 - g) / (product_2 + g);
     return 0.5 * (across * across + along * along);
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
     let limited = max(dot(normal, halfway), 0.001);
     let aligned = limited * limited;
-    let wide = exp(min((aligned - 1.0) / (4.0 * aligned * variance), 88.0));
+    let narrowness = 1.0 / (aligned * variance);
+    let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
     let product = wide * wide;
-    let facets = (0.88 * (product * product) + 0.03 * wide) / (variance * (aligned * aligned));
+    let facets = (0.22 * (product * product) + 0.0075 * wide) * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
     let product_2 = glance * glance;
     let product_3 = dot(normal, view);
-    let facing = sqrt(product_3 * product_3 + variance);
-    return facets * mix(0.02, 1.0, product_2 * product_2 * glance) / (4.0 * facing);
+    let product_4 = facets * mix(0.02, 1.0, product_2 * product_2 * glance) * inverseSqrt(product_3 * product_3 + variance);
+    return product_4;
 }
 
 fn hash_cell(cell: vec2u) -> u32 {
@@ -248,10 +248,32 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
 }
 
 // Linear light, with straight alpha.
-fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen_uv: vec2f) -> vec4f {
+fn surface_color(
+    rest_position: vec3f,
+    footprint_m: f32,
+    position: vec3f,
+    screen_px: vec2f,
+    ripples_product: f32,
+    ripples_product_2: f32,
+    bed_product: f32,
+    bed_product_2: f32,
+    body_ratio: vec3f,
+    sea_phase: f32,
+    ripples_phase: f32,
+    ripples_phase_2: f32,
+    ripples_phase_3: f32,
+    ripples_phase_4: f32,
+    ripples_phase_5: f32,
+    bed_phase: vec2f,
+    glitter_phase: f32,
+    bed_phase_2: vec2f,
+    bed_phase_3: vec2f,
+    sea_product: f32,
+    uv_per_px: vec2f,
+    fresnel_limited: f32,
+) -> vec4f {
     let phase = dot(rest_position.xz, vec2f(0.61048615, 1.7442461));
-    let sea_phase = cycle(-0.6776495, 1.5511679e-8);
-    let phase_2 = phase + sea_phase * 6.2831855;
+    let phase_2 = phase + sea_phase;
     let resolved = saturate(2.0 - footprint_m * 1.1764706);
     let sea_result = gerstner_slopes(
         phase_2,
@@ -262,43 +284,39 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     );
     let surface_dz = vec3f(0.0, 0.0, 1.0) + sea_result.value_dz;
     let surface_dx = vec3f(1.0, 0.0, 0.0) + sea_result.value_dx;
-    let normal = normalize_or_zero(cross(surface_dz, surface_dx));
+    let normal = unit_or_zero(cross(surface_dz, surface_dx));
     let sunlit = sun_visibility(position);
     let body_sum = host.sun_color * (max(dot(normal, host.sun_direction), 0.0) * (0.45 + 0.55 * sunlit)) + host.ambient_color;
-    let ripples_phase = cycle2(vec2f(-0.02654022, 0.0), vec2f(8.807085e-10, 0.0));
+    let screen_uv = screen_px * uv_per_px;
+    let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
-        select(host.camera_position - position, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
+        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
     let ripples_value = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * ripples_value);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let ripples_value_2 = log(vec2f(textureDimensions(ripples_texture)).x);
     let ripples_texel = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.15201283, 0.9883785)), dot(rest_position.xz, vec2f(-0.9883785, -0.15201283))) / 6.0 + ripples_phase,
-        pixel_octave + (ripples_value_2 - 1.7917595) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(-0.15201283, 0.9883785)), dot(rest_position.xz, vec2f(-0.9883785, -0.15201283))) / 6.0 + vec2f(ripples_phase_4, 0.0),
+        pixel_octave + ripples_product,
     );
     let ripple = ripples_texel - 0.5;
-    let ripples_phase_2 = cycle2(vec2f(-0.0026923076, 0.0), vec2f(-1.1390791e-10, 0.0));
     let weather = textureSample(
         ripples_texture_2,
         ripples_sampler_2,
-        vec2f(dot(rest_position.xz, vec2f(0.19611613, 0.9805807)), dot(rest_position.xz, vec2f(-0.9805807, 0.19611613))) / vec2f(195.0, 285.0) + ripples_phase_2,
+        vec2f(dot(rest_position.xz, vec2f(0.19611613, 0.9805807)), dot(rest_position.xz, vec2f(-0.9805807, 0.19611613))) / vec2f(195.0, 285.0) + vec2f(ripples_phase_3, 0.0),
     );
-    let ripples_phase_3 = cycle(0.3002683, 7.7415665e-9);
-    let ripples_sum = weather.y * 30.0 + ripples_phase_3 * 6.2831855;
+    let ripples_sum = weather.y * 30.0 + ripples_phase;
     let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
-    let ripples_phase_4 = cycle2(vec2f(-0.042884972, 0.0), vec2f(1.6498234e-9, 0.0));
     let ripples_texel_2 = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.6574244, 0.7535205)), dot(rest_position.xz, vec2f(-0.7535205, 0.6574244))) / 2.298 + ripples_phase_4,
-        pixel_octave + (ripples_value_2 - 0.8320392) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(0.6574244, 0.7535205)), dot(rest_position.xz, vec2f(-0.7535205, 0.6574244))) / 2.298 + vec2f(ripples_phase_5, 0.0),
+        pixel_octave + ripples_product_2,
     );
     let ripple_2 = ripples_texel_2 - 0.5;
-    let ripples_phase_5 = cycle(0.48518807, -1.4035412e-8);
-    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_5 * 6.2831855;
+    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_2;
     let ripples_sum_4 = ripple_2.xy * cos(ripples_sum_3) + ripple_2.zw * sin(ripples_sum_3);
     let ripples_sum_5 = vec2f(-0.15201283, 0.9883785) * ripples_sum_2.x + vec2f(-0.9883785, -0.15201283) * ripples_sum_2.y + vec2f(0.6574244, 0.7535205) * ripples_sum_4.x + vec2f(-0.7535205, 0.6574244) * ripples_sum_4.y;
     let ripples_limited = max(1.0 + 0.9 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
@@ -310,11 +328,11 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let bent_value = abs(dot(bent_difference, view_direction));
     let sway_m = (vec3f(0.0, 1.0, 0.0) - ripples) * (min(min(bent_value, 1000.0), 2.0) * 0.24981245);
     let bent_sum = position + sway_m;
-    let clip = host.clip_from_world[0] * bent_sum.x + host.clip_from_world[1] * bent_sum.y + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[3];
-    let clip_2 = host.clip_from_world[0] * position.x + host.clip_from_world[1] * position.y + host.clip_from_world[2] * position.z + host.clip_from_world[3];
+    let clip = host.clip_from_world[3] + host.clip_from_world[0] * bent_sum.x + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[1] * bent_sum.y;
+    let clip_2 = host.clip_from_world[3] + host.clip_from_world[0] * position.x + host.clip_from_world[2] * position.z + host.clip_from_world[1] * position.y;
     let bent_difference_2 = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
     let bent_product = (screen_uv + bent_difference_2 * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
-    let bent_uv = divide_or_zero(floor(bent_product) + 0.5, host.viewport_px);
+    let bent_uv = (floor(bent_product) + 0.5) * uv_per_px;
     let behind_2 = scene_position(bent_uv);
     let bent_difference_3 = position - behind_2;
     let bent_product_2 = dot(bent_difference_3, view_direction);
@@ -322,25 +340,22 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let bent = scene_color(select(screen_uv, bent_uv, is_under));
     let bent_bed = select(behind, behind_2, is_under);
     let bed_depth_m = min(max(position.y - bent_bed.y, 0.0), 100.0);
-    let bed_product = 1.333 * sqrt(max(1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889, 0.0));
-    let caustic_point = (bent_bed.xz + host.sun_direction.xz * divide_or_zero_2(bed_depth_m, bed_product)) / 4.05;
-    let bed_phase = cycle2(vec2f(-0.0105, 0.0065), vec2f(-1.4156103e-10, -1.3411044e-10));
+    let bed_product_3 = 1.333 * sqrt(max(1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889, 0.0));
+    let caustic_point = (bent_bed.xz + host.sun_direction.xz * divide_or_zero_2(bed_depth_m, bed_product_3)) / 4.05;
     let swell = textureSampleLevel(
         ripples_texture_2,
         ripples_sampler_2,
         caustic_point * 0.27 + bed_phase,
-        pixel_octave + (log(vec2f(textureDimensions(ripples_texture_2)).x) - 2.7080503) * 1.442695,
+        pixel_octave + bed_product,
     );
     let bed_difference = swell - 0.5;
-    let bed_phase_2 = cycle2(vec2f(0.0115, 0.0055), vec2f(-2.2351742e-11, 2.980232e-11));
-    let bed_sum = pixel_octave + (log(vec2f(textureDimensions(bed_texture)).x) - 1.3987169) * 1.442695;
+    let bed_sum = pixel_octave + bed_product_2;
     let first_net = textureSampleLevel(
         bed_texture,
         bed_sampler,
         caustic_point + bed_difference.xy * 0.2 + bed_phase_2,
         bed_sum,
     );
-    let bed_phase_3 = cycle2(vec2f(-0.0065, -0.0105), vec2f(1.3411044e-10, -1.4156103e-10));
     let second_net = textureSampleLevel(
         bed_texture,
         bed_sampler,
@@ -348,11 +363,11 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
         bed_sum,
     );
     let bed_difference_2 = mix(first_net, second_net, saturate(0.5 + 1.8 * bed_difference.z)).xyz / 0.14 - 1.0;
-    let bed_product_2 = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m)) * (1.0 + 2.2 * bed_difference.x);
-    let bed_product_3 = host.sun_color.y * max(host.sun_direction.y, 0.0);
+    let bed_product_4 = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m)) * (1.0 + 2.2 * bed_difference.x);
+    let bed_product_5 = host.sun_color.y * max(host.sun_direction.y, 0.0);
     let sunlit_2 = sun_visibility(bent_bed);
-    let bed_product_4 = bed_difference_2 * (parameters.caustics * bed_product_2 * (divide_or_zero_2(bed_product_3, bed_product_3 + host.ambient_color.y) * sunlit_2));
-    let bed_light = max(1.0 + bed_product_4, vec3f(0.0));
+    let bed_product_6 = bed_difference_2 * (parameters.caustics * bed_product_4 * (divide_or_zero_2(bed_product_5, bed_product_5 + host.ambient_color.y) * sunlit_2));
+    let bed_light = max(1.0 + bed_product_6, vec3f(0.0));
     let bed = bent * bed_light;
     let soft_edge_depth_m = min(max(abs(bent_difference.y), bent_value * 0.03), 1000.0);
     let bent_depth_m = select(
@@ -364,74 +379,58 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
         bent_depth_m,
         sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
     );
-    let body_product = log(min(max(parameters.water_tint, vec3f(0.0001)), vec3f(0.999))) / max(parameters.clarity_m, 0.001) * max(bent_distance_m + bent_depth_m, 0.0);
-    let transmittance = exp(min(body_product, vec3f(88.0)));
+    let transmittance = exp(min(body_ratio * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)));
     let body = mix(parameters.deep_color * body_sum, bed, transmittance);
-    let mirror_value = -view_direction;
-    let sea_product = parameters.swell_m * 1.8479956;
     let octave = pixel_octave - 2.5849626;
     let octave_2 = pixel_octave - 1.2003788;
     let ripples_sum_6 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let ripples_sum_7 = max(sea_product * sea_product * 0.5 * (1.0 - resolved * resolved), 0.0) + slope * slope * ripples_sum_6;
+    let ripples_sum_7 = max(sea_product * (1.0 - resolved * resolved), 0.0) + slope * slope * ripples_sum_6;
+    let slope_variance = min(ripples_sum_7, 1.0);
+    let mirror_result = visible_normal(ripples, view_direction, slope_variance);
+    let mirror_product = dot(mirror_result, view_direction);
+    let mirror_difference = mirror_result * (2.0 * mirror_product) - view_direction;
+    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
     let ripples_root = sqrt(ripples_sum_7);
     let ripples_roughness = sqrt(ripples_root);
-    let mirror_result = visible_normal(ripples, view_direction, ripples_roughness);
-    let mirror_difference = mirror_value - mirror_result * (2.0 * dot(mirror_value, mirror_result));
-    let bounce = mirror_difference - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference.y, 0.0) * 2.0);
-    let mirror_result_2 = visible_normal(ripples, view_direction, ripples_roughness * 0.8);
-    let mirror_difference_2 = mirror_value - mirror_result_2 * (2.0 * dot(mirror_value, mirror_result_2));
-    let bounce_2 = mirror_difference_2 - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference_2.y, 0.0) * 2.0);
-    let mirror_difference_3 = position - host.camera_position;
-    let distance_m = length(mirror_difference_3);
+    let mirror_result_2 = visible_normal(ripples, view_direction, 0.4096 * slope_variance);
+    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
+    let mirror_value = abs(mirror_difference_2.y);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let distance_m = length(to_camera);
     let mirror_sum = 6.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let mirror_product = view_direction.y * mirror_sum;
-    let bend_m = (bounce_2.y - view_direction.y) * mirror_sum;
+    let met = position + bounce_2 * mirror_sum;
+    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
+    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
+    let mirror_product_2 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
-    let mirror_vector = vec3f(
-        bounce_2.x * mirror_sum,
-        mirror_product + bend_m / (1.0 + abs(bend_m) / most_bend_m),
-        bounce_2.z * mirror_sum,
-    );
-    let mirror_product_2 = rest_position.y * vec3f(0.0, 2.0, 0.0);
-    let mirror_sum_2 = (position + mirror_vector) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip_3 = host.clip_from_world[0] * mirror_sum_2.x + host.clip_from_world[1] * mirror_sum_2.y + host.clip_from_world[2] * mirror_sum_2.z + host.clip_from_world[3];
+    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip_3 = mirror_sum_2 + mirror_product_3;
     let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let mirror_sum_3 = bounce_2 + ripples_root * vec3f(0.0, 0.35, 0.0);
-    let bend_m_2 = (mirror_sum_3.y - view_direction.y) * mirror_sum;
-    let mirror_vector_2 = vec3f(
-        mirror_sum_3.x * mirror_sum,
-        mirror_product + bend_m_2 / (1.0 + abs(bend_m_2) / most_bend_m),
-        mirror_sum_3.z * mirror_sum,
-    );
-    let mirror_sum_4 = (position + mirror_vector_2) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip_4 = host.clip_from_world[0] * mirror_sum_4.x + host.clip_from_world[1] * mirror_sum_4.y + host.clip_from_world[2] * mirror_sum_4.z + host.clip_from_world[3];
+    let bend_m_2 = (mirror_value + ripples_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_4 = mirror_sum_2 + mirror_product_4;
     let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_5 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_5 * (divide_or_zero_2(1.0, 1.0 + 6.0 * ripples_sum_7 * mirror_sum) / 3.0);
+    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * ripples_sum_7 * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(
-        saturate(dot(mirror_result, view_direction)),
-        min(max(parameters.mirror_ior, 0.001), 100.0),
-    );
+    let fresnel = dielectric_fresnel(saturate(mirror_product), fresnel_limited);
     let surface = mix(body, mirror, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_limited = saturate(ripples_roughness);
-    let glitter_product = glitter_limited * glitter_limited;
-    let glitter_result = glint(ripples, view_direction, halfway, glitter_product * glitter_product + 0.0001);
+    let glitter_result = glint(ripples, view_direction, halfway, slope_variance + 0.0001);
     let glitter_ratio = 0.8 * saturate(ripples_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
-    let spark_cell = screen_uv * host.viewport_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
+    let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
     let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
     let spark = vec2f(vec2u((glitter_result_2 & 0xffffu), (glitter_result_2 >> 16u))) * 0.000015259022;
-    let glitter_phase = cycle(1.1, -2.3841858e-8);
     let glitter_difference = fract(spark.x + glitter_phase) * 2.0 - 1.0;
-    let glitter_product_2 = glitter_difference * glitter_difference;
-    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(max(glitter_result, 0.0))) * (1.0 + glitter_ratio * (glitter_product_2 * glitter_product_2 * spark.y * 10.0 - 1.0));
-    let glitter = host.sun_color * divide_or_zero_2(sunlit * glint_2, 1.0 + glint_2 / 6.0);
+    let glitter_product = glitter_difference * glitter_difference;
+    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(abs(glitter_result))) * (1.0 + glitter_ratio * (glitter_product * glitter_product * spark.y * 10.0 - 1.0));
+    let glitter = host.sun_color * (sunlit * glint_2 / (1.0 + abs(glint_2) / 6.0));
     let lit = surface + glitter;
-    let haze = sky_color(mirror_value, 0.0);
+    let haze = sky_color(-view_direction, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(lit, haze, haze_amount);
     let soft_edge = saturate(soft_edge_depth_m / 0.03);
@@ -473,6 +472,64 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     return SurfaceSearch(vec2f(step_x, step_z), (tolerance * area < way));
 }
 
+struct SurfaceSteady {
+    ripples_product: f32,
+    ripples_product_2: f32,
+    bed_product: f32,
+    bed_product_2: f32,
+    body_ratio: vec3f,
+    sea_phase: f32,
+    ripples_phase: f32,
+    ripples_phase_2: f32,
+    ripples_phase_3: f32,
+    ripples_phase_4: f32,
+    ripples_phase_5: f32,
+    bed_phase: vec2f,
+    glitter_phase: f32,
+    bed_phase_2: vec2f,
+    bed_phase_3: vec2f,
+    sea_product: f32,
+    uv_per_px: vec2f,
+    fresnel_limited: f32,
+}
+
+// What is the same at every pixel. Vertices are fewer, so they work it out.
+fn surface_steady() -> SurfaceSteady {
+    let ripples_value = log(vec2f(textureDimensions(ripples_texture)).x);
+    let sea_phase = cycle(-0.6776495, 1.5511679e-8);
+    let ripples_phase = cycle(0.3002683, 7.7415665e-9);
+    let ripples_phase_2 = cycle(0.48518807, -1.4035412e-8);
+    let ripples_phase_3 = cycle(-0.0026923076, -1.1390791e-10);
+    let ripples_phase_4 = cycle(-0.02654022, 8.807085e-10);
+    let ripples_phase_5 = cycle(-0.042884972, 1.6498234e-9);
+    let bed_phase = cycle2(vec2f(-0.0105, 0.0065), vec2f(-1.4156103e-10, -1.3411044e-10));
+    let glitter_phase = cycle(1.1, -2.3841858e-8);
+    let bed_phase_2 = cycle2(vec2f(0.0115, 0.0055), vec2f(-2.2351742e-11, 2.980232e-11));
+    let bed_phase_3 = cycle2(vec2f(-0.0065, -0.0105), vec2f(1.3411044e-10, -1.4156103e-10));
+    let sea_product = parameters.swell_m * 1.8479956;
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    return SurfaceSteady(
+        (ripples_value - 1.7917595) * 1.442695,
+        (ripples_value - 0.8320392) * 1.442695,
+        (log(vec2f(textureDimensions(ripples_texture_2)).x) - 2.7080503) * 1.442695,
+        (log(vec2f(textureDimensions(bed_texture)).x) - 1.3987169) * 1.442695,
+        log(min(max(parameters.water_tint, vec3f(0.0001)), vec3f(0.999))) / max(parameters.clarity_m, 0.001),
+        sea_phase * 6.2831855,
+        ripples_phase * 6.2831855,
+        ripples_phase_2 * 6.2831855,
+        ripples_phase_3,
+        ripples_phase_4,
+        ripples_phase_5,
+        bed_phase,
+        glitter_phase,
+        bed_phase_2,
+        bed_phase_3,
+        sea_product * sea_product * 0.5,
+        uv_per_px,
+        min(max(parameters.mirror_ior, 0.001), 100.0),
+    );
+}
+
 // Where the particle rests that is now above or below a world x and z.
 fn surface_rest_position(xz: vec2f) -> vec3f {
     let position = vec3f(xz.x, host.world_from_model[3].y, xz.y);
@@ -505,6 +562,12 @@ struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec4f,
+    @location(4) @interpolate(flat) steady_2: vec4f,
+    @location(5) @interpolate(flat) steady_3: vec4f,
+    @location(6) @interpolate(flat) steady_4: vec4f,
+    @location(7) @interpolate(flat) steady_5: vec4f,
 }
 
 @vertex
@@ -512,7 +575,18 @@ fn vertex_main(vertex: Vertex) -> Pixel {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    return Pixel(host.clip_from_world * vec4f(position, 1.0), rest_position, position);
+    let steady = surface_steady();
+    return Pixel(
+        host.clip_from_world * vec4f(position, 1.0),
+        rest_position,
+        position,
+        vec4f(steady.ripples_product, steady.ripples_product_2, steady.bed_product, steady.bed_product_2),
+        vec4f(steady.body_ratio, steady.sea_phase),
+        vec4f(steady.ripples_phase, steady.ripples_phase_2, steady.ripples_phase_3, steady.ripples_phase_4),
+        vec4f(steady.ripples_phase_5, steady.bed_phase, steady.glitter_phase),
+        vec4f(steady.bed_phase_2, steady.bed_phase_3),
+        vec4f(steady.sea_product, steady.uv_per_px, steady.fresnel_limited),
+    );
 }
 
 @fragment
@@ -520,5 +594,28 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
-    return surface_color(pixel.rest_position, footprint_m, pixel.position, pixel.clip_position.xy / host.viewport_px);
+    return surface_color(
+        pixel.rest_position,
+        footprint_m,
+        pixel.position,
+        pixel.clip_position.xy,
+        pixel.steady_0.x,
+        pixel.steady_0.y,
+        pixel.steady_0.z,
+        pixel.steady_0.w,
+        pixel.steady_1.xyz,
+        pixel.steady_1.w,
+        pixel.steady_2.x,
+        pixel.steady_2.y,
+        pixel.steady_2.z,
+        pixel.steady_2.w,
+        pixel.steady_3.x,
+        pixel.steady_3.yz,
+        pixel.steady_3.w,
+        pixel.steady_4.xy,
+        pixel.steady_4.zw,
+        pixel.steady_5.x,
+        pixel.steady_5.yz,
+        pixel.steady_5.w,
+    );
 }

@@ -116,10 +116,8 @@ fn surface_offset() -> vec3f {
 }
 
 // Linear light, with straight alpha.
-fn surface_color(rest_position: vec3f) -> vec4f {
+fn surface_color(rest_position: vec3f, width: f32, flow_phase: vec2f) -> vec4f {
     let centred = rest_position.xz / 20.0;
-    let window_aspect = divide_or_zero(host.viewport_px.x, host.viewport_px.y);
-    let width = window_aspect * 0.5;
     let fit = vec2f(width, 1.0);
     let fitted = centred * fit;
     let picture_uv = fitted + 0.5;
@@ -129,10 +127,8 @@ fn surface_color(rest_position: vec3f) -> vec4f {
     let nearness = below + 0.07;
     let ground = ray / nearness;
     let point = ground * vec2f(5.0, 24.0);
-    let flow_phase = cycle2(vec2f(0.00024414062, 0.001640625), vec2f(0.0, 5.122274e-11));
-    let flow_product = flow_phase * 1024.0;
-    let point_2 = point + flow_product;
-    let flow_vector = vec2f(gradient_noise(point_2), gradient_noise(point + vec2f(37.5, 91.5) + flow_product));
+    let point_2 = point + flow_phase;
+    let flow_vector = vec2f(gradient_noise(point_2), gradient_noise(point + vec2f(37.5, 91.5) + flow_phase));
     let flow_offset = flow_vector * vec2f(0.8, 2.0);
     let amount = below * parameters.disturbance;
     let push = flow_offset * amount;
@@ -148,6 +144,19 @@ fn surface_color(rest_position: vec3f) -> vec4f {
     return vec4f(scene, 1.0);
 }
 
+struct SurfaceSteady {
+    width: f32,
+    flow_phase: vec2f,
+}
+
+// What is the same at every pixel. Vertices are fewer, so they work it out.
+fn surface_steady() -> SurfaceSteady {
+    let window_aspect = divide_or_zero(host.viewport_px.x, host.viewport_px.y);
+    let width = window_aspect * 0.5;
+    let flow_phase = cycle2(vec2f(0.00024414062, 0.001640625), vec2f(0.0, 5.122274e-11));
+    return SurfaceSteady(width, flow_phase * 1024.0);
+}
+
 struct Vertex {
     @location(0) position: vec3f,
 }
@@ -155,16 +164,26 @@ struct Vertex {
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
+    @location(1) @interpolate(flat) steady_0: vec3f,
 }
 
 @vertex
 fn vertex_main(vertex: Vertex) -> Pixel {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let position = rest_position;
-    return Pixel(host.clip_from_world * vec4f(position, 1.0), rest_position);
+    let steady = surface_steady();
+    return Pixel(
+        host.clip_from_world * vec4f(position, 1.0),
+        rest_position,
+        vec3f(steady.width, steady.flow_phase),
+    );
 }
 
 @fragment
 fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
-    return surface_color(pixel.rest_position);
+    return surface_color(
+        pixel.rest_position,
+        pixel.steady_0.x,
+        pixel.steady_0.yz,
+    );
 }

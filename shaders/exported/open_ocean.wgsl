@@ -107,9 +107,9 @@ struct Parameters {
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
     let size = vec2f(textureDimensions(scene_depth_texture));
-    let texel = clamp(floor(screen_uv * size), vec2f(0.0), size - 1.0);
-    let depth = textureLoad(scene_depth_texture, vec2i(texel), 0).x;
-    let ndc = (texel + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let texel = vec2i(clamp(screen_uv * size, vec2f(0.0), size - 1.0));
+    let depth = textureLoad(scene_depth_texture, texel, 0).x;
+    let ndc = (vec2f(texel) + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     let world = host.world_from_clip * vec4f(ndc, depth, 1.0);
     return world.xyz / max(world.w, 1e-7);
 }
@@ -329,16 +329,21 @@ fn sea_energy(energy: f32, energy_2: f32) -> SeaEnergy {
     return SeaEnergy(energy, energy_2);
 }
 
-fn wind_sea(xz: vec2f, wander: vec2f, footprint_m: f32, reach_m: vec2f, wave_vector: vec2f, stray: vec2f, shift: f32, wavenumber: f32, amplitude_m: f32) -> vec3f {
+fn wind_sea(
+    xz: vec2f,
+    wander: vec2f,
+    footprint_m: f32,
+    reach_m: vec2f,
+    wave_vector: vec2f,
+    stray: vec2f,
+    shift: f32,
+    wavenumber: f32,
+    amplitude_m: f32,
+) -> vec3f {
     let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
     let resolved = saturate(2.0 - footprint_m * wavenumber);
     let sway_m = reach_m * (cos(phase) * resolved);
     return vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
-}
-
-fn normalize_or_zero(v: vec3f) -> vec3f {
-    let square = dot(v, v);
-    return v * select(inverseSqrt(square), 0.0, square < 1e-30);
 }
 
 struct WindSeaSlopes {
@@ -346,18 +351,32 @@ struct WindSeaSlopes {
     offset_dz: vec3f,
 }
 
-fn wind_sea_slopes(xz: vec2f, wander: vec2f, footprint_m: f32, reach_m: vec2f, wave_vector: vec2f, stray: vec2f, shift: f32, wavenumber: f32, amplitude_m: f32, wander_dx: vec2f, wander_dz: vec2f, wave_vector_2: f32, wave_vector_3: f32) -> WindSeaSlopes {
-    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
-    let sine = sin(phase);
-    let phase_dx = wave_vector_2 + dot(wander_dx, stray);
+fn wind_sea_slopes(
+    xz: vec2f,
+    wander: vec2f,
+    footprint_m: f32,
+    reach_m: vec2f,
+    wave_vector: vec2f,
+    stray: vec2f,
+    shift: f32,
+    wavenumber: f32,
+    amplitude_m: f32,
+    wander_dx: vec2f,
+    wander_dz: vec2f,
+    wave_vector_2: f32,
+    wave_vector_3: f32,
+) -> WindSeaSlopes {
     let resolved = saturate(2.0 - footprint_m * wavenumber);
-    let sway_m_dx = reach_m * (-(sine * phase_dx) * resolved);
+    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
+    let value = -sin(phase);
+    let phase_dx = wave_vector_2 + dot(wander_dx, stray);
+    let sway_m_dx = reach_m * (resolved * (value * phase_dx));
     let cosine = cos(phase);
     let phase_dz = wave_vector_3 + dot(wander_dz, stray);
-    let sway_m_dz = reach_m * (-(sine * phase_dz) * resolved);
+    let sway_m_dz = reach_m * (resolved * (value * phase_dz));
     return WindSeaSlopes(
-        vec3f(sway_m_dx.x, amplitude_m * (cosine * phase_dx * resolved), sway_m_dx.y),
-        vec3f(sway_m_dz.x, amplitude_m * (cosine * phase_dz * resolved), sway_m_dz.y),
+        vec3f(sway_m_dx.x, amplitude_m * (resolved * (cosine * phase_dx)), sway_m_dx.y),
+        vec3f(sway_m_dz.x, amplitude_m * (resolved * (cosine * phase_dz)), sway_m_dz.y),
     );
 }
 
@@ -365,34 +384,37 @@ fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
-fn visible_normal(normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
+fn divide_or_zero_2(a: f32, b: vec2f) -> vec2f {
+    return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
+}
+
+fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let limited = saturate(roughness);
-    let product = limited * limited;
-    let product_2 = view * (sqrt(facing * facing + 0.8 * (product * product)) - facing);
-    return unit_or_zero(normal + product_2);
+    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
+    return unit_or_zero(sum);
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
     let product = ior * ior;
-    let g = sqrt(max(product - 1.0 + cosine * cosine, 0.0));
-    let across = divide_or_zero(cosine - g, cosine + g);
+    let g = sqrt(max(product - 1.0 + cosine * cosine, 1e-12));
+    let across = (cosine - g) / (cosine + g);
     let product_2 = product * cosine;
-    let along = divide_or_zero(product_2 - g, product_2 + g);
+    let along = (product_2 - g) / (product_2 + g);
     return 0.5 * (across * across + along * along);
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
     let limited = max(dot(normal, halfway), 0.001);
     let aligned = limited * limited;
-    let wide = exp(min((aligned - 1.0) / (4.0 * aligned * variance), 88.0));
+    let narrowness = 1.0 / (aligned * variance);
+    let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
     let product = wide * wide;
-    let facets = (0.88 * (product * product) + 0.03 * wide) / (variance * (aligned * aligned));
+    let facets = (0.22 * (product * product) + 0.0075 * wide) * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
     let product_2 = glance * glance;
     let product_3 = dot(normal, view);
-    let facing = sqrt(product_3 * product_3 + variance);
-    return facets * mix(0.02, 1.0, product_2 * product_2 * glance) / (4.0 * facing);
+    let product_4 = facets * mix(0.02, 1.0, product_2 * product_2 * glance) * inverseSqrt(product_3 * product_3 + variance);
+    return product_4;
 }
 
 // How far the surface moves from rest, in world metres.
@@ -452,119 +474,113 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
 }
 
 // Linear light, with straight alpha.
-fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen_uv: vec2f) -> vec4f {
-    let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
-    let sea_ratio = sea_limited * sea_limited / 9.81;
-    let fetch = min(max(divide_or_zero(parameters.fetch_km * 1000.0, sea_ratio), 0.0), 23000.0);
-    let peak_rad_s = 215.82 / sea_limited * pow(max(fetch, 1.0), -0.33333334);
-    let sea_product = peak_rad_s * peak_rad_s;
-    let sea_ratio_2 = sea_product / 9.81;
-    let sea_product_2 = rest_position.xz * sea_ratio_2;
-    let sea_sum = sea_product_2.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product_2.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(sea_sum);
+fn surface_color(
+    rest_position: vec3f,
+    footprint_m: f32,
+    position: vec3f,
+    screen_px: vec2f,
+    sea_limited: f32,
+    slope_variance: f32,
+    variance: f32,
+    sea_result: f32,
+    sea_ratio: f32,
+    sea_result_2: f32,
+    span: f32,
+    glow_ratio: f32,
+    sea_sum: vec4f,
+    sea_sum_2: vec4f,
+    peak_rad_s: f32,
+    ripples_product: f32,
+    ripples_product_2: f32,
+    ripples_product_3: f32,
+    foamy_product: f32,
+    foamy_product_2: f32,
+    ripples_phase: f32,
+    ripples_phase_2: f32,
+) -> vec4f {
+    let sea_product = rest_position.xz * sea_ratio;
+    let sea_sum_3 = sea_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(sea_sum_3);
     let wander = slow_sine.xz + slow_sine.yw;
-    let span = log(max(min(max(divide_or_zero(7.4856253, peak_rad_s), 1.5), 40.0) / 0.76, 1e-30));
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.5;
-    let sea_ratio_3 = significant_height_m / 4.0;
-    var sea_result = SeaEnergy();
+    let sea_cosine = cos(sea_sum_3);
+    let slow_sine_dx = sea_cosine * sea_sum;
+    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
+    let slow_sine_dz = sea_cosine * sea_sum_2;
+    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
+    var sea_result_3 = WindSeaSlopes();
     for (var i = 0u; i < 32u; i++) {
         let over_peak = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
         let sea_limited_2 = max(over_peak, 1e-30);
-        let sea_product_3 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference = exp(min(-0.5 * (sea_product_3 * sea_product_3), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_2, -4.0);
+        let sea_sum_4 = 1.1071488 + sea_table[i].x * (0.6 * (1.3 + saturate(log(sea_limited_2))));
+        let direction = vec2f(cos(sea_sum_4), sin(sea_sum_4));
+        let sea_product_2 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+        let sea_difference = exp(min(-0.5 * (sea_product_2 * sea_product_2), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_2, -4.0);
         let energy = pow(sea_limited_2, -5.0) * exp(min(sea_difference, 88.0)) * (over_peak * sea_table[i].w);
-        let sea_product_4 = over_peak * peak_rad_s;
-        let wavenumber = sea_product_4 * sea_product_4 / 9.81;
-        let term = sea_energy(energy, energy * (wavenumber * wavenumber));
-        sea_result.energy += term.energy;
-        sea_result.slope_energy += term.slope_energy;
-    }
-    let variance = divide_or_zero(sea_ratio_3 * sea_ratio_3, sea_result.energy);
-    let slope_variance = sea_result.slope_energy * variance;
-    let sea_limited_3 = min(max(parameters.sharpness, 0.0), 0.3 / sqrt(max(slope_variance, 1e-9)));
-    let sea_cosine = cos(sea_sum);
-    let sea_product_5 = vec2f(1.0, 0.0) * sea_ratio_2;
-    let slow_sine_dx = sea_cosine * (sea_product_5.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product_5.y * vec4f(0.019, 0.043, -0.067, -0.031));
-    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let sea_product_6 = vec2f(0.0, 1.0) * sea_ratio_2;
-    let slow_sine_dz = sea_cosine * (sea_product_6.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product_6.y * vec4f(0.019, 0.043, -0.067, -0.031));
-    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
-    var sea_result_2 = WindSeaSlopes();
-    for (var i = 0u; i < 32u; i++) {
-        let over_peak_2 = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_4 = max(over_peak_2, 1e-30);
-        let sea_sum_2 = 1.1071488 + sea_table[i].x * (0.6 * (1.3 + saturate(log(sea_limited_4))));
-        let direction = vec2f(cos(sea_sum_2), sin(sea_sum_2));
-        let sea_product_7 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
-        let sea_difference_2 = exp(min(-0.5 * (sea_product_7 * sea_product_7), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_4, -4.0);
-        let energy_2 = pow(sea_limited_4, -5.0) * exp(min(sea_difference_2, 88.0)) * (over_peak_2 * sea_table[i].w);
-        let amplitude_m = sqrt(max(2.0 * energy_2 * variance, 0.0));
-        let reach_m = direction * (amplitude_m * sea_limited_3);
-        let sea_product_8 = over_peak_2 * peak_rad_s;
-        let wavenumber_2 = sea_product_8 * sea_product_8 / 9.81;
-        let wave_vector = direction * wavenumber_2;
-        let stray = sea_table_2[i].xy * (2.0 * over_peak_2);
+        let amplitude_m = sqrt(max(2.0 * energy * variance, 0.0));
+        let reach_m = direction * (amplitude_m * sea_limited);
+        let sea_product_3 = over_peak * peak_rad_s;
+        let wavenumber = sea_product_3 * sea_product_3 / 9.81;
+        let wave_vector = direction * wavenumber;
+        let stray = sea_table_2[i].xy * (2.0 * over_peak);
         let sea_phase = tuned_cycle(
-            round(sea_product_8 / 0.0015339808) * 0.00024414062,
+            round(sea_product_3 / 0.0015339808) * 0.00024414062,
             sea_rate[i],
             sea_rate_remainder[i],
         );
         let shift = sea_table_2[i].z - 6.2831855 * fract(sea_phase);
-        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, stray, shift, wavenumber_2 * 0.63661975, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
-        sea_result_2.offset_dx += term.offset_dx;
-        sea_result_2.offset_dz += term.offset_dz;
+        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, stray, shift, wavenumber * 0.63661975, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
+        sea_result_3.offset_dx += term.offset_dx;
+        sea_result_3.offset_dz += term.offset_dz;
     }
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + sea_result_2.offset_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + sea_result_2.offset_dx;
-    let ripples_product = cross(surface_dz, surface_dx);
-    let normal = normalize_or_zero(ripples_product);
-    let ripples_phase = cycle2(vec2f(-0.039402008, 0.0), vec2f(1.5559621e-9, 0.0));
+    let surface_dz = vec3f(0.0, 0.0, 1.0) + sea_result_3.offset_dz;
+    let surface_dx = vec3f(1.0, 0.0, 0.0) + sea_result_3.offset_dx;
+    let ripples_product_4 = cross(surface_dz, surface_dx);
+    let normal = unit_or_zero(ripples_product_4);
+    let ripples_phase_3 = cycle(-0.039402008, 1.5559621e-9);
+    let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
-        select(host.camera_position - position, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
+        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
     let ripples_value = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * ripples_value);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let ripples_value_2 = log(vec2f(textureDimensions(ripples_texture)).x);
     let ripples_texel = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.11340313, 0.99354905)), dot(rest_position.xz, vec2f(-0.99354905, 0.11340313))) / 8.0 + ripples_phase,
-        pixel_octave + (ripples_value_2 - 2.0794415) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(0.11340313, 0.99354905)), dot(rest_position.xz, vec2f(-0.99354905, 0.11340313))) / 8.0 + vec2f(ripples_phase_3, 0.0),
+        pixel_octave + ripples_product,
     );
     let ripple = ripples_texel - 0.5;
-    let ripples_phase_2 = cycle2(vec2f(-0.0034615383, 0.0), vec2f(-1.1319151e-10, 0.0));
+    let ripples_phase_4 = cycle(-0.0034615383, -1.1319151e-10);
     let weather = textureSample(
         ripples_texture_2,
         ripples_sampler_2,
-        vec2f(dot(rest_position.xz, vec2f(0.4472136, 0.8944272)), dot(rest_position.xz, vec2f(-0.8944272, 0.4472136))) / vec2f(260.0, 380.0) + ripples_phase_2,
+        vec2f(dot(rest_position.xz, vec2f(0.4472136, 0.8944272)), dot(rest_position.xz, vec2f(-0.8944272, 0.4472136))) / vec2f(260.0, 380.0) + vec2f(ripples_phase_4, 0.0),
     );
-    let ripples_product_2 = weather.y * 30.0;
-    let ripples_phase_3 = cycle(0.4457828, 5.374179e-9);
-    let ripples_sum = ripples_product_2 + ripples_phase_3 * 6.2831855;
+    let ripples_product_5 = weather.y * 30.0;
+    let ripples_sum = ripples_product_5 + ripples_phase;
     let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
-    let ripples_phase_4 = cycle2(vec2f(-0.06366767, 0.0), vec2f(6.6240735e-10, 0.0));
+    let ripples_phase_5 = cycle(-0.06366767, 6.6240735e-10);
     let ripples_texel_2 = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.83252364, 0.5539895)), dot(rest_position.xz, vec2f(-0.5539895, 0.83252364))) / 3.064 + ripples_phase_4,
-        pixel_octave + (ripples_value_2 - 1.1197213) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(0.83252364, 0.5539895)), dot(rest_position.xz, vec2f(-0.5539895, 0.83252364))) / 3.064 + vec2f(ripples_phase_5, 0.0),
+        pixel_octave + ripples_product_2,
     );
     let ripple_2 = ripples_texel_2 - 0.5;
-    let ripples_phase_5 = cycle(0.7203174, 2.7133254e-8);
-    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_5 * 6.2831855;
+    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_2;
     let ripples_sum_4 = ripple_2.xy * cos(ripples_sum_3) + ripple_2.zw * sin(ripples_sum_3);
     let ripples_sum_5 = vec2f(0.11340313, 0.99354905) * ripples_sum_2.x + vec2f(-0.99354905, 0.11340313) * ripples_sum_2.y + vec2f(0.83252364, 0.5539895) * ripples_sum_4.x + vec2f(-0.5539895, 0.83252364) * ripples_sum_4.y;
-    let ripples_phase_6 = cycle2(vec2f(-0.105684415, 0.0), vec2f(1.8371664e-9, 0.0));
+    let ripples_phase_6 = cycle(-0.105684415, 1.8371664e-9);
     let ripples_texel_3 = textureSampleLevel(
         ripples_texture,
         ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.32749167, 0.9448541)), dot(rest_position.xz, vec2f(-0.9448541, 0.32749167))) / 1.112 + ripples_phase_6,
-        pixel_octave + (ripples_value_2 - 0.10616019) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(0.32749167, 0.9448541)), dot(rest_position.xz, vec2f(-0.9448541, 0.32749167))) / 1.112 + vec2f(ripples_phase_6, 0.0),
+        pixel_octave + ripples_product_3,
     );
     let ripple_3 = ripples_texel_3 - 0.5;
     let ripples_phase_7 = cycle(1.1956826, -7.022929e-9);
-    let ripples_sum_6 = ripples_product_2 + ripples_phase_7 * 6.2831855;
+    let ripples_sum_6 = ripples_product_5 + ripples_phase_7 * 6.2831855;
     let ripples_sum_7 = ripple_3.xy * cos(ripples_sum_6) + ripple_3.zw * sin(ripples_sum_6);
     let ripple_strength = mix(0.1, 0.5, parameters.wind_m_s / 10.0);
     let ripples_limited = max(1.0 + 0.35 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
@@ -573,6 +589,8 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let ripples = unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
     let body_limited = max(dot(ripples, host.sun_direction), 0.0);
     let sunlit = sun_visibility(position);
+    let uv_per_px = divide_or_zero_2(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
     let behind = scene_position(screen_uv);
     let body_difference = position - behind;
     let body_value = abs(dot(body_difference, view_direction));
@@ -588,113 +606,100 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let glow_difference = 0.5 - 0.5 * dot(view_direction, host.sun_direction);
     let backlit = glow_difference * glow_difference;
     let glow_product = parameters.glow_color * (host.sun_color * ((0.15 + 0.5 * backlit) * sunlit) + 0.5 * host.ambient_color);
-    let glow_sum = 0.45 + 0.7 * (position - rest_position).y * (1.0 / max(significant_height_m, 0.001));
-    let glow_limited = saturate(glow_sum);
+    let glow_limited = saturate(0.45 + 0.7 * (position - rest_position).y * glow_ratio);
     let thin = glow_limited * glow_limited;
     let glow_difference_2 = 1.0 - ripples_value;
     let glow_product_2 = saturate(0.25 + 3.0 * dot(ripples - vec3f(0.0, 1.0, 0.0), view_direction)) * (0.3 + 0.7 * (glow_difference_2 * glow_difference_2));
     let glow = glow_product * (thin * glow_product_2 * 1.2);
     let water = body + glow;
-    let mirror_value = -view_direction;
-    let sea_value = log(max(footprint_m * divide_or_zero(3.0, divide_or_zero(61.638046, sea_product)), 1e-30));
-    let sea_limited_5 = saturate(1.0 + 0.5 * sea_value * divide_or_zero(1.0, span - 0.27443683));
+    let sea_limited_3 = saturate(1.0 + 0.5 * log(max(footprint_m * sea_result, 1e-30)) * sea_result_2);
     let octave = pixel_octave - 3.0;
     let octave_2 = pixel_octave - 1.6154163;
     let ripples_sum_8 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
     let octave_3 = pixel_octave - 0.15315679;
-    let ripples_sum_9 = max(slope_variance * sea_limited_5, 0.0) + slope * slope * (ripples_sum_8 + saturate((octave_3 + 7.321928) / 3.0));
+    let ripples_sum_9 = max(slope_variance * sea_limited_3, 0.0) + slope * slope * (ripples_sum_8 + saturate((octave_3 + 7.321928) / 3.0));
+    let slope_variance_2 = min(ripples_sum_9, 1.0);
+    let mirror_result = visible_normal(ripples, view_direction, slope_variance_2);
+    let mirror_product = dot(mirror_result, view_direction);
+    let mirror_difference = mirror_result * (2.0 * mirror_product) - view_direction;
+    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
     let ripples_root = sqrt(ripples_sum_9);
     let ripples_roughness = sqrt(ripples_root);
-    let mirror_result = visible_normal(ripples, view_direction, ripples_roughness);
-    let mirror_difference = mirror_value - mirror_result * (2.0 * dot(mirror_value, mirror_result));
-    let bounce = mirror_difference - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference.y, 0.0) * 2.0);
-    let mirror_result_2 = visible_normal(ripples, view_direction, ripples_roughness * 0.8);
-    let mirror_difference_2 = mirror_value - mirror_result_2 * (2.0 * dot(mirror_value, mirror_result_2));
-    let bounce_2 = mirror_difference_2 - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference_2.y, 0.0) * 2.0);
-    let mirror_difference_3 = position - host.camera_position;
-    let distance_m = length(mirror_difference_3);
+    let mirror_result_2 = visible_normal(ripples, view_direction, 0.4096 * slope_variance_2);
+    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
+    let mirror_value = abs(mirror_difference_2.y);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let distance_m = length(to_camera);
     let mirror_sum = 1.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let mirror_product = view_direction.y * mirror_sum;
-    let bend_m = (bounce_2.y - view_direction.y) * mirror_sum;
+    let met = position + bounce_2 * mirror_sum;
+    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
+    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
+    let mirror_product_2 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
-    let mirror_vector = vec3f(
-        bounce_2.x * mirror_sum,
-        mirror_product + bend_m / (1.0 + abs(bend_m) / most_bend_m),
-        bounce_2.z * mirror_sum,
-    );
-    let mirror_product_2 = rest_position.y * vec3f(0.0, 2.0, 0.0);
-    let mirror_sum_2 = (position + mirror_vector) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip = host.clip_from_world[0] * mirror_sum_2.x + host.clip_from_world[1] * mirror_sum_2.y + host.clip_from_world[2] * mirror_sum_2.z + host.clip_from_world[3];
+    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip = mirror_sum_2 + mirror_product_3;
     let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let mirror_sum_3 = bounce_2 + ripples_root * vec3f(0.0, 0.35, 0.0);
-    let bend_m_2 = (mirror_sum_3.y - view_direction.y) * mirror_sum;
-    let mirror_vector_2 = vec3f(
-        mirror_sum_3.x * mirror_sum,
-        mirror_product + bend_m_2 / (1.0 + abs(bend_m_2) / most_bend_m),
-        mirror_sum_3.z * mirror_sum,
-    );
-    let mirror_sum_4 = (position + mirror_vector_2) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip_2 = host.clip_from_world[0] * mirror_sum_4.x + host.clip_from_world[1] * mirror_sum_4.y + host.clip_from_world[2] * mirror_sum_4.z + host.clip_from_world[3];
+    let bend_m_2 = (mirror_value + ripples_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_2 = mirror_sum_2 + mirror_product_4;
     let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_5 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_5 * (divide_or_zero(1.0, 1.0 + 6.0 * ripples_sum_9 * mirror_sum) / 3.0);
+    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * ripples_sum_9 * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(dot(mirror_result, view_direction)), 1.333);
+    let fresnel = dielectric_fresnel(saturate(mirror_product), 1.333);
     let surface = mix(water, mirror, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_limited = saturate(ripples_roughness);
-    let glitter_product = glitter_limited * glitter_limited;
-    let glitter_result = glint(ripples, view_direction, halfway, glitter_product * glitter_product + 0.0001);
+    let glitter_result = glint(ripples, view_direction, halfway, slope_variance_2 + 0.0001);
     let glitter_ratio = 0.8 * saturate(ripples_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
-    let spark_cell = screen_uv * host.viewport_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
+    let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
     let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
     let spark = vec2f(vec2u((glitter_result_2 & 0xffffu), (glitter_result_2 >> 16u))) * 0.000015259022;
     let glitter_phase = cycle(1.1, -2.3841858e-8);
     let glitter_difference = fract(spark.x + glitter_phase) * 2.0 - 1.0;
-    let glitter_product_2 = glitter_difference * glitter_difference;
-    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(max(glitter_result, 0.0))) * (1.0 + glitter_ratio * (glitter_product_2 * glitter_product_2 * spark.y * 10.0 - 1.0));
-    let glitter = host.sun_color * divide_or_zero(sunlit * glint_2, 1.0 + glint_2 / 6.0);
+    let glitter_product = glitter_difference * glitter_difference;
+    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(abs(glitter_result))) * (1.0 + glitter_ratio * (glitter_product * glitter_product * spark.y * 10.0 - 1.0));
+    let glitter = host.sun_color * (sunlit * glint_2 / (1.0 + abs(glint_2) / 6.0));
     let lit = surface + glitter;
-    let crests = saturate((parameters.whitecaps - ripples_product.y) / 0.55);
+    let crests = saturate((parameters.whitecaps - ripples_product_4.y) / 0.55);
     let rings_difference = 1.0 - body_limited_2 / max(mix(0.135, 0.05, saturate(scene_normal(screen_uv).y)), 0.0001);
     let rings_difference_2 = behind - position;
-    let square_m2 = dot(rings_difference_2, rings_difference_2) + 2.0 * (rings_difference_2.y * rings_difference_2.y);
+    let square_m2 = dot(rings_difference_2, rings_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_2.y));
     let rings_ratio = 0.225 * dot(vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x), vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x)) / max(dot(vec4f(host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w), vec4f(position, 1.0)), 0.0001);
     let behind_2 = scene_position(screen_uv + rings_ratio * vec2f(-0.6, 0.0));
     let rings_difference_3 = behind_2 - position;
-    let square_m2_2 = dot(rings_difference_3, rings_difference_3) + 2.0 * (rings_difference_3.y * rings_difference_3.y);
+    let square_m2_2 = dot(rings_difference_3, rings_difference_3 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_3.y));
     let behind_3 = scene_position(screen_uv + rings_ratio * vec2f(-0.3, 0.0));
     let rings_difference_4 = behind_3 - position;
-    let square_m2_3 = dot(rings_difference_4, rings_difference_4) + 2.0 * (rings_difference_4.y * rings_difference_4.y);
+    let square_m2_3 = dot(rings_difference_4, rings_difference_4 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_4.y));
     let behind_4 = scene_position(screen_uv + rings_ratio * vec2f(0.3, 0.0));
     let rings_difference_5 = behind_4 - position;
-    let square_m2_4 = dot(rings_difference_5, rings_difference_5) + 2.0 * (rings_difference_5.y * rings_difference_5.y);
+    let square_m2_4 = dot(rings_difference_5, rings_difference_5 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_5.y));
     let behind_5 = scene_position(screen_uv + rings_ratio * vec2f(0.6, 0.0));
     let rings_difference_6 = behind_5 - position;
-    let square_m2_5 = dot(rings_difference_6, rings_difference_6) + 2.0 * (rings_difference_6.y * rings_difference_6.y);
+    let square_m2_5 = dot(rings_difference_6, rings_difference_6 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_6.y));
     let rings_ratio_2 = sqrt(max(min(min(min(min(square_m2, square_m2_2), square_m2_3), square_m2_4), square_m2_5), 0.0)) / 0.45;
     let rings = saturate(max(rings_difference, saturate(1.0 - rings_ratio_2)) * 0.65);
     let foam_amount = max(crests, rings);
     let foamy_limited = saturate(foam_amount);
     let foamy_ratio = rest_position.xz / 2.4;
     let foamy_phase = cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
-    let foamy_value = log(vec2f(textureDimensions(foamy_texture)).x);
     let coarse_foam = textureSampleLevel(
         foamy_texture,
         foamy_sampler,
         vec2f(dot(foamy_ratio, vec2f(0.31, 0.23)), dot(foamy_ratio, vec2f(-0.23, 0.31))) + foamy_phase,
-        pixel_octave + (foamy_value - 1.8309802) * 1.442695,
+        pixel_octave + foamy_product,
     );
     let fine_foam = textureSampleLevel(
         foamy_texture,
         foamy_sampler,
         foamy_ratio + coarse_foam.w * 0.15,
-        pixel_octave + (foamy_value - 0.87546873) * 1.442695,
+        pixel_octave + foamy_product_2,
     );
-    let foamy_product = vec3f(0.82757086, 0.8688994, 0.8900054) * (host.sun_color * (body_limited * sunlit) + host.ambient_color) * (0.75 + 0.25 * fine_foam.x);
+    let foamy_product_3 = vec3f(0.82757086, 0.8688994, 0.8900054) * (host.sun_color * (body_limited * sunlit) + host.ambient_color) * (0.75 + 0.25 * fine_foam.x);
     let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
     let foamy_chosen = mix(
         0.3 * saturate(foamy_limited * 2.5) * (lace * lace) * fine_foam.x,
@@ -703,8 +708,8 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     );
     let lace_cover = foamy_chosen * saturate(foamy_limited * 8.0);
     let foamy_coverage = mix(lace_cover, smoothstep(0.08, 1.0, foamy_limited), saturate(pixel_m / 0.2 - 0.1) * 0.7) * (0.7 + 0.3 * foamy_limited);
-    let foamy = mix(lit * (1.0 + 0.8 * foamy_limited), foamy_product, foamy_coverage);
-    let haze = sky_color(mirror_value, 0.0);
+    let foamy = mix(lit * (1.0 + 0.8 * foamy_limited), foamy_product_3, foamy_coverage);
+    let haze = sky_color(-view_direction, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(foamy, haze, haze_amount);
     return vec4f(haze_2, 1.0);
@@ -746,11 +751,11 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     let slope_variance = sea_result.slope_energy * variance;
     let sea_limited_3 = min(max(parameters.sharpness, 0.0), 0.3 / sqrt(max(slope_variance, 1e-9)));
     let sea_cosine = cos(sea_sum);
-    let sea_product_4 = vec2f(1.0, 0.0) * sea_ratio_2;
-    let slow_sine_dx = sea_cosine * (sea_product_4.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product_4.y * vec4f(0.019, 0.043, -0.067, -0.031));
+    let sea_product_4 = sea_ratio_2 * vec2f(1.0, 0.0);
+    let slow_sine_dx = sea_cosine * (vec4f(0.071, -0.023, 0.034, -0.057) * sea_product_4.x + vec4f(0.019, 0.043, -0.067, -0.031) * sea_product_4.y);
     let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let sea_product_5 = vec2f(0.0, 1.0) * sea_ratio_2;
-    let slow_sine_dz = sea_cosine * (sea_product_5.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product_5.y * vec4f(0.019, 0.043, -0.067, -0.031));
+    let sea_product_5 = sea_ratio_2 * vec2f(0.0, 1.0);
+    let slow_sine_dz = sea_cosine * (vec4f(0.071, -0.023, 0.034, -0.057) * sea_product_5.x + vec4f(0.019, 0.043, -0.067, -0.031) * sea_product_5.y);
     let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
     var sea_result_2 = WindSeaSlopes();
     for (var i = 0u; i < 32u; i++) {
@@ -822,6 +827,81 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     return SurfaceSearch(vec2f(step_x, step_z), (tolerance * area < way));
 }
 
+struct SurfaceSteady {
+    sea_limited: f32,
+    slope_variance: f32,
+    variance: f32,
+    sea_result: f32,
+    sea_ratio: f32,
+    sea_result_2: f32,
+    span: f32,
+    glow_ratio: f32,
+    sea_sum: vec4f,
+    sea_sum_2: vec4f,
+    peak_rad_s: f32,
+    ripples_product: f32,
+    ripples_product_2: f32,
+    ripples_product_3: f32,
+    foamy_product: f32,
+    foamy_product_2: f32,
+    ripples_phase: f32,
+    ripples_phase_2: f32,
+}
+
+// What is the same at every pixel. Vertices are fewer, so they work it out.
+fn surface_steady() -> SurfaceSteady {
+    let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
+    let sea_ratio = sea_limited * sea_limited / 9.81;
+    let fetch = min(max(divide_or_zero(parameters.fetch_km * 1000.0, sea_ratio), 0.0), 23000.0);
+    let peak_rad_s = 215.82 / sea_limited * pow(max(fetch, 1.0), -0.33333334);
+    let span = log(max(min(max(divide_or_zero(7.4856253, peak_rad_s), 1.5), 40.0) / 0.76, 1e-30));
+    var sea_result = SeaEnergy();
+    for (var i = 0u; i < 32u; i++) {
+        let over_peak = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
+        let sea_limited_2 = max(over_peak, 1e-30);
+        let sea_product = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+        let sea_difference = exp(min(-0.5 * (sea_product * sea_product), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_2, -4.0);
+        let energy = pow(sea_limited_2, -5.0) * exp(min(sea_difference, 88.0)) * (over_peak * sea_table[i].w);
+        let sea_product_2 = over_peak * peak_rad_s;
+        let wavenumber = sea_product_2 * sea_product_2 / 9.81;
+        let term = sea_energy(energy, energy * (wavenumber * wavenumber));
+        sea_result.energy += term.energy;
+        sea_result.slope_energy += term.slope_energy;
+    }
+    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.5;
+    let sea_ratio_2 = significant_height_m / 4.0;
+    let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
+    let slope_variance = sea_result.slope_energy * variance;
+    let sea_product_3 = peak_rad_s * peak_rad_s;
+    let sea_ratio_3 = sea_product_3 / 9.81;
+    let sea_product_4 = sea_ratio_3 * vec2f(1.0, 0.0);
+    let sea_product_5 = sea_ratio_3 * vec2f(0.0, 1.0);
+    let ripples_value = log(vec2f(textureDimensions(ripples_texture)).x);
+    let foamy_value = log(vec2f(textureDimensions(foamy_texture)).x);
+    let ripples_phase = cycle(0.4457828, 5.374179e-9);
+    let ripples_phase_2 = cycle(0.7203174, 2.7133254e-8);
+    return SurfaceSteady(
+        min(max(parameters.sharpness, 0.0), 0.3 / sqrt(max(slope_variance, 1e-9))),
+        slope_variance,
+        variance,
+        divide_or_zero(3.0, divide_or_zero(61.638046, sea_product_3)),
+        sea_ratio_3,
+        divide_or_zero(1.0, span - 0.27443683),
+        span,
+        1.0 / max(significant_height_m, 0.001),
+        vec4f(0.071, -0.023, 0.034, -0.057) * sea_product_4.x + vec4f(0.019, 0.043, -0.067, -0.031) * sea_product_4.y,
+        vec4f(0.071, -0.023, 0.034, -0.057) * sea_product_5.x + vec4f(0.019, 0.043, -0.067, -0.031) * sea_product_5.y,
+        peak_rad_s,
+        (ripples_value - 2.0794415) * 1.442695,
+        (ripples_value - 1.1197213) * 1.442695,
+        (ripples_value - 0.10616019) * 1.442695,
+        (foamy_value - 1.8309802) * 1.442695,
+        (foamy_value - 0.87546873) * 1.442695,
+        ripples_phase * 6.2831855,
+        ripples_phase_2 * 6.2831855,
+    );
+}
+
 // Where the particle rests that is now above or below a world x and z.
 fn surface_rest_position(xz: vec2f) -> vec3f {
     let position = vec3f(xz.x, host.world_from_model[3].y, xz.y);
@@ -854,6 +934,12 @@ struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec4f,
+    @location(4) @interpolate(flat) steady_2: vec4f,
+    @location(5) @interpolate(flat) steady_3: vec4f,
+    @location(6) @interpolate(flat) steady_4: vec4f,
+    @location(7) @interpolate(flat) steady_5: vec4f,
 }
 
 @vertex
@@ -861,7 +947,18 @@ fn vertex_main(vertex: Vertex) -> Pixel {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    return Pixel(host.clip_from_world * vec4f(position, 1.0), rest_position, position);
+    let steady = surface_steady();
+    return Pixel(
+        host.clip_from_world * vec4f(position, 1.0),
+        rest_position,
+        position,
+        vec4f(steady.sea_limited, steady.slope_variance, steady.variance, steady.sea_result),
+        vec4f(steady.sea_ratio, steady.sea_result_2, steady.span, steady.glow_ratio),
+        steady.sea_sum,
+        steady.sea_sum_2,
+        vec4f(steady.peak_rad_s, steady.ripples_product, steady.ripples_product_2, steady.ripples_product_3),
+        vec4f(steady.foamy_product, steady.foamy_product_2, steady.ripples_phase, steady.ripples_phase_2),
+    );
 }
 
 @fragment
@@ -869,5 +966,28 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
-    return surface_color(pixel.rest_position, footprint_m, pixel.position, pixel.clip_position.xy / host.viewport_px);
+    return surface_color(
+        pixel.rest_position,
+        footprint_m,
+        pixel.position,
+        pixel.clip_position.xy,
+        pixel.steady_0.x,
+        pixel.steady_0.y,
+        pixel.steady_0.z,
+        pixel.steady_0.w,
+        pixel.steady_1.x,
+        pixel.steady_1.y,
+        pixel.steady_1.z,
+        pixel.steady_1.w,
+        pixel.steady_2,
+        pixel.steady_3,
+        pixel.steady_4.x,
+        pixel.steady_4.y,
+        pixel.steady_4.z,
+        pixel.steady_4.w,
+        pixel.steady_5.x,
+        pixel.steady_5.y,
+        pixel.steady_5.z,
+        pixel.steady_5.w,
+    );
 }

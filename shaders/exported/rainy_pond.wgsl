@@ -99,9 +99,9 @@ struct Parameters {
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
     let size = vec2f(textureDimensions(scene_depth_texture));
-    let texel = clamp(floor(screen_uv * size), vec2f(0.0), size - 1.0);
-    let depth = textureLoad(scene_depth_texture, vec2i(texel), 0).x;
-    let ndc = (texel + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let texel = vec2i(clamp(screen_uv * size, vec2f(0.0), size - 1.0));
+    let depth = textureLoad(scene_depth_texture, texel, 0).x;
+    let ndc = (vec2f(texel) + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     let world = host.world_from_clip * vec4f(ndc, depth, 1.0);
     return world.xyz / max(world.w, 1e-7);
 }
@@ -159,15 +159,6 @@ fn cycle(rate: f32, remainder: f32) -> f32 {
     return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
 }
 
-// rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
-// wrapping product. The remainder holds the digits of the rate that an f32 lacks.
-fn cycle2(rate: vec2f, remainder: vec2f) -> vec2f {
-    let fixed = fract(abs(rate)) * 4294967296.0;
-    let turns = vec2f(vec2i(vec2u(fixed)) * vec2i(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
-    let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
-}
-
 fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
@@ -180,7 +171,14 @@ fn hash_cell(cell: vec2u) -> u32 {
     return twice ^ (twice >> 16u);
 }
 
-fn rain_rings(point: vec2f, clock: f32, index: vec2f, index_2: vec2f, index_3: f32, rain: f32) -> f32 {
+fn rain_rings(
+    point: vec2f,
+    clock: f32,
+    index: vec2f,
+    index_2: vec2f,
+    index_3: f32,
+    rain: f32,
+) -> f32 {
     let point_2 = vec2f(dot(point, index), dot(point, index_2)) + index_3;
     let corner = floor(point_2);
     let result = hash_cell(bitcast<vec2u>(vec2i(corner)));
@@ -207,41 +205,51 @@ struct RainRingsSlopes {
     height_dz: f32,
 }
 
-fn rain_rings_slopes(point: vec2f, clock: f32, index: vec2f, index_2: vec2f, index_3: f32, rain: f32, point_dx: vec2f, point_dz: vec2f) -> RainRingsSlopes {
+fn rain_rings_slopes(
+    point: vec2f,
+    clock: f32,
+    index: vec2f,
+    index_2: vec2f,
+    index_3: f32,
+    rain: f32,
+    point_dx: vec2f,
+    point_dz: vec2f,
+) -> RainRingsSlopes {
     let point_2 = vec2f(dot(point, index), dot(point, index_2)) + index_3;
     let corner = floor(point_2);
     let result = hash_cell(bitcast<vec2u>(vec2i(corner)));
     let cell_clock = clock + (vec2f(vec2u((result & 0xffffu), (result >> 16u))) * 0.000015259022).x;
     let whole = floor(cell_clock);
-    let age = cell_clock - whole;
     let bits = bitcast<vec2u>(vec2i(corner + (fract(whole / 256.0) * 256.0 + 1.0) * vec2f(37.0, 101.0)));
     let result_2 = hash_cell(bits);
     let drop = vec2f(vec2u((result_2 & 0xffffu), (result_2 >> 16u))) * 0.000015259022;
-    let difference = point_2 - corner - 0.36 - drop * 0.28;
-    let root = length(difference);
+    let falls = saturate((rain - fract(drop.x * 61.0)) * 20.0);
+    let age = cell_clock - whole;
+    let difference = 1.0 - age;
+    let difference_2 = point_2 - corner - 0.36 - drop * 0.28;
+    let root = length(difference_2);
     let product = (age - root / 0.36) * 2.0;
     let behind = saturate(product);
-    let product_2 = 4.0 * behind;
-    let difference_2 = 1.0 - behind;
-    let product_3 = product_2 * difference_2;
+    let product_2 = behind * 15.707963;
+    let sine = sin(product_2);
+    let product_3 = 4.0 * behind;
+    let difference_3 = 1.0 - behind;
+    let product_4 = product_3 * difference_3;
+    let product_5 = product_4 * 2.0;
     let test = max(product, 0.0) < 1.0;
     let test_2 = product > 0.0;
     let result_3 = divide_or_zero(0.5, root);
-    let chosen = select(0.0, -(dot(difference, point_dx) * 2.0 * result_3 / 0.36) * 2.0, test_2);
+    let chosen = select(0.0, 2.0 * -(result_3 * dot(difference_2, point_dx) * 2.0 / 0.36), test_2);
     let behind_dx = select(0.0, chosen, test);
-    let product_4 = product_3 * (4.0 * behind_dx * difference_2 + product_2 * -behind_dx) * 2.0;
-    let product_5 = behind * 15.707963;
-    let sine = sin(product_5);
-    let product_6 = product_3 * product_3;
-    let cosine = cos(product_5);
-    let difference_3 = 1.0 - age;
-    let falls = saturate((rain - fract(drop.x * 61.0)) * 20.0);
-    let product_7 = (product_4 * sine + product_6 * (cosine * (behind_dx * 15.707963))) * difference_3 * falls;
-    let chosen_2 = select(0.0, -(dot(difference, point_dz) * 2.0 * result_3 / 0.36) * 2.0, test_2);
+    let product_6 = sine * (product_5 * (difference_3 * (4.0 * behind_dx) + product_3 * -behind_dx));
+    let product_7 = product_4 * product_4;
+    let cosine = cos(product_2);
+    let product_8 = 1.5 * (falls * (difference * (product_6 + product_7 * (cosine * (15.707963 * behind_dx)))));
+    let chosen_2 = select(0.0, 2.0 * -(result_3 * dot(difference_2, point_dz) * 2.0 / 0.36), test_2);
     let behind_dz = select(0.0, chosen_2, test);
-    let product_8 = product_3 * (4.0 * behind_dz * difference_2 + product_2 * -behind_dz) * 2.0;
-    let product_9 = (product_8 * sine + product_6 * (cosine * (behind_dz * 15.707963))) * difference_3 * falls;
-    return RainRingsSlopes(product_7 * 1.5, product_9 * 1.5);
+    let product_9 = sine * (product_5 * (difference_3 * (4.0 * behind_dz) + product_3 * -behind_dz));
+    let product_10 = 1.5 * (falls * (difference * (product_9 + product_7 * (cosine * (15.707963 * behind_dz)))));
+    return RainRingsSlopes(product_8, product_10);
 }
 
 struct UnitOrZeroSlopes {
@@ -253,31 +261,29 @@ fn unit_or_zero_slopes(v: vec3f, v_dx: vec3f, v_dz: vec3f) -> UnitOrZeroSlopes {
     let product = dot(v, v);
     let root = sqrt(max(product, 1e-30));
     let ratio = 1.0 / root;
-    let test = product > 1e-30;
     let ratio_2 = 0.5 / root;
-    let ratio_3 = -(ratio * (select(0.0, dot(v, v_dx) * 2.0, test) * ratio_2)) / root;
-    let ratio_4 = -(ratio * (select(0.0, dot(v, v_dz) * 2.0, test) * ratio_2)) / root;
-    return UnitOrZeroSlopes(v_dx * ratio + v * ratio_3, v_dz * ratio + v * ratio_4);
+    let test = product > 1e-30;
+    let ratio_3 = -(ratio * (ratio_2 * select(0.0, dot(v, v_dx) * 2.0, test))) / root;
+    let ratio_4 = -(ratio * (ratio_2 * select(0.0, dot(v, v_dz) * 2.0, test))) / root;
+    return UnitOrZeroSlopes(ratio * v_dx + v * ratio_3, ratio * v_dz + v * ratio_4);
 }
 
-fn divide_or_zero_2(a: vec2f, b: vec2f) -> vec2f {
+fn divide_or_zero_2(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
-fn visible_normal(normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
+fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let limited = saturate(roughness);
-    let product = limited * limited;
-    let product_2 = view * (sqrt(facing * facing + 0.8 * (product * product)) - facing);
-    return unit_or_zero(normal + product_2);
+    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
+    return unit_or_zero(sum);
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
     let product = ior * ior;
-    let g = sqrt(max(product - 1.0 + cosine * cosine, 0.0));
-    let across = divide_or_zero(cosine - g, cosine + g);
+    let g = sqrt(max(product - 1.0 + cosine * cosine, 1e-12));
+    let across = (cosine - g) / (cosine + g);
     let product_2 = product * cosine;
-    let along = divide_or_zero(product_2 - g, product_2 + g);
+    let along = (product_2 - g) / (product_2 + g);
     return 0.5 * (across * across + along * along);
 }
 
@@ -287,13 +293,36 @@ fn surface_offset() -> vec3f {
 }
 
 // Linear light, with straight alpha.
-fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen_uv: vec2f) -> vec4f {
+fn surface_color(
+    rest_position: vec3f,
+    footprint_m: f32,
+    position: vec3f,
+    screen_px: vec2f,
+    breeze_product: f32,
+    breeze_product_2: f32,
+    rings_result: f32,
+    breeze_phase: f32,
+    body_ratio: vec3f,
+    breeze_phase_2: f32,
+    rings_phase: f32,
+    breeze_phase_3: f32,
+    breeze_phase_4: f32,
+    breeze_phase_5: f32,
+    rings_ratio: f32,
+    rings_ratio_2: f32,
+    uv_per_px: vec2f,
+    rings_product: vec2f,
+    rings_product_2: vec2f,
+    rings_product_3: f32,
+    fresnel_limited: f32,
+) -> vec4f {
     let sunlit = sun_visibility(position);
     let body_product = parameters.deep_color * (host.sun_color * (max(host.sun_direction.y, 0.0) * (0.45 + 0.55 * sunlit)) + host.ambient_color);
-    let breeze_phase = cycle2(vec2f(-0.023547202, 0.0), vec2f(-3.6868625e-10, 0.0));
+    let screen_uv = screen_px * uv_per_px;
     let breeze_test = host.orthographic > 0.5;
+    let to_camera = host.camera_position - position;
     let breeze_chosen = select(
-        host.camera_position - position,
+        to_camera,
         vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z),
         breeze_test,
     );
@@ -301,79 +330,66 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let breeze_value = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * breeze_value);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let breeze_value_2 = log(vec2f(textureDimensions(breeze_texture)).x);
     let breeze_texel = textureSampleLevel(
         breeze_texture,
         breeze_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.2893054, 0.9572368)), dot(rest_position.xz, vec2f(-0.9572368, 0.2893054))) / 5.6 + breeze_phase,
-        pixel_octave + (breeze_value_2 - 1.7227666) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(0.2893054, 0.9572368)), dot(rest_position.xz, vec2f(-0.9572368, 0.2893054))) / 5.6 + vec2f(breeze_phase_4, 0.0),
+        pixel_octave + breeze_product,
     );
     let ripple = breeze_texel - 0.5;
-    let breeze_phase_2 = cycle2(vec2f(-0.0024725276, 0.0), vec2f(8.5456524e-11, 0.0));
     let weather = textureSample(
         breeze_texture_2,
         breeze_sampler_2,
-        vec2f(dot(rest_position.xz, vec2f(0.6, 0.8)), dot(rest_position.xz, vec2f(-0.8, 0.6))) / vec2f(182.0, 266.0) + breeze_phase_2,
+        vec2f(dot(rest_position.xz, vec2f(0.6, 0.8)), dot(rest_position.xz, vec2f(-0.8, 0.6))) / vec2f(182.0, 266.0) + vec2f(breeze_phase_3, 0.0),
     );
-    let breeze_phase_3 = cycle(0.26640618, 9.036686e-9);
-    let breeze_sum = weather.y * 30.0 + breeze_phase_3 * 6.2831855;
+    let breeze_sum = weather.y * 30.0 + breeze_phase;
     let breeze_sum_2 = ripple.xy * cos(breeze_sum) + ripple.zw * sin(breeze_sum);
-    let breeze_phase_4 = cycle2(vec2f(-0.03804871, 0.0), vec2f(7.9743745e-10, 0.0));
     let breeze_texel_2 = textureSampleLevel(
         breeze_texture,
         breeze_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.9181956, 0.39612725)), dot(rest_position.xz, vec2f(-0.39612725, 0.9181956))) / 2.1448 + breeze_phase_4,
-        pixel_octave + (breeze_value_2 - 0.7630463) * 1.442695,
+        vec2f(dot(rest_position.xz, vec2f(0.9181956, 0.39612725)), dot(rest_position.xz, vec2f(-0.39612725, 0.9181956))) / 2.1448 + vec2f(breeze_phase_5, 0.0),
+        pixel_octave + breeze_product_2,
     );
     let ripple_2 = breeze_texel_2 - 0.5;
-    let breeze_phase_5 = cycle(0.43047202, -4.0281254e-9);
-    let breeze_sum_3 = weather.z * 30.0 + breeze_phase_5 * 6.2831855;
+    let breeze_sum_3 = weather.z * 30.0 + breeze_phase_2;
     let breeze_sum_4 = ripple_2.xy * cos(breeze_sum_3) + ripple_2.zw * sin(breeze_sum_3);
     let breeze_sum_5 = vec2f(0.2893054, 0.9572368) * breeze_sum_2.x + vec2f(-0.9572368, 0.2893054) * breeze_sum_2.y + vec2f(0.9181956, 0.39612725) * breeze_sum_4.x + vec2f(-0.39612725, 0.9181956) * breeze_sum_4.y;
     let breeze_limited = max(1.0 + 0.3 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
     let slope = 0.008838835 * breeze_limited;
     let ripple_slope = breeze_sum_5 * (slope / 0.16);
     let breeze = unit_or_zero(vec3f(0.0, 1.0, 0.0) - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
-    let rings_limited = min(max(parameters.ring_radius_m, 0.001), 10000.0);
-    let rings_ratio = 0.36 / rings_limited;
-    let rings_product = rest_position.xz * rings_ratio;
-    let rings_phase = cycle(0.0030048077, -5.373015e-11);
-    let rings_product_2 = rings_phase * 256.0;
-    let rings_product_3 = vec2f(1.0, 0.0) * rings_ratio;
-    let rings_product_4 = vec2f(0.0, 1.0) * rings_ratio;
-    var rings_result = RainRingsSlopes();
-    for (var i = 0u; i < 6u; i++) {
-        let point_dx = vec2f(dot(rings_product_3, rings_table[i].xy), dot(rings_product_3, rings_table[i].zw));
-        let point_dz = vec2f(dot(rings_product_4, rings_table[i].xy), dot(rings_product_4, rings_table[i].zw));
-        let term = rain_rings_slopes(rings_product, rings_product_2, rings_table[i].xy, rings_table[i].zw, rings_table_2[i].x, parameters.rain, point_dx, point_dz);
-        rings_result.height_dx += term.height_dx;
-        rings_result.height_dz += term.height_dz;
-    }
-    let rings_ratio_2 = 31.415926 / rings_limited;
-    let rings_result_2 = divide_or_zero(0.45, rings_ratio_2);
     let rings_difference = 1.5 - pixel_m * rings_ratio_2 * 0.31830987;
     let drawn = saturate(rings_difference);
+    let rings_product_4 = rest_position.xz * rings_ratio;
+    var rings_result_2 = RainRingsSlopes();
+    for (var i = 0u; i < 6u; i++) {
+        let point_dx = vec2f(dot(rings_product, rings_table[i].xy), dot(rings_product, rings_table[i].zw));
+        let point_dz = vec2f(dot(rings_product_2, rings_table[i].xy), dot(rings_product_2, rings_table[i].zw));
+        let term = rain_rings_slopes(rings_product_4, rings_phase, rings_table[i].xy, rings_table[i].zw, rings_table_2[i].x, parameters.rain, point_dx, point_dz);
+        rings_result_2.height_dx += term.height_dx;
+        rings_result_2.height_dz += term.height_dz;
+    }
     var rings_result_3 = f32();
     for (var i = 0u; i < 6u; i++) {
-        rings_result_3 += rain_rings(rings_product, rings_product_2, rings_table[i].xy, rings_table[i].zw, rings_table_2[i].x, parameters.rain);
+        rings_result_3 += rain_rings(rings_product_4, rings_phase, rings_table[i].xy, rings_table[i].zw, rings_table_2[i].x, parameters.rain);
     }
-    let rings_product_5 = rings_result_3 * rings_result_2;
+    let rings_product_5 = rings_result_3 * rings_result;
     let rings_test = max(rings_difference, 0.0) < 1.0;
     let rings_test_2 = rings_difference > 0.0;
-    let breeze_value_3 = sign(view_direction.y);
+    let breeze_value_2 = sign(view_direction.y);
     let breeze_result = unit_or_zero_slopes(
         breeze_chosen,
         select(vec3f(-1.0, 0.0, 0.0), vec3f(0.0), breeze_test),
         select(vec3f(0.0, 0.0, -1.0), vec3f(0.0), breeze_test),
     );
-    let pixel_m_dx = footprint_m * (0.5 * (breeze_value_3 * breeze_result.value_dx.y));
-    let drawn_dx = select(0.0, select(0.0, -(pixel_m_dx * rings_ratio_2 * 0.31830987), rings_test_2), rings_test);
-    let pixel_m_dz = footprint_m * (0.5 * (breeze_value_3 * breeze_result.value_dz.y));
-    let drawn_dz = select(0.0, select(0.0, -(pixel_m_dz * rings_ratio_2 * 0.31830987), rings_test_2), rings_test);
+    let pixel_m_dx = footprint_m * (0.5 * (breeze_value_2 * breeze_result.value_dx.y));
+    let drawn_dx = select(0.0, select(0.0, -(0.31830987 * (rings_ratio_2 * pixel_m_dx)), rings_test_2), rings_test);
+    let pixel_m_dz = footprint_m * (0.5 * (breeze_value_2 * breeze_result.value_dz.y));
+    let drawn_dz = select(0.0, select(0.0, -(0.31830987 * (rings_ratio_2 * pixel_m_dz)), rings_test_2), rings_test);
     let rings_vector = vec3f(
-        rings_result.height_dx * rings_result_2 * drawn + rings_product_5 * drawn_dx,
+        drawn * (rings_result * rings_result_2.height_dx) + rings_product_5 * drawn_dx,
         0.0,
-        rings_result.height_dz * rings_result_2 * drawn + rings_product_5 * drawn_dz,
+        drawn * (rings_result * rings_result_2.height_dz) + rings_product_5 * drawn_dz,
     );
     let rings = unit_or_zero(breeze - rings_vector);
     let behind = scene_position(screen_uv);
@@ -381,11 +397,11 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let bent_value = abs(dot(bent_difference, view_direction));
     let sway_m = (vec3f(0.0, 1.0, 0.0) - rings) * (min(min(bent_value, 1000.0), 2.0) * 0.24981245);
     let bent_sum = position + sway_m;
-    let clip = host.clip_from_world[0] * bent_sum.x + host.clip_from_world[1] * bent_sum.y + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[3];
-    let clip_2 = host.clip_from_world[0] * position.x + host.clip_from_world[1] * position.y + host.clip_from_world[2] * position.z + host.clip_from_world[3];
+    let clip = host.clip_from_world[3] + host.clip_from_world[0] * bent_sum.x + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[1] * bent_sum.y;
+    let clip_2 = host.clip_from_world[3] + host.clip_from_world[0] * position.x + host.clip_from_world[2] * position.z + host.clip_from_world[1] * position.y;
     let bent_difference_2 = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
     let bent_product = (screen_uv + bent_difference_2 * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
-    let bent_uv = divide_or_zero_2(floor(bent_product) + 0.5, host.viewport_px);
+    let bent_uv = (floor(bent_product) + 0.5) * uv_per_px;
     let behind_2 = scene_position(bent_uv);
     let bent_difference_3 = position - behind_2;
     let bent_product_2 = dot(bent_difference_3, view_direction);
@@ -401,67 +417,109 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
         bent_depth_m,
         sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
     );
-    let body_product_2 = log(min(max(parameters.water_tint, vec3f(0.0001)), vec3f(0.999))) / max(parameters.clarity_m, 0.001) * max(bent_distance_m + bent_depth_m, 0.0);
-    let transmittance = exp(min(body_product_2, vec3f(88.0)));
+    let transmittance = exp(min(body_ratio * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)));
     let body = mix(body_product, bent, transmittance);
     let rings_height_m = rings_product_5 * drawn;
     let lens = mix(1.0, 1.7, rings_height_m / 0.01);
     let ringed = body * lens;
-    let mirror_value = -view_direction;
     let octave = pixel_octave - 2.485427;
     let octave_2 = pixel_octave - 1.1008431;
     let breeze_sum_6 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let rings_sum = 0.00004096 + slope * slope * breeze_sum_6 + 0.02 * saturate(parameters.rain) * 0.2025 * (1.0 - drawn * drawn);
-    let rings_limited_2 = max(rings_sum, 0.0);
-    let rings_root = sqrt(rings_limited_2);
+    let rings_sum = 0.00004096 + slope * slope * breeze_sum_6 + rings_product_3 * (1.0 - drawn * drawn);
+    let rings_limited = max(rings_sum, 0.0);
+    let slope_variance = min(rings_limited, 1.0);
+    let mirror_result = visible_normal(rings, view_direction, slope_variance);
+    let mirror_product = dot(mirror_result, view_direction);
+    let mirror_difference = mirror_result * (2.0 * mirror_product) - view_direction;
+    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
+    let rings_root = sqrt(rings_limited);
     let rings_roughness = sqrt(rings_root);
-    let mirror_result = visible_normal(rings, view_direction, rings_roughness);
-    let mirror_difference = mirror_value - mirror_result * (2.0 * dot(mirror_value, mirror_result));
-    let bounce = mirror_difference - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference.y, 0.0) * 2.0);
-    let mirror_result_2 = visible_normal(rings, view_direction, rings_roughness * 0.8);
-    let mirror_difference_2 = mirror_value - mirror_result_2 * (2.0 * dot(mirror_value, mirror_result_2));
-    let bounce_2 = mirror_difference_2 - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference_2.y, 0.0) * 2.0);
-    let mirror_difference_3 = position - host.camera_position;
-    let distance_m = length(mirror_difference_3);
+    let mirror_result_2 = visible_normal(rings, view_direction, 0.4096 * slope_variance);
+    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
+    let mirror_value = abs(mirror_difference_2.y);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let distance_m = length(to_camera);
     let mirror_sum = 4.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let mirror_product = view_direction.y * mirror_sum;
-    let bend_m = (bounce_2.y - view_direction.y) * mirror_sum;
+    let met = position + bounce_2 * mirror_sum;
+    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
+    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
+    let mirror_product_2 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * breeze_value * (distance_m + mirror_sum), 0.001);
-    let mirror_vector = vec3f(
-        bounce_2.x * mirror_sum,
-        mirror_product + bend_m / (1.0 + abs(bend_m) / most_bend_m),
-        bounce_2.z * mirror_sum,
-    );
-    let mirror_product_2 = rest_position.y * vec3f(0.0, 2.0, 0.0);
-    let mirror_sum_2 = (position + mirror_vector) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip_3 = host.clip_from_world[0] * mirror_sum_2.x + host.clip_from_world[1] * mirror_sum_2.y + host.clip_from_world[2] * mirror_sum_2.z + host.clip_from_world[3];
+    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip_3 = mirror_sum_2 + mirror_product_3;
     let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let mirror_sum_3 = bounce_2 + rings_root * vec3f(0.0, 0.35, 0.0);
-    let bend_m_2 = (mirror_sum_3.y - view_direction.y) * mirror_sum;
-    let mirror_vector_2 = vec3f(
-        mirror_sum_3.x * mirror_sum,
-        mirror_product + bend_m_2 / (1.0 + abs(bend_m_2) / most_bend_m),
-        mirror_sum_3.z * mirror_sum,
-    );
-    let mirror_sum_4 = (position + mirror_vector_2) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip_4 = host.clip_from_world[0] * mirror_sum_4.x + host.clip_from_world[1] * mirror_sum_4.y + host.clip_from_world[2] * mirror_sum_4.z + host.clip_from_world[3];
+    let bend_m_2 = (mirror_value + rings_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_4 = mirror_sum_2 + mirror_product_4;
     let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_5 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_5 * (divide_or_zero(1.0, 1.0 + 6.0 * rings_limited_2 * mirror_sum) / 3.0);
+    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * rings_limited * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, rings_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(
-        saturate(dot(mirror_result, view_direction)),
-        min(max(parameters.mirror_ior, 0.001), 100.0),
-    );
+    let fresnel = dielectric_fresnel(saturate(mirror_product), fresnel_limited);
     let surface = mix(ringed, mirror, fresnel);
-    let haze = sky_color(mirror_value, 0.0);
+    let haze = sky_color(-view_direction, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(surface, haze, haze_amount);
     let soft_edge = saturate(soft_edge_depth_m / 0.03);
     return vec4f(haze_2, soft_edge);
+}
+
+struct SurfaceSteady {
+    breeze_product: f32,
+    breeze_product_2: f32,
+    rings_result: f32,
+    breeze_phase: f32,
+    body_ratio: vec3f,
+    breeze_phase_2: f32,
+    rings_phase: f32,
+    breeze_phase_3: f32,
+    breeze_phase_4: f32,
+    breeze_phase_5: f32,
+    rings_ratio: f32,
+    rings_ratio_2: f32,
+    uv_per_px: vec2f,
+    rings_product: vec2f,
+    rings_product_2: vec2f,
+    rings_product_3: f32,
+    fresnel_limited: f32,
+}
+
+// What is the same at every pixel. Vertices are fewer, so they work it out.
+fn surface_steady() -> SurfaceSteady {
+    let breeze_value = log(vec2f(textureDimensions(breeze_texture)).x);
+    let rings_limited = min(max(parameters.ring_radius_m, 0.001), 10000.0);
+    let rings_ratio = 31.415926 / rings_limited;
+    let breeze_phase = cycle(0.26640618, 9.036686e-9);
+    let breeze_phase_2 = cycle(0.43047202, -4.0281254e-9);
+    let rings_phase = cycle(0.0030048077, -5.373015e-11);
+    let breeze_phase_3 = cycle(-0.0024725276, 8.5456524e-11);
+    let breeze_phase_4 = cycle(-0.023547202, -3.6868625e-10);
+    let breeze_phase_5 = cycle(-0.03804871, 7.9743745e-10);
+    let rings_ratio_2 = 0.36 / rings_limited;
+    let uv_per_px = divide_or_zero_2(1.0, host.viewport_px);
+    return SurfaceSteady(
+        (breeze_value - 1.7227666) * 1.442695,
+        (breeze_value - 0.7630463) * 1.442695,
+        divide_or_zero(0.45, rings_ratio),
+        breeze_phase * 6.2831855,
+        log(min(max(parameters.water_tint, vec3f(0.0001)), vec3f(0.999))) / max(parameters.clarity_m, 0.001),
+        breeze_phase_2 * 6.2831855,
+        rings_phase * 256.0,
+        breeze_phase_3,
+        breeze_phase_4,
+        breeze_phase_5,
+        rings_ratio_2,
+        rings_ratio,
+        uv_per_px,
+        rings_ratio_2 * vec2f(1.0, 0.0),
+        rings_ratio_2 * vec2f(0.0, 1.0),
+        0.02 * saturate(parameters.rain) * 0.2025,
+        min(max(parameters.mirror_ior, 0.001), 100.0),
+    );
 }
 
 // Where the particle rests that is now above or below a world x and z.
@@ -483,13 +541,30 @@ struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec4f,
+    @location(4) @interpolate(flat) steady_2: vec4f,
+    @location(5) @interpolate(flat) steady_3: vec4f,
+    @location(6) @interpolate(flat) steady_4: vec4f,
+    @location(7) @interpolate(flat) steady_5: vec2f,
 }
 
 @vertex
 fn vertex_main(vertex: Vertex) -> Pixel {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let position = rest_position + surface_offset();
-    return Pixel(host.clip_from_world * vec4f(position, 1.0), rest_position, position);
+    let steady = surface_steady();
+    return Pixel(
+        host.clip_from_world * vec4f(position, 1.0),
+        rest_position,
+        position,
+        vec4f(steady.breeze_product, steady.breeze_product_2, steady.rings_result, steady.breeze_phase),
+        vec4f(steady.body_ratio, steady.breeze_phase_2),
+        vec4f(steady.rings_phase, steady.breeze_phase_3, steady.breeze_phase_4, steady.breeze_phase_5),
+        vec4f(steady.rings_ratio, steady.rings_ratio_2, steady.uv_per_px),
+        vec4f(steady.rings_product, steady.rings_product_2),
+        vec2f(steady.rings_product_3, steady.fresnel_limited),
+    );
 }
 
 @fragment
@@ -497,5 +572,27 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
-    return surface_color(pixel.rest_position, footprint_m, pixel.position, pixel.clip_position.xy / host.viewport_px);
+    return surface_color(
+        pixel.rest_position,
+        footprint_m,
+        pixel.position,
+        pixel.clip_position.xy,
+        pixel.steady_0.x,
+        pixel.steady_0.y,
+        pixel.steady_0.z,
+        pixel.steady_0.w,
+        pixel.steady_1.xyz,
+        pixel.steady_1.w,
+        pixel.steady_2.x,
+        pixel.steady_2.y,
+        pixel.steady_2.z,
+        pixel.steady_2.w,
+        pixel.steady_3.x,
+        pixel.steady_3.y,
+        pixel.steady_3.zw,
+        pixel.steady_4.xy,
+        pixel.steady_4.zw,
+        pixel.steady_5.x,
+        pixel.steady_5.y,
+    );
 }

@@ -117,9 +117,9 @@ struct Parameters {
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
     let size = vec2f(textureDimensions(scene_depth_texture));
-    let texel = clamp(floor(screen_uv * size), vec2f(0.0), size - 1.0);
-    let depth = textureLoad(scene_depth_texture, vec2i(texel), 0).x;
-    let ndc = (texel + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let texel = vec2i(clamp(screen_uv * size, vec2f(0.0), size - 1.0));
+    let depth = textureLoad(scene_depth_texture, texel, 0).x;
+    let ndc = (vec2f(texel) + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     let world = host.world_from_clip * vec4f(ndc, depth, 1.0);
     return world.xyz / max(world.w, 1e-7);
 }
@@ -225,20 +225,29 @@ fn hash_cell(cell: vec2u) -> u32 {
     return twice ^ (twice >> 16u);
 }
 
-fn wind_sea(xz: vec2f, wander: vec2f, footprint_m: f32, reach_m: vec2f, wave_vector: vec2f, stray: vec2f, shift: f32, wavenumber: f32, amplitude_m: f32) -> vec3f {
+fn wind_sea(
+    xz: vec2f,
+    wander: vec2f,
+    footprint_m: f32,
+    reach_m: vec2f,
+    wave_vector: vec2f,
+    stray: vec2f,
+    shift: f32,
+    wavenumber: f32,
+    amplitude_m: f32,
+) -> vec3f {
     let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
     let resolved = saturate(2.0 - footprint_m * wavenumber);
     let sway_m = reach_m * (cos(phase) * resolved);
     return vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
 }
 
-fn unit_or_zero(v: vec3f) -> vec3f {
-    return v * inverseSqrt(max(dot(v, v), 1e-30));
+fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
+    return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
-fn normalize_or_zero(v: vec3f) -> vec3f {
-    let square = dot(v, v);
-    return v * select(inverseSqrt(square), 0.0, square < 1e-30);
+fn unit_or_zero(v: vec3f) -> vec3f {
+    return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
 struct WindSeaSlopes {
@@ -246,57 +255,66 @@ struct WindSeaSlopes {
     offset_dz: vec3f,
 }
 
-fn wind_sea_slopes(xz: vec2f, wander: vec2f, footprint_m: f32, reach_m: vec2f, wave_vector: vec2f, stray: vec2f, shift: f32, wavenumber: f32, amplitude_m: f32, wander_dx: vec2f, wander_dz: vec2f, wave_vector_2: f32, wave_vector_3: f32) -> WindSeaSlopes {
-    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
-    let sine = sin(phase);
-    let phase_dx = wave_vector_2 + dot(wander_dx, stray);
+fn wind_sea_slopes(
+    xz: vec2f,
+    wander: vec2f,
+    footprint_m: f32,
+    reach_m: vec2f,
+    wave_vector: vec2f,
+    stray: vec2f,
+    shift: f32,
+    wavenumber: f32,
+    amplitude_m: f32,
+    wander_dx: vec2f,
+    wander_dz: vec2f,
+    wave_vector_2: f32,
+    wave_vector_3: f32,
+) -> WindSeaSlopes {
     let resolved = saturate(2.0 - footprint_m * wavenumber);
-    let sway_m_dx = reach_m * (-(sine * phase_dx) * resolved);
+    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
+    let value = -sin(phase);
+    let phase_dx = wave_vector_2 + dot(wander_dx, stray);
+    let sway_m_dx = reach_m * (resolved * (value * phase_dx));
     let cosine = cos(phase);
     let phase_dz = wave_vector_3 + dot(wander_dz, stray);
-    let sway_m_dz = reach_m * (-(sine * phase_dz) * resolved);
+    let sway_m_dz = reach_m * (resolved * (value * phase_dz));
     return WindSeaSlopes(
-        vec3f(sway_m_dx.x, amplitude_m * (cosine * phase_dx * resolved), sway_m_dx.y),
-        vec3f(sway_m_dz.x, amplitude_m * (cosine * phase_dz * resolved), sway_m_dz.y),
+        vec3f(sway_m_dx.x, amplitude_m * (resolved * (cosine * phase_dx)), sway_m_dx.y),
+        vec3f(sway_m_dz.x, amplitude_m * (resolved * (cosine * phase_dz)), sway_m_dz.y),
     );
-}
-
-fn divide_or_zero(a: vec2f, b: vec2f) -> vec2f {
-    return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
 fn divide_or_zero_2(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, abs(b) < 1e-30);
 }
 
-fn visible_normal(normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
+fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let limited = saturate(roughness);
-    let product = limited * limited;
-    let product_2 = view * (sqrt(facing * facing + 0.8 * (product * product)) - facing);
-    return unit_or_zero(normal + product_2);
+    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
+    return unit_or_zero(sum);
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
     let product = ior * ior;
-    let g = sqrt(max(product - 1.0 + cosine * cosine, 0.0));
-    let across = divide_or_zero_2(cosine - g, cosine + g);
+    let g = sqrt(max(product - 1.0 + cosine * cosine, 1e-12));
+    let across = (cosine - g) / (cosine + g);
     let product_2 = product * cosine;
-    let along = divide_or_zero_2(product_2 - g, product_2 + g);
+    let along = (product_2 - g) / (product_2 + g);
     return 0.5 * (across * across + along * along);
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
     let limited = max(dot(normal, halfway), 0.001);
     let aligned = limited * limited;
-    let wide = exp(min((aligned - 1.0) / (4.0 * aligned * variance), 88.0));
+    let narrowness = 1.0 / (aligned * variance);
+    let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
     let product = wide * wide;
-    let facets = (0.88 * (product * product) + 0.03 * wide) / (variance * (aligned * aligned));
+    let facets = (0.22 * (product * product) + 0.0075 * wide) * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
     let product_2 = glance * glance;
     let product_3 = dot(normal, view);
-    let facing = sqrt(product_3 * product_3 + variance);
-    return facets * mix(0.02, 1.0, product_2 * product_2 * glance) / (4.0 * facing);
+    let product_4 = facets * mix(0.02, 1.0, product_2 * product_2 * glance) * inverseSqrt(product_3 * product_3 + variance);
+    return product_4;
 }
 
 // How far the surface moves from rest, in world metres.
@@ -316,7 +334,31 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
 }
 
 // Linear light, with straight alpha.
-fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen_uv: vec2f) -> vec4f {
+fn surface_color(
+    rest_position: vec3f,
+    footprint_m: f32,
+    position: vec3f,
+    screen_px: vec2f,
+    ripples_a_product: f32,
+    ripples_a_product_2: f32,
+    bed_product: f32,
+    bed_product_2: f32,
+    foam_a_product: f32,
+    foam_a_product_2: f32,
+    ripples_a_phase: f32,
+    ripples_a_phase_2: f32,
+    body_ratio: vec3f,
+    flow_phase: f32,
+    ripples_a_phase_3: f32,
+    ripples_a_phase_4: f32,
+    ripples_a_phase_5: f32,
+    glitter_phase: f32,
+    bed_phase: vec2f,
+    bed_phase_2: vec2f,
+    bed_phase_3: vec2f,
+    rings_product: f32,
+    trail_noise_phase: f32,
+) -> vec4f {
     let surge_product = rest_position.xz * 3.8012521;
     let surge_sum = surge_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + surge_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0);
     let slow_sine = sin(surge_sum);
@@ -336,16 +378,19 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     }
     let surface_dz = vec3f(0.0, 0.0, 1.0) + surge_result.offset_dz;
     let surface_dx = vec3f(1.0, 0.0, 0.0) + surge_result.offset_dx;
-    let normal = normalize_or_zero(cross(surface_dz, surface_dx));
+    let normal = unit_or_zero(cross(surface_dz, surface_dx));
     let body_limited = max(dot(normal, host.sun_direction), 0.0);
     let sunlit = sun_visibility(position);
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
     let map_uv = rest_position.xz / vec2f(17.0, 29.0);
     let eddy_map = textureSample(eddy_map_texture, eddy_map_sampler, map_uv);
     let current = mix(vec2f(-1.1, 0.1), vec2f(1.1, 1.9), eddy_map.xy);
     let behind = scene_position(screen_uv);
     let channel_difference = position - behind;
+    let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
-        select(host.camera_position - position, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
+        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
     let channel_value = abs(dot(channel_difference, view_direction));
     let channel_depth_m = min(max(abs(channel_difference.y), channel_value * 0.03), 1000.0);
@@ -354,32 +399,26 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let velocity = current * local_speed;
     let flow_product = velocity * 1.5;
     let stagger = textureSample(stagger_texture, stagger_sampler, map_uv);
-    let flow_phase = cycle(0.6666667, -1.9868216e-8);
     let flow_difference = fract(stagger.x + flow_phase) - 0.5;
     let flow = rest_position.xz - flow_product * flow_difference;
-    let ripples_a_phase = cycle2(vec2f(-0.021194905, 0.0), vec2f(1.8371996e-10, 0.0));
+    let ripples_a_vector = vec2f(ripples_a_phase_4, 0.0);
     let ripples_a_value = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * ripples_a_value);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let ripples_a_value_2 = log(vec2f(textureDimensions(ripples_a_texture)).x);
-    let ripples_a_sum = pixel_octave + (ripples_a_value_2 - 1.5686159) * 1.442695;
-    let ripple = textureSampleLevel(ripples_a_texture, ripples_a_sampler, vec2f(dot(flow, vec2f(-0.3428978, 0.9393727)), dot(flow, vec2f(-0.9393727, -0.3428978))) / 4.8 + ripples_a_phase, ripples_a_sum) - 0.5;
-    let ripples_a_phase_2 = cycle2(vec2f(-0.0024038462, 0.0), vec2f(8.955025e-11, 0.0));
+    let ripples_a_sum = pixel_octave + ripples_a_product;
+    let ripple = textureSampleLevel(ripples_a_texture, ripples_a_sampler, vec2f(dot(flow, vec2f(-0.3428978, 0.9393727)), dot(flow, vec2f(-0.9393727, -0.3428978))) / 4.8 + ripples_a_vector, ripples_a_sum) - 0.5;
+    let ripples_a_vector_2 = vec2f(ripples_a_phase_3, 0.0);
     let weather = textureSample(
         stagger_texture,
         stagger_sampler,
-        vec2f(dot(flow, vec2f(6.123234e-17, 1.0)), dot(flow, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0) + ripples_a_phase_2,
+        vec2f(dot(flow, vec2f(6.123234e-17, 1.0)), dot(flow, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0) + ripples_a_vector_2,
     );
-    let ripples_a_phase_3 = cycle(0.23979297, 2.4345153e-9);
-    let ripples_a_product = ripples_a_phase_3 * 6.2831855;
-    let ripples_a_sum_2 = weather.y * 30.0 + ripples_a_product;
+    let ripples_a_sum_2 = weather.y * 30.0 + ripples_a_phase;
     let ripples_a_sum_3 = ripple.xy * cos(ripples_a_sum_2) + ripple.zw * sin(ripples_a_sum_2);
-    let ripples_a_phase_4 = cycle2(vec2f(-0.034247752, 0.0), vec2f(-8.625206e-10, 0.0));
-    let ripples_a_sum_4 = pixel_octave + (ripples_a_value_2 - 0.6088956) * 1.442695;
-    let ripple_2 = textureSampleLevel(ripples_a_texture, ripples_a_sampler, vec2f(dot(flow, vec2f(0.49688014, 0.8678192)), dot(flow, vec2f(-0.8678192, 0.49688014))) / 1.8384 + ripples_a_phase_4, ripples_a_sum_4) - 0.5;
-    let ripples_a_phase_5 = cycle(0.38746908, 1.2718088e-8);
-    let ripples_a_product_2 = ripples_a_phase_5 * 6.2831855;
-    let ripples_a_sum_5 = weather.z * 30.0 + ripples_a_product_2;
+    let ripples_a_vector_3 = vec2f(ripples_a_phase_5, 0.0);
+    let ripples_a_sum_4 = pixel_octave + ripples_a_product_2;
+    let ripple_2 = textureSampleLevel(ripples_a_texture, ripples_a_sampler, vec2f(dot(flow, vec2f(0.49688014, 0.8678192)), dot(flow, vec2f(-0.8678192, 0.49688014))) / 1.8384 + ripples_a_vector_3, ripples_a_sum_4) - 0.5;
+    let ripples_a_sum_5 = weather.z * 30.0 + ripples_a_phase_2;
     let ripples_a_sum_6 = ripple_2.xy * cos(ripples_a_sum_5) + ripple_2.zw * sin(ripples_a_sum_5);
     let ripples_a_sum_7 = vec2f(-0.3428978, 0.9393727) * ripples_a_sum_3.x + vec2f(-0.9393727, -0.3428978) * ripples_a_sum_3.y + vec2f(0.49688014, 0.8678192) * ripples_a_sum_6.x + vec2f(-0.8678192, 0.49688014) * ripples_a_sum_6.y;
     let ripples_a_product_3 = parameters.ripple_strength * 0.17677669;
@@ -388,16 +427,16 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let ripple_slope = ripples_a_sum_7 * (slope / 0.16);
     let ripples_a = unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
     let flow_b = rest_position.xz - flow_product * (fract(stagger.x + 0.5 + flow_phase) - 0.5) + vec2f(0.37, 0.61);
-    let ripple_3 = textureSampleLevel(ripples_a_texture, ripples_a_sampler, vec2f(dot(flow_b, vec2f(-0.3428978, 0.9393727)), dot(flow_b, vec2f(-0.9393727, -0.3428978))) / 4.8 + ripples_a_phase, ripples_a_sum) - 0.5;
+    let ripple_3 = textureSampleLevel(ripples_a_texture, ripples_a_sampler, vec2f(dot(flow_b, vec2f(-0.3428978, 0.9393727)), dot(flow_b, vec2f(-0.9393727, -0.3428978))) / 4.8 + ripples_a_vector, ripples_a_sum) - 0.5;
     let weather_2 = textureSample(
         stagger_texture,
         stagger_sampler,
-        vec2f(dot(flow_b, vec2f(6.123234e-17, 1.0)), dot(flow_b, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0) + ripples_a_phase_2,
+        vec2f(dot(flow_b, vec2f(6.123234e-17, 1.0)), dot(flow_b, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0) + ripples_a_vector_2,
     );
-    let ripples_b_sum = weather_2.y * 30.0 + ripples_a_product;
+    let ripples_b_sum = weather_2.y * 30.0 + ripples_a_phase;
     let ripples_b_sum_2 = ripple_3.xy * cos(ripples_b_sum) + ripple_3.zw * sin(ripples_b_sum);
-    let ripple_4 = textureSampleLevel(ripples_a_texture, ripples_a_sampler, vec2f(dot(flow_b, vec2f(0.49688014, 0.8678192)), dot(flow_b, vec2f(-0.8678192, 0.49688014))) / 1.8384 + ripples_a_phase_4, ripples_a_sum_4) - 0.5;
-    let ripples_b_sum_3 = weather_2.z * 30.0 + ripples_a_product_2;
+    let ripple_4 = textureSampleLevel(ripples_a_texture, ripples_a_sampler, vec2f(dot(flow_b, vec2f(0.49688014, 0.8678192)), dot(flow_b, vec2f(-0.8678192, 0.49688014))) / 1.8384 + ripples_a_vector_3, ripples_a_sum_4) - 0.5;
+    let ripples_b_sum_3 = weather_2.z * 30.0 + ripples_a_phase_2;
     let ripples_b_sum_4 = ripple_4.xy * cos(ripples_b_sum_3) + ripple_4.zw * sin(ripples_b_sum_3);
     let ripples_b_sum_5 = vec2f(-0.3428978, 0.9393727) * ripples_b_sum_2.x + vec2f(-0.9393727, -0.3428978) * ripples_b_sum_2.y + vec2f(0.49688014, 0.8678192) * ripples_b_sum_4.x + vec2f(-0.8678192, 0.49688014) * ripples_b_sum_4.y;
     let ripples_b_limited = max(1.0 + 0.25 * min(max(weather_2.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
@@ -409,11 +448,11 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let ripples = unit_or_zero(ripple_mix);
     let sway_m = (vec3f(0.0, 1.0, 0.0) - ripples) * (min(min(channel_value, 1000.0), 2.0) * 0.24981245);
     let bent_sum = position + sway_m;
-    let clip = host.clip_from_world[0] * bent_sum.x + host.clip_from_world[1] * bent_sum.y + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[3];
-    let clip_2 = host.clip_from_world[0] * position.x + host.clip_from_world[1] * position.y + host.clip_from_world[2] * position.z + host.clip_from_world[3];
+    let clip = host.clip_from_world[3] + host.clip_from_world[0] * bent_sum.x + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[1] * bent_sum.y;
+    let clip_2 = host.clip_from_world[3] + host.clip_from_world[0] * position.x + host.clip_from_world[2] * position.z + host.clip_from_world[1] * position.y;
     let bent_difference = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
     let bent_product = (screen_uv + bent_difference * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
-    let bent_uv = divide_or_zero(floor(bent_product) + 0.5, host.viewport_px);
+    let bent_uv = (floor(bent_product) + 0.5) * uv_per_px;
     let behind_2 = scene_position(bent_uv);
     let bent_difference_2 = position - behind_2;
     let bent_product_2 = dot(bent_difference_2, view_direction);
@@ -421,25 +460,22 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let bent = scene_color(select(screen_uv, bent_uv, is_under));
     let bent_bed = select(behind, behind_2, is_under);
     let bed_depth_m = min(max(position.y - bent_bed.y, 0.0), 100.0);
-    let bed_product = 1.333 * sqrt(max(1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889, 0.0));
-    let caustic_point = (bent_bed.xz + host.sun_direction.xz * divide_or_zero_2(bed_depth_m, bed_product)) / 3.15;
-    let bed_phase = cycle2(vec2f(-0.042, 0.026), vec2f(-5.662441e-10, -5.364418e-10));
+    let bed_product_3 = 1.333 * sqrt(max(1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889, 0.0));
+    let caustic_point = (bent_bed.xz + host.sun_direction.xz * divide_or_zero_2(bed_depth_m, bed_product_3)) / 3.15;
     let swell = textureSampleLevel(
         stagger_texture,
         stagger_sampler,
         caustic_point * 0.27 + bed_phase,
-        pixel_octave + (log(vec2f(textureDimensions(stagger_texture)).x) - 2.4567358) * 1.442695,
+        pixel_octave + bed_product,
     );
     let bed_difference = swell - 0.5;
-    let bed_phase_2 = cycle2(vec2f(0.046, 0.022), vec2f(-8.940697e-11, 1.1920928e-10));
-    let bed_sum = pixel_octave + (log(vec2f(textureDimensions(bed_texture)).x) - 1.1474024) * 1.442695;
+    let bed_sum = pixel_octave + bed_product_2;
     let first_net = textureSampleLevel(
         bed_texture,
         bed_sampler,
         caustic_point + bed_difference.xy * 0.2 + bed_phase_2,
         bed_sum,
     );
-    let bed_phase_3 = cycle2(vec2f(-0.026, -0.042), vec2f(5.364418e-10, -5.662441e-10));
     let second_net = textureSampleLevel(
         bed_texture,
         bed_sampler,
@@ -447,11 +483,11 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
         bed_sum,
     );
     let bed_difference_2 = mix(first_net, second_net, saturate(0.5 + 1.8 * bed_difference.z)).xyz / 0.14 - 1.0;
-    let bed_product_2 = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m)) * (1.0 + 2.2 * bed_difference.x);
-    let bed_product_3 = host.sun_color.y * max(host.sun_direction.y, 0.0);
+    let bed_product_4 = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m)) * (1.0 + 2.2 * bed_difference.x);
+    let bed_product_5 = host.sun_color.y * max(host.sun_direction.y, 0.0);
     let sunlit_2 = sun_visibility(bent_bed);
-    let bed_product_4 = bed_difference_2 * (parameters.caustics * bed_product_2 * (divide_or_zero_2(bed_product_3, bed_product_3 + host.ambient_color.y) * sunlit_2));
-    let bed_light = max(1.0 + bed_product_4, vec3f(0.0));
+    let bed_product_6 = bed_difference_2 * (parameters.caustics * bed_product_4 * (divide_or_zero_2(bed_product_5, bed_product_5 + host.ambient_color.y) * sunlit_2));
+    let bed_light = max(1.0 + bed_product_6, vec3f(0.0));
     let bed = bent * bed_light;
     let bent_depth_m = select(
         channel_depth_m,
@@ -462,135 +498,123 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
         bent_depth_m,
         sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
     );
-    let body_product = log(min(max(parameters.water_tint, vec3f(0.0001)), vec3f(0.999))) / max(parameters.clarity_m, 0.001) * max(bent_distance_m + bent_depth_m, 0.0);
-    let transmittance = exp(min(body_product, vec3f(88.0)));
+    let transmittance = exp(min(body_ratio * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)));
     let body = mix(
         parameters.deep_color * (host.sun_color * (body_limited * (0.45 + 0.55 * sunlit)) + host.ambient_color),
         bed,
         transmittance,
     );
-    let mirror_value = -view_direction;
     let octave = pixel_octave - 2.2630343;
     let octave_2 = pixel_octave - 0.8784507;
     let ripples_a_sum_8 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
     let ripples_a_sum_9 = 0.0001 + slope * slope * ripples_a_sum_8;
+    let slope_variance = min(ripples_a_sum_9, 1.0);
+    let mirror_result = visible_normal(ripples, view_direction, slope_variance);
+    let mirror_product = dot(mirror_result, view_direction);
+    let mirror_difference = mirror_result * (2.0 * mirror_product) - view_direction;
+    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
     let ripples_a_root = sqrt(ripples_a_sum_9);
     let ripples_a_roughness = sqrt(ripples_a_root);
-    let mirror_result = visible_normal(ripples, view_direction, ripples_a_roughness);
-    let mirror_difference = mirror_value - mirror_result * (2.0 * dot(mirror_value, mirror_result));
-    let bounce = mirror_difference - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference.y, 0.0) * 2.0);
-    let mirror_result_2 = visible_normal(ripples, view_direction, ripples_a_roughness * 0.8);
-    let mirror_difference_2 = mirror_value - mirror_result_2 * (2.0 * dot(mirror_value, mirror_result_2));
-    let bounce_2 = mirror_difference_2 - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference_2.y, 0.0) * 2.0);
-    let mirror_difference_3 = position - host.camera_position;
-    let distance_m = length(mirror_difference_3);
+    let mirror_result_2 = visible_normal(ripples, view_direction, 0.4096 * slope_variance);
+    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
+    let mirror_value = abs(mirror_difference_2.y);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let distance_m = length(to_camera);
     let mirror_sum = 2.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let mirror_product = view_direction.y * mirror_sum;
-    let bend_m = (bounce_2.y - view_direction.y) * mirror_sum;
+    let met = position + bounce_2 * mirror_sum;
+    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
+    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
+    let mirror_product_2 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * ripples_a_value * (distance_m + mirror_sum), 0.001);
-    let mirror_vector = vec3f(
-        bounce_2.x * mirror_sum,
-        mirror_product + bend_m / (1.0 + abs(bend_m) / most_bend_m),
-        bounce_2.z * mirror_sum,
-    );
-    let mirror_product_2 = rest_position.y * vec3f(0.0, 2.0, 0.0);
-    let mirror_sum_2 = (position + mirror_vector) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip_3 = host.clip_from_world[0] * mirror_sum_2.x + host.clip_from_world[1] * mirror_sum_2.y + host.clip_from_world[2] * mirror_sum_2.z + host.clip_from_world[3];
+    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip_3 = mirror_sum_2 + mirror_product_3;
     let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let mirror_sum_3 = bounce_2 + ripples_a_root * vec3f(0.0, 0.35, 0.0);
-    let bend_m_2 = (mirror_sum_3.y - view_direction.y) * mirror_sum;
-    let mirror_vector_2 = vec3f(
-        mirror_sum_3.x * mirror_sum,
-        mirror_product + bend_m_2 / (1.0 + abs(bend_m_2) / most_bend_m),
-        mirror_sum_3.z * mirror_sum,
-    );
-    let mirror_sum_4 = (position + mirror_vector_2) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip_4 = host.clip_from_world[0] * mirror_sum_4.x + host.clip_from_world[1] * mirror_sum_4.y + host.clip_from_world[2] * mirror_sum_4.z + host.clip_from_world[3];
+    let bend_m_2 = (mirror_value + ripples_a_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_4 = mirror_sum_2 + mirror_product_4;
     let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_5 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_5 * (divide_or_zero_2(1.0, 1.0 + 6.0 * ripples_a_sum_9 * mirror_sum) / 3.0);
+    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * ripples_a_sum_9 * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_a_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(dot(mirror_result, view_direction)), 1.333);
+    let fresnel = dielectric_fresnel(saturate(mirror_product), 1.333);
     let surface = mix(body, mirror, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_limited = saturate(ripples_a_roughness);
-    let glitter_product = glitter_limited * glitter_limited;
-    let glitter_result = glint(ripples, view_direction, halfway, glitter_product * glitter_product + 0.0001);
+    let glitter_result = glint(ripples, view_direction, halfway, slope_variance + 0.0001);
     let glitter_ratio = 0.8 * saturate(ripples_a_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
-    let spark_cell = screen_uv * host.viewport_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
+    let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
     let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
     let spark = vec2f(vec2u((glitter_result_2 & 0xffffu), (glitter_result_2 >> 16u))) * 0.000015259022;
-    let glitter_phase = cycle(1.1, -2.3841858e-8);
     let glitter_difference = fract(spark.x + glitter_phase) * 2.0 - 1.0;
-    let glitter_product_2 = glitter_difference * glitter_difference;
-    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(max(glitter_result, 0.0))) * (1.0 + glitter_ratio * (glitter_product_2 * glitter_product_2 * spark.y * 10.0 - 1.0));
-    let glitter = host.sun_color * divide_or_zero_2(sunlit * glint_2, 1.0 + glint_2 / 6.0);
+    let glitter_product = glitter_difference * glitter_difference;
+    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(abs(glitter_result))) * (1.0 + glitter_ratio * (glitter_product * glitter_product * spark.y * 10.0 - 1.0));
+    let glitter = host.sun_color * (sunlit * glint_2 / (1.0 + abs(glint_2) / 6.0));
     let lit = surface + glitter;
     let rings_ratio = channel_depth_m / max(
         mix(parameters.foam_reach_m * 0.3, 0.02, saturate(scene_normal(screen_uv).y)),
         0.0001,
     );
     let rings_difference = behind - position;
-    let square_m2 = dot(rings_difference, rings_difference) + 2.0 * (rings_difference.y * rings_difference.y);
-    let rings_limited = max(parameters.foam_reach_m, 0.0001);
-    let rings_ratio_2 = 0.5 * rings_limited * dot(vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x), vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x)) / max(dot(vec4f(host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w), vec4f(position, 1.0)), 0.0001);
+    let square_m2 = dot(rings_difference, rings_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference.y));
+    let rings_ratio_2 = rings_product / max(
+        dot(vec4f(host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w), vec4f(position, 1.0)),
+        0.0001,
+    );
     let behind_3 = scene_position(screen_uv + rings_ratio_2 * vec2f(-0.6, 0.0));
     let rings_difference_2 = behind_3 - position;
-    let square_m2_2 = dot(rings_difference_2, rings_difference_2) + 2.0 * (rings_difference_2.y * rings_difference_2.y);
+    let square_m2_2 = dot(rings_difference_2, rings_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_2.y));
     let behind_4 = scene_position(screen_uv + rings_ratio_2 * vec2f(-0.3, 0.0));
     let rings_difference_3 = behind_4 - position;
-    let square_m2_3 = dot(rings_difference_3, rings_difference_3) + 2.0 * (rings_difference_3.y * rings_difference_3.y);
+    let square_m2_3 = dot(rings_difference_3, rings_difference_3 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_3.y));
     let behind_5 = scene_position(screen_uv + rings_ratio_2 * vec2f(0.3, 0.0));
     let rings_difference_4 = behind_5 - position;
-    let square_m2_4 = dot(rings_difference_4, rings_difference_4) + 2.0 * (rings_difference_4.y * rings_difference_4.y);
+    let square_m2_4 = dot(rings_difference_4, rings_difference_4 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_4.y));
     let behind_6 = scene_position(screen_uv + rings_ratio_2 * vec2f(0.6, 0.0));
     let rings_difference_5 = behind_6 - position;
-    let square_m2_5 = dot(rings_difference_5, rings_difference_5) + 2.0 * (rings_difference_5.y * rings_difference_5.y);
-    let rings_product = sqrt(max(min(min(min(min(square_m2, square_m2_2), square_m2_3), square_m2_4), square_m2_5), 0.0)) * (1.0 / rings_limited);
-    let rings = saturate(max(1.0 - rings_ratio, saturate(1.0 - rings_product)) * 0.65);
+    let square_m2_5 = dot(rings_difference_5, rings_difference_5 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_5.y));
+    let rings_product_2 = sqrt(max(min(min(min(min(square_m2, square_m2_2), square_m2_3), square_m2_4), square_m2_5), 0.0)) * (1.0 / max(parameters.foam_reach_m, 0.0001));
+    let rings = saturate(max(1.0 - rings_ratio, saturate(1.0 - rings_product_2)) * 0.65);
     let trail_uv = rest_position.xz / vec2f(8.0, 46.0);
-    let trail_noise_phase = cycle2(vec2f(0.0, -0.013043478), vec2f(0.0, -1.2957531e-10));
-    let trail_uv_2 = trail_uv + trail_noise_phase;
+    let trail_uv_2 = trail_uv + vec2f(0.0, trail_noise_phase);
     let trail_noise = textureSample(stagger_texture, stagger_sampler, trail_uv_2);
     let trails = mix(0.0, 0.55, saturate((trail_noise.y - 0.48) / 0.32));
     let foam_amount = max(rings, trails);
     let foam_a_limited = saturate(foam_amount);
-    let foam_a_product = lit * (1.0 + 0.8 * foam_a_limited);
-    let foam_a_product_2 = vec3f(0.82757086, 0.8688994, 0.8900054) * (host.sun_color * (body_limited * sunlit) + host.ambient_color);
+    let foam_a_product_3 = lit * (1.0 + 0.8 * foam_a_limited);
+    let foam_a_product_4 = vec3f(0.82757086, 0.8688994, 0.8900054) * (host.sun_color * (body_limited * sunlit) + host.ambient_color);
     let foam_a_ratio = flow / 2.04;
     let foam_a_phase = cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
-    let foam_a_value = log(vec2f(textureDimensions(foam_a_texture)).x);
-    let foam_a_sum = pixel_octave + (foam_a_value - 1.6684612) * 1.442695;
+    let foam_a_sum = pixel_octave + foam_a_product;
     let coarse_foam = textureSampleLevel(
         foam_a_texture,
         foam_a_sampler,
         vec2f(dot(foam_a_ratio, vec2f(0.31, 0.23)), dot(foam_a_ratio, vec2f(-0.23, 0.31))) + foam_a_phase,
         foam_a_sum,
     );
-    let foam_a_sum_2 = pixel_octave + (foam_a_value - 0.7129498) * 1.442695;
+    let foam_a_sum_2 = pixel_octave + foam_a_product_2;
     let fine_foam = textureSampleLevel(
         foam_a_texture,
         foam_a_sampler,
         foam_a_ratio + coarse_foam.w * 0.15,
         foam_a_sum_2,
     );
-    let foam_a_product_3 = 0.3 * saturate(foam_a_limited * 2.5);
+    let foam_a_product_5 = 0.3 * saturate(foam_a_limited * 2.5);
     let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
     let foam_a_chosen = mix(
-        foam_a_product_3 * (lace * lace) * fine_foam.x,
+        foam_a_product_5 * (lace * lace) * fine_foam.x,
         1.0,
         saturate((lace - 0.95 + foam_a_limited) * 3.0),
     );
     let foam_a_limited_2 = saturate(foam_a_limited * 8.0);
     let lace_cover = foam_a_chosen * foam_a_limited_2;
-    let foam_a_value_2 = smoothstep(0.08, 1.0, foam_a_limited);
-    let foam_a_product_4 = saturate(pixel_m / 0.17 - 0.1) * 0.7;
+    let foam_a_value = smoothstep(0.08, 1.0, foam_a_limited);
+    let foam_a_product_6 = saturate(pixel_m / 0.17 - 0.1) * 0.7;
     let foam_a_sum_3 = 0.7 + 0.3 * foam_a_limited;
-    let foam_a_coverage = mix(lace_cover, foam_a_value_2, foam_a_product_4) * foam_a_sum_3;
-    let foam_a = mix(foam_a_product, foam_a_product_2 * (0.75 + 0.25 * fine_foam.x), foam_a_coverage);
+    let foam_a_coverage = mix(lace_cover, foam_a_value, foam_a_product_6) * foam_a_sum_3;
+    let foam_a = mix(foam_a_product_3, foam_a_product_4 * (0.75 + 0.25 * fine_foam.x), foam_a_coverage);
     let foam_b_ratio = flow_b / 2.04;
     let coarse_foam_2 = textureSampleLevel(
         foam_a_texture,
@@ -606,15 +630,15 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     );
     let lace_2 = 0.55 * fine_foam_2.x + 0.3 * coarse_foam_2.x + 0.15 * coarse_foam_2.w;
     let foam_b_chosen = mix(
-        foam_a_product_3 * (lace_2 * lace_2) * fine_foam_2.x,
+        foam_a_product_5 * (lace_2 * lace_2) * fine_foam_2.x,
         1.0,
         saturate((lace_2 - 0.95 + foam_a_limited) * 3.0),
     );
     let lace_cover_2 = foam_b_chosen * foam_a_limited_2;
-    let foam_b_coverage = mix(lace_cover_2, foam_a_value_2, foam_a_product_4) * foam_a_sum_3;
-    let foam_b = mix(foam_a_product, foam_a_product_2 * (0.75 + 0.25 * fine_foam_2.x), foam_b_coverage);
+    let foam_b_coverage = mix(lace_cover_2, foam_a_value, foam_a_product_6) * foam_a_sum_3;
+    let foam_b = mix(foam_a_product_3, foam_a_product_4 * (0.75 + 0.25 * fine_foam_2.x), foam_b_coverage);
     let foamy = mix(foam_a, foam_b, flow_blend);
-    let haze = sky_color(mirror_value, 0.0);
+    let haze = sky_color(-view_direction, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(foamy, haze, haze_amount);
     let soft_edge = saturate(channel_depth_m / 0.03);
@@ -671,6 +695,66 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     return SurfaceSearch(vec2f(step_x, step_z), (tolerance * area < way));
 }
 
+struct SurfaceSteady {
+    ripples_a_product: f32,
+    ripples_a_product_2: f32,
+    bed_product: f32,
+    bed_product_2: f32,
+    foam_a_product: f32,
+    foam_a_product_2: f32,
+    ripples_a_phase: f32,
+    ripples_a_phase_2: f32,
+    body_ratio: vec3f,
+    flow_phase: f32,
+    ripples_a_phase_3: f32,
+    ripples_a_phase_4: f32,
+    ripples_a_phase_5: f32,
+    glitter_phase: f32,
+    bed_phase: vec2f,
+    bed_phase_2: vec2f,
+    bed_phase_3: vec2f,
+    rings_product: f32,
+    trail_noise_phase: f32,
+}
+
+// What is the same at every pixel. Vertices are fewer, so they work it out.
+fn surface_steady() -> SurfaceSteady {
+    let ripples_a_value = log(vec2f(textureDimensions(ripples_a_texture)).x);
+    let foam_a_value = log(vec2f(textureDimensions(foam_a_texture)).x);
+    let ripples_a_phase = cycle(0.23979297, 2.4345153e-9);
+    let ripples_a_phase_2 = cycle(0.38746908, 1.2718088e-8);
+    let flow_phase = cycle(0.6666667, -1.9868216e-8);
+    let ripples_a_phase_3 = cycle(-0.0024038462, 8.955025e-11);
+    let ripples_a_phase_4 = cycle(-0.021194905, 1.8371996e-10);
+    let ripples_a_phase_5 = cycle(-0.034247752, -8.625206e-10);
+    let glitter_phase = cycle(1.1, -2.3841858e-8);
+    let bed_phase = cycle2(vec2f(-0.042, 0.026), vec2f(-5.662441e-10, -5.364418e-10));
+    let bed_phase_2 = cycle2(vec2f(0.046, 0.022), vec2f(-8.940697e-11, 1.1920928e-10));
+    let bed_phase_3 = cycle2(vec2f(-0.026, -0.042), vec2f(5.364418e-10, -5.662441e-10));
+    let trail_noise_phase = cycle(-0.013043478, -1.2957531e-10);
+    return SurfaceSteady(
+        (ripples_a_value - 1.5686159) * 1.442695,
+        (ripples_a_value - 0.6088956) * 1.442695,
+        (log(vec2f(textureDimensions(stagger_texture)).x) - 2.4567358) * 1.442695,
+        (log(vec2f(textureDimensions(bed_texture)).x) - 1.1474024) * 1.442695,
+        (foam_a_value - 1.6684612) * 1.442695,
+        (foam_a_value - 0.7129498) * 1.442695,
+        ripples_a_phase * 6.2831855,
+        ripples_a_phase_2 * 6.2831855,
+        log(min(max(parameters.water_tint, vec3f(0.0001)), vec3f(0.999))) / max(parameters.clarity_m, 0.001),
+        flow_phase,
+        ripples_a_phase_3,
+        ripples_a_phase_4,
+        ripples_a_phase_5,
+        glitter_phase,
+        bed_phase,
+        bed_phase_2,
+        bed_phase_3,
+        0.5 * max(parameters.foam_reach_m, 0.0001) * dot(vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x), vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x)),
+        trail_noise_phase,
+    );
+}
+
 // Where the particle rests that is now above or below a world x and z.
 fn surface_rest_position(xz: vec2f) -> vec3f {
     let position = vec3f(xz.x, host.world_from_model[3].y, xz.y);
@@ -703,6 +787,12 @@ struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec4f,
+    @location(4) @interpolate(flat) steady_2: vec4f,
+    @location(5) @interpolate(flat) steady_3: vec4f,
+    @location(6) @interpolate(flat) steady_4: vec4f,
+    @location(7) @interpolate(flat) steady_5: vec4f,
 }
 
 @vertex
@@ -710,7 +800,18 @@ fn vertex_main(vertex: Vertex) -> Pixel {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    return Pixel(host.clip_from_world * vec4f(position, 1.0), rest_position, position);
+    let steady = surface_steady();
+    return Pixel(
+        host.clip_from_world * vec4f(position, 1.0),
+        rest_position,
+        position,
+        vec4f(steady.ripples_a_product, steady.ripples_a_product_2, steady.bed_product, steady.bed_product_2),
+        vec4f(steady.foam_a_product, steady.foam_a_product_2, steady.ripples_a_phase, steady.ripples_a_phase_2),
+        vec4f(steady.body_ratio, steady.flow_phase),
+        vec4f(steady.ripples_a_phase_3, steady.ripples_a_phase_4, steady.ripples_a_phase_5, steady.glitter_phase),
+        vec4f(steady.bed_phase, steady.bed_phase_2),
+        vec4f(steady.bed_phase_3, steady.rings_product, steady.trail_noise_phase),
+    );
 }
 
 @fragment
@@ -718,5 +819,29 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
-    return surface_color(pixel.rest_position, footprint_m, pixel.position, pixel.clip_position.xy / host.viewport_px);
+    return surface_color(
+        pixel.rest_position,
+        footprint_m,
+        pixel.position,
+        pixel.clip_position.xy,
+        pixel.steady_0.x,
+        pixel.steady_0.y,
+        pixel.steady_0.z,
+        pixel.steady_0.w,
+        pixel.steady_1.x,
+        pixel.steady_1.y,
+        pixel.steady_1.z,
+        pixel.steady_1.w,
+        pixel.steady_2.xyz,
+        pixel.steady_2.w,
+        pixel.steady_3.x,
+        pixel.steady_3.y,
+        pixel.steady_3.z,
+        pixel.steady_3.w,
+        pixel.steady_4.xy,
+        pixel.steady_4.zw,
+        pixel.steady_5.xy,
+        pixel.steady_5.z,
+        pixel.steady_5.w,
+    );
 }

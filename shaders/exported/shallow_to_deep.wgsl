@@ -94,9 +94,9 @@ struct Parameters {
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
     let size = vec2f(textureDimensions(scene_depth_texture));
-    let texel = clamp(floor(screen_uv * size), vec2f(0.0), size - 1.0);
-    let depth = textureLoad(scene_depth_texture, vec2i(texel), 0).x;
-    let ndc = (texel + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let texel = vec2i(clamp(screen_uv * size, vec2f(0.0), size - 1.0));
+    let depth = textureLoad(scene_depth_texture, texel, 0).x;
+    let ndc = (vec2f(texel) + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     let world = host.world_from_clip * vec4f(ndc, depth, 1.0);
     return world.xyz / max(world.w, 1e-7);
 }
@@ -143,11 +143,6 @@ fn filter_texels(uv: vec2f) -> vec4f {
     return row * weight_before.y + row_2 * weight_middle.y + row_3 * weight_after.y;
 }
 
-fn normalize_or_zero(v: vec3f) -> vec3f {
-    let square = dot(v, v);
-    return v * select(inverseSqrt(square), 0.0, square < 1e-30);
-}
-
 struct FilterTexelsSlopes {
     value_dx: vec4f,
     value_dz: vec4f,
@@ -157,21 +152,23 @@ fn filter_texels_slopes(uv: vec2f, uv_dx: vec2f, uv_dz: vec2f) -> FilterTexelsSl
     let size = vec2f(textureDimensions(noise_texture));
     let point = fract(uv) * size;
     let nearest = min(floor(point), size - 1.0);
-    let before = select(nearest, size, nearest < vec2f(0.5)) - 1.0;
-    let texel = textureLoad(noise_texture, vec2i(before), 0);
     let t = point - nearest;
     let difference = 1.0 - t;
-    let point_dx = uv_dx * size;
+    let weight_before = 0.5 * (difference * difference);
+    let before = select(nearest, size, nearest < vec2f(0.5)) - 1.0;
+    let texel = textureLoad(noise_texture, vec2i(before), 0);
+    let product = 0.5 * (difference * 2.0);
+    let point_dx = size * uv_dx;
     let value = -point_dx;
-    let weight_before_dx = 0.5 * (difference * value * 2.0);
+    let weight_before_dx = product * value;
     let texel_2 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0);
-    let weight_middle_dx = point_dx * difference + t * value;
+    let weight_middle_dx = difference * point_dx + t * value;
     let sum = nearest + 1.0;
     let after = select(vec2f(0.0), sum, sum < size);
     let texel_3 = textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0);
-    let weight_after_dx = 0.5 * (t * point_dx * 2.0);
+    let product_2 = 0.5 * (t * 2.0);
+    let weight_after_dx = product_2 * point_dx;
     let row_dx = texel * weight_before_dx.x + texel_2 * weight_middle_dx.x + texel_3 * weight_after_dx.x;
-    let weight_before = 0.5 * (difference * difference);
     let weight_middle = 0.5 + t * difference;
     let weight_after = 0.5 * (t * t);
     let row = texel * weight_before.x + texel_2 * weight_middle.x + texel_3 * weight_after.x;
@@ -180,29 +177,33 @@ fn filter_texels_slopes(uv: vec2f, uv_dx: vec2f, uv_dz: vec2f) -> FilterTexelsSl
     let texel_6 = textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0);
     let row_dx_2 = texel_4 * weight_before_dx.x + texel_5 * weight_middle_dx.x + texel_6 * weight_after_dx.x;
     let row_2 = texel_4 * weight_before.x + texel_5 * weight_middle.x + texel_6 * weight_after.x;
-    let sum_2 = row_dx * weight_before.y + row * weight_before_dx.y + (row_dx_2 * weight_middle.y + row_2 * weight_middle_dx.y);
+    let sum_2 = weight_before.y * row_dx + row * weight_before_dx.y + (weight_middle.y * row_dx_2 + row_2 * weight_middle_dx.y);
     let texel_7 = textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0);
     let texel_8 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, after.y)), 0);
     let texel_9 = textureLoad(noise_texture, vec2i(after), 0);
     let row_dx_3 = texel_7 * weight_before_dx.x + texel_8 * weight_middle_dx.x + texel_9 * weight_after_dx.x;
     let row_3 = texel_7 * weight_before.x + texel_8 * weight_middle.x + texel_9 * weight_after.x;
-    let point_dz = uv_dz * size;
+    let point_dz = size * uv_dz;
     let value_2 = -point_dz;
-    let weight_before_dz = 0.5 * (difference * value_2 * 2.0);
-    let weight_middle_dz = point_dz * difference + t * value_2;
-    let weight_after_dz = 0.5 * (t * point_dz * 2.0);
+    let weight_before_dz = product * value_2;
+    let weight_middle_dz = difference * point_dz + t * value_2;
+    let weight_after_dz = product_2 * point_dz;
     let row_dz = texel * weight_before_dz.x + texel_2 * weight_middle_dz.x + texel_3 * weight_after_dz.x;
     let row_dz_2 = texel_4 * weight_before_dz.x + texel_5 * weight_middle_dz.x + texel_6 * weight_after_dz.x;
-    let sum_3 = row_dz * weight_before.y + row * weight_before_dz.y + (row_dz_2 * weight_middle.y + row_2 * weight_middle_dz.y);
+    let sum_3 = weight_before.y * row_dz + row * weight_before_dz.y + (weight_middle.y * row_dz_2 + row_2 * weight_middle_dz.y);
     let row_dz_3 = texel_7 * weight_before_dz.x + texel_8 * weight_middle_dz.x + texel_9 * weight_after_dz.x;
     return FilterTexelsSlopes(
-        sum_2 + (row_dx_3 * weight_after.y + row_3 * weight_after_dx.y),
-        sum_3 + (row_dz_3 * weight_after.y + row_3 * weight_after_dz.y),
+        sum_2 + (weight_after.y * row_dx_3 + row_3 * weight_after_dx.y),
+        sum_3 + (weight_after.y * row_dz_3 + row_3 * weight_after_dz.y),
     );
 }
 
 fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
+}
+
+fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
+    return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
 // How far the surface moves from rest, in world metres.
@@ -226,41 +227,48 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
 }
 
 // Linear light, with straight alpha.
-fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen_uv: vec2f) -> vec4f {
+fn surface_color(
+    rest_position: vec3f,
+    footprint_m: f32,
+    position: vec3f,
+    screen_px: vec2f,
+    swell_phase: f32,
+    noise_phase: vec2f,
+    picture_phase: f32,
+    uv_per_px: vec2f,
+    depth_ratio: f32,
+) -> vec4f {
     let uv = rest_position.xz / 20.0 + 0.5;
     let scroll = uv * 3.1;
     let noise_uv = uv * vec2f(1.9, 3.1);
-    let noise_phase = cycle2(vec2f(0.07, -0.06), vec2f(-2.9802322e-10, -1.3411046e-9));
     let noise_uv_2 = noise_uv + noise_phase;
     let noise = textureSample(noise_texture, noise_sampler, noise_uv_2);
     let sway = noise.y * 0.2;
     let wobble = scroll + sway;
-    let picture_phase = cycle2(vec2f(0.03, 0.0), vec2f(6.705523e-10, 0.0));
-    let wobble_2 = wobble + picture_phase;
+    let wobble_2 = wobble + vec2f(picture_phase, 0.0);
     let picture = textureSample(picture_texture, picture_sampler, wobble_2);
     let tinted = picture.xyz * parameters.tint;
     let diagonal = dot(uv, vec2f(1.0));
-    let swell_phase = cycle(0.14323945, -4.652238e-9);
-    let phase = diagonal + swell_phase * 6.2831855;
-    let swell_dx = cos(phase) * 0.05;
-    let big_wave_dx = swell_dx * parameters.big_wave_m;
-    let noise_result = filter_texels_slopes(noise_uv_2, vec2f(0.095, 0.0), vec2f(0.0, 0.155));
+    let phase = diagonal + swell_phase;
+    let big_wave_dx = parameters.big_wave_m * cos(phase) * 0.05;
     let small_height = mix(parameters.small_wave_m, 0.0, saturate((footprint_m - 0.3) / 0.9));
-    let small_wave_dz = noise_result.value_dz.x * small_height;
+    let noise_result = filter_texels_slopes(noise_uv_2, vec2f(0.095, 0.0), vec2f(0.0, 0.155));
+    let small_wave_dz = small_height * noise_result.value_dz.x;
     let height_dz = big_wave_dx + small_wave_dz;
     let lift_dz = vec3f(0.0, height_dz, 0.0);
     let surface_dz = vec3f(0.0, 0.0, 1.0) + lift_dz;
-    let small_wave_dx = noise_result.value_dx.x * small_height;
+    let small_wave_dx = small_height * noise_result.value_dx.x;
     let height_dx = big_wave_dx + small_wave_dx;
     let lift_dx = vec3f(0.0, height_dx, 0.0);
     let surface_dx = vec3f(1.0, 0.0, 0.0) + lift_dx;
-    let normal = normalize_or_zero(cross(surface_dz, surface_dx));
+    let normal = unit_or_zero(cross(surface_dz, surface_dx));
     let facing = select(vec3f(0.0, 1.0, 0.0), normal, parameters.rebuild_normals >= 0.5);
     let matte_product = dot(facing, host.sun_direction);
     let matte_share = matte_product * 0.5 + 0.5;
     let matte = tinted * (host.sun_color * matte_share + host.ambient_color);
+    let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
-        select(host.camera_position - position, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
+        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
     let halfway = unit_or_zero(view_direction + host.sun_direction);
     let highlight_product = pow(max(saturate(dot(facing, halfway)), 1e-30), max(parameters.gloss, 0.001)) * smoothstep(0.0, 0.05, matte_product);
@@ -268,20 +276,44 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let lit = matte + highlight;
     let shaded = select(tinted, lit, parameters.lighting >= 0.5);
     let pale = shaded + parameters.shallow_color;
+    let screen_uv = screen_px * uv_per_px;
     let behind = scene_position(screen_uv);
     let depth_difference = position - behind;
     let depth_depth_m = min(max(abs(depth_difference.y), abs(dot(depth_difference, view_direction)) * 0.03), 1000.0);
-    let depth = saturate(depth_depth_m * (1.0 / max(parameters.fade_depth_m, 0.000001)));
+    let depth = saturate(depth_depth_m * depth_ratio);
     let eased = smoothstep(-1.0, 1.0, depth);
     let curve = (eased - 0.5) / 0.5;
     let fade = select(1.0, curve, parameters.depth_effect >= 0.5);
     let water = mix(pale, shaded, fade);
     let haze = sky_color(-view_direction, 0.0);
-    let haze_difference = position - host.camera_position;
-    let haze_amount = 1.0 - exp(min(-length(haze_difference) * host.fog_per_m, 88.0));
+    let distance_m = length(to_camera);
+    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(water, haze, haze_amount);
     let opacity = sqrt(max(fade, 0.0));
     return vec4f(haze_2, saturate(opacity));
+}
+
+struct SurfaceSteady {
+    swell_phase: f32,
+    noise_phase: vec2f,
+    picture_phase: f32,
+    uv_per_px: vec2f,
+    depth_ratio: f32,
+}
+
+// What is the same at every pixel. Vertices are fewer, so they work it out.
+fn surface_steady() -> SurfaceSteady {
+    let swell_phase = cycle(0.14323945, -4.652238e-9);
+    let noise_phase = cycle2(vec2f(0.07, -0.06), vec2f(-2.9802322e-10, -1.3411046e-9));
+    let picture_phase = cycle(0.03, 6.705523e-10);
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    return SurfaceSteady(
+        swell_phase * 6.2831855,
+        noise_phase,
+        picture_phase,
+        uv_per_px,
+        1.0 / max(parameters.fade_depth_m, 0.000001),
+    );
 }
 
 // Where the particle rests that is now above or below a world x and z.
@@ -305,6 +337,8 @@ struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec3f,
 }
 
 @vertex
@@ -312,7 +346,14 @@ fn vertex_main(vertex: Vertex) -> Pixel {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    return Pixel(host.clip_from_world * vec4f(position, 1.0), rest_position, position);
+    let steady = surface_steady();
+    return Pixel(
+        host.clip_from_world * vec4f(position, 1.0),
+        rest_position,
+        position,
+        vec4f(steady.swell_phase, steady.noise_phase, steady.picture_phase),
+        vec3f(steady.uv_per_px, steady.depth_ratio),
+    );
 }
 
 @fragment
@@ -320,5 +361,15 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
-    return surface_color(pixel.rest_position, footprint_m, pixel.position, pixel.clip_position.xy / host.viewport_px);
+    return surface_color(
+        pixel.rest_position,
+        footprint_m,
+        pixel.position,
+        pixel.clip_position.xy,
+        pixel.steady_0.x,
+        pixel.steady_0.yz,
+        pixel.steady_0.w,
+        pixel.steady_1.xy,
+        pixel.steady_1.z,
+    );
 }

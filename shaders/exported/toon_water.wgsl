@@ -90,9 +90,9 @@ struct Parameters {
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
     let size = vec2f(textureDimensions(scene_depth_texture));
-    let texel = clamp(floor(screen_uv * size), vec2f(0.0), size - 1.0);
-    let depth = textureLoad(scene_depth_texture, vec2i(texel), 0).x;
-    let ndc = (texel + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let texel = vec2i(clamp(screen_uv * size, vec2f(0.0), size - 1.0));
+    let depth = textureLoad(scene_depth_texture, texel, 0).x;
+    let ndc = (vec2f(texel) + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     let world = host.world_from_clip * vec4f(ndc, depth, 1.0);
     return world.xyz / max(world.w, 1e-7);
 }
@@ -115,6 +115,10 @@ fn gerstner(phase: f32, amplitude_m: f32, sway_m: vec2f) -> vec3f {
     return vec3f(sideways_m.x, amplitude_m * sin(phase), sideways_m.y);
 }
 
+fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
+    return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
+}
+
 fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
@@ -124,14 +128,20 @@ struct GerstnerSlopes {
     value_dz: vec3f,
 }
 
-fn gerstner_slopes(phase: f32, amplitude_m: f32, sway_m: vec2f, phase_dx: f32, phase_dz: f32) -> GerstnerSlopes {
-    let sine = sin(phase);
-    let sideways_m_dx = sway_m * -(sine * phase_dx);
-    let cosine = cos(phase);
-    let sideways_m_dz = sway_m * -(sine * phase_dz);
+fn gerstner_slopes(
+    phase: f32,
+    amplitude_m: f32,
+    sway_m: vec2f,
+    phase_dx: f32,
+    phase_dz: f32,
+) -> GerstnerSlopes {
+    let product = sway_m * -sin(phase);
+    let sideways_m_dx = product * phase_dx;
+    let product_2 = amplitude_m * cos(phase);
+    let sideways_m_dz = product * phase_dz;
     return GerstnerSlopes(
-        vec3f(sideways_m_dx.x, amplitude_m * (cosine * phase_dx), sideways_m_dx.y),
-        vec3f(sideways_m_dz.x, amplitude_m * (cosine * phase_dz), sideways_m_dz.y),
+        vec3f(sideways_m_dx.x, product_2 * phase_dx, sideways_m_dx.y),
+        vec3f(sideways_m_dz.x, product_2 * phase_dz, sideways_m_dz.y),
     );
 }
 
@@ -146,21 +156,31 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
 }
 
 // Linear light, with straight alpha.
-fn surface_color(rest_position: vec3f, position: vec3f, screen_uv: vec2f) -> vec4f {
+fn surface_color(
+    rest_position: vec3f,
+    position: vec3f,
+    screen_px: vec2f,
+    noise_phase: f32,
+    ring_product: f32,
+    uv_per_px: vec2f,
+    depth_ratio: f32,
+    ring_ratio: f32,
+) -> vec4f {
+    let screen_uv = screen_px * uv_per_px;
     let behind = scene_position(screen_uv);
     let depth_difference = position - behind;
+    let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
-        select(host.camera_position - position, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
+        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
     let depth_depth_m = min(max(abs(depth_difference.y), abs(dot(depth_difference, view_direction)) * 0.03), 1000.0);
-    let depth = saturate(depth_depth_m * (1.0 / max(parameters.deep_at_m, 0.000001)));
+    let depth = saturate(depth_depth_m * depth_ratio);
     let water = mix(parameters.shallow_color, parameters.deep_color, depth);
     let uv = rest_position.xz / 20.0 + 0.5;
     let drift = uv * vec2f(1.2, 3.0);
     let bend = textureSample(bend_texture, bend_sampler, uv);
     let push = mix(vec2f(-0.27), vec2f(0.27), bend.xy);
     let noise_uv = drift + push;
-    let noise_phase = cycle(0.03, 6.705523e-10);
     let noise_uv_2 = noise_uv + noise_phase;
     let noise = textureSample(noise_texture, noise_sampler, noise_uv_2);
     let behind_2 = scene_normal(screen_uv);
@@ -168,23 +188,25 @@ fn surface_color(rest_position: vec3f, position: vec3f, screen_uv: vec2f) -> vec
     let reach = mix(parameters.foam_on_walls_m, parameters.foam_on_beach_m, level);
     let clear_below = saturate(depth_depth_m / max(reach, 0.000001));
     let ring_difference = behind - position;
-    let square_m2 = dot(ring_difference, ring_difference) + 2.0 * (ring_difference.y * ring_difference.y);
-    let ring_limited = max(parameters.ring_m, 0.0001);
-    let ring_ratio = 0.5 * ring_limited * dot(vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x), vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x)) / max(dot(vec4f(host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w), vec4f(position, 1.0)), 0.0001);
-    let behind_3 = scene_position(screen_uv + ring_ratio * vec2f(-0.6, 0.0));
+    let square_m2 = dot(ring_difference, ring_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * ring_difference.y));
+    let ring_ratio_2 = ring_product / max(
+        dot(vec4f(host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w), vec4f(position, 1.0)),
+        0.0001,
+    );
+    let behind_3 = scene_position(screen_uv + ring_ratio_2 * vec2f(-0.6, 0.0));
     let ring_difference_2 = behind_3 - position;
-    let square_m2_2 = dot(ring_difference_2, ring_difference_2) + 2.0 * (ring_difference_2.y * ring_difference_2.y);
-    let behind_4 = scene_position(screen_uv + ring_ratio * vec2f(-0.3, 0.0));
+    let square_m2_2 = dot(ring_difference_2, ring_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * ring_difference_2.y));
+    let behind_4 = scene_position(screen_uv + ring_ratio_2 * vec2f(-0.3, 0.0));
     let ring_difference_3 = behind_4 - position;
-    let square_m2_3 = dot(ring_difference_3, ring_difference_3) + 2.0 * (ring_difference_3.y * ring_difference_3.y);
-    let behind_5 = scene_position(screen_uv + ring_ratio * vec2f(0.3, 0.0));
+    let square_m2_3 = dot(ring_difference_3, ring_difference_3 + vec3f(0.0, 1.0, 0.0) * (2.0 * ring_difference_3.y));
+    let behind_5 = scene_position(screen_uv + ring_ratio_2 * vec2f(0.3, 0.0));
     let ring_difference_4 = behind_5 - position;
-    let square_m2_4 = dot(ring_difference_4, ring_difference_4) + 2.0 * (ring_difference_4.y * ring_difference_4.y);
-    let behind_6 = scene_position(screen_uv + ring_ratio * vec2f(0.6, 0.0));
+    let square_m2_4 = dot(ring_difference_4, ring_difference_4 + vec3f(0.0, 1.0, 0.0) * (2.0 * ring_difference_4.y));
+    let behind_6 = scene_position(screen_uv + ring_ratio_2 * vec2f(0.6, 0.0));
     let ring_difference_5 = behind_6 - position;
-    let square_m2_5 = dot(ring_difference_5, ring_difference_5) + 2.0 * (ring_difference_5.y * ring_difference_5.y);
-    let ring_product = sqrt(max(min(min(min(min(square_m2, square_m2_2), square_m2_3), square_m2_4), square_m2_5), 0.0)) * (1.0 / ring_limited);
-    let clear_beside = saturate(ring_product);
+    let square_m2_5 = dot(ring_difference_5, ring_difference_5 + vec3f(0.0, 1.0, 0.0) * (2.0 * ring_difference_5.y));
+    let ring_product_2 = sqrt(max(min(min(min(min(square_m2, square_m2_2), square_m2_3), square_m2_4), square_m2_5), 0.0)) * ring_ratio;
+    let clear_beside = saturate(ring_product_2);
     let open_water = min(clear_below, clear_beside);
     let cut = open_water * parameters.foam_cutoff;
     let above_cut = noise.x - cut;
@@ -228,6 +250,28 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     return SurfaceSearch(vec2f(step_x, step_z), (tolerance * area < way));
 }
 
+struct SurfaceSteady {
+    noise_phase: f32,
+    ring_product: f32,
+    uv_per_px: vec2f,
+    depth_ratio: f32,
+    ring_ratio: f32,
+}
+
+// What is the same at every pixel. Vertices are fewer, so they work it out.
+fn surface_steady() -> SurfaceSteady {
+    let noise_phase = cycle(0.03, 6.705523e-10);
+    let ring_limited = max(parameters.ring_m, 0.0001);
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    return SurfaceSteady(
+        noise_phase,
+        0.5 * ring_limited * dot(vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x), vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x)),
+        uv_per_px,
+        1.0 / max(parameters.deep_at_m, 0.000001),
+        1.0 / ring_limited,
+    );
+}
+
 // Where the particle rests that is now above or below a world x and z.
 fn surface_rest_position(xz: vec2f) -> vec3f {
     let position = vec3f(xz.x, host.world_from_model[3].y, xz.y);
@@ -260,6 +304,8 @@ struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec2f,
 }
 
 @vertex
@@ -267,10 +313,26 @@ fn vertex_main(vertex: Vertex) -> Pixel {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    return Pixel(host.clip_from_world * vec4f(position, 1.0), rest_position, position);
+    let steady = surface_steady();
+    return Pixel(
+        host.clip_from_world * vec4f(position, 1.0),
+        rest_position,
+        position,
+        vec4f(steady.noise_phase, steady.ring_product, steady.uv_per_px),
+        vec2f(steady.depth_ratio, steady.ring_ratio),
+    );
 }
 
 @fragment
 fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
-    return surface_color(pixel.rest_position, pixel.position, pixel.clip_position.xy / host.viewport_px);
+    return surface_color(
+        pixel.rest_position,
+        pixel.position,
+        pixel.clip_position.xy,
+        pixel.steady_0.x,
+        pixel.steady_0.y,
+        pixel.steady_0.zw,
+        pixel.steady_1.x,
+        pixel.steady_1.y,
+    );
 }

@@ -21,8 +21,7 @@
 //   group 1 binding 0  parameters: a uniform buffer of 48 bytes.
 //       byte   0  base_color: vec3f = 0.020537388, 0.058382157, 0.072744794 (a linear colour)
 //       byte  12  bump_strength: f32 = 1.44
-//       byte  16  clarity_m: f32 = 2.5
-//       byte  20  foam_intensity: f32 = 0.427
+//       byte  16  foam_intensity: f32 = 0.427
 //       byte  32  reflection_color: vec3f = 0.29458344, 0.42692366, 0.53982186 (a linear colour)
 //       byte  44  wave_scale: f32 = 0.5
 //   group 1 binding 1  bump_a_texture: "builtin:ripple_normal", 512x512, as rgba8unorm, with mipmaps.
@@ -79,7 +78,6 @@ struct Host {
 struct Parameters {
     base_color: vec3f,
     bump_strength: f32,
-    clarity_m: f32,
     foam_intensity: f32,
     reflection_color: vec3f,
     wave_scale: f32,
@@ -94,9 +92,9 @@ struct Parameters {
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
     let size = vec2f(textureDimensions(scene_depth_texture));
-    let texel = clamp(floor(screen_uv * size), vec2f(0.0), size - 1.0);
-    let depth = textureLoad(scene_depth_texture, vec2i(texel), 0).x;
-    let ndc = (texel + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
+    let texel = vec2i(clamp(screen_uv * size, vec2f(0.0), size - 1.0));
+    let depth = textureLoad(scene_depth_texture, texel, 0).x;
+    let ndc = (vec2f(texel) + 0.5) / size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0);
     let world = host.world_from_clip * vec4f(ndc, depth, 1.0);
     return world.xyz / max(world.w, 1e-7);
 }
@@ -132,11 +130,19 @@ fn cycle4(rate: vec4f, remainder: vec4f) -> vec4f {
     return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
 }
 
-fn gerstner4(xz: vec2f, wavenumber_x: vec4f, wavenumber_z: vec4f, shift: vec4f, sway_x: vec4f, height: vec4f, sway_z: vec4f, resolved: vec4f) -> vec3f {
+fn gerstner4(
+    xz: vec2f,
+    wavenumber_x: vec4f,
+    wavenumber_z: vec4f,
+    shift: vec4f,
+    height: vec4f,
+    steepness: vec4f,
+    along_x: vec4f,
+    along_z: vec4f,
+) -> vec3f {
     let phase = wavenumber_x * xz.x + wavenumber_z * xz.y + shift;
-    let cosine = cos(phase) * resolved;
-    let sine = sin(phase) * resolved;
-    return vec3f(dot(sway_x, cosine), dot(height, sine), dot(sway_z, cosine));
+    let sway = height * steepness * cos(phase);
+    return vec3f(dot(sway, along_x), dot(height, sin(phase)), dot(sway, along_z));
 }
 
 fn normalize_or_zero(v: vec3f) -> vec3f {
@@ -149,17 +155,24 @@ struct Gerstner4Slopes {
     offset_dz: vec3f,
 }
 
-fn gerstner4_slopes(xz: vec2f, wavenumber_x: vec4f, wavenumber_z: vec4f, shift: vec4f, sway_x: vec4f, height: vec4f, sway_z: vec4f, resolved: vec4f) -> Gerstner4Slopes {
+fn gerstner4_slopes(
+    xz: vec2f,
+    wavenumber_x: vec4f,
+    wavenumber_z: vec4f,
+    shift: vec4f,
+    height: vec4f,
+    steepness: vec4f,
+    wavenumber_x_2: vec4f,
+    wavenumber_x_3: vec4f,
+    wavenumber_z_2: vec4f,
+    wavenumber_z_3: vec4f,
+) -> Gerstner4Slopes {
     let phase = wavenumber_x * xz.x + wavenumber_z * xz.y + shift;
-    let sine = sin(phase);
-    let cosine_dx = -(sine * wavenumber_x) * resolved;
-    let cosine = cos(phase);
-    let sine_dx = cosine * wavenumber_x * resolved;
-    let cosine_dz = -(sine * wavenumber_z) * resolved;
-    let sine_dz = cosine * wavenumber_z * resolved;
+    let product = height * steepness * -sin(phase);
+    let product_2 = cos(phase) * height;
     return Gerstner4Slopes(
-        vec3f(dot(sway_x, cosine_dx), dot(height, sine_dx), dot(sway_z, cosine_dx)),
-        vec3f(dot(sway_x, cosine_dz), dot(height, sine_dz), dot(sway_z, cosine_dz)),
+        vec3f(dot(product, wavenumber_x_2), dot(product_2, wavenumber_x), dot(product, wavenumber_x_3)),
+        vec3f(dot(product, wavenumber_z_2), dot(product_2, wavenumber_z), dot(product, wavenumber_z_3)),
     );
 }
 
@@ -167,20 +180,14 @@ fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
-fn divide_or_zero(a: vec2f, b: vec2f) -> vec2f {
+fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
-fn divide_or_zero_2(a: f32, b: f32) -> f32 {
-    return select(a / b, 0.0, abs(b) < 1e-30);
-}
-
-fn visible_normal(normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
+fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let limited = saturate(roughness);
-    let product = limited * limited;
-    let product_2 = view * (sqrt(facing * facing + 0.8 * (product * product)) - facing);
-    return unit_or_zero(normal + product_2);
+    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
+    return unit_or_zero(sum);
 }
 
 fn power(base: f32, exponent: f32) -> f32 {
@@ -202,55 +209,60 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
         vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
         vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
     );
-    let waves_product = vec4f(0.14, 0.76, 0.175, 0.225) * parameters.wave_scale;
-    let waves_product_2 = vec4f(7.0, 2.0, 6.0, 2.0) * waves_product;
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
     let waves = gerstner4(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
         waves_phase * 6.2831855,
-        waves_product_2 * vec4f(0.469144, -0.2, 0.703389, 0.717574),
-        waves_product,
-        waves_product_2 * vec4f(0.354051, 0.1, -0.68, -0.2),
-        resolved,
+        vec4f(0.14, 0.76, 0.175, 0.225) * parameters.wave_scale * resolved,
+        vec4f(7.0, 2.0, 6.0, 2.0),
+        vec4f(0.469144, -0.2, 0.703389, 0.717574),
+        vec4f(0.354051, 0.1, -0.68, -0.2),
     );
     return waves;
 }
 
 // Linear light, with straight alpha.
-fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen_uv: vec2f) -> vec4f {
-    let waves_phase = cycle4(
-        vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
-        vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
-    );
-    let waves_product = waves_phase * 6.2831855;
-    let waves_product_2 = vec4f(0.14, 0.76, 0.175, 0.225) * parameters.wave_scale;
-    let waves_product_3 = vec4f(7.0, 2.0, 6.0, 2.0) * waves_product_2;
-    let waves_product_4 = waves_product_3 * vec4f(0.469144, -0.2, 0.703389, 0.717574);
-    let waves_product_5 = waves_product_3 * vec4f(0.354051, 0.1, -0.68, -0.2);
+fn surface_color(
+    rest_position: vec3f,
+    footprint_m: f32,
+    position: vec3f,
+    screen_px: vec2f,
+    base_srgb: vec3f,
+    reflection_srgb: vec3f,
+    waves_phase: vec4f,
+    waves_product: vec4f,
+    bump_a_phase: vec2f,
+    bump_b_phase: vec2f,
+    foam_a_phase: vec2f,
+    foam_b_phase: vec2f,
+) -> vec4f {
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
+    let waves_product_2 = vec4f(0.14, 0.76, 0.175, 0.225) * parameters.wave_scale * resolved;
     let waves_result = gerstner4_slopes(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_product,
-        waves_product_4,
+        waves_phase,
         waves_product_2,
-        waves_product_5,
-        resolved,
+        vec4f(7.0, 2.0, 6.0, 2.0),
+        vec4f(0.11004805, 0.0152, 0.2919061, 0.30894747),
+        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
+        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
+        vec4f(0.06267606, 0.0038, 0.272816, 0.024),
     );
     let surface_dz = vec3f(0.0, 0.0, 1.0) + waves_result.offset_dz;
     let surface_dx = vec3f(1.0, 0.0, 0.0) + waves_result.offset_dx;
-    let normal = normalize_or_zero(cross(surface_dz, surface_dx));
+    let normal = unit_or_zero(cross(surface_dz, surface_dx));
     let steeper = normalize_or_zero(normal + (normal - vec3f(0.0, 1.0, 0.0) * normal.y) * 0.671429);
     let tangent = normalize_or_zero(vec3f(1.0, 0.0, 0.0) - steeper * steeper.x);
     let uv_a = position.xz * vec2f(0.12, 0.07);
-    let bump_a_phase = cycle2(vec2f(0.24, 0.14), vec2f(5.3644182e-9, -5.9604643e-10));
     let uv_a_2 = uv_a + bump_a_phase;
     let bump_a = textureSample(bump_a_texture, bump_a_sampler, uv_a_2);
     let uv_b = position.xz * vec2f(0.08, 0.06);
-    let bump_b_phase = cycle2(vec2f(0.16, -0.12), vec2f(3.5762786e-9, -2.6822091e-9));
     let uv_b_2 = uv_b + bump_b_phase;
     let bump_b = textureSample(bump_a_texture, bump_a_sampler, uv_b_2);
     let bumps = mix(bump_a.xyz, bump_b.xyz, 0.5);
@@ -260,106 +272,65 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let bumpy = unit_or_zero(
         tangent * bumpy_tangent_space.x + bitangent * bumpy_tangent_space.y + steeper * bumpy_tangent_space.z,
     );
-    let seen_product = dot(bumpy, host.sun_direction);
     let behind = scene_position(screen_uv);
-    let bent_difference = position - behind;
+    let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
-        select(host.camera_position - position, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
+        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
-    let bent_value = abs(dot(bent_difference, view_direction));
-    let offshore_depth_m = min(bent_value, 1000.0);
+    let offshore_depth_m = min(abs(dot(position - behind, view_direction)), 1000.0);
     let sway_m = (vec3f(0.0, 1.0, 0.0) - bumpy) * (min(offshore_depth_m, 2.0) * 0.24981245);
     let bent_sum = position + sway_m;
-    let clip = host.clip_from_world[0] * bent_sum.x + host.clip_from_world[1] * bent_sum.y + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[3];
-    let clip_2 = host.clip_from_world[0] * position.x + host.clip_from_world[1] * position.y + host.clip_from_world[2] * position.z + host.clip_from_world[3];
-    let bent_difference_2 = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
-    let bent_product = (screen_uv + bent_difference_2 * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
-    let bent_uv = divide_or_zero(floor(bent_product) + 0.5, host.viewport_px);
+    let clip = host.clip_from_world[3] + host.clip_from_world[0] * bent_sum.x + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[1] * bent_sum.y;
+    let clip_2 = host.clip_from_world[3] + host.clip_from_world[0] * position.x + host.clip_from_world[2] * position.z + host.clip_from_world[1] * position.y;
+    let bent_difference = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
+    let bent_product = (screen_uv + bent_difference * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
+    let bent_uv = (floor(bent_product) + 0.5) * uv_per_px;
     let behind_2 = scene_position(bent_uv);
-    let bent_difference_3 = position - behind_2;
-    let bent_product_2 = dot(bent_difference_3, view_direction);
-    let is_under = (bent_product_2 > 0.0) & (bent_difference_3.y > 0.0);
+    let bent_difference_2 = position - behind_2;
+    let is_under = (dot(bent_difference_2, view_direction) > 0.0) & (bent_difference_2.y > 0.0);
     let bent = scene_color(select(screen_uv, bent_uv, is_under));
-    let waterline_depth_m = min(max(abs(bent_difference.y), bent_value * 0.03), 1000.0);
-    let bent_depth_m = select(
-        waterline_depth_m,
-        min(max(abs(bent_difference_3.y), abs(bent_product_2) * 0.03), 1000.0),
-        is_under,
-    );
-    let bent_distance_m = divide_or_zero_2(
-        bent_depth_m,
-        sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
-    );
-    let transmittance = exp(
-        min(vec3f(-1.9151549, -0.39473358, -0.23900329) / max(parameters.clarity_m, 0.001) * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)),
-    );
-    let seen = mix(
-        vec3f(0.0, 0.13286832, 0.31854677) * (host.sun_color * max(seen_product, 0.0) + host.ambient_color),
-        bent,
-        transmittance,
-    );
     let bent_srgb = select(
-        pow(max(seen, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
-        seen * 12.92,
-        seen <= vec3f(0.0031308),
-    );
-    let base_srgb = select(
-        pow(max(parameters.base_color, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
-        parameters.base_color * 12.92,
-        parameters.base_color <= vec3f(0.0031308),
+        pow(max(bent, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
+        bent * 12.92,
+        bent <= vec3f(0.0031308),
     );
     let body = mix(bent_srgb, base_srgb, 0.82);
-    let mirror_value = -view_direction;
-    let waves_product_6 = waves_product_2 * vec4f(0.2938742, 0.084970586, 0.5772227, 0.44695467);
-    let waves_limited = max(dot(waves_product_6 * waves_product_6 * 0.5, 1.0 - resolved * resolved), 0.0);
+    let waves_limited = max(dot(waves_product, 1.0 - resolved * resolved), 0.0);
+    let slope_variance = min(waves_limited, 1.0);
+    let mirror_result = visible_normal(bumpy, view_direction, slope_variance);
+    let mirror_difference = mirror_result * (2.0 * dot(mirror_result, view_direction)) - view_direction;
+    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
     let waves_root = sqrt(waves_limited);
     let waves_roughness = sqrt(waves_root);
-    let mirror_result = visible_normal(bumpy, view_direction, waves_roughness);
-    let mirror_difference = mirror_value - mirror_result * (2.0 * dot(mirror_value, mirror_result));
-    let bounce = mirror_difference - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference.y, 0.0) * 2.0);
-    let mirror_result_2 = visible_normal(bumpy, view_direction, waves_roughness * 0.8);
-    let mirror_difference_2 = mirror_value - mirror_result_2 * (2.0 * dot(mirror_value, mirror_result_2));
-    let bounce_2 = mirror_difference_2 - vec3f(0.0, 1.0, 0.0) * (min(mirror_difference_2.y, 0.0) * 2.0);
-    let mirror_difference_3 = position - host.camera_position;
-    let distance_m = length(mirror_difference_3);
+    let mirror_result_2 = visible_normal(bumpy, view_direction, 0.4096 * slope_variance);
+    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
+    let mirror_value = abs(mirror_difference_2.y);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let distance_m = length(to_camera);
     let mirror_sum = 1.5 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = position + bounce_2 * mirror_sum;
+    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
+    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
     let mirror_product = view_direction.y * mirror_sum;
-    let bend_m = (bounce_2.y - view_direction.y) * mirror_sum;
+    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * abs(view_direction.y) * (distance_m + mirror_sum), 0.001);
-    let mirror_vector = vec3f(
-        bounce_2.x * mirror_sum,
-        mirror_product + bend_m / (1.0 + abs(bend_m) / most_bend_m),
-        bounce_2.z * mirror_sum,
-    );
-    let mirror_product_2 = rest_position.y * vec3f(0.0, 2.0, 0.0);
-    let mirror_sum_2 = (position + mirror_vector) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip_3 = host.clip_from_world[0] * mirror_sum_2.x + host.clip_from_world[1] * mirror_sum_2.y + host.clip_from_world[2] * mirror_sum_2.z + host.clip_from_world[3];
+    let mirror_product_2 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip_3 = mirror_sum_2 + mirror_product_2;
     let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let mirror_sum_3 = bounce_2 + waves_root * vec3f(0.0, 0.35, 0.0);
-    let bend_m_2 = (mirror_sum_3.y - view_direction.y) * mirror_sum;
-    let mirror_vector_2 = vec3f(
-        mirror_sum_3.x * mirror_sum,
-        mirror_product + bend_m_2 / (1.0 + abs(bend_m_2) / most_bend_m),
-        mirror_sum_3.z * mirror_sum,
-    );
-    let mirror_sum_4 = (position + mirror_vector_2) * vec3f(1.0, -1.0, 1.0) + mirror_product_2;
-    let clip_4 = host.clip_from_world[0] * mirror_sum_4.x + host.clip_from_world[1] * mirror_sum_4.y + host.clip_from_world[2] * mirror_sum_4.z + host.clip_from_world[3];
+    let bend_m_2 = (mirror_value + waves_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_4 = mirror_sum_2 + mirror_product_3;
     let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_5 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_5 * (divide_or_zero_2(1.0, 1.0 + 6.0 * waves_limited * mirror_sum) / 3.0);
+    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * waves_limited * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, waves_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
     let mirror_srgb = select(
         pow(max(mirror, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
         mirror * 12.92,
         mirror <= vec3f(0.0031308),
-    );
-    let reflection_srgb = select(
-        pow(max(parameters.reflection_color, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
-        parameters.reflection_color * 12.92,
-        parameters.reflection_color <= vec3f(0.0031308),
     );
     let reflection = mix(mirror_srgb, reflection_srgb, 0.431);
     let calmer = unit_or_zero(bumpy + (bumpy - vec3f(0.0, 1.0, 0.0) * bumpy.y) * -0.343);
@@ -368,14 +339,13 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
     let fresnel = saturate(biased);
     let surface = mix(body, reflection, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let highlight = 0.8235025 * host.sun_color * (pow(max(saturate(dot(bumpy, halfway)), 1e-30), 313.2) * smoothstep(0.0, 0.05, seen_product));
+    let highlight_product = pow(max(saturate(dot(bumpy, halfway)), 1e-30), 313.2) * smoothstep(0.0, 0.05, dot(bumpy, host.sun_direction));
+    let highlight = 0.8235025 * host.sun_color * highlight_product;
     let lit = surface + highlight;
     let foam_uv_a = uv_a * 2.0;
-    let foam_a_phase = cycle2(vec2f(0.48, 0.28), vec2f(1.07288365e-8, -1.1920929e-9));
     let foam_uv_a_2 = foam_uv_a + foam_a_phase;
     let foam_a = textureSample(foam_a_texture, foam_a_sampler, foam_uv_a_2);
     let foam_uv_b = uv_b * 2.0;
-    let foam_b_phase = cycle2(vec2f(0.32, -0.24), vec2f(7.152557e-9, -5.3644182e-9));
     let foam_uv_b_2 = foam_uv_b + foam_b_phase;
     let foam_b = textureSample(foam_a_texture, foam_a_sampler, foam_uv_b_2);
     let lace = foam_a.x * foam_b.x;
@@ -386,11 +356,11 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_product,
-        waves_product_4,
+        waves_phase,
         waves_product_2,
-        waves_product_5,
-        resolved,
+        vec4f(7.0, 2.0, 6.0, 2.0),
+        vec4f(0.469144, -0.2, 0.703389, 0.717574),
+        vec4f(0.354051, 0.1, -0.68, -0.2),
     );
     let crest = mix(0.0, 0.513, saturate((waves.y - 0.2435) / 0.2565));
     let where_2 = shore + crest;
@@ -402,13 +372,11 @@ fn surface_color(rest_position: vec3f, footprint_m: f32, position: vec3f, screen
         foamy / 12.92,
         foamy <= vec3f(0.04045),
     );
-    let soft_edge = saturate(offshore_depth_m / 4.57);
-    let faded = mix(seen, linear, soft_edge);
-    let haze = sky_color(mirror_value, 0.0);
+    let haze = sky_color(-view_direction, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let haze_2 = mix(faded, haze, haze_amount);
-    let waterline = saturate(waterline_depth_m / 0.05);
-    return vec4f(haze_2, waterline);
+    let haze_2 = mix(linear, haze, haze_amount);
+    let soft_edge = saturate(offshore_depth_m / 4.57);
+    return vec4f(haze_2, soft_edge);
 }
 
 struct SurfaceSearch {
@@ -423,30 +391,29 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
         vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
     );
     let waves_product = waves_phase * 6.2831855;
-    let waves_product_2 = vec4f(0.14, 0.76, 0.175, 0.225) * parameters.wave_scale;
-    let waves_product_3 = vec4f(7.0, 2.0, 6.0, 2.0) * waves_product_2;
-    let waves_product_4 = waves_product_3 * vec4f(0.469144, -0.2, 0.703389, 0.717574);
-    let waves_product_5 = waves_product_3 * vec4f(0.354051, 0.1, -0.68, -0.2);
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
+    let waves_product_2 = vec4f(0.14, 0.76, 0.175, 0.225) * parameters.wave_scale * resolved;
     let waves_result = gerstner4_slopes(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
         waves_product,
-        waves_product_4,
         waves_product_2,
-        waves_product_5,
-        resolved,
+        vec4f(7.0, 2.0, 6.0, 2.0),
+        vec4f(0.11004805, 0.0152, 0.2919061, 0.30894747),
+        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
+        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
+        vec4f(0.06267606, 0.0038, 0.272816, 0.024),
     );
     let waves = gerstner4(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
         waves_product,
-        waves_product_4,
         waves_product_2,
-        waves_product_5,
-        resolved,
+        vec4f(7.0, 2.0, 6.0, 2.0),
+        vec4f(0.469144, -0.2, 0.703389, 0.717574),
+        vec4f(0.354051, 0.1, -0.68, -0.2),
     );
     let miss_z = rest_position.z - position.z + waves.z;
     let stretch_z = waves_result.offset_dz.z + 1.0;
@@ -466,6 +433,50 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     let step_x = select(0.0, way_x * share, test);
     let step_z = select(0.0, way_z * share, test);
     return SurfaceSearch(vec2f(step_x, step_z), (tolerance * area < way));
+}
+
+struct SurfaceSteady {
+    base_srgb: vec3f,
+    reflection_srgb: vec3f,
+    waves_phase: vec4f,
+    waves_product: vec4f,
+    bump_a_phase: vec2f,
+    bump_b_phase: vec2f,
+    foam_a_phase: vec2f,
+    foam_b_phase: vec2f,
+}
+
+// What is the same at every pixel. Vertices are fewer, so they work it out.
+fn surface_steady() -> SurfaceSteady {
+    let base_srgb = select(
+        pow(max(parameters.base_color, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
+        parameters.base_color * 12.92,
+        parameters.base_color <= vec3f(0.0031308),
+    );
+    let reflection_srgb = select(
+        pow(max(parameters.reflection_color, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
+        parameters.reflection_color * 12.92,
+        parameters.reflection_color <= vec3f(0.0031308),
+    );
+    let waves_phase = cycle4(
+        vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
+        vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
+    );
+    let waves_product = vec4f(0.14, 0.76, 0.175, 0.225) * parameters.wave_scale * vec4f(0.2938742, 0.084970586, 0.5772227, 0.44695467);
+    let bump_a_phase = cycle2(vec2f(0.24, 0.14), vec2f(5.3644182e-9, -5.9604643e-10));
+    let bump_b_phase = cycle2(vec2f(0.16, -0.12), vec2f(3.5762786e-9, -2.6822091e-9));
+    let foam_a_phase = cycle2(vec2f(0.48, 0.28), vec2f(1.07288365e-8, -1.1920929e-9));
+    let foam_b_phase = cycle2(vec2f(0.32, -0.24), vec2f(7.152557e-9, -5.3644182e-9));
+    return SurfaceSteady(
+        base_srgb,
+        reflection_srgb,
+        waves_phase * 6.2831855,
+        waves_product * waves_product * 0.5,
+        bump_a_phase,
+        bump_b_phase,
+        foam_a_phase,
+        foam_b_phase,
+    );
 }
 
 // Where the particle rests that is now above or below a world x and z.
@@ -500,6 +511,12 @@ struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec3f,
+    @location(3) @interpolate(flat) steady_1: vec3f,
+    @location(4) @interpolate(flat) steady_2: vec4f,
+    @location(5) @interpolate(flat) steady_3: vec4f,
+    @location(6) @interpolate(flat) steady_4: vec4f,
+    @location(7) @interpolate(flat) steady_5: vec4f,
 }
 
 @vertex
@@ -507,7 +524,18 @@ fn vertex_main(vertex: Vertex) -> Pixel {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    return Pixel(host.clip_from_world * vec4f(position, 1.0), rest_position, position);
+    let steady = surface_steady();
+    return Pixel(
+        host.clip_from_world * vec4f(position, 1.0),
+        rest_position,
+        position,
+        steady.base_srgb,
+        steady.reflection_srgb,
+        steady.waves_phase,
+        steady.waves_product,
+        vec4f(steady.bump_a_phase, steady.bump_b_phase),
+        vec4f(steady.foam_a_phase, steady.foam_b_phase),
+    );
 }
 
 @fragment
@@ -515,5 +543,18 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
-    return surface_color(pixel.rest_position, footprint_m, pixel.position, pixel.clip_position.xy / host.viewport_px);
+    return surface_color(
+        pixel.rest_position,
+        footprint_m,
+        pixel.position,
+        pixel.clip_position.xy,
+        pixel.steady_0,
+        pixel.steady_1,
+        pixel.steady_2,
+        pixel.steady_3,
+        pixel.steady_4.xy,
+        pixel.steady_4.zw,
+        pixel.steady_5.xy,
+        pixel.steady_5.zw,
+    );
 }
