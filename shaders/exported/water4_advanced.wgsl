@@ -21,7 +21,8 @@
 //   group 1 binding 0  parameters: a uniform buffer of 48 bytes.
 //       byte   0  base_color: vec3f = 0.020537388, 0.058382157, 0.072744794 (a linear colour)
 //       byte  12  bump_strength: f32 = 1.44
-//       byte  16  foam_intensity: f32 = 0.427
+//       byte  16  clarity_m: f32 = 2.5
+//       byte  20  foam_intensity: f32 = 0.427
 //       byte  32  reflection_color: vec3f = 0.29458344, 0.42692366, 0.53982186 (a linear colour)
 //       byte  44  wave_scale: f32 = 0.5
 //   group 1 binding 1  bump_a_texture: "builtin:ripple_normal", 512x512, as rgba8unorm, with mipmaps.
@@ -78,6 +79,7 @@ struct Host {
 struct Parameters {
     base_color: vec3f,
     bump_strength: f32,
+    clarity_m: f32,
     foam_intensity: f32,
     reflection_color: vec3f,
     wave_scale: f32,
@@ -184,6 +186,10 @@ fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
+fn divide_or_zero_2(a: f32, b: f32) -> f32 {
+    return select(a / b, 0.0, abs(b) < 1e-30);
+}
+
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
     let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
@@ -238,8 +244,6 @@ fn surface_color(
     foam_a_phase: vec2f,
     foam_b_phase: vec2f,
 ) -> vec4f {
-    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
-    let screen_uv = screen_px * uv_per_px;
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
     let waves_product_2 = vec4f(0.14, 0.76, 0.175, 0.225) * parameters.wave_scale * resolved;
     let waves_result = gerstner4_slopes(
@@ -272,27 +276,51 @@ fn surface_color(
     let bumpy = unit_or_zero(
         tangent * bumpy_tangent_space.x + bitangent * bumpy_tangent_space.y + steeper * bumpy_tangent_space.z,
     );
+    let seen_product = dot(bumpy, host.sun_direction);
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
     let behind = scene_position(screen_uv);
+    let bent_difference = position - behind;
     let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
         select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
-    let offshore_depth_m = min(abs(dot(position - behind, view_direction)), 1000.0);
+    let bent_value = abs(dot(bent_difference, view_direction));
+    let offshore_depth_m = min(bent_value, 1000.0);
     let sway_m = (vec3f(0.0, 1.0, 0.0) - bumpy) * (min(offshore_depth_m, 2.0) * 0.24981245);
     let bent_sum = position + sway_m;
     let clip = host.clip_from_world[3] + host.clip_from_world[0] * bent_sum.x + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[1] * bent_sum.y;
     let clip_2 = host.clip_from_world[3] + host.clip_from_world[0] * position.x + host.clip_from_world[2] * position.z + host.clip_from_world[1] * position.y;
-    let bent_difference = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
-    let bent_product = (screen_uv + bent_difference * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
+    let bent_difference_2 = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
+    let bent_product = (screen_uv + bent_difference_2 * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
     let bent_uv = (floor(bent_product) + 0.5) * uv_per_px;
     let behind_2 = scene_position(bent_uv);
-    let bent_difference_2 = position - behind_2;
-    let is_under = (dot(bent_difference_2, view_direction) > 0.0) & (bent_difference_2.y > 0.0);
+    let bent_difference_3 = position - behind_2;
+    let bent_product_2 = dot(bent_difference_3, view_direction);
+    let is_under = (bent_product_2 > 0.0) & (bent_difference_3.y > 0.0);
     let bent = scene_color(select(screen_uv, bent_uv, is_under));
+    let waterline_depth_m = min(max(abs(bent_difference.y), bent_value * 0.03), 1000.0);
+    let bent_depth_m = select(
+        waterline_depth_m,
+        min(max(abs(bent_difference_3.y), abs(bent_product_2) * 0.03), 1000.0),
+        is_under,
+    );
+    let bent_distance_m = divide_or_zero_2(
+        bent_depth_m,
+        sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
+    );
+    let transmittance = exp(
+        min(vec3f(-1.9151549, -0.39473358, -0.23900329) / max(parameters.clarity_m, 0.001) * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)),
+    );
+    let seen = mix(
+        vec3f(0.0, 0.13286832, 0.31854677) * (host.sun_color * max(seen_product, 0.0) + host.ambient_color),
+        bent,
+        transmittance,
+    );
     let bent_srgb = select(
-        pow(max(bent, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
-        bent * 12.92,
-        bent <= vec3f(0.0031308),
+        pow(max(seen, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
+        seen * 12.92,
+        seen <= vec3f(0.0031308),
     );
     let body = mix(bent_srgb, base_srgb, 0.82);
     let waves_limited = max(dot(waves_product, 1.0 - resolved * resolved), 0.0);
@@ -339,8 +367,7 @@ fn surface_color(
     let fresnel = saturate(biased);
     let surface = mix(body, reflection, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let highlight_product = pow(max(saturate(dot(bumpy, halfway)), 1e-30), 313.2) * smoothstep(0.0, 0.05, dot(bumpy, host.sun_direction));
-    let highlight = 0.8235025 * host.sun_color * highlight_product;
+    let highlight = 0.8235025 * host.sun_color * (pow(max(saturate(dot(bumpy, halfway)), 1e-30), 313.2) * smoothstep(0.0, 0.05, seen_product));
     let lit = surface + highlight;
     let foam_uv_a = uv_a * 2.0;
     let foam_uv_a_2 = foam_uv_a + foam_a_phase;
@@ -372,11 +399,13 @@ fn surface_color(
         foamy / 12.92,
         foamy <= vec3f(0.04045),
     );
+    let soft_edge = saturate(offshore_depth_m / 4.57);
+    let faded = mix(seen, linear, soft_edge);
     let haze = sky_color(-view_direction, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let haze_2 = mix(linear, haze, haze_amount);
-    let soft_edge = saturate(offshore_depth_m / 4.57);
-    return vec4f(haze_2, soft_edge);
+    let haze_2 = mix(faded, haze, haze_amount);
+    let waterline = saturate(waterline_depth_m / 0.05);
+    return vec4f(haze_2, waterline);
 }
 
 struct SurfaceSearch {

@@ -10,8 +10,11 @@ use crate::graph::Numbers;
 use crate::ir::{Builder, Expr, Origin, Stage, Value};
 use crate::nodes::{Build, Fallback, NodeType, Port, PortKind, Resources, Signal, Site};
 
-/// Bounds time and memory where few nodes make much work, as derivatives of derivatives do.
+/// Bounds time and memory where few nodes make much work.
 const MAX_OPERATIONS: usize = 8_000_000;
+/// Slopes of slopes multiply at every step, so they are stopped long before that. They may take
+/// this many operations, and so many more for each other operation.
+const MAX_SLOPE_OPERATIONS: [usize; 2] = [250_000, 50];
 const MAX_TEXTURES: usize = 256;
 
 struct Lowering<'a> {
@@ -225,8 +228,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn limit_passed(&mut self, site: &Site) -> Option<String> {
+        let [derived, other] = self.b.derived_and_other_values();
+        let most_derived = MAX_SLOPE_OPERATIONS[0] + MAX_SLOPE_OPERATIONS[1] * other;
         let cause = if self.b.unrolled_size() > MAX_OPERATIONS {
             format!("it takes the graph past the limit of {MAX_OPERATIONS} operations")
+        } else if derived > most_derived {
+            format!("it takes slopes of slopes, which pass the limit of {most_derived} operations")
         } else if site.resources.textures.borrow().len() > MAX_TEXTURES {
             format!("it takes the graph past the limit of {MAX_TEXTURES} images")
         } else {

@@ -30,6 +30,8 @@ pub(super) struct State {
     pub lower_bounds: Vec<Option<f32>>,
     /// What unrolling every sum would add to the number of values.
     pub unrolled_values: usize,
+    /// How many of the values were made for derivatives.
+    pub derived_values: usize,
     /// The functions being traced, outermost first.
     pub scopes: Vec<super::function::Scope>,
 }
@@ -83,6 +85,12 @@ impl Builder {
     pub fn unrolled_size(&self) -> usize {
         let state = self.state.borrow();
         state.program.value_count() + state.unrolled_values
+    }
+
+    /// How many values were made for derivatives, and how many for anything else.
+    pub fn derived_and_other_values(&self) -> [usize; 2] {
+        let state = self.state.borrow();
+        [state.derived_values, state.program.value_count() - state.derived_values]
     }
 
     pub fn expr(&self, value: Value) -> Expr<'_> {

@@ -35,7 +35,11 @@ impl<'a, const N: usize> Tangents<'a, N> {
     pub fn of(&mut self, root: Expr) -> [Expr<'a>; N] {
         let builder = self.builder;
         let or_zero = |rate: Option<Value>| rate.map_or(builder.float(0.0), |rate| builder.expr(rate));
-        self.rates_of(root.value).map(|rate| or_zero(rate).widen(root.width()))
+        let count_before = builder.program().value_count();
+        let rates = self.rates_of(root.value);
+        let added = builder.program().value_count() - count_before;
+        builder.state.borrow_mut().derived_values += added;
+        rates.map(|rate| or_zero(rate).widen(root.width()))
     }
 
     fn rates_of(&mut self, root: Value) -> Rates<N> {

@@ -2,6 +2,7 @@ mod code;
 mod diagnostics;
 mod file;
 mod fuzz;
+mod huge;
 mod images;
 mod ir;
 mod subgraphs;

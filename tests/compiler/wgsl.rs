@@ -191,23 +191,3 @@ fn constants_that_compilers_reject_are_never_written() {
         (format!("{kind}{index}"), wgsl(&document))
     }));
 }
-
-#[test]
-fn a_long_chain_compiles_and_differentiates_on_a_small_stack() {
-    let mut nodes: Map<String, Json> = (1..50_000)
-        .map(|i| (format!("n{i}"), json!({ "type": "sin", "inputs": { "x": format!("n{}", i - 1) } })))
-        .collect();
-    nodes.insert("uv".into(), json!({ "type": "uv" }));
-    nodes.insert("n0".into(), json!({ "type": "length", "inputs": { "x": "uv" } }));
-    nodes.insert("lit".into(), json!({ "type": "lambert" }));
-    nodes.insert("out".into(), json!({ "type": "output", "inputs": { "offset": "n49999", "color": "lit" } }));
-    let document = graph(nodes.into());
-    let run = move || {
-        let compiled = compiled(&document);
-        (compiled.shader(FrameWork::Shader).wgsl.len(), evaluate(&compiled, compiled.offset, [0.0; 2], 0.0))
-    };
-    let (bytes, offset) =
-        std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
-    assert!(bytes < 50_000 * 250, "{bytes} bytes");
-    assert_close(&offset, &[(1..50_000).fold(0.5_f64.sqrt(), |x, _| x.sin()); 3], 1e-12);
-}

@@ -1,6 +1,6 @@
 //! Exact time in a shader that has no host to wrap it.
 
-use super::{push, type_name};
+use super::{push, signed_type_name, type_name};
 use crate::ir::{Scalar, Type};
 
 const CYCLE: &str = "\
@@ -34,7 +34,7 @@ pub(super) fn push_functions(out: &mut String, width: u8, tuned: bool) {
     static TEXTS: std::sync::LazyLock<[[String; 2]; 4]> = std::sync::LazyLock::new(|| {
         [1, 2, 3, 4].map(|width| {
             let [float, uint] = [Scalar::Float, Scalar::Uint].map(|scalar| type_name(Type { scalar, width }));
-            let signed = ["i32", "vec2i", "vec3i", "vec4i"][usize::from(width) - 1];
+            let signed = signed_type_name(width);
             let fill =
                 |text: &str| text.replace("FLOAT", float).replace("UINT", uint).replace("SIGNED", signed);
             [CYCLE, TUNED_CYCLE].map(|text| fill(text).replace("CYCLE", function_name(width, false)))

@@ -256,10 +256,7 @@ impl Printer<'_> {
             }
             _ if math == Math::ToUint => {
                 push!(self.out, "bitcast<", type_name(ty), ">(");
-                self.call(
-                    ["i32", "vec2i", "vec3i", "vec4i"][usize::from(ty.width) - 1],
-                    operands.iter().copied(),
-                );
+                self.call(super::signed_type_name(ty.width), operands.iter().copied());
                 self.out.push(')');
             }
             _ => self.call(type_name(ty), operands.iter().copied()),

@@ -45,6 +45,11 @@ pub fn validate(wgsl: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), S
     Ok((module, info.map_err(|error| error.emit_to_string(wgsl))?))
 }
 
+/// The IR has no signed integers, but a few of its operations pass through them.
+fn signed_type_name(width: u8) -> &'static str {
+    ["i32", "vec2i", "vec3i", "vec4i"][usize::from(width) - 1]
+}
+
 /// Appends pieces of text; much quicker than `write!`.
 macro_rules! push {
     ($out:expr, $($piece:expr),+ $(,)?) => {{

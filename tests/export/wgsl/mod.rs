@@ -15,7 +15,8 @@ use tideforge::graph::{Document, Input};
 
 use super::pictures::{SECONDS, keep};
 use super::{export, read};
-use crate::support::{graph, tint};
+use crate::preview::srgb_byte;
+use crate::support::{assert_close, graph, tint};
 use crate::surface::seas::Sea;
 use host::{Program, Shot};
 
@@ -129,5 +130,53 @@ fn the_water_is_the_same_at_any_level_and_with_depth_running_either_way() {
         // Rounding may tip single pixels on an edge or in a glint. The water's soft edge covers far more.
         let share = changed_share(&shot);
         assert!(share < 0.001, "{name}: {share} of the picture changed");
+    }
+}
+
+/// More values than the vertex stage has room to pass on, of several widths, each shown in its own stripe.
+#[test]
+fn work_that_moves_to_the_vertices_reaches_the_pixels_unchanged() {
+    const STRIPES: u32 = 40;
+    let rates = |stripe: u32| {
+        let rate = |channel: u32| 0.25 + f64::from(stripe + channel * (stripe % 2)) / 8.0;
+        [0, 1, 2].map(rate)
+    };
+    let mut nodes = json!({
+        "uv": { "type": "uv" },
+        "place": { "type": "split", "inputs": { "x": "uv" } },
+        "time": { "type": "time" },
+        "shown0": { "type": "add", "inputs": { "a": [0, 0, 0] } },
+    });
+    for stripe in 0..STRIPES {
+        let [phase, wave, square, edge, before] =
+            ["phase", "wave", "square", "edge", "shown"].map(|name| format!("{name}{stripe}"));
+        let rate = if stripe % 2 == 0 { json!(rates(stripe)[0]) } else { json!(rates(stripe)) };
+        nodes[&phase] = json!({ "type": "multiply", "inputs": { "a": "time", "b": rate } });
+        nodes[&wave] = json!({ "type": "sin", "inputs": { "x": phase } });
+        nodes[&square] = json!({ "type": "multiply", "inputs": { "a": wave, "b": wave } });
+        let start = f64::from(stripe) / f64::from(STRIPES);
+        nodes[&edge] = json!({ "type": "step", "inputs": { "x": "place.x", "edge": start } });
+        nodes[format!("shown{}", stripe + 1)] =
+            json!({ "type": "lerp", "inputs": { "a": before, "b": square, "t": edge } });
+    }
+    nodes["out"] = json!({ "type": "output", "inputs": { "color": format!("shown{STRIPES}") } });
+    let folder = tempfile::tempdir().unwrap();
+    let program = program(&graph(nodes), folder.path());
+    let wgsl = read(folder.path().join("water.wgsl"));
+    let (_, per_pixel) = wgsl.split_once("fn surface_color(").unwrap();
+    let sines_left = per_pixel.split_once("\n}").unwrap().0.matches("sin(").count();
+    assert!((1..30).contains(&sines_left), "a pixel takes {sines_left} sines");
+
+    let picture = program.draw(&Shot {
+        size: [3 * STRIPES, 4],
+        view_from_world: look_at_mat4(Vec3::Y * (LEVEL_M + 5.0), Vec3::Y * LEVEL_M, Vec3::NEG_Z),
+        clip_from_view: directx::orthographic(-10.0, 10.0, -1.0, 1.0, 1.0, 20.0),
+        world_from_wall: Mat4::IDENTITY,
+        draws_water: true,
+        ..facing_the_wall()
+    });
+    for stripe in 0..STRIPES {
+        let expected = rates(stripe).map(|rate| srgb_byte((rate * SECONDS).sin().powi(2)));
+        assert_close(&picture[(3 * stripe + 1, 2)].0.map(f64::from)[..3], &expected, 1.0);
     }
 }
