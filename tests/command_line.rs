@@ -20,7 +20,7 @@ fn check_lists_the_errors_of_every_file() {
     let expected = [
         "error: bad.json: node `a`: unknown node type `sine`; did you mean `sin`?",
         "error: bad.json: node `pic`: cannot read the image gone.png: No such file or directory (os error 2)",
-        "error: cut.json: EOF while parsing an object at line 1 column 30",
+        "error: cut.json: node `out`: EOF while parsing an object at line 1 column 30",
         "error: toon_watr: no such file, and unknown preset `toon_watr`; did you mean `toon_water`?",
     ];
     assert_eq!(ran.stderr.lines().collect::<Vec<_>>(), expected);
