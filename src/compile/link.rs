@@ -1,5 +1,6 @@
 //! Finding the graphs that `subgraph` nodes use, in the document and in other files.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -140,7 +141,7 @@ pub fn node_type(document: &Document, node: &Node) -> Result<Arc<NodeType>, Stri
     let generic = library_type(node, &Report::default())?;
     match node.kind.as_str() {
         "subgraph" => Ok(Arc::new(Files::load(document).target(document, node)?.node_type(generic))),
-        _ => own_type(generic, node),
+        _ => own_type(generic, node).map(Cow::into_owned),
     }
 }
 
@@ -157,11 +158,11 @@ fn library_type(node: &Node, report: &Report) -> Result<&'static Arc<NodeType>, 
     })
 }
 
-fn own_type(generic: &Arc<NodeType>, node: &Node) -> Result<Arc<NodeType>, String> {
+fn own_type<'t>(generic: &'t Arc<NodeType>, node: &Node) -> Result<Cow<'t, Arc<NodeType>>, String> {
     if node.kind == "code" {
-        nodes::code::node_type(generic, node).map(Arc::new)
+        nodes::code::node_type(generic, node).map(|own| Cow::Owned(Arc::new(own)))
     } else {
-        Ok(generic.clone())
+        Ok(Cow::Borrowed(generic))
     }
 }
 
@@ -218,7 +219,7 @@ impl<'d> Linker<'d> {
             }
             expanded_nodes += inner.expanded_nodes;
             depth = depth.max(inner.depth + 1);
-            Ok(Resolved { node_type, subgraph: Some(index) })
+            Ok(Resolved { node_type: Cow::Owned(node_type), subgraph: Some(index) })
         });
         (plan.expanded_nodes, plan.depth) = (expanded_nodes, depth);
         self.plans.push(plan);

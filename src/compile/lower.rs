@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::diagnostic::Report;
+use super::fit::{fit, misfit};
 use super::parameters::{LiveInput, Parameter, Parameters, linear};
 use super::plan::{Plan, Resolved, Source};
 use super::{Compiled, NodeReport, Options, RenderState};
@@ -103,7 +104,7 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
     }
     let nodes = reported.iter().map(|planned| NodeReport {
         id: planned.id.to_owned(),
-        node_type: planned.resolved.as_ref().map(|resolved| resolved.node_type.clone()),
+        node_type: planned.resolved.as_ref().map(|resolved| resolved.node_type.clone().into_owned()),
         inputs: pixel.inputs[planned.inputs.clone()].to_vec(),
         outputs: pixel.outputs[planned.outputs.clone()].to_vec(),
     });
@@ -180,7 +181,8 @@ impl<'a> Lowering<'a> {
         self.build(instance, plan.sources[planned.inputs.start + port].node().as_slice());
         self.b.enter_node(planned.id, instance.parent);
         let Some(Resolved { node_type, .. }) = &planned.resolved else { return Signal::Broken };
-        self.read_input(instance, output, node_type, port, &mut None)
+        self.read_input(instance, output, node_type, port, &mut None);
+        instance.inputs[planned.inputs.start + port]
     }
 
     fn build(&mut self, instance: &mut Instance<'a>, roots: &[usize]) {
@@ -196,7 +198,7 @@ impl<'a> Lowering<'a> {
             let mut is_sound = !planned.has_error;
             let mut matched = None;
             for port in 0..node_type.inputs.len() {
-                is_sound &= self.read_input(instance, node, node_type, port, &mut matched) != Signal::Broken;
+                is_sound &= self.read_input(instance, node, node_type, port, &mut matched);
             }
             if !is_sound {
                 continue;
@@ -315,7 +317,8 @@ impl<'a> Lowering<'a> {
         outputs.contains(&Signal::Broken).then(|| format!("its subgraph `{}` has errors", plan.target.name()))
     }
 
-    /// Finds and records an input's signal. `matched` is the first of the node's matched inputs to be a vector.
+    /// Finds and records an input's signal, and says whether it is sound.
+    /// `matched` is the first of the node's matched inputs to be a vector.
     fn read_input<'t>(
         &mut self,
         instance: &mut Instance<'a>,
@@ -323,59 +326,62 @@ impl<'a> Lowering<'a> {
         node_type: &'t NodeType,
         index: usize,
         matched: &mut Option<(&'t Port, u8)>,
-    ) -> Signal {
+    ) -> bool {
         let plan = &self.plans[instance.plan];
         let (planned, port) = (&plan.nodes[node], &node_type.inputs[index]);
         let slot = planned.inputs.start + index;
         let kind = node_type.port_kind(port, planned.node);
-        let signal = match (plan.sources[slot], &port.fallback) {
-            (Source::Broken, _) => Ok(Signal::Broken),
-            (Source::Wire { node: from, output }, _) => self.follow(instance, from as usize, output as usize),
+        let numbers = match (plan.sources[slot], &port.fallback) {
+            (Source::Broken, _) => return false,
+            (Source::Wire { node: from, output }, _) => {
+                let (from, output) = (from as usize, output as usize);
+                match &instance.outputs[plan.nodes[from].outputs.start + output] {
+                    Signal::Broken => return false,
+                    &Signal::Numbers(value) if self.is_refused_at_rest(instance, from, &[value]) => {
+                        // A stand-in, so that the nodes downstream are still checked.
+                        Ok(self.b.float(0.0).widen(self.b.expr(value).width()).value)
+                    }
+                    &Signal::Numbers(value) => Ok(value),
+                    other if self.is_refused_at_rest(instance, from, other.values()) => return false,
+                    &other => match misfit(other, kind, &plan.nodes[from], output) {
+                        Some(cause) => Err(cause),
+                        None => {
+                            instance.inputs[slot] = other;
+                            return true;
+                        }
+                    },
+                }
+            }
             (Source::Typed(numbers), _) | (Source::Default, Fallback::Numbers(numbers)) => {
-                Ok(Signal::Numbers(self.typed(instance, node, slot, port, kind, *numbers)))
+                Ok(self.typed(instance, node, slot, port, kind, numbers))
             }
-            (Source::Default, Fallback::Implied(_, implied)) => {
-                Ok(Signal::Numbers(implied(instance.site).value))
+            (Source::Default, Fallback::Implied(_, implied)) => Ok(implied(instance.site).value),
+            (Source::Default, Fallback::Absent) => {
+                instance.inputs[slot] = Signal::Absent;
+                return true;
             }
-            (Source::Default, Fallback::Absent) => Ok(Signal::Absent),
         };
-        let fitted = signal.and_then(|signal| self.fit(signal, port, kind, matched));
-        instance.inputs[slot] = fitted.unwrap_or_else(|cause| {
-            self.report.add(plan.error(node, cause).at_port(&port.name));
-            Signal::Broken
-        });
-        instance.inputs[slot]
+        let fitted = numbers.and_then(|value| fit(self.b.expr(value), port, kind, matched));
+        fitted
+            .map(|value| instance.inputs[slot] = Signal::Numbers(value))
+            .map_err(|cause| self.report.add(plan.error(node, cause).at_port(&port.name)))
+            .is_ok()
     }
 
-    fn follow(&mut self, instance: &Instance<'a>, from: usize, output: usize) -> Result<Signal, String> {
-        let plan = &self.plans[instance.plan];
-        let source = &plan.nodes[from];
-        let signal = instance.outputs[source.outputs.start + output];
+    /// Reports a node whose values need a pixel, if they are read on the way to `offset`.
+    fn is_refused_at_rest(&mut self, instance: &Instance<'a>, from: usize, values: &[Value]) -> bool {
         let needs_pixel = |value: &Value| self.b.expr(*value).stage() == Stage::Fragment;
-        let upstream_of_offset = instance.site.is_at_rest() && instance.plan == self.root;
-        match (signal, &source.resolved) {
-            (Signal::Absent, Some(Resolved { node_type, .. })) if source.node.kind == "split" => Err(
-                format!("the vector that `{}` splits has no `{}`", source.id, node_type.outputs[output].name),
-            ),
-            _ if upstream_of_offset && signal.values().iter().any(needs_pixel) => {
-                let cause = match source.node.kind.as_str() {
-                    "code" => "only pure arithmetic can also run on the CPU",
-                    _ => "it depends on the camera, the light or the scene, which floaters and queries lack",
-                };
-                self.report.add(
-                    plan.error(from, format!("it is fragment-only, so it cannot feed `offset`: {cause}")),
-                );
-                // A stand-in, so that the nodes downstream are still checked.
-                let zero = |value: Value| self.b.float(0.0).widen(self.b.expr(value).width()).value;
-                self.is_refused = true;
-                Ok(if let Signal::Numbers(value) = signal {
-                    Signal::Numbers(zero(value))
-                } else {
-                    Signal::Broken
-                })
-            }
-            _ => Ok(signal),
+        if !(instance.site.is_at_rest() && instance.plan == self.root && values.iter().any(needs_pixel)) {
+            return false;
         }
+        let plan = &self.plans[instance.plan];
+        let cause = match plan.nodes[from].node.kind.as_str() {
+            "code" => "only pure arithmetic can also run on the CPU",
+            _ => "it depends on the camera, the light or the scene, which floaters and queries lack",
+        };
+        self.report.add(plan.error(from, format!("it is fragment-only, so it cannot feed `offset`: {cause}")));
+        self.is_refused = true;
+        true
     }
 
     /// A constant, or a uniform where the number may change later.
@@ -386,14 +392,17 @@ impl<'a> Lowering<'a> {
         slot: usize,
         port: &Port,
         kind: PortKind,
-        stored: Numbers,
+        stored: &Numbers,
     ) -> Value {
         let plan = &self.plans[instance.plan];
         let (id, node) = (plan.nodes[node].id, plan.nodes[node].node);
         let is_color = matches!(kind, PortKind::Color(_));
         let is_parameter = node.kind == "parameter";
+        if !(is_color || is_parameter || self.live) {
+            return self.b.floats(stored).value;
+        }
         // A grey parameter can be set to any colour later.
-        let stored = if is_color && stored.width() == 1 { [stored[0]; 3].into() } else { stored };
+        let stored = if is_color && stored.width() == 1 { [stored[0]; 3].into() } else { *stored };
         if !is_parameter && !self.live {
             return self.b.floats(&linear(stored, is_color)).value;
         }
@@ -423,46 +432,5 @@ impl<'a> Lowering<'a> {
             }
             expr.value
         })
-    }
-
-    /// Checks a signal against its port, and broadcasts it to a fixed width. Nothing is ever cut short.
-    fn fit<'t>(
-        &self,
-        signal: Signal,
-        port: &'t Port,
-        kind: PortKind,
-        matched: &mut Option<(&'t Port, u8)>,
-    ) -> Result<Signal, String> {
-        let given = match (signal, kind) {
-            (Signal::Absent | Signal::Broken, _)
-            | (_, PortKind::Anything)
-            | (Signal::Texture(_), PortKind::Texture)
-            | (Signal::Matrix(_), PortKind::Matrix) => return Ok(signal),
-            (_, PortKind::Texture) => return Err("it takes a texture".to_owned()),
-            (_, PortKind::Matrix) => return Err("it takes a matrix".to_owned()),
-            (Signal::Texture(_), _) => return Err("it takes numbers, but is given a texture".to_owned()),
-            (Signal::Matrix(_), _) => return Err("it takes numbers, but is given a matrix".to_owned()),
-            (Signal::Numbers(value), _) => self.b.expr(value),
-        };
-        let fitted = match (kind, given.width()) {
-            (PortKind::Color(4), 1 | 3) => given.widen(3).join(1.0),
-            (PortKind::Width(wanted) | PortKind::Color(wanted), width) if width == wanted || width == 1 => {
-                given.widen(wanted)
-            }
-            (PortKind::Width(wanted) | PortKind::Color(wanted), width) => {
-                return Err(format!("it takes width {wanted}, but is given width {width}"));
-            }
-            (PortKind::Matched, width @ 2..) => match matched.get_or_insert((port, width)) {
-                (other, wanted) if *wanted != width => {
-                    return Err(format!(
-                        "its width is {width}, which does not match width {wanted} of `{}`",
-                        other.name
-                    ));
-                }
-                _ => given,
-            },
-            _ => given,
-        };
-        Ok(Signal::Numbers(fitted.value))
     }
 }

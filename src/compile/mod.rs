@@ -1,6 +1,7 @@
 //! Graph to IR, and IR to WGSL.
 
 mod diagnostic;
+mod fit;
 mod frame;
 #[doc(hidden)]
 pub mod host;

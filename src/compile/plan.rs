@@ -1,5 +1,6 @@
 //! One graph with its names looked up and its cycles cut: everything that can be checked without building.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ pub(super) enum Source<'d> {
 }
 
 pub(super) struct Resolved {
-    pub node_type: Arc<NodeType>,
+    pub node_type: Cow<'static, Arc<NodeType>>,
     /// The plan that a `subgraph` node uses.
     pub subgraph: Option<usize>,
 }

@@ -1,7 +1,6 @@
 //! Inserting into a program: sharing equal work, inferring stages and naming values.
 
 use std::cell::{Cell, Ref, RefCell};
-use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -10,6 +9,7 @@ use super::clock::linear_operands;
 use super::expr::{Expr, IntoExpr};
 use super::op::{Fetch, ForeignId, FunctionId, Input, Op, Scalar, Stage, Type};
 use super::program::{Facts, Instruction, Origin, Program, Text, Value};
+use super::twins::Twins;
 
 /// Just under `f32::MAX`, whose shortest decimal form lies above it and is refused by Tint.
 const LARGEST_NUMBER: f64 = 3.4e38;
@@ -19,7 +19,7 @@ pub(super) type Operands = SmallVec<[Value; 4]>;
 #[derive(Default)]
 pub(super) struct State {
     pub program: Program,
-    values: FxHashMap<Instruction, Value>,
+    twins: Twins,
     argument_lists: FxHashMap<Box<[Value]>, u32>,
     pub families: FxHashMap<String, u32>,
     /// By family, parameters and results.
@@ -47,7 +47,7 @@ impl From<Program> for Builder {
     /// Goes on building where an earlier builder stopped. Its values stay valid.
     fn from(program: Program) -> Self {
         let mut state = State {
-            values: program.entries.iter().zip(0..).map(|(entry, i)| (entry.0, Value(i))).collect(),
+            twins: Twins::of(&program),
             argument_lists: program.argument_lists.iter().cloned().zip(0..).collect(),
             ..State::default()
         };
@@ -65,11 +65,8 @@ impl From<Program> for Builder {
 
 impl Builder {
     pub fn with_capacity(values: usize) -> Self {
-        let mut builder = Self::default();
-        let state = builder.state.get_mut();
-        state.values.reserve(values);
-        state.program.entries.reserve(values);
-        builder
+        let (program, twins) = (Program::with_capacity(values), Twins::with_capacity(values));
+        Self { state: RefCell::new(State { program, twins, ..State::default() }), origin: Cell::default() }
     }
 
     pub fn finish(self) -> Program {
@@ -120,13 +117,13 @@ impl Builder {
         if parts.iter().all(|part| *part == parts[0]) {
             return self.expr(parts[0]).widen(ty.width);
         }
-        self.insert(Op::Compose, ty, parts)
+        self.insert_in_line(Op::Compose, ty, parts)
     }
 
     /// Folding may overflow, but a constant is always finite: no shader compiler takes any other.
     pub(super) fn number(&self, scalar: Scalar, number: f64) -> Expr<'_> {
         let finite = if number.is_nan() { 0.0 } else { number.clamp(-LARGEST_NUMBER, LARGEST_NUMBER) + 0.0 };
-        self.insert(Op::Number(finite.to_bits()), Type { scalar, width: 1 }, &[])
+        self.insert_in_line(Op::Number(finite.to_bits()), Type { scalar, width: 1 }, &[])
     }
 
     pub fn input(&self, input: Input) -> Expr<'_> {
@@ -200,16 +197,18 @@ impl Builder {
 
     /// Inserts an instruction as it stands, or finds its twin.
     pub(super) fn insert(&self, op: Op, ty: Type, operands: &[Value]) -> Expr<'_> {
-        let State { program, values, .. } = &mut *self.state.borrow_mut();
-        let instruction = Instruction::new(op, ty, operands);
-        let value = match values.entry(instruction) {
-            Entry::Occupied(twin) => *twin.get(),
-            Entry::Vacant(slot) => {
-                let facts = infer(program, op, operands, self.origin.get());
-                program.entries.push((instruction, facts));
-                *slot.insert(Value(program.entries.len() as u32 - 1))
-            }
-        };
+        self.insert_in_line(op, ty, operands)
+    }
+
+    /// For the few callers that make most values. Each knows its kind of `op`, which leaves little of this.
+    #[inline(always)]
+    pub(super) fn insert_in_line(&self, op: Op, ty: Type, operands: &[Value]) -> Expr<'_> {
+        let State { program, twins, .. } = &mut *self.state.borrow_mut();
+        let value = twins.find_or_add(program, op, ty, operands);
+        if value.index() == program.value_count() {
+            let facts = infer(program, op, operands, self.origin.get());
+            program.entries.push((Instruction::new(op, ty, operands), facts));
+        }
         self.expr(value)
     }
 }
@@ -219,6 +218,7 @@ pub(super) fn values(exprs: &[Expr]) -> Operands {
 }
 
 /// The stage of an operation on constants.
+#[inline]
 pub(super) fn own_stage(program: &Program, op: Op) -> Stage {
     match op {
         Op::Input(input) => input.stage(),
@@ -230,6 +230,7 @@ pub(super) fn own_stage(program: &Program, op: Op) -> Stage {
     }
 }
 
+#[inline(always)]
 fn infer(program: &Program, op: Op, operands: &[Value], origin: Origin) -> Facts {
     let operands = match op {
         Op::Call { arguments, .. } | Op::Foreign { arguments, .. } => {

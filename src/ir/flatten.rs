@@ -1,6 +1,6 @@
 //! Rewriting values as straight-line scalar code, the form that the CPU runs.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::builder::{Builder, Operands};
@@ -26,11 +26,17 @@ pub struct Flattener<'a> {
     target: &'a Builder,
     /// All other values, each with its term if it is indexed.
     shared: FxHashMap<(Value, u32), Scalars>,
+    uniforms: Option<&'a dyn Fn(u32) -> [f64; 4]>,
 }
 
 impl<'a> Flattener<'a> {
     pub fn new(source: &'a Program, target: &'a Builder) -> Self {
-        Self { source, target, shared: FxHashMap::default() }
+        Self { source, target, shared: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher), uniforms: None }
+    }
+
+    /// Takes the uniforms as constants, so that what reads nothing else folds to numbers.
+    pub fn folding(self, uniforms: &'a dyn Fn(u32) -> [f64; 4]) -> Self {
+        Self { uniforms: Some(uniforms), ..self }
     }
 
     /// Uses `scalars`, built in the target, wherever the source has `value`.
@@ -131,6 +137,9 @@ impl<'a> Flattener<'a> {
             |i: usize| -> Operands { operands.iter().map(|scalars| scalars[i % scalars.len()]).collect() };
         match op {
             Op::Index(_) => split(target.float(frame.index.into())),
+            Op::Uniform(index) if let Some(uniforms) = self.uniforms => {
+                uniforms(index)[..width].iter().map(|&number| target.float(number).value).collect()
+            }
             Op::Splat => Scalars::from_elem(all[0], width),
             Op::Compose | Op::Argument { .. } => all,
             Op::Swizzle(picks) => picks[..width].iter().map(|&pick| all[usize::from(pick)]).collect(),

@@ -88,7 +88,7 @@ impl Builder {
         } else if let Some(simpler) = self.simplify(op, ty, operands, literals > 0) {
             simpler
         } else {
-            self.insert(Op::Math(op), ty, operands)
+            self.insert_in_line(Op::Math(op), ty, operands)
         };
         result.widen(width)
     }
@@ -99,8 +99,8 @@ impl Builder {
         }
         let numbers = |i: usize| operands.get(i).and_then(|&v| self.program().numbers(v)).unwrap_or_default();
         let [a, b, c] = [0, 1, 2].map(numbers);
-        let results = [0, 1, 2, 3].map(|i| op.apply(ty.scalar, [a[i], b[i], c[i]]).unwrap_or_default());
-        self.literal(ty.scalar, &results[..ty.width.into()])
+        let lane = |i: usize| op.apply(ty.scalar, [a[i], b[i], c[i]]).unwrap_or_default();
+        self.literal(ty.scalar, &(0..ty.width.into()).map(lane).collect::<SmallVec<[f64; 4]>>())
     }
 
     fn simplify(&self, op: Math, ty: Type, operands: &[Value], has_literal: bool) -> Option<Expr<'_>> {

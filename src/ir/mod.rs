@@ -19,6 +19,7 @@ mod guarded;
 mod op;
 mod program;
 mod tape;
+mod twins;
 
 pub use builder::Builder;
 pub use derive::Tangents;

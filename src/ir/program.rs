@@ -27,17 +27,25 @@ pub(super) struct Instruction {
 }
 
 impl Instruction {
+    #[inline(always)]
     pub(super) fn new(op: Op, ty: Type, given: &[Value]) -> Self {
-        let mut operands = [Value::default(); 4];
-        for (slot, value) in operands.iter_mut().zip(given) {
-            *slot = *value;
-        }
-        Self { op, ty, count: given.len() as u8, operands }
+        let operand = |index: usize| given.get(index).copied().unwrap_or_default();
+        Self { op, ty, count: given.len() as u8, operands: [operand(0), operand(1), operand(2), operand(3)] }
+    }
+
+    /// Without a call's arguments.
+    pub(super) fn operands(&self) -> &[Value] {
+        &self.operands[..usize::from(self.count)]
+    }
+
+    #[inline]
+    pub(super) fn is(&self, op: Op, ty: Type, operands: &[Value]) -> bool {
+        self.operands().iter().eq(operands) && self.ty == ty && self.op == op
     }
 }
 
 impl std::hash::Hash for Instruction {
-    /// Inserting is most of compiling, so this takes as few words as will tell instructions apart.
+    /// As few words as will tell instructions apart.
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         let [a, b, c, d] = self.operands.map(|operand| u64::from(operand.0));
         self.op.hash(state);
@@ -98,6 +106,15 @@ pub struct Program {
 }
 
 impl Program {
+    pub(super) fn with_capacity(values: usize) -> Self {
+        Self {
+            entries: Vec::with_capacity(values),
+            origins: Vec::with_capacity(values / 2),
+            text: String::with_capacity(values * 4),
+            ..Self::default()
+        }
+    }
+
     /// One more than the largest [`Value::index`].
     pub fn value_count(&self) -> usize {
         self.entries.len()
@@ -117,7 +134,7 @@ impl Program {
             Op::Call { arguments, .. } | Op::Foreign { arguments, .. } => {
                 &self.argument_lists[arguments as usize]
             }
-            _ => &instruction.operands[..usize::from(instruction.count)],
+            _ => instruction.operands(),
         }
     }
 
@@ -218,6 +235,9 @@ impl Program {
     }
 }
 
+/// Room for this many items spares most walks from growing their lists.
+const USUAL_WALK: usize = 96;
+
 /// Walks depth first with an explicit stack, and lists each item after its children.
 /// `enter` says whether an item is to be visited, and must say so at most once for each.
 pub fn post_order<T: Copy>(
@@ -225,19 +245,29 @@ pub fn post_order<T: Copy>(
     mut enter: impl FnMut(T) -> bool,
     mut children: impl FnMut(T, &mut Vec<T>),
 ) -> Vec<T> {
-    let (mut order, mut pending) = (Vec::with_capacity(32), Vec::with_capacity(32));
-    pending.extend(roots.iter().rev());
+    let mut order = Vec::new();
     // Each open item, with the height that `pending` has once its children are done.
-    let mut open: Vec<(T, usize)> = Vec::with_capacity(32);
-    while let Some(item) = pending.pop() {
-        if enter(item) {
-            let height = pending.len();
-            open.push((item, height));
-            children(item, &mut pending);
-            pending[height..].reverse();
+    let (mut open, mut pending) = (Vec::<(T, usize)>::new(), Vec::new());
+    for &root in roots {
+        if !enter(root) {
+            continue;
         }
-        while let Some((done, _)) = open.pop_if(|(_, height)| *height == pending.len()) {
-            order.push(done);
+        order.reserve(USUAL_WALK);
+        open.reserve(USUAL_WALK / 2);
+        pending.reserve(USUAL_WALK);
+        let mut entered = Some(root);
+        loop {
+            if let Some(item) = entered {
+                let height = pending.len();
+                open.push((item, height));
+                children(item, &mut pending);
+                pending[height..].reverse();
+            }
+            while let Some((done, _)) = open.pop_if(|(_, height)| *height == pending.len()) {
+                order.push(done);
+            }
+            let Some(item) = pending.pop() else { break };
+            entered = enter(item).then_some(item);
         }
     }
     order

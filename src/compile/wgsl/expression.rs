@@ -75,7 +75,7 @@ pub(super) fn push_numbers(out: &mut String, ty: Type, numbers: &[f64]) {
         }
         match ty.scalar {
             Scalar::Float if (number as f32).is_finite() => {
-                out.push_str(ryu::Buffer::new().format_finite(number as f32))
+                out.push_str(zmij::Buffer::new().format_finite(number as f32))
             }
             Scalar::Float => out.push_str("0.0"),
             Scalar::Uint if number > 4096.0 => out.push_str(&format!("{:#x}u", number as u32)),

@@ -120,9 +120,8 @@ impl<'a> Liveness<'a> {
     }
 
     /// Every value of every body. One that is in several comes several times.
-    pub fn values(&self) -> Vec<Value> {
-        let bodies = self.entries.iter().chain(self.functions.values().map(|used| &used.order));
-        bodies.map(Vec::as_slice).collect::<Vec<_>>().concat()
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        self.entries.iter().chain(self.functions.values().map(|used| &used.order)).flatten()
     }
 }
 

@@ -1,5 +1,6 @@
 //! The core of a shader: its functions, and a list of what they expect an adapter to declare.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,9 +11,9 @@ use super::layout::{Layout, row_count};
 use super::liveness::{Liveness, only};
 use super::names::Namer;
 use super::{FrameWork, clock, push, steady, type_name};
-use crate::compile::{Compiled, FrameEnvironment};
+use crate::compile::Compiled;
 use crate::ir::{
-    Builder, Fetch, Flattener, ForeignId, FunctionId, Input, Op, Origin, Program, SceneRead, Stage, Tape,
+    Builder, Fetch, Flattener, ForeignId, FunctionId, Input, Op, Origin, Program, SceneRead, Stage,
     TextureId, Type, Value,
 };
 
@@ -98,7 +99,7 @@ impl Needs {
     fn of(program: &Program, live: &Liveness) -> Self {
         let mut needs = Self::default();
         let mut seen = FxHashSet::default();
-        for value in live.values() {
+        for &value in live.values() {
             let list = match program.op(value) {
                 _ if live.is_stored(value) && program.stage(value) == Stage::Constant => &mut needs.in_tables,
                 _ if live.is_stored(value) => &mut needs.in_uniform,
@@ -288,18 +289,17 @@ impl Module<'_> {
 
     /// Frame values at the saved parameters. Each list has a value's components, for every row it has.
     fn evaluate(&self, values: impl Iterator<Item = Value>) -> Vec<Vec<f64>> {
-        let builder = Builder::default();
-        let mut flattener = Flattener::new(self.program, &builder);
-        let (mut roots, mut ends) = (Vec::new(), Vec::new());
-        for value in values {
-            (0..row_count(self.program, value))
-                .for_each(|row| roots.extend(flattener.scalars_in_term(value, row)));
-            ends.push(roots.len());
-        }
-        let environment = FrameEnvironment { parameters: &self.compiled.parameters, seconds: 0.0 };
-        let numbers = Tape::new(&builder, &roots).evaluate(&environment);
-        let mut start = 0;
-        ends.into_iter().map(|end| numbers[std::mem::replace(&mut start, end)..end].to_vec()).collect()
+        let uniform = |index| self.compiled.parameters.uniform(index);
+        let scratch = OnceCell::new();
+        let mut flattener = None;
+        let numbers = |value: Value| {
+            let scratch = scratch.get_or_init(|| Builder::with_capacity(64));
+            let flattener =
+                flattener.get_or_insert_with(|| Flattener::new(self.program, scratch).folding(&uniform));
+            let rows = (0..row_count(self.program, value)).flat_map(|row| flattener.scalars_in_term(value, row));
+            rows.map(|scalar| scalar.number().unwrap_or_default()).collect()
+        };
+        values.map(numbers).collect()
     }
 
     fn push_tables(&self, out: &mut String, tables: &Layout) {

@@ -1,9 +1,10 @@
 //! Identifiers from the user's names.
 
-use std::hash::BuildHasher;
+use std::collections::hash_map::Entry;
+use std::hash::Hasher;
 use std::sync::LazyLock;
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 
 /// Reserved only by the older naga inside wgpu. It also reserves the names of types.
 const OLDER_KEYWORDS: &[&str] = &[
@@ -56,8 +57,11 @@ const ADAPTER_NAMES: &[&str] = &[
     "term",
 ];
 
+#[inline]
 fn hash(name: &str) -> u64 {
-    FxBuildHasher.hash_one(name)
+    let mut hasher = FxHasher::default();
+    hasher.write(name.as_bytes());
+    hasher.finish()
 }
 
 static KEYWORDS: LazyLock<FxHashSet<u64>> = LazyLock::new(|| {
@@ -84,17 +88,20 @@ fn is_letter(c: char) -> bool {
     c.is_ascii_alphanumeric() || (in_range && c.is_alphabetic())
 }
 
+const MOST_BYTES: usize = 64;
+
+/// Most names are fine as they are.
+fn is_plain(text: &str) -> bool {
+    let is_fine = |pair: &[u8]| pair[1].is_ascii_alphanumeric() || (pair[1] == b'_' && pair[0] != b'_');
+    matches!(text.as_bytes(), [b'a'..=b'z', ..])
+        && text.len() <= MOST_BYTES
+        && !text.ends_with('_')
+        && text.as_bytes().windows(2).all(is_fine)
+}
+
 /// Appends the letters and digits of any text, with single underscores for what lies between them.
 fn push_identifier(out: &mut String, text: &str) {
-    const MOST_BYTES: usize = 64;
     let start = out.len();
-    // Most names are fine as they are.
-    if let [b'a'..=b'z', rest @ ..] = text.as_bytes()
-        && text.len() <= MOST_BYTES
-        && rest.iter().all(u8::is_ascii_alphanumeric)
-    {
-        return out.push_str(text);
-    }
     for word in text.split(|c| !is_letter(c)).filter(|word| !word.is_empty()) {
         if out.len() > start {
             out.push('_');
@@ -142,7 +149,7 @@ impl Namer {
     }
 
     pub fn name(&mut self, text: &str) -> String {
-        let mut out = String::new();
+        let mut out = String::with_capacity(text.len());
         self.push(&mut out, text, None);
         out
     }
@@ -150,22 +157,37 @@ impl Namer {
     /// Appends a new identifier that also differs from those of the enclosing scope.
     pub(super) fn push(&mut self, out: &mut String, text: &str, outer: Option<&Self>) {
         let start = out.len();
-        push_identifier(out, text);
-        let (stem_end, stem) = (out.len(), hash(&out[start..]));
-        let (mut key, mut suffix) = (stem, None);
-        while self.reserved.contains(&key)
-            || outer.is_some_and(|outer| outer.taken.contains_key(&key))
-            || self.taken.contains_key(&key)
-        {
-            let next = suffix.map_or_else(|| self.taken.get(&stem).copied().unwrap_or(2), |last| last + 1);
+        // Reading what has just been written stalls the processor, so a plain name is hashed where it lies.
+        let stem = if is_plain(text) {
+            out.push_str(text);
+            hash(text)
+        } else {
+            push_identifier(out, text);
+            hash(&out[start..])
+        };
+        if self.take(stem, outer) {
+            return;
+        }
+        let stem_end = out.len();
+        for suffix in self.taken.get(&stem).copied().unwrap_or(2).. {
             out.truncate(stem_end);
             out.push('_');
-            out.push_str(itoa::Buffer::new().format(next));
-            (key, suffix) = (hash(&out[start..]), Some(next));
+            out.push_str(itoa::Buffer::new().format(suffix));
+            if self.take(hash(&out[start..]), outer) {
+                self.taken.insert(stem, suffix + 1);
+                return;
+            }
         }
-        self.taken.insert(key, 2);
-        if let Some(suffix) = suffix {
-            self.taken.insert(stem, suffix + 1);
+    }
+
+    /// False if the name is not free.
+    #[inline]
+    fn take(&mut self, name: u64, outer: Option<&Self>) -> bool {
+        if self.reserved.contains(&name) || outer.is_some_and(|outer| outer.taken.contains_key(&name)) {
+            return false;
         }
+        let Entry::Vacant(place) = self.taken.entry(name) else { return false };
+        place.insert(2);
+        true
     }
 }
