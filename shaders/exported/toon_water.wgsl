@@ -237,7 +237,7 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     let stretch_x = bob_result.value_dx.x + 1.0;
     let way_z = bob_result.value_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
-    let test = way < 1e25;
+    let test = way < 1e+25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
     let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
     let chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);

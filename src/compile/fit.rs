@@ -25,7 +25,9 @@ pub(super) fn fit<'t>(
         (PortKind::Matched, width @ 2..) => match matched.get_or_insert((port, width)) {
             (other, wanted) if *wanted != width => {
                 let other = &other.name;
-                return Err(format!("its width is {width}, which does not match width {wanted} of `{other}`"));
+                return Err(format!(
+                    "its width is {width}, which does not match width {wanted} of `{other}`"
+                ));
             }
             _ => given,
         },

@@ -204,7 +204,7 @@ impl<'d> Linker<'d> {
     fn add(&mut self, target: Target<'d>, report: &mut Report) -> usize {
         let mut expanded_nodes = target.graph.nodes.len();
         let mut depth = 0;
-        let mut plan = Plan::new(target, report, |node, report| {
+        let mut resolve_any = |node: &'d Node, report: &mut Report| {
             let generic = library_type(node, report)?;
             if node.kind != "subgraph" {
                 return Ok(Resolved { node_type: own_type(generic, node)?, subgraph: None });
@@ -220,6 +220,12 @@ impl<'d> Linker<'d> {
             expanded_nodes += inner.expanded_nodes;
             depth = depth.max(inner.depth + 1);
             Ok(Resolved { node_type: Cow::Owned(node_type), subgraph: Some(index) })
+        };
+        let mut plan = Plan::new(target, report, |id, node, report| match nodes::find(&node.kind) {
+            Some(plain) if node.kind != "subgraph" && node.kind != "code" => {
+                Some(Resolved { node_type: Cow::Borrowed(plain), subgraph: None })
+            }
+            _ => resolve_any(node, report).map_err(|cause| report.add(target.error(Some(id), cause))).ok(),
         });
         (plan.expanded_nodes, plan.depth) = (expanded_nodes, depth);
         self.plans.push(plan);

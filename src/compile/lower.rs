@@ -220,7 +220,7 @@ impl<'a> Lowering<'a> {
             debug_assert_eq!(outputs.len(), node_type.outputs.len(), "outputs of `{}`", node_type.name);
             for (index, (signal, output)) in outputs.iter().zip(&node_type.outputs).enumerate() {
                 match signal {
-                    Signal::Numbers(value) if index == 0 => self.b.label(*value, &[planned.id]),
+                    Signal::Numbers(value) if index == 0 => self.b.label_after(*value, origin),
                     Signal::Numbers(value) => self.b.label(*value, &[planned.id, "_", &output.name]),
                     _ => {}
                 }
@@ -379,7 +379,8 @@ impl<'a> Lowering<'a> {
             "code" => "only pure arithmetic can also run on the CPU",
             _ => "it depends on the camera, the light or the scene, which floaters and queries lack",
         };
-        self.report.add(plan.error(from, format!("it is fragment-only, so it cannot feed `offset`: {cause}")));
+        self.report
+            .add(plan.error(from, format!("it is fragment-only, so it cannot feed `offset`: {cause}")));
         self.is_refused = true;
         true
     }

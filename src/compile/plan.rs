@@ -53,21 +53,21 @@ pub(super) struct Plan<'d> {
 }
 
 impl<'d> Plan<'d> {
+    /// `resolve` is given each node and its id, and reports why if it finds no type.
     pub fn new(
         target: Target<'d>,
         report: &mut Report,
-        mut resolve: impl FnMut(&'d Node, &mut Report) -> Result<Resolved, String>,
+        mut resolve: impl FnMut(&'d str, &'d Node, &mut Report) -> Option<Resolved>,
     ) -> Self {
         let count = target.graph.nodes.len();
         let mut nodes = Vec::with_capacity(count);
         let mut by_id = FxHashMap::with_capacity_and_hasher(count, Default::default());
         let (mut input_count, mut output_count) = (0, 0);
         for (id, node) in &target.graph.nodes {
-            let resolved =
-                resolve(node, report).map_err(|cause| report.add(target.error(Some(id), cause))).ok();
+            let resolved = resolve(id, node, report);
             let (inputs, outputs) =
                 resolved.as_ref().map_or((0, 0), |r| (r.node_type.inputs.len(), r.node_type.outputs.len()));
-            by_id.insert(id.as_str(), nodes.len() as u32);
+            by_id.insert(id.as_bytes(), nodes.len() as u32);
             nodes.push(Planned {
                 id,
                 node,
@@ -81,12 +81,13 @@ impl<'d> Plan<'d> {
         }
         let mut plan =
             Self { target, nodes, sources: Vec::new(), output_count, expanded_nodes: count, depth: 0 };
-        let mut sources = vec![Source::Default; input_count];
+        let (mut sources, mut errors) = (vec![Source::Default; input_count], Vec::new());
         for index in 0..count {
-            let errors = plan.connect(index, &by_id, &mut sources, report);
-            plan.nodes[index].has_error = !errors.is_empty();
-            errors.into_iter().for_each(|error| report.add(error));
+            let errors_before = errors.len();
+            plan.connect(index, &by_id, &mut sources, report, &mut errors);
+            plan.nodes[index].has_error = errors.len() > errors_before;
         }
+        errors.into_iter().for_each(|error| report.add(error));
         plan.sources = sources;
         plan.cut_cycles(report);
         plan
@@ -108,22 +109,23 @@ impl<'d> Plan<'d> {
         })
     }
 
-    /// Fills in one node's sources, and lists what is wrong with the node itself.
+    /// Fills in one node's sources, and adds what is wrong with the node itself to `errors`.
     fn connect(
         &self,
         index: usize,
-        by_id: &FxHashMap<&str, u32>,
+        by_id: &FxHashMap<&[u8], u32>,
         sources: &mut [Source<'d>],
         report: &Report,
-    ) -> Vec<Diagnostic> {
+        errors: &mut Vec<Diagnostic>,
+    ) {
         let Planned { id, node, resolved, inputs, .. } = &self.nodes[index];
-        let mut errors = Vec::new();
-        if id.is_empty() || id.as_bytes().contains(&b'.') {
+        if id.is_empty() || id.bytes().any(|byte| byte == b'.') {
             errors.push(self.error(index, "an id must have some text, and no dot"));
         }
-        errors
-            .extend(node.unknown.keys().map(|key| self.error(index, report.unknown("key", key, Node::KEYS))));
-        let Some(Resolved { node_type, .. }) = resolved else { return errors };
+        for key in node.unknown.keys() {
+            errors.push(self.error(index, report.unknown("key", key, Node::KEYS)));
+        }
+        let Some(Resolved { node_type, .. }) = resolved else { return };
 
         for (name, value) in &node.settings {
             let cause = match node_type.settings.iter().find(|known| known.name == name) {
@@ -137,49 +139,52 @@ impl<'d> Plan<'d> {
             errors.extend(cause.map(|cause| self.error(index, cause)));
         }
         for (name, input) in &node.inputs {
-            let Some(place) = node_type.inputs.iter().position(|known| known.name == *name) else {
+            // Ports' names are so short that this is quicker than a call to compare them.
+            let is_it = |known: &Port| known.name.len() == name.len() && known.name.bytes().eq(name.bytes());
+            let Some(place) = node_type.inputs.iter().position(is_it) else {
                 let known = node_type.inputs.iter().map(|known| &*known.name);
                 errors.push(self.error(index, report.unknown("input", name, known)));
                 continue;
             };
-            let source = self.source(&node_type.inputs[place], input, by_id, report);
-            sources[inputs.start + place] = source.unwrap_or_else(|cause| {
+            let mut refuse = |cause: String| {
                 errors.push(self.error(index, cause).at_port(name));
                 Source::Broken
-            });
+            };
+            sources[inputs.start + place] = match input {
+                Input::Numbers(numbers) => Source::Typed(numbers),
+                Input::Invalid(json) => refuse(describe_invalid(json)),
+                Input::Wire(_) if !node_type.inputs[place].wirable => {
+                    refuse("it takes numbers, not a wire".to_owned())
+                }
+                Input::Wire(wire) => match by_id.get(wire.node.as_bytes()) {
+                    Some(&from) => self.wire_from(from, wire, report, refuse),
+                    None if wire.node.parse::<f64>().is_ok() => {
+                        refuse(format!("\"{wire}\" is a wire to no node; a number has no quotes"))
+                    }
+                    None => {
+                        refuse(report.unknown("node", &wire.node, self.nodes.iter().map(|known| known.id)))
+                    }
+                },
+            };
         }
-        errors
     }
 
-    fn source(
+    #[inline]
+    fn wire_from(
         &self,
-        port: &Port,
-        input: &'d Input,
-        by_id: &FxHashMap<&str, u32>,
+        node: u32,
+        Wire { node: id, port: name }: &Wire,
         report: &Report,
-    ) -> Result<Source<'d>, String> {
-        let Wire { node: id, port: name } = match input {
-            Input::Numbers(numbers) => return Ok(Source::Typed(numbers)),
-            Input::Invalid(json) => return Err(describe_invalid(json)),
-            Input::Wire(_) if !port.wirable => return Err("it takes numbers, not a wire".to_owned()),
-            Input::Wire(wire) => wire,
-        };
-        let Some(&node) = by_id.get(id.as_str()) else {
-            return Err(match (input, id.parse::<f64>()) {
-                (Input::Wire(wire), Ok(_)) => {
-                    format!("\"{wire}\" is a wire to no node; a number has no quotes")
-                }
-                _ => report.unknown("node", id, self.nodes.iter().map(|known| known.id)),
-            });
-        };
+        refuse: impl FnOnce(String) -> Source<'d>,
+    ) -> Source<'d> {
         let Some(Resolved { node_type, .. }) = &self.nodes[node as usize].resolved else {
-            return Ok(Source::Broken);
+            return Source::Broken;
         };
         let outputs = || node_type.outputs.iter().map(|output| &*output.name);
         match (name, outputs().position(|output| name.as_ref().is_none_or(|name| name == output))) {
-            (_, Some(output)) => Ok(Source::Wire { node, output: output as u32 }),
-            (Some(name), _) => Err(format!("node `{id}`: {}", report.unknown("output", name, outputs()))),
-            (None, _) => Err(format!("node `{id}` has no outputs")),
+            (_, Some(output)) => Source::Wire { node, output: output as u32 },
+            (Some(name), _) => refuse(format!("node `{id}`: {}", report.unknown("output", name, outputs()))),
+            (None, _) => refuse(format!("node `{id}` has no outputs")),
         }
     }
 
@@ -190,7 +195,7 @@ impl<'d> Plan<'d> {
         const MOST_NAMED: usize = 12;
         // For a node on the path, its place there.
         let mut marks = vec![NEW; self.nodes.len()];
-        let mut path: Vec<(usize, Range<usize>)> = Vec::new();
+        let mut path: Vec<(usize, Range<usize>)> = Vec::with_capacity(32);
         for start in 0..self.nodes.len() {
             let mut next = Some(start);
             loop {

@@ -109,15 +109,17 @@ impl Builder {
     }
 
     pub fn literal(&self, scalar: Scalar, numbers: &[f64]) -> Expr<'_> {
-        let mut slots = [Value::default(); 4];
-        for (slot, &number) in slots.iter_mut().zip(numbers) {
-            *slot = self.number(scalar, number).value;
+        let ty = Type { scalar, width: numbers.len() as u8 };
+        let first = self.number(scalar, numbers[0]);
+        let part = |index: usize| match numbers.get(index) {
+            Some(&number) if number != numbers[0] => self.number(scalar, number).value,
+            _ => first.value,
+        };
+        let parts = [first.value, part(1), part(2), part(3)];
+        if parts == [first.value; 4] {
+            return first.widen(ty.width);
         }
-        let (parts, ty) = (&slots[..numbers.len()], Type { scalar, width: numbers.len() as u8 });
-        if parts.iter().all(|part| *part == parts[0]) {
-            return self.expr(parts[0]).widen(ty.width);
-        }
-        self.insert_in_line(Op::Compose, ty, parts)
+        self.insert_in_line(Op::Compose, ty, &parts[..numbers.len()])
     }
 
     /// Folding may overflow, but a constant is always finite: no shader compiler takes any other.
@@ -161,13 +163,22 @@ impl Builder {
     }
 
     /// Names a value, unless it has a name. A splat is often folded away, so its scalar takes the name.
-    pub fn label(&self, mut value: Value, pieces: &[&str]) {
+    pub fn label(&self, value: Value, pieces: &[&str]) {
+        self.label_with(value, |program| program.store(pieces));
+    }
+
+    /// Names a value after a node, as [`Self::label`] would.
+    pub fn label_after(&self, value: Value, origin: Origin) {
+        self.label_with(value, |program| program.origins[origin.0 as usize].0);
+    }
+
+    fn label_with(&self, mut value: Value, text: impl FnOnce(&mut Program) -> Text) {
         let program = &mut self.state.borrow_mut().program;
         if program.op(value) == Op::Splat {
             value = program.operands(value)[0];
         }
         if program.facts(value).label.is_empty() && !program.is_literal(value) {
-            program.entries[value.index()].1.label = program.store(pieces);
+            program.entries[value.index()].1.label = text(program);
         }
     }
 

@@ -5,9 +5,7 @@
 
 use std::f64::consts::TAU;
 
-use rustc_hash::FxHashSet;
-
-use super::builder::{Builder, Operands};
+use super::builder::Builder;
 use super::expr::Expr;
 use super::op::{Input, Math, Op, Stage};
 use super::program::{Program, Value, post_order};
@@ -33,16 +31,18 @@ impl Builder {
             true => self.state.borrow().splits.get(&value).copied(),
             false => Some((value, self.float(0.0).widen(self.expr(value).width()).value)),
         };
-        let mut seen = FxHashSet::default();
-        let enter = |value| self.facts(value).drifts && known(value).is_none() && seen.insert(value);
+        // Its place in the table is taken now, and filled in before anything reads it.
+        let is_new = |value| {
+            known(value).is_none() && self.state.borrow_mut().splits.insert(value, (value, value)).is_none()
+        };
+        let enter = |value| self.facts(value).drifts && is_new(value);
         for value in post_order(&[root], enter, |value, out| out.extend(self.program().operands(value))) {
             let (op, ty, operands) = self.parts(value);
             let linear = linear_operands(&self.program(), op, &operands);
-            let split_operand = |(i, &operand): (usize, &Value)| match linear >> i & 1 {
-                1 => known(operand).unwrap_or_default(),
-                _ => (operand, operand),
-            };
-            let (rests, rates): (Operands, Operands) = operands.iter().enumerate().map(split_operand).unzip();
+            let (mut rests, mut rates) = (operands.clone(), operands.clone());
+            for index in (0..operands.len()).filter(|index| linear >> index & 1 == 1) {
+                (rests[index], rates[index]) = known(operands[index]).unwrap_or_default();
+            }
             let (rest, rate) = match op {
                 Op::Input(Input::Time) => (self.float(0.0), self.float(1.0)),
                 // Plain time leaves nothing behind, and a function needs no parameter for that.

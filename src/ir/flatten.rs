@@ -31,7 +31,12 @@ pub struct Flattener<'a> {
 
 impl<'a> Flattener<'a> {
     pub fn new(source: &'a Program, target: &'a Builder) -> Self {
-        Self { source, target, shared: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher), uniforms: None }
+        Self {
+            source,
+            target,
+            shared: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher),
+            uniforms: None,
+        }
     }
 
     /// Takes the uniforms as constants, so that what reads nothing else folds to numbers.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::op::{FunctionId, Op, Stage, Type};
+use super::op::{FunctionId, Math, Op, Stage, Type};
 
 /// A handle to an instruction's result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -185,6 +185,31 @@ impl Program {
         Some(numbers)
     }
 
+    /// The components of a few steps of arithmetic on literals and uniforms. `None` for anything more,
+    /// which takes a [`super::Flattener`] and many times as long.
+    pub fn simple_numbers(
+        &self,
+        value: Value,
+        uniforms: &impl Fn(u32) -> [f64; 4],
+        steps_left: &mut u32,
+    ) -> Option<[f64; 4]> {
+        *steps_left = steps_left.checked_sub(1)?;
+        let mut given = [[0.0; 4]; 3];
+        match self.op(value) {
+            Op::Uniform(index) => Some(uniforms(index)),
+            Op::Splat => self.simple_numbers(self.operands(value)[0], uniforms, steps_left),
+            Op::Math(math @ (Math::Negate | Math::Add | Math::Subtract | Math::Multiply | Math::Divide)) => {
+                for (numbers, &operand) in given.iter_mut().zip(self.operands(value)) {
+                    *numbers = self.simple_numbers(operand, uniforms, steps_left)?;
+                }
+                let lane =
+                    |lane: usize| math.apply(self.ty(value).scalar, given.map(|numbers| numbers[lane]));
+                Some([lane(0)?, lane(1)?, lane(2)?, lane(3)?])
+            }
+            _ => self.numbers(value),
+        }
+    }
+
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.0 as usize]
     }
@@ -193,6 +218,10 @@ impl Program {
     pub fn label(&self, value: Value) -> Option<&str> {
         let label = self.facts(value).label;
         (!label.is_empty()).then(|| self.text(label))
+    }
+
+    pub fn has_label(&self, value: Value) -> bool {
+        !self.facts(value).label.is_empty()
     }
 
     pub fn origin(&self, value: Value) -> Origin {

@@ -10,7 +10,8 @@ pub(super) struct Twins {
     /// For each value, the first instruction that has it as its newest operand. Most values have no second,
     /// so most instructions are never hashed. The first value reads nothing, and so stands for none.
     first_readers: Vec<Value>,
-    numbers: FxHashMap<(u64, Scalar), Value>,
+    /// By their bits.
+    floats: FxHashMap<u64, Value>,
     others: FxHashMap<Instruction, Value>,
 }
 
@@ -18,7 +19,7 @@ impl Twins {
     pub fn with_capacity(values: usize) -> Self {
         let mut twins = Self::default();
         twins.first_readers.reserve(values);
-        twins.numbers.reserve(values / 4);
+        twins.floats.reserve(values / 3);
         twins.others.reserve(values / 8);
         twins
     }
@@ -37,7 +38,7 @@ impl Twins {
         let next = Value(self.first_readers.len() as u32);
         let first_reader = operands.iter().max().map(|newest| &mut self.first_readers[newest.index()]);
         let value = match (op, first_reader) {
-            (Op::Number(bits), _) => *self.numbers.entry((bits, ty.scalar)).or_insert(next),
+            (Op::Number(bits), _) if ty.scalar == Scalar::Float => *self.floats.entry(bits).or_insert(next),
             (_, Some(first @ Value(0))) => {
                 *first = next;
                 next

@@ -122,7 +122,7 @@ impl<'a> Build<'a> {
 
     /// Gives the next outputs.
     pub fn give<const N: usize>(&mut self, outputs: [Expr<'a>; N]) {
-        self.outputs.extend(outputs.map(|output| Signal::Numbers(output.value)));
+        outputs.into_iter().for_each(|output| self.outputs.push(Signal::Numbers(output.value)));
     }
 
     pub fn give_signal(&mut self, output: Signal) {

@@ -36,7 +36,7 @@ fn a_long_chain_compiles_and_differentiates_on_a_small_stack() {
 
 /// A lit height whose every part reads a loop, a function's results, a parameter and time from the first part.
 fn tangled() -> Document {
-    const LINKS: usize = 2400;
+    const LINKS: usize = 6100;
     let ends = json!({
         "uv": { "type": "uv" },
         "time": { "type": "time" },

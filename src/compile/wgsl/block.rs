@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::expression::{Precedence, Printer};
 use super::module::{Module, Signature};
@@ -18,12 +19,16 @@ const MOST_INLINE_OPERATIONS: u8 = 6;
 const LONGEST_EXPRESSION_BYTES: usize = 100;
 const MOST_PARAMETERS_ON_A_LINE: usize = 4;
 
+type Few = SmallVec<[Value; 16]>;
+
 /// What is known of a value in the function being written.
 #[derive(Clone, Default)]
 pub(super) struct Slot {
     uses: u8,
     /// The operations in its expression, if it is written in place.
     size: u8,
+    /// Whether a variable takes it from one part of the function to another.
+    is_carried: bool,
     /// Where in the output it was declared; empty if it is written in place.
     pub name: Range<u32>,
 }
@@ -70,10 +75,11 @@ impl<'a> Writer<'a> {
 
     pub fn function(&mut self, body: &Body) {
         let (program, signature) = (self.module.program, body.signature);
-        let roots: Vec<Value> = body.results.iter().map(|result| result.1).chain(body.discard).collect();
-        let parameters: Vec<Value> = body.parameters.iter().map(|parameter| parameter.1).collect();
+        let roots: Few = body.results.iter().map(|result| result.1).chain(body.discard).collect();
+        let parameters: Few = body.parameters.iter().map(|parameter| parameter.1).collect();
         (self.locals, self.is_entry) = (Namer::for_scope(body.order.len()), body.is_entry);
         self.carriers.clear();
+        self.statements.reserve(body.order.len());
         self.count_uses(body.order, &parameters, &roots);
         let parts = parts::cut(&self.module.live, body.order, &parameters, &roots)
             .map(|parts| self.parts(&signature.name, &parts, &parameters));
@@ -157,6 +163,7 @@ impl<'a> Writer<'a> {
             let name = self.declare_global(&self.name_for(value));
             push!(self.out, ": ", self.module.type_of(value), ";\n");
             self.carriers.insert(value, name);
+            self.slots[value.index()].is_carried = true;
         }
         parameters.iter().for_each(|value| self.slots[value.index()].name = self.carriers[value].clone());
         let mut names = Vec::new();
@@ -187,6 +194,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Ends a statement whose expression lies after `start`. A long call gets a line for each argument.
+    #[inline(always)]
     fn end_statement(&mut self, start: usize, indent: &str) {
         if self.out.len() - start > LONGEST_EXPRESSION_BYTES {
             let wrapped = wrap_call(&self.out[start..], indent);
@@ -195,6 +203,7 @@ impl<'a> Writer<'a> {
         self.out.push_str(";\n");
     }
 
+    #[inline]
     fn printer(&mut self) -> Printer<'_> {
         Printer { module: self.module, slots: &self.slots, out: &mut self.out }
     }
@@ -223,10 +232,12 @@ impl<'a> Writer<'a> {
     }
 
     /// Starts a line that declares `value`, or gives it to its carrier.
+    #[inline(always)]
     fn begin(&mut self, value: Value, indent: &str, keyword: &str) -> Range<u32> {
         self.statements.push((self.out.len() as u32, self.module.program.origin(value)));
         self.out.push_str(indent);
-        let name = if let Some(carrier) = self.carriers.get(&value) {
+        let name = if self.slots[value.index()].is_carried {
+            let carrier = &self.carriers[&value];
             push_name(&mut self.out, carrier);
             carrier.clone()
         } else {
@@ -238,29 +249,32 @@ impl<'a> Writer<'a> {
     }
 
     /// Declares a value, unless it is better written in place.
+    #[inline(always)]
     fn statement(&mut self, value: Value, indent: &str) {
         let (module, program) = (self.module, self.module.program);
         let slot = &self.slots[value.index()];
         if !slot.name.is_empty() || program.is_literal(value) || module.live.is_stored(value) {
             return;
         }
-        let operand_sizes = module.live.operands(value).map(|operand| self.slots[operand.index()].size);
-        let operand_size = operand_sizes.fold(0, u8::saturating_add);
+        let operand_size = || {
+            let sizes = module.live.operands(value).map(|operand| self.slots[operand.index()].size);
+            sizes.fold(0, u8::saturating_add)
+        };
         let op = program.op(value);
         let is_named = match op {
             Op::Call { sum_of: 1.., .. } => return self.sum(value),
-            _ if self.carriers.contains_key(&value) => true,
+            _ if slot.is_carried => true,
             Op::Call { function, .. } => module.signatures[&function].result_struct.is_some(),
             Op::Input(input) => input == crate::ir::Input::Time,
             Op::Index(_) => false,
             Op::Cycle => true,
             // A part of something that has a name reads well as it is.
-            Op::Swizzle(_) | Op::Splat | Op::Result(_) if operand_size == 0 => return,
-            _ => program.label(value).is_some() || slot.uses > 1 || operand_size >= MOST_INLINE_OPERATIONS,
+            Op::Swizzle(_) | Op::Splat | Op::Result(_) if operand_size() == 0 => return,
+            _ => program.has_label(value) || slot.uses > 1 || operand_size() >= MOST_INLINE_OPERATIONS,
         };
         if !is_named {
             self.slots[value.index()].size =
-                operand_size.saturating_add(u8::from(!matches!(op, Op::Input(_))));
+                operand_size().saturating_add(u8::from(!matches!(op, Op::Input(_))));
             return;
         }
         let name = self.begin(value, indent, "let ");

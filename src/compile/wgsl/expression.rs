@@ -64,15 +64,20 @@ fn spelling(math: Math) -> Spelling {
     }
 }
 
+#[inline]
+fn push_comma(out: &mut String, index: usize) {
+    if index > 0 {
+        out.push_str(", ");
+    }
+}
+
 pub(super) fn push_numbers(out: &mut String, ty: Type, numbers: &[f64]) {
     let shown = if numbers.iter().all(|number| *number == numbers[0]) { &numbers[..1] } else { numbers };
     if ty.width > 1 {
         push!(out, type_name(ty), "(");
     }
     for (index, &number) in shown.iter().enumerate() {
-        if index > 0 {
-            out.push_str(", ");
-        }
+        push_comma(out, index);
         match ty.scalar {
             Scalar::Float if (number as f32).is_finite() => {
                 out.push_str(zmij::Buffer::new().format_finite(number as f32))
@@ -96,12 +101,16 @@ pub(super) struct Printer<'a> {
 }
 
 impl Printer<'_> {
+    #[inline]
     pub fn expression(&mut self, value: Value, place: Precedence) {
-        let (module, program) = (self.module, self.module.program);
-        let name = &self.slots[value.index()].name;
-        if !name.is_empty() {
-            return push_name(self.out, name);
+        match &self.slots[value.index()].name {
+            name if name.is_empty() => self.in_place(value, place),
+            name => push_name(self.out, name),
         }
+    }
+
+    fn in_place(&mut self, value: Value, place: Precedence) {
+        let (module, program) = (self.module, self.module.program);
         let (ty, operands) = (program.ty(value), program.operands(value));
         if let Some(numbers) = program.numbers(value) {
             return push_numbers(self.out, ty, &numbers[..ty.width.into()]);
@@ -166,7 +175,7 @@ impl Printer<'_> {
     pub fn call(&mut self, name: &str, arguments: impl Iterator<Item = Value>) {
         push!(self.out, name, "(");
         for (index, argument) in arguments.enumerate() {
-            self.out.push_str(if index == 0 { "" } else { ", " });
+            push_comma(self.out, index);
             self.expression(argument, Precedence::Sum);
         }
         self.out.push(')');
@@ -235,7 +244,7 @@ impl Printer<'_> {
                 }
                 push!(self.out, name, "(");
                 for (index, &operand) in operands.iter().enumerate() {
-                    self.out.push_str(if index == 0 { "" } else { ", " });
+                    push_comma(self.out, index);
                     let may_be_scalar = math == Math::Mix && index == 2;
                     self.widened(operand, if may_be_scalar { 1 } else { ty.width }, Precedence::Sum);
                 }

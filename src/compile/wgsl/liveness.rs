@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashSet;
-
 use super::FrameWork;
 use crate::ir::{FunctionId, Op, Program, Scalar, Stage, Value, post_order};
 
@@ -84,39 +82,40 @@ impl<'a> Liveness<'a> {
     pub fn is_stored(&self, value: Value) -> bool {
         let program = self.program;
         match program.op(value) {
+            _ if program.stage(value) > Stage::Frame => false,
             Op::Uniform(_) => true,
             Op::Number(_) | Op::Index(_) | Op::Call { .. } | Op::Splat => false,
-            _ if program.stage(value) > Stage::Frame || program.ty(value).scalar != Scalar::Float => false,
+            _ if program.ty(value).scalar != Scalar::Float => false,
             _ if program.stage(value) == Stage::Constant => program.is_indexed(value),
             _ => self.frame_work == FrameWork::Host,
         }
     }
 
     /// The operands that the shader needs to compute a value. Literals are left out.
-    #[inline]
+    #[inline(always)]
     pub fn operands(&self, value: Value) -> impl Iterator<Item = Value> {
         let program = self.program;
-        // A constant rate is written from its exact value, not from its operand.
-        let is_leaf = self.is_stored(value)
-            || (program.op(value) == Op::Cycle
-                && program.stage(program.operands(value)[0]) == Stage::Constant);
-        let operands = if is_leaf { &[] } else { program.operands(value) };
-        let passed = match program.op(value) {
-            Op::Call { function, .. } => {
-                Some(self.functions.get(&function).map_or(&[][..], |used| &used.parameters))
-            }
-            _ => None,
+        let (operands, passed) = match program.op(value) {
+            // A constant rate is written from its exact value, not from its operand.
+            Op::Cycle if program.stage(program.operands(value)[0]) == Stage::Constant => (&[][..], &[][..]),
+            Op::Call { function, .. } => match self.functions.get(&function) {
+                Some(used) => (program.operands(value), used.parameters.as_slice()),
+                None => (&[][..], &[][..]),
+            },
+            _ if self.is_stored(value) => (&[][..], &[][..]),
+            _ => (program.operands(value), &[][..]),
         };
-        let is_needed = move |&(i, &operand): &(usize, &Value)| {
-            !program.is_literal(operand) && passed.is_none_or(|passed| passed.get(i) == Some(&true))
+        let is_needed = move |&(index, &operand): &(usize, &Value)| {
+            !program.is_literal(operand) && passed.get(index) != Some(&false)
         };
         operands.iter().enumerate().filter(is_needed).map(|(_, operand)| *operand)
     }
 
     /// The body that computes values which some other body already has.
     pub fn order_of(&self, roots: &[Value]) -> Vec<Value> {
-        let mut seen = FxHashSet::default();
-        post_order(roots, |value| seen.insert(value), |value, out| out.extend(self.operands(value)))
+        let mut seen = vec![false; self.program.value_count()];
+        let enter = |value: Value| !std::mem::replace(&mut seen[value.index()], true);
+        post_order(roots, enter, |value, out| out.extend(self.operands(value)))
     }
 
     /// Every value of every body. One that is in several comes several times.

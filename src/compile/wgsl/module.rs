@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::block::{Body, Writer};
 use super::expression::push_numbers;
@@ -54,7 +55,7 @@ pub struct Core {
     /// The parameters of each entry.
     pub inputs: Vec<Vec<Input>>,
     /// By the location at which a vertex passes them on.
-    pub(super) steady: Vec<Vec<SteadyValue>>,
+    pub(super) steady: Vec<SmallVec<[SteadyValue; 1]>>,
     pub layout: Layout,
     pub textures: Vec<TextureBinding>,
     pub scene_reads: BTreeSet<SceneRead>,
@@ -148,7 +149,7 @@ impl Core {
             live.entries[index] = order;
             locations
         });
-        let passed = locations.concat();
+        let passed: Vec<Value> = locations.iter().flatten().copied().collect();
         let passed_names: Vec<_> = passed.iter().map(|&value| steady::name(program, value)).collect();
         let steady_entry = (!passed.is_empty()).then(|| {
             live.entries.push(live.order_of(&passed));
@@ -162,14 +163,14 @@ impl Core {
         });
         let entries: Vec<&Entry> = entries.iter().chain(&steady_entry).collect();
 
-        let mut namer = Namer::for_scope(16);
+        let mut namer = Namer::for_scope(14);
         reserved.iter().chain(entries.iter().map(|entry| &entry.name)).for_each(|name| namer.reserve(name));
         needs.foreign.iter().for_each(|id| namer.reserve(&compiled.foreign[id.0 as usize].name));
 
         if frame_work == FrameWork::Shader {
             needs.in_uniform.sort_by_key(|&value| program.label(value));
         }
-        let layout = Layout::new(program, &needs.in_uniform, &mut Namer::for_members());
+        let layout = Layout::new(program, &needs.in_uniform, &mut Namer::for_members(needs.in_uniform.len()));
         let tables = Layout::new(program, &needs.in_tables, &mut namer);
         let mut readers = FxHashMap::default();
         layout.add_readers(program, &[frame_work.uniform_names().0, "."].concat(), &mut readers);
@@ -198,7 +199,7 @@ impl Core {
         };
         let mut entry_signatures: Vec<Signature> = entries.iter().map(sign).collect();
 
-        let mut wgsl = String::with_capacity(program.value_count() * 16 + 2048);
+        let mut wgsl = String::with_capacity(program.value_count() * 24 + 2048);
         let mut module =
             Module { program, compiled, live, signatures, textures, readers, rates: FxHashMap::default() };
         module.push_tables(&mut wgsl, &tables);
@@ -252,7 +253,7 @@ impl Signature {
         };
         let result_struct =
             (used > 1).then(|| namer.name(&name.split('_').map(capitalise).collect::<String>()));
-        let mut members = Namer::for_members();
+        let mut members = Namer::for_members(if used > 1 { used } else { 0 });
         let member = |result| if used > 1 { members.name(result) } else { String::new() };
         Self { name, result_struct, members: results.map(member).collect() }
     }
@@ -296,7 +297,8 @@ impl Module<'_> {
             let scratch = scratch.get_or_init(|| Builder::with_capacity(64));
             let flattener =
                 flattener.get_or_insert_with(|| Flattener::new(self.program, scratch).folding(&uniform));
-            let rows = (0..row_count(self.program, value)).flat_map(|row| flattener.scalars_in_term(value, row));
+            let rows =
+                (0..row_count(self.program, value)).flat_map(|row| flattener.scalars_in_term(value, row));
             rows.map(|scalar| scalar.number().unwrap_or_default()).collect()
         };
         values.map(numbers).collect()
@@ -318,17 +320,20 @@ impl Module<'_> {
     fn push_cycles(&mut self, out: &mut String, cycles: &[Value], namer: &mut Namer) {
         let program = self.program;
         let rate_of = |cycle: &Value| program.operands(*cycle)[0];
-        let varying = cycles.iter().map(rate_of).filter(|&rate| !program.is_literal(rate));
-        let mut evaluated = self.evaluate(varying).into_iter();
+        let uniform = |index| self.compiled.parameters.uniform(index);
+        let simple: Vec<_> =
+            cycles.iter().map(|cycle| program.simple_numbers(rate_of(cycle), &uniform, &mut 32)).collect();
+        let others = cycles.iter().zip(&simple).filter(|(_, simple)| simple.is_none());
+        let mut evaluated = self.evaluate(others.map(|(cycle, _)| rate_of(cycle))).into_iter();
         let mut widths = BTreeMap::new();
-        for cycle in cycles {
+        for (cycle, simple) in cycles.iter().zip(&simple) {
             let width = program.ty(*cycle).width;
-            let literal = program.numbers(rate_of(cycle)).map(|numbers| numbers[..width.into()].to_vec());
-            let exact = literal.or_else(|| evaluated.next()).unwrap_or_default();
+            let simple = simple.map(|numbers| numbers[..width.into()].to_vec());
+            let exact = simple.or_else(|| evaluated.next()).unwrap_or_default();
             let remainders = exact.iter().map(|&rate| rate - f64::from(rate as f32)).collect();
             let node = program.node_id(program.origin(*cycle));
             let texts = [(exact, "rate"), (remainders, "rate_remainder")].map(|(numbers, what)| {
-                let mut text = String::new();
+                let mut text = String::with_capacity(64);
                 if program.is_indexed(*cycle) {
                     text = namer.name(&format!("{node}_{what}"));
                     push_table(out, &text, &numbers, width);

@@ -139,8 +139,8 @@ impl Namer {
     }
 
     /// For the members of one struct, which only keywords can clash with.
-    pub fn for_members() -> Self {
-        Self { reserved: &KEYWORDS, taken: FxHashMap::default() }
+    pub fn for_members(capacity: usize) -> Self {
+        Self { reserved: &KEYWORDS, ..Self::for_scope(capacity) }
     }
 
     /// Keeps a name from being handed out.
@@ -181,7 +181,7 @@ impl Namer {
     }
 
     /// False if the name is not free.
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, name: u64, outer: Option<&Self>) -> bool {
         if self.reserved.contains(&name) || outer.is_some_and(|outer| outer.taken.contains_key(&name)) {
             return false;

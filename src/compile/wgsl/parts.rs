@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 use super::liveness::Liveness;
 use crate::ir::{Value, post_order};
 
-/// Several times the longest function of any preset, so that only huge graphs are cut.
-const MOST_VALUES: usize = 2000;
+/// Below this, cutting saves naga little, and the text reads better whole.
+const MOST_VALUES_UNCUT: usize = 6000;
+const VALUES_IN_A_PART: usize = 2000;
 
 /// A function's body, as parts that run one after another.
 pub(super) struct Parts {
@@ -17,7 +18,7 @@ pub(super) struct Parts {
 
 /// `None` for a body that is short enough as it is.
 pub(super) fn cut(live: &Liveness, order: &[Value], parameters: &[Value], roots: &[Value]) -> Option<Parts> {
-    if order.len() <= MOST_VALUES {
+    if order.len() <= MOST_VALUES_UNCUT {
         return None;
     }
     let program = live.program;
@@ -34,7 +35,7 @@ pub(super) fn cut(live: &Liveness, order: &[Value], parameters: &[Value], roots:
     let mut part_of = vec![0; program.value_count()];
     let mut carried = [parameters, roots].concat();
     for (place, &value) in order.iter().enumerate() {
-        let part = place / MOST_VALUES;
+        let part = place / VALUES_IN_A_PART;
         part_of[value.index()] = part;
         // An indexed value is written inside its sum's loop, wherever that is.
         let is_elsewhere = |operand: &Value| program.is_indexed(value) || part_of[operand.index()] != part;
@@ -44,5 +45,5 @@ pub(super) fn cut(live: &Liveness, order: &[Value], parameters: &[Value], roots:
         .retain(|&value| !program.is_indexed(value) && !program.is_literal(value) && !live.is_stored(value));
     carried.sort();
     carried.dedup();
-    Some(Parts { orders: order.chunks(MOST_VALUES).map(<[Value]>::to_vec).collect(), carried })
+    Some(Parts { orders: order.chunks(VALUES_IN_A_PART).map(<[Value]>::to_vec).collect(), carried })
 }

@@ -1,8 +1,9 @@
 //! Work that is the same at every pixel of a draw: the vertex stage does it, and passes the results on flat.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::block::name_in_graph;
 use super::liveness::Liveness;
@@ -11,32 +12,42 @@ use crate::ir::{Math, Op, Program, Scalar, Value};
 /// Each holds four floats. With a mesh's attributes, that stays within WebGPU's 16 locations.
 pub(super) const MOST_LOCATIONS: usize = 6;
 
+/// The values that share a location.
+pub(super) type Location = SmallVec<[Value; 4]>;
+
 /// Takes the steady work that is worth passing out of a pixel's body, and lists its results by location.
 /// They stay in `order`, as leaves.
-pub(super) fn hoist(live: &Liveness, order: &mut Vec<Value>, roots: &[Value]) -> Vec<Vec<Value>> {
+pub(super) fn hoist(live: &Liveness, order: &mut Vec<Value>, roots: &[Value]) -> Vec<Location> {
     let program = live.program;
-    let savings = savings(live, order);
-    if savings.is_empty() {
-        return Vec::new();
-    }
-    let mut is_read = read_by_pixel(live, order, roots, |value| savings.contains_key(&value));
-    let mut offered: Vec<Value> = savings.keys().copied().filter(|value| is_read[value.index()]).collect();
-    offered.sort_by(|a, b| savings[b].total_cmp(&savings[a]).then(a.cmp(b)));
-
+    let costs = costs(live, order);
     let width = |value: &Value| program.ty(*value).width;
-    let mut locations: Vec<Vec<Value>> = Vec::new();
+    let is_worth_passing = |value: Value| {
+        // A vector that is put together may have constant or repeated parts, so its parts are passed.
+        costs[value.index()] > width(&value).into()
+            && !matches!(program.op(value), Op::Call { .. } | Op::Compose | Op::Splat | Op::Swizzle(_))
+            && program.ty(value).scalar == Scalar::Float
+            && !program.is_indexed(value)
+    };
+    let mut is_read = read_by_pixel(live, order, roots, is_worth_passing);
+    let mut offered: Vec<Value> =
+        order.iter().copied().filter(|&value| is_read[value.index()] && is_worth_passing(value)).collect();
+    // By the instructions saved for each float; every width divides 12.
+    offered.sort_unstable_by_key(|value| {
+        (Reverse(12 * u64::from(costs[value.index()]) / u64::from(width(value))), *value)
+    });
+
+    let mut locations: Vec<Location> = Vec::with_capacity(MOST_LOCATIONS);
     let mut is_all_passed = true;
     for value in offered {
-        let has_room = |location: &Vec<Value>| location.iter().map(width).sum::<u8>() + width(&value) <= 4;
+        let has_room = |location: &Location| location.iter().map(width).sum::<u8>() + width(&value) <= 4;
         match locations.iter().position(has_room) {
             Some(index) => locations[index].push(value),
-            None if locations.len() < MOST_LOCATIONS => locations.push(vec![value]),
+            None if locations.len() < MOST_LOCATIONS => locations.push(Location::from_elem(value, 1)),
             None => is_all_passed = false,
         }
     }
     if !is_all_passed {
-        let passed = locations.concat();
-        is_read = read_by_pixel(live, order, roots, |value| passed.contains(&value));
+        is_read = read_by_pixel(live, order, roots, |value| locations.iter().flatten().any(|&v| v == value));
     }
     order.retain(|value| is_read[value.index()]);
     locations
@@ -69,23 +80,15 @@ fn read_by_pixel(
     is_read
 }
 
-/// For each value that is dearer to compute than to read: the instructions saved by each of its floats.
-fn savings(live: &Liveness, order: &[Value]) -> FxHashMap<Value, f32> {
+/// For each steady value, the instructions that it takes with its operands; 0 for any other.
+fn costs(live: &Liveness, order: &[Value]) -> Vec<u32> {
     let program = live.program;
-    let (mut costs, mut savings) = (FxHashMap::<Value, u32>::default(), FxHashMap::default());
+    let mut costs = vec![0; program.value_count()];
     for &value in order.iter().filter(|&&value| program.is_steady(value) && !live.is_stored(value)) {
-        let operand_costs = live.operands(value).filter_map(|operand| costs.get(&operand).copied());
-        let cost = operand_costs.fold(instruction_count(program, value), u32::saturating_add);
-        costs.insert(value, cost);
-        let ty = program.ty(value);
-        // A vector that is put together may have constant or repeated parts, so its parts are passed.
-        let is_whole =
-            !matches!(program.op(value), Op::Call { .. } | Op::Compose | Op::Splat | Op::Swizzle(_));
-        if is_whole && ty.scalar == Scalar::Float && !program.is_indexed(value) && cost > ty.width.into() {
-            savings.insert(value, cost as f32 / f32::from(ty.width) - 1.0);
-        }
+        let operand_costs = live.operands(value).map(|operand| costs[operand.index()]);
+        costs[value.index()] = operand_costs.fold(instruction_count(program, value), u32::saturating_add);
     }
-    savings
+    costs
 }
 
 /// A rough cost, in additions. Reading a flat float costs about one, and a root or a sine three.

@@ -18,7 +18,7 @@ pub struct Names(Namer);
 
 impl Names {
     pub fn for_fields() -> Self {
-        let mut namer = Namer::for_members();
+        let mut namer = Namer::for_members(0);
         KEYWORDS.split(' ').for_each(|keyword| namer.reserve(keyword));
         Self(namer)
     }
