@@ -21,6 +21,10 @@ use tideforge::graph::{Document, Input, Node};
 use tideforge::render::{Frame, Gpu, Preview};
 use tideforge::timing::median;
 
+/// As in the `tideforge` command.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// A square of tightly packed nodes, each reading one or two in the column before it, and an output.
 fn grid(count: usize) -> Json {
     let (rows, mut random) = (count.isqrt(), fastrand::Rng::with_seed(1));
