@@ -73,7 +73,10 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
     };
 
     let at_pixel = at_rest.displaced_by(or(offset, &[0.0; 3]).value);
-    let mut pixel = lowering.instance(root, &at_pixel, Origin::default());
+    let mut pixel = match options.live {
+        true => lowering.instance_in_use(root, &at_pixel),
+        false => lowering.instance(root, &at_pixel, Origin::default()),
+    };
     let [color, alpha, clip] =
         [1, 2, 3].map(|port| output.map(|node| lowering.output_port(&mut pixel, node, port)));
     let mut is_broken = [offset, color, alpha, clip].contains(&Some(Signal::Broken));
@@ -172,6 +175,28 @@ impl<'a> Lowering<'a> {
             outputs: vec![Signal::Broken; plan.output_count],
             built: vec![false; plan.nodes.len()],
         }
+    }
+
+    /// A graph whose inputs are what its first use gives them, if it has one. Recurses once for each level.
+    fn instance_in_use(&mut self, index: usize, site: &'a Site<'a>) -> Instance<'a> {
+        let (plans, mut inside) = (self.plans, self.instance(index, site, Origin::default()));
+        // A graph is planned after those that it uses.
+        let first_use =
+            (index + 1..plans.len()).find_map(|outer| Some((outer, plans[outer].user_of(index)?)));
+        let Some((outer, (user, node_type))) = first_use else { return inside };
+        let mut outside = self.instance_in_use(outer, site);
+        let ports: Vec<usize> = plans[index].nodes_of("graph_input").collect();
+        self.build(&mut inside, &ports);
+        for (port, slot) in plans[outer].nodes[user].inputs.clone().enumerate() {
+            let (source, input) = (plans[outer].sources[slot], &plans[index].nodes[ports[port]]);
+            self.build(&mut outside, source.node().as_slice());
+            if !matches!(source, Source::Default)
+                && self.read_input(&mut outside, user, node_type, port, &mut None)
+            {
+                inside.outputs[input.outputs.start] = outside.inputs[slot];
+            }
+        }
+        inside
     }
 
     /// Builds what one input of the `output` node needs, and reads it.

@@ -35,7 +35,8 @@ pub struct Options {
     /// Makes every typed number a uniform, so that changing one leaves the WGSL as it is,
     /// and fills in [`Compiled::nodes`].
     pub live: bool,
-    /// Compiles this subgraph of the document by itself, on its inputs' defaults.
+    /// Compiles this subgraph of the document by itself, on its inputs' defaults or, if `live`, on what its
+    /// first use gives them.
     pub subgraph: Option<String>,
 }
 

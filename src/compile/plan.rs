@@ -102,6 +102,14 @@ impl<'d> Plan<'d> {
         (0..self.nodes.len()).filter(move |&index| self.nodes[index].node.kind == kind)
     }
 
+    /// The first node that uses another plan as its subgraph, and its type.
+    pub fn user_of(&self, plan: usize) -> Option<(usize, &NodeType)> {
+        self.nodes.iter().enumerate().find_map(|(index, node)| {
+            let resolved = node.resolved.as_ref().filter(|resolved| resolved.subgraph == Some(plan))?;
+            Some((index, &**resolved.node_type))
+        })
+    }
+
     /// The nodes that `roots` need and `enter` lets in, each after those it is wired to.
     pub fn upstream(&self, roots: &[usize], enter: impl FnMut(usize) -> bool) -> Vec<usize> {
         post_order(roots, enter, |node, out| {

@@ -137,3 +137,36 @@ fn depth_expansion_and_self_inclusion_are_refused() {
     file(json!({ "nodes": nodes })).save(&path).unwrap();
     assert!(says(&Document::load(&path).unwrap(), "node `me`: the subgraph `loop` includes itself"));
 }
+
+#[test]
+fn the_editor_sees_a_subgraph_as_its_first_use_feeds_it() {
+    let input = |value: f64| json!({ "type": "graph_input", "inputs": { "value": value } });
+    let using =
+        |name: &str, inputs| json!({ "type": "subgraph", "settings": { "graph": name }, "inputs": inputs });
+    let document = crate::support::file(json!({
+        "nodes": {
+            "uv": { "type": "uv" },
+            "use": using("outer", json!({ "place": "uv" })),
+            "out": { "type": "output" },
+        },
+        "subgraphs": {
+            "outer": { "nodes": {
+                "place": input(0.0),
+                "use": using("inner", json!({ "wired": "place", "typed": 3 })),
+                "result": { "type": "graph_output", "inputs": { "value": "use" } },
+            } },
+            "inner": { "nodes": {
+                "wired": input(0.0),
+                "typed": input(0.0),
+                "left": input(10.0),
+                "sum": { "type": "multiply_add", "inputs": { "x": "wired", "scale": "typed", "offset": "left" } },
+                "result": { "type": "graph_output", "inputs": { "value": "sum" } },
+            } },
+        },
+    }));
+    let options =
+        tideforge::compile::Options { live: true, subgraph: Some("inner".into()), ..Default::default() };
+    let (compiled, pixel) =
+        (tideforge::compile::compile(&document, &options).unwrap(), crate::pixel::Pixel::default());
+    assert_close(&pixel.output(&compiled, "sum", ""), &(pixel.uv() * 3.0 + 10.0).to_array(), 1e-12);
+}
