@@ -214,7 +214,7 @@ fn textures_are_found_by_guid_and_stay_found_from_the_new_file() {
             .map(|key| document.graph.nodes["Ripples"].text(key).unwrap());
         assert_eq!(settings, [&format!("../Game/Assets/Art 美术/{name}"), "data", "clamp", "nearest"]);
         compiled(&document).load_textures().unwrap();
-        fs::remove_file(image).unwrap();
+        [image, at("graphs/pond.json")].into_iter().for_each(|file| fs::remove_file(file).unwrap());
     }
     for (name, cause) in [("wavy.psd", "is not a PNG, JPEG or TGA file"), ("pointer.png", "cannot be read")] {
         write(&at("Game/Assets").join(name), "version 1 of a large-file pointer");
@@ -255,4 +255,20 @@ fn the_command_lists_stand_ins_and_never_overwrites_a_shader() {
     }
     let ran = run(&["import", "pond.json", "-o", "never.json"]);
     assert!(ran.status == Some(1) && !folder.path().join("never.json").exists());
+}
+
+#[test]
+fn importing_again_keeps_a_graph_that_was_worked_on() {
+    let folder = tempfile::tempdir().unwrap();
+    let import = || tideforge(folder.path(), &["import", "pond.shader", "-o", "pond.json"], "");
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).ok();
+    write(&folder.path().join("pond.shader"), POND);
+    for work in ["first", "second"] {
+        write(&folder.path().join("pond.json"), work);
+        assert!(import().stderr.contains("is kept as pond.json."));
+        assert!(!import().stderr.contains("is kept"));
+    }
+    let kept = [1, 2, 3].map(|number| read(&format!("pond.json.{number}.bak")));
+    assert_eq!(kept, [Some("first".to_owned()), Some("second".to_owned()), None]);
+    assert!(read("pond.json").unwrap().contains("\"format\""));
 }
