@@ -144,3 +144,23 @@ fn nodes_lists_the_fixed_nodes_with_their_ports() {
         }
     }
 }
+
+#[cfg(feature = "render")]
+#[test]
+fn check_reads_the_files_of_the_scene() {
+    for (scene, what) in [
+        (r#"{"name": "mesh", "mesh": "gone.glb"}"#, "mesh gone.glb"),
+        (r#"{"sky": {"panorama": "gone.hdr"}}"#, "panorama gone.hdr"),
+    ] {
+        let graph = format!(r#"{{"format": 1, "scene": {scene}, "nodes": {{"out": {{"type": "output"}}}}}}"#);
+        let ran = tideforge(folder_with(&[("a.json", &graph)]).path(), &["check", "a.json"], "");
+        let expected = format!("error: a.json: cannot read the scene's {what}: ");
+        assert!(ran.status == Some(1) && ran.stderr.starts_with(&expected), "{}", ran.stderr);
+    }
+}
+
+#[test]
+fn a_misspelt_command_suggests_the_nearest() {
+    let ran = tideforge(folder_with(&[]).path(), &["expot", "storm"], "");
+    assert!(ran.status == Some(2) && ran.stderr.contains("'export'"), "{}", ran.stderr);
+}

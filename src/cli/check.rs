@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use tideforge::compile::{Diagnostic, FrameWork, Options, compile_leniently, validate};
+use tideforge::graph::Document;
 
 use super::Outcome;
 
@@ -21,10 +22,23 @@ pub fn run(args: Args) -> Outcome {
         errors.0.extend(document.scene.check().err().map(|cause| Diagnostic::new(&document.name, cause)));
         let shader = errors.0.is_empty().then(|| compiled.shader(FrameWork::Shader));
         errors.0.extend(compiled.load_textures().err().unwrap_or_default().0);
-        let Some(shader) = shader.filter(|_| errors.0.is_empty()) else { return Err(errors.into()) };
+        let faults: Vec<String> =
+            errors.0.iter().map(ToString::to_string).chain(scene_fault(&document)).collect();
+        let Some(shader) = shader.filter(|_| faults.is_empty()) else { return Err(faults.join("\n").into()) };
         validate(&shader.wgsl).map_err(|cause| format!("{}: {cause}", document.name))?;
         // The verdict is the exit status, whether or not anybody reads this.
         let _ = writeln!(std::io::stdout(), "{}: ok", document.name);
         Ok(())
     })
+}
+
+#[cfg(feature = "render")]
+fn scene_fault(document: &Document) -> Option<String> {
+    tideforge::render::Frame::new(document, [1, 1]).check_files().err().map(|error| error.to_string())
+}
+
+/// A build that cannot draw has no use for the scene's files.
+#[cfg(not(feature = "render"))]
+fn scene_fault(_: &Document) -> Option<String> {
+    None
 }

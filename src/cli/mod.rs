@@ -15,6 +15,7 @@ use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::error::ContextKind;
 use clap::{Parser, Subcommand};
 use tideforge::compile::{Compiled, Geometry, Options, compile};
 use tideforge::graph::Document;
@@ -53,8 +54,14 @@ enum Command {
     Sample(sample::Args),
 }
 
+/// A misspelt command reads as a graph, so clap is asked again, as if there could be none.
+fn usage_error(error: clap::Error) -> clap::Error {
+    let again = Command::augment_subcommands(clap::Command::new("tideforge")).try_get_matches().err();
+    again.filter(|again| again.get(ContextKind::SuggestedSubcommand).is_some()).unwrap_or(error)
+}
+
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| usage_error(error).exit());
     let outcome = match cli.command {
         Some(Command::Bench(args)) => bench::run(args),
         Some(Command::Check(args)) => check::run(args),

@@ -47,8 +47,12 @@ impl<'a> Frame<'a> {
         }
     }
 
-    pub(super) fn file(&self, written: &Option<String>) -> Option<Version> {
-        written.as_ref().map(|written| Version::of(self.document.resolve(written)))
+    fn file(&self, written: &Option<String>) -> Option<Version> {
+        written.as_ref().map(|written| Version::of(self.document.resolve(written), &self.document.name))
+    }
+
+    pub(super) fn panorama_file(&self) -> Option<Version> {
+        self.file(&self.scene.sky.panorama)
     }
 
     pub(super) fn mesh_file(&self) -> Result<Version, RenderError> {
@@ -70,6 +74,16 @@ impl<'a> Frame<'a> {
             return Err(RenderError::Scene(format!("the time must be from 0 to {} seconds", u32::MAX)));
         }
         self.scene.check().map_err(|cause| RenderError::Scene(format!("{}: {cause}", self.document.name)))
+    }
+
+    /// Reads the panorama and the mesh, as drawing would.
+    pub fn check_files(&self) -> Result<(), RenderError> {
+        let mut files = SceneFiles::default();
+        self.panorama_file().map(|file| files.panorama(&file)).transpose()?;
+        if self.scene.name == SceneName::Mesh {
+            files.mesh(&self.mesh_file()?)?;
+        }
+        Ok(())
     }
 
     pub(super) fn scaled_size(&self) -> UVec2 {

@@ -155,11 +155,8 @@ impl Kept {
         };
         let triangles = cached(&mut self.triangles, triangles, |key| key.upload(gpu, files, false))?;
 
-        let sky_key = (
-            Sky { exposure_stops: 0.0, ..sky.clone() },
-            frame.file(&sky.panorama),
-            dome_width(frame.size[1]),
-        );
+        let sky_key =
+            (Sky { exposure_stops: 0.0, ..sky.clone() }, frame.panorama_file(), dome_width(frame.size[1]));
         let baked = cached(&mut self.sky, sky_key, |(sky, file, width)| -> Result<_, RenderError> {
             let panorama = file.as_ref().map(|file| files.panorama(file)).transpose()?;
             Ok(BakedSky::new(gpu, sky, panorama.as_deref(), *width))

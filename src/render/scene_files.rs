@@ -13,12 +13,21 @@ use crate::graph::{Camera, FileError, SceneName};
 
 /// A file, as of its last change.
 #[derive(Clone, PartialEq)]
-pub struct Version(PathBuf, Option<SystemTime>);
+pub struct Version {
+    path: PathBuf,
+    modified: Option<SystemTime>,
+    /// The graph that names it, for messages.
+    graph: String,
+}
 
 impl Version {
-    pub fn of(path: PathBuf) -> Self {
+    pub fn of(path: PathBuf, graph: &str) -> Self {
         let modified = path.metadata().and_then(|file| file.modified()).ok();
-        Self(path, modified)
+        Self { path, modified, graph: graph.to_owned() }
+    }
+
+    fn unreadable(&self, what: &str, error: FileError) -> RenderError {
+        FileError::new(&self.graph, format!("cannot read the scene's {what} {error}")).into()
     }
 }
 
@@ -37,12 +46,15 @@ pub struct SceneFiles {
 
 impl SceneFiles {
     pub fn panorama(&mut self, file: &Version) -> Result<Arc<Panorama>, RenderError> {
-        Ok(kept(&mut self.panorama, file.clone(), |file| Panorama::load(&file.0).map(Arc::new)).clone()?)
+        let load = |file: &Version| Panorama::load(&file.path).map(Arc::new);
+        kept(&mut self.panorama, file.clone(), load)
+            .clone()
+            .map_err(|error| file.unreadable("panorama", error))
     }
 
     pub fn mesh(&mut self, file: &Version) -> Result<Arc<UserMesh>, RenderError> {
         let load = |file: &Version| {
-            let triangles = gltf_mesh::load(&file.0)?;
+            let triangles = gltf_mesh::load(&file.path)?;
             let bounds = Bounds::of(triangles.0.iter().map(|vertex| vertex.position));
             let size = bounds.max - bounds.min;
             let is_level = size.y < 0.25 * size.max_element();
@@ -56,6 +68,6 @@ impl SceneFiles {
             };
             Ok(Arc::new(UserMesh { triangles, camera }))
         };
-        Ok(kept(&mut self.mesh, file.clone(), load).clone()?)
+        kept(&mut self.mesh, file.clone(), load).clone().map_err(|error| file.unreadable("mesh", error))
     }
 }
