@@ -52,7 +52,10 @@ impl Editor {
             Action::Browse(file_use) => self.browse(file_use),
             Action::Leave(next) => self.ask_then(ctx, next),
             Action::Drop(path) => self.take_dropped(ctx, &path)?,
-            Action::Paste(text) => session.paste(&text, self.canvas.cursor())?,
+            Action::Paste(text) => {
+                session.paste(&text, self.canvas.cursor())?;
+                self.canvas.reveal_selection();
+            }
         }
         Ok(())
     }

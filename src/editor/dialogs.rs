@@ -12,6 +12,7 @@ use super::command::NodePlace;
 use super::files::Next;
 use super::recovery::Orphan;
 use super::{Editor, paths, theme, widgets};
+use crate::compile::wgsl::identifier;
 use crate::export::Target;
 
 pub const IMAGES: &[&str] = &["png", "jpg", "jpeg", "tga"];
@@ -46,7 +47,7 @@ impl FileUse {
             Self::Open => ("Open a graph or a Shader Forge file", &["json", "shader"]),
             Self::Save(_) => ("Save the graph", &[]),
             Self::SaveSubgraph(_) => ("Save the subgraph", &[]),
-            Self::Export(target) if target.extension().is_none() => ("Choose a folder to export into", &[]),
+            Self::Export(target) if target.extension().is_none() => ("Choose where the folder goes", &[]),
             Self::Export(_) => ("Export", &[]),
             Self::Image(..) => ("Choose an image", IMAGES),
             Self::Subgraph(_) => ("Choose a subgraph", &["json"]),
@@ -72,6 +73,12 @@ pub enum Dialog {
     Recover(Vec<Orphan>),
     Gallery,
     Help,
+}
+
+impl Dialog {
+    pub fn offering(orphans: Vec<Orphan>) -> Option<Self> {
+        (!orphans.is_empty()).then_some(Self::Recover(orphans))
+    }
 }
 
 const GESTURES: [(&str, &str); 16] = [
@@ -139,6 +146,12 @@ fn ask(ctx: &Context, title: &str, text: &str, labels: &[&'static str]) -> Optio
     })
 }
 
+/// Whether a folder is neither empty nor an earlier export, which has its manifest beside it.
+fn holds_other_work(folder: &Path) -> bool {
+    folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
+        && !folder.with_added_extension("manifest.json").is_file()
+}
+
 impl Editor {
     pub(super) fn browse(&mut self, file_use: FileUse) {
         let workspace = &self.workspace;
@@ -178,6 +191,11 @@ impl Editor {
 
     fn take_choice(&mut self, ctx: &Context, file_use: FileUse, path: &Path) {
         let mut path = paths::absolute(path);
+        if matches!(file_use, FileUse::Export(target) if target.extension().is_none())
+            && holds_other_work(&path)
+        {
+            path.push(identifier(&self.workspace.session.name()));
+        }
         // The chooser has asked about replacing the name as typed, but not about this one.
         let is_export = matches!(file_use, FileUse::Export(_));
         let is_missing = |own: &&str| {

@@ -90,15 +90,15 @@ impl Editor {
     ) -> Self {
         theme::install(ctx);
         let (store, preferences, complaint) = preferences::Store::open(&state_folder);
-        let recovery = recovery::Recovery::new(ctx, &state_folder);
-        let orphans = Some(recovery.orphans()).filter(|orphans| !orphans.is_empty());
+        let mut recovery = recovery::Recovery::new(ctx, &state_folder);
+        let offer = Dialog::offering(recovery.orphans());
         let mut editor = Self {
             workspace: Workspace::new(ctx, opened.0, preferences),
             canvas: canvas::Canvas::default(),
             gallery: gallery::Gallery::default(),
             preview: panes::PreviewPane::new(ctx, graphics),
             wgsl: panes::WgslPane::new(ctx),
-            dialog: orphans.map(Dialog::Recover).or(opened.1),
+            dialog: offer.or(opened.1),
             exports: exporting::Exports::new(ctx),
             recovery,
             watch: watch::Watch::new(ctx),
@@ -232,6 +232,10 @@ impl Editor {
         if title != self.title {
             ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
             self.title = title;
+        }
+        if self.dialog.is_none() && !is_dragging && !widgets::is_typing(ctx) {
+            self.dialog =
+                Dialog::offering(self.recovery.late_orphans(ctx)).inspect(|_| ctx.request_repaint());
         }
         let mut kept = self.recovery.update(ctx, &workspace.session);
         if !is_dragging {

@@ -18,6 +18,8 @@ use super::worker::Worker;
 use crate::graph::{Document, FileError, MAX_FILE_MIB};
 
 const DELAY_S: f64 = 1.0;
+/// An editor that has just been killed holds its lock until the system has cleared it away.
+const SECOND_LOOK_S: f64 = 3.0;
 
 #[derive(Serialize, Deserialize)]
 struct Draft {
@@ -73,6 +75,15 @@ pub struct Orphan {
 }
 
 impl Orphan {
+    /// `None` while another editor has it.
+    fn adopt(path: &Path) -> Option<Self> {
+        let _lock = lock(path).ok()?;
+        let text = crate::files::read_text(path, 4 * MAX_FILE_MIB);
+        let draft = text.and_then(|text| Ok(serde_json::from_str(&text)?)).map_err(|error| error.to_string());
+        let age = path.metadata().and_then(|file| file.modified()).ok()?.elapsed().unwrap_or_default();
+        Some(Self { path: path.to_owned(), draft, age, _lock })
+    }
+
     pub fn name(&self) -> &str {
         self.draft.as_ref().map_or("A damaged copy", |draft| &draft.name)
     }
@@ -101,6 +112,8 @@ pub struct Recovery {
     worker: Worker<Option<Snapshot>, io::Result<()>>,
     written: Revision,
     due_s: Option<f64>,
+    /// The drafts that were locked at the start, until they have had a second look.
+    locked: Vec<PathBuf>,
 }
 
 impl Recovery {
@@ -110,23 +123,35 @@ impl Recovery {
         let path = folder.join(format!("{nanoseconds}-{}.json", std::process::id()));
         let own = path.clone();
         let worker = Worker::new(ctx, move |snapshot| write(&own, snapshot));
-        Self { folder, path, lock: None, worker, written: Revision::default(), due_s: None }
+        Self {
+            folder,
+            path,
+            lock: None,
+            worker,
+            written: Revision::default(),
+            due_s: None,
+            locked: Vec::new(),
+        }
     }
 
     /// Newest first.
-    pub fn orphans(&self) -> Vec<Orphan> {
-        let adopt = |path: PathBuf| {
-            let _lock = paths::has_extension(&path, &["json"]).then(|| lock(&path))?.ok()?;
-            let text = crate::files::read_text(&path, 4 * MAX_FILE_MIB);
-            let draft =
-                text.and_then(|text| Ok(serde_json::from_str(&text)?)).map_err(|error| error.to_string());
-            let age = path.metadata().and_then(|file| file.modified()).ok()?.elapsed().unwrap_or_default();
-            Some(Orphan { path, draft, age, _lock })
-        };
+    pub fn orphans(&mut self) -> Vec<Orphan> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut orphans: Vec<Orphan> = entries.map(|entry| entry.path()).filter_map(adopt).collect();
+        let drafts = entries.map(|entry| entry.path()).filter(|path| paths::has_extension(path, &["json"]));
+        let adopt = |path: PathBuf| Orphan::adopt(&path).ok_or_else(|| self.locked.push(path)).ok();
+        let mut orphans: Vec<Orphan> = drafts.filter_map(adopt).collect();
         orphans.sort_by_key(|orphan| orphan.age);
         orphans
+    }
+
+    /// Those whose editors were still dying when this one started.
+    pub fn late_orphans(&mut self, ctx: &Context) -> Vec<Orphan> {
+        let wait_s = SECOND_LOOK_S - ctx.input(|input| input.time);
+        if wait_s > 0.0 && !self.locked.is_empty() {
+            ctx.request_repaint_after_secs(wait_s as f32);
+            return Vec::new();
+        }
+        self.locked.drain(..).filter(|path| path.exists()).filter_map(|path| Orphan::adopt(&path)).collect()
     }
 
     fn take_lock(&mut self) -> io::Result<()> {

@@ -129,7 +129,11 @@ impl Document {
         }
         let [left, top] = inner.top_left();
         let right = inner.nodes.values().filter_map(|node| Some(node.at?[0])).fold(left, f64::max);
-        let mut user = Node { at: Some([((left + right) / 2.0).round(), top]), ..Node::new("subgraph") };
+        // It takes the place of one of its nodes, since the space between them may be another's.
+        let off_middle = |at: &[f64; 2]| (at[0] - (left + right) / 2.0).hypot(at[1] - top);
+        let places = inner.nodes.values().filter_map(|node| node.at);
+        let at = places.min_by(|a, b| off_middle(a).total_cmp(&off_middle(b))).or(Some([left, top]));
+        let mut user = Node { at, ..Node::new("subgraph") };
         user.settings.insert("graph".to_owned(), name.as_str().into());
         outer.nodes.retain(|id, _| !ids.contains(id));
 

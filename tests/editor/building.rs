@@ -151,7 +151,8 @@ fn a_held_letter_and_a_click_add_a_node() {
     {
         driver.key(key, true);
         (0..notches).for_each(|_| driver.scroll(MouseWheelUnit::Line, vec2(0.0, -1.0)));
-        driver.click(EMPTY);
+        // Far enough from the edge that the view need not move to show the node.
+        driver.click(EMPTY - vec2(0.0, 150.0));
         driver.key(key, false);
         assert_eq!(driver.selected(), [kind]);
     }

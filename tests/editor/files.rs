@@ -301,3 +301,28 @@ fn undoing_back_to_the_saved_state_is_no_unsaved_change() {
     driver.set_wave("8");
     assert!(driver.shows("unsaved"), "as many steps in as the saved state, but another");
 }
+
+#[test]
+fn the_work_of_an_editor_that_was_still_dying_is_offered_a_moment_later() {
+    let mut dying = Driver::sample();
+    dying.set_wave("11");
+    dying.wait(1.5);
+    let mut next = Driver::open(dying.folder.clone(), None);
+    assert!(!next.shows("Recover"));
+    drop(dying);
+    next.wait(4.0);
+    next.settle();
+    next.choose(&["Recover"]);
+    assert_eq!(next.value("wave.x"), 11);
+}
+
+#[test]
+fn a_folder_export_does_not_scatter_its_files_among_others() {
+    let mut driver = Driver::sample();
+    for _ in 0..2 {
+        driver.choose(&["Export", &format!("{}…", Target::Glsl.label())]);
+        driver.press(NONE, Key::Enter);
+        assert!(driver.path("graph/water.frag").is_file() && !driver.path("water.frag").exists());
+        fs::remove_file(driver.path("graph/water.frag")).unwrap();
+    }
+}

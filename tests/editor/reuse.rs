@@ -172,3 +172,27 @@ fn a_dropped_image_reloads_goes_missing_and_moves_with_the_graph() {
         Some("../泡.png")
     );
 }
+
+#[test]
+fn a_new_subgraph_does_not_land_on_a_node_that_lay_among_its_parts() {
+    let mut driver = Driver::with(json!({
+        "first": { "type": "sin", "at": [0, 0] },
+        "other": { "type": "sin", "at": [300, 0] },
+        "last": { "type": "sin", "inputs": { "x": "first" }, "at": [600, 0] },
+    }));
+    driver.select(&["first", "last"]);
+    driver.press(CTRL, Key::G);
+    driver.enter("both");
+    assert!(!driver.rect("both").intersects(driver.rect("other")));
+}
+
+#[test]
+fn nodes_pasted_at_the_edge_come_into_view() {
+    let mut driver = Driver::sample();
+    driver.select(&["mix"]);
+    driver.send([Event::Copy]);
+    driver.hover(pos2(300.0, 900.0));
+    driver.send([Event::Paste(driver.clipboard.clone())]);
+    driver.settle();
+    assert!(driver.rect("mix_2").bottom() < 920.0, "{:?}", driver.rect("mix_2"));
+}

@@ -94,6 +94,7 @@ impl Canvas {
         let id = workspace.session.edit_graph(|graph| graph.add(&wanted, node));
         self.wire_up(&id, &node_type, purpose, workspace);
         workspace.session.selection = Selection::of([id]);
+        self.reveal_selection();
         if is_named {
             self.begin_rename(ctx, &workspace.session);
         }

@@ -54,6 +54,7 @@ impl Purpose {
 enum Framing {
     All,
     Selection,
+    Reveal,
     /// Everything if it can be read at that size, and otherwise its left end.
     Start,
 }
@@ -167,8 +168,11 @@ impl Canvas {
 
     fn apply_framing(&mut self, framing: Framing, session: &Session) {
         const READABLE_ZOOM: f32 = 0.7;
-        let bounds = self.bounds(session, framing == Framing::Selection);
+        let bounds = self.bounds(session, matches!(framing, Framing::Selection | Framing::Reveal));
         let viewport = &mut self.viewport;
+        if framing == Framing::Reveal {
+            return viewport.reveal(bounds);
+        }
         viewport.frame(bounds);
         match &self.model.items[..] {
             // A new graph grows leftwards from its output.
@@ -264,6 +268,11 @@ impl Canvas {
 
     pub fn frame(&mut self, only_selection: bool) {
         self.pending_frame = Some(if only_selection { Framing::Selection } else { Framing::All });
+    }
+
+    /// Brings what has just been added into view, without zooming.
+    pub fn reveal_selection(&mut self) {
+        self.pending_frame = Some(Framing::Reveal);
     }
 
     /// Where on the screen new things go: at the pointer, or in the middle if that is elsewhere.

@@ -68,6 +68,15 @@ impl Viewport {
         self.centre = bounds.center();
     }
 
+    /// Pans as little as will show a box; or, of one too large, as much as fits.
+    pub fn reveal(&mut self, bounds: Rect) {
+        let view = self.visible().shrink(5.0 / self.zoom);
+        for axis in (0..2).filter(|_| bounds.is_finite()) {
+            let [a, b] = [bounds.min[axis] - view.min[axis], bounds.max[axis] - view.max[axis]];
+            self.centre[axis] += 0.0_f32.clamp(a.min(b), a.max(b));
+        }
+    }
+
     /// A wheel zooms. A trackpad pans with two fingers and zooms with a pinch, or with Ctrl held.
     pub fn scroll(&mut self, input: &InputState, pointer: Pos2, wheel_pans: bool) {
         for event in &input.events {
