@@ -58,7 +58,8 @@ fn main() -> Outcome<()> {
         ),
     ];
     for (name, node) in shapes {
-        for count in [499, 4_999, 49_000] {
+        // A subgraph's nodes count towards the limit too.
+        for count in [499, 4_999, 49_000, 199_000].into_iter().take(if name == "subgraphs" { 3 } else { 4 }) {
             let document = graph(count, node)?;
             let bytes = to_wgsl(&document)?.len();
             let ms = 1e3 * median_s(Duration::from_secs(1), || to_wgsl(black_box(&document)));

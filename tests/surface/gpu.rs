@@ -25,6 +25,7 @@ fn steep_seas_are_within_a_millimetre_of_the_formula_at_any_age() {
             };
             let worst =
                 probe.points(&xz, seconds).unwrap().into_iter().zip(&xz).map(miss).fold(0.0, f64::max);
+            println!("GPU, sea {index} at {seconds} s: {:.4} mm", 1e3 * worst);
             assert!(worst < 1e-3, "sea {index} at {seconds} s, {frame_work:?}: {worst}");
         }
     }

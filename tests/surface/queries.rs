@@ -27,6 +27,7 @@ fn steep_seas_are_within_a_millimetre_of_the_formula_at_any_age() {
                 ];
                 worst = std::array::from_fn(|i| worst[i].max(pairs[i].0.as_dvec3().distance(pairs[i].1)));
             }
+            println!("CPU, sea {index} at {seconds} s: {:.4} mm", 1e3 * worst[0]);
             assert!(
                 worst[0] < 1e-3 && worst[1] < 2e-3 && worst[2] < 1e-3,
                 "sea {index} at {seconds} s: {worst:?}"
