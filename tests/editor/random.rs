@@ -90,8 +90,8 @@ fn act(driver: &mut Driver, random: &mut Rng, stays: bool) {
         }
     }
     driver.settle();
-    // Random clicks must not wander over the disk.
-    while driver.editor.is_choosing_file() {
+    // Random clicks must not wander over the disk. Tab and Enter can reach File > New.
+    while driver.editor.is_choosing_file() || (stays && driver.shows("Don't Save")) {
         driver.press(NONE, Escape);
     }
 }
