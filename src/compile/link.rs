@@ -140,7 +140,12 @@ impl<'d> Target<'d> {
 pub fn node_type(document: &Document, node: &Node) -> Result<Arc<NodeType>, String> {
     let generic = library_type(node, &Report::default())?;
     match node.kind.as_str() {
-        "subgraph" => Ok(Arc::new(Files::load(document).target(document, node)?.node_type(generic))),
+        "subgraph" => {
+            // Its ports lie in its own file, so no other is read.
+            let own = linked_path(document, node).map(|path| (path.clone(), Document::load(path)));
+            let files = Files { root: document, linked: own.into_iter().collect() };
+            Ok(Arc::new(files.target(document, node)?.node_type(generic)))
+        }
         _ => own_type(generic, node).map(Cow::into_owned),
     }
 }
