@@ -83,11 +83,13 @@ impl<'d> Plan<'d> {
             Self { target, nodes, sources: Vec::new(), output_count, expanded_nodes: count, depth: 0 };
         let (mut sources, mut errors) = (vec![Source::Default; input_count], Vec::new());
         for index in 0..count {
-            let errors_before = errors.len();
             plan.connect(index, &by_id, &mut sources, report, &mut errors);
-            plan.nodes[index].has_error = errors.len() > errors_before;
+            if !errors.is_empty() {
+                plan.nodes[index].has_error = true;
+                // At once, so that the report can tell a flood.
+                errors.drain(..).for_each(|error| report.add(error));
+            }
         }
-        errors.into_iter().for_each(|error| report.add(error));
         plan.sources = sources;
         plan.cut_cycles(report);
         plan

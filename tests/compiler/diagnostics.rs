@@ -122,3 +122,16 @@ fn work_past_the_limit_is_refused_at_the_node_that_passes_it() {
         "{errors:?}"
     );
 }
+
+#[test]
+fn a_flood_of_bad_wires_stops_getting_suggestions() {
+    let node =
+        |index| (format!("wave{index}"), json!({ "type": "sin", "inputs": { "x": format!("wav{index}") } }));
+    let mut nodes: serde_json::Map<_, _> = (0..400).map(node).collect();
+    nodes.insert("out".into(), json!({ "type": "output" }));
+    let errors = errors(&graph(nodes.into()));
+    assert_eq!(
+        (errors.len(), errors.iter().filter(|error| error.contains("did you mean")).count()),
+        (400, 200)
+    );
+}
