@@ -13,7 +13,7 @@ use super::files::Next;
 use super::recovery::Orphan;
 use super::{Editor, paths, theme, widgets};
 use crate::compile::wgsl::identifier;
-use crate::export::Target;
+use crate::export::{Target, manifest_beside};
 
 pub const IMAGES: &[&str] = &["png", "jpg", "jpeg", "tga"];
 pub const MESHES: &[&str] = &["gltf", "glb"];
@@ -148,8 +148,7 @@ fn ask(ctx: &Context, title: &str, text: &str, labels: &[&'static str]) -> Optio
 
 /// Whether a folder is neither empty nor an earlier export, which has its manifest beside it.
 fn holds_other_work(folder: &Path) -> bool {
-    folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
-        && !folder.with_added_extension("manifest.json").is_file()
+    folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) && !manifest_beside(folder).is_file()
 }
 
 impl Editor {

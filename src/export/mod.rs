@@ -27,6 +27,8 @@ mod wgsl;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+#[cfg(feature = "editor")]
+pub(crate) use output::manifest_beside;
 pub use target::Target;
 
 use crate::compile::{Compiled, Diagnostics, FrameWork, Geometry, Options, compile, compile_leniently};

@@ -62,8 +62,13 @@ impl<'a> Place<'a> {
     /// `PATH.manifest.json`. A folder given as `.` has no name to add to, so there it goes inside.
     pub fn manifest(&self) -> Option<PathBuf> {
         let path = self.path.filter(|path| path.file_name().is_some());
-        path.map(|path| path.with_added_extension("manifest.json")).or_else(|| self.beside("manifest.json"))
+        path.map(manifest_beside).or_else(|| self.beside("manifest.json"))
     }
+}
+
+/// The manifest of an export to this file or folder.
+pub fn manifest_beside(path: &Path) -> PathBuf {
+    path.with_added_extension("manifest.json")
 }
 
 /// A path's last part, as text.

@@ -177,14 +177,14 @@ impl Builder {
         if program.op(value) == Op::Splat {
             value = program.operands(value)[0];
         }
-        if program.facts(value).label.is_empty() && !program.is_literal(value) {
+        if !program.has_label(value) && !program.is_literal(value) {
             program.entries[value.index()].1.label = text(program);
         }
     }
 
     pub(super) fn inherit_label(&self, value: Value, from: Value) {
         let program = &mut self.state.borrow_mut().program;
-        if program.facts(value).label.is_empty() && !program.is_literal(value) {
+        if !program.has_label(value) && !program.is_literal(value) {
             program.entries[value.index()].1.label = program.facts(from).label;
         }
     }

@@ -111,11 +111,11 @@ impl<'a> Liveness<'a> {
         operands.iter().enumerate().filter(is_needed).map(|(_, operand)| *operand)
     }
 
-    /// The body that computes values which some other body already has.
-    pub fn order_of(&self, roots: &[Value]) -> Vec<Value> {
+    /// The body that computes values which some other body already has, if it is given those that `is_given`.
+    pub fn order_of(&self, roots: &[Value], is_given: impl Fn(Value) -> bool) -> Vec<Value> {
         let mut seen = vec![false; self.program.value_count()];
         let enter = |value: Value| !std::mem::replace(&mut seen[value.index()], true);
-        post_order(roots, enter, |value, out| out.extend(self.operands(value)))
+        post_order(roots, enter, |value, out| out.extend(self.operands(value).filter(|_| !is_given(value))))
     }
 
     /// Every value of every body. One that is in several comes several times.

@@ -152,7 +152,7 @@ impl Core {
         let passed: Vec<Value> = locations.iter().flatten().copied().collect();
         let passed_names: Vec<_> = passed.iter().map(|&value| steady::name(program, value)).collect();
         let steady_entry = (!passed.is_empty()).then(|| {
-            live.entries.push(live.order_of(&passed));
+            live.entries.push(live.order_of(&passed, |_| false));
             Entry {
                 name: STEADY,
                 doc: "What is the same at every pixel. Vertices are fewer, so they work it out.",

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::liveness::Liveness;
-use crate::ir::{Value, post_order};
+use crate::ir::Value;
 
 /// Below this, cutting saves naga little, and the text reads better whole.
 const MOST_VALUES_UNCUT: usize = 6000;
@@ -23,14 +23,10 @@ pub(super) fn cut(live: &Liveness, order: &[Value], parameters: &[Value], roots:
     }
     let program = live.program;
     let given: FxHashSet<Value> = parameters.iter().copied().collect();
-    let operands =
-        |value: Value| (!given.contains(&value)).then(|| live.operands(value)).into_iter().flatten();
     // Node by node, so that a derivative comes beside its value and little is carried.
     let mut by_node = order.to_vec();
     by_node.sort_by_key(|&value| program.origin(value));
-    let mut seen = vec![false; program.value_count()];
-    let enter = |value: Value| !std::mem::replace(&mut seen[value.index()], true);
-    let order = post_order(&by_node, enter, |value, out| out.extend(operands(value)));
+    let order = live.order_of(&by_node, |value| given.contains(&value));
 
     let mut part_of = vec![0; program.value_count()];
     let mut carried = [parameters, roots].concat();
@@ -39,7 +35,7 @@ pub(super) fn cut(live: &Liveness, order: &[Value], parameters: &[Value], roots:
         part_of[value.index()] = part;
         // An indexed value is written inside its sum's loop, wherever that is.
         let is_elsewhere = |operand: &Value| program.is_indexed(value) || part_of[operand.index()] != part;
-        carried.extend(operands(value).filter(is_elsewhere));
+        carried.extend(live.operands(value).filter(|_| !given.contains(&value)).filter(is_elsewhere));
     }
     carried
         .retain(|&value| !program.is_indexed(value) && !program.is_literal(value) && !live.is_stored(value));

@@ -56,7 +56,7 @@ pub(super) fn hoist(live: &Liveness, order: &mut Vec<Value>, roots: &[Value]) ->
 /// A phase in radians is named like the phase in cycles.
 pub(super) fn name(program: &Program, value: Value) -> Cow<'_, str> {
     match *program.operands(value) {
-        [phase, _] if program.label(value).is_none() && program.op(phase) == Op::Cycle => {
+        [phase, _] if !program.has_label(value) && program.op(phase) == Op::Cycle => {
             name_in_graph(program, phase)
         }
         _ => name_in_graph(program, value),
