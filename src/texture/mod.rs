@@ -18,6 +18,12 @@ use crate::graph::FileError;
 /// What the name of a built-in image starts with, in an `image` setting.
 pub(crate) const BUILTIN_PREFIX: &str = "builtin:";
 
+/// The extensions of the files that can be textures and panoramas.
+pub const EXTENSIONS: &[&str] =
+    &["png", "jpg", "jpeg", "tga", "bmp", "gif", "tif", "tiff", "webp", "dds", "exr", "hdr"];
+/// [`EXTENSIONS`] in words, to follow "a" and go before "file".
+pub const FORMAT_NAMES: &str = "PNG, JPEG, TGA, BMP, GIF, TIFF, WebP, DDS, EXR or Radiance";
+
 /// Where an image comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
@@ -46,6 +52,16 @@ pub struct Texture {
 }
 
 impl Texture {
+    /// A file, smooth and repeating.
+    pub fn file(path: PathBuf, srgb: bool) -> Self {
+        Self { source: Source::File(path), srgb, wrap: Wrap::Repeat, smooth: true }
+    }
+
+    /// Equal for textures that load the same image.
+    pub fn image_key(&self) -> Self {
+        Self { wrap: Wrap::Repeat, smooth: true, ..self.clone() }
+    }
+
     /// Decodes the file. A built-in image is generated later, if its pixels are ever read.
     pub fn load(&self) -> Result<Arc<Image>, FileError> {
         match &self.source {
