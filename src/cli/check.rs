@@ -18,7 +18,8 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     super::for_each(&args.graphs, |path| {
         let document = tideforge::presets::open(path)?;
-        let (compiled, mut errors) = compile_leniently(&document, &Options::default());
+        let options = Options { geometry: document.scene.name.geometry(), ..Options::default() };
+        let (compiled, mut errors) = compile_leniently(&document, &options);
         errors.0.extend(document.scene.check().err().map(|cause| Diagnostic::new(&document.name, cause)));
         let shader = errors.0.is_empty().then(|| compiled.shader(FrameWork::Shader));
         errors.0.extend(compiled.load_textures().err().unwrap_or_default().0);

@@ -70,7 +70,7 @@ struct SceneArgs {
     #[arg(long, value_name = "DEG", value_parser = number_in(-90.0, 90.0))]
     pitch: Option<f64>,
     /// Metres from the target
-    #[arg(long, value_name = "M", value_parser = number_in(0.2, 5000.0))]
+    #[arg(long, value_name = "M", value_parser = parse_number)]
     distance: Option<f64>,
     /// Use parallel rays
     #[arg(long)]
@@ -121,12 +121,13 @@ impl SceneArgs {
         Ok(scene)
     }
 
-    fn camera(&self, mut camera: Camera) -> Camera {
+    fn camera(&self, mut camera: Camera, scene: SceneName) -> Camera {
         match self.view {
             ViewName::Default => {}
             ViewName::Grazing => camera.pitch_deg = (camera.pitch_deg / 4.0).min(3.5),
             ViewName::Overhead => {
-                (camera.pitch_deg, camera.distance_m) = (90.0, (1.4 * camera.distance_m).min(5000.0))
+                (camera.pitch_deg, camera.distance_m) = (90.0, 1.4 * camera.distance_m);
+                camera.keep_within(scene);
             }
         }
         replace(&mut camera.yaw_deg, self.yaw);
@@ -170,7 +171,7 @@ pub fn run(args: Args) -> Outcome {
     Frame::new(&document, args.size).check(&gpu)?;
     let mut preview = Preview::new(&gpu);
     preview.set_water(images, compiled)?;
-    let camera = args.scene.camera(preview.camera(&Frame::new(&document, args.size))?);
+    let camera = args.scene.camera(preview.camera(&Frame::new(&document, args.size))?, document.scene.name);
     let scene = Scene { camera: Some(camera), ..document.scene.clone() };
     let progress = if frames > 1 { ProgressBar::new(frames.into()) } else { ProgressBar::hidden() };
     progress.set_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?);

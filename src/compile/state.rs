@@ -64,6 +64,12 @@ impl Default for RenderState {
 }
 
 impl RenderState {
+    /// Whether a host draws the water's depth alone before it draws the water. Without that, a wave that is
+    /// drawn before the one that hides it would be blended as well.
+    pub fn needs_depth_prepass(self) -> bool {
+        self.depth_write && self.blend != Blend::Opaque
+    }
+
     pub(super) fn of(output: &Build) -> Self {
         Self {
             blend: match output.text("blend") {

@@ -64,6 +64,14 @@ impl SceneName {
         !matches!(self, Self::Sphere | Self::Flat | Self::Mesh)
     }
 
+    /// How far the camera may be from its target, and that from the origin along each axis.
+    fn camera_limits_m(self) -> (RangeInclusive<f32>, f32) {
+        match self {
+            Self::Mesh => (Camera::MESH_DISTANCE_M, Camera::MESH_REACH_M),
+            _ => (Camera::DISTANCE_M, REACH_M),
+        }
+    }
+
     pub fn default_camera(self) -> Camera {
         let orbit = |target: [f32; 3], yaw_deg, pitch_deg, distance_m| Camera {
             target: target.into(),
@@ -167,6 +175,10 @@ impl Default for Camera {
 impl Camera {
     pub const PITCH_DEG: RangeInclusive<f32> = -90.0..=90.0;
     pub const DISTANCE_M: RangeInclusive<f32> = 0.2..=5000.0;
+    /// In the `mesh` scene, which may be of any size.
+    pub const MESH_DISTANCE_M: RangeInclusive<f32> = 0.01..=1e10;
+    /// How far from the origin the target, and so any vertex, may be there.
+    pub const MESH_REACH_M: f32 = 1e9;
     pub const FOV_DEG: RangeInclusive<f32> = 1.0..=150.0;
 
     /// The unit vector from the target to the eye.
@@ -191,13 +203,19 @@ impl Camera {
         let height_m = 2.0 * self.distance_m * (0.5 * self.fov_deg.to_radians()).tan();
         let foreshortening = self.backward().y.abs().max(0.35);
         let slide = self.right() * drag.x + self.right().cross(Vec3::Y) * drag.y / foreshortening;
-        self.target = (self.target - slide * height_m).clamp(Vec3::splat(-REACH_M), Vec3::splat(REACH_M));
+        self.target -= slide * height_m;
     }
 
     /// Moves in for a `factor` above 1.
     pub fn zoom(&mut self, factor: f32) {
-        self.distance_m =
-            (self.distance_m / factor).clamp(*Self::DISTANCE_M.start(), *Self::DISTANCE_M.end());
+        self.distance_m /= factor;
+    }
+
+    /// Brings a camera that has been moved back within what a scene allows.
+    pub fn keep_within(&mut self, scene: SceneName) {
+        let (distance_m, reach_m) = scene.camera_limits_m();
+        self.distance_m = self.distance_m.clamp(*distance_m.start(), *distance_m.end());
+        self.target = self.target.clamp(Vec3::splat(-reach_m), Vec3::splat(reach_m));
     }
 }
 
@@ -254,6 +272,7 @@ impl Scene {
         let (sky, camera) = (&self.sky, self.camera.unwrap_or_default());
         let floaters = self.floaters.as_deref().unwrap_or_default();
         let (turns, reach) = (-3600.0..=3600.0, -REACH_M..=REACH_M);
+        let (distance_m, target_m) = self.name.camera_limits_m();
         let mut numbers = vec![
             ("sky.hour", sky.hour, Sky::HOUR),
             ("sky.turn_deg", sky.turn_deg, turns.clone()),
@@ -262,11 +281,11 @@ impl Scene {
             ("sky.exposure_stops", sky.exposure_stops, Sky::EXPOSURE_STOPS),
             ("camera.yaw_deg", camera.yaw_deg, turns.clone()),
             ("camera.pitch_deg", camera.pitch_deg, Camera::PITCH_DEG),
-            ("camera.distance_m", camera.distance_m, Camera::DISTANCE_M),
+            ("camera.distance_m", camera.distance_m, distance_m),
             ("camera.fov_deg", camera.fov_deg, Camera::FOV_DEG),
             ("number of floaters", floaters.len() as f32, 0.0..=Self::MAX_FLOATERS as f32),
         ];
-        numbers.extend(camera.target.to_array().map(|value| ("camera.target", value, reach.clone())));
+        numbers.extend(camera.target.to_array().map(|value| ("camera.target", value, -target_m..=target_m)));
         for floater in floaters {
             numbers.extend(floater.at.to_array().map(|value| ("floaters.at", value, reach.clone())));
             numbers.push(("floaters.yaw_deg", floater.yaw_deg, turns.clone()));

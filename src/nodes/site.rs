@@ -102,6 +102,10 @@ impl<'a> Site<'a> {
         self.offset.is_none()
     }
 
+    pub fn is_mesh(&self) -> bool {
+        self.geometry == Geometry::Mesh
+    }
+
     pub fn size_m(&self) -> f64 {
         self.size_m
     }
@@ -204,6 +208,22 @@ impl<'a> Site<'a> {
         // A mesh's UVs may be mirrored.
         let side = rest_v.cross(rest_u).dot(self.rest_normal()).sign();
         self.b.capture("normal", (along_v.cross(along_u) * side).normalize_in_pixel().named("normal"))
+    }
+
+    /// A normal as light meets it: on a back face, turned to the side that is seen, unless the graph has turned it.
+    pub fn seen_side(&self, normal: Expr<'a>) -> Expr<'a> {
+        if self.is_at_rest() || self.geometry == Geometry::Flat {
+            return normal;
+        }
+        let hidden_side = if self.is_mesh() {
+            self.normal()
+        } else {
+            // Level water shows its back from below, and from above where a crest folds over.
+            let view = self.view_direction();
+            view.y().gt(0.0).select(-view, self.rest_normal()).named("hidden_side")
+        };
+        let is_back = self.b.float(0.5).gt(self.input(Input::FrontFacing));
+        (is_back & normal.dot(hidden_side).gt(0.0)).select(-normal, normal).named("seen_normal")
     }
 
     /// The camera's right (0), up (1) or backward (2) direction in the world.

@@ -55,9 +55,9 @@ pub fn nodes() -> Vec<NodeType> {
         .range(0.0, 10.0)
         .value(|n| {
             let [normal, power] = n.inputs();
-            (1.0 - normal.dot(n.site.view_direction()).saturate()).signed_pow(power)
+            (1.0 - n.site.seen_side(normal).dot(n.site.view_direction()).saturate()).signed_pow(power)
         }),
-        node("face", "Face", "Which side of the surface is seen.")
+        node("face", "Face", "Which side of the surface is seen. The lighting nodes turn a back face's normal over by themselves.")
             .aliases(&["face sign", "is front face", "two sided sign", "underwater"])
             .output("front", "1 from the front or from above, else 0.")
             .output("sign", "1 from the front, else -1.")

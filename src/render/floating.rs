@@ -23,6 +23,8 @@ const MOST_SAG_M: f32 = 0.0015;
 /// The fine mesh follows a floater in steps of this size, so that it is seldom rebuilt.
 const FOCUS_STEP_M: f32 = 0.5;
 const FINE_MARGIN_M: f32 = 0.4;
+/// Water that stands higher over the camera is taken to be broken.
+const MOST_LIFT_M: f32 = 10_000.0;
 
 /// The scenery's wet mark covers a square of this side round the origin, with one height a metre.
 const SHORE_SIDE_M: f32 = 48.0;
@@ -42,13 +44,12 @@ impl PartialEq for Identity {
 /// What has been learnt of one surface.
 struct Survey {
     fine_cell_m: f32,
-    wave_reach_m: f32,
     /// The water's heights over the scenery at whole multiples of [`SNAPSHOT_S`].
     snapshots: BTreeMap<i64, Vec<f32>>,
 }
 
 impl Survey {
-    /// Samples the surface for how far it moves, and how far it sags from the diagonal of a cell.
+    /// Samples the surface for how far it sags from the diagonal of a cell.
     fn of(surface: &Surface) -> Self {
         let random = &mut Random(1);
         let rests: Vec<Vec2> = (0..128).map(|_| random.in_disc() * 30.0 * random.unit()).collect();
@@ -68,22 +69,11 @@ impl Survey {
                     > MOST_SAG_M * middle.normal.y
             })
         };
-        let moved_m =
-            |(point, rest): (&SurfacePoint, &Vec2)| point.position.distance(Vec3::new(rest.x, 0.0, rest.y));
-        let farthest_m = middles.iter().zip(rests.iter().cycle()).map(moved_m).fold(0.0, f32::max);
         Self {
             fine_cell_m: FINE_CELLS_M.into_iter().find(is_fine_enough).unwrap_or(FINE_CELLS_M[2]),
-            wave_reach_m: (2.0 * farthest_m + 2.0).ceil().min(200.0),
             snapshots: BTreeMap::new(),
         }
     }
-}
-
-/// What the surface and the floaters ask of the water's mesh.
-#[derive(Default)]
-pub struct MeshNeeds {
-    pub foci: Vec<Focus>,
-    pub wave_reach_m: f32,
 }
 
 pub struct Floating {
@@ -101,13 +91,14 @@ impl Floating {
     }
 
     /// Moves on to the frame's time. Wets the scenery, which is the first of `objects`, and adds the floaters after it.
+    /// Returns where the water's mesh must be fine.
     pub fn advance(
         &mut self,
         frame: &Frame,
         water: &Water,
         surface: &Surface,
         objects: &mut Vec<Object>,
-    ) -> MeshNeeds {
+    ) -> Vec<Focus> {
         let seconds = frame.seconds;
         let identity =
             Identity(Arc::downgrade(&water.compiled), water.uniform_bytes(surface.parameters(), 0.0));
@@ -137,7 +128,7 @@ impl Floating {
                 growth: 0.22,
             });
         }
-        MeshNeeds { foci, wave_reach_m: survey.wave_reach_m }
+        foci
     }
 }
 
@@ -146,7 +137,7 @@ pub fn ride_over_waves(camera: &mut Camera, surface: &Surface, seconds: f64) {
     let eye = camera.target + camera.backward() * camera.distance_m;
     let water_m = surface.height(eye.xz(), seconds);
     let lift_m = water_m + (0.6 * water_m).clamp(0.0, 1.0) + 0.2 - eye.y;
-    if (0.0..100.0).contains(&lift_m) && !camera.orthographic {
+    if (0.0..MOST_LIFT_M).contains(&lift_m) && !camera.orthographic {
         camera.target.y += lift_m;
     }
 }

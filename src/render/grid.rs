@@ -4,6 +4,7 @@
 //! moves. Along an edge shared with a coarser tile, vertices snap onto that tile's.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashSet;
 
 const TILE_CELLS: u32 = 8;
 pub const TILE_VERTICES: usize = ((TILE_CELLS + 1) * (TILE_CELLS + 1)) as usize;
@@ -35,6 +36,16 @@ impl Tile {
 
     pub fn cell_m(self) -> f32 {
         self.side_m / TILE_CELLS as f32
+    }
+
+    /// How far round a tile a test for [`Grid::tiling`] must look.
+    pub fn margin_m(self) -> f32 {
+        0.15 * self.side_m
+    }
+
+    fn key(self) -> [u32; 3] {
+        // Adding zero makes -0 into 0.
+        [self.min.x, self.min.y, self.side_m].map(|number| (number + 0.0).to_bits())
     }
 
     fn quarter(self, right: bool, down: bool) -> Self {
@@ -69,41 +80,41 @@ impl Grid {
         Tile { min: Vec2::splat(-self.half_extent_m), side_m: 2.0 * self.half_extent_m }
     }
 
-    fn splits(&self, tile: Tile) -> bool {
-        tile.cell_m() > self.finest_cell_m(tile.min, tile.max())
-    }
-
-    /// The tiles that `keep` accepts, along with all their ancestors.
-    pub fn tiles(&self, keep: impl Fn(Tile) -> bool) -> Vec<Tile> {
-        let (mut open, mut leaves) = (vec![self.root()], Vec::new());
+    /// Covers the plane. A tile is divided only if `matters` says so, which it must if anything within the tile's
+    /// margin matters: neighbours are then close enough in size to be stitched.
+    pub fn tiling(&self, matters: impl Fn(Tile) -> bool) -> Tiling {
+        let (mut open, mut tiles) = (vec![self.root()], Vec::new());
         while let Some(tile) = open.pop() {
-            if !keep(tile) {
-                continue;
-            }
-            if self.splits(tile) {
+            if tile.cell_m() > self.finest_cell_m(tile.min, tile.max()) && matters(tile) {
                 open.extend((0..4).map(|index| tile.quarter(index & 1 == 1, index >= 2)));
             } else {
-                leaves.push(tile);
+                tiles.push(tile);
             }
         }
-        leaves
+        Tiling { keys: tiles.iter().map(|tile| tile.key()).collect(), tiles }
     }
+}
 
-    /// The cell size that `tile` must keep to along its edge towards `side`.
-    fn edge_cell_m(&self, tile: Tile, side: Vec2) -> f32 {
+pub struct Tiling {
+    pub tiles: Vec<Tile>,
+    keys: FxHashSet<[u32; 3]>,
+}
+
+impl Tiling {
+    /// How many times larger than `tile` its neighbour towards `side` is; 1 if it is not larger.
+    fn step(&self, tile: Tile, side: Vec2) -> u32 {
         let inside = tile.centre() + side * tile.side_m;
-        let mut neighbour = self.root();
-        while neighbour.side_m > tile.side_m && self.splits(neighbour) {
-            let centre = neighbour.centre();
-            neighbour = neighbour.quarter(inside.x > centre.x, inside.y > centre.y);
-        }
-        neighbour.cell_m().min(tile.side_m)
+        let is_tile = |&times: &u32| {
+            let side_m = times as f32 * tile.side_m;
+            self.keys.contains(&Tile { min: (inside / side_m).floor() * side_m, side_m }.key())
+        };
+        [2, 4, TILE_CELLS].into_iter().find(is_tile).unwrap_or(1)
     }
 
     /// A tile's vertices, in the order that [`tile_indices`] expects.
     pub fn vertices(&self, tile: Tile) -> impl Iterator<Item = Vec2> + use<> {
-        let [left, right, top, bottom] = [Vec2::NEG_X, Vec2::X, Vec2::NEG_Y, Vec2::Y]
-            .map(|side| (self.edge_cell_m(tile, side) / tile.cell_m()) as u32);
+        let [left, right, top, bottom] =
+            [Vec2::NEG_X, Vec2::X, Vec2::NEG_Y, Vec2::Y].map(|side| self.step(tile, side));
         let snap = |along: u32, across: u32, first: u32, last: u32| match across {
             0 => along / first * first,
             TILE_CELLS => along / last * last,
@@ -143,11 +154,25 @@ mod tests {
         let fine = |x, z| Focus { at: Vec3::new(x, 0.0, z), radius_m: 1.0, cell_m: 1.0 / 32.0, growth: 0.25 };
         let camera = Focus { at: Vec3::new(3.0, 4.0, 11.0), radius_m: 0.0, cell_m: 0.05, growth: 0.05 };
         let grid = Grid { half_extent_m: 512.0, foci: vec![camera, fine(0.3, -2.0), fine(-128.0, 64.1)] };
+        assert_watertight(&grid.tiling(|_| true));
+        // A thin beam through the finest part, as a long lens sees.
+        assert_watertight(
+            &grid.tiling(|tile| (tile.centre().x - 0.01).abs() < 0.5 * tile.side_m + tile.margin_m()),
+        );
+        let whole = grid.tiling(|_| true);
+        assert!(
+            whole
+                .tiles
+                .iter()
+                .all(|&tile| whole.vertices(tile).all(|point| grid.cell_m(point) >= tile.cell_m()))
+        );
+    }
+
+    fn assert_watertight(tiling: &Tiling) {
         let mut edges = HashMap::<_, i32>::new();
         let mut area = 0.0;
-        for tile in grid.tiles(|_| true) {
-            let points: Vec<_> = grid.vertices(tile).collect();
-            assert!(points.iter().all(|&point| grid.cell_m(point) >= tile.cell_m()));
+        for &tile in &tiling.tiles {
+            let points: Vec<_> = tiling.vertices(tile).collect();
             let corners: Vec<_> = tile_indices(0).map(|index| points[index as usize]).collect();
             for triangle in corners.chunks(3) {
                 area +=

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use glam::{Mat4, UVec2, Vec2, Vec3};
+use glam::{Mat4, UVec2, Vec3};
 use wgpu::TextureUsages;
 
-use super::floating::{Floating, MeshNeeds, ride_over_waves};
-use super::grid::Grid;
+use super::floating::{Floating, ride_over_waves};
 use super::opaque::{Object, Opaque, ShadowMap, Stage, WetMark};
 use super::passes::{Passes, ScenePasses, WaterPass};
 use super::post::Post;
@@ -15,7 +14,9 @@ use super::scene_files::{SceneFiles, Version};
 use super::scenery::Scenery;
 use super::sky::{BakedSky, dome_width};
 use super::targets::{Copies, Targets};
-use super::water::{FLAT_FORMAT, Water};
+use super::water::Water;
+use super::water_pipelines::FLAT_FORMAT;
+use super::water_plane::{WaterPlane, Waves};
 use super::{Frame, Gpu, RenderError, View, water_mesh};
 use crate::atmosphere::fog_per_m;
 use crate::compile::Parameters;
@@ -51,20 +52,34 @@ pub fn kept<K: PartialEq, T>(slot: &mut Slot<K, T>, key: K, make: impl FnOnce(&K
 /// Which triangles the water is drawn on.
 #[derive(Clone, PartialEq)]
 enum Triangles {
-    Plane { grid: Grid, view: Box<View>, wave_reach_m: f32, basin_m: Option<Vec2> },
-    Flat { side_m: f32 },
-    Sphere { towards_eye: Vec3 },
+    /// With `eye`, they are sorted to be blended from there.
+    Plane {
+        plane: Box<WaterPlane>,
+        eye: Option<Vec3>,
+    },
+    Flat {
+        side_m: f32,
+    },
+    Sphere {
+        eye: Option<Vec3>,
+    },
     File(Version),
 }
 
 impl Triangles {
     fn upload(&self, gpu: &Gpu, files: &mut SceneFiles, edges: bool) -> Result<IndexedMesh, RenderError> {
         Ok(match self {
-            Self::Plane { grid, view, wave_reach_m, basin_m } => {
-                water_mesh::upload(gpu, &water_mesh::plane(grid, view, *wave_reach_m, *basin_m), edges)
-            }
+            Self::Plane { plane, eye } => water_mesh::upload(
+                gpu,
+                &water_mesh::far_first(plane.triangles(), *eye, |vertex| vertex.position),
+                edges,
+            ),
             Self::Flat { side_m } => water_mesh::upload(gpu, &water_mesh::cover(*side_m), edges),
-            Self::Sphere { towards_eye } => water_mesh::upload(gpu, &water_mesh::sphere(*towards_eye), edges),
+            Self::Sphere { eye } => water_mesh::upload(
+                gpu,
+                &water_mesh::far_first(water_mesh::sphere(), *eye, |vertex| vertex.position),
+                edges,
+            ),
             Self::File(file) => water_mesh::upload(gpu, &files.mesh(file)?.triangles, edges),
         })
     }
@@ -116,12 +131,7 @@ impl Kept {
         if let Some(surface) = &surface {
             ride_over_waves(&mut camera, surface, frame.seconds);
         }
-        let view = if is_flat {
-            View::flat(side_m)
-        } else {
-            View::new(&camera, frame.size[0] as f32 / frame.size[1] as f32)
-        };
-        let shot = Shot { frame, size, camera, view, water };
+        let view = View::new(&camera, frame.size[0] as f32 / frame.size[1] as f32);
 
         let stretch = if is_flat { Vec3::new(side_m, 1.0, side_m) } else { Vec3::ONE };
         let mut objects = vec![Object {
@@ -130,24 +140,26 @@ impl Kept {
             wet_mark: WetMark::level(),
         }];
         let floating = kept(&mut self.floating, name, |&name| Floating::new(Scenery::of(name)));
-        let triangles = match name {
-            SceneName::Flat => Triangles::Flat { side_m },
-            SceneName::Sphere => Triangles::Sphere { towards_eye: camera.backward() },
-            SceneName::Mesh => Triangles::File(frame.mesh_file()?),
+        // Water that writes no depth shows all its layers.
+        let eye = water.filter(|water| !water.compiled.state.depth_write).map(|_| view.eye());
+        let (triangles, view) = match name {
+            SceneName::Flat => (Triangles::Flat { side_m }, View::flat(side_m)),
+            SceneName::Sphere => (Triangles::Sphere { eye }, view),
+            SceneName::Mesh => {
+                let file = frame.mesh_file()?;
+                let bounds = self.files.mesh(&file)?.bounds;
+                (Triangles::File(file), view.enclosing(bounds))
+            }
             _ => {
-                let needs = shown
-                    .zip(surface)
-                    .map(|((water, _), surface)| floating.advance(frame, water, &surface, &mut objects));
-                let MeshNeeds { foci, wave_reach_m } = needs.unwrap_or_default();
-                let grid = water_mesh::grid(&camera, &view, size.y, &foci);
-                Triangles::Plane {
-                    grid,
-                    view: Box::new(view),
-                    wave_reach_m,
-                    basin_m: Scenery::of(name).basin_m,
-                }
+                let advance = |(water, surface)| floating.advance(frame, water, surface, &mut objects);
+                let foci = water.zip(surface.as_ref()).map(advance).unwrap_or_default();
+                let waves = Waves { surface: surface.as_ref(), seconds: frame.seconds };
+                let plane = WaterPlane::new(&camera, view, size.y, waves, &foci, Scenery::of(name).basin_m);
+                let view = plane.view;
+                (Triangles::Plane { plane: Box::new(plane), eye }, view)
             }
         };
+        let shot = Shot { frame, size, camera, view, water };
         let files = &mut self.files;
         let edges = match frame.wireframe && !is_flat {
             true => Some(&*cached(&mut self.edges, triangles.clone(), |key| key.upload(gpu, files, true))?),

@@ -19,7 +19,7 @@ mod cards;
 mod floater_models;
 mod floating;
 mod frame;
-mod gltf_mesh;
+mod gltf;
 mod gpu;
 mod grid;
 mod kept;
@@ -42,6 +42,8 @@ mod timing;
 mod view;
 mod water;
 mod water_mesh;
+mod water_pipelines;
+mod water_plane;
 
 pub use frame::{Frame, MAX_PIXELS, MAX_SAMPLES};
 pub use gpu::Gpu;

@@ -8,7 +8,7 @@ use super::kept::{Slot, kept};
 use super::panorama::Panorama;
 use super::view::Bounds;
 use super::water_mesh::MeshVertex;
-use super::{RenderError, gltf_mesh};
+use super::{RenderError, gltf};
 use crate::graph::{Camera, FileError, SceneName};
 
 /// A file, as of its last change.
@@ -33,6 +33,7 @@ impl Version {
 
 pub struct UserMesh {
     pub triangles: (Vec<MeshVertex>, Vec<u32>),
+    pub bounds: Bounds,
     /// Frames the whole mesh.
     pub camera: Camera,
 }
@@ -54,19 +55,19 @@ impl SceneFiles {
 
     pub fn mesh(&mut self, file: &Version) -> Result<Arc<UserMesh>, RenderError> {
         let load = |file: &Version| {
-            let triangles = gltf_mesh::load(&file.path)?;
+            let triangles = gltf::load(&file.path)?;
             let bounds = Bounds::of(triangles.0.iter().map(|vertex| vertex.position));
             let size = bounds.max - bounds.min;
             let is_level = size.y < 0.25 * size.max_element();
             let camera = Camera {
                 target: bounds.centre(),
                 distance_m: (size.length() * if is_level { 1.05 } else { 1.3 })
-                    .max(*Camera::DISTANCE_M.start()),
+                    .max(*Camera::MESH_DISTANCE_M.start()),
                 yaw_deg: 25.0,
                 pitch_deg: if is_level { 35.0 } else { 15.0 },
                 ..SceneName::Mesh.default_camera()
             };
-            Ok(Arc::new(UserMesh { triangles, camera }))
+            Ok(Arc::new(UserMesh { triangles, bounds, camera }))
         };
         kept(&mut self.mesh, file.clone(), load).clone().map_err(|error| file.unreadable("mesh", error))
     }

@@ -1,12 +1,14 @@
 //! Cameras as matrices. Depth is reversed: 1 at the near plane, 0 at the far one.
 
 use glam::dcamera::rh::{proj::directx, view::look_to_mat4};
-use glam::{DMat4, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{DMat4, DVec2, DVec3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 use crate::graph::Camera;
 
 const NEAR_M: f32 = 0.1;
 const FAR_M: f32 = 100_000.0;
+/// No corner of the near plane is further from the eye, which is kept a little further from the water and the ground.
+const NEAR_CORNER_M: f32 = 0.15;
 
 /// A half-line in world space.
 #[derive(Clone, Copy, Debug)]
@@ -54,34 +56,59 @@ pub struct View {
     pub(super) orthographic: bool,
 }
 
+/// `half_size` is that of the picture: anywhere if it is orthographic, or else one metre from the eye.
+fn projection(half_size: DVec2, near_m: f32, far_m: f32, orthographic: bool) -> DMat4 {
+    let (DVec2 { x, y }, near, far) = (half_size, near_m.into(), far_m.into());
+    match orthographic {
+        true => directx::orthographic(-x, x, -y, y, far, near),
+        false => directx::perspective(2.0 * y.atan(), x / y, far, near),
+    }
+}
+
 impl View {
     /// The view of an orbit camera for a picture of `aspect` (width over height).
     pub fn new(camera: &Camera, aspect: f32) -> Self {
-        let (backward, aspect) = (camera.backward().as_dvec3(), f64::from(aspect));
+        let backward = camera.backward().as_dvec3();
         let up = backward.cross(camera.right().as_dvec3());
-        let field_of_view = f64::from(camera.fov_deg).to_radians();
-        let (distance_m, far_m, clip_from_view) = if camera.orthographic {
-            let half_height = f64::from(camera.distance_m) * (0.5 * field_of_view).tan();
-            let half_width = half_height * aspect;
-            // Stand well back, or the lower edge of a low view would start under the water.
+        let half_size = DVec2::new(aspect.into(), 1.0) * (0.5 * f64::from(camera.fov_deg).to_radians()).tan();
+        let (distance_m, half_size, near_m, far_m) = if camera.orthographic {
+            // Stand well back, or things would be cut open at the lower edge of a low view.
             let distance_m = 4.0 * camera.distance_m + 40.0;
-            let far_m = 8.0 * distance_m;
-            let (near, far) = (f64::from(NEAR_M), f64::from(far_m));
-            (
-                distance_m,
-                far_m,
-                directx::orthographic(-half_width, half_width, -half_height, half_height, far, near),
-            )
+            (distance_m, half_size * f64::from(camera.distance_m), NEAR_M, 8.0 * distance_m)
         } else {
-            (
-                camera.distance_m,
-                FAR_M,
-                directx::perspective(field_of_view, aspect, FAR_M.into(), NEAR_M.into()),
-            )
+            let near_m = (NEAR_CORNER_M / half_size.extend(1.0).length() as f32).min(0.1 * camera.distance_m);
+            (camera.distance_m, half_size, near_m.min(NEAR_M), FAR_M)
         };
         let eye = camera.target.as_dvec3() + backward * f64::from(distance_m);
-        let view_from_world = look_to_mat4(eye, -backward, up);
-        Self { view_from_world, clip_from_view, near_m: NEAR_M, far_m, orthographic: camera.orthographic }
+        Self {
+            view_from_world: look_to_mat4(eye, -backward, up),
+            clip_from_view: projection(half_size, near_m, far_m, camera.orthographic),
+            near_m,
+            far_m,
+            orthographic: camera.orthographic,
+        }
+    }
+
+    /// Widens the range of depths to take in these. Only parallel rays can start behind the eye.
+    pub(super) fn spanning(self, near_m: f32, far_m: f32) -> Self {
+        let near_m = if self.orthographic { near_m.min(self.near_m) } else { self.near_m };
+        let far_m = far_m.max(self.far_m);
+        let half_size = 1.0 / DVec2::new(self.clip_from_view.x_axis.x, self.clip_from_view.y_axis.y);
+        Self {
+            clip_from_view: projection(half_size, near_m, far_m, self.orthographic),
+            near_m,
+            far_m,
+            ..self
+        }
+    }
+
+    /// Widens the range of depths to take in a box, with as much room again round it.
+    pub(super) fn enclosing(self, bounds: Bounds) -> Self {
+        let depth_m = (bounds.centre() - self.eye()).dot(self.forward());
+        let room_m = bounds.min.distance(bounds.max);
+        // The sky's directions are differences between the eye and the far plane, in `f32`.
+        let sky_m = if self.orthographic { 0.0 } else { 10.0 * self.eye().length() };
+        self.spanning(depth_m - room_m, (depth_m + room_m).max(sky_m))
     }
 
     /// Looks straight down on a square of `side_m` round the origin, with +x right and +z down.
@@ -89,7 +116,7 @@ impl View {
         let (half, height_m, far_m) = (0.5 * f64::from(side_m), 10.0, 40.0);
         Self {
             view_from_world: look_to_mat4(DVec3::Y * height_m, DVec3::NEG_Y, DVec3::NEG_Z),
-            clip_from_view: directx::orthographic(-half, half, -half, half, f64::from(far_m), NEAR_M.into()),
+            clip_from_view: projection(DVec2::splat(half), NEAR_M, far_m, true),
             near_m: NEAR_M,
             far_m,
             orthographic: true,
@@ -146,6 +173,10 @@ impl View {
     /// The picture's height in the world: at one metre from a perspective camera, or anywhere.
     pub(super) fn height_m(&self) -> f32 {
         2.0 / self.clip_from_view.y_axis.y as f32
+    }
+
+    pub(super) fn width_m(&self) -> f32 {
+        2.0 / self.clip_from_view.x_axis.x as f32
     }
 
     /// The point drawn at `uv` (0..1 from the top left) with a raw depth of `depth`.

@@ -1,26 +1,22 @@
 //! The triangles that a graph's shader is drawn on.
 
+use std::cmp::Reverse;
 use std::f32::consts::{PI, TAU};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use super::grid::{Focus, Grid, TILE_VERTICES, Tile, lattice_indices, tile_indices};
+use super::Gpu;
+use super::grid::lattice_indices;
 use super::model::{level, on_sphere};
 use super::resources::IndexedMesh;
 use super::scenery::SPHERE_RADIUS_M;
-use super::view::Bounds;
-use super::{Gpu, View};
-use crate::graph::Camera;
-
-/// From a few metres up, the edge lies within a pixel of the true horizon.
-const HALF_EXTENT_M: f32 = 65_536.0;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct PlaneVertex {
-    position: Vec3,
-    cell_m: f32,
+    pub position: Vec3,
+    pub cell_m: f32,
 }
 
 impl PlaneVertex {
@@ -67,46 +63,19 @@ pub fn upload<V: Pod>(gpu: &Gpu, (vertices, indices): &(Vec<V>, Vec<u32>), edges
     IndexedMesh::new(gpu, vertices, lines.as_flattened())
 }
 
-/// A grid whose cells look about equally large all over the picture, and are fine at `floaters`.
-pub fn grid(camera: &Camera, view: &View, picture_height: u32, floaters: &[Focus]) -> Grid {
-    // Small triangles are slow to shade, so a small picture gets fewer. Normals come per pixel regardless.
-    let cell_per_height = 0.034 * (540.0 / picture_height as f32).clamp(1.0, 2.5);
-    let cell = cell_per_height * view.height_m();
-    let seen = match view.orthographic {
-        true => Focus {
-            at: camera.target.with_y(0.0),
-            radius_m: 1.2 * view.height_m(),
-            cell_m: 0.6 * cell,
-            growth: 0.04,
-        },
-        false => Focus { at: view.eye(), radius_m: 0.0, cell_m: 0.0, growth: cell.clamp(0.012, 0.1) },
+/// Given an eye, puts the triangles that are farthest from it first, the order in which layers of water are blended.
+pub fn far_first<V>(
+    (vertices, mut indices): (Vec<V>, Vec<u32>),
+    eye: Option<Vec3>,
+    position: fn(&V) -> Vec3,
+) -> (Vec<V>, Vec<u32>) {
+    let Some(eye) = eye else { return (vertices, indices) };
+    let nearness = |corners: &[u32; 3]| {
+        let centre = corners.iter().map(|&corner| position(&vertices[corner as usize])).sum::<Vec3>() / 3.0;
+        Reverse(centre.distance_squared(eye).to_bits())
     };
-    let foci =
-        std::iter::once(Focus { cell_m: seen.cell_m.max(0.07), ..seen }).chain(floaters.iter().copied());
-    Grid { half_extent_m: HALF_EXTENT_M, foci: foci.collect() }
-}
-
-/// The part of a grid that `view` may see, cut to a basin if there is one. Near tiles come first.
-pub fn plane(
-    grid: &Grid,
-    view: &View,
-    wave_reach_m: f32,
-    basin_m: Option<Vec2>,
-) -> (Vec<PlaneVertex>, Vec<u32>) {
-    let (sees, half) = (view.sees(), basin_m.unwrap_or(Vec2::MAX));
-    let lift = |at: Vec2| Vec3::new(at.x, 0.0, at.y);
-    let mut tiles = grid.tiles(|tile: Tile| {
-        // Waves may carry a tile into the picture, and far off they may be larger than those measured.
-        let reach_m = wave_reach_m + 2.0 * tile.cell_m();
-        let in_basin = tile.min.cmplt(half).all() && tile.max().cmpgt(-half).all();
-        in_basin && sees(Bounds { min: lift(tile.min) - reach_m, max: lift(tile.max()) + reach_m })
-    });
-    let eye = view.eye();
-    tiles.sort_by_cached_key(|tile| lift(tile.centre()).distance_squared(eye).to_bits());
-    let vertex = |at: Vec2| PlaneVertex { position: lift(at), cell_m: grid.cell_m(at) };
-    let vertices = tiles.iter().flat_map(|&tile| grid.vertices(tile)).map(|at| vertex(at.clamp(-half, half)));
-    let indices = (0..tiles.len()).flat_map(|index| tile_indices((index * TILE_VERTICES) as u32));
-    (vertices.collect(), indices.collect())
+    indices.as_chunks_mut().0.sort_by_cached_key(nearness);
+    (vertices, indices)
 }
 
 /// One triangle that covers a square of `side_m` round the origin.
@@ -116,8 +85,7 @@ pub fn cover(side_m: f32) -> (Vec<PlaneVertex>, Vec<u32>) {
 }
 
 /// U runs round from the back, left to right as seen from outside; v runs from the top down.
-/// Triangles nearer the eye come first, so that they hide the far side of translucent water.
-pub fn sphere(towards_eye: Vec3) -> (Vec<MeshVertex>, Vec<u32>) {
+pub fn sphere() -> (Vec<MeshVertex>, Vec<u32>) {
     const ROWS: u32 = 96;
     const COLUMNS: u32 = 2 * ROWS;
     let vertex = |index: u32| {
@@ -141,9 +109,5 @@ pub fn sphere(towards_eye: Vec3) -> (Vec<MeshVertex>, Vec<u32>) {
             color: [1.0; 4],
         }
     };
-    let vertices: Vec<_> = (0..(COLUMNS + 1) * (ROWS + 1)).map(vertex).collect();
-    let mut indices: Vec<_> = lattice_indices(0, COLUMNS, ROWS).collect();
-    let band = |cell: &[u32; 6]| (-16.0 * vertices[cell[0] as usize].normal.dot(towards_eye)) as i8;
-    indices.as_chunks_mut().0.sort_by_cached_key(band);
-    (vertices, indices)
+    ((0..(COLUMNS + 1) * (ROWS + 1)).map(vertex).collect(), lattice_indices(0, COLUMNS, ROWS).collect())
 }

@@ -139,7 +139,8 @@ impl Stages<'_> {
             push!(out, "    // ", attribute.doc, "\n    @location(", number.format(attribute.location), ") ");
             push!(out, attribute.name, ": ", floats(attribute.input.width()), ",\n");
         }
-        out.push_str("}\n\nstruct Pixel {\n    @builtin(position) clip_position: vec4f,\n");
+        // A depth prepass must put each vertex in the very same place.
+        out.push_str("}\n\nstruct Pixel {\n    @builtin(position) @invariant clip_position: vec4f,\n");
         let smooth = self.passed.iter().map(|input| ("", input.name(), floats(input.width())));
         let steady = (STEADY_MEMBERS.into_iter().zip(&self.core.steady))
             .map(|(name, location)| (name, floats(total_width(location))));

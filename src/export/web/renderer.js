@@ -5,6 +5,11 @@
 
 const NEAR_M = 0.1;
 const FAR_M = 100000;
+/** The far plane of a perspective view is past the water's edge, which lies on the horizon from any height. */
+const HORIZON_M = 1e10;
+/** No corner of the near plane is further from the eye, or a wide view would cut into the water. */
+const NEAR_CORNER_M = 0.15;
+const WAVE_ROOM_M = 8;
 const SHADOW_REACH_M = 24;
 const SKY_TEXELS = 256;
 
@@ -15,10 +20,10 @@ function cameraAxes({ yaw_deg, pitch_deg }) {
   return { right: [Math.cos(yaw), 0, -Math.sin(yaw)], back };
 }
 
-/** @type {(eye: Vector, view: Matrix, projection: Matrix, far_m: number) => HostFields} */
-function viewFields(eye, view, projection, far_m) {
+/** @type {(eye: Vector, view: Matrix, projection: Matrix, range: number[]) => HostFields} */
+function viewFields(eye, view, projection, [near_m, far_m]) {
   const clip_from_world = multiply(projection, view);
-  const fields = { camera_position: eye, view_from_world: view, orthographic: projection[15], near_m: NEAR_M, far_m };
+  const fields = { camera_position: eye, view_from_world: view, orthographic: projection[15], near_m, far_m };
   return { ...fields, clip_from_world, world_from_clip: invert(clip_from_world) };
 }
 
@@ -116,13 +121,16 @@ class Renderer {
     this.water = gpu.mesh(triangles);
     this.layouts = this.groups.map((bindings) => gpu.layout(bindings));
     const color = { srcFactor: state.src_factor, dstFactor: state.dst_factor };
-    this.pipelines.water = device.createRenderPipeline({
+    const water = (targets, depthWriteEnabled, depthCompare) => device.createRenderPipeline({
       layout: device.createPipelineLayout({ bindGroupLayouts: this.layouts }),
       vertex: { module, buffers: vertexLayout(manifest.geometry === "mesh" ? [3, 1, 3, 2, 3, 3, 4] : [3, 1]) },
-      fragment: { module, targets: [{ format: HDR, blend: this.isFlat ? undefined : { color, alpha: {} } }] },
+      fragment: { module, targets },
       primitive: { cullMode: this.isFlat ? "none" : state.cull_mode },
-      depthStencil: this.isFlat ? undefined : { format: DEPTH, depthWriteEnabled: state.depth_write, depthCompare: "greater" },
+      depthStencil: this.isFlat ? undefined : { format: DEPTH, depthWriteEnabled, depthCompare },
     });
+    if (state.depth_prepass && !this.isFlat) this.pipelines.prepass = water([], true, "greater");
+    const target = { format: HDR, blend: this.isFlat ? undefined : { color, alpha: {} } };
+    this.pipelines.water = water([target], state.depth_write, state.depth_prepass ? "greater-equal" : "greater");
     if (scene.floaters.length > 0) {
       const riderLayout = gpu.layout([{ binding: 0, kind: "moving_riders" }]);
       const layout = device.createPipelineLayout({ bindGroupLayouts: [...this.layouts, riderLayout] });
@@ -166,22 +174,29 @@ class Renderer {
       this.gpu.bind(this.layouts[group], Object.fromEntries(bindings.map(({ binding, name }) => [binding, this.#bound[group][name]]))));
   }
 
-  /** @type {(camera: Camera, aspect: number) => [Vector, Matrix, Matrix, number]} The arguments of `viewFields`. */
+  /** @type {(camera: Camera, aspect: number) => [Vector, Matrix, Matrix, number[]]} The arguments of `viewFields`. */
   #frame(camera, aspect) {
     if (this.isFlat) {
       const [eye, half] = [[0, 10, 0], this.data.manifest.size_m / 2];
-      return [eye, viewFromWorld(eye, [1, 0, 0], [0, 1, 0]), orthographic(half, half, 40, NEAR_M), 40];
+      return [eye, viewFromWorld(eye, [1, 0, 0], [0, 1, 0]), orthographic(half, half, 40, NEAR_M), [NEAR_M, 40]];
     }
     const [{ right, back }, fov] = [cameraAxes(camera), radians(camera.fov_deg)];
-    const [half, far] = [camera.distance_m * Math.tan(fov / 2), camera.orthographic ? 40 * camera.distance_m : FAR_M];
     const eye = add(camera.target, back, camera.distance_m * (camera.orthographic ? 8 : 1));
-    const projection = camera.orthographic ? orthographic(half * aspect, half, far, NEAR_M) : perspective(fov, aspect, NEAR_M, far);
-    return [eye, viewFromWorld(eye, right, back), projection, far];
+    const [view, slope] = [viewFromWorld(eye, right, back), Math.tan(fov / 2)];
+    if (!camera.orthographic) {
+      const near = Math.min(NEAR_M, NEAR_CORNER_M / Math.hypot(1, slope, slope * aspect));
+      return [eye, view, perspective(fov, aspect, near, HORIZON_M), [near, FAR_M]];
+    }
+    // The rays of a low view start behind the eye and run far, so that each meets the water, waves and all.
+    const [half, runPerFall] = [camera.distance_m * slope, this.data.manifest.geometry === "plane" && back[1] > 1e-4 ? 1 / back[1] : 0];
+    const [first, last] = [-1, 1].map((side) => (eye[1] + side * (half + WAVE_ROOM_M)) * runPerFall);
+    const [near, far] = [Math.min(NEAR_M, first), Math.max(last, 0) + 40 * camera.distance_m];
+    return [eye, view, orthographic(half * aspect, half, far, near), [near, far]];
   }
 
   /** @type {(camera: Camera, seconds: number, size: number[]) => void} */
   #writeViews(camera, seconds, size) {
-    const [eye, view, projection, far] = this.#frame(camera, size[0] / size[1]);
+    const [eye, view, projection, range] = this.#frame(camera, size[0] / size[1]);
     const sun = this.data.scene.sun_direction;
     const sunView = viewFromWorld([0, 0, -4], normalize(cross([1e-3, 1, 0], sun)), sun);
     const shadow_from_world = multiply(orthographic(SHADOW_REACH_M, SHADOW_REACH_M, -100, 100), sunView);
@@ -195,8 +210,8 @@ class Renderer {
       viewport_px: size,
     };
     const write = (buffer, fields) => this.device.queue.writeBuffer(buffer, 0, this.#host({ ...common, ...fields }));
-    [this.views.main.buffer, this.#bound[0].host].forEach((buffer) => write(buffer, viewFields(eye, view, projection, far)));
-    write(this.views.mirror.buffer, viewFields([eye[0], -eye[1], eye[2]], multiply(view, IDENTITY.with(5, -1)), projection, far));
+    [this.views.main.buffer, this.#bound[0].host].forEach((buffer) => write(buffer, viewFields(eye, view, projection, range)));
+    write(this.views.mirror.buffer, viewFields([eye[0], -eye[1], eye[2]], multiply(view, IDENTITY.with(5, -1)), projection, range));
     write(this.views.sun.buffer, { clip_from_world: shadow_from_world });
   }
 
@@ -241,12 +256,17 @@ class Renderer {
     const encoder = this.device.createCommandEncoder();
     if (!this.isFlat || this.data.manifest.scene_inputs.length > 0) this.#drawScene(encoder);
     const color = slice(this.#targets.color);
-    const pass = this.isFlat ? beginPass(encoder, [color]) : beginPass(encoder, [color], slice(this.#targets.depth), "load");
-    this.waterGroups.forEach((group, index) => pass.setBindGroup(index, group));
-    drawMesh(pass, this.pipelines.water, this.water);
-    pass.end();
-    const constants = { EXPOSURE: this.data.scene.exposure };
-    this.gpu.fullScreen(encoder, this.isFlat ? "show_flat" : "show", color, slice(picture), picture.format, constants);
+    const drawWater = (pipeline, colors) => {
+      const pass = this.isFlat ? beginPass(encoder, colors) : beginPass(encoder, colors, slice(this.#targets.depth), "load");
+      this.waterGroups.forEach((group, index) => pass.setBindGroup(index, group));
+      drawMesh(pass, pipeline, this.water);
+      pass.end();
+    };
+    if (this.pipelines.prepass) drawWater(this.pipelines.prepass, []);
+    drawWater(this.pipelines.water, [color]);
+    // Safari draws nothing if it is given a constant that the entry point does not use.
+    const [entryPoint, constants] = this.isFlat ? ["show_flat", {}] : ["show", { EXPOSURE: this.data.scene.exposure }];
+    this.gpu.fullScreen(encoder, entryPoint, color, slice(picture), picture.format, constants);
     this.device.queue.submit([encoder.finish()]);
   }
 }

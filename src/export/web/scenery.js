@@ -36,10 +36,12 @@ function waterMesh(geometry, sizeM, distanceM) {
   };
   if (geometry === "flat") return sheet(1, 1, (column, row) => [(column - 0.5) * sizeM, 0, (row - 0.5) * sizeM, 0]);
   if (geometry === "plane") {
-    const [rings, cell] = [210, clamp(distanceM / 110, 0.05, 0.4)];
+    const [rings, skirt, cell] = [218, 8, clamp(distanceM / 110, 0.05, 0.4)];
     return sheet(2 * rings, 2 * rings, (column, row) => {
       const [x, z, size] = graded(column - rings, row - rings, cell, 84, 0.064);
-      return [x, 0, z, size];
+      // The last few rings rush out to the horizon.
+      const stretch = 4 ** Math.max(Math.max(Math.abs(column - rings), Math.abs(row - rings)) - (rings - skirt), 0);
+      return [x * stretch, 0, z * stretch, size * stretch];
     });
   }
   const rows = 96;

@@ -27,8 +27,9 @@ impl Scenery {
     pub(super) fn add_terrain(&mut self, cell_m: f32, landmarks: &[Focus], paint: fn(Vec3, Vec3) -> Paint) {
         let centre = Focus { at: Vec3::ZERO, radius_m: 8.0, cell_m, growth: 0.06 };
         let grid = Grid { half_extent_m: 4096.0, foci: [&[centre], landmarks].concat() };
+        let tiling = grid.tiling(|_| true);
         let mesh = |tile: Tile| {
-            let points: Vec<Vec3> = grid.vertices(tile).map(|at| self.on_ground(at)).collect();
+            let points: Vec<Vec3> = tiling.vertices(tile).map(|at| self.on_ground(at)).collect();
             if points.iter().all(|point| point.y < OUT_OF_SIGHT_M) {
                 return None;
             }
@@ -43,7 +44,7 @@ impl Scenery {
             model.indices.extend(tile_indices(0));
             Some(model)
         };
-        let tiles = grid.tiles(|_| true);
+        let tiles = &tiling.tiles;
         for model in &parallel::flat_map(tiles.len() as u32, 16, |index| mesh(tiles[index as usize])) {
             self.add(model);
         }
