@@ -7,6 +7,7 @@ mod export;
 mod fmt;
 mod import;
 mod nodes;
+mod points;
 #[cfg(feature = "render")]
 mod render;
 mod sample;

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use tideforge::compile::{Compiled, Geometry};
 use tideforge::{Surface, SurfacePoint};
 
+use super::points::{self, LONGEST_LINE_BYTES, Points};
 use super::{GraphArgs, Outcome, parse_number};
 
 #[derive(clap::Args)]
@@ -29,10 +30,7 @@ pub struct Args {
 
 /// Enough for a batch to run at full speed.
 const BUFFER_BYTES: usize = 1 << 20;
-const LONGEST_LINE_BYTES: usize = 4096;
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
-/// What spreadsheets put between cells.
-const SEPARATORS: [char; 2] = [',', ';'];
 const POINTS_A_TASK: usize = 1024;
 
 type Answer<'a> = Box<dyn Fn(&[Vec2]) -> Outcome<Vec<SurfacePoint>> + 'a>;
@@ -42,7 +40,7 @@ pub fn run(args: Args) -> Outcome {
     let answer = if args.gpu { on_gpu(&compiled, &args)? } else { on_cpu(&compiled, &args)? };
     let mut input = BufReader::with_capacity(BUFFER_BYTES, std::io::stdin());
     let mut decoder = encoding_rs::UTF_8.new_decoder();
-    let (mut text, mut lines_read) = (String::new(), 0);
+    let (mut text, mut reader) = (String::new(), points::Reader::default());
     // Each round answers the lines that have arrived. So a file goes in large batches, and a program
     // that waits for each answer gets it.
     loop {
@@ -56,23 +54,15 @@ pub fn run(args: Args) -> Outcome {
         let whole = text.strip_suffix('\r').unwrap_or(&text).rfind(LINE_ENDS).map_or(0, |last| last + 1);
         let end = if is_last || text.len() - whole > LONGEST_LINE_BYTES + 1 { text.len() } else { whole };
         let lines: Vec<&str> = lines(&text[..end]).collect();
-        let read: Vec<_> =
-            lines.par_iter().with_min_len(POINTS_A_TASK).map(|line| parse_point(line)).collect();
-        let numbered = || read.iter().zip(lines_read + 1..);
+        let Points { xz, lines, fault } = reader.read(&lines, is_last);
         // The lines before a bad one are answered first.
-        let points = || {
-            let good = numbered().map_while(|(read, line)| Some((*read.as_ref().ok()?, line)));
-            good.filter_map(|(point, line)| Some((point?, line)))
-        };
-        let xz: Vec<Vec2> = points().map(|(xz, _)| xz).collect();
-        if let Some((_, line)) = points().nth(print(&answer(&xz)?)?) {
+        if let Some(line) = lines.get(print(&answer(&xz)?)?) {
             let cause = format!("the graph's `offset` is not a finite number at the point on line {line}");
             return Err(format!("{}: {cause}", compiled.name).into());
         }
-        if let Some((Err(cause), line)) = numbered().find(|(read, _)| read.is_err()) {
-            return Err(format!("stdin: line {line}: {cause}").into());
+        if let Some(fault) = fault {
+            return Err(format!("stdin: {fault}").into());
         }
-        lines_read += lines.len();
         if is_last {
             return Ok(());
         }
@@ -112,29 +102,8 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.split_terminator('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
 }
 
-/// `None` for a blank line.
-fn parse_point(line: &str) -> Result<Option<Vec2>, String> {
-    if line.len() > LONGEST_LINE_BYTES {
-        return Err(format!("it is longer than {LONGEST_LINE_BYTES} bytes"));
-    }
-    let line = line.trim_end_matches(|c: char| SEPARATORS.contains(&c) || c.is_whitespace()).trim_start();
-    if line.is_empty() {
-        return Ok(None);
-    }
-    let is_single = |field: &str| {
-        !field.is_empty() && !field.contains(|c: char| SEPARATORS.contains(&c) || c.is_whitespace())
-    };
-    let fields = line.split_once(SEPARATORS).or_else(|| line.split_once(char::is_whitespace));
-    match fields.map(|(x, z)| (x.trim().trim_matches('"'), z.trim().trim_matches('"'))) {
-        Some((x, z)) if let (Ok(x), Ok(z)) = (parse_f32(x), parse_f32(z)) => Ok(Some(Vec2::new(x, z))),
-        Some((x, z)) if is_single(x) && is_single(z) => parse_f32(x).and(parse_f32(z)).map(|_| None),
-        _ => Err(format!("expected two numbers, x and z, but found {line:?}")),
-    }
-}
-
 fn parse_f32(text: &str) -> Result<f32, String> {
-    let number = parse_number(text)? as f32;
-    if number.is_finite() { Ok(number) } else { Err(format!("`{text}` is beyond the range of an f32")) }
+    points::narrow(parse_number(text)?, text)
 }
 
 /// Prints points up to the first that is not finite, which JSON cannot say, and returns their number.

@@ -57,6 +57,51 @@ fn it_reads_lines_as_people_write_them() {
 }
 
 #[test]
+fn it_reads_tables_as_spreadsheets_and_scripts_save_them() {
+    let clean = sample(&[], "1.5 2.25\n-1234.5 0.125\n").stdout;
+    for text in [
+        "x,z\n1.5,2.25\n-1234.5,0.125\n\u{1a}",
+        "1,5;2,25\n-1234,5;0,125",
+        "1,500;2,250\n-1.234,5;0,125",
+        "sep=;\nBuoys, 4 May 2024;\n;\nX (m);Z (m)\n1,5;2,25\nX (m);Z (m)\n−1\u{a0}234,5;0,125",
+        "1,5\t2,25\n-1 234,5\t0,125",
+        "1,5 2,25\n-1234,5 1,25E-01",
+        "\"1,5\",\"2,25\"\n\"-1234,5\",\"0,125\"",
+        "east,north\n1.5 m,2.25m\n\"-1,234.5\",.125",
+        "# z x\n2.25 1.5\n# the far one\n0.125 -1'234.5",
+        "Z (m) X (m)\n2.25 1.5\n0.125 -1234.5",
+        ",name,posX,posY,posZ,note\n0,Red buoy,1.5,9,2.25,\n1,\"Boat, old\",-1234.5,9,0.125",
+        "x\ty\tdepth\n1.5\t2.25\t\n-1234.5\t0.125\t3",
+        "(1.5, 2.25),\n[-1234.5, 0.125]",
+        ",1.5,2.25,\n| -1234.5 | 0.125 |",
+    ] {
+        let ran = sample(&[], text);
+        assert_eq!((&*ran.stderr, &ran.stdout), ("", &clean), "{text:?}");
+    }
+}
+
+#[test]
+fn it_refuses_what_could_be_read_two_ways_with_the_cause() {
+    for (text, cause) in [
+        ("1,234\t5", "line 1: the mark in `1,234` could part thousands or decimals"),
+        ("0.5;1\n1,234;5", "line 2: the mark in `1,234`"),
+        ("1.234;5\n2,5;1", "line 2: the mark in `1.234`"),
+        ("2,5\t1\n3,5\t", "line 2: `3,5` is one number"),
+        ("1,5,2,25", "line 1: expected two numbers, x and z, but \"1,5,2,25\" has more cells"),
+        ("id,x,z\n1,1,5,2,25", "line 2: the header has 3 columns"),
+        ("id,x,z\n1,,2", "line 2: its x or z is empty"),
+        ("x (cm),z (cm)\n1,2", "line 1: its x and z are in cm"),
+        ("x,z,time_s\n1,2,3", "line 1: it has a column of times"),
+        ("1O 2\n1 2", "line 1: `1O` is not a number"),
+        ("1O 2O\n1 2", "line 1: `1O` is not a number"),
+        ("no points", "line 1: `no` is not a number"),
+    ] {
+        let ran = sample(&[], text);
+        assert!(ran.status == Some(1) && ran.stderr.contains(cause), "{text:?}: {}", ran.stderr);
+    }
+}
+
+#[test]
 fn it_reads_utf_16_and_lines_that_arrive_in_pieces() {
     let mut child = started();
     let bytes: Vec<u8> = "\u{feff}1 2\r\n-3.5 40\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -75,7 +120,7 @@ fn it_reads_utf_16_and_lines_that_arrive_in_pieces() {
 #[test]
 fn it_names_the_line_that_it_cannot_read_after_answering_those_before() {
     let long = "1".repeat(5000);
-    for bad in ["1", "1 2 3", "1,5 2,5", "1,,2", "1,5;2,5", "1,", "x z", "nan 0", "1e39 0", &long] {
+    for bad in ["1", "1 2 3", "1,5,2,5", "1,,2", "1,5;", "1,", "1,234 5", "x z", "nan 0", "1e39 0", &long] {
         let ran = sample(&[], &format!("0 0\n\n{bad}\n1 1\n"));
         assert_eq!((ran.status, ran.stdout.lines().count()), (Some(1), 1), "{bad}");
         assert!(ran.stderr.contains("line 3: "), "{}", ran.stderr);

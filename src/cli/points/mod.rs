@@ -1,0 +1,159 @@
+//! Reading `x z` lines as people, scripts and spreadsheets write them.
+
+mod number;
+mod row;
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+use number::{DecimalMark, Number};
+use row::{Header, Row, Separator, bare, comment, not_a_number, words};
+
+pub const LONGEST_LINE_BYTES: usize = 4096;
+const LINES_A_TASK: usize = 1024;
+
+/// Reads the lines of one text, in as many rounds as it arrives in.
+#[derive(Default)]
+pub struct Reader {
+    lines_read: usize,
+    header: Option<Header>,
+    has_points: bool,
+    /// Why a line of text above the points is an error, unless a header follows and shows it to be a title.
+    doubt: Option<Doubt>,
+    /// By `DecimalMark`: whether a number has shown it beyond doubt.
+    has_mark: [bool; 2],
+    /// By `DecimalMark`: the first number that was taken to have it.
+    assumed: [Option<String>; 2],
+}
+
+struct Doubt {
+    fault: String,
+    /// Whether the lines could be a title and a header, though they name no x and z.
+    is_words_only: bool,
+}
+
+/// Points with the numbers of their lines, and what stopped the reading after them.
+pub struct Points {
+    pub xz: Vec<Vec2>,
+    pub lines: Vec<usize>,
+    pub fault: Option<String>,
+}
+
+impl Reader {
+    pub fn read(&mut self, lines: &[&str], is_last: bool) -> Points {
+        let mut points = Points { xz: Vec::new(), lines: Vec::new(), fault: None };
+        points.fault = self.read_into(lines, &mut points).err();
+        points.fault = points.fault.or_else(|| Some(self.doubt.take_if(|_| is_last)?.fault));
+        points
+    }
+
+    fn read_into(&mut self, mut lines: &[&str], points: &mut Points) -> Result<(), String> {
+        while let [line, rest @ ..] = lines
+            && !self.has_points
+            && self.take_heading(line)?
+        {
+            (lines, self.lines_read) = (rest, self.lines_read + 1);
+        }
+        let rows =
+            lines.par_iter().with_min_len(LINES_A_TASK).map(|line| Row::parse(line, self.header.as_ref()));
+        for row in rows.collect::<Vec<_>>() {
+            let point = row.and_then(|row| row.map(|row| self.point(&row)).transpose());
+            let point = point.map_err(|cause| self.on_next_line(cause))?;
+            self.lines_read += 1;
+            points.xz.extend(point);
+            points.lines.extend(point.map(|_| self.lines_read));
+        }
+        Ok(())
+    }
+
+    fn on_next_line(&self, cause: String) -> String {
+        format!("line {}: {cause}", self.lines_read + 1)
+    }
+
+    /// Takes in a line above the points. False if it is the first of those instead.
+    fn take_heading(&mut self, line: &str) -> Result<bool, String> {
+        let row = Row::parse(line, self.header.as_ref());
+        if matches!(row, Ok(Some(_))) || line.len() > LONGEST_LINE_BYTES {
+            self.has_points = true;
+            return self
+                .doubt
+                .take()
+                .filter(|doubt| !doubt.is_words_only)
+                .map_or(Ok(false), |doubt| Err(doubt.fault));
+        }
+        // numpy writes its header as a comment. One of more words is prose.
+        let heading =
+            comment(line).map_or(Some(bare(line)), |text| Some(text).filter(|_| words(text).len() <= 4));
+        let cells = || {
+            heading
+                .into_iter()
+                .flat_map(|text| text.split(|letter| Separator::ALL.iter().any(|own| own.is(letter))))
+        };
+        let is_words_only = cells().map(|cell| cell.trim_matches('"')).all(is_word);
+        let header = heading.filter(|_| is_words_only).map(Header::parse).transpose();
+        match (header.map_err(|cause| self.on_next_line(cause))?.flatten(), row) {
+            (Some(header), _) => (self.header, self.doubt) = (Some(header), None),
+            (None, Err(cause)) if !line.contains(char::is_alphabetic) => return Err(self.on_next_line(cause)),
+            (None, Err(cause))
+                if self.doubt.as_ref().is_none_or(|doubt| doubt.is_words_only && !is_words_only) =>
+            {
+                self.doubt = Some(Doubt { fault: self.on_next_line(cause), is_words_only });
+            }
+            _ => {}
+        }
+        Ok(true)
+    }
+
+    /// Settles what is ambiguous in a row by the numbers up to it, so that no answer waits for a later line.
+    fn point(&mut self, row: &Row) -> Result<Vec2, String> {
+        use DecimalMark::{Comma, Point};
+
+        for mark in row.numbers.iter().filter(|number| !number.is_ambiguous).filter_map(|number| number.mark)
+        {
+            self.has_mark[mark as usize] = true;
+        }
+        for &Number { text, mark, .. } in row.numbers.iter().filter(|number| number.is_ambiguous) {
+            // A spreadsheet writes semicolons because its comma is taken.
+            if mark == Some(Comma) && !self.has_mark[Comma as usize] && row.separator != Separator::Semicolon
+            {
+                return Err(ambiguous(text));
+            }
+            self.assumed[mark.unwrap_or(Point) as usize].get_or_insert_with(|| text.to_owned());
+        }
+        for (own, other) in [(Point, Comma), (Comma, Point)] {
+            if let Some(text) = self.assumed[own as usize].as_ref().filter(|_| self.has_mark[other as usize])
+            {
+                return Err(ambiguous(text));
+            }
+        }
+        let [x, z] = row.numbers;
+        if row.may_be_one_number && self.has_mark[Comma as usize] {
+            return Err(format!(
+                "`{},{}` is one number where commas mark decimals; z is missing",
+                x.text, z.text
+            ));
+        }
+        Ok(Vec2::new(narrow(x.value, x.text)?, narrow(z.value, z.text)?))
+    }
+}
+
+/// Neither a number, nor a mistyped one.
+fn is_word(cell: &str) -> bool {
+    let unsigned = cell.trim_start_matches(['-', '+', '.']);
+    Number::parse(cell).is_none() && !unsigned.starts_with(|first: char| first.is_ascii_digit())
+}
+
+fn ambiguous(number: &str) -> String {
+    format!(
+        "the mark in `{number}` could part thousands or decimals; use one decimal mark, and nothing between thousands"
+    )
+}
+
+/// A finite `f32`. `text` is how it was written.
+pub fn narrow(number: f64, text: &str) -> Result<f32, String> {
+    match number as f32 {
+        narrow if narrow.is_finite() => Ok(narrow),
+        _ if number.is_nan() => Err(not_a_number(text)),
+        _ => Err(format!("`{text}` is beyond the range of an f32")),
+    }
+}
