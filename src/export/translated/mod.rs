@@ -1,5 +1,7 @@
 //! The `spirv`, `glsl`, `hlsl` and `msl` targets: the `wgsl` one, translated by naga.
 
+mod per_component;
+
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::{ResourceBinding, ShaderStage};
 
@@ -25,7 +27,7 @@ const HLSL_NOTES: &[&str] = &[
     "Location N is the semantic LOCN. Matrices lie in memory column by column, as in WGSL.",
 ];
 const MSL_NOTES: &[&str] =
-    &["Metal 2.0. Location N is attribute(N); put vertex buffers at buffer 2 or later."];
+    &["Metal 2.1. Location N is attribute(N); put vertex buffers at buffer 2 or later."];
 
 pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError> {
     let source = validated(export, FrameWork::Shader)?;
@@ -133,8 +135,8 @@ fn to_hlsl(source: &Validated, manifest: &Manifest) -> Translation<String> {
         force_loop_bounding: false,
         ..Default::default()
     };
-    let mut text = String::new();
-    hlsl::Writer::new(&mut text, &options, &Default::default()).write(&source.module, &source.info, None)?;
+    let (mut text, (module, info)) = (String::new(), per_component::rewritten(source)?);
+    hlsl::Writer::new(&mut text, &options, &Default::default()).write(&module, &info, None)?;
     Ok(text.lines().filter_map(with_plain_sampler).map(with_plain_table).collect())
 }
 
@@ -169,7 +171,7 @@ fn to_msl(source: &Validated, manifest: &Manifest) -> Translation<String> {
         msl::EntryPointResources { resources: binding_map(manifest, target), ..Default::default() };
     let entries = source.module.entry_points.iter();
     let options = msl::Options {
-        lang_version: (2, 0),
+        lang_version: (2, 1),
         per_entry_point_map: entries.map(|entry| (entry.name.clone(), resources.clone())).collect(),
         fake_missing_bindings: false,
         force_loop_bounding: false,
