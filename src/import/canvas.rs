@@ -5,11 +5,12 @@ use std::path::Path;
 use super::draft::Entry;
 use super::lighting::Mode;
 use super::parse::{Record, Source};
+use super::unity::Project;
 use crate::card::{self, Card};
 use crate::graph::{Document, Frame, Graph};
 
 /// What differs from Unity in every import, and so belongs to no one node.
-const CONVENTIONS: &str = "Colours are read as in a linear-light project, and values are the shader's defaults, \
+const CONVENTIONS: &str = "Values are the shader's defaults, \
     not a material's. Where HLSL gives infinity or NaN, the result is finite. Blinn-Phong highlights stop at the \
     edge of the lit side.";
 
@@ -66,7 +67,13 @@ fn material_block(source: &Source, entries: Vec<Entry>) -> Graph {
     block.graph
 }
 
-pub fn document(source: &Source, path: &Path, entries: Vec<Entry>, losses: &[Loss]) -> Document {
+pub fn document(
+    source: &Source,
+    project: &Project,
+    path: &Path,
+    entries: Vec<Entry>,
+    losses: &[Loss],
+) -> Document {
     let (material, rest): (Vec<Entry>, Vec<Entry>) = entries.into_iter().partition(|entry| entry.is_material);
     let mut document = holding(rest);
     card::arrange(&mut document, card::Mode::Spread);
@@ -99,8 +106,9 @@ pub fn document(source: &Source, path: &Path, entries: Vec<Entry>, losses: &[Los
 
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     document.title = source.name.and_then(|name| name.rsplit('/').next()).unwrap_or(&stem).to_owned();
+    let ((major, minor), space) = (source.version, if project.is_gamma { "gamma" } else { "linear" });
     document.description =
-        format!("Imported from Shader Forge {}.{:02}. {CONVENTIONS}", source.version.0, source.version.1);
+        format!("Imported from Shader Forge {major}.{minor:02}, in {space} colour space. {CONVENTIONS}");
     document.name = path.display().to_string();
     document.folder = path.parent().unwrap_or(path).to_owned();
     document

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value as Json;
 
+use super::reading::Reading;
 use crate::graph::{Input, Node, Numbers, Wire};
 use crate::nodes::{self, Fallback, PortKind};
 
@@ -19,7 +20,7 @@ pub struct Value {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Shape {
     Numbers(u8),
-    Texture { is_normal_map: bool },
+    Texture(Reading),
     Matrix,
 }
 

@@ -5,6 +5,10 @@ use std::f64::consts::PI;
 use super::draft::{Value, sketch};
 use super::parse::Source;
 use super::rule::Rule;
+use crate::color::srgb_from_linear;
+
+/// The share of light that anything but a metal mirrors head on.
+const DIELECTRIC: f64 = 0.04;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mode {
@@ -74,7 +78,7 @@ impl Lighting<'_> {
     }
 
     fn sunlight(&self) -> Value {
-        self.r.apply("multiply", self.r.read("light", "color", 3), &self.shadow)
+        self.r.apply("multiply", self.r.as_numbers(self.r.read("light", "color", 3)), &self.shadow)
     }
 
     fn power(&self, base: Value, exponent: Option<Value>) -> Value {
@@ -94,12 +98,12 @@ impl Lighting<'_> {
         let r = self.r;
         let has_ambient =
             self.flag("uamb", true) || ["bkdf", "lmpd", "lprd"].iter().any(|key| self.flag(key, false));
-        let sky = has_ambient.then(|| r.read("light", "ambient", 3));
+        let sky = has_ambient.then(|| r.as_numbers(r.read("light", "ambient", 3)));
         let ambient = sum(r, [sky, main_input(r, "amdfl", 3)])
             .map(|light| scaled(r, light, main_input(r, "difocc", 1)));
         let ambient = ambient.unwrap_or(0.0.into());
         let [exponent, wrap, through] = ["diffpow", "lwrap", "transm"].map(|input| main_input(r, input, 3));
-        if exponent.is_none() && wrap.is_none() && through.is_none() {
+        if exponent.is_none() && wrap.is_none() && through.is_none() && !r.is_gamma() {
             let is_default = has_ambient && !r.has("amdfl") && !r.has("difocc");
             let node = sketch("lambert").with("color", color).maybe("normal", self.normal.clone());
             return r
@@ -178,21 +182,29 @@ impl Lighting<'_> {
             );
             r.apply("multiply", r.apply("multiply", highlight, &specular), self.sunlight())
         } else {
-            let node = sketch("blinn_phong").with("color", &specular).maybe("normal", self.normal.clone());
+            // The node multiplies by the sun's light, where a gamma project would by its sRGB numbers.
+            let sun = r.read("light", "color", 3);
+            let tint = scaled(
+                r,
+                specular.clone(),
+                r.is_gamma().then(|| r.apply("divide", r.as_numbers(sun.clone()), sun)),
+            );
+            let node = sketch("blinn_phong").with("color", tint).maybe("normal", self.normal.clone());
             r.helper(
                 node.with("shadow", &self.shadow).with("exponent", exponent).maybe("intensity", intensity),
             )
             .first(3)
         };
-        let sky = r.helper(sketch("sky").with("direction", mirrored).with("blur", roughness)).first(3);
+        let sky = r
+            .as_numbers(r.helper(sketch("sky").with("direction", mirrored).with("blur", roughness)).first(3));
         let share_left = conserves.then(|| self.unreflected(&specular));
         (direct, r.apply("multiply", sky, &specular), specular, share_left)
     }
 
     /// As [`Self::classic`].
     fn physical(&self, specular: Value, color: Option<&Value>) -> (Value, Value, Value, Option<Value>) {
-        const DIELECTRIC: f64 = 0.04;
         let (r, [_, roughness]) = (self.r, self.finish());
+        let dielectric = if r.is_gamma() { srgb_from_linear(DIELECTRIC) } else { DIELECTRIC };
         r.remark("GGX with Lambert's matte light stands in for Unity's standard model, so edges are a little different");
         let node = sketch("ggx")
             .maybe("normal", self.normal.clone())
@@ -204,12 +216,16 @@ impl Lighting<'_> {
             let blend = |a: f64, b: Value| {
                 r.helper(sketch("lerp").with("a", a).with("b", b).with("t", &metallic)).value()
             };
-            let (tint, share_left) = (blend(DIELECTRIC, color.clone()), blend(1.0 - DIELECTRIC, 0.0.into()));
-            (node.with("color", color).with("metallic", metallic), tint, share_left)
+            let (tint, share_left) = (blend(dielectric, color.clone()), blend(1.0 - dielectric, 0.0.into()));
+            (node.with("color", r.as_light(color)).with("metallic", metallic), tint, share_left)
         } else {
-            (node.with("reflectance", &specular), specular.clone(), self.unreflected(&specular))
+            (
+                node.with("reflectance", r.as_light(specular.clone())),
+                specular.clone(),
+                self.unreflected(&specular),
+            )
         };
         let node = r.helper(node);
-        (node.output("sun", 3), node.output("sky", 3), tint, Some(share_left))
+        (r.as_numbers(node.output("sun", 3)), r.as_numbers(node.output("sky", 3)), tint, Some(share_left))
     }
 }

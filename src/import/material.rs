@@ -87,10 +87,11 @@ fn fogged(r: &Rule, color: Value) -> Value {
     if !pass.flag("ufog", true) {
         return color;
     }
-    if !pass.flag("fgoc", false) {
-        return r.helper(sketch("fog").with("color", color)).first(3);
-    }
-    let haze = ["fgcr", "fgcg", "fgcb"].map(|key| pass.number(key, 0.5));
+    let haze: Value = match pass.flag("fgoc", false) {
+        true => ["fgcr", "fgcg", "fgcb"].map(|key| pass.number(key, 0.5)).into(),
+        false if r.is_gamma() => r.as_numbers(r.read("fog", "haze", 3)),
+        false => return r.helper(sketch("fog").with("color", color)).first(3),
+    };
     r.helper(sketch("lerp").with("a", color).with("b", haze).with("t", r.read("fog", "amount", 1))).value()
 }
 
@@ -187,7 +188,7 @@ pub fn output(r: &Rule, offset: Option<Value>) {
         0.0.into()
     });
     if let Some(uv) = &r.translator.refracted_uv {
-        let behind = r.helper(sketch("scene_color").with("screen_uv", uv)).first(3);
+        let behind = r.as_numbers(r.helper(sketch("scene_color").with("screen_uv", uv)).first(3));
         let mixed =
             sketch("lerp").with("a", behind).with("b", color).with("t", alpha.take().unwrap_or(1.0.into()));
         color = r.helper(mixed).value();
@@ -202,9 +203,13 @@ pub fn output(r: &Rule, offset: Option<Value>) {
     let cull = ["back", "front", "none"][pass.code("culm", 0).clamp(0, 2) as usize];
     let node = sketch("output")
         .maybe("offset", offset)
-        .with("color", color)
+        .with("color", r.as_light(color))
         .maybe("alpha", alpha)
         .maybe("clip", clip);
     r.main(node.set("blend", blend).set("cull", cull).set("depth_write", pass.flag("wrdp", true)));
+    r.translator.project.settings_fault.iter().for_each(|fault| r.remark(fault));
+    if r.is_gamma() && !["opaque", "multiply"].contains(&blend) {
+        r.remark("it is blended over the scene in linear light, where Unity blended sRGB numbers");
+    }
     report_losses(r);
 }

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod code;
+mod color_space;
 mod draft;
 mod lighting;
 mod material;
@@ -9,6 +10,7 @@ mod maths;
 mod parse;
 mod preview;
 mod properties;
+mod reading;
 mod rule;
 mod scene;
 mod textures;
@@ -51,18 +53,18 @@ pub fn is_importable(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("shader"))
 }
 
-/// Converts a `.shader` file, and looks for its textures in the Unity project around it.
+/// Converts a `.shader` file, and looks for its textures and colour space in the Unity project around it.
 pub fn shader_forge(path: impl AsRef<Path>) -> Result<Imported, FileError> {
     let path = path.as_ref();
     let bytes = crate::files::read_stream(path, MAX_FILE_MIB).map_err(|error| FileError::new(path, error))?;
     // Only the graph's own line matters, so a comment in another encoding is no reason to refuse.
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let source = parse::parse(&text).map_err(|cause| FileError::new(path, cause))?;
-    Ok(translate::translate(&source, path, &unity::find_images(path, &source.texture_guids())))
+    Ok(translate::translate(&source, path, &unity::Project::around(path, &source.texture_guids())))
 }
 
 /// Converts the text of a `.shader` file without touching the disk. `name` is what messages call it.
 pub fn shader_forge_text(text: &str, name: &str) -> Result<Imported, FileError> {
     let source = parse::parse(text).map_err(|cause| FileError::new(name, cause))?;
-    Ok(translate::translate(&source, Path::new(name), &unity::Images::default()))
+    Ok(translate::translate(&source, Path::new(name), &unity::Project::default()))
 }

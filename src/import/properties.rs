@@ -50,17 +50,18 @@ fn toggle(r: &Rule) -> Value {
 
 fn color(r: &Rule) -> Outputs {
     let [red, green, blue] = ["c1", "c2", "c3"].map(|key| r.fields.number(key, 0.5));
-    // Unity takes an HDR colour as linear light, and decodes any other from sRGB.
+    // A linear project takes an HDR colour as light, and decodes any other from sRGB.
+    let is_light = r.fields.flag("taghdr", false) && !r.is_gamma();
     let encoded = |linear: f64| (srgb_from_linear(linear.max(0.0)) * 1e12).round() / 1e12;
-    let rgb = [red, green, blue].map(|c| if r.fields.flag("taghdr", false) { encoded(c) } else { c });
+    let rgb = [red, green, blue].map(|c| if is_light { encoded(c) } else { c });
     let alpha = r.fields.number("c4", 1.0);
     let is_rgb = alpha == 1.0 && !r.translator.reads_alpha[r.index];
     let stored = if is_rgb { Numbers::from(rgb) } else { [rgb[0], rgb[1], rgb[2], alpha].into() };
     let color = parameter(r, stored, |node| node.set("kind", "color"));
-    if color.width() == 3 {
-        r.channels(color, 1.0)
-    } else {
-        with_fourth(r, &color, ["RGB", "R", "G", "B", "A"])
+    match color.width() {
+        3 => r.light_channels(color),
+        _ if r.is_gamma() => r.channels(r.as_numbers(r.pick(&color, "xyz")), r.component(&color, 3)),
+        _ => with_fourth(r, &color, ["RGB", "R", "G", "B", "A"]),
     }
 }
 

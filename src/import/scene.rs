@@ -208,7 +208,7 @@ fn view(r: &Rule) -> Option<Outputs> {
         }
         "SceneColor" => {
             let uv = r.input_as("UVIN", Form::Uv).or_else(|| r.translator.refracted_uv.clone());
-            r.channels(r.main(sketch("scene_color").maybe("screen_uv", uv)).first(3), 1.0)
+            r.light_channels(r.main(sketch("scene_color").maybe("screen_uv", uv)).first(3))
         }
         "PixelSize" => {
             r.with_components(r.main(sketch("screen")).output("pixel_uv", 2), &["PXWH", "PXW", "PXH"])
@@ -236,10 +236,10 @@ fn light(r: &Rule) -> Option<Outputs> {
         "LightVector" => direction(light("direction")),
         "HalfVector" => direction(light("halfway")),
         "LightPosition" => with_w(r, light("direction"), ("PNT", 0.0)),
-        "LightColor" => r.channels(light("color"), 1.0),
-        "AmbientLight" => r.channels(light("ambient"), 1.0),
+        "LightColor" => r.light_channels(light("color")),
+        "AmbientLight" => r.light_channels(light("ambient")),
         "LightAttenuation" => out(super::lighting::attenuation(r, r.main(sketch("shadow")).first(1))),
-        "FogColor" => r.channels(r.main(sketch("fog")).output("haze", 3), 1.0),
+        "FogColor" => r.light_channels(r.main(sketch("fog")).output("haze", 3)),
         _ => return None,
     })
 }

@@ -2,8 +2,9 @@
 
 use super::draft::{Added, Form, Shape, Sketch, sketch};
 use super::parse::excerpt;
+use super::reading::Reading;
 use super::rule::{Outputs, Rule};
-use crate::texture::BUILTIN_PREFIX;
+use crate::texture::{BUILTIN_PREFIX, builtin};
 
 /// Built-in images, by the words in a label that call for each.
 const BY_LABEL: &[(&[&str], &str)] = &[
@@ -40,41 +41,42 @@ fn stand_in(r: &Rule, was_assigned: bool) -> &'static str {
     }
 }
 
-fn image(r: &Rule) -> Sketch {
+fn image(r: &Rule) -> (Sketch, Reading) {
+    let is_normal_map = r.fields.flag("isnm", false);
     let (node, guid) = (sketch("texture"), r.fields.text("tex"));
-    let cause = match guid.map(|guid| (guid, r.translator.images.get(guid))) {
+    let cause = match guid.map(|guid| (guid, r.translator.project.images.get(guid))) {
         Some((_, Some(Ok(image)))) => {
             if image.is_made_from_height {
                 r.remark(
                     "Unity turned this height map into a normal map; use Normal from Height on it instead",
                 );
             }
-            let is_color = image.is_color && !r.fields.flag("isnm", false);
-            let node = node
-                .set("image", image.path.as_str())
-                .set("content", if is_color { "color" } else { "data" });
-            return node.set("wrap", image.wrap).set("filter", image.filter);
+            let is_decoded = image.is_srgb && !is_normal_map && !r.is_gamma();
+            let transfer = (is_decoded && image.reading.mixes_channels()).then_some("srgb_to_linear");
+            let content = if is_decoded && transfer.is_none() { "color" } else { "data" };
+            let node = node.set("image", image.path.as_str()).set("content", content);
+            let node = node.set("wrap", image.reading.node_wrap()).set("filter", image.filter);
+            return (node, Reading { is_normal_map, transfer, ..image.reading });
         }
         Some((_, Some(Err(cause)))) => cause.clone(),
         Some((guid, None)) => format!("the texture {} was not found", excerpt(guid)),
         None => "no texture was assigned".to_owned(),
     };
-    let builtin = stand_in(r, guid.is_some());
-    r.remark(format!("{cause}; `{BUILTIN_PREFIX}{builtin}` stands in"));
-    let node = node.set("image", format!("{BUILTIN_PREFIX}{builtin}"));
-    if builtin == "ramp" { node.set("wrap", "clamp") } else { node }
+    let name = stand_in(r, guid.is_some());
+    r.remark(format!("{cause}; `{BUILTIN_PREFIX}{name}` stands in"));
+    let is_encoded = r.is_gamma() && builtin::find(name).is_some_and(|image| image.srgb);
+    let reading =
+        Reading { is_normal_map, transfer: is_encoded.then_some("linear_to_srgb"), ..Reading::default() };
+    let node = node.set("image", format!("{BUILTIN_PREFIX}{name}"));
+    (if name == "ramp" { node.set("wrap", "clamp") } else { node }, reading)
 }
 
-fn sampled(r: &Rule, node: &Added, is_normal_map: bool) -> Outputs {
-    if is_normal_map {
-        return r.channels(
-            r.helper(sketch("normal_map").with("rgb", node.first(3))).output("tangent_space", 3),
-            1.0,
-        );
+fn sampled(r: &Rule, node: &Added, reading: &Reading) -> Outputs {
+    let (rgb, channels) = reading.channels(r, node);
+    if reading.is_normal_map {
+        return r.channels(r.helper(sketch("normal_map").with("rgb", rgb)).output("tangent_space", 3), 1.0);
     }
-    let channels =
-        [("R", "r"), ("G", "g"), ("B", "b"), ("A", "a")].map(|(id, port)| (id, node.output(port, 1)));
-    [&[("RGB", node.first(3))], &channels[..]].concat()
+    [("RGB", rgb)].into_iter().chain(["R", "G", "B", "A"].into_iter().zip(channels)).collect()
 }
 
 /// Unity's water has a script draw the mirrored scene into a texture, which is then read at screen UVs.
@@ -85,30 +87,30 @@ fn is_mirror(r: &Rule) -> bool {
 }
 
 pub fn translate(r: &Rule) -> Option<Outputs> {
-    let is_normal_map = r.fields.flag("isnm", false);
     Some(match r.record.kind {
         "Tex2dAsset" => {
-            vec![("TEX", r.main(image(r)).output("texture", 0).shaped(Shape::Texture { is_normal_map }))]
+            let (node, reading) = image(r);
+            vec![("TEX", r.main(node).output("texture", 0).shaped(Shape::Texture(reading)))]
         }
         "Tex2d" if is_mirror(r) => {
             r.lose(
                 "a planar reflection, bent by the normal, stands in for this script-drawn texture",
                 r.record.text,
             );
-            r.channels(r.main(sketch("planar_reflection").maybe("normal", r.bumped_normal())).first(3), 1.0)
+            r.light_channels(r.main(sketch("planar_reflection").maybe("normal", r.bumped_normal())).first(3))
         }
         "Tex2d" => {
-            let (node, is_normal_map) = match r.raw("TEX").map(|asset| (asset.shape, asset)) {
-                Some((Shape::Texture { is_normal_map }, asset)) => {
-                    (sketch("sample_texture").with("texture", asset), is_normal_map)
+            let (node, reading) = match r.raw("TEX").map(|asset| (asset.shape, asset)) {
+                Some((Shape::Texture(reading), asset)) => {
+                    (sketch("sample_texture").with("texture", asset), reading)
                 }
-                _ => (image(r), is_normal_map),
+                _ => image(r),
             };
             if r.has("MIP") && r.translator.feeds_offset[r.index] {
                 r.remark("for the offset it is read at full size, whatever its mip level");
             }
-            let node = node.maybe("uv", r.input_as("UVIN", Form::Uv)).maybe("mip", r.input("MIP"));
-            sampled(r, &r.main(node), is_normal_map)
+            let node = node.maybe("uv", reading.uv(r)).maybe("mip", reading.mip(r));
+            sampled(r, &r.main(node), &reading)
         }
         "Cubemap" => {
             r.lose("the scene's sky stands in for this cube map", r.record.text);
@@ -116,7 +118,7 @@ pub fn translate(r: &Rule) -> Option<Outputs> {
                 || Some(r.helper(sketch("view_reflection").with("normal", r.bumped_normal()?)).first(3));
             let direction = r.input_as("DIR", Form::World).or_else(mirrored);
             let blur = r.input("MIP").map(|mip| r.apply("divide", mip, CUBE_MIPS));
-            r.channels(r.main(sketch("sky").maybe("direction", direction).maybe("blur", blur)).first(3), 1.0)
+            r.light_channels(r.main(sketch("sky").maybe("direction", direction).maybe("blur", blur)).first(3))
         }
         _ => return None,
     })

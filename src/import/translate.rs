@@ -9,7 +9,7 @@ use super::canvas::{self, Loss};
 use super::draft::{Draft, Value, sketch};
 use super::parse::{Link, Record, Source, excerpt};
 use super::rule::{Outputs, Remark, Rule};
-use super::unity::Images;
+use super::unity::Project;
 use super::{Imported, Note, code, material, maths, preview, properties, scene, textures};
 use crate::graph::Numbers;
 
@@ -18,7 +18,7 @@ const OFFSET_INPUTS: [&str; 2] = ["voffset", "disp"];
 /// The lists are by place in the source.
 pub struct Translator<'a> {
     pub source: &'a Source<'a>,
-    pub images: &'a Images,
+    pub project: &'a Project,
     pub draft: Draft,
     /// Whether each node reaches an input of Main that has an effect.
     pub is_used: Vec<bool>,
@@ -96,8 +96,8 @@ fn with_assets(source: &Source, mut facts: Vec<bool>) -> Vec<bool> {
     facts
 }
 
-pub fn translate(source: &Source, path: &Path, images: &Images) -> Imported {
-    let mut translator = Translator::new(source, images, preview::is_water(source, path));
+pub fn translate(source: &Source, path: &Path, project: &Project) -> Imported {
+    let mut translator = Translator::new(source, project, preview::is_water(source, path));
     let main = &source.nodes[source.main];
     translator.run(&translator.feeds_offset.clone(), true);
     translator.run(&feeding(source, &["normal"]), false);
@@ -125,7 +125,7 @@ pub fn translate(source: &Source, path: &Path, images: &Images) -> Imported {
 }
 
 impl<'a> Translator<'a> {
-    fn new(source: &'a Source<'a>, images: &'a Images, is_water: bool) -> Self {
+    fn new(source: &'a Source<'a>, project: &'a Project, is_water: bool) -> Self {
         let draft = Draft::default();
         let mut names = vec![None; source.nodes.len()];
         // Main first, then properties, since a parameter's id is its public name.
@@ -138,7 +138,7 @@ impl<'a> Translator<'a> {
         let feeds_offset = feeding(source, &OFFSET_INPUTS);
         Self {
             source,
-            images,
+            project,
             draft,
             is_used: feeding(source, &inputs),
             is_displaced: feeds_offset.contains(&true),
@@ -272,7 +272,7 @@ impl<'a> Translator<'a> {
             });
             losses.extend(original.map(|original| Loss { id, text, original }));
         }
-        let mut document = canvas::document(self.source, path, self.draft.finish(), &losses);
+        let mut document = canvas::document(self.source, self.project, path, self.draft.finish(), &losses);
         preview::set_scene(&mut document, self.source, self.is_water);
         Imported { document, notes }
     }

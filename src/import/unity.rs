@@ -1,32 +1,65 @@
-//! Finding textures in a Unity project, where each asset's `.meta` file holds its GUID.
+//! The Unity project round a shader: its colour space, and its textures, each with a GUID in its `.meta` file.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::reading::{Alpha, Reading, Swizzle, Wrap};
 use crate::graph::paths::{real_path, written_path};
-use crate::texture::{Source, Texture, Wrap};
+use crate::texture::{EXTENSIONS, FORMAT_NAMES, Texture};
 
 /// The search gives up after this many files and folders.
 const MAX_ENTRIES: usize = 1_000_000;
 const MAX_META_MIB: u64 = 8;
-const READABLE: [&str; 4] = ["png", "jpg", "jpeg", "tga"];
 /// These are looked for too, so that a note can say what to convert.
-const UNREADABLE: [&str; 9] = ["psd", "tif", "tiff", "exr", "hdr", "bmp", "gif", "dds", "rendertexture"];
+const UNREADABLE: [&str; 2] = ["psd", "rendertexture"];
+/// Values of `textureType`.
+const NORMAL_MAP: &str = "1";
+const SINGLE_CHANNEL: &str = "10";
 
 /// An image file, and how Unity was told to read it.
 pub struct Image {
     /// Relative to the folder of the shader.
     pub path: String,
-    pub is_color: bool,
+    /// Whether a project in linear colour space decodes it.
+    pub is_srgb: bool,
     pub is_made_from_height: bool,
-    pub wrap: &'static str,
     pub filter: &'static str,
+    pub reading: Reading,
 }
 
 /// By GUID: the image, or why it cannot be used.
-pub type Images = FxHashMap<String, Result<Image, String>>;
+type Images = FxHashMap<String, Result<Image, String>>;
+
+/// A shader that is in no project is read as in one of linear light.
+#[derive(Default)]
+pub struct Project {
+    pub is_gamma: bool,
+    /// Why its colour space is not known, though it has settings.
+    pub settings_fault: Option<String>,
+    pub images: Images,
+}
+
+impl Project {
+    pub fn around(shader: &Path, guids: &FxHashSet<&str>) -> Self {
+        let folder = real_path(shader.parent().unwrap_or(shader));
+        let mut settings = folder.ancestors().map(|top| top.join("ProjectSettings/ProjectSettings.asset"));
+        let is_gamma = settings.find(|path| path.is_file()).map_or(Ok(false), |path| is_gamma(&path));
+        let images = find_images(shader, &folder, guids);
+        Self { is_gamma: is_gamma == Ok(true), settings_fault: is_gamma.err(), images }
+    }
+}
+
+fn is_gamma(settings: &Path) -> Result<bool, String> {
+    let text = crate::files::read_text(settings, MAX_META_MIB).unwrap_or_default();
+    match value(&text, "m_ActiveColorSpace") {
+        Some(code @ ("0" | "1")) => Ok(code == "0"),
+        _ => Err("ProjectSettings.asset is binary or gives no colour space, so it is taken as linear; \
+                  in Unity, set Asset Serialization to Force Text"
+            .to_owned()),
+    }
+}
 
 fn meta_of(asset: &Path) -> PathBuf {
     asset.with_added_extension("meta")
@@ -45,10 +78,9 @@ fn search_roots(folder: &Path) -> (Vec<PathBuf>, bool) {
     (vec![top.to_owned()], top != folder)
 }
 
-pub fn find_images(shader: &Path, guids: &FxHashSet<&str>) -> Images {
+fn find_images(shader: &Path, folder: &Path, guids: &FxHashSet<&str>) -> Images {
     let mut images = Images::default();
-    let folder = real_path(shader.parent().unwrap_or(shader));
-    let (mut pending, is_project) = search_roots(&folder);
+    let (mut pending, is_project) = search_roots(folder);
     let goes_deeper = is_project || meta_of(shader).exists();
     let mut entries_left = MAX_ENTRIES;
     while let Some(next) = pending.pop().filter(|_| images.len() < guids.len()) {
@@ -62,42 +94,73 @@ pub fn find_images(shader: &Path, guids: &FxHashSet<&str>) -> Images {
             // Links to folders are not followed, since they can form loops.
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 pending.extend(goes_deeper.then_some(path));
-            } else if READABLE.iter().chain(&UNREADABLE).any(|known| *known == extension)
+            } else if EXTENSIONS.iter().chain(&UNREADABLE).any(|known| *known == extension)
                 && path.is_file()
                 && meta_of(&path).is_file()
                 && let Ok(meta) = crate::files::read_text(&meta_of(&path), MAX_META_MIB)
                 && let Some(guid) = value(&meta, "guid").filter(|guid| guids.contains(guid))
             {
-                images.entry(guid.to_owned()).or_insert_with(|| describe(&path, &extension, &meta, &folder));
+                images.entry(guid.to_owned()).or_insert_with(|| describe(&path, &extension, &meta, folder));
             }
         }
     }
     images
 }
 
-/// The first `key: value` of a `.meta` file.
+/// The first `key: value` of one of Unity's YAML files.
 fn value<'t>(meta: &'t str, key: &str) -> Option<&'t str> {
-    meta.lines().find_map(|line| Some(line.trim().strip_prefix(key)?.strip_prefix(':')?.trim()))
+    meta.split(['\n', '\r']).find_map(|line| Some(line.trim().strip_prefix(key)?.strip_prefix(':')?.trim()))
 }
 
 fn describe(file: &Path, extension: &str, meta: &str, folder: &Path) -> Result<Image, String> {
     let path = written_path(file, folder);
-    if !READABLE.contains(&extension) {
-        return Err(format!("`{path}` is not a PNG, JPEG or TGA file"));
+    if !EXTENSIONS.contains(&extension) {
+        return Err(format!("`{path}` is not a {FORMAT_NAMES} file"));
     }
-    let texture =
-        Texture { source: Source::File(file.to_owned()), srgb: false, wrap: Wrap::Repeat, smooth: true };
-    texture.load().map_err(|error| format!("`{path}` cannot be read: {}", error.cause))?;
+    let loaded = Texture::file(file.to_owned(), false).load();
+    loaded.map_err(|error| format!("`{path}` cannot be read: {}", error.cause))?;
     let says = |key: &str, wanted: &str| value(meta, key) == Some(wanted);
+    let is_data = [NORMAL_MAP, SINGLE_CHANNEL].iter().any(|kind| says("textureType", kind));
+    let holds_light = ["exr", "hdr"].contains(&extension);
     Ok(Image {
         path,
-        is_color: !(says("sRGBTexture", "0") || says("linearTexture", "1") || says("textureType", "1")),
+        is_srgb: !(says("sRGBTexture", "0") || says("linearTexture", "1") || is_data || holds_light),
         is_made_from_height: says("convertToNormalMap", "1"),
-        wrap: match value(meta, "wrapU").or(value(meta, "wrapMode")) {
-            Some("1") => "clamp",
-            Some("2" | "3") => "mirror",
-            _ => "repeat",
-        },
         filter: if says("filterMode", "0") { "nearest" } else { "smooth" },
+        reading: reading(meta),
     })
+}
+
+/// `wrapMode` and `grayScaleToAlpha` are how Unity 5 said it.
+fn reading(meta: &str) -> Reading {
+    let wrap = ["wrapU", "wrapV"].map(|key| {
+        match value(meta, key).or(value(meta, "wrapMode")).or(value(meta, "wrapU")) {
+            Some("1") => Wrap::Clamp,
+            Some("2") => Wrap::Mirror,
+            Some("3") => Wrap::MirrorOnce,
+            _ => Wrap::Repeat,
+        }
+    });
+    let alpha = match (value(meta, "alphaUsage"), value(meta, "grayScaleToAlpha")) {
+        (Some("0"), _) => Alpha::Opaque,
+        (Some("2"), _) | (None, Some("1")) => Alpha::FromGrey,
+        _ => Alpha::Own,
+    };
+    let codes = value(meta, "swizzle").and_then(|packed| packed.parse().ok()).map(u32::to_le_bytes);
+    let [red, green, blue, opacity] = codes.unwrap_or(Swizzle::default().0);
+    let swizzle = Swizzle(match value(meta, "textureType") {
+        Some(SINGLE_CHANNEL) if value(meta, "singleChannelComponent") == Some("1") => [red, 8, 8, 9],
+        Some(SINGLE_CHANNEL) => [8, 8, 8, opacity],
+        Some(NORMAL_MAP) if value(meta, "flipGreenChannel") == Some("1") && green < 8 => {
+            [red, green ^ 4, blue, opacity]
+        }
+        _ => [red, green, blue, opacity],
+    });
+    Reading {
+        wrap,
+        alpha,
+        swizzle,
+        lacks_mips: value(meta, "enableMipMap") == Some("0"),
+        ..Reading::default()
+    }
 }

@@ -216,7 +216,7 @@ fn textures_are_found_by_guid_and_stay_found_from_the_new_file() {
         compiled(&document).load_textures().unwrap();
         [image, at("graphs/pond.json")].into_iter().for_each(|file| fs::remove_file(file).unwrap());
     }
-    for (name, cause) in [("wavy.psd", "is not a PNG, JPEG or TGA file"), ("pointer.png", "cannot be read")] {
+    for (name, cause) in [("wavy.psd", "is not a PNG, JPEG, TGA, "), ("pointer.png", "cannot be read")] {
         write(&at("Game/Assets").join(name), "version 1 of a large-file pointer");
         write(&at("Game/Assets").join(format!("{name}.meta")), format!("guid: {RIPPLES_GUID}"));
         let notes = notes(&shader_forge(at("Game/Assets/Shaders/Water/pond.shader")).unwrap());

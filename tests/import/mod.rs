@@ -4,6 +4,7 @@ mod files;
 mod fuzz;
 mod material;
 mod maths;
+mod project;
 mod scene;
 
 use glam::{DVec3, dvec3};
