@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use clap::error::ErrorKind;
 use tideforge::compile::Geometry;
@@ -13,6 +13,8 @@ use super::{GraphArgs, Outcome, note, report};
 /// How often `--watch` looks at its few files. Looking, unlike a system's events, survives an editor
 /// that saves by renaming, a folder that is not there yet, and a network drive.
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
+/// How soon it tries again when it could not write, as while another program holds a file.
+const RETRY_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,7 +47,7 @@ enum MeshKind {
 pub fn run(args: Args) -> Outcome {
     match &args.output {
         Some(path) if args.watch => watch(&args, path),
-        Some(path) => Ok(args.export()?.write(path).map(drop)?),
+        Some(path) => write(&args.export()?, path),
         None if args.target.is_text() => {
             let export = args.export()?;
             std::io::stdout().write_all(export.text()?.as_bytes())?;
@@ -78,6 +80,11 @@ impl Args {
     }
 }
 
+fn write(export: &Export, path: &Path) -> Outcome {
+    export.write_and_report(path)?.backups.iter().for_each(|backup| note(&format!("note: {backup}")));
+    Ok(())
+}
+
 /// Runs until it is interrupted. A failed export is reported, and the last good one stays.
 fn watch(args: &Args, path: &Path) -> Outcome {
     if !args.graph.graph.is_file() {
@@ -88,11 +95,26 @@ fn watch(args: &Args, path: &Path) -> Outcome {
         let mut watched = vec![(args.graph.graph.clone(), stamp(&args.graph.graph))];
         let others = args.graph.open().map(|document| inputs(&document)).unwrap_or_default();
         watched.extend(others.into_iter().map(|file| (file.clone(), stamp(&file))));
-        match args.export().and_then(|export| Ok(export.write(path)?)) {
-            Ok(_) => note(&format!("exported {}", path.display())),
-            Err(error) => report(&*error),
-        }
-        while watched.iter().all(|(file, before)| stamp(file) == *before) {
+        let mut unwritten = args.export().inspect_err(|error| report(&**error)).ok();
+        let (mut next_try, mut reported) = (Instant::now(), String::new());
+        loop {
+            if let Some(export) = unwritten.as_ref().filter(|_| Instant::now() >= next_try) {
+                match write(export, path) {
+                    Ok(()) => {
+                        note(&format!("exported {}", path.display()));
+                        unwritten = None;
+                    }
+                    Err(error) if error.to_string() == reported => {}
+                    Err(error) => {
+                        report(&*error);
+                        reported = error.to_string();
+                    }
+                }
+                next_try = Instant::now() + RETRY_INTERVAL;
+            }
+            if watched.iter().any(|(file, before)| stamp(file) != *before) {
+                break;
+            }
             std::thread::sleep(WATCH_INTERVAL);
         }
     }

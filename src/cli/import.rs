@@ -39,8 +39,10 @@ pub fn run(args: Args) -> Outcome {
                 .into());
             }
             document.move_to_folder(output.parent().unwrap_or(output));
-            keep_earlier(output, &document.to_json())?;
-            document.save(output)?;
+            // A graph that is already there may have been worked on since it was imported.
+            let backup = tideforge::files::write_keeping_copy(output, document.to_json().as_bytes())
+                .map_err(|error| FileError::new(output, error))?;
+            backup.iter().for_each(|backup| note(&format!("note: {backup}")));
         }
         None => {
             document.move_to_folder(Path::new("."));
@@ -48,17 +50,5 @@ pub fn run(args: Args) -> Outcome {
         }
     }
     imported.notes.iter().for_each(|remark| note(&format!("note: {}: {remark}", args.file.display())));
-    Ok(())
-}
-
-/// A graph that is already there may have been worked on since it was imported.
-fn keep_earlier(output: &Path, text: &str) -> Outcome {
-    if !output.is_file() || std::fs::read(output).is_ok_and(|earlier| earlier == text.as_bytes()) {
-        return Ok(());
-    }
-    let mut names = (1..).map(|number| output.with_added_extension(format!("{number}.bak")));
-    let backup = names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default();
-    std::fs::copy(output, &backup).map_err(|error| FileError::new(&backup, error))?;
-    note(&format!("note: the earlier {} is kept as {}", output.display(), backup.display()));
     Ok(())
 }

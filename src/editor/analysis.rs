@@ -229,7 +229,7 @@ fn image_errors(document: &Document, texture: &Texture, user: &str, cause: &str)
 
 /// Decoded files, kept until they change on disk.
 #[derive(Default)]
-struct ImageCache(FxHashMap<(PathBuf, bool), (Stamp, Decoded)>);
+struct ImageCache(FxHashMap<Texture, (Stamp, Decoded)>);
 
 type Decoded = Result<Arc<Image>, String>;
 
@@ -237,7 +237,7 @@ impl ImageCache {
     fn get(&mut self, texture: &Texture) -> Decoded {
         let load = || texture.load().map_err(|error| error.to_string());
         let Some(path) = file_of(texture) else { return load() };
-        let (key, stamp) = ((path.clone(), texture.srgb), Stamp::of(path));
+        let (key, stamp) = (texture.image_key(), Stamp::of(path));
         if self.0.get(&key).is_none_or(|(old, _)| *old != stamp) {
             self.0.insert(key.clone(), (stamp, load()));
         }
@@ -245,6 +245,6 @@ impl ImageCache {
     }
 
     fn keep_only(&mut self, files: &[PathBuf]) {
-        self.0.retain(|(path, _), _| files.contains(path));
+        self.0.retain(|key, _| file_of(key).is_some_and(|path| files.contains(path)));
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use eframe::egui::os::OperatingSystem;
 use eframe::egui::{
     Align, Align2, Area, Button, Color32, Context, Frame, Grid, Id, Key, Layout, Order, ScrollArea, Ui, Vec2,
 };
@@ -14,8 +15,8 @@ use super::recovery::Orphan;
 use super::{Editor, paths, theme, widgets};
 use crate::compile::wgsl::identifier;
 use crate::export::{Target, manifest_beside};
+use crate::texture;
 
-pub const IMAGES: &[&str] = &["png", "jpg", "jpeg", "tga"];
 pub const MESHES: &[&str] = &["gltf", "glb"];
 
 /// What a file is being chosen for.
@@ -49,9 +50,9 @@ impl FileUse {
             Self::SaveSubgraph(_) => ("Save the subgraph", &[]),
             Self::Export(target) if target.extension().is_none() => ("Choose where the folder goes", &[]),
             Self::Export(_) => ("Export", &[]),
-            Self::Image(..) => ("Choose an image", IMAGES),
+            Self::Image(..) => ("Choose an image", texture::EXTENSIONS),
             Self::Subgraph(_) => ("Choose a subgraph", &["json"]),
-            Self::Panorama => ("Choose a panorama", &["hdr", "png", "jpg", "jpeg"]),
+            Self::Panorama => ("Choose a panorama", texture::EXTENSIONS),
             Self::Mesh => ("Choose a glTF mesh", MESHES),
         }
     }
@@ -99,6 +100,14 @@ const GESTURES: [(&str, &str); 16] = [
     ("Move a floater", "Drag it, and let go to drop it"),
     ("Add or remove a floater", "Right-click the water or the floater"),
 ];
+
+/// A Mac has Cmd for what others do with Ctrl, and calls Alt Option.
+fn with_own_key_names(ctx: &Context, text: &str) -> String {
+    match ctx.os() {
+        OperatingSystem::Mac => text.replace("Ctrl", "Cmd").replace("Alt", "Option"),
+        _ => text.to_owned(),
+    }
+}
 
 /// A panel in the middle of the window, with the rest dimmed.
 fn modal<T>(ctx: &Context, title: &str, width: f32, contents: impl FnOnce(&mut Ui) -> T) -> T {
@@ -252,7 +261,7 @@ impl Editor {
                 Grid::new("gestures").spacing([24.0, 2.0]).show(ui, |ui| {
                     for (what, how) in GESTURES {
                         ui.label(what);
-                        widgets::hint(ui, how);
+                        widgets::hint(ui, &with_own_key_names(ctx, how));
                         ui.end_row();
                     }
                 });

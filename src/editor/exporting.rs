@@ -10,7 +10,7 @@ use super::Editor;
 use super::dialogs::Dialog;
 use super::preferences::LastExport;
 use super::worker::Worker;
-use crate::export::{Error, Export, Request, Target};
+use crate::export::{Error, Export, Request, Target, Written};
 use crate::graph::Document;
 
 struct Job {
@@ -19,15 +19,15 @@ struct Job {
     path: PathBuf,
 }
 
-fn export(Job { document, request, path }: Job) -> Result<(), Error> {
+fn export(Job { document, request, path }: Job) -> Result<Written, Error> {
     // After Save As, the export goes by the new name, as it would from the command line.
     let mut document = Arc::unwrap_or_clone(document);
     document.name = request.graph_file.as_ref().map_or(document.name, |file| file.display().to_string());
-    Export::new(&document, &request)?.write(&path).map(drop)
+    Export::new(&document, &request)?.write_and_report(&path)
 }
 
 pub struct Exports {
-    worker: Worker<Job, Result<(), Error>>,
+    worker: Worker<Job, Result<Written, Error>>,
     running: Option<(Target, PathBuf)>,
     waiting: VecDeque<Job>,
     /// Those that the user has yet to be told of.
@@ -89,8 +89,8 @@ impl Editor {
         {
             self.exports.start_next();
             match outcome.and_then(|exported| exported.map_err(|error| error.to_string())) {
-                Ok(()) => {
-                    self.workspace.inform(format!("Exported {}", path.display()));
+                Ok(written) => {
+                    self.workspace.inform_of_write(format!("Exported {}", path.display()), &written.backups);
                     let on_save = self.workspace.last_export.as_ref().is_some_and(|last| last.on_save);
                     self.workspace.last_export = Some(LastExport { target, path, on_save });
                     self.remember_file();

@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 
 use eframe::egui::{Context, ViewportCommand};
 
-use super::dialogs::{Dialog, FileUse, IMAGES, MESHES};
+use super::cameras::OtherCameras;
+use super::dialogs::{Dialog, FileUse, MESHES};
 use super::recovery::Orphan;
 use super::session::{OnDisk, Session};
 use super::{Editor, paths};
+use crate::files::Backup;
 use crate::graph::{Document, FileError, MAX_FILE_MIB, MAX_NODES, Node, SceneName};
 use crate::import::{self, Imported};
-use crate::{card, files, presets};
+use crate::{card, files, presets, texture};
 
 /// What takes the place of the open document.
 pub enum Next {
@@ -34,7 +36,12 @@ fn read(path: &Path) -> Result<(Document, OnDisk), FileError> {
 }
 
 /// Writes a document, unless the file would be past a limit of those that can be opened. Gives its text.
-fn write_openable(document: &Document, path: &Path) -> Result<String, FileError> {
+/// Whatever it replaces is kept, unless that is `own` as the editor last saw it.
+fn write_openable(
+    document: &Document,
+    path: &Path,
+    own: Option<&OnDisk>,
+) -> Result<(String, Option<Backup>), FileError> {
     let past = |limit: String| {
         Err(FileError::new(path, format!("it would be over {limit}, and could not be opened")))
     };
@@ -45,8 +52,13 @@ fn write_openable(document: &Document, path: &Path) -> Result<String, FileError>
     if document.graphs().any(|graph| graph.nodes.len() > MAX_NODES) {
         return past(format!("{MAX_NODES} nodes"));
     }
-    files::write(path, text.as_bytes()).map_err(|error| FileError::new(path, error))?;
-    Ok(text)
+    let written = match own {
+        Some(own) if files::among(&[&own.path])(path) && matches!(own.is_unchanged(), Ok(true)) => {
+            files::write(path, text.as_bytes()).map(|()| None)
+        }
+        _ => files::write_keeping_copy(path, text.as_bytes()),
+    };
+    Ok((text, written.map_err(|error| FileError::new(path, error))?))
 }
 
 impl OnDisk {
@@ -77,6 +89,12 @@ pub fn open_first(graph: Option<&Path>) -> Result<(Session, Option<Dialog>), Fil
         None => presets::load(presets::names().next().unwrap_or_default())?,
     };
     Ok((Session::new(document, None), None))
+}
+
+/// Whether a dropped file is meant for the sky. One of light, but of another shape than 2:1, is a map of something.
+fn is_panorama(path: &Path) -> bool {
+    paths::has_extension(path, &["hdr", "exr"])
+        && !image::image_dimensions(path).is_ok_and(|(width, height)| width / 2 != height)
 }
 
 fn blank() -> Document {
@@ -133,6 +151,7 @@ impl Editor {
         workspace.last_export =
             file.and_then(|file| workspace.preferences.remember(&file.path).export.clone());
         (workspace.camera, workspace.notice, workspace.clock.seconds) = (None, None, 0.0);
+        workspace.other_cameras = OtherCameras::new(&workspace.session.document().scene);
     }
 
     pub(super) fn remember_file(&mut self) {
@@ -147,7 +166,7 @@ impl Editor {
         self.workspace.session.commit();
         let has_news = self.workspace.session.is_dirty() || self.workspace.camera.is_some();
         match file.is_unchanged() {
-            Ok(true) if !has_news => self.after_saving(ctx, then),
+            Ok(true) if !has_news => self.after_saving(ctx, None, then),
             Ok(true) => self.write(ctx, file.path, then),
             Err(error) if error.kind() == ErrorKind::NotFound => self.write(ctx, file.path, then),
             _ => self.dialog = Some(Dialog::Conflict(then)),
@@ -163,11 +182,11 @@ impl Editor {
         if document.folder != folder {
             document.to_mut().move_to_folder(folder);
         }
-        match write_openable(&document, &path) {
-            Ok(text) => {
+        match write_openable(&document, &path, self.workspace.session.file.as_ref()) {
+            Ok((text, backup)) => {
                 self.workspace.session.mark_saved(OnDisk { path, text: text.into() });
                 self.remember_file();
-                self.after_saving(ctx, then);
+                self.after_saving(ctx, backup, then);
             }
             Err(error) => self.fail(
                 "The graph was not saved",
@@ -176,8 +195,8 @@ impl Editor {
         }
     }
 
-    fn after_saving(&mut self, ctx: &Context, then: Option<Next>) {
-        self.workspace.inform(format!("Saved {}", self.workspace.session.name()));
+    fn after_saving(&mut self, ctx: &Context, backup: Option<Backup>, then: Option<Next>) {
+        self.workspace.inform_of_write(format!("Saved {}", self.workspace.session.name()), backup.as_slice());
         if let Some(last) = self.workspace.last_export.clone().filter(|last| last.on_save) {
             self.export(last.target, &last.path);
         }
@@ -234,21 +253,16 @@ impl Editor {
             FileUse::Image(place, setting) => session.set_setting(&place, setting, written.into()),
             FileUse::Subgraph(at) => session.add_file_node("subgraph", "graph", &path, at),
             FileUse::Panorama => session.annotate().scene.sky.panorama = Some(written),
-            FileUse::Mesh => {
-                self.workspace.camera = None;
-                session.edit(|document, _| {
-                    let scene = &mut document.scene;
-                    (scene.name, scene.mesh, scene.camera) = (SceneName::Mesh, Some(written), None);
-                });
-            }
+            FileUse::Mesh => self.workspace.switch_scene(SceneName::Mesh, Some(written)),
             FileUse::SaveSubgraph(name) => {
                 let mut excerpt =
                     session.document().excerpt(session.document().graph_in(Some(&name)).clone());
                 excerpt.move_to_folder(paths::folder_of(&path));
-                match write_openable(&excerpt, &path) {
-                    Ok(_) => self
-                        .workspace
-                        .inform(format!("Saved {}. Drop it on any graph to use it.", path.display())),
+                match write_openable(&excerpt, &path, None) {
+                    Ok((_, backup)) => {
+                        let text = format!("Saved {}. Drop it on any graph to use it", path.display());
+                        self.workspace.inform_of_write(text, backup.as_slice());
+                    }
                     Err(error) => self.fail("The subgraph was not saved", error),
                 }
             }
@@ -267,12 +281,12 @@ impl Editor {
             at[0] += 200.0;
         }
         let file_use = match path {
-            _ if paths::has_extension(path, IMAGES) => {
+            _ if is_panorama(path) => FileUse::Panorama,
+            _ if paths::has_extension(path, texture::EXTENSIONS) => {
                 self.workspace.session.add_file_node("texture", "image", path, at);
                 return Ok(());
             }
             _ if paths::has_extension(path, MESHES) => FileUse::Mesh,
-            _ if paths::has_extension(path, &["hdr"]) => FileUse::Panorama,
             _ if paths::has_extension(path, &["json"]) && is_subgraph() => FileUse::Subgraph(at),
             _ if paths::has_extension(path, &["json", "shader"]) => FileUse::Open,
             _ => {

@@ -5,6 +5,7 @@
 
 mod actions;
 mod analysis;
+mod cameras;
 mod canvas;
 mod command;
 mod dialogs;
@@ -22,6 +23,7 @@ mod preferences;
 mod recovery;
 mod rewiring;
 mod session;
+mod system;
 mod theme;
 mod thumbnails;
 mod watch;
@@ -153,6 +155,7 @@ impl Editor {
         if let Err(cause) = workspace.compiler.update(&mut workspace.session) {
             workspace.complain(cause);
         }
+        workspace.follow_scene();
         workspace.judge_wires();
         self.wgsl.poll();
         self.preview.update(ctx, workspace);

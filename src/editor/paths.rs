@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 /// Links are left alone, since a graph's paths start from the folder that it was opened in.
 pub fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned())
+    crate::files::plain(&std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned()))
 }
 
 pub fn folder_of(file: &Path) -> &Path {

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use eframe::egui::{Context, IconData, RawInput, ViewportBuilder};
 use eframe::egui_wgpu::WgpuConfiguration;
 
+use super::system::{self, NO_DISPLAY};
 use super::{Editor, Graphics, files, fonts, theme, worker};
 use crate::render::{Gpu, RenderError};
 
@@ -30,6 +31,7 @@ pub fn run(graph: Option<&Path>) -> Result<(), Box<dyn std::error::Error + Send 
         },
         persistence_path: Some(state_folder.join("window.ron")),
         dithering: false,
+        event_loop_builder: system::event_loop_hook(),
         ..Default::default()
     };
     let (stage, started) = (&Cell::new(Stage::Opening), Instant::now());
@@ -53,6 +55,7 @@ pub fn run(graph: Option<&Path>) -> Result<(), Box<dyn std::error::Error + Send 
         if let Some(cause) = restart_cause {
             editor.workspace.complain(format!("Tideforge had to start again: {cause}"));
         }
+        system::close_own_console();
         Ok(Box::new(Window { editor, stage }))
     });
     // wgpu panics when the window's device is lost, and winit when a system library is missing.
@@ -99,9 +102,6 @@ fn restart(graph: Option<&Path>, cause: &str) -> std::io::Result<()> {
 const RESTART_CAUSE: &str = "TIDEFORGE_RESTART_CAUSE";
 /// One that fails again sooner than this stays down.
 const LEAST_RUN: Duration = Duration::from_secs(60);
-const NO_DISPLAY: &str = "the editor found no display. Run it on an X11 or Wayland desktop, with DISPLAY or \
-    WAYLAND_DISPLAY set (on Debian and Ubuntu it needs `libxkbcommon-x11-0`, `libxcursor1` and `libxi6`; without a \
-    desktop, install `xvfb`). The commands in `tideforge --help` need no display.";
 
 fn state_folder() -> PathBuf {
     let folders = directories::ProjectDirs::from("", "", "tideforge");

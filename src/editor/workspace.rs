@@ -3,11 +3,13 @@
 use eframe::egui::Context;
 
 use super::analysis::Compiler;
+use super::cameras::OtherCameras;
 use super::command::{Action, Command};
 use super::preferences::{LastExport, Preferences};
 use super::rewiring::Rewiring;
 use super::session::Session;
 use super::thumbnails::Thumbnails;
+use crate::files::Backup;
 use crate::graph::Camera;
 
 pub struct Clock {
@@ -42,6 +44,7 @@ pub struct Workspace {
     pub clock: Clock,
     /// Where the user has moved the preview's camera. Looking around is no edit, but saving keeps it.
     pub camera: Option<Camera>,
+    pub other_cameras: OtherCameras,
     pub wireframe: bool,
     pub last_export: Option<LastExport>,
     pub notice: Option<Notice>,
@@ -51,6 +54,7 @@ pub struct Workspace {
 impl Workspace {
     pub fn new(ctx: &Context, session: Session, preferences: Preferences) -> Self {
         Self {
+            other_cameras: OtherCameras::new(&session.document().scene),
             session,
             compiler: Compiler::new(ctx),
             rewiring: Rewiring::new(ctx),
@@ -71,6 +75,11 @@ impl Workspace {
 
     pub fn inform(&mut self, text: impl Into<String>) {
         self.notice = Some(Notice { text: text.into(), is_failure: false });
+    }
+
+    /// Says what was written, and where the files that it replaced are kept.
+    pub fn inform_of_write(&mut self, text: String, backups: &[Backup]) {
+        self.inform(backups.iter().fold(text, |text, backup| format!("{text}; {backup}")));
     }
 
     pub fn complain(&mut self, text: impl Into<String>) {

@@ -15,6 +15,7 @@ mod output;
 #[doc(hidden)]
 pub mod rust;
 mod rust_file;
+mod seal;
 mod sky;
 mod target;
 mod template;
@@ -23,6 +24,7 @@ mod translated;
 mod uniforms;
 mod web;
 mod wgsl;
+mod write;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,6 +32,9 @@ use std::sync::Arc;
 #[cfg(feature = "editor")]
 pub(crate) use output::manifest_beside;
 pub use target::Target;
+pub use write::Written;
+
+pub use crate::files::Backup;
 
 use crate::compile::{Compiled, Diagnostics, FrameWork, Geometry, Options, compile, compile_leniently};
 use crate::graph::{Document, FileError, Scene};
@@ -125,23 +130,28 @@ impl Export {
 
     /// Writes the export to a file or, for a [`Target`] with no extension, a folder, and lists the files.
     ///
-    /// A failure leaves earlier files whole, and no file that the graph reads is ever replaced.
+    /// A failure leaves earlier files whole, and no file that the graph reads is ever replaced. Any other that
+    /// is not an untouched export is first renamed to `NAME.1.bak`, or the next free number.
     pub fn write(&self, path: &Path) -> Result<Vec<PathBuf>, Error> {
+        Ok(self.write_and_report(path)?.files)
+    }
+
+    /// As [`Self::write`], and also says which earlier files were kept.
+    pub fn write_and_report(&self, path: &Path) -> Result<Written, Error> {
         let place = Place::new(path, self.target)?;
-        let outputs = self.outputs(&place)?;
-        output::write_all(&outputs, &place, &self.inputs)?;
-        Ok(outputs.into_iter().rev().map(|output| output.path).collect())
+        Ok(write::all(self.outputs(&place)?, &place, &self.inputs)?)
     }
 
     /// The main file comes last, so that whoever reloads it finds the rest in place.
     fn outputs(&self, place: &Place) -> Result<Vec<Output>, FileError> {
-        match self.target {
+        let outputs = match self.target {
             Target::Wgsl => wgsl::outputs(self, place),
             Target::Rust => rust_file::outputs(self, place),
             Target::Bevy => bevy::outputs(self, place),
             Target::Web => web::outputs(self, place),
             Target::Spirv | Target::Glsl | Target::Hlsl | Target::Msl => translated::outputs(self, place),
-        }
+        };
+        Ok(seal::sealed(outputs?, place))
     }
 
     fn failure(&self, cause: impl std::fmt::Display) -> FileError {

@@ -1,11 +1,9 @@
-//! Where an export's files go, and writing all of them or none.
+//! Where an export's files go.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Target;
-use crate::files;
 use crate::graph::FileError;
 
 /// Stands near the top of every source file that an export writes.
@@ -25,7 +23,7 @@ impl Output {
 /// The path that the user gave. Every other file is named after it or lies inside it.
 pub struct Place<'a> {
     /// `None` when only the main text is wanted.
-    path: Option<&'a Path>,
+    pub path: Option<&'a Path>,
     is_folder: bool,
 }
 
@@ -59,6 +57,12 @@ impl<'a> Place<'a> {
         self.path.map(|path| if self.is_folder { path.join(name) } else { path.with_added_extension(name) })
     }
 
+    /// The name that [`Self::beside`] takes to give this path. It is empty for the main file.
+    pub fn name_of(&self, path: &Path) -> String {
+        let main = self.path.filter(|_| !self.is_folder).map(file_name).unwrap_or_default();
+        file_name(path).strip_prefix(&main).unwrap_or_default().trim_start_matches('.').to_owned()
+    }
+
     /// `PATH.manifest.json`. A folder given as `.` has no name to add to, so there it goes inside.
     pub fn manifest(&self) -> Option<PathBuf> {
         let path = self.path.filter(|path| path.file_name().is_some());
@@ -76,55 +80,7 @@ pub fn file_name(path: &Path) -> String {
     path.file_name().map(OsStr::to_string_lossy).unwrap_or_default().into_owned()
 }
 
-/// Writes every file beside its place, and only then moves them in, in order.
-pub fn write_all(outputs: &[Output], place: &Place, inputs: &[PathBuf]) -> Result<(), FileError> {
-    let folders = outputs.iter().flat_map(|output| output.path.ancestors().skip(1));
-    let new_folders: Vec<&Path> = folders.filter(|folder| !folder.exists()).collect();
-    stage_and_commit(outputs, place, inputs).inspect_err(|_| {
-        // Only an empty folder can be removed this way.
-        new_folders.iter().for_each(|folder| drop(fs::remove_dir(folder)));
-    })
-}
-
-fn stage_and_commit(outputs: &[Output], place: &Place, inputs: &[PathBuf]) -> Result<(), FileError> {
-    let cannot_write = |path: &Path, error| FileError::new(path, format!("cannot write it: {error}"));
-    // First, because a path that goes through a missing folder and `..` leads nowhere until then.
-    for Output { path, .. } in outputs {
-        path.parent().map_or(Ok(()), fs::create_dir_all).map_err(|error| cannot_write(path, error))?;
-    }
-    let earlier: Vec<Option<Vec<u8>>> =
-        outputs.iter().map(|Output { path, .. }| path.is_file().then(|| fs::read(path).ok())?).collect();
-    let earlier_sources: Vec<&str> = earlier.iter().flatten().filter_map(|old| marked_text(old)).collect();
-    let is_input = files::among(inputs);
-    let mut staged = Vec::new();
-    for (index, (Output { path, bytes }, old)) in outputs.iter().zip(&earlier).enumerate() {
-        let refusal = |cause: &str| Err(FileError::new(path, cause));
-        if is_input(path) {
-            return refusal("the export reads this file, so it will not overwrite it");
-        }
-        // A folder that came with someone else's graph could hold a link to anything.
-        if Some(&**path) != place.path && path.is_symlink() {
-            return refusal("it is a link, and an export writes only where it was told to; remove the link");
-        }
-        let is_unchanged = old.as_ref() == Some(bytes);
-        let is_earlier_export = || match marked_text(bytes) {
-            Some(_) => old.as_deref().and_then(marked_text).is_some(),
-            // An image holds no mark, but the source that went with it names it.
-            None => earlier_sources.iter().any(|source| source.contains(&format!("{:?}", file_name(path)))),
-        };
-        // The user did not choose the names inside a folder, so they may be those of other work.
-        if path.parent() == place.path && path.exists() && !is_unchanged && !is_earlier_export() {
-            return refusal("this is not an earlier export; move it, or choose another folder");
-        }
-        // An engine that watches the folder then reloads only what changed.
-        if !is_unchanged || index + 1 == outputs.len() {
-            staged.push((path, files::stage(path, bytes).map_err(|error| cannot_write(path, error))?));
-        }
-    }
-    staged.into_iter().try_for_each(|(path, file)| file.commit().map_err(|error| cannot_write(path, error)))
-}
-
-/// A file's text, if an export wrote it.
-fn marked_text(bytes: &[u8]) -> Option<&str> {
+/// A file's text, if it is a source file or manifest that an export wrote, whether or not it was edited since.
+pub fn marked_text(bytes: &[u8]) -> Option<&str> {
     str::from_utf8(bytes).ok().filter(|text| text.contains(MARK))
 }

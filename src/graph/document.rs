@@ -47,7 +47,7 @@ impl Document {
 
     /// Where a path written in this document leads. Backslashes count as slashes.
     pub fn resolve(&self, written: &str) -> PathBuf {
-        self.folder.join(Path::new(&written.replace('\\', "/")))
+        self.folder.join(crate::files::plain(Path::new(written)).to_string_lossy().replace('\\', "/"))
     }
 }
 

@@ -3,13 +3,14 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::document::{Document, Graph};
+use crate::files;
 use crate::texture::BUILTIN_PREFIX;
 
 /// An absolute path with no links or `..`, as far as the file exists.
 pub(crate) fn real_path(path: &Path) -> PathBuf {
     let absolute = std::path::absolute(Path::new(".").join(path)).unwrap_or_else(|_| path.to_owned());
     let resolved = |known: &Path| Some(known.canonicalize().ok()?.join(absolute.strip_prefix(known).ok()?));
-    absolute.ancestors().find_map(resolved).unwrap_or(absolute)
+    files::plain(&absolute.ancestors().find_map(resolved).unwrap_or(absolute))
 }
 
 /// How a document in `folder` writes the path of `file`.
@@ -18,7 +19,7 @@ pub(crate) fn written_path(file: &Path, folder: &Path) -> String {
     let shared = file.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
     if shared == 0 {
         // On another drive.
-        return file.display().to_string();
+        return file.to_string_lossy().replace('\\', "/");
     }
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     let steps = up.chain(file.components().skip(shared)).map(|step| step.as_os_str().to_string_lossy());

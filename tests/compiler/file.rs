@@ -153,3 +153,12 @@ fn a_setting_beyond_f32_is_an_error() {
     })));
     assert!(errors.len() == 2 && errors.iter().all(|error| error.contains("range of an f32")), "{errors:?}");
 }
+
+#[test]
+fn a_path_in_windows_verbatim_form_is_read_as_the_plain_one() {
+    for (written, plain) in
+        [(r"\\?\D:\art\a.png", "D:/art/a.png"), (r"\\?\UNC\nas\art\a.png", "//nas/art/a.png")]
+    {
+        assert_eq!(Document::default().resolve(written).to_str(), Some(plain));
+    }
+}

@@ -1,3 +1,4 @@
+use eframe::egui::os::OperatingSystem;
 use eframe::egui::{Event, Key, MouseWheelUnit, PointerButton, pos2, vec2};
 use serde_json::{Value as Json, json};
 
@@ -157,6 +158,30 @@ fn a_held_letter_and_a_click_add_a_node() {
         assert_eq!(driver.selected(), [kind]);
     }
     assert_eq!(driver.rect("uv"), zoomed, "neither the wheel nor A moved the view");
+}
+
+#[test]
+fn a_swipe_picks_among_a_letters_nodes_by_its_length_not_its_events() {
+    // As macOS sends a short swipe, and as Windows does.
+    for (unit, step) in [(MouseWheelUnit::Point, 1.0), (MouseWheelUnit::Line, 0.025)] {
+        let mut driver = Driver::sample();
+        driver.hover(EMPTY);
+        driver.key(Key::A, true);
+        (0..30).for_each(|_| driver.scroll(unit, vec2(0.0, -step)));
+        driver.click(EMPTY);
+        assert_eq!(driver.selected(), ["abs"]);
+    }
+}
+
+#[test]
+fn help_names_the_keys_of_the_system() {
+    let mut driver = Driver::sample();
+    driver.press(NONE, Key::F1);
+    for (system, keys) in [(OperatingSystem::Windows, "Ctrl+drag"), (OperatingSystem::Mac, "Cmd+drag")] {
+        driver.ctx.set_os(system);
+        driver.settle();
+        assert!(driver.shows(keys) && driver.shows("Ctrl") == (system == OperatingSystem::Windows));
+    }
 }
 
 #[test]

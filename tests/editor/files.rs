@@ -103,6 +103,49 @@ fn someone_elses_change_is_loaded_or_asked_about() {
     driver.press(CTRL, Key::S);
     driver.choose(&["Overwrite"]);
     assert_eq!(driver.on_disk(), driver.bytes());
+    assert!(fs::read_to_string(driver.path("graph.json.1.bak")).unwrap().contains("abs"));
+    driver.set_wave("8");
+    driver.press(CTRL, Key::S);
+    assert!(!driver.path("graph.json.2.bak").exists());
+}
+
+#[test]
+fn saving_or_exporting_over_another_file_keeps_it() {
+    let mut driver = Driver::sample();
+    for (modifiers, key, stem, name) in
+        [(CTRL | super::driver::SHIFT, Key::S, "other", "other.json"), (CTRL, Key::E, "mine", "mine.wgsl")]
+    {
+        fs::write(driver.path(name), "by hand").unwrap();
+        driver.press(modifiers, key);
+        driver.name_file(stem);
+        driver.choose(&["Replace"]);
+        assert!(driver.shows(&format!("{name}.1.bak")), "{:?}", driver.texts());
+        assert_eq!(fs::read_to_string(driver.path(&format!("{name}.1.bak"))).unwrap(), "by hand");
+    }
+}
+
+#[test]
+fn each_scene_keeps_its_camera_through_switching_and_undoing() {
+    let folder = folder_with(sample_nodes());
+    let path = folder.path().join("graph.json");
+    let scene = serde_json::from_value(json!({ "name": "sea", "camera": { "pitch_deg": 50 } })).unwrap();
+    Document { scene, ..Document::load(&path).unwrap() }.save(&path).unwrap();
+    let mut driver = Driver::open(folder, None);
+    let saved = |driver: &mut Driver| {
+        driver.press(CTRL, Key::S);
+        Document::load(&path).unwrap().scene.camera.map(|camera| (camera.pitch_deg, camera.orthographic))
+    };
+    driver.choose(&["sea", "pool"]);
+    assert_eq!(saved(&mut driver), None);
+    driver.choose(&["pool", "lake", "lake", "sea"]);
+    assert_eq!(saved(&mut driver), Some((50.0, false)));
+
+    driver.choose(&["sea", "pool", "Ortho"]);
+    driver.press(CTRL, Key::Z);
+    driver.set_wave("7");
+    assert_eq!(saved(&mut driver), Some((50.0, false)));
+    driver.choose(&["Ortho", "sea", "lake", "lake", "sea"]);
+    assert_eq!(saved(&mut driver), Some((50.0, true)));
 }
 
 #[test]

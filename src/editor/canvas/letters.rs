@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui::{Context, Event, Key, Painter, RichText};
 
+use super::viewport::{POINTS_PER_LINE, scrolled_points};
 use crate::editor::command::Command;
 use crate::editor::theme;
 use crate::graph::Node;
@@ -40,6 +41,29 @@ struct Held {
     choices: Vec<&'static Arc<NodeType>>,
     chosen: usize,
     was_used: bool,
+    notches: Notches,
+}
+
+/// Turns scrolling into steps. A wheel sends an event for each notch, and a trackpad dozens for one swipe.
+#[derive(Default)]
+struct Notches {
+    uncounted_lines: f32,
+    last_event_s: Option<f64>,
+}
+
+impl Notches {
+    const PAUSE_S: f64 = 0.2;
+
+    /// After a pause any movement is a step, since macOS gives a slow notch as a small part of a line.
+    fn count(&mut self, lines: f32, now_s: f64) -> isize {
+        self.uncounted_lines = match self.last_event_s.replace(now_s) {
+            Some(last_s) if now_s - last_s < Self::PAUSE_S => self.uncounted_lines + lines.clamp(-1.0, 1.0),
+            _ => lines.signum(),
+        };
+        let steps = self.uncounted_lines.trunc();
+        self.uncounted_lines -= steps;
+        steps as isize
+    }
 }
 
 #[derive(Default)]
@@ -72,6 +96,7 @@ impl Letters {
                             choices: choices(key),
                             chosen: 0,
                             was_used: false,
+                            notches: Notches::default(),
                         });
                     }
                     (&Event::Key { key, pressed: false, .. }, Some(held)) if key == held.key => {
@@ -80,8 +105,9 @@ impl Letters {
                         tapped = Command::for_tap(key).filter(|_| is_tap);
                         self.0 = None;
                     }
-                    (Event::MouseWheel { delta, .. }, Some(held)) if delta.y != 0.0 => {
-                        let next = held.chosen.saturating_add_signed(-delta.y.signum() as isize);
+                    (&Event::MouseWheel { unit, delta, .. }, Some(held)) if delta.y != 0.0 => {
+                        let lines = scrolled_points(unit, delta).y / POINTS_PER_LINE;
+                        let next = held.chosen.saturating_add_signed(held.notches.count(-lines, input.time));
                         (held.chosen, held.was_used) = (next.min(held.choices.len().saturating_sub(1)), true);
                     }
                     _ => {}

@@ -5,7 +5,7 @@ use eframe::egui::{Event, InputState, MouseWheelUnit, Pos2, Rect, Vec2, pos2, ve
 use crate::graph::layout::MAX_COORDINATE;
 
 const ZOOM_RANGE: (f32, f32) = (0.005, 2.5);
-const POINTS_PER_LINE: f32 = 40.0;
+pub const POINTS_PER_LINE: f32 = 40.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
@@ -32,6 +32,10 @@ pub fn stored(at: Pos2) -> [f64; 2] {
 
 pub fn snapped(at: Pos2) -> Pos2 {
     (at / 10.0).round() * 10.0
+}
+
+pub fn scrolled_points(unit: MouseWheelUnit, delta: Vec2) -> Vec2 {
+    if unit == MouseWheelUnit::Point { delta } else { delta * POINTS_PER_LINE }
 }
 
 impl Viewport {
@@ -84,7 +88,7 @@ impl Viewport {
                 Event::Zoom(factor) => self.zoom_about(pointer, factor),
                 Event::MouseWheel { unit, delta, modifiers } => {
                     let is_trackpad = unit == MouseWheelUnit::Point;
-                    let points = if is_trackpad { delta } else { delta * POINTS_PER_LINE };
+                    let points = scrolled_points(unit, delta);
                     if modifiers.shift {
                         self.pan(Vec2::X * (points.x + points.y));
                     } else if !(modifiers.command || modifiers.ctrl)

@@ -43,10 +43,7 @@ pub fn choose_scene(mut field: Field, label: &str, workspace: &mut Workspace) {
         Some(SceneName::Mesh) if scene.mesh.is_none() => {
             workspace.actions.push(Action::Browse(FileUse::Mesh))
         }
-        Some(name) if name != scene.name => {
-            workspace.session.edit(|document, _| (document.scene.name, document.scene.camera) = (name, None));
-            workspace.camera = None;
-        }
+        Some(name) if name != scene.name => workspace.switch_scene(name, scene.mesh.clone()),
         _ => {}
     }
 }
@@ -96,7 +93,7 @@ pub fn scene(ui: &mut Ui, workspace: &mut Workspace) {
     widgets::heading(ui, "Place");
     choose_scene(Field::row(ui, "scene"), "Scene", workspace);
     if before.name == SceneName::Mesh && file_row(ui, "glTF mesh", &before.mesh, FileUse::Mesh, workspace) {
-        workspace.session.edit(|document, _| (document.scene.mesh, document.scene.name) = Default::default());
+        workspace.switch_scene(SceneName::default(), None);
     }
     widgets::heading(ui, "Sky");
     let mut sky = before.sky.clone();

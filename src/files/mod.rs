@@ -1,8 +1,17 @@
 //! Reading files within a limit, and writing them whole or not at all.
 
+mod batch;
+mod busy;
+mod lock;
+mod staged;
+
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::Path;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+pub use batch::{Backup, write_keeping_copy};
+pub(crate) use batch::{Batch, Old, WriteError};
+pub use staged::{Staged, stage, write};
 
 pub(crate) const BACKSLASH_HINT: &str = r"in JSON, write each backslash of a path as `/` or `\\`";
 
@@ -24,7 +33,7 @@ pub fn read(path: &Path, limit_mib: u64) -> io::Result<Vec<u8>> {
 /// As [`read`], for a path that the user typed, which may be a pipe.
 pub fn read_stream(path: &Path, limit_mib: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take((limit_mib << 20) + 1).read_to_end(&mut bytes)?;
+    busy::patiently(|| File::open(path))?.take((limit_mib << 20) + 1).read_to_end(&mut bytes)?;
     check_length(bytes.len() as u64, limit_mib).map(|()| bytes)
 }
 
@@ -47,48 +56,18 @@ pub fn decode(bytes: Vec<u8>) -> io::Result<String> {
     }
 }
 
-/// A file's new contents, written beside it and not yet in its place.
-pub struct Staged {
-    file: tempfile::NamedTempFile,
-    path: std::path::PathBuf,
-}
-
-/// Does all of [`write`] that can run out of space, so that several files can be replaced together.
-pub fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
-    // Through a link, it is the linked file that changes.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let existing = fs::metadata(&path).ok();
-    if existing.as_ref().is_some_and(|old| !old.is_file() || old.permissions().readonly()) {
-        return Err(io::Error::other("it is read-only, or not a plain file"));
-    }
-    let create = |name: &Path| File::create_new(name);
-    let folder = path.parent().unwrap_or(&path);
-    // The error would otherwise name the temporary file.
-    let mut file = tempfile::Builder::new().make_in(folder, create).map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
-        kind => kind.into(),
-    })?;
-    if let Some(old) = existing {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_all()?;
-    Ok(Staged { file, path })
-}
-
-impl Staged {
-    pub fn commit(self) -> io::Result<()> {
-        self.file.persist(&self.path).map(drop).map_err(|failure| failure.error)
-    }
-}
-
-/// Replaces a file atomically: after a failure or a crash, the old one is whole.
-pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    stage(path, bytes)?.commit()
-}
-
 /// A test for whether a path leads to one of these existing files, however either is spelled.
 pub fn among<P: AsRef<Path>>(files: &[P]) -> impl Fn(&Path) -> bool + use<P> {
     let files: Vec<_> = files.iter().filter_map(|file| file.as_ref().canonicalize().ok()).collect();
     move |path| path.canonicalize().is_ok_and(|path| files.contains(&path))
+}
+
+/// A path as people write it. Windows starts a canonical one with `\\?\`, which other programs refuse.
+pub fn plain(path: &Path) -> PathBuf {
+    let verbatim = path.to_str().and_then(|text| text.strip_prefix(r"\\?\"));
+    match verbatim.and_then(|rest| Some((rest, rest.split_once('\\')?))) {
+        Some((_, ("UNC", share))) => format!(r"\\{share}").into(),
+        Some((rest, (drive, _))) if drive.ends_with(':') => rest.into(),
+        _ => path.to_owned(),
+    }
 }

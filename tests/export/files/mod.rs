@@ -1,5 +1,9 @@
 //! What the `export` command writes, and what it never touches.
 
+mod keeping;
+#[cfg(target_os = "linux")]
+mod together;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -268,4 +272,15 @@ fn watch_follows_every_input_and_keeps_the_last_good_export() {
     assert!(read(at("out.wgsl")).contains("0.4375"));
     save("sand.png", &fs::read(at("out.wgsl.noise_texture.png")).unwrap());
     assert_eq!(image::open(at("out.wgsl.sand_texture.png")).unwrap(), image::open(at("sand.png")).unwrap());
+
+    // It is tried again, with no further change to the graph.
+    let writable = at("out.wgsl").metadata().unwrap().permissions();
+    let mut read_only = writable.clone();
+    read_only.set_readonly(true);
+    fs::set_permissions(at("out.wgsl"), read_only).unwrap();
+    assert!(save("part.json", part_text(0.5625).as_bytes()).starts_with("error: out.wgsl: cannot write it"));
+    fs::set_permissions(at("out.wgsl"), writable).unwrap();
+    assert!(next_line() == "exported out.wgsl" && read(at("out.wgsl")).contains("0.5625"));
+    fs::write(at("out.wgsl"), "mine").unwrap();
+    assert!(save("part.json", part_text(0.5).as_bytes()).ends_with("is kept as out.wgsl.1.bak"));
 }
