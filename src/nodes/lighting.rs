@@ -31,7 +31,7 @@ fn matte(node: NodeType, share: for<'a> fn(&super::Build<'a>, Expr<'a>) -> Expr<
     let node = node.port("ambient", PortKind::Width(3), sky, "The light that reaches every side.");
     node.output("value", "The lit colour.").output("share", "The share of sunlight alone.").build(move |n| {
         let ([color, normal, shadow], site) = (n.inputs(), n.site);
-        let share = share(n, normal.dot(site.input(Input::SunDirection))) * shadow;
+        let share = share(n, site.seen_side(normal).dot(site.input(Input::SunDirection))) * shadow;
         n.give([color * (site.input(Input::SunColor) * share + n.get("ambient")), share]);
     })
 }
@@ -54,6 +54,7 @@ fn ggx() -> NodeType {
     .output("sky", "The sky's reflection alone.")
     .build(|n| {
         let ([color, normal, shadow, roughness, metallic, reflectance], site) = (n.inputs(), n.site);
+        let normal = site.seen_side(normal);
         let (view, halfway) = (site.view_direction(), half_vector(site));
         let (roughness, metallic) = (roughness.clamp(0.045, 1.0), metallic.saturate());
         let to_view = normal.dot(view).clamp(1e-4, 1.0);
@@ -72,7 +73,7 @@ fn ggx() -> NodeType {
         let head_on = reflectance.mix(color, metallic).named("head_on");
         let highlight = site.input(Input::SunColor) * schlick(head_on, view.dot(halfway)) * (lobe * shadow);
         let mirrored = schlick(head_on, to_view).mix(head_on, roughness).named("mirrored");
-        let matte = color * (1.0 - metallic) * daylight(site, normal, shadow);
+        let matte = color * (1.0 - metallic) * daylight(site, n.get("normal"), shadow);
         let sky = sky_color((-view).reflect(normal), roughness) * mirrored;
         n.give([matte * (1.0 - mirrored) + sky + highlight, highlight, sky]);
     })
@@ -107,6 +108,7 @@ pub fn nodes() -> Vec<NodeType> {
             .range(0.0, 4.0)
             .value(|n| {
                 let ([color, normal, shadow, exponent, intensity], site) = (n.inputs(), n.site);
+                let normal = site.seen_side(normal);
                 let highlight = normal.dot(half_vector(site)).saturate().pow(exponent.max(1e-3));
                 let is_lit = normal.dot(site.input(Input::SunDirection)).smoothstep(0.0, 0.05);
                 color * site.input(Input::SunColor) * (highlight * is_lit * shadow * intensity)

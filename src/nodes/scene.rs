@@ -48,7 +48,7 @@ pub(super) fn sky_color<'a>(direction: Expr<'a>, blur: Expr<'a>) -> Expr<'a> {
 
 /// What a matte white surface shows under the sun and the sky.
 pub(super) fn daylight<'a>(site: &Site<'a>, normal: Expr<'a>, shadow: Expr<'a>) -> Expr<'a> {
-    let facing = normal.dot(site.input(Input::SunDirection)).max(0.0);
+    let facing = site.seen_side(normal).dot(site.input(Input::SunDirection)).max(0.0);
     site.input(Input::SunColor) * (facing * shadow) + site.input(Input::AmbientColor)
 }
 

@@ -2,6 +2,7 @@
 
 use std::f64::consts::TAU;
 
+use super::charts::blended;
 use super::{along_and_across, pixel_m, sample_tile};
 use crate::ir::{Expr, Fetch, Input, SceneRead};
 use crate::nodes::definition::{NodeType, node};
@@ -48,9 +49,10 @@ fn shore_foam() -> NodeType {
         .time()
         .output("amount", AMOUNT)
         .build(|n| {
-            let [reach_m, lines, period_s, depth_m, position, time] = n.inputs();
+            let [reach_m, lines, period_s, depth_m, _, time] = n.inputs();
+            let image = builtin_texture(n, "noise");
             let noise =
-                sample(n.site, builtin_texture(n, "noise"), position / 37.0, None).named("surf_noise");
+                blended(n, |position| sample(n.site, image, position / 37.0, None)).named("surf_noise");
             let out = (depth_m / reach_m.max(1e-4)).saturate().named("out");
             let phase = (out * lines + time / period_s + noise.x() * 2.0).fract().named("surf_phase");
             // A sharp front, and a long tail behind it.
@@ -133,23 +135,26 @@ fn foam() -> NodeType {
         .output("color", "The water with its foam.")
         .output("coverage", "The foam's opacity.")
         .build(|n| {
-            let ([water, amount, color, size_m, normal, shadow, position, time], site) = (n.inputs(), n.site);
+            let ([water, amount, color, size_m, normal, shadow, _, time], site) = (n.inputs(), n.site);
             let (image, size_m, amount) = (builtin_texture(n, "foam"), size_m.max(1e-3), amount.saturate());
             let tile_m = size_m * 12.0;
-            let point = position / tile_m;
-            let turned = along_and_across(point, n.b.floats(&[0.31, 0.23]));
-            let coarse =
-                sample_tile(site, image, turned + time * [0.003, -0.002], tile_m * 2.6).named("coarse_foam");
-            let fine = sample_tile(site, image, point + coarse.w() * 0.15, tile_m).named("fine_foam");
-            let lace = (0.55 * fine.x() + 0.3 * coarse.x() + 0.15 * coarse.w()).named("lace");
+            let pattern = blended(n, |position| {
+                let point = position / tile_m;
+                let turned = along_and_across(point, n.b.floats(&[0.31, 0.23]));
+                let coarse = sample_tile(site, image, turned + time * [0.003, -0.002], tile_m * 2.6)
+                    .named("coarse_foam");
+                let fine = sample_tile(site, image, point + coarse.w() * 0.15, tile_m).named("fine_foam");
+                (0.55 * fine.x() + 0.3 * coarse.x() + 0.15 * coarse.w()).join(fine.x())
+            });
+            let (lace, fine) = (pattern.x().named("lace"), pattern.y());
             let thick = ((lace - 0.95 + amount) * 3.0).saturate();
             // Bubbles under the surface show as a faint veil, well beyond the white.
-            let veil = 0.3 * (amount * 2.5).saturate() * lace.squared() * fine.x();
+            let veil = 0.3 * (amount * 2.5).saturate() * lace.squared() * fine;
             let near = (veil.mix(1.0, thick) * (amount * 8.0).saturate()).named("lace_cover");
             // Far away the lace blurs to grey, and cutting that would lose the foam.
             let blurred = (pixel_m(site) / size_m - 0.1).saturate();
             let coverage = near.mix(amount.smoothstep(0.08, 1.0), blurred * 0.7) * (0.7 + 0.3 * amount);
-            let lit = color * daylight(site, normal, shadow) * (0.75 + 0.25 * fine.x());
+            let lit = color * daylight(site, normal, shadow) * (0.75 + 0.25 * fine);
             n.give([(water * (1.0 + 0.8 * amount)).mix(lit, coverage), coverage]);
         })
 }

@@ -1,5 +1,6 @@
 //! What makes a surface read as water: a wind sea, ripples, foam, and the light above and below it.
 
+mod charts;
 mod foam;
 mod reflection;
 mod ripples;
@@ -47,14 +48,6 @@ fn sample_tile<'a>(site: &Site<'a>, image: TextureId, uv: Expr<'a>, tile_m: Expr
     sample(site, image, uv, Some(pixel_octave(site) + (texels.ln() - tile_m.ln()) * LOG2_E))
 }
 
-/// Tilts a normal by a slope along the surface's U and V.
-fn tilt<'a>(site: &Site<'a>, normal: Expr<'a>, slope: Expr<'a>) -> Expr<'a> {
-    let [along_u, along_v] = site.rest_tangents();
-    // On level water the tangents are axes, whose zeros fold away one component at a time.
-    let uphill = [0, 1, 2].map(|axis| along_u.at(axis) * slope.x() + along_v.at(axis) * slope.y());
-    (normal - site.b.compose(&uphill)).normalize()
-}
-
 /// The unit vector at an angle from +x towards +z.
 fn heading(angle: Expr) -> Expr {
     angle.cos().join(angle.sin())
@@ -66,7 +59,8 @@ fn along_and_across<'a>(point: Expr<'a>, axis: Expr<'a>) -> Expr<'a> {
 }
 
 impl NodeType {
-    /// An input `position` for a pattern. It is the rest xz on level water, and follows the UVs of a mesh.
+    /// An input `position` for a pattern. It is the rest xz on level water, and follows the UVs of a mesh,
+    /// unless the node reads it through [`charts`].
     fn pattern_position(self) -> Self {
         let metres = Fallback::Implied("rest xz", |site| match site.rest_normal().numbers() {
             Some(_) => site.rest_position().pick("xz"),

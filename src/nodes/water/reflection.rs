@@ -12,6 +12,7 @@ use crate::nodes::site::Site;
 /// The mean normal of the facets that the eye can see. At a low angle those lean towards it, which is why
 /// a rough sea is darker than the sky at the horizon.
 fn visible_normal<'a>(site: &Site<'a>, normal: Expr<'a>, slope_variance: Expr<'a>) -> Expr<'a> {
+    let normal = site.seen_side(normal);
     let arguments = [("normal", normal), ("view", site.view_direction()), ("slope_variance", slope_variance)];
     site.b.helper("visible_normal", arguments, |[normal, view, slope_variance]| {
         let facing = normal.dot(view).named("facing");
@@ -29,7 +30,7 @@ fn slope_variance(roughness: Expr) -> Expr {
 fn bounce<'a>(site: &Site<'a>, normal: Expr<'a>) -> Expr<'a> {
     let view = site.view_direction();
     let ray = normal * (2.0 * normal.dot(view)) - view;
-    let rise = site.rest_normal().y().gt(0.999).select(ray.y().abs(), ray.y());
+    let rise = site.seen_side(site.rest_normal()).y().gt(0.999).select(ray.y().abs(), ray.y());
     site.b.compose(&[ray.x(), rise, ray.z()]).named("bounce")
 }
 
@@ -156,7 +157,7 @@ fn sun_glitter() -> NodeType {
     .value(|n| {
         let ([strength, limit, sparkle, normal, roughness, shadow, time], site) = (n.inputs(), n.site);
         let arguments = [
-            ("normal", normal),
+            ("normal", site.seen_side(normal)),
             ("view", site.view_direction()),
             ("halfway", half_vector(site)),
             ("variance", slope_variance(roughness) + DISC_VARIANCE),

@@ -2,10 +2,12 @@
 
 use std::f64::consts::{LOG2_E, TAU};
 
+use super::charts::{Chart, blended, charts};
 use super::{
     GRAVITY_M_S2, along_and_across, heading, pixel_m, pixel_octave, roughness_from_variance, sample_tile,
-    tilt, variance_from_roughness,
+    variance_from_roughness,
 };
+use crate::ir::Expr;
 use crate::nodes::definition::{NodeType, SettingKind, node};
 use crate::nodes::noise::{hash, random_pair};
 use crate::nodes::texture::{builtin_texture, sample};
@@ -15,6 +17,12 @@ use crate::texture::builtin::{RIPPLE_CYCLES, RIPPLE_DEVIATION};
 const LAYERS: [(f64, f64); 4] = [(1.0, 0.35), (0.383, -0.52), (0.139, 0.13), (0.0531, -0.95)];
 /// The root mean square slope at a strength of 1: that of a sea in a fresh breeze.
 const FULL_SLOPE: f64 = 0.25;
+
+/// The vector that points up a slope, given along two tangents.
+fn uphill<'a>([along_u, along_v]: [Expr<'a>; 2], slope: Expr<'a>) -> Expr<'a> {
+    // On level water the tangents are axes, whose zeros fold away one component at a time.
+    slope.builder.compose(&[0, 1, 2].map(|axis| along_u.at(axis) * slope.x() + along_v.at(axis) * slope.y()))
+}
 
 fn ripples() -> NodeType {
     node(
@@ -41,39 +49,46 @@ fn ripples() -> NodeType {
     .output("normal", "The rippled normal.")
     .output("roughness", "What came in, with the ripples that are too small to draw here.")
     .build(|n| {
-        let [strength, size_m, direction, speed, gusts, normal, roughness, position, time] = n.inputs();
+        let [strength, size_m, direction, speed, gusts, normal, roughness, _, time] = n.inputs();
         let (field, noise) = (builtin_texture(n, "ripple_field"), builtin_texture(n, "noise"));
         let layers = &LAYERS[..n.integer("layers") as usize];
         let [longest_cycles, shortest_cycles] = RIPPLE_CYCLES.map(f64::from);
         let (size_m, downwind) = (size_m.clamp(1e-3, 1e4), direction.y().atan2(direction.x()));
 
-        let drifted = along_and_across(position, heading(downwind)) - time * speed * [1.5, 0.0];
-        let weather = sample(n.site, noise, drifted / (size_m * [130.0, 190.0]), None).named("weather");
-        let ruffle = (1.0 + gusts * (weather.x() * 6.0 - 3.0).clamp(-1.0, 0.7)).max(0.0);
-        let slope_per_layer =
-            (strength * (FULL_SLOPE / (layers.len() as f64).sqrt()) * ruffle).named("slope");
+        let (mut tilted, mut variance) = (normal, variance_from_roughness(roughness));
+        for Chart { position, tangents, share } in charts(n) {
+            let drifted = along_and_across(position, heading(downwind)) - time * speed * [1.5, 0.0];
+            let weather = sample(n.site, noise, drifted / (size_m * [130.0, 190.0]), None).named("weather");
+            let ruffle = (1.0 + gusts * (weather.x() * 6.0 - 3.0).clamp(-1.0, 0.7)).max(0.0);
+            let slope_per_layer =
+                (strength * (FULL_SLOPE / (layers.len() as f64).sqrt()) * ruffle).named("slope");
 
-        let (mut slope, mut faded) = (n.b.floats(&[0.0; 2]), n.b.float(0.0));
-        for (index, &(scale, turn)) in layers.iter().enumerate() {
-            let (tile_m, axis) = (size_m * (scale * longest_cycles), heading(downwind + turn));
-            let wavenumber = TAU * (longest_cycles * shortest_cycles).sqrt() / tile_m;
-            // In deep water a group of waves moves at half the speed of the crests that run through it.
-            let half_rad_s = 0.5 * speed * (GRAVITY_M_S2 * wavenumber).sqrt();
-            let travelled = along_and_across(position, axis) - time * (half_rad_s / wavenumber) * [1.0, 0.0];
-            let octave = (pixel_octave(n.site) - tile_m.ln() * LOG2_E).named("octave");
+            let (mut slope, mut faded) = (n.b.floats(&[0.0; 2]), n.b.float(0.0));
+            for (index, &(scale, turn)) in layers.iter().enumerate() {
+                let (tile_m, axis) = (size_m * (scale * longest_cycles), heading(downwind + turn));
+                let wavenumber = TAU * (longest_cycles * shortest_cycles).sqrt() / tile_m;
+                // In deep water a group of waves moves at half the speed of the crests that run through it.
+                let half_rad_s = 0.5 * speed * (GRAVITY_M_S2 * wavenumber).sqrt();
+                let travelled =
+                    along_and_across(position, axis) - time * (half_rad_s / wavenumber) * [1.0, 0.0];
+                let octave = (pixel_octave(n.site) - tile_m.ln() * LOG2_E).named("octave");
 
-            let texel = (sample_tile(n.site, field, travelled / tile_m, tile_m) - 0.5).named("ripple");
-            // The phase wanders from place to place, so that no tile is like its neighbour.
-            let phase = heading(time * half_rad_s + weather.at(1 + index as u8 % 2) * 30.0).named("phase");
-            let local = texel.pick("xy") * phase.x() + texel.pick("zw") * phase.y();
-            slope = slope + axis * local.x() + (-axis.y()).join(axis.x()) * local.y();
-            // Filtering takes half of a ripple's variance at five texels a wavelength.
-            let lost_octaves = octave + (5.0 * shortest_cycles).log2();
-            faded = faded + (lost_octaves / (shortest_cycles / longest_cycles).log2()).saturate();
+                let texel = (sample_tile(n.site, field, travelled / tile_m, tile_m) - 0.5).named("ripple");
+                // The phase wanders from place to place, so that no tile is like its neighbour.
+                let phase =
+                    heading(time * half_rad_s + weather.at(1 + index as u8 % 2) * 30.0).named("phase");
+                let local = texel.pick("xy") * phase.x() + texel.pick("zw") * phase.y();
+                slope = slope + axis * local.x() + (-axis.y()).join(axis.x()) * local.y();
+                // Filtering takes half of a ripple's variance at five texels a wavelength.
+                let lost_octaves = octave + (5.0 * shortest_cycles).log2();
+                faded = faded + (lost_octaves / (shortest_cycles / longest_cycles).log2()).saturate();
+            }
+            let slope = (slope * (slope_per_layer / f64::from(RIPPLE_DEVIATION))).named("ripple_slope");
+            // Unrelated ripples add in variance, so they are as strong where charts meet as anywhere.
+            tilted = tilted - uphill(tangents, slope * share.sqrt());
+            variance = variance + slope_per_layer.squared() * faded * share;
         }
-        let slope = (slope * (slope_per_layer / f64::from(RIPPLE_DEVIATION))).named("ripple_slope");
-        let variance = variance_from_roughness(roughness) + slope_per_layer.squared() * faded;
-        n.give([tilt(n.site, normal, slope), roughness_from_variance(variance)]);
+        n.give([tilted.normalize(), roughness_from_variance(variance)]);
     })
 }
 
@@ -102,27 +117,32 @@ fn rain_ripples() -> NodeType {
         .output("height_m", "The height of the rings.")
         .build(|n| {
             const CRESTS: f64 = 5.0;
-            let [amount, radius_m, life_s, strength, normal, roughness, position, time] = n.inputs();
+            let [amount, radius_m, life_s, strength, normal, roughness, _, time] = n.inputs();
             let radius_m = radius_m.clamp(1e-3, 1e4);
-            let arguments = [
-                ("point", position * (REACH / radius_m)),
-                ("clock", (time / life_s.max(1e-3)).wrap_time(GENERATIONS)),
-            ];
-            let [rings] = n.b.sum("rain_rings", n.integer("layers"), arguments, |layer, [point, clock]| {
-                let point =
-                    (along_and_across(point, heading(layer * 1.1 + 0.4)) + layer * 37.3).named("point");
-                let corner = point.floor().named("corner");
-                let clock = (clock + random_pair(hash(corner.to_uint())).x()).named("cell_clock");
-                let generation = (clock.floor() / GENERATIONS).fract() * GENERATIONS;
-                let drop =
-                    random_pair(hash((corner + (generation + 1.0) * [37.0, 101.0]).to_uint())).named("drop");
-                let falls = ((amount - (drop.x() * 61.0).fract()) * 20.0).saturate().named("falls");
-                let age = (clock - clock.floor()).named("age");
-                let distance = (point - corner - REACH - drop * (1.0 - 2.0 * REACH)).length() / REACH;
-                // 0 at the front of the train of rings, and 1 at its back.
-                let behind = ((age - distance) * 2.0).saturate().named("behind");
-                let train = (4.0 * behind * (1.0 - behind)).squared() * (behind * (0.5 * CRESTS * TAU)).sin();
-                [("height", train * (1.0 - age) * falls * 1.5)]
+            let rings = blended(n, |position| {
+                let arguments = [
+                    ("point", position * (REACH / radius_m)),
+                    ("clock", (time / life_s.max(1e-3)).wrap_time(GENERATIONS)),
+                ];
+                let [rings] =
+                    n.b.sum("rain_rings", n.integer("layers"), arguments, |layer, [point, clock]| {
+                        let point = (along_and_across(point, heading(layer * 1.1 + 0.4)) + layer * 37.3)
+                            .named("point");
+                        let corner = point.floor().named("corner");
+                        let clock = (clock + random_pair(hash(corner.to_uint())).x()).named("cell_clock");
+                        let generation = (clock.floor() / GENERATIONS).fract() * GENERATIONS;
+                        let drop = random_pair(hash((corner + (generation + 1.0) * [37.0, 101.0]).to_uint()))
+                            .named("drop");
+                        let falls = ((amount - (drop.x() * 61.0).fract()) * 20.0).saturate().named("falls");
+                        let age = (clock - clock.floor()).named("age");
+                        let distance = (point - corner - REACH - drop * (1.0 - 2.0 * REACH)).length() / REACH;
+                        // 0 at the front of the train of rings, and 1 at its back.
+                        let behind = ((age - distance) * 2.0).saturate().named("behind");
+                        let train =
+                            (4.0 * behind * (1.0 - behind)).squared() * (behind * (0.5 * CRESTS * TAU)).sin();
+                        [("height", train * (1.0 - age) * falls * 1.5)]
+                    });
+                rings
             });
             let wavenumber = TAU * CRESTS / radius_m;
             let drawn = (1.5 - pixel_m(n.site) * wavenumber * (2.0 / TAU)).saturate().named("drawn");
@@ -130,7 +150,8 @@ fn rain_ripples() -> NodeType {
             let [along_u, along_v] = n.site.slopes(height_m);
             let faded = 0.02 * amount.saturate() * strength.squared() * (1.0 - drawn.squared());
             let roughness = roughness_from_variance(variance_from_roughness(roughness) + faded);
-            n.give([tilt(n.site, normal, along_u.join(along_v)), roughness, height_m]);
+            let tilted = normal - uphill(n.site.rest_tangents(), along_u.join(along_v));
+            n.give([tilted.normalize(), roughness, height_m]);
         })
 }
 
