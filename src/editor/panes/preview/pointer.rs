@@ -77,6 +77,7 @@ impl Stage {
             camera.zoom(zoom);
         }
         if camera != before {
+            camera.keep_within(workspace.session.document().scene.name);
             workspace.camera = Some(camera);
         }
     }
