@@ -172,7 +172,8 @@ impl Gpu {
             depth_stencil: Some(wgpu::DepthStencilState {
                 format: DEPTH,
                 depth_write_enabled,
-                depth_compare: wgpu::CompareFunction::Less,
+                // Water must pass over its own depth prepass.
+                depth_compare: wgpu::CompareFunction::LessEqual,
                 stencil: Default::default(),
                 bias: Default::default(),
             }),

@@ -42,7 +42,7 @@ fn main() -> Outcome {
 /// Looks at the foot of the post or, for a flat picture, straight down on UV 0..1.
 fn camera([width, height]: [u32; 2]) -> Host {
     let (target, half) = (Vec3::Y * LEVEL_M, gpu::SIZE_M / 2.0);
-    let (near_m, far_m) = (0.1, 1000.0);
+    let (near_m, far_m) = (0.1, 30_000.0);
     let is_flat = gpu::GEOMETRY == Geometry::Flat;
     let (eye, up, clip_from_view) = if is_flat {
         (target + Vec3::Y * 10.0, Vec3::NEG_Z, directx::orthographic(-half, half, -half, half, near_m, far_m))

@@ -169,25 +169,29 @@ impl Renderer {
             gpu::Cull::Back => Some(wgpu::Face::Back),
             gpu::Cull::Front => Some(wgpu::Face::Front),
         };
-        let pipeline = self.gpu.pipeline(
-            gpu::SHADER,
-            &groups.each_ref().map(|group| &group.0),
-            WATER_VERTEX,
-            &[Some(wgpu::ColorTargetState { blend, ..COLOR.into() })],
-            (cull_mode, gpu::DEPTH_WRITE),
-        );
-
         let (vertices, indices) = water_mesh();
-        let mut pass = begin_pass(encoder, &[picture], depth, None);
-        pass.set_pipeline(&pipeline);
-        groups.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, &group.1, &[]));
-        pass.set_vertex_buffer(
-            0,
-            self.gpu.buffer(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX).slice(..),
-        );
+        let vertex_buffer = self.gpu.buffer(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX);
         let index_buffer = self.gpu.buffer(bytemuck::cast_slice(&indices), BufferUsages::INDEX);
-        pass.set_index_buffer(index_buffer.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(0..indices.len() as u32, 0, 0..1);
+        let mut draw = |pictures: &[&wgpu::Texture], targets: &[Option<wgpu::ColorTargetState>]| {
+            let layouts = groups.each_ref().map(|group| &group.0);
+            let pipeline = self.gpu.pipeline(
+                gpu::SHADER,
+                &layouts,
+                WATER_VERTEX,
+                targets,
+                (cull_mode, gpu::DEPTH_WRITE),
+            );
+            let mut pass = begin_pass(encoder, pictures, depth, None);
+            pass.set_pipeline(&pipeline);
+            groups.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, &group.1, &[]));
+            pass.set_vertex_buffer(0, vertex_buffer.slice(..));
+            pass.set_index_buffer(index_buffer.slice(..), wgpu::IndexFormat::Uint32);
+            pass.draw_indexed(0..indices.len() as u32, 0, 0..1);
+        };
+        if gpu::DEPTH_PREPASS {
+            draw(&[], &[]);
+        }
+        draw(&[picture], &[Some(wgpu::ColorTargetState { blend, ..COLOR.into() })]);
     }
 
     /// Leaves out what is below `lowest_m`. Alpha stays 0 on the sky, as the reflection needs it.
@@ -228,12 +232,13 @@ impl Renderer {
     }
 }
 
-/// A grid whose cells grow with distance.
+/// A grid whose cells grow with distance. The last reach the horizon.
 fn water_mesh() -> (Vec<[f32; 4]>, Vec<u32>) {
     const CELLS: u32 = 200;
     let along = |index: u32| {
         let spread = 6.0 * (2.0 * index as f32 / CELLS as f32 - 1.0);
-        (2.0 * spread.sinh(), 24.0 * spread.cosh() / CELLS as f32)
+        let stretch = if index.is_multiple_of(CELLS) { 50.0 } else { 1.0 };
+        (2.0 * stretch * spread.sinh(), 24.0 * stretch * spread.cosh() / CELLS as f32)
     };
     let vertex = |index: u32| {
         let [(x, width_m), (z, length_m)] = [index % (CELLS + 1), index / (CELLS + 1)].map(along);

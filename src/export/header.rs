@@ -57,6 +57,9 @@ pub fn comment(manifest: &Manifest, notes: &[&str]) -> String {
         format!("  blend      shader * {source} + scene * {scene}"),
         format!("  depth      write {write}; test less, or greater if your depth is reversed"),
     ]);
+    let prepass =
+        "  prepass    draw depth alone first, then pass equal depths, or hidden waves are blended too";
+    lines.extend(state.depth_prepass.then(|| prepass.into()));
     lines.iter().map(|line| format!("// {line}").trim_end().to_owned() + "\n").chain(["\n".into()]).collect()
 }
 

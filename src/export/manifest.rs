@@ -119,6 +119,7 @@ pub struct State {
     pub src_factor: BlendFactor,
     pub dst_factor: BlendFactor,
     pub depth_write: bool,
+    pub depth_prepass: bool,
 }
 
 impl Manifest {
@@ -165,6 +166,7 @@ impl Manifest {
                 src_factor,
                 dst_factor,
                 depth_write: shader.state.depth_write,
+                depth_prepass: shader.state.needs_depth_prepass(),
             },
         }
     }

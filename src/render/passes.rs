@@ -72,25 +72,33 @@ impl Passes<'_> {
         if let Some(flat) = self.flat {
             self.scene.iter().for_each(|scene| scene.record(encoder, &self.view));
             let color = flat.color_attachment(LoadOp::Clear(wgpu::Color::TRANSPARENT));
-            self.draw_water(&mut render_pass(encoder, Some(color), None), &self.view);
+            self.draw_water(encoder, color, None, &self.view);
             post.finish_flat(gpu, encoder, flat, frame.checkerboard);
         } else if let Some(scene) = &self.scene {
             let (samples, Targets { lit, depth, .. }) = (frame.samples.clamp(1, MAX_SAMPLES), scene.targets);
             for sample in 0..samples {
                 let view = self.view.jittered(jitter_px(sample, samples), lit.size());
                 scene.record(encoder, &view);
-                let (color, depth) =
-                    (lit.color_attachment(LoadOp::Load), depth.depth_attachment(LoadOp::Load));
-                self.draw_water(&mut render_pass(encoder, Some(color), Some(depth)), &view);
+                self.draw_water(encoder, lit.color_attachment(LoadOp::Load), Some(depth), &view);
                 post.add_sample(gpu, encoder, lit, frame.scene.sky.exposure_stops.exp2(), sample);
             }
             post.finish(gpu, encoder, samples);
         }
     }
 
-    fn draw_water(&self, pass: &mut wgpu::RenderPass<'_>, view: &View) {
-        let Some(WaterPass { water, graph_group, host, triangles, edges }) = &self.water else { return };
-        let mut draw = |pipeline, mesh: &IndexedMesh, clip_from_world| {
+    fn draw_water(
+        &self,
+        encoder: &mut CommandEncoder,
+        color: wgpu::RenderPassColorAttachment<'_>,
+        depth: Option<&Texture>,
+        view: &View,
+    ) {
+        let depth = || depth.map(|depth| depth.depth_attachment(LoadOp::Load));
+        let Some(WaterPass { water, graph_group, host, triangles, edges }) = &self.water else {
+            // The pass may still have a target to clear.
+            return drop(render_pass(encoder, Some(color), None));
+        };
+        let draw = |pass: &mut wgpu::RenderPass<'_>, pipeline, mesh: &IndexedMesh, clip_from_world| {
             let host = Host { clip_from_world, world_from_clip: view.world_from_clip().as_mat4(), ..*host };
             pass.set_pipeline(pipeline);
             pass.set_bind_group(
@@ -101,12 +109,18 @@ impl Passes<'_> {
             pass.set_bind_group(1, graph_group, &[]);
             mesh.draw(pass, [(0..mesh.index_count, 0)]);
         };
-        draw(water.filled(), triangles, view.clip_from_world());
+        let pipelines = water.pipelines();
+        if let Some(prepass) = &pipelines.depth {
+            draw(&mut render_pass(encoder, None, depth()), prepass, triangles, view.clip_from_world());
+        }
+        let pass = &mut render_pass(encoder, Some(color), depth());
+        draw(pass, &pipelines.filled, triangles, view.clip_from_world());
         if let Some(edges) = edges {
             // Lifted towards the eye, or the triangles would hide half of each line.
             let lift = if view.orthographic { 1.0002 } else { 1.01 };
             draw(
-                water.wireframe(self.gpu),
+                pass,
+                pipelines.wireframe(self.gpu),
                 edges,
                 Mat4::from_scale(Vec3::new(1.0, 1.0, lift)) * view.clip_from_world(),
             );

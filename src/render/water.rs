@@ -1,31 +1,26 @@
 //! A compiled graph as a wgpu pipeline with its textures.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
 
 use glam::UVec3;
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 use wgpu::{BindingResource, BindingType, SamplerBindingType, TextureSampleType, TextureViewDimension};
 
 use super::pipelines::Sampler;
-use super::resources::{HDR_FORMAT, Shape, Texture, UNIFORM_BINDING, UPLOADED, depth_state};
-use super::water_mesh::{MeshVertex, PlaneVertex};
+use super::resources::{Shape, Texture, UNIFORM_BINDING, UPLOADED};
+use super::water_pipelines::WaterPipelines;
 use super::{Gpu, RenderError};
 use crate::compile::host::{self, Host};
-use crate::compile::{BlendFactor, Compiled, Cull, FrameProgram, FrameWork, Geometry, Parameters, Shader};
+use crate::compile::{Compiled, FrameProgram, FrameWork, Geometry, Parameters, Shader};
 use crate::ir::SceneRead;
 use crate::surface::Surface;
 use crate::texture::{Image, Wrap};
 
-/// The `flat` scene keeps every bit of the graph's colour.
-pub const FLAT_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba32Float;
-
 struct Pipeline {
     shader: Shader,
-    module: wgpu::ShaderModule,
     groups: [wgpu::BindGroupLayout; 2],
-    filled: wgpu::RenderPipeline,
-    wireframe: OnceLock<wgpu::RenderPipeline>,
+    draws: WaterPipelines,
 }
 
 pub struct Water {
@@ -146,16 +141,8 @@ impl Water {
         gpu.bind(&self.pipeline.groups[0], &resources)
     }
 
-    pub fn filled(&self) -> &wgpu::RenderPipeline {
-        &self.pipeline.filled
-    }
-
-    pub fn wireframe(&self, gpu: &Gpu) -> &wgpu::RenderPipeline {
-        let Pipeline { shader, module, groups, wireframe, .. } = &*self.pipeline;
-        wireframe.get_or_init(|| {
-            let lines = gpu.shader_module(include_str!("../../shaders/wireframe.wgsl"));
-            create_pipeline(gpu, shader, module, groups, Some(&lines))
-        })
+    pub fn pipelines(&self) -> &WaterPipelines {
+        &self.pipeline.draws
     }
 }
 
@@ -167,9 +154,8 @@ impl Pipeline {
             gpu.device
                 .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
         });
-        let module = gpu.shader_module(&shader.wgsl);
-        let filled = create_pipeline(gpu, &shader, &module, &groups, None);
-        Ok(Self { shader, module, groups, filled, wireframe: OnceLock::new() })
+        let draws = WaterPipelines::new(gpu, &shader, &groups);
+        Ok(Self { shader, groups, draws })
     }
 }
 
@@ -236,74 +222,6 @@ fn check(
     let module = wgpu::naga::front::wgsl::parse_str(wgsl).map_err(|error| error.emit_to_string(wgsl))?;
     let mut validator = Validator::new(ValidationFlags::all(), Capabilities::default());
     validator.validate(&module).map(drop).map_err(|error| error.emit_to_string(wgsl))
-}
-
-fn blend_state(factors: [BlendFactor; 2]) -> Option<wgpu::BlendState> {
-    let [src_factor, dst_factor] = factors.map(|factor| match factor {
-        BlendFactor::Zero => wgpu::BlendFactor::Zero,
-        BlendFactor::One => wgpu::BlendFactor::One,
-        BlendFactor::SrcAlpha => wgpu::BlendFactor::SrcAlpha,
-        BlendFactor::OneMinusSrcAlpha => wgpu::BlendFactor::OneMinusSrcAlpha,
-        BlendFactor::OneMinusSrc => wgpu::BlendFactor::OneMinusSrc,
-        BlendFactor::Dst => wgpu::BlendFactor::Dst,
-    });
-    let color = wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add };
-    (color != wgpu::BlendComponent::REPLACE)
-        .then_some(wgpu::BlendState { color, alpha: wgpu::BlendComponent::OVER })
-}
-
-/// With `lines`, the pipeline draws edges in that module's colour.
-fn create_pipeline(
-    gpu: &Gpu,
-    shader: &Shader,
-    module: &wgpu::ShaderModule,
-    groups: &[wgpu::BindGroupLayout; 2],
-    lines: Option<&wgpu::ShaderModule>,
-) -> wgpu::RenderPipeline {
-    let mut target = wgpu::ColorTargetState::from(HDR_FORMAT);
-    let mut primitive = wgpu::PrimitiveState::default();
-    let mut depth = Some(depth_state(shader.state.depth_write, wgpu::CompareFunction::Greater));
-    if lines.is_some() {
-        target.blend = Some(wgpu::BlendState::ALPHA_BLENDING);
-        primitive.topology = wgpu::PrimitiveTopology::LineList;
-        depth = Some(depth_state(false, wgpu::CompareFunction::GreaterEqual));
-    } else if shader.geometry == Geometry::Flat {
-        (target.format, depth) = (FLAT_FORMAT, None);
-    } else {
-        target.blend = blend_state(shader.state.blend.factors());
-        primitive.cull_mode = match shader.state.cull {
-            Cull::None => None,
-            Cull::Back => Some(wgpu::Face::Back),
-            Cull::Front => Some(wgpu::Face::Front),
-        };
-    }
-    let layout =
-        wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups.each_ref(), ..Default::default() };
-    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: Some("water"),
-        layout: Some(&gpu.device.create_pipeline_layout(&layout)),
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: "vertex_main",
-            compilation_options: Default::default(),
-            buffers: &[if shader.geometry == Geometry::Mesh {
-                MeshVertex::LAYOUT
-            } else {
-                PlaneVertex::LAYOUT
-            }],
-        },
-        fragment: Some(wgpu::FragmentState {
-            module: lines.unwrap_or(module),
-            entry_point: if lines.is_some() { "line" } else { "fragment_main" },
-            compilation_options: Default::default(),
-            targets: &[Some(target)],
-        }),
-        primitive,
-        depth_stencil: depth,
-        multisample: Default::default(),
-        multiview: None,
-        cache: None,
-    })
 }
 
 pub(super) fn upload(gpu: &Gpu, image: &Image) -> Texture {

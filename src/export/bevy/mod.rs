@@ -67,6 +67,7 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
         source("material.rs", &material),
         source("mesh.rs", include_str!("mesh.rs.in")),
         source("cameras.rs", include_str!("cameras.rs.in")),
+        source("twin.rs", include_str!("twin.rs.in")),
         source("sky.rs", &fill(include_str!("sky.rs.in"), &sky_holes)),
         source("mod.rs", include_str!("mod.rs.in")),
     ]);

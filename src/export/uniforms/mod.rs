@@ -24,6 +24,7 @@ pub fn graph_items(export: &Export, shader: &Shader, manifest: &Manifest) -> Str
         ("destination", format!("{:?}", state.dst_factor)),
         ("cull", format!("{:?}", state.cull_mode)),
         ("depth_write", state.depth_write.to_string()),
+        ("depth_prepass", state.depth_prepass.to_string()),
         ("depth", reads("depth")),
         ("color", reads("color")),
         ("normals", reads("normals")),
