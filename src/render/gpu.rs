@@ -8,6 +8,16 @@ use std::sync::{Arc, OnceLock, mpsc};
 use super::RenderError;
 use super::pipelines::ScenePipelines;
 
+/// What to do when there is no adapter.
+pub(super) const DRIVER_ADVICE: &str = if cfg!(windows) {
+    "update the graphics driver, which must have Direct3D 12 or Vulkan"
+} else if cfg!(target_os = "macos") {
+    "Metal is needed, which some virtual machines lack"
+} else {
+    "install a Vulkan driver (on Debian and Ubuntu, `libvulkan1` and `mesa-vulkan-drivers`, which also draws \
+     without a GPU)"
+};
+
 thread_local! {
     /// wgpu reports an error on the thread that caused it, whereas its error scopes are shared by
     /// all threads. `Some` while this thread is inside [`Gpu::checked`].
@@ -87,6 +97,12 @@ impl Gpu {
     /// Whether the CPU does the drawing, as with lavapipe.
     pub fn is_software(&self) -> bool {
         self.shared.adapter.device_type == wgpu::DeviceType::Cpu
+    }
+
+    /// Metal has the feature, but gives 0 for a pass with no work, such as those that mark a frame's ends.
+    pub(super) fn has_timestamps(&self) -> bool {
+        self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
+            && self.shared.adapter.backend != wgpu::Backend::Metal
     }
 
     /// Runs wgpu calls and returns the first error that they raise on this thread.

@@ -56,10 +56,7 @@ use crate::graph::FileError;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum RenderError {
-    #[error(
-        "no graphics adapter was found; install a Vulkan driver (on Debian and Ubuntu, `libvulkan1` and \
-         `mesa-vulkan-drivers`, which also draws without a GPU)"
-    )]
+    #[error("no graphics adapter was found; {}", gpu::DRIVER_ADVICE)]
     NoAdapter,
     #[error("the graphics device was lost ({0})")]
     DeviceLost(String),

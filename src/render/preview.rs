@@ -2,13 +2,11 @@
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, mpsc};
-use std::time::Instant;
 
 use glam::{UVec2, Vec2, Vec3};
 
 use super::builder::{Builder, Request};
 use super::kept::Kept;
-use super::passes::Passes;
 use super::post::Post;
 use super::timing::Timer;
 use super::water::Water;
@@ -29,7 +27,7 @@ pub struct Preview {
     /// Whether the newest graph failed to build, so that its parameters are not the shown one's.
     refused: bool,
     kept: Kept,
-    timer: Option<Timer>,
+    timer: Timer,
     view: Option<View>,
 }
 
@@ -125,7 +123,7 @@ impl Preview {
         let Self { gpu, kept, shown, timer, .. } = self;
         let drawn = gpu.checked(|| {
             let passes = kept.prepare(gpu, frame, shown.as_ref())?;
-            submit(gpu, timer, &passes);
+            timer.submit(gpu, |encoder| passes.record(encoder));
             Ok::<_, RenderError>(passes.view)
         });
         match drawn {
@@ -163,9 +161,9 @@ impl Preview {
         self.gpu.read_texture(&self.kept.scene.targets.as_ref().ok_or_else(nothing_drawn)?.1.depth.raw)
     }
 
-    /// The GPU's time for a recent frame. It never waits; `None` until one is known, or without timestamp queries.
+    /// The GPU's time for a recent frame. `None` until one is known.
     pub fn frame_ms(&self) -> Option<f64> {
-        self.timer.as_ref()?.last_ms
+        self.timer.last_ms
     }
 
     /// The median GPU time of a frame drawn `frames` times, every pass each time, once the sky is baked.
@@ -176,11 +174,9 @@ impl Preview {
         gpu.checked(|| {
             let passes = kept.prepare(gpu, frame, shown.as_ref())?;
             let mut time_one = || {
-                let start = Instant::now();
-                submit(gpu, timer, &passes);
+                timer.submit(gpu, |encoder| passes.record(encoder));
                 gpu.device.poll(wgpu::Maintain::Wait);
-                let stamped_ms = timer.as_mut().and_then(|timer| timer.collect(gpu));
-                stamped_ms.unwrap_or(start.elapsed().as_secs_f64() * 1e3)
+                timer.collect(gpu).unwrap_or_default()
             };
             // An idle GPU lowers its clock several times over, and needs steady work to raise it again.
             let mut warmed_ms = 0.0;
@@ -206,13 +202,6 @@ impl Preview {
     /// Drops a held floater, and returns its new `at`, to be saved in the scene.
     pub fn release_floater(&mut self, index: usize) -> Option<Vec2> {
         Some(self.kept.floating.as_mut()?.1.floaters.release(index))
-    }
-}
-
-fn submit(gpu: &Gpu, timer: &mut Option<Timer>, passes: &Passes) {
-    match timer {
-        Some(timer) => timer.submit(gpu, |encoder| passes.record(encoder)),
-        None => gpu.submit(|encoder| passes.record(encoder)),
     }
 }
 

@@ -1,25 +1,57 @@
 //! How long the GPU takes over a frame, and the resolution that keeps that short.
 
 use std::sync::mpsc;
+use std::time::Instant;
 
 use wgpu::BufferUsages;
 
 use super::Gpu;
 use crate::timing::median;
 
-/// A pair of timestamp queries. A frame drawn while the last reading is still on its way goes untimed.
+/// Times frames by the GPU's own clock where that works, and elsewhere by waiting for each.
 pub struct Timer {
-    queries: wgpu::QuerySet,
-    resolved: wgpu::Buffer,
-    readable: wgpu::Buffer,
-    reading: Option<mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>>,
+    stamps: Option<Stamps>,
     pub last_ms: Option<f64>,
 }
 
 impl Timer {
-    /// `None` on a device without timestamp queries.
-    pub fn new(gpu: &Gpu) -> Option<Self> {
-        gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self { stamps: gpu.has_timestamps().then(|| Stamps::new(gpu)), last_ms: None }
+    }
+
+    /// Submits what `record` records, and times it.
+    pub fn submit(&mut self, gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+        self.collect(gpu);
+        match &mut self.stamps {
+            Some(stamps) => stamps.submit(gpu, record),
+            None => {
+                gpu.device.poll(wgpu::Maintain::Wait);
+                let start = Instant::now();
+                gpu.submit(record);
+                gpu.device.poll(wgpu::Maintain::Wait);
+                self.last_ms = Some(start.elapsed().as_secs_f64() * 1e3);
+            }
+        }
+    }
+
+    /// The time of the newest frame that is known, after taking any reading that has arrived.
+    pub fn collect(&mut self, gpu: &Gpu) -> Option<f64> {
+        self.last_ms = self.stamps.as_mut().and_then(|stamps| stamps.read_ms(gpu)).or(self.last_ms);
+        self.last_ms
+    }
+}
+
+/// A pair of timestamp queries. A frame drawn while the last reading is still on its way goes untimed.
+struct Stamps {
+    queries: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+    readable: wgpu::Buffer,
+    reading: Option<mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>>,
+}
+
+impl Stamps {
+    fn new(gpu: &Gpu) -> Self {
+        Self {
             queries: gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
                 label: Some("frame time"),
                 ty: wgpu::QueryType::Timestamp,
@@ -28,8 +60,7 @@ impl Timer {
             resolved: gpu.buffer("timestamps", 16, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC),
             readable: gpu.buffer("timestamps", 16, BufferUsages::MAP_READ),
             reading: None,
-            last_ms: None,
-        })
+        }
     }
 
     fn stamp(&self, encoder: &mut wgpu::CommandEncoder, index: u32) {
@@ -42,8 +73,7 @@ impl Timer {
     }
 
     /// Submits what `record` records, between two timestamps.
-    pub fn submit(&mut self, gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
-        self.collect(gpu);
+    fn submit(&mut self, gpu: &Gpu, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         if self.reading.is_some() {
             return gpu.submit(record);
         }
@@ -60,7 +90,7 @@ impl Timer {
     }
 
     /// Takes the reading if it has arrived.
-    pub fn collect(&mut self, gpu: &Gpu) -> Option<f64> {
+    fn read_ms(&mut self, gpu: &Gpu) -> Option<f64> {
         gpu.device.poll(wgpu::Maintain::Poll);
         let result = self.reading.as_ref()?.try_recv().ok()?;
         self.reading = None;
@@ -68,9 +98,7 @@ impl Timer {
         let [start, end]: [u64; 2] =
             bytemuck::pod_read_unaligned(&self.readable.slice(..).get_mapped_range());
         self.readable.unmap();
-        self.last_ms =
-            Some(end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6);
-        self.last_ms
+        Some(end.saturating_sub(start) as f64 * f64::from(gpu.queue.get_timestamp_period()) / 1e6)
     }
 }
 
