@@ -139,8 +139,16 @@ impl Stages<'_> {
             push!(out, "    // ", attribute.doc, "\n    @location(", number.format(attribute.location), ") ");
             push!(out, attribute.name, ": ", floats(attribute.input.width()), ",\n");
         }
-        // A depth prepass must put each vertex in the very same place.
-        out.push_str("}\n\nstruct Pixel {\n    @builtin(position) @invariant clip_position: vec4f,\n");
+        out.push_str("}\n\n// Invariant, so that a depth prepass puts each vertex in the very same place.\n");
+        self.push_passed(out, "PlacedVertex", "@invariant ");
+        // GLSL refuses an invariant input.
+        self.push_passed(out, "Pixel", "");
+    }
+
+    /// A struct of what passes from one stage to the other.
+    fn push_passed(&self, out: &mut String, name: &str, invariance: &str) {
+        let mut number = itoa::Buffer::new();
+        push!(out, "struct ", name, " {\n    @builtin(position) ", invariance, "clip_position: vec4f,\n");
         let smooth = self.passed.iter().map(|input| ("", input.name(), floats(input.width())));
         let steady = (STEADY_MEMBERS.into_iter().zip(&self.core.steady))
             .map(|(name, location)| (name, floats(total_width(location))));
@@ -153,7 +161,7 @@ impl Stages<'_> {
     }
 
     fn push_vertex_main(&self, out: &mut String) {
-        push!(out, "@vertex\nfn vertex_main(vertex: Vertex) -> Pixel {\n", self.hooks.vertex_start);
+        push!(out, "@vertex\nfn vertex_main(vertex: Vertex) -> PlacedVertex {\n", self.hooks.vertex_start);
         out.push_str("    let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;\n");
         if self.attributes.iter().any(|attribute| attribute.in_world.contains("axes")) {
             out.push_str("    let model = host.world_from_model;\n");
@@ -170,7 +178,7 @@ impl Stages<'_> {
         if !self.core.steady.is_empty() {
             push!(out, ";\n    let steady = ", STEADY, "()");
         }
-        out.push_str(";\n    return Pixel(\n        host.clip_from_world * vec4f(position, 1.0),\n");
+        out.push_str(";\n    return PlacedVertex(\n        host.clip_from_world * vec4f(position, 1.0),\n");
         self.passed.iter().for_each(|input| push!(out, "        ", input.name(), ",\n"));
         for location in &self.core.steady {
             let is_packed = location.len() > 1;
