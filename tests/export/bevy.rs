@@ -20,9 +20,13 @@ fn exports_run_in_bevy() {
     let mut ball = presets::load("golden_hour").unwrap();
     ball.scene.name = SceneName::Sphere;
     let [water, toon] = [preset(), presets::load("toon_water").unwrap()];
-    for (name, document) in
-        [("flat", hostile_graph(folder)), ("water", water), ("toon", toon), ("ball", ball)]
-    {
+    for (name, document) in [
+        ("flat", hostile_graph(folder)),
+        ("water", water),
+        ("toon", toon),
+        ("ball", ball),
+        ("layers", layer_counter()),
+    ] {
         export(&document, Target::Bevy, &sources.join(name));
     }
     for name in ["Cargo.toml", "Cargo.lock", "src/main.rs"] {
@@ -70,6 +74,8 @@ fn exports_run_in_bevy() {
         boat.distance(surface.particle(Vec2::new(2.6, 1.0), SECONDS).position) < 0.05,
         "the boat is at {boat}"
     );
+
+    assert_one_layer(&draw("layers", STAGE_SIZE).0);
 
     // Blended water that reads no scene colour is drawn in another pass. Without it, sand would show here.
     let toon = draw("toon", STAGE_SIZE).0;

@@ -13,6 +13,7 @@ use tideforge::graph::{Camera, Document, SceneName};
 
 use super::pictures::*;
 use super::{HOSTILE, TITLE, hostile_graph};
+use crate::preview::faces::{assert_blended_once, translucent_waves};
 
 const FLAGS: &str = "--headless --no-first-run --disable-quic --disable-background-networking \
     --disable-component-update --disable-sync --force-prefers-reduced-motion --enable-unsafe-webgpu \
@@ -129,4 +130,69 @@ fn pages_draw_in_chromium() {
     );
     assert!(without["message"].as_str().unwrap().contains("WebGPU, which this browser does not offer"));
     assert_foam_and_reflection(&picture(&water, "water"));
+}
+
+/// Lists each stage of a pipeline that is given constants.
+const WATCH_CONSTANTS: &str = "
+    window.given = [];
+    const { createShaderModule, createRenderPipeline } = GPUDevice.prototype;
+    GPUDevice.prototype.createShaderModule = function (descriptor) {
+      return Object.assign(createShaderModule.call(this, descriptor), { code: descriptor.code });
+    };
+    GPUDevice.prototype.createRenderPipeline = function (descriptor) {
+      for (const { module, entryPoint, constants } of [descriptor.vertex, descriptor.fragment ?? {}]) {
+        if (constants) given.push({ code: module.code, entryPoint, names: Object.keys(constants) });
+      }
+      return createRenderPipeline.call(this, descriptor);
+    };";
+
+/// Safari is reported to draw nothing otherwise. Returns how many constants there were.
+fn assert_only_used_constants_are_given(report: &Json) -> usize {
+    let mut count = 0;
+    for stage in report["given"].as_array().unwrap() {
+        let mut module = naga::front::wgsl::parse_str(stage["code"].as_str().unwrap()).unwrap();
+        module.entry_points.retain(|entry| entry.name == stage["entryPoint"]);
+        naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+        for name in stage["names"].as_array().unwrap() {
+            let is_used = module.overrides.iter().any(|(_, used)| used.name.as_deref() == name.as_str());
+            assert!(is_used, "{} does not use {name}", stage["entryPoint"]);
+            count += 1;
+        }
+    }
+    count
+}
+
+#[test]
+fn a_page_covers_the_sea_once_from_any_camera_and_gives_no_unused_constant() {
+    const SIZE: [u32; 2] = [192, 108];
+    let page = |document: &Document| {
+        probed(document, SIZE, WATCH_CONSTANTS, "return { drawn: await picture(), given }")
+    };
+    let seen_by = |camera: Camera| {
+        let mut document = translucent_waves(0.0);
+        document.graph.nodes.retain(|_, node| node.kind == "output");
+        document.graph.nodes.values_mut().for_each(|output| output.inputs.retain(|port, _| port == "color"));
+        // Away from the scene's posts.
+        document.scene.camera = Some(Camera { target: camera.target.with_x(4000.0), ..camera });
+        page(&document)
+    };
+    let [mut waves, mut flat] = [0.0; 2].map(translucent_waves);
+    waves.scene.camera.iter_mut().for_each(|camera| camera.target.x = 100.0);
+    flat.scene.name = SceneName::Flat;
+    let level = Camera { target: glam::Vec3::Y * 0.25, pitch_deg: 0.0, ..Camera::default() };
+    let [waves, flat, high, wide, parallel] = visit([
+        page(&waves),
+        page(&flat),
+        seen_by(Camera { target: glam::Vec3::Y * 4000.0, ..level }),
+        seen_by(Camera { fov_deg: 150.0, ..level }),
+        seen_by(Camera { pitch_deg: 0.5, orthographic: true, ..level }),
+    ]);
+
+    assert_blended_once(&picture(&waves, "drawn"));
+    for (name, report, first_row) in [("high", high, 54), ("wide", wide, 54), ("parallel", parallel, 0)] {
+        let picture = picture(&report, "drawn");
+        let holes = picture.rows().skip(first_row).flatten().filter(|pixel| pixel[2] > 5).count();
+        assert_eq!(holes, 0, "from the {name} camera");
+    }
+    assert!([flat, waves].iter().map(assert_only_used_constants_are_given).all(|count| count > 0));
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use glam::{Quat, Vec3};
 use image::RgbaImage;
+use serde_json::json;
 use tideforge::graph::{Document, Input};
 
-use crate::support::tideforge;
+use crate::support::{graph, tideforge};
 
 /// A week in, so that a host that loses time's digits fails.
 pub const SECONDS: f64 = 604_803.25;
@@ -79,4 +80,25 @@ pub fn assert_foam_and_reflection(picture: &RgbaImage) {
     let [left, mirrored, right] = [-1.2, 0.0, 1.2].map(|x_m| mean(area(x_m, -1.8..=-0.9).concat(), is_red));
     println!("red covers {mirrored:.2} of the water under the post, and {left:.2} and {right:.2} beside it");
     assert!(mirrored > 0.15 && mirrored > 4.0 * left.max(right), "the post has no reflection");
+}
+
+/// Steep waves whose fronts add a blinding blue, and whose backs a blinding green. From above the water, a back is always
+/// behind a front.
+pub fn layer_counter() -> Document {
+    graph(json!({
+        "waves": { "type": "gerstner", "inputs": { "wavelength_m": 5, "amplitude_m": 0.4, "direction": [0, 1] } },
+        "face": { "type": "face" },
+        "color": { "type": "lerp", "inputs": { "a": [0, 50, 0], "b": [0, 0, 50], "t": "face.front" } },
+        "out": { "type": "output", "inputs": { "offset": "waves", "color": "color" }, "settings": { "blend": "add" } },
+    }))
+}
+
+/// For a picture of [`layer_counter`].
+pub fn assert_one_layer(picture: &RgbaImage) {
+    let [backs, fronts] =
+        [1, 2].map(|channel| picture.pixels().filter(|pixel| pixel[channel] == 255).count());
+    assert!(
+        backs == 0 && fronts > picture.pixels().len() / 3,
+        "{backs} pixels show a back, and {fronts} a front"
+    );
 }

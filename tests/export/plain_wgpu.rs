@@ -46,3 +46,11 @@ fn a_preset_has_foam_and_a_reflection_at_the_post() {
     keep(&picture, "wgpu_water");
     assert_foam_and_reflection(&picture);
 }
+
+#[test]
+fn only_the_nearest_wave_is_blended() {
+    let folder = tempfile::tempdir().unwrap();
+    let picture = draw(folder.path(), &layer_counter(), [160, 120]);
+    keep(&picture, "wgpu_layers");
+    assert_one_layer(&picture);
+}

@@ -75,10 +75,10 @@ fn a_buffer_file_is_found_however_its_name_is_written() {
 #[test]
 fn a_damaged_gltf_is_named_with_its_fault() {
     let faults = [
-        ("/accessors/0/count", json!(400), "runs past the end"),
+        ("/accessors/0/count", json!(400), "accessor 0: accessor range is out of bounds"),
         ("/accessors/0/count", json!(3), "uses vertex 3"),
         ("/accessors/0/count", json!(4_000_000_000_u64), "more than the limit"),
-        ("/accessors/1/count", json!(400), "runs past the end"),
+        ("/accessors/1/count", json!(400), "accessor 1: accessor range is out of bounds"),
         ("/accessors/1/type", json!("SCALAR"), "wrong type"),
         ("/accessors/2/componentType", json!(5126), "wrong type"),
         ("/meshes/0/primitives/0/attributes/POSITION", json!(9), "out of bounds"),
@@ -86,9 +86,9 @@ fn a_damaged_gltf_is_named_with_its_fault() {
         ("/scenes/0/nodes", json!([]), "no triangles"),
         ("/buffers/0/uri", json!("gone.bin"), "gone.bin"),
         ("/buffers/0/uri", json!("100%ff.bin"), "100%ff.bin"),
-        ("/buffers/0/byteLength", json!(99), "should have 99 bytes"),
+        ("/buffers/0/byteLength", json!(99), "byteLength 99"),
         ("/buffers/0/uri", json!("."), "plain file"),
-        ("/asset", json!(7), "expected"),
+        ("/asset", json!(7), "asset.version is missing"),
     ];
     let mut preview = Preview::new(&GPU);
     for (pointer, value, cause) in faults {

@@ -1,11 +1,15 @@
 //! The preview, judged by its pixels and depths.
 
 mod command;
+mod coverage;
+pub mod faces;
 mod files;
 mod flat;
 mod floaters;
+mod gltf;
 mod live;
 mod scenes;
+mod timing;
 
 use std::sync::LazyLock;
 

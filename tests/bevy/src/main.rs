@@ -4,6 +4,7 @@
 
 mod ball;
 mod flat;
+mod layers;
 mod toon;
 mod water;
 
@@ -34,6 +35,7 @@ fn main() -> Result {
     match scene.as_str() {
         "flat" => app.add_plugins(flat::WaterPlugin),
         "ball" => app.add_plugins(ball::WaterPlugin),
+        "layers" => app.add_plugins(layers::WaterPlugin),
         // Two exports in one game must not get in each other's way.
         _ => app.add_plugins((water::WaterPlugin, toon::WaterPlugin)),
     };
@@ -67,6 +69,10 @@ fn main() -> Result {
             world.entity_mut(camera).insert((eye(13.0), ball::WaterSky));
             world.spawn(ball::sun());
             world.spawn((ball::Water { seconds, speed: 0.0, ..default() }, level));
+        }
+        "layers" => {
+            world.entity_mut(camera).insert((eye(9.0), Msaa::Off));
+            world.spawn((layers::Water { seconds, speed: 0.0, ..default() }, level));
         }
         name => {
             world.entity_mut(camera).insert((eye(9.0), water::WaterSky));
