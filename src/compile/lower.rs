@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::diagnostic::Report;
 use super::fit::{fit, misfit};
+use super::image_uses::Decisions;
 use super::parameters::{LiveInput, Parameter, Parameters, linear};
 use super::plan::{Plan, Resolved, Source};
 use super::{Compiled, NodeReport, Options, RenderState};
@@ -32,6 +33,7 @@ struct Lowering<'a> {
     uniforms: FxHashMap<(usize, usize), Value>,
     parameters: Vec<Parameter>,
     live_inputs: Vec<LiveInput>,
+    images: Decisions,
 }
 
 /// One use of a graph at one site.
@@ -62,6 +64,7 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
         uniforms: FxHashMap::default(),
         parameters: Vec::new(),
         live_inputs: Vec::new(),
+        images: Decisions::default(),
     };
 
     let at_rest = Site::at_rest(&builder, &resources, options.geometry, document.size_m);
@@ -360,7 +363,8 @@ impl<'a> Lowering<'a> {
             (Source::Broken, _) => return false,
             (Source::Wire { node: from, output }, _) => {
                 let (from, output) = (from as usize, output as usize);
-                match &instance.outputs[plan.nodes[from].outputs.start + output] {
+                let carried = instance.outputs[plan.nodes[from].outputs.start + output];
+                match &self.images.at_input(instance.site, node_type, port, carried) {
                     Signal::Broken => return false,
                     &Signal::Numbers(value) if self.is_refused_at_rest(instance, from, &[value]) => {
                         // A stand-in, so that the nodes downstream are still checked.

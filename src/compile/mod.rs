@@ -5,6 +5,7 @@ mod fit;
 mod frame;
 #[doc(hidden)]
 pub mod host;
+mod image_uses;
 mod link;
 mod lower;
 mod parameters;
@@ -90,6 +91,7 @@ pub fn compile_leniently(document: &Document, options: &Options) -> (Compiled, D
     let (plans, root) = link::plan(&files, options.subgraph.as_deref(), &mut report);
     let mut compiled = lower::lower(&plans, root, options, &mut report);
     compiled.linked_files = files.paths();
+    image_uses::settle(&mut compiled);
     (compiled, report.finish())
 }
 
@@ -111,11 +113,18 @@ impl Compiled {
     pub fn load_textures(&self) -> Result<Vec<Arc<Image>>, Diagnostics> {
         const MAX_TOTAL_MIB: usize = 1024;
         let (mut images, mut errors, mut total_bytes) = (Vec::new(), Vec::new(), 0);
+        let mut loaded = rustc_hash::FxHashMap::<Texture, Option<Arc<Image>>>::default();
         for id in 0..self.textures.len() as u32 {
+            let key = self.texture(TextureId(id)).image_key();
+            if let Some(known) = loaded.get(&key) {
+                images.extend(known.clone());
+                continue;
+            }
+            let slot = loaded.entry(key).or_default();
             match self.load_texture(TextureId(id)) {
                 Ok(image) => {
                     total_bytes += 4 * image.size().map(|side| side as usize).iter().product::<usize>();
-                    images.push(image);
+                    images.push(Arc::clone(slot.insert(image)));
                 }
                 Err(error) => errors.push(error),
             }

@@ -26,6 +26,7 @@ pub fn comment(manifest: &Manifest, notes: &[&str]) -> String {
         "flat" => format!("The mesh is a level square that stays flat. UV is world xz / {size_m} + 0.5."),
         _ => format!("The mesh is a level grid, fine enough for the waves. UV is world xz / {size_m} + 0.5."),
     });
+    lines.extend(manifest.past_limit().map(|cause| format!("Mind the host's limits: {cause}.")));
     lines.extend(notes.iter().map(|&note| note.to_owned()));
 
     lines.extend([String::new(), "Vertex layout:".into()]);
@@ -78,8 +79,15 @@ fn describe(resource: &Resource) -> String {
         Resource::SceneTexture { doc, .. } => (*doc).to_owned(),
         Resource::Texture(texture) => {
             let (name, [width, height]) = (texture.file.as_ref().unwrap_or(&texture.source), texture.size);
-            let mipmaps = if texture.mipmaps { ", with mipmaps" } else { "" };
-            format!("{name:?}, {width}x{height}, as {}{mipmaps}.", texture.format)
+            let mipmaps = match (texture.mipmaps, texture.alpha_is_coverage) {
+                (true, true) => ", with mipmaps weighted by alpha",
+                (true, false) => ", with mipmaps",
+                (false, _) => "",
+            };
+            let unfilterable = if texture.sample_type == "float" { "" } else { "unfilterable " };
+            let sampler =
+                texture.sampler.as_ref().map(|name| format!(", through {name}")).unwrap_or_default();
+            format!("{name:?}, {width}x{height}, as {unfilterable}{}{mipmaps}{sampler}.", texture.format)
         }
         Resource::Sampler { address_mode, mag_filter, compare } => {
             let compare = compare.map(|function| format!(", comparing {function}")).unwrap_or_default();

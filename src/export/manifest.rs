@@ -14,6 +14,9 @@ use crate::graph::FileError;
 use crate::ir::{Op, SceneRead};
 use crate::texture::{BUILTIN_PREFIX, Source, Wrap};
 
+/// Samplers are shared, so there are at most eight, and every host has enough of those.
+const PORTABLE_TEXTURES: usize = 16;
+
 #[derive(Serialize)]
 pub struct Manifest {
     format: u32,
@@ -83,9 +86,14 @@ pub struct TextureFile {
     pub file: Option<String>,
     pub source: String,
     pub format: &'static str,
+    pub sample_type: &'static str,
     pub size: [u32; 2],
     /// Whether the shader reads more than the largest level.
     pub mipmaps: bool,
+    /// Whether mips should weight each colour by its alpha.
+    pub alpha_is_coverage: bool,
+    /// The name of the sampler that reads it, which others may share.
+    pub sampler: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -142,7 +150,7 @@ impl Manifest {
         let mut bindings = host_bindings(&shader.scene_reads);
         bindings.extend(graph_uniform(export, shader, frame_work));
         for (index, texture) in shader.textures.iter().enumerate() {
-            bindings.extend(texture_bindings(export, texture, 1 + 2 * index as u32, paths.get(index)));
+            bindings.extend(texture_bindings(export, texture, paths.get(index)));
         }
         Self {
             format: 1,
@@ -171,6 +179,28 @@ impl Manifest {
         }
     }
 
+    /// If the shader reads more textures than some hosts of its target allow, what to say of that.
+    pub fn past_limit(&self) -> Option<String> {
+        let count =
+            |is_kind: fn(&Resource) -> bool| self.bindings.iter().filter(|b| is_kind(&b.resource)).count();
+        let own = count(|resource| matches!(resource, Resource::Texture(_)));
+        let scene = count(|resource| matches!(resource, Resource::SceneTexture { .. }));
+        let host = match self.target {
+            Target::Hlsl => return None,
+            Target::Glsl => "OpenGL is only sure to allow",
+            Target::Spirv => "Vulkan is only sure to allow",
+            Target::Msl => "Metal is only sure to allow",
+            Target::Wgsl | Target::Rust | Target::Bevy | Target::Web => "WebGPU's default limits allow",
+        };
+        (own + scene > PORTABLE_TEXTURES).then(|| {
+            format!(
+                "the shader reads {} textures ({own} images and {scene} pictures of the scene), and {host} \
+                 {PORTABLE_TEXTURES} a stage",
+                own + scene
+            )
+        })
+    }
+
     /// The manifest's own file and the images that it names.
     pub fn side_files(
         &self,
@@ -193,6 +223,16 @@ fn scene_input(read: SceneRead) -> &'static str {
         SceneRead::Reflection => "reflection",
         SceneRead::Sky => "sky",
         SceneRead::Shadow => "shadow",
+    }
+}
+
+impl Export {
+    /// What to tell the user if the shader needs more than some hosts allow.
+    pub fn limit_warning(&self) -> Option<String> {
+        let count_at_most = self.compiled.textures.len() + SceneRead::Shadow as usize + 1;
+        let shader = (count_at_most > PORTABLE_TEXTURES).then(|| self.compiled.shader(FrameWork::Host))?;
+        let cause = Manifest::new(self, &shader, FrameWork::Host, &Place::NOWHERE).past_limit()?;
+        Some(format!("{}: {cause}; the host must ask its device for more", self.compiled.name))
     }
 }
 
@@ -272,22 +312,20 @@ pub fn control(parameter: &Parameter) -> &'static str {
     }
 }
 
-fn texture_bindings(
-    export: &Export,
-    bound: &TextureBinding,
-    binding: u32,
-    path: Option<&PathBuf>,
-) -> Vec<Binding> {
-    let texture = export.compiled.texture(bound.id);
+fn texture_bindings(export: &Export, bound: &TextureBinding, path: Option<&PathBuf>) -> Vec<Binding> {
+    let texture = &bound.texture;
     let file = TextureFile {
         file: path.map(|path| file_name(path)),
         source: match &texture.source {
             Source::Builtin(name) => format!("{BUILTIN_PREFIX}{name}"),
             Source::File(path) => file_name(path),
         },
-        format: if texture.srgb { "rgba8unorm-srgb" } else { "rgba8unorm" },
+        format: texture.format().name(),
+        sample_type: if texture.format().is_float() { "unfilterable-float" } else { "float" },
         size: export.images[bound.id.0 as usize].size(),
-        mipmaps: bound.sampler.is_some(),
+        mipmaps: bound.mipmaps,
+        alpha_is_coverage: texture.alpha_is_coverage,
+        sampler: bound.sampler.as_ref().map(|sampler| sampler.name.clone()),
     };
     let sampler = Resource::Sampler {
         address_mode: match texture.wrap {
@@ -298,6 +336,11 @@ fn texture_bindings(
         mag_filter: if texture.smooth { "linear" } else { "nearest" },
         compare: None,
     };
-    let sampler = bound.sampler.as_ref().map(|name| Binding::new(1, binding + 1, name, sampler));
-    [Binding::new(1, binding, &bound.name, Resource::Texture(file))].into_iter().chain(sampler).collect()
+    // OpenGL sets a sampler on each texture's unit, so there each texture is followed by its own.
+    let listed = if export.target == Target::Glsl { bound.sampler.as_ref() } else { bound.own_sampler() };
+    let sampler = listed.map(|listed| Binding::new(1, bound.binding + 1, &listed.name, sampler));
+    [Binding::new(1, bound.binding, &bound.name, Resource::Texture(file))]
+        .into_iter()
+        .chain(sampler)
+        .collect()
 }

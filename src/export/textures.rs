@@ -1,6 +1,8 @@
-//! The images that go with an export. Each is a PNG of the very texels that the preview and queries read.
+//! The images that go with an export. Each has the very texels that the preview and queries read: bytes as a
+//! PNG, and floats as a DDS.
 
 use std::collections::BTreeSet;
+use std::io::Write;
 use std::path::PathBuf;
 
 use image::ImageEncoder;
@@ -10,7 +12,7 @@ use super::Export;
 use super::output::{Output, Place};
 use crate::compile::wgsl::TextureBinding;
 use crate::graph::FileError;
-use crate::ir::TextureId;
+use crate::texture::Format;
 
 /// The file for each binding, or none at all if the export is not going to files.
 pub fn paths(textures: &[TextureBinding], place: &Place) -> Vec<PathBuf> {
@@ -20,7 +22,8 @@ pub fn paths(textures: &[TextureBinding], place: &Place) -> Vec<PathBuf> {
         let stem = texture.name.to_lowercase();
         let numbered = (2_u32..).map(|number| format!("{stem}_{number}"));
         let stem = [stem.clone()].into_iter().chain(numbered).find(|stem| taken.insert(stem.clone()))?;
-        place.beside(&format!("{stem}.png"))
+        let extension = if texture.texture.format().is_float() { "dds" } else { "png" };
+        place.beside(&format!("{stem}.{extension}"))
     };
     textures.iter().filter_map(path).collect()
 }
@@ -31,13 +34,40 @@ pub fn outputs(
     place: &Place,
 ) -> Result<Vec<Output>, FileError> {
     let files = textures.iter().zip(paths(textures, place));
-    files.map(|(texture, path)| Ok(Output::new(path, png(export, texture.id)?))).collect()
+    files.map(|(texture, path)| Ok(Output::new(path, file(export, texture)?))).collect()
 }
 
-pub fn png(export: &Export, id: TextureId) -> Result<Vec<u8>, FileError> {
-    let (pixels, mut bytes) = (export.images[id.0 as usize].pixels(), Vec::new());
-    PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Adaptive)
-        .write_image(pixels, pixels.width(), pixels.height(), image::ExtendedColorType::Rgba8)
-        .map_err(|error| export.failure(error))?;
+/// Where the texels of a DDS file start.
+pub const DDS_HEADER_BYTES: usize = 148;
+
+/// A DDS holds its mips, since few hosts can make those of floats.
+fn file(export: &Export, bound: &TextureBinding) -> Result<Vec<u8>, FileError> {
+    let (image, mut bytes) = (&export.images[bound.id.0 as usize], Vec::new());
+    let [width, height] = image.size();
+    let format = match image.format() {
+        Format::R32Float => dds::Format::R32_FLOAT,
+        Format::Rgba32Float => dds::Format::R32G32B32A32_FLOAT,
+        Format::Rgba8Unorm | Format::Rgba8UnormSrgb => {
+            PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Adaptive)
+                .write_image(image.pixels(), width, height, image::ExtendedColorType::Rgba8)
+                .map_err(|error| export.failure(error))?;
+            return Ok(bytes);
+        }
+    };
+    let levels = image.texture_data(bound.mipmaps);
+    let header = dds::header::Header::new_image(width, height, format).with_mipmap_count(levels.len() as u32);
+    header.write(&mut bytes).map_err(|error| export.failure(error))?;
+    levels.into_iter().for_each(|level| bytes.extend_from_slice(level));
     Ok(bytes)
+}
+
+/// As a web page holds it: the PNG, or the deflated levels of floats.
+pub fn embedded(export: &Export, bound: &TextureBinding) -> Result<Vec<u8>, FileError> {
+    let file = file(export, bound)?;
+    if !bound.texture.format().is_float() {
+        return Ok(file);
+    }
+    let mut deflated = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    let written = deflated.write_all(&file[DDS_HEADER_BYTES..]).and_then(|()| deflated.finish());
+    written.map_err(|error| export.failure(error))
 }

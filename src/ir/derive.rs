@@ -26,9 +26,14 @@ impl<'a, const N: usize> Tangents<'a, N> {
     }
 
     /// Says how fast an input changes along each direction. All other inputs hold still.
-    pub fn seed(mut self, input: Input, rates: [Expr; N]) -> Self {
+    pub fn seed(self, input: Input, rates: [Expr; N]) -> Self {
         let input = self.builder.input(input);
-        self.rates.insert(input.value, rates.map(|rate| nonzero(rate.widen(input.width()))));
+        self.seed_value(input, rates)
+    }
+
+    /// Says how fast any value changes, whatever it is made from.
+    pub fn seed_value(mut self, value: Expr, rates: [Expr; N]) -> Self {
+        self.rates.insert(value.value, rates.map(|rate| nonzero(rate.widen(value.width()))));
         self
     }
 
@@ -167,10 +172,13 @@ fn chain_rule<'a>(op: Op, result: Expr<'a>, operands: &[Expr<'a>], rates: &[Expr
             builder.rebuild(op, result.ty(), &super::builder::values(rates))
         }
         // Hardware filtering has no usable slope, so look a texel or a pixel to each side.
-        Op::Fetch(fetch @ (Fetch::Sample(texture) | Fetch::SampleLevel(texture))) if a.width() == 2 => {
-            let pixel = a.screen_slope(0).abs() + a.screen_slope(1).abs();
+        Op::Fetch(
+            fetch @ (Fetch::Sample(texture) | Fetch::SampleLevel(texture) | Fetch::SampleGrad(texture)),
+        ) if a.width() == 2 => {
+            let [right, down] = if last == 2 { [b, operands[2]] } else { [0, 1].map(|i| a.screen_slope(i)) };
+            let pixel = right.abs() + down.abs();
             let reach = (1.0 / builder.fetch(Fetch::Size(texture), &[])).max(pixel * 0.5);
-            let at = |uv: Expr<'a>| builder.fetch(fetch, &[uv, b][..=last]);
+            let at = |uv: Expr<'a>| builder.fetch(fetch, &[uv, b, operands[last]][..=last]);
             let along = |axis: [f64; 2], i: u8| {
                 (at(a + reach * axis) - at(a - reach * axis)).binary(Math::Divide, reach.at(i) * 2.0)
             };

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::builder::{Builder, Operands};
 use super::expr::Expr;
-use super::op::{Math, Op};
+use super::op::{Fetch, Math, Op};
 use super::program::{Program, Value, post_order};
 
 /// The scalars that a value became. For a call, those of all its results, four to each.
@@ -159,6 +159,10 @@ impl<'a> Flattener<'a> {
             }
             Op::Math(_) | Op::Cycle | Op::ScreenSlope(_) => {
                 (0..width).map(|i| target.rebuild(op, ty.with_width(1), &lane(i)).value).collect()
+            }
+            // The CPU reads only the largest level.
+            Op::Fetch(Fetch::SampleGrad(id)) => {
+                split(target.rebuild(Op::Fetch(Fetch::Sample(id)), ty, &all[..2]))
             }
             _ => split(target.rebuild(op, ty, &all)),
         }

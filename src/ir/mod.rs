@@ -18,6 +18,7 @@ mod function;
 mod guarded;
 mod op;
 mod program;
+mod rewrite;
 mod tape;
 mod twins;
 
@@ -29,4 +30,5 @@ pub use op::{
     Fetch, ForeignId, FunctionId, Input, Math, Op, Scalar, SceneRead, Stage, TextureId, Type, type_name,
 };
 pub use program::{Function, Origin, Program, Value, post_order};
+pub use rewrite::{Rewrite, Rewriter};
 pub use tape::{Environment, Step, StepOp, Tape, cycle};

@@ -186,6 +186,8 @@ pub enum Fetch {
     Sample(TextureId),
     /// The same, with a mip level after the UV.
     SampleLevel(TextureId),
+    /// The same, with the UV's change to the next pixel right, and to the next down, after it.
+    SampleGrad(TextureId),
     Scene(SceneRead),
 }
 
@@ -201,9 +203,25 @@ impl Fetch {
 
     pub const fn texture(self) -> Option<TextureId> {
         match self {
-            Self::Size(id) | Self::Texel(id) | Self::Sample(id) | Self::SampleLevel(id) => Some(id),
+            Self::Size(id) | Self::Texel(id) => Some(id),
+            Self::Sample(id) | Self::SampleLevel(id) | Self::SampleGrad(id) => Some(id),
             Self::Scene(_) => None,
         }
+    }
+
+    /// Whether it blends texels, and reads mips.
+    pub const fn is_filtered(self) -> bool {
+        matches!(self, Self::Sample(_) | Self::SampleLevel(_) | Self::SampleGrad(_))
+    }
+
+    /// The same read of another texture.
+    pub fn with_texture(mut self, other: impl FnOnce(TextureId) -> TextureId) -> Self {
+        match &mut self {
+            Self::Size(id) | Self::Texel(id) => *id = other(*id),
+            Self::Sample(id) | Self::SampleLevel(id) | Self::SampleGrad(id) => *id = other(*id),
+            Self::Scene(_) => {}
+        }
+        self
     }
 }
 

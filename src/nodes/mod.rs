@@ -20,6 +20,7 @@ mod scene;
 mod shapes;
 mod texture;
 mod uv;
+mod uv_slopes;
 mod vector;
 mod view;
 mod water;
@@ -33,6 +34,7 @@ pub use build::{Build, Signal};
 pub(crate) use definition::node;
 pub use definition::{Category, Fallback, NodeType, Output, Port, PortKind, Setting, SettingKind};
 pub use site::{Foreign, Geometry, Resources, Site};
+pub(crate) use texture::decided_texture;
 
 type Family = (Category, fn() -> Vec<NodeType>);
 

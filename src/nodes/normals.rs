@@ -1,8 +1,12 @@
 //! Bending the way the surface faces, without moving it.
 
+use rustc_hash::FxHashSet;
+
 use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::site::Site;
-use crate::ir::Expr;
+use super::uv_slopes::{FILTER_TEXELS, function_behind, picture_axes, spelt_out, squared_up};
+use crate::ir::{Expr, Math, Op, Program, Rewrite, Rewriter, Scalar, Value, post_order};
+use crate::texture::Channels;
 
 /// Unit vectors to the right of, up and out of a picture that lies on a surface with this normal.
 pub(super) fn surface_frame<'a>(site: &Site<'a>, normal: Expr<'a>) -> [Expr<'a>; 3] {
@@ -16,6 +20,73 @@ pub(super) fn surface_frame<'a>(site: &Site<'a>, normal: Expr<'a>) -> [Expr<'a>;
 /// The part of `x` at right angles to a unit vector.
 fn across<'a>(x: Expr<'a>, unit: Expr<'a>) -> Expr<'a> {
     x - unit * x.dot(unit)
+}
+
+/// The UV at which a value was read from an image, if it was.
+fn uv_of_read(program: &Program, value: Value) -> Option<Value> {
+    let operands = program.operands(value);
+    match (program.op(value), function_behind(program, value)) {
+        (Op::Fetch(fetch), _) if fetch.is_filtered() => Some(operands[0]),
+        (_, Some((function, _))) if function.name == FILTER_TEXELS => Some(program.operands(operands[0])[0]),
+        _ => None,
+    }
+}
+
+/// The reads that a colour is a blend of, each with its UV. Those that only weight others are left out.
+fn blended_reads(color: Expr) -> Vec<[Expr; 2]> {
+    let (b, program, mut seen) = (color.builder, color.builder.program(), FxHashSet::default());
+    let blended = |value: Value, out: &mut Vec<Value>| {
+        let (op, width) = (program.op(value), program.ty(value).width);
+        let is_blended = |&(index, &operand): &(usize, &Value)| match (op, program.ty(operand)) {
+            (Op::Math(Math::Mix), _) if index == 2 => false,
+            (Op::Compose | Op::Result(_), _) => true,
+            (_, ty) => ty.scalar == Scalar::Float && ty.width >= width,
+        };
+        if uv_of_read(&program, value).is_none() && !matches!(op, Op::Fetch(_)) {
+            out.extend(
+                program.operands(value).iter().enumerate().filter(is_blended).map(|(_, operand)| operand),
+            );
+        }
+    };
+    let parts = post_order(&[color.value], |value| seen.insert(value), blended);
+    parts.into_iter().filter_map(|read| Some([b.expr(read), b.expr(uv_of_read(&program, read)?)])).collect()
+}
+
+/// A normal map's colour, and the [`picture_axes`] that it is to be understood in. Of maps that were
+/// blended, each is first turned from its own axes into those.
+fn aligned<'a>(site: &Site<'a>, rgb: Expr<'a>, green_down: f64) -> (Expr<'a>, [Expr<'a>; 2]) {
+    let spelt = spelt_out(rgb).0;
+    let mut reads = blended_reads(spelt).into_iter().map(|[read, uv]| (read, picture_axes(site, uv)));
+    let Some((_, axes)) = reads.next() else {
+        return (rgb, [[1.0, 0.0], [0.0, 1.0]].map(|axis| site.b.of(axis)));
+    };
+    let mut others =
+        reads.filter(|(_, own)| own.map(|axis| axis.value) != axes.map(|axis| axis.value)).peekable();
+    if others.peek().is_none() {
+        return (rgb, axes);
+    }
+    let mut rewriter = Rewriter::default();
+    for (read, own) in others {
+        let lean = ((read.pick("xy") - 0.5) * [1.0, green_down]).transformed_by(&own);
+        let turned = site.b.compose(&axes.map(|axis| lean.dot(axis))) * [1.0, green_down] + 0.5;
+        rewriter.replace(read.value, turned.join(read.pick("zw")));
+    }
+    let rule = |program: &Program, value| match uv_of_read(program, value) {
+        Some(_) => Rewrite::Keep,
+        None => Rewrite::Build(program.op(value)),
+    };
+    (rewriter.rewrite(spelt, &rule), axes)
+}
+
+/// A normal map's colour as a vector. A file with two channels leaves z to be worked out.
+fn unpacked<'a>(site: &Site<'a>, rgb: Expr<'a>) -> Expr<'a> {
+    let bump = rgb * 2.0 - 1.0;
+    let textures = site.resources.textures.borrow();
+    if textures.iter().all(|(texture, _)| texture.layout.channels != Channels::RedGreen) {
+        return bump;
+    }
+    let lean = bump.pick("xy");
+    lean.join(bump.z().lt(0.01).select((1.0 - lean.dot(lean)).sqrt(), bump.z()))
 }
 
 fn bending(node: NodeType) -> NodeType {
@@ -34,7 +105,7 @@ pub fn nodes() -> Vec<NodeType> {
     const FLAT: &str = "The normal that counts as no bump at all. In tangent space, (0, 0, 1).";
     let map = node("normal_map", "Normal Map", "Turns the colour of a normal map into a world normal.")
         .aliases(&["unpack normal", "bump map"])
-        .input("rgb", [0.5, 0.5, 1.0], "From a Texture node whose `content` is `data`.")
+        .input("rgb", [0.5, 0.5, 1.0], "From a Texture node. The bumps turn with the UVs that it reads.")
         .choice("green", &["up", "down"], "Up as in Blender, Unity and glTF, or down as in Unreal.");
     let height = node(
         "normal_from_height",
@@ -48,14 +119,21 @@ pub fn nodes() -> Vec<NodeType> {
             |n| {
                 let [rgb, strength, normal] = n.inputs();
                 let green = if n.text("green") == "up" { 1.0 } else { -1.0 };
-                let bump = (rgb * 2.0 - 1.0) * (strength * [1.0, green]).join(1.0);
-                n.give([bump.transformed_by(&surface_frame(n.site, normal)).normalize(), bump]);
+                let bump = |rgb| unpacked(n.site, rgb) * (strength * [1.0, green]).join(1.0);
+                let (aligned_rgb, axes) = aligned(n.site, rgb, -green);
+                // A map's y is up, and a picture's is down.
+                let in_picture = bump(aligned_rgb);
+                let lean = (in_picture.pick("xy") * [1.0, -1.0]).transformed_by(&axes) * [1.0, -1.0];
+                let bent = lean.join(in_picture.z()).transformed_by(&surface_frame(n.site, normal));
+                let outputs = [bent.normalize(), bump(rgb)];
+                n.give(outputs);
             },
         ),
         bending(height).build(|n| {
             let [height_m, strength, normal] = n.inputs();
-            let ([per_u, per_v], [along_u, along_v]) = (n.site.slopes(height_m), n.site.rest_tangents());
-            let uphill = along_u * per_u + along_v * per_v;
+            let [per_u, across_u] = squared_up(n.site, n.site.slopes(height_m));
+            let [along_u, along_v] = n.site.rest_tangents();
+            let uphill = along_u * per_u + across(along_v, along_u).normalize() * across_u;
             n.give([(normal - across(uphill, normal) * strength).normalize()]);
         }),
         node(

@@ -169,6 +169,11 @@ impl<'a> Site<'a> {
     /// How a value changes for each metre along the two [`Self::rest_tangents`].
     /// Call it outside `Builder::function`, and pass the slopes in.
     pub fn slopes(&self, value: Expr<'a>) -> [Expr<'a>; 2] {
+        self.slopes_holding(value, &[])
+    }
+
+    /// [`Self::slopes`], as if some of what the value is made from were the same everywhere.
+    pub fn slopes_holding(&self, value: Expr<'a>, held: &[Value]) -> [Expr<'a>; 2] {
         let along = self.rest_tangents();
         let mut tangents = Tangents::new(self.b, ["dx", "dz"]).seed(Input::RestPosition, along);
         if self.geometry == Geometry::Mesh {
@@ -179,7 +184,8 @@ impl<'a> Site<'a> {
         if self.offset.is_some_and(|offset| offset != value.value) {
             tangents = tangents.seed(Input::Position, self.displaced_tangents());
         }
-        tangents.of(value)
+        let still = [self.b.float(0.0); 2];
+        held.iter().fold(tangents, |tangents, &held| tangents.seed_value(self.b.expr(held), still)).of(value)
     }
 
     fn displaced_tangents(&self) -> [Expr<'a>; 2] {

@@ -1,23 +1,29 @@
 //! Reading images.
 
+use std::f64::consts::LN_2;
+
 use super::build::{Build, Signal};
 use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::site::Site;
+use super::uv::flipbook_frame;
+use super::uv_slopes::{FILTER_TEXELS, STEP_INTO_FRAME, screen_slopes_without_jumps};
 use crate::ir::{Expr, Fetch, TextureId};
 use crate::suggest;
-use crate::texture::{BUILTIN_PREFIX, Source, Texture, Wrap, builtin};
+use crate::texture::{BUILTIN_PREFIX, FORMAT_NAMES, Texture, Wrap, builtin};
 
-/// The texture that a `texture` node's settings describe. A built-in image knows whether it is a colour.
+/// The texture that a `texture` node's settings describe.
 fn texture_from_settings(n: &Build) -> Result<TextureId, String> {
-    let image = n.text("image");
-    let (source, srgb) = match image.strip_prefix(BUILTIN_PREFIX) {
+    let (image, content) = (n.text("image"), n.text("content"));
+    let texture = match image.strip_prefix(BUILTIN_PREFIX) {
         None if image.is_empty() => return Err("its `image` setting is empty".to_owned()),
-        None => (Source::File(n.document.resolve(image)), n.text("content") == "color"),
+        None => {
+            let texture = Texture::file(n.document.resolve(image), content != "data");
+            Texture { is_undecided: texture.srgb && content == "auto", ..texture }
+        }
         Some(name) => {
             let unknown =
                 || suggest::unknown("built-in image", name, builtin::ALL.iter().map(|known| known.name));
-            let builtin = builtin::find(name).ok_or_else(unknown)?;
-            (Source::Builtin(builtin.name), builtin.srgb)
+            Texture::builtin(builtin::find(name).ok_or_else(unknown)?.name)
         }
     };
     let wrap = match n.text("wrap") {
@@ -25,28 +31,78 @@ fn texture_from_settings(n: &Build) -> Result<TextureId, String> {
         "mirror" => Wrap::Mirror,
         _ => Wrap::Repeat,
     };
-    Ok(n.site.resources.texture(Texture { source, srgb, wrap, smooth: n.text("filter") == "smooth" }, n.id))
+    let texture = Texture { wrap, smooth: n.text("filter") == "smooth", ..texture };
+    // Whatever moves the surface is data.
+    let texture = if n.site.is_at_rest() { texture.decided(false) } else { texture };
+    Ok(n.site.resources.texture(texture, n.id))
+}
+
+/// A texture as a colour or as data, if its node left that open.
+pub(crate) fn decided_texture(site: &Site, id: TextureId, is_color: bool) -> TextureId {
+    let (texture, node) = site.resources.textures.borrow()[id.0 as usize].clone();
+    site.resources.texture(texture.decided(is_color), &node)
 }
 
 /// RGBA at a UV. Upstream of `offset` it is filtered in the IR, at full size, so that the CPU agrees.
 pub(super) fn sample<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>, mip: Option<Expr<'a>>) -> Expr<'a> {
-    let Texture { wrap, smooth, .. } = site.resources.texture_of(id);
+    let (b, Texture { wrap, smooth, .. }) = (site.b, site.resources.texture_of(id));
     let uv = match wrap {
         Wrap::Repeat => uv.wrap_time(1.0),
         Wrap::Mirror => uv.wrap_time(2.0),
         Wrap::Clamp => uv,
     };
-    match mip {
-        _ if site.is_at_rest() => filter_texels(id, wrap, smooth, uv),
-        Some(mip) => site.b.fetch(Fetch::SampleLevel(id), &[uv, mip]),
-        None => site.b.fetch(Fetch::Sample(id), &[uv]),
+    let frame = flipbook_frame(uv).map(|bounds| Frame { bounds, size: b.fetch(Fetch::Size(id), &[]) });
+    if site.is_at_rest() {
+        let level = b.float(smooth.into());
+        return filter_texels(id, wrap, smooth, frame.map_or(uv, |frame| frame.inset(uv, level)));
+    }
+    if let Some(mip) = mip {
+        return b.fetch(Fetch::SampleLevel(id), &[frame.map_or(uv, |frame| frame.inset(uv, mip)), mip]);
+    }
+    match (screen_slopes_without_jumps(uv), frame) {
+        (None, None) => b.fetch(Fetch::Sample(id), &[uv]),
+        (Some([right, down]), None) => b.fetch(Fetch::SampleGrad(id), &[uv, right, down]),
+        (slopes, Some(frame)) => {
+            let slopes = slopes.unwrap_or_else(|| [0, 1].map(|axis| uv.screen_slope(axis)));
+            let (level, [right, down]) = frame.level_and_slopes(slopes);
+            b.fetch(Fetch::SampleGrad(id), &[frame.inset(uv, level), right, down])
+        }
+    }
+}
+
+/// One picture of a flipbook, which filtering must not blend with its neighbours.
+#[derive(Clone, Copy)]
+struct Frame<'a> {
+    /// The UVs of its top left and bottom right corners.
+    bounds: [Expr<'a>; 2],
+    /// Of the whole sheet, in texels.
+    size: Expr<'a>,
+}
+
+impl<'a> Frame<'a> {
+    /// Keeps a UV half a texel inside, at the coarser of the two mips that a level blends.
+    fn inset(self, uv: Expr<'a>, level: Expr<'a>) -> Expr<'a> {
+        let [start, end] = self.bounds;
+        // A picture that is drawn at its own size must not lose its edge to rounding.
+        let coarser = (level - 0.01).ceil().max(0.0);
+        let margin = (0.5 * (coarser * LN_2).exp() / self.size).min(0.5 * (end - start));
+        let arguments = [("uv", uv), ("low", start + margin), ("high", end - margin)];
+        uv + uv.builder.helper(STEP_INTO_FRAME, arguments, |[uv, low, high]| uv.clamp(low, high) - uv)
+    }
+
+    /// The mip that a pixel's slopes ask for, and those slopes, up to where the frame is a single texel.
+    fn level_and_slopes(self, slopes: [Expr<'a>; 2]) -> (Expr<'a>, [Expr<'a>; 2]) {
+        let [right, down] = slopes.map(|slope| (slope * self.size).length());
+        let sides = (self.bounds[1] - self.bounds[0]) * self.size;
+        let (asked, most) = (right.max(down).max(1.0), sides.x().min(sides.y()));
+        (asked.min(most).ln() / LN_2, slopes.map(|slope| slope * (most / asked).min(1.0)))
     }
 }
 
 /// A quadratic B-spline over nine texels. Unlike bilinear filtering, its slope has no jumps.
 fn filter_texels(id: TextureId, wrap: Wrap, smooth: bool, uv: Expr) -> Expr {
     let b = uv.builder;
-    b.helper("filter_texels", [("uv", uv)], |[uv]| {
+    b.helper(FILTER_TEXELS, [("uv", uv)], |[uv]| {
         let size = b.fetch(Fetch::Size(id), &[]).named("size");
         let repeats = wrap == Wrap::Repeat;
         let point = (if repeats { uv.fract() } else { uv } * size).named("point");
@@ -98,7 +154,7 @@ fn give_channels(n: &mut Build, id: TextureId) {
 
 pub fn nodes() -> Vec<NodeType> {
     const MIP: &str = "A fixed mip level, where 0 is full size. Left empty, it follows the size on screen.";
-    let texture = node("texture", "Texture", "Reads an image: a PNG, JPEG or TGA file, or a built-in one.")
+    let texture = node("texture", "Texture", format!("Reads a built-in image, or a {FORMAT_NAMES} file."))
         .aliases(&["image", "tex2d", "sample texture 2d"])
         .uv()
         .port("mip", PortKind::Width(1), Fallback::Absent, MIP)
@@ -109,8 +165,9 @@ pub fn nodes() -> Vec<NodeType> {
         )
         .choice(
             "content",
-            &["color", "data"],
-            "A colour is decoded from sRGB. Noise, normal and flow maps are data.",
+            &["auto", "color", "data"],
+            "A colour is decoded from sRGB, and data is not. `auto` is data wherever it gives a normal, a \
+             height, a flow or UVs, and a colour elsewhere.",
         )
         .choice("wrap", &["repeat", "clamp", "mirror"], "What lies beyond the edges.")
         .choice("filter", &["smooth", "nearest"], "Whether texels blend.");
@@ -180,7 +237,5 @@ pub(super) fn wired_or_builtin(n: &Build, port: &str, name: &'static str) -> Tex
 
 /// A built-in image, smooth and repeating.
 pub(super) fn builtin_texture(n: &Build, name: &'static str) -> TextureId {
-    let srgb = builtin::find(name).is_some_and(|builtin| builtin.srgb);
-    let texture = Texture { source: Source::Builtin(name), srgb, wrap: Wrap::Repeat, smooth: true };
-    n.site.resources.texture(texture, n.id)
+    n.site.resources.texture(Texture::builtin(name), n.id)
 }

@@ -5,7 +5,8 @@ use std::f64::consts::{PI, TAU};
 use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::math::modulo;
 use super::normals::surface_frame;
-use crate::ir::Expr;
+use super::uv_slopes::{function_behind, picture_axes};
+use crate::ir::{Expr, Op};
 
 /// Turns a point from the first axis towards the second: clockwise, in a picture.
 pub(super) fn turned<'a>(point: Expr<'a>, angle: Expr<'a>) -> Expr<'a> {
@@ -15,6 +16,25 @@ pub(super) fn turned<'a>(point: Expr<'a>, angle: Expr<'a>) -> Expr<'a> {
 /// The U and V of a direction in an equirectangular picture.
 pub(super) fn panorama_uv(direction: Expr) -> [Expr; 2] {
     [direction.x().atan2(-direction.z()) / TAU + 0.5, direction.pick("xz").length().atan2(direction.y()) / PI]
+}
+
+/// The function that places a point of one picture on a flipbook's sheet.
+const ON_SHEET: &str = "on_sheet";
+
+/// If these UVs come straight from a flipbook, the top left and bottom right corners of its frame.
+pub(super) fn flipbook_frame(uv: Expr) -> Option<[Expr; 2]> {
+    let [cell, cells] = {
+        let (program, mut value) = (uv.builder.program(), uv.value);
+        while let Op::Argument { .. } = program.op(value) {
+            value = program.operands(value)[0];
+        }
+        let arguments = function_behind(&program, value)
+            .filter(|(function, _)| function.name == ON_SHEET)
+            .map(|_| program.operands(program.operands(value)[0]))?;
+        let &[_, cell, cells] = arguments else { return None };
+        [cell, cells].map(|value| uv.builder.expr(value))
+    };
+    Some([cell / cells, (cell + 1.0) / cells])
 }
 
 pub fn nodes() -> Vec<NodeType> {
@@ -148,7 +168,7 @@ pub fn nodes() -> Vec<NodeType> {
         .setting(
             "whole_frames",
             SettingKind::Flag(true),
-            "Rounds `frame` down and loops it. Off, the sheet slides.",
+            "Rounds `frame` down, loops it, and repeats the picture beyond UV 0..1. Off, the sheet slides.",
         )
         .output("uv", "")
         .build(|n| {
@@ -158,7 +178,12 @@ pub fn nodes() -> Vec<NodeType> {
             }
             let column = modulo(frame, columns);
             let row = ((frame - column) / columns).round();
-            n.give([(uv + column.join(row)) / columns.join(rows)]);
+            let (cell, cells) = (column.join(row), columns.join(rows));
+            if !n.flag("whole_frames") {
+                return n.give([(uv + cell) / cells]);
+            }
+            let arguments = [("point", uv.fract()), ("cell", cell), ("cells", cells)];
+            n.give([n.b.helper(ON_SHEET, arguments, |[point, cell, cells]| (point + cell) / cells)]);
         }),
         node(
             "parallax",
@@ -178,7 +203,9 @@ pub fn nodes() -> Vec<NodeType> {
         .build(|n| {
             let [uv, height, depth, level, normal] = n.inputs();
             let ([right, up, _], view) = (surface_frame(n.site, normal), n.site.view_direction());
-            n.give([uv + view.dot(right).join(-view.dot(up)) * (depth * (height - level))]);
+            let towards_eye = view.dot(right).join(-view.dot(up));
+            let in_picture = picture_axes(n.site, uv).map(|axis| towards_eye.dot(axis));
+            n.give([uv + n.b.compose(&in_picture) * (depth * (height - level))]);
         }),
         node(
             "matcap_uv",

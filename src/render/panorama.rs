@@ -4,11 +4,12 @@ use std::f32::consts::{PI, TAU};
 use std::path::Path;
 
 use glam::{Quat, UVec2, Vec3, Vec4};
-use image::{DynamicImage, ImageBuffer, Pixel, Rgb};
+use image::{ImageBuffer, Pixel, Rgb};
 
 use crate::atmosphere::{Lighting, direction, luminance};
 use crate::graph::FileError;
-use crate::texture::decoded_bytes;
+use crate::texture::file::{self, Outcome};
+use crate::texture::{Depth, decoded_bytes, linear};
 
 const MAX_FILE_MIB: u64 = 1024;
 const MAX_SIZE: UVec2 = UVec2::new(16_384, 8_192);
@@ -44,15 +45,20 @@ impl Panorama {
     }
 }
 
-fn decode(path: &Path) -> image::ImageResult<(UVec2, Vec<Vec3>)> {
-    let image = crate::texture::file::read(path, MAX_FILE_MIB, |width, height| {
+fn decode(path: &Path) -> Outcome<(UVec2, Vec<Vec3>)> {
+    let (header, image) = file::read(path, MAX_FILE_MIB, |width, height| {
         let fits = height > 0 && width > height && UVec2::new(width, height).cmple(MAX_SIZE).all();
         let UVec2 { x, y } = MAX_SIZE;
         (!fits).then(|| format!("a panorama must be about twice as wide as high, and at most {x}x{y}"))
     })?;
-    Ok(match image {
-        DynamicImage::ImageRgb32F(light) => shrunk(&light, |value| value.min(1e12)),
-        _ => shrunk(&image.into_rgb8(), |byte| decoded_bytes(true)[usize::from(byte)]),
+    Ok(match header.layout.depth {
+        Depth::Byte => shrunk(&image.into_rgb8(), |byte| decoded_bytes(true)[usize::from(byte)]),
+        Depth::Wide => {
+            let light: Vec<f32> =
+                (0..=u16::MAX).map(|word| linear(f32::from(word) / 65535.0, true)).collect();
+            shrunk(&image.into_rgb16(), |word| light[usize::from(word)])
+        }
+        Depth::Float => shrunk(&image.into_rgb32f(), |value| linear(value, false).clamp(0.0, 1e12)),
     })
 }
 

@@ -3,10 +3,11 @@
 use glam::{Mat4, Vec2, Vec3};
 use wgpu::BufferUsages;
 
-use super::resources::Texture;
+use super::resources::{Texture, UNIFORM_BINDING};
 use super::{Gpu, RenderError};
 use crate::SurfacePoint;
 use crate::compile::host::Host;
+use crate::compile::wgsl::Core;
 use crate::compile::{Compiled, Diagnostics, FrameProgram, FrameWork, Parameters};
 use crate::surface::WgslQueries;
 
@@ -55,6 +56,34 @@ pub struct Probe {
     textures: Vec<Texture>,
 }
 
+/// The layout that wgpu would infer takes only textures that can be filtered.
+fn layout(gpu: &Gpu, core: &Core) -> wgpu::PipelineLayout {
+    let storage = |read_only| wgpu::BindingType::Buffer {
+        ty: wgpu::BufferBindingType::Storage { read_only },
+        has_dynamic_offset: false,
+        min_binding_size: None,
+    };
+    let texels = wgpu::BindingType::Texture {
+        sample_type: wgpu::TextureSampleType::Float { filterable: false },
+        view_dimension: wgpu::TextureViewDimension::D2,
+        multisampled: false,
+    };
+    let uniform = (!core.layout.fields.is_empty()).then_some((0, UNIFORM_BINDING));
+    let graph = uniform.into_iter().chain(core.textures.iter().map(|texture| (texture.binding, texels)));
+    let group = |types: Vec<(u32, wgpu::BindingType)>| {
+        let visibility = wgpu::ShaderStages::COMPUTE;
+        let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let entries: Vec<_> = types.into_iter().map(entry).collect();
+        gpu.device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    };
+    let groups =
+        [vec![(0, UNIFORM_BINDING), (1, storage(true)), (2, storage(false))], graph.collect()].map(group);
+    let layout =
+        wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups.each_ref(), ..Default::default() };
+    gpu.device.create_pipeline_layout(&layout)
+}
+
 impl Probe {
     /// For a graph compiled for a plane. [`FrameWork::Shader`] is the plain `wgsl` export's form, and
     /// [`FrameWork::Host`] the preview's.
@@ -74,7 +103,7 @@ impl Probe {
         let built = gpu.checked(|| {
             let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some("probe"),
-                layout: None,
+                layout: Some(&layout(gpu, &core)),
                 module: &gpu.shader_module(&wgsl),
                 entry_point: "probe",
                 compilation_options: Default::default(),
@@ -144,7 +173,7 @@ impl Probe {
         gpu.submit(|encoder| {
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(&self.pipeline);
-            for (group, resources) in (0..).zip(&resources).filter(|(_, resources)| !resources.is_empty()) {
+            for (group, resources) in (0..).zip(&resources) {
                 pass.set_bind_group(
                     group,
                     &gpu.bind(&self.pipeline.get_bind_group_layout(group), resources),

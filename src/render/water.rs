@@ -15,7 +15,7 @@ use crate::compile::host::{self, Host};
 use crate::compile::{Compiled, FrameProgram, FrameWork, Geometry, Parameters, Shader};
 use crate::ir::SceneRead;
 use crate::surface::Surface;
-use crate::texture::{Image, Wrap};
+use crate::texture::{Format, Image, Wrap};
 
 struct Pipeline {
     shader: Shader,
@@ -73,7 +73,7 @@ impl Water {
                 let known =
                     previous.iter().flat_map(|water| &water.textures).find(|old| Arc::ptr_eq(&old.0, image));
                 let texture = known.map_or_else(|| Arc::new(upload(gpu, image)), |old| Arc::clone(&old.1));
-                (Arc::clone(image), texture, sampler(gpu, compiled.texture(binding.id)))
+                (Arc::clone(image), texture, sampler(gpu, &binding.texture))
             };
             Ok((pipeline, bindings.iter().map(texture).collect()))
         });
@@ -109,13 +109,10 @@ impl Water {
         let uniform =
             gpu.buffer_of("graph", &self.uniform_bytes(parameters, seconds), wgpu::BufferUsages::UNIFORM);
         let mut resources = vec![(0, uniform.as_entire_binding())];
-        for (((_, texture, sampler), declared), index) in
-            self.textures.iter().zip(&self.pipeline.shader.textures).zip(0..)
-        {
-            resources.push((1 + 2 * index, texture.binding()));
-            resources.extend(
-                declared.sampler.as_ref().map(|_| (2 + 2 * index, BindingResource::Sampler(sampler))),
-            );
+        for ((_, texture, sampler), declared) in self.textures.iter().zip(&self.pipeline.shader.textures) {
+            resources.push((declared.binding, texture.binding()));
+            resources
+                .extend(declared.own_sampler().map(|own| (own.binding, BindingResource::Sampler(sampler))));
         }
         gpu.bind(&self.pipeline.groups[1], &resources)
     }
@@ -191,9 +188,10 @@ fn layout_entries(shader: &Shader) -> [Vec<wgpu::BindGroupLayoutEntry>; 2] {
         entry(host::reader(read).bindings[0].binding, ty)
     }));
     let mut graph = vec![entry(0, UNIFORM_BINDING)];
-    for (declared, index) in shader.textures.iter().zip(0..) {
-        graph.push(entry(1 + 2 * index, texture(filterable, TextureViewDimension::D2)));
-        graph.extend(declared.sampler.as_ref().map(|_| entry(2 + 2 * index, filtering)));
+    for declared in &shader.textures {
+        let sample_type = TextureSampleType::Float { filterable: !declared.texture.format().is_float() };
+        graph.push(entry(declared.binding, texture(sample_type, TextureViewDimension::D2)));
+        graph.extend(declared.own_sampler().map(|own| entry(own.binding, filtering)));
     }
     [scene, graph]
 }
@@ -225,16 +223,20 @@ fn check(
 }
 
 pub(super) fn upload(gpu: &Gpu, image: &Image) -> Texture {
-    let (width, height) = image.pixels().dimensions();
+    let ([width, height], levels) = (image.size(), image.texture_data(true));
     let shape = Shape {
         size: UVec3::new(width, height, 1),
-        mips: image.levels().count() as u32,
+        mips: levels.len() as u32,
         view: TextureViewDimension::D2,
     };
-    let format =
-        if image.is_srgb() { wgpu::TextureFormat::Rgba8UnormSrgb } else { wgpu::TextureFormat::Rgba8Unorm };
+    let format = match image.format() {
+        Format::Rgba8Unorm => wgpu::TextureFormat::Rgba8Unorm,
+        Format::Rgba8UnormSrgb => wgpu::TextureFormat::Rgba8UnormSrgb,
+        Format::R32Float => wgpu::TextureFormat::R32Float,
+        Format::Rgba32Float => wgpu::TextureFormat::Rgba32Float,
+    };
     let texture = gpu.texture("graph image", shape, format, UPLOADED);
-    for (level, mip) in image.levels().zip(0..) {
+    for (level, mip) in levels.into_iter().zip(0..) {
         gpu.upload(&texture, 0, mip, level);
     }
     texture

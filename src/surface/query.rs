@@ -124,7 +124,7 @@ impl Surface {
                 && images[index as usize].is_none()
             {
                 // A built-in image is generated now, so that no query waits for it.
-                images[index as usize].insert(load(id)?).pixels();
+                images[index as usize].insert(load(id)?).texel(0, 0);
             }
         }
         let mut surface = Self {

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use glam::Vec4;
 
-use super::paint::level_of_rows;
+use super::paint::rows;
+use super::pixels::Floats;
 use super::{Level, decoded_bytes};
 use crate::color::linear_from_srgb;
 
@@ -31,12 +32,14 @@ fn shares(index: u32, side: u32) -> [f32; 3] {
     }
 }
 
+/// What a clear texel weighs beside an opaque one, so that a patch with no cover still has a colour.
+const CLEAR_WEIGHT: f32 = 1.0 / 4096.0;
+
 /// Averages light, not its encoding. `None` for a single texel.
-pub fn halve(level: &Level, is_srgb: bool) -> Option<Level> {
-    let (width, height) = level.dimensions();
+pub fn halve(level: &Level, is_srgb: bool, alpha_is_coverage: bool) -> Option<Level> {
     let light = decoded_bytes(true);
     let encoded = is_srgb.then(|| ENCODED.as_slice());
-    let decode = |&[r, g, b, a]: &[u8; 4]| match is_srgb {
+    let decode = |[r, g, b, a]: [u8; 4]| match is_srgb {
         true => Vec4::new(light[usize::from(r)], light[usize::from(g)], light[usize::from(b)], a.into()),
         false => Vec4::new(r.into(), g.into(), b.into(), a.into()),
     };
@@ -45,18 +48,59 @@ pub fn halve(level: &Level, is_srgb: bool) -> Option<Level> {
         let color = |value: f32| encoded.map_or(byte(value), |bytes| bytes[(value * 65535.0 + 0.5) as usize]);
         [color(mean.x), color(mean.y), color(mean.z), byte(mean.w)]
     };
+    let (texels, size) = (level.as_raw().as_chunks().0, level.dimensions().into());
+    let ([width, height], texels) = match alpha_is_coverage {
+        true => weighted_means(texels, size, 255.0, decode, encode)?,
+        false => means(texels, size, decode, encode)?,
+    };
+    Level::from_raw(width, height, texels.into_flattened())
+}
+
+/// As [`halve`].
+pub fn halve_floats(level: &Floats, alpha_is_coverage: bool) -> Option<Floats> {
+    let flat = |(size, texels): (_, Vec<[f32; 4]>)| (size, texels.into_flattened());
+    let texels = level.values.as_chunks().0;
+    let (size, values) = match level.channels {
+        1 => means(&level.values, level.size, Vec4::splat, |mean| mean.x)?,
+        _ if alpha_is_coverage => flat(weighted_means(texels, level.size, 1.0, Vec4::from, Vec4::into)?),
+        _ => flat(means(texels, level.size, Vec4::from, Vec4::into)?),
+    };
+    Some(Floats { size, channels: level.channels, values })
+}
+
+/// [`means`], in which a texel's colour counts for as much as it covers.
+fn weighted_means<T: Copy + Send + Sync>(
+    texels: &[T],
+    size: [u32; 2],
+    opaque_alpha: f32,
+    decode: impl Fn(T) -> Vec4 + Sync,
+    encode: impl Fn(Vec4) -> T + Sync,
+) -> Option<([u32; 2], Vec<T>)> {
+    let weights = |texel: Vec4| Vec4::splat(texel.w.max(0.0) / opaque_alpha + CLEAR_WEIGHT).with_w(1.0);
+    let weighted = |texel: Vec4| texel * weights(texel);
+    means(texels, size, |texel| weighted(decode(texel)), |mean| encode(mean / weights(mean)))
+}
+
+/// The size and texels of the next level.
+fn means<T: Copy + Send + Sync>(
+    texels: &[T],
+    [width, height]: [u32; 2],
+    decode: impl Fn(T) -> Vec4 + Sync,
+    encode: impl Fn(Vec4) -> T + Sync,
+) -> Option<([u32; 2], Vec<T>)> {
     let size = [width, height].map(|side| (side / 2).max(1));
     let across: Vec<[f32; 3]> = (0..size[0]).map(|x| shares(x, width)).collect();
     let row = |y: u32| {
         let mut sums = vec![Vec4::ZERO; 2 * size[0] as usize + 1];
-        let rows = level.as_raw().as_chunks::<4>().0.chunks(width as usize).skip(2 * y as usize);
+        let rows = texels.chunks(width as usize).skip(2 * y as usize);
         for (texels, share) in rows.zip(shares(y, height)).filter(|&(_, share)| share > 0.0) {
-            sums.iter_mut().zip(texels).for_each(|(sum, texel)| *sum += decode(texel) * share);
+            sums.iter_mut().zip(texels).for_each(|(sum, &texel)| *sum += decode(texel) * share);
         }
+        let encode = &encode;
         let mean = move |(x, [a, b, c]): (usize, &[f32; 3])| {
             encode(sums[2 * x] * a + sums[2 * x + 1] * b + sums[2 * x + 2] * c)
         };
         across.iter().enumerate().map(mean)
     };
-    (width.max(height) > 1).then(|| level_of_rows(size, row))
+    (width.max(height) > 1).then(|| (size, rows(size, row)))
 }

@@ -3,6 +3,8 @@
 #[doc(hidden)]
 pub mod builtin;
 pub(crate) mod file;
+mod layout;
+mod load;
 mod mips;
 pub(crate) mod paint;
 mod pixels;
@@ -10,8 +12,11 @@ mod pixels;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use layout::{Channels, Depth, Format, Layout};
+#[cfg(feature = "render")]
+pub(crate) use load::linear;
 pub(crate) use pixels::decoded_bytes;
-pub use pixels::{Image, Level};
+pub use pixels::{Floats, Image, Level};
 
 use crate::graph::FileError;
 
@@ -32,7 +37,7 @@ pub enum Source {
     File(PathBuf),
 }
 
-/// What lies beyond UV 0..1.
+/// What lies beyond UV 0..1. Shaders know each by its number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Wrap {
     Repeat,
@@ -44,17 +49,44 @@ pub enum Wrap {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Texture {
     pub source: Source,
-    /// Whether its RGB is decoded from sRGB. Data is not.
+    /// Whether it is a colour, which is decoded from sRGB unless it is stored as floats. Data is not.
     pub srgb: bool,
+    /// Only while compiling: it is a colour for now, but data wherever the graph uses it as that.
+    pub is_undecided: bool,
+    /// Whether the graph never shows the colour of a clear texel, so that filtering must keep it out.
+    pub alpha_is_coverage: bool,
+    pub layout: Layout,
     pub wrap: Wrap,
     /// Whether texels are blended, rather than shown as squares.
     pub smooth: bool,
 }
 
 impl Texture {
-    /// A file, smooth and repeating.
-    pub fn file(path: PathBuf, srgb: bool) -> Self {
-        Self { source: Source::File(path), srgb, wrap: Wrap::Repeat, smooth: true }
+    /// A file, smooth and repeating. Its header is read, if it can be, since a shader depends on its depth.
+    pub fn file(path: PathBuf, is_color: bool) -> Self {
+        let layout = file::layout(&path).unwrap_or_default();
+        // Without alpha, floats are the same as a colour and as data.
+        let srgb = is_color && (layout.depth != Depth::Float || layout.channels == Channels::Rgba);
+        Self { layout, ..Self::plain(Source::File(path), srgb) }
+    }
+
+    /// A built-in image, smooth and repeating. It knows whether it is a colour.
+    pub fn builtin(name: &'static str) -> Self {
+        Self::plain(Source::Builtin(name), builtin::find(name).is_some_and(|builtin| builtin.srgb))
+    }
+
+    fn plain(source: Source, srgb: bool) -> Self {
+        let (layout, wrap) = (Layout::default(), Wrap::Repeat);
+        Self { source, srgb, is_undecided: false, alpha_is_coverage: false, layout, wrap, smooth: true }
+    }
+
+    /// The same, settled as a colour or as data if it was undecided.
+    pub fn decided(&self, is_color: bool) -> Self {
+        Self { srgb: self.srgb && (is_color || !self.is_undecided), is_undecided: false, ..self.clone() }
+    }
+
+    pub fn format(&self) -> Format {
+        self.layout.format(self.srgb)
     }
 
     /// Equal for textures that load the same image.
@@ -68,10 +100,9 @@ impl Texture {
             Source::Builtin(name) => builtin::find(name)
                 .map(|builtin| builtin.image())
                 .ok_or_else(|| FileError::new(name, "there is no such built-in image")),
-            Source::File(path) => match file::read_level(path, self.srgb) {
-                Ok(pixels) => Ok(Arc::new(Image::new(pixels, self.srgb))),
-                Err(error) => Err(FileError::new(path, error)),
-            },
+            Source::File(path) => {
+                load::load(self, path).map(Arc::new).map_err(|error| FileError::new(path, error))
+            }
         }
     }
 }

@@ -1,12 +1,36 @@
 //! An image in memory.
 
-use std::sync::{LazyLock, OnceLock};
+use std::iter::{once, successors};
+use std::sync::{Arc, LazyLock, OnceLock};
 
-use super::mips::halve;
+use super::Format;
+use super::mips::{halve, halve_floats};
+use super::paint::unorm;
 use crate::color::linear_from_srgb;
 
 /// RGBA, 8 bits a channel, straight alpha, rows from the top.
 pub type Level = image::RgbaImage;
+
+/// One level of an image that is deeper than bytes, as a shader reads it, in rows from the top.
+#[derive(Debug)]
+pub struct Floats {
+    pub size: [u32; 2],
+    /// 1 for opaque grey, or 4.
+    pub channels: usize,
+    pub values: Vec<f32>,
+}
+
+impl Floats {
+    /// A channel of the texel at an index; 0 if there is none.
+    #[inline]
+    pub fn at(&self, index: usize, channel: usize) -> f32 {
+        match (self.channels, channel) {
+            (1, 3) => 1.0,
+            (1, _) => self.values.get(index).copied().unwrap_or_default(),
+            _ => self.values.get(4 * index + channel).copied().unwrap_or_default(),
+        }
+    }
+}
 
 /// An image, and its chain of smaller copies. Both are made when they are first read.
 #[derive(Debug)]
@@ -15,6 +39,9 @@ pub struct Image {
     srgb: bool,
     pixels: LazyLock<Level, Box<dyn FnOnce() -> Level + Send>>,
     smaller: OnceLock<Vec<Level>>,
+    floats: Option<Arc<Floats>>,
+    smaller_floats: OnceLock<Vec<Floats>>,
+    alpha_is_coverage: bool,
 }
 
 /// What a shader reads for each byte of data, and of sRGB.
@@ -41,7 +68,27 @@ impl Image {
         srgb: bool,
         paint: impl FnOnce() -> Level + Send + 'static,
     ) -> Self {
-        Self { size, srgb, pixels: LazyLock::new(Box::new(paint)), smaller: OnceLock::new() }
+        Self {
+            size,
+            srgb,
+            pixels: LazyLock::new(Box::new(paint)),
+            smaller: OnceLock::new(),
+            floats: None,
+            smaller_floats: OnceLock::new(),
+            alpha_is_coverage: false,
+        }
+    }
+
+    pub(super) fn of_floats(floats: Floats) -> Self {
+        let (size @ [width, height], floats) = (floats.size, Arc::new(floats));
+        let kept = Some(Arc::clone(&floats));
+        let rounded = move |x, y| [0, 1, 2, 3].map(|i| unorm(floats.at((y * width + x) as usize, i))).into();
+        Self { floats: kept, ..Self::deferred(size, false, move || Level::from_fn(width, height, rounded)) }
+    }
+
+    /// If so, its mips weight each colour by its alpha.
+    pub(super) fn with_coverage(self, alpha_is_coverage: bool) -> Self {
+        Self { alpha_is_coverage, ..self }
     }
 
     /// What stands in for an image that could not be loaded.
@@ -57,27 +104,59 @@ impl Image {
         self.size
     }
 
-    /// The full-size level.
+    pub fn format(&self) -> Format {
+        match self.floats().map(|floats| floats.channels) {
+            Some(1) => Format::R32Float,
+            Some(_) => Format::Rgba32Float,
+            None if self.srgb => Format::Rgba8UnormSrgb,
+            None => Format::Rgba8Unorm,
+        }
+    }
+
+    /// The full-size level of an image that is deeper than bytes.
+    pub fn floats(&self) -> Option<&Floats> {
+        self.floats.as_deref()
+    }
+
+    /// The full-size level as bytes. Of an image that has [`Self::floats`], it is a rounded copy.
     pub fn pixels(&self) -> &Level {
         &self.pixels
     }
 
-    /// Whether its RGB is decoded when it is read. Data is not.
+    /// Whether its bytes of RGB are decoded when they are read. Data is not.
     pub fn is_srgb(&self) -> bool {
         self.srgb
     }
 
-    /// Every level, from the full size down to 1x1.
+    /// [`Self::pixels`] at every level, from the full size down to 1x1.
     pub fn levels(&self) -> impl Iterator<Item = &Level> {
-        let halve = |level: &Level| halve(level, self.srgb);
+        let halve = |level: &Level| halve(level, self.srgb, self.alpha_is_coverage);
+        once(self.pixels())
+            .chain(self.smaller.get_or_init(|| successors(halve(&self.pixels), halve).collect()))
+    }
+
+    /// What to upload to a texture of [`Self::format`]: every level or, without `mipmaps`, the first.
+    pub fn texture_data(&self, mipmaps: bool) -> Vec<&[u8]> {
+        let Some(floats) = self.floats() else {
+            let levels = if mipmaps { self.levels().collect() } else { vec![self.pixels()] };
+            return levels.into_iter().map(|level| level.as_raw().as_slice()).collect();
+        };
+        let halve = |level: &Floats| halve_floats(level, self.alpha_is_coverage);
         let smaller =
-            self.smaller.get_or_init(|| std::iter::successors(halve(&self.pixels), halve).collect());
-        std::iter::once(self.pixels()).chain(smaller)
+            mipmaps.then(|| self.smaller_floats.get_or_init(|| successors(halve(floats), halve).collect()));
+        once(floats)
+            .chain(smaller.into_iter().flatten())
+            .map(|level| bytemuck::cast_slice(&level.values))
+            .collect()
     }
 
     /// A texel of the full-size level as a shader reads it. Coordinates are clamped to the image.
     pub fn texel(&self, x: u32, y: u32) -> [f64; 4] {
-        let bytes = self.pixels[(x.min(self.size[0] - 1), y.min(self.size[1] - 1))].0;
+        let (x, y) = (x.min(self.size[0] - 1), y.min(self.size[1] - 1));
+        if let Some(floats) = self.floats() {
+            return std::array::from_fn(|i| floats.at((y * self.size[0] + x) as usize, i).into());
+        }
+        let bytes = self.pixels[(x, y)].0;
         std::array::from_fn(|i| DECODED[usize::from(self.srgb && i < 3)][usize::from(bytes[i])])
     }
 }

@@ -36,7 +36,8 @@ fn every_kind_of_image_loads_to_the_same_values() {
         assert_close(
             &first_texel(folder.path(), &format!("图\\{name}"), "data"),
             &[0.2, 0.2, 0.2, 1.0],
-            1e-9,
+            // An image of 16 bits is held as `f32`.
+            1e-8,
         );
         // The sRGB curve at 0.2.
         assert_close(

@@ -5,14 +5,15 @@ use std::ops::Range;
 
 use super::entry_points::{Attribute, PLAIN, push_entry_points};
 use super::layout::Layout;
-use super::module::{Core, Entry, TextureBinding};
+use super::module::{Core, Entry};
+use super::textures::{TextureBinding, push_declarations};
 use super::{FrameWork, push};
 use crate::compile::host::{self, Host};
 use crate::compile::{Compiled, Geometry, RenderState};
 use crate::ir::{Origin, Program, SceneRead};
 
 /// Its entry points are `vertex_main` and `fragment_main`. Group 0 is described in [`host`]. Group 1 has the
-/// graph's uniform at binding 0, then texture `i` at `1 + 2i` and its sampler at `2 + 2i`.
+/// graph's uniform at binding 0, then texture `i` at `1 + 2i`, and each sampler after its first texture.
 #[derive(Clone, Debug)]
 pub struct Shader {
     pub wgsl: String,
@@ -71,27 +72,12 @@ impl Core {
 
     /// The graph's own uniform, textures and samplers. `group` is the attribute that places them.
     pub fn push_graph_bindings(&self, out: &mut String, frame_work: FrameWork, group: &str) {
-        let mut number = itoa::Buffer::new();
         if !self.layout.fields.is_empty() {
             let (name, ty) = frame_work.uniform_names();
             self.layout.push_struct(out, ty);
             push!(out, group, " @binding(0) var<uniform> ", name, ": ", ty, ";\n");
         }
-        for (index, texture) in self.textures.iter().enumerate() {
-            push!(out, group, " @binding(", number.format(1 + 2 * index), ") var ");
-            push!(out, &texture.name, ": texture_2d<f32>;\n");
-            if let Some(sampler) = &texture.sampler {
-                push!(
-                    out,
-                    group,
-                    " @binding(",
-                    number.format(2 + 2 * index),
-                    ") var ",
-                    sampler,
-                    ": sampler;\n"
-                );
-            }
-        }
+        push_declarations(out, &self.textures, group);
         if !out.ends_with("\n\n") {
             out.push('\n');
         }

@@ -276,31 +276,16 @@ impl Printer<'_> {
     }
 
     fn fetch(&mut self, fetch: Fetch, operands: &[Value]) {
-        let textures = &self.module.textures;
-        match fetch {
-            Fetch::Scene(read) => self.call(host::reader(read).function, operands.iter().copied()),
-            Fetch::Size(id) => push!(self.out, "vec2f(textureDimensions(", &textures[&id].name, "))"),
-            Fetch::Texel(id) => {
-                push!(self.out, "textureLoad(", &textures[&id].name, ", ");
-                self.call("vec2i", operands.iter().copied());
-                self.out.push_str(", 0)");
-            }
-            Fetch::Sample(id) | Fetch::SampleLevel(id) => {
-                let function = if operands.len() == 1 { "textureSample(" } else { "textureSampleLevel(" };
-                let texture = &textures[&id];
-                push!(
-                    self.out,
-                    function,
-                    &texture.name,
-                    ", ",
-                    texture.sampler.as_deref().unwrap_or_default()
-                );
-                for &operand in operands {
-                    self.out.push_str(", ");
-                    self.expression(operand, Precedence::Sum);
-                }
-                self.out.push(')');
-            }
+        if let Fetch::Scene(read) = fetch {
+            return self.call(host::reader(read).function, operands.iter().copied());
         }
+        let Some(id) = fetch.texture() else { return };
+        let [before, after] = self.module.textures.around_operands(fetch, id);
+        self.out.push_str(&before);
+        for (index, &operand) in operands.iter().enumerate() {
+            push_comma(self.out, index);
+            self.expression(operand, Precedence::Sum);
+        }
+        self.out.push_str(&after);
     }
 }

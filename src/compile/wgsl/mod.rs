@@ -11,13 +11,15 @@ mod module;
 mod names;
 mod parts;
 mod steady;
+mod textures;
 
 pub use adapter::Shader;
 pub(crate) use block::noun;
 pub use entry_points::{Attribute, Hooks, push_entry_points};
 pub use layout::{Field, Layout};
-pub use module::{Core, Entry, TextureBinding};
+pub use module::{Core, Entry};
 pub use names::{Namer, identifier};
+pub use textures::{SamplerBinding, TextureBinding};
 
 pub use crate::ir::type_name;
 

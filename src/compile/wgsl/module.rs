@@ -11,6 +11,7 @@ use super::expression::push_numbers;
 use super::layout::{Layout, row_count};
 use super::liveness::{Liveness, only};
 use super::names::Namer;
+use super::textures::{TextureBinding, Textures};
 use super::{FrameWork, clock, push, steady, type_name};
 use crate::compile::Compiled;
 use crate::ir::{
@@ -37,15 +38,6 @@ pub(super) struct SteadyValue {
     /// Empty if it is the only one.
     pub member: String,
     pub width: u8,
-}
-
-/// One of the graph's textures, and the names by which the core reads it.
-#[derive(Clone, Debug, PartialEq)]
-pub struct TextureBinding {
-    pub id: TextureId,
-    pub name: String,
-    /// `None` if only its texels are read.
-    pub sampler: Option<String>,
 }
 
 /// Functions that name no binding. They refer to `host`, to `frame` or `parameters`, to the textures
@@ -77,7 +69,7 @@ pub(super) struct Module<'a> {
     pub compiled: &'a Compiled,
     pub live: Liveness<'a>,
     pub signatures: BTreeMap<FunctionId, Signature>,
-    pub textures: BTreeMap<TextureId, TextureBinding>,
+    pub textures: Textures,
     /// The expression for each stored value.
     pub readers: FxHashMap<Value, String>,
     /// For each cycle, its rate at the saved parameters: the nearest `f32`, and what that leaves.
@@ -90,7 +82,7 @@ struct Needs {
     in_uniform: Vec<Value>,
     in_tables: Vec<Value>,
     cycles: Vec<Value>,
-    /// And whether each needs a sampler.
+    /// And whether each is filtered.
     textures: BTreeMap<TextureId, bool>,
     scene_reads: BTreeSet<SceneRead>,
     foreign: BTreeSet<ForeignId>,
@@ -110,11 +102,10 @@ impl Needs {
                     continue;
                 }
                 Op::Fetch(fetch) => {
-                    let is_filtered = matches!(fetch, Fetch::Sample(_) | Fetch::SampleLevel(_));
                     fetch
                         .texture()
                         .into_iter()
-                        .for_each(|id| *needs.textures.entry(id).or_default() |= is_filtered);
+                        .for_each(|id| *needs.textures.entry(id).or_default() |= fetch.is_filtered());
                     continue;
                 }
                 Op::Foreign { id, .. } => {
@@ -176,12 +167,7 @@ impl Core {
         layout.add_readers(program, &[frame_work.uniform_names().0, "."].concat(), &mut readers);
         tables.add_readers(program, "", &mut readers);
 
-        let bind = |(&id, &is_filtered): (&TextureId, &bool)| {
-            let node = &compiled.textures[id.0 as usize].1;
-            let sampler = is_filtered.then(|| namer.name(&format!("{node}_sampler")));
-            (id, TextureBinding { id, name: namer.name(&format!("{node}_texture")), sampler })
-        };
-        let textures = needs.textures.iter().map(bind).collect();
+        let textures = Textures::bind(compiled, &needs.textures, &mut namer);
         let mut signatures = BTreeMap::new();
         for (&id, used) in &live.functions {
             let function = program.function(id);
@@ -234,7 +220,7 @@ impl Core {
             width: program.ty(value).width,
         };
         let steady = locations.iter().map(|location| location.iter().map(&mut describe).collect()).collect();
-        let textures = module.textures.into_values().collect();
+        let textures = module.textures.bindings;
         Self { wgsl, inputs, steady, layout, textures, scene_reads: needs.scene_reads, statements }
     }
 }

@@ -7,7 +7,7 @@ use super::template::fill;
 use super::wgsl::validated;
 use super::{Export, rust_file, sky, textures, uniforms};
 use crate::atmosphere::{clear_sky, fog_per_m};
-use crate::compile::host::Host;
+use crate::compile::host::{Host, reader};
 use crate::compile::wgsl::{Core, Hooks, TextureBinding, push_entry_points};
 use crate::compile::{Compiled, FrameWork};
 use crate::graph::FileError;
@@ -77,10 +77,11 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
 fn material(bound: &[TextureBinding], place: &Place) -> String {
     let (mut fields, mut values, mut files) = (String::new(), String::new(), String::new());
     for (index, (texture, path)) in bound.iter().zip(textures::paths(bound, place)).enumerate() {
-        let (binding, visibility) = (1 + 2 * index, "visibility(vertex, fragment)");
-        fields += &format!("    #[texture({binding}, {visibility})]\n");
+        let visibility = "visibility(vertex, fragment)";
+        let filterable = if texture.texture.format().is_float() { "filterable = false, " } else { "" };
+        fields += &format!("    #[texture({}, {filterable}{visibility})]\n", texture.binding);
         fields.extend(
-            texture.sampler.as_ref().map(|_| format!("    #[sampler({}, {visibility})]\n", binding + 1)),
+            texture.own_sampler().map(|own| format!("    #[sampler({}, {visibility})]\n", own.binding)),
         );
         fields += &format!("    image_{index}: Handle<Image>,\n");
         values += &format!("            image_{index}: images.graph[{index}].clone(),\n");
@@ -94,10 +95,25 @@ fn wgsl(compiled: &Compiled, core: &Core) -> String {
     core.push_graph_bindings(&mut text, FrameWork::Host, MATERIAL_GROUP);
     let mut reads = core.scene_reads.clone();
     reads.extend(reads.contains(&SceneRead::Reflection).then_some(SceneRead::Sky));
-    // The readers are in the order of `SceneRead`, with a blank line between each two.
-    let readers: Vec<&str> = include_str!("readers.wgsl").trim_end().split("\n\n").collect();
-    text.extend(reads.into_iter().flat_map(|read| [readers[read as usize], "\n\n"]));
+    text.extend(reads.into_iter().map(|read| function(include_str!("readers.wgsl"), reader(read).function)));
     text.push_str(&core.wgsl);
     push_entry_points(&mut text, compiled.geometry, core, &HOOKS);
     text
+}
+
+/// One function of some WGSL, with the comment above it and a blank line after, whatever the line ends are.
+fn function(wgsl: &str, name: &str) -> String {
+    let (lines, start) = (wgsl.lines().collect::<Vec<_>>(), format!("fn {name}("));
+    let declares_it = |lines: &&[&str]| lines.iter().any(|line| line.starts_with(&start));
+    let own = lines.split_inclusive(|line| *line == "}").find(declares_it).unwrap_or_default();
+    own.join("\n").trim_start().to_owned() + "\n\n"
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_reader_is_found_in_a_checkout_with_windows_line_ends() {
+        let wgsl = "fn a() {\r\n}\r\n\r\n// B.\r\nfn b() {\r\n\r\n    a();\r\n}\r\n";
+        assert_eq!(super::function(wgsl, "b"), "// B.\nfn b() {\n\n    a();\n}\n\n");
+    }
 }

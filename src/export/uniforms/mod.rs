@@ -1,11 +1,13 @@
 //! The `gpu` module of a Rust export: the structs that a shader reads, and a description of the rest.
 
-use super::manifest::{Manifest, Resource};
+use super::manifest::{Manifest, Resource, TextureFile};
 use super::template::fill;
+use super::textures::DDS_HEADER_BYTES;
 use super::{Export, rust};
 use crate::compile::host::Host;
-use crate::compile::wgsl::Field;
+use crate::compile::wgsl::{Field, TextureBinding};
 use crate::compile::{FrameProgram, Shader};
+use crate::texture::Format;
 
 /// `Frame`, the graph's textures and its render state: what every Rust host needs.
 pub fn graph_items(export: &Export, shader: &Shader, manifest: &Manifest) -> String {
@@ -16,7 +18,8 @@ pub fn graph_items(export: &Export, shader: &Shader, manifest: &Manifest) -> Str
     });
     let holes = [
         ("frame", frame(export, shader)),
-        ("textures", textures(manifest)),
+        ("textures", textures(shader, manifest)),
+        ("dds_header_bytes", DDS_HEADER_BYTES.to_string()),
         ("attributes", attributes.collect()),
         ("geometry", format!("{:?}", shader.geometry)),
         ("size_m", format!("{:?}", manifest.size_m as f32)),
@@ -142,29 +145,32 @@ fn frame(export: &Export, shader: &Shader) -> String {
     fill(include_str!("frame.rs.in"), &holes)
 }
 
-fn textures(manifest: &Manifest) -> String {
-    let mut text = String::new();
-    for (index, binding) in manifest.bindings.iter().enumerate() {
-        let Resource::Texture(texture) = &binding.resource else { continue };
-        let sampler = match manifest.bindings.get(index + 1).map(|next| &next.resource) {
-            Some(&Resource::Sampler { address_mode, mag_filter, .. }) => {
-                let wrap = match address_mode {
-                    "repeat" => "Repeat",
-                    "mirror-repeat" => "Mirror",
-                    _ => "Clamp",
-                };
-                format!("Some(Sampler {{ wrap: Wrap::{wrap}, smooth: {} }})", mag_filter == "linear")
+fn textures(shader: &Shader, manifest: &Manifest) -> String {
+    let files = manifest.bindings.iter().filter_map(|binding| match &binding.resource {
+        Resource::Texture(file) => Some(file),
+        _ => None,
+    });
+    let item = |(bound, file): (&TextureBinding, &TextureFile)| {
+        let (TextureBinding { binding, texture, mipmaps, .. }, format) = (bound, bound.texture.format());
+        let sampler = match bound.own_sampler() {
+            Some(_) => {
+                format!("Some(Sampler {{ wrap: Wrap::{:?}, smooth: {} }})", texture.wrap, texture.smooth)
             }
-            _ => "None".into(),
+            None => "None".to_owned(),
         };
-        let (file, srgb) =
-            (texture.file.as_ref().unwrap_or(&texture.source), texture.format.ends_with("srgb"));
-        text += &format!(
-            "    Texture {{ binding: {}, file: {file:?}, srgb: {srgb}, sampler: {sampler} }},\n",
-            binding.binding
-        );
-    }
-    text
+        let fields = [
+            format!("binding: {binding}"),
+            format!("file: {:?}", file.file.as_ref().unwrap_or(&file.source)),
+            format!("size: {:?}", file.size),
+            format!("format: Format::{format:?}"),
+            format!("srgb: {}", format == Format::Rgba8UnormSrgb),
+            format!("mipmaps: {mipmaps}"),
+            format!("alpha_is_coverage: {}", texture.alpha_is_coverage),
+            format!("sampler: {sampler}"),
+        ];
+        format!("    Texture {{\n{}    }},\n", fields.map(|field| format!("        {field},\n")).concat())
+    };
+    shader.textures.iter().zip(files).map(item).collect()
 }
 
 /// Wraps items in the `gpu` module. They are not indented, since the shader's text is among them.

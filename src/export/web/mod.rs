@@ -39,15 +39,19 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
     let wgsl = shader.wgsl.clone() + &ride.unwrap_or_default();
     validate(&wgsl).map_err(|cause| export.failure(cause))?;
 
+    let manifest = Manifest::new(export, &shader, FrameWork::Host, &Place::NOWHERE);
+    // The page cannot know what its visitors' browsers allow beyond that.
+    manifest.past_limit().map_or(Ok(()), |cause| Err(export.failure(cause)))?;
+
     let mut images = serde_json::Map::new();
     for texture in &shader.textures {
-        images.insert(texture.name.clone(), BASE64.encode(textures::png(export, texture.id)?).into());
+        images.insert(texture.name.clone(), BASE64.encode(textures::embedded(export, texture)?).into());
     }
     let lines = |text: &str| text.lines().map(Json::from).collect::<Json>();
     let data = json!({
         "description": export.description,
         "images": images,
-        "manifest": Manifest::new(export, &shader, FrameWork::Host, &Place::NOWHERE),
+        "manifest": manifest,
         "parameters": compiled.parameters.iter().map(parameter).collect::<Json>(),
         "scene": scene(export),
         "shaders": {

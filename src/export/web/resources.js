@@ -4,7 +4,10 @@ const HDR = "rgba16float";
 const DEPTH = "depth32float";
 
 /** @type {(text: string) => Uint8Array} */
-const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+function fromBase64(text) {
+  const letters = atob(text);
+  return new Uint8Array(letters.length).map((_, index) => letters.charCodeAt(index));
+}
 
 /** Short ways to make buffers, textures and passes on one device. */
 class Resources {
@@ -54,7 +57,7 @@ class Resources {
 
   /** @type {(encoder: GPUCommandEncoder, entryPoint: string, source: GPUTextureView, target: GPUTextureView, format: string, constants?: object) => void} */
   fullScreen(encoder, entryPoint, source, target, format, constants = {}) {
-    const [key, module] = [entryPoint + format, this.picture];
+    const [key, module] = [entryPoint + format + JSON.stringify(constants), this.picture];
     if (!this.#fullScreen.has(key)) {
       const fragment = { module, entryPoint, constants, targets: [{ format }] };
       this.#fullScreen.set(key, this.device.createRenderPipeline({ layout: "auto", vertex: { module }, fragment }));
@@ -67,23 +70,37 @@ class Resources {
     pass.end();
   }
 
-  /** @type {(texture: GPUTexture) => void} */
-  fillMipmaps(texture) {
+  /** @type {(texture: GPUTexture, alphaIsCoverage?: boolean) => void} */
+  fillMipmaps(texture, alphaIsCoverage = false) {
     const encoder = this.device.createCommandEncoder();
     for (let layer = 0; layer < texture.depthOrArrayLayers; layer++) {
       for (let mip = 1; mip < texture.mipLevelCount; mip++) {
-        this.fullScreen(encoder, "halve", slice(texture, layer, mip - 1), slice(texture, layer, mip), texture.format);
+        const [larger, smaller] = [mip - 1, mip].map((level) => slice(texture, layer, level));
+        this.fullScreen(encoder, "halve", larger, smaller, texture.format, { ALPHA_IS_COVERAGE: Number(alphaIsCoverage) });
       }
     }
     this.device.queue.submit([encoder.finish()]);
   }
 
-  /** @type {(png: string, binding: Binding) => Promise<GPUTexture>} The texels arrive exactly as they are stored. */
-  async image(png, { size, format, mipmaps }) {
-    const source = await createImageBitmap(new Blob([fromBase64(png)]), { premultiplyAlpha: "none", colorSpaceConversion: "none" });
-    const texture = this.texture(size, format, mipmaps);
+  /** @type {(base64: string, binding: Binding) => Promise<GPUTexture>} The texels arrive exactly as they are stored. */
+  async image(base64, { size, format, sample_type, mipmaps, alpha_is_coverage }) {
+    const [file, texture] = [new Blob([fromBase64(base64)]), this.texture(size, format, mipmaps)];
+    if (sample_type !== "float") return this.#fillWithFloats(texture, file);
+    const source = await createImageBitmap(file, { premultiplyAlpha: "none", colorSpaceConversion: "none" });
     this.device.queue.copyExternalImageToTexture({ source }, { texture }, size);
-    this.fillMipmaps(texture);
+    this.fillMipmaps(texture, alpha_is_coverage);
+    return texture;
+  }
+
+  /** @type {(texture: GPUTexture, deflatedLevels: Blob) => Promise<GPUTexture>} */
+  async #fillWithFloats(texture, deflatedLevels) {
+    const levels = await new Response(deflatedLevels.stream().pipeThrough(new DecompressionStream("deflate"))).arrayBuffer();
+    for (let mipLevel = 0, offset = 0; mipLevel < texture.mipLevelCount; mipLevel++) {
+      const [width, height] = [texture.width, texture.height].map((side) => Math.max(side >> mipLevel, 1));
+      const bytesPerRow = width * (texture.format === "r32float" ? 4 : 16);
+      this.device.queue.writeTexture({ texture, mipLevel }, levels, { offset, bytesPerRow }, [width, height]);
+      offset += bytesPerRow * height;
+    }
     return texture;
   }
 

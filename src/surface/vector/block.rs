@@ -224,6 +224,16 @@ impl Points<'_> {
 
     /// Filtering upstream of `offset` reads nine texels a point, so this decodes only what is kept.
     fn texels(&mut self, image: &Image, to: [Option<Register>; 4], [x, y, ..]: [Register; 4]) {
+        if let Some(floats) = image.floats() {
+            for point in 0..self.count {
+                let [x, y] = [x, y].map(|register| *self.lane(register, point) as u32 as usize);
+                for (channel, register) in to.into_iter().enumerate() {
+                    let value = floats.at(y * floats.size[0] as usize + x, channel);
+                    register.into_iter().for_each(|register| *self.lane(register, point) = value);
+                }
+            }
+            return;
+        }
         let (pixels, width) = (image.pixels().as_raw().as_chunks::<4>().0, image.size()[0] as f32);
         let mut texels = [[0; 4]; MOST_LANES];
         let [xs, ys] = [x, y].map(|register| &self.lanes[register as usize * self.stride..][..self.count]);
