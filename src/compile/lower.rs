@@ -390,6 +390,11 @@ impl<'a> Lowering<'a> {
                 return true;
             }
         };
+        let wired = match plan.sources[slot] {
+            Source::Wire { node: from, .. } => Some(plan.nodes[from as usize].node),
+            _ => None,
+        };
+        let numbers = super::color_scale::check(planned.node, port, kind, wired).and(numbers);
         let fitted = numbers.and_then(|value| fit(self.b.expr(value), port, kind, matched));
         fitted
             .map(|value| instance.inputs[slot] = Signal::Numbers(value))

@@ -1,5 +1,6 @@
 //! Graph to IR, and IR to WGSL.
 
+mod color_scale;
 mod diagnostic;
 mod fit;
 mod frame;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::color_scale::check_numbers;
 use crate::graph::Numbers;
 
 /// A `parameter` node.
@@ -68,7 +69,11 @@ impl Parameters {
             _ if value.len() == width => Numbers::new(value),
             _ => return Err(failure(format!("it has width {width}, but was given {} numbers", value.len()))),
         };
-        parameter.value = value.ok_or_else(|| failure("its numbers must be finite and fit an f32".into()))?;
+        let value = value.ok_or_else(|| failure("its numbers must be finite and fit an f32".into()))?;
+        if parameter.is_color {
+            check_numbers(&value, true).map_err(failure)?;
+        }
+        parameter.value = value;
         self.linear[parameter.uniform as usize] = linear(parameter.value, parameter.is_color);
         Ok(())
     }
@@ -80,7 +85,9 @@ impl Parameters {
         };
         let Some(input) = self.live_inputs.iter().find(wanted) else { return false };
         let slot = &mut self.linear[input.uniform as usize];
-        if slot.width() != value.width() {
+        let is_off_scale =
+            (input.is_color || port == "color") && check_numbers(&value, input.is_color).is_err();
+        if slot.width() != value.width() || is_off_scale {
             return false;
         }
         *slot = linear(value, input.is_color);

@@ -186,6 +186,7 @@ impl SettingKind {
             (Self::Gradient(_), _) => {
                 let most = Self::MAX_GRADIENT_STOPS;
                 let stops = Self::gradient_stops(value).unwrap_or_default();
+                stops.iter().try_for_each(|stop| crate::color::check_scale(&stop[1..], true))?;
                 let fits = (1..=most).contains(&stops.len()) && stops.into_iter().flatten().all(fits_f32);
                 (
                     fits,

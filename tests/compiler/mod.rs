@@ -1,4 +1,5 @@
 mod code;
+mod color_scale;
 mod diagnostics;
 mod file;
 mod fuzz;
