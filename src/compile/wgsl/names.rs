@@ -29,6 +29,7 @@ const ADAPTER_NAMES: &[&str] = &[
     "Parameters",
     "Vertex",
     "Pixel",
+    "PlacedVertex",
     "vertex_main",
     "fragment_main",
     "scene_position",
