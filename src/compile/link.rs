@@ -26,7 +26,7 @@ pub(super) struct Files<'d> {
 fn linked_path(document: &Document, node: &Node) -> Option<PathBuf> {
     let name = (node.kind == "subgraph").then(|| node.text("graph"))??;
     let path = document.is_path("graph", name).then(|| document.resolve(name))?;
-    Some(path.canonicalize().unwrap_or(path))
+    Some(crate::files::plain(&path.canonicalize().unwrap_or(path)))
 }
 
 impl<'d> Files<'d> {
