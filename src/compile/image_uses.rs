@@ -26,7 +26,7 @@ fn takes_color(node_type: &NodeType, port: &Port) -> Option<bool> {
         // The graph undoes the decoding itself.
         ("linear_to_srgb", _) => Some(true),
         _ if matches!(port.kind, PortKind::Color(_)) => None,
-        _ => (GEOMETRY.contains(&name) || name.ends_with("_m")).then_some(false),
+        _ => (GEOMETRY.contains(&name) || name.ends_with("_m") || name.ends_with("_m_s")).then_some(false),
     }
 }
 

@@ -22,6 +22,13 @@ fn across<'a>(x: Expr<'a>, unit: Expr<'a>) -> Expr<'a> {
     x - unit * x.dot(unit)
 }
 
+/// The vector that points up a height along the surface at rest, and is as long as that is steep.
+pub(super) fn gradient<'a>(site: &Site<'a>, height_m: Expr<'a>) -> Expr<'a> {
+    let ([per_u, across_u], [along_u, along_v]) =
+        (squared_up(site, site.slopes(height_m)), site.rest_tangents());
+    along_u * per_u + across(along_v, along_u).normalize() * across_u
+}
+
 /// The UV at which a value was read from an image, if it was.
 fn uv_of_read(program: &Program, value: Value) -> Option<Value> {
     let operands = program.operands(value);
@@ -55,7 +62,7 @@ fn blended_reads(color: Expr) -> Vec<[Expr; 2]> {
 /// A normal map's colour, and the [`picture_axes`] that it is to be understood in. Of maps that were
 /// blended, each is first turned from its own axes into those.
 fn aligned<'a>(site: &Site<'a>, rgb: Expr<'a>, green_down: f64) -> (Expr<'a>, [Expr<'a>; 2]) {
-    let spelt = spelt_out(rgb).0;
+    let spelt = spelt_out(rgb, Rewriter::default()).0;
     let mut reads = blended_reads(spelt).into_iter().map(|[read, uv]| (read, picture_axes(site, uv)));
     let Some((_, axes)) = reads.next() else {
         return (rgb, [[1.0, 0.0], [0.0, 1.0]].map(|axis| site.b.of(axis)));
@@ -125,15 +132,12 @@ pub fn nodes() -> Vec<NodeType> {
                 let in_picture = bump(aligned_rgb);
                 let lean = (in_picture.pick("xy") * [1.0, -1.0]).transformed_by(&axes) * [1.0, -1.0];
                 let bent = lean.join(in_picture.z()).transformed_by(&surface_frame(n.site, normal));
-                let outputs = [bent.normalize(), bump(rgb)];
-                n.give(outputs);
+                n.give([bent.normalize(), bump(rgb)]);
             },
         ),
         bending(height).build(|n| {
             let [height_m, strength, normal] = n.inputs();
-            let [per_u, across_u] = squared_up(n.site, n.site.slopes(height_m));
-            let [along_u, along_v] = n.site.rest_tangents();
-            let uphill = along_u * per_u + across(along_v, along_u).normalize() * across_u;
+            let uphill = gradient(n.site, height_m);
             n.give([(normal - across(uphill, normal) * strength).normalize()]);
         }),
         node(

@@ -38,9 +38,10 @@ fn is_given(program: &Program, value: Value) -> bool {
 }
 
 /// A value with its subgraphs and code spelt out, and all that it is made from, down to what is given.
-pub(super) fn spelt_out(root: Expr) -> (Expr, Vec<Value>) {
+/// `rewriter` has whatever else is to be replaced.
+pub(super) fn spelt_out(root: Expr, mut rewriter: Rewriter) -> (Expr, Vec<Value>) {
     let is_end = |program: &Program, value| program.is_steady(value) || is_given(program, value);
-    let root = Rewriter::default().rewrite(root, &|program, value| match function_behind(program, value) {
+    let root = rewriter.rewrite(root, &|program, value| match function_behind(program, value) {
         _ if is_end(program, value) => Rewrite::Keep,
         Some((function, _)) if !GUARDS.contains(&&*function.name) => Rewrite::Inline,
         _ => Rewrite::Build(program.op(value)),
@@ -85,7 +86,7 @@ fn change(program: &Program, value: Value, known: &FxHashMap<Value, Change>) -> 
 /// jump for a very small picture, and draws a line of the smallest mip along it.
 pub(super) fn screen_slopes_without_jumps(uv: Expr) -> Option<[Expr; 2]> {
     let b = uv.builder;
-    let (uv, parts) = spelt_out(uv);
+    let (uv, parts) = spelt_out(uv, Rewriter::default());
     let mut changes = FxHashMap::default();
     for &value in &parts {
         changes.insert(value, change(&b.program(), value, &changes));
@@ -122,8 +123,11 @@ pub(super) fn squared_up<'a>(site: &Site<'a>, [per_u, per_v]: [Expr<'a>; 2]) -> 
 /// Which ways are right and down in a picture that is read at these UVs: unit vectors, in the right and
 /// down of the surface's own UVs. An image or a noise that disturbs the UVs does not turn them.
 pub(super) fn picture_axes<'a>(site: &Site<'a>, uv: Expr<'a>) -> [Expr<'a>; 2] {
-    let (uv, mut held) = spelt_out(uv);
-    held.retain(|&value| is_given(&site.b.program(), value));
+    // Waves that slide the surface under a picture do not turn it either.
+    let (moved, mut rewriter) = (site.position() - site.rest_position(), Rewriter::default());
+    rewriter.replace(site.input(Input::Position).value, site.rest_position() + moved);
+    let (uv, mut held) = spelt_out(uv, rewriter);
+    held.retain(|&value| value == moved.value || is_given(&site.b.program(), value));
     let [rightwards, downwards] = squared_up(site, site.slopes_holding(uv, &held));
     let [u_gradient, v_gradient] = [0, 1].map(|axis| rightwards.at(axis).join(downwards.at(axis)));
     // As in a baked tangent space, the picture's rows keep their direction, and any shear is left out.

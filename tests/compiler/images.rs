@@ -1,3 +1,8 @@
+#[cfg(feature = "render")]
+mod drawn;
+mod formats;
+mod uses;
+
 use std::path::Path;
 
 use image::{DynamicImage, ImageBuffer, Luma, LumaA, Rgb, Rgba};

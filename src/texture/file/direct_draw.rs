@@ -2,7 +2,7 @@
 
 use std::io::SeekFrom;
 
-use dds::header::{AlphaMode, ParseOptions};
+use dds::header::{AlphaMode, Dx9Header, Dx9PixelFormat, ParseOptions, PixelFormatFlags};
 use dds::{ColorFormat, Decoder, Format, ImageViewMut, Precision};
 use image::{Rgba32FImage, RgbaImage};
 
@@ -12,7 +12,17 @@ pub(super) fn open(mut stream: Box<dyn Stream>) -> Outcome<Opened> {
     let length_bytes = stream.seek(SeekFrom::End(0))?;
     stream.rewind()?;
     // Many tools write headers that are slightly wrong.
-    let mut decoder = Decoder::new_with_options(stream, &ParseOptions::new_permissive(Some(length_bytes)))?;
+    let mut stored =
+        dds::header::Header::read(&mut stream, &ParseOptions::new_permissive(Some(length_bytes)))?;
+    let mut is_grey_with_alpha = false;
+    if let dds::header::Header::Dx9(Dx9Header { pixel_format: Dx9PixelFormat::Mask(masks), .. }) = &mut stored
+        && masks.flags.contains(PixelFormatFlags::LUMINANCE)
+    {
+        // Some repeat the mask of a grey for green and blue. The decoder gives a grey's alpha as green.
+        (masks.g_bit_mask, masks.b_bit_mask) = (0, 0);
+        is_grey_with_alpha = masks.flags == PixelFormatFlags::LUMINANCE_ALPHA;
+    }
+    let mut decoder = Decoder::from_header(stream, stored)?;
     if !decoder.layout().is_texture() {
         return Err("it holds a cube map, a volume or an array, and not one picture".into());
     }
@@ -23,6 +33,7 @@ pub(super) fn open(mut stream: Box<dyn Stream>) -> Outcome<Opened> {
         Precision::F32 => Depth::Float,
     };
     let channels = match (format.channels(), format) {
+        _ if is_grey_with_alpha => Channels::Rgba,
         (_, Format::BC5_UNORM | Format::BC5_SNORM | Format::R8G8_UNORM | Format::R8G8_SNORM)
         | (_, Format::R16G16_UNORM | Format::R16G16_SNORM | Format::R16G16_FLOAT | Format::R32G32_FLOAT) => {
             Channels::RedGreen
@@ -40,6 +51,9 @@ pub(super) fn open(mut stream: Box<dyn Stream>) -> Outcome<Opened> {
         Ok(if depth == Depth::Byte {
             let mut image = RgbaImage::new(size.width, size.height);
             fill(&mut image, ColorFormat::RGBA_U8)?;
+            if is_grey_with_alpha {
+                image.pixels_mut().for_each(|texel| texel.0 = [texel[0], texel[0], texel[0], texel[1]]);
+            }
             image.into()
         } else {
             let mut image = Rgba32FImage::new(size.width, size.height);
