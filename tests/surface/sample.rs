@@ -94,6 +94,8 @@ fn it_refuses_what_could_be_read_two_ways_with_the_cause() {
         ("x,z,time_s\n1,2,3", "line 1: it has a column of times"),
         ("1O 2\n1 2", "line 1: `1O` is not a number"),
         ("1O 2O\n1 2", "line 1: `1O` is not a number"),
+        ("#N/A,#DIV/0!\n1,2", "line 1: `#N/A` is not a number"),
+        ("1,2\n####,2", "line 2: `####` is not a number"),
         ("no points", "line 1: `no` is not a number"),
     ] {
         let ran = sample(&[], text);

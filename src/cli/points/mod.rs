@@ -93,7 +93,9 @@ impl Reader {
         let header = heading.filter(|_| is_words_only).map(Header::parse).transpose();
         match (header.map_err(|cause| self.on_next_line(cause))?.flatten(), row) {
             (Some(header), _) => (self.header, self.doubt) = (Some(header), None),
-            (None, Err(cause)) if !line.contains(char::is_alphabetic) => return Err(self.on_next_line(cause)),
+            (None, Err(cause)) if !is_words_only && !line.contains(char::is_alphabetic) => {
+                return Err(self.on_next_line(cause));
+            }
             (None, Err(cause))
                 if self.doubt.as_ref().is_none_or(|doubt| doubt.is_words_only && !is_words_only) =>
             {
@@ -137,10 +139,14 @@ impl Reader {
     }
 }
 
-/// Neither a number, nor a mistyped one.
+/// Not a number, nor a mistyped or missing one.
 fn is_word(cell: &str) -> bool {
     let unsigned = cell.trim_start_matches(['-', '+', '.']);
-    Number::parse(cell).is_none() && !unsigned.starts_with(|first: char| first.is_ascii_digit())
+    let is_missing = ["na", "n/a", "#n/a", "null", "none"].contains(&&*cell.to_lowercase())
+        || cell.starts_with('#') && cell.ends_with(['!', '?']);
+    Number::parse(cell).is_none()
+        && !is_missing
+        && !unsigned.starts_with(|first: char| first.is_ascii_digit())
 }
 
 fn ambiguous(number: &str) -> String {

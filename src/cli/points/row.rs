@@ -107,11 +107,14 @@ pub fn bare(line: &str) -> &str {
 }
 
 fn is_blank(line: &str) -> bool {
-    line.chars().all(|letter| ",;|\"".contains(letter) || letter.is_whitespace())
+    line.chars().all(|letter| ",;|\"`".contains(letter) || letter.is_whitespace())
 }
 
 pub fn comment(line: &str) -> Option<&str> {
-    line.trim_start().strip_prefix('#')
+    // A spreadsheet's `#N/A` is a missing number.
+    line.trim_start()
+        .strip_prefix('#')
+        .filter(|text| text.is_empty() || text.starts_with(char::is_whitespace))
 }
 
 impl<'t> Row<'t> {
@@ -183,7 +186,7 @@ impl<'t> Row<'t> {
                 _ => {}
             }
         }
-        Err(fault.unwrap_or_else(|| format!("expected two numbers, x and z, but found {line:?}")))
+        Err(fault.unwrap_or_else(|| format!("expected two numbers, x and z, but one is missing in {line:?}")))
     }
 }
 
