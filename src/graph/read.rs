@@ -82,8 +82,21 @@ fn describe_fault(text: &str, error: &serde_json::Error) -> String {
             "this is a Shader Forge file; convert it with `tideforge import`".into()
         }
         cause if cause.contains("invalid escape") => format!("{cause}; {}", files::BACKSLASH_HINT),
-        cause => cause,
+        cause => cause + not_json(text, error).unwrap_or_default(),
     }
+}
+
+/// Names what other languages allow and JSON does not, if that is where reading stopped.
+fn not_json(text: &str, error: &serde_json::Error) -> Option<&'static str> {
+    let line = text.lines().nth(error.line().checked_sub(1)?)?;
+    let rest = line.get(error.column().checked_sub(1)?..)?;
+    let hints: [(&[&str], &str); 4] = [
+        (&["//", "/*", "#"], "; JSON has no comments, but a node has a `comment`"),
+        (&["NaN", "Inf"], "; a number must be finite"),
+        (&["'", "“", "„"], "; JSON takes only straight double quotes"),
+        (&["```"], "; remove the Markdown round the JSON"),
+    ];
+    hints.iter().find(|(starts, _)| starts.iter().any(|start| rest.starts_with(start))).map(|(_, hint)| *hint)
 }
 
 /// Something read from a JSON object, one key at a time.

@@ -162,3 +162,16 @@ fn a_path_in_windows_verbatim_form_is_read_as_the_plain_one() {
         assert_eq!(Document::default().resolve(written).to_str(), Some(plain));
     }
 }
+
+#[test]
+fn what_json_does_not_allow_is_named() {
+    for (text, cause) in [
+        ("// A lake\n{}", "no comments"),
+        ("{\"format\": 1, \"nodes\": {\n\"a\": { /* here */ }}}", "no comments"),
+        ("{\"format\": 1, \"size_m\": NaN}", "finite"),
+        ("{“format”: 1}", "straight double quotes"),
+    ] {
+        let error = Document::parse(text, "a.json").unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
