@@ -29,6 +29,41 @@ fn passes(program: &str, arguments: &[&str], files: &[&Path]) {
     assert!(output.status.success(), "{program} {files:?}:\n{report}");
 }
 
+/// Has DXC compile both stages, if `tests/dxc/run` has provided it.
+fn check_hlsl(name: &str, document: &Document, folder: &Path) -> String {
+    let (path, hlsl) = (folder.join(format!("{name}.hlsl")), text(document, &Target::Hlsl.into()));
+    if let Ok(dxc) = std::env::var("TIDEFORGE_DXC") {
+        std::fs::write(&path, &hlsl).unwrap();
+        passes(&dxc, &["-T", "vs_6_0", "-E", "vertex_main"], &[&path]);
+        passes(&dxc, &["-T", "ps_6_0", "-E", "fragment_main"], &[&path]);
+    }
+    hlsl
+}
+
+#[test]
+fn hlsl_chooses_one_component_at_a_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let shapes = graph(json!({
+        "position": { "type": "position" },
+        "p": { "type": "swizzle", "inputs": { "x": "position" }, "settings": { "pick": "xyzx" } },
+        "shapes": { "type": "code", "inputs": { "p": "p" }, "settings": { "code": include_str!("shapes.wgsl") } },
+        "out": { "type": "output", "inputs": { "color": "shapes" } },
+    }));
+    let hlsl = check_hlsl("shapes", &shapes, folder.path());
+    // WGSL's `select(a, b, c)` gives `b` where `c` is true.
+    let unnumbered = hlsl.replace(|letter: char| letter == '_' || letter.is_ascii_digit(), "");
+    assert!(unnumbered.contains("return int((c.x ? b.x : a.x), (c.y ? b.y : a.y));"));
+    // naga's own spellings of these hold `?:` on vectors.
+    for spelling in
+        ["naga_div(int4", "naga_div(uint4", "naga_mod(int4", "naga_mod(uint4", "naga_abs(int4", "xxxx ? "]
+    {
+        assert!(!hlsl.contains(spelling), "{spelling}");
+    }
+    for (name, document) in graphs(folder.path()) {
+        assert!(!check_hlsl(name, &document, folder.path()).contains("select("), "{name}");
+    }
+}
+
 #[test]
 fn committed_exports_are_current() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -87,8 +122,8 @@ pub fn assert_exports_validate(graphs: &[(String, Document)]) {
     let folder = tempfile::tempdir().unwrap();
     let (mut shaders, mut stages) = (Vec::new(), Vec::new());
     for (name, document) in graphs {
-        let [wgsl, ..] =
-            [Target::Wgsl, Target::Hlsl, Target::Msl].map(|target| text(document, &target.into()));
+        let [wgsl, _] = [Target::Wgsl, Target::Msl].map(|target| text(document, &target.into()));
+        check_hlsl(name, document, folder.path());
         both_nagas(name, &wgsl);
         shaders.push((name.clone(), wgsl));
         let [spirv, glsl] = ["spv", "gl"].map(|extension| folder.path().join(format!("{name}.{extension}")));
