@@ -1,10 +1,10 @@
 //! The description of one picture.
 
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::scene_files::{SceneFiles, Version};
 use super::scenery::Scenery;
-use super::{Gpu, RenderError};
+use super::{Gpu, Ray, RenderError, View};
 use crate::graph::{Camera, Document, Scene, SceneName};
 
 /// A little more than 7680x4320.
@@ -12,6 +12,7 @@ pub const MAX_PIXELS: u64 = 36_000_000;
 pub const MAX_SAMPLES: u32 = 64;
 /// The eye keeps this far above the ground and the water's level.
 const EYE_CLEARANCE_M: f32 = 0.25;
+const WAVE_ROOM_M: f32 = 4.0;
 
 /// What to draw.
 #[derive(Clone, Copy)]
@@ -98,13 +99,27 @@ impl<'a> Frame<'a> {
             None if name == SceneName::Mesh => files.mesh(&self.mesh_file()?)?.camera,
             None => name.default_camera(),
         };
-        while name.has_sea_level() && camera.pitch_deg < 90.0 {
-            let eye = camera.target + camera.backward() * camera.distance_m;
-            if eye.y >= (Scenery::of(name).ground_m)(Vec2::new(eye.x, eye.z)).max(0.0) + EYE_CLEARANCE_M {
-                break;
-            }
+        while name.has_sea_level() && camera.pitch_deg < 90.0 && !self.is_in_the_open(&camera) {
             camera.pitch_deg = (camera.pitch_deg + 0.1).min(90.0);
         }
         Ok(camera)
+    }
+
+    fn is_in_the_open(&self, camera: &Camera) -> bool {
+        let ground_m = |point: Vec3| (Scenery::of(self.scene.name).ground_m)(point.xz());
+        let eye = camera.target + camera.backward() * camera.distance_m;
+        // Parallel rays start far behind that, clear of the waves, and must not start inside a hill.
+        let starts_above_ground = |step: u8| {
+            let Ray { origin, direction } =
+                View::new(camera, self.aspect()).ray(Vec2::new(f32::from(step) / 8.0, 1.0));
+            let start = origin - direction * (WAVE_ROOM_M - origin.y).max(0.0) / (-direction.y).max(1e-4);
+            start.y >= ground_m(start) || ground_m(start) < 0.0
+        };
+        eye.y >= ground_m(eye).max(0.0) + EYE_CLEARANCE_M
+            && (!camera.orthographic || (0..=8).all(starts_above_ground))
+    }
+
+    pub(super) fn aspect(&self) -> f32 {
+        self.size[0] as f32 / self.size[1] as f32
     }
 }

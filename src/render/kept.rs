@@ -131,7 +131,7 @@ impl Kept {
         if let Some(surface) = &surface {
             ride_over_waves(&mut camera, surface, frame.seconds);
         }
-        let view = View::new(&camera, frame.size[0] as f32 / frame.size[1] as f32);
+        let view = View::new(&camera, frame.aspect());
 
         let stretch = if is_flat { Vec3::new(side_m, 1.0, side_m) } else { Vec3::ONE };
         let mut objects = vec![Object {

@@ -95,3 +95,18 @@ fn water_that_is_pushed_sideways_still_fills_the_pool() {
     let preview = drawn(&water("pool", camera, "vec3f(3.0, 0.0, -1.5)"), SIZE);
     assert!(points(&preview, SIZE).into_iter().flatten().all(|point| point.y > -0.01));
 }
+
+#[test]
+fn a_low_orthographic_view_does_not_start_inside_a_hill() {
+    for scene in ["shore", "lake"] {
+        let camera = json!({ "pitch_deg": 2, "orthographic": true });
+        let preview = drawn(&water(scene, camera, "vec3f(0.0)"), SIZE);
+        // The plane runs on under the land, so from inside a hill it would show far on the near side of the shore.
+        let under_land = |point: &Vec3| point.y.abs() < 0.01 && point.z > 70.0;
+        assert_eq!(
+            points(&preview, SIZE).iter().flatten().filter(|point| under_land(point)).count(),
+            0,
+            "{scene}"
+        );
+    }
+}

@@ -21,8 +21,9 @@ pub fn translucent_waves(yaw_deg: f32) -> Document {
     )
 }
 
-/// One layer over the dark of deep water is sRGB 149 in red, and two are 179.
-pub fn assert_blended_once(image: &RgbaImage) {
+/// The share of the near water that is blended more than once. One layer over the dark of deep water is sRGB 149 in
+/// red, and two are 179.
+pub fn share_blended_twice(image: &RgbaImage) -> f32 {
     let reds = image
         .rows()
         .skip(image.height() as usize * 43 / 100)
@@ -30,18 +31,14 @@ pub fn assert_blended_once(image: &RgbaImage) {
         .filter(|pixel| pixel[2] < 100)
         .map(|pixel| pixel[0]);
     let (once, other): (Vec<u8>, Vec<u8>) = reds.filter(|&red| red > 120).partition(|&red| red < 160);
-    assert!(
-        once.len() as u32 > image.width() * image.height() / 2 && other.is_empty(),
-        "{} and {}",
-        once.len(),
-        other.len()
-    );
+    assert!(once.len() + other.len() > image.pixels().len() / 2, "the water is missing");
+    other.len() as f32 / (once.len() + other.len()) as f32
 }
 
 #[test]
 fn only_the_nearest_wave_is_blended() {
     for yaw_deg in [0.0, 50.0, 180.0] {
-        assert_blended_once(&picture(&translucent_waves(yaw_deg)));
+        assert_eq!(share_blended_twice(&picture(&translucent_waves(yaw_deg))), 0.0, "{yaw_deg}");
     }
 }
 
