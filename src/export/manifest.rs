@@ -227,10 +227,11 @@ fn scene_input(read: SceneRead) -> &'static str {
 }
 
 impl Export {
-    /// What to tell the user if the shader needs more than some hosts allow.
+    /// What to tell the user if the shader needs more than some hosts allow. A web page is refused.
     pub fn limit_warning(&self) -> Option<String> {
         let count_at_most = self.compiled.textures.len() + SceneRead::Shadow as usize + 1;
-        let shader = (count_at_most > PORTABLE_TEXTURES).then(|| self.compiled.shader(FrameWork::Host))?;
+        let may_pass = count_at_most > PORTABLE_TEXTURES && self.target != Target::Web;
+        let shader = may_pass.then(|| self.compiled.shader(FrameWork::Host))?;
         let cause = Manifest::new(self, &shader, FrameWork::Host, &Place::NOWHERE).past_limit()?;
         Some(format!("{}: {cause}; the host must ask its device for more", self.compiled.name))
     }
