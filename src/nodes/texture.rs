@@ -6,7 +6,7 @@ use super::build::{Build, Signal};
 use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::site::Site;
 use super::uv::flipbook_frame;
-use super::uv_slopes::{FILTER_TEXELS, STEP_INTO_FRAME, screen_slopes_without_jumps};
+use super::uv_slopes::{FILTER_TEXELS, STEP_INTO_FRAME, screen_slopes, screen_slopes_without_jumps};
 use crate::ir::{Expr, Fetch, TextureId};
 use crate::suggest;
 use crate::texture::{BUILTIN_PREFIX, FORMAT_NAMES, Texture, Wrap, builtin};
@@ -59,14 +59,13 @@ pub(super) fn sample<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>, mip: Opti
     if let Some(mip) = mip {
         return b.fetch(Fetch::SampleLevel(id), &[frame.map_or(uv, |frame| frame.inset(uv, mip)), mip]);
     }
-    match (screen_slopes_without_jumps(uv), frame) {
-        (None, None) => b.fetch(Fetch::Sample(id), &[uv]),
-        (Some([right, down]), None) => b.fetch(Fetch::SampleGrad(id), &[uv, right, down]),
-        (slopes, Some(frame)) => {
-            let slopes = slopes.unwrap_or_else(|| [0, 1].map(|axis| uv.screen_slope(axis)));
-            let (level, [right, down]) = frame.level_and_slopes(slopes);
-            b.fetch(Fetch::SampleGrad(id), &[frame.inset(uv, level), right, down])
-        }
+    if let Some(frame) = frame {
+        let (level, [right, down]) = frame.level_and_slopes(screen_slopes(uv));
+        return b.fetch(Fetch::SampleGrad(id), &[frame.inset(uv, level), right, down]);
+    }
+    match screen_slopes_without_jumps(uv) {
+        Some([right, down]) => b.fetch(Fetch::SampleGrad(id), &[uv, right, down]),
+        None => b.fetch(Fetch::Sample(id), &[uv]),
     }
 }
 

@@ -82,6 +82,12 @@ fn change(program: &Program, value: Value, known: &FxHashMap<Value, Change>) -> 
     operands.iter().map(through).max().unwrap_or(Change::None)
 }
 
+/// The change in a coordinate to the next pixel right and down, with any jumps left out.
+pub(super) fn screen_slopes(coordinate: Expr) -> [Expr; 2] {
+    screen_slopes_without_jumps(coordinate)
+        .unwrap_or_else(|| [0, 1].map(|axis| coordinate.screen_slope(axis)))
+}
+
 /// If a UV can jump, its change to the next pixel right and down, with the jumps left out. A GPU takes a
 /// jump for a very small picture, and draws a line of the smallest mip along it.
 pub(super) fn screen_slopes_without_jumps(uv: Expr) -> Option<[Expr; 2]> {
