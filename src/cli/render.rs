@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(short, long, value_name = "PATH", value_parser = parse_output)]
     output: (PathBuf, ImageFormat),
     /// The time of the first frame, in seconds
-    #[arg(long, value_name = "S", default_value = "0", value_parser = number_in(0.0, 4e9))]
+    #[arg(long, value_name = "S", default_value = "0", value_parser = number_in(-1e9, 4e9))]
     time: f64,
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = super::parse_size)]
     size: [u32; 2],
@@ -58,7 +58,7 @@ struct SceneArgs {
     /// From 0, clear, to 1, overcast
     #[arg(long, value_name = "SHARE", value_parser = number_in(0.0, 1.0))]
     clouds: Option<f64>,
-    /// An equirectangular .hdr, .png or .jpg to use as the sky
+    /// An equirectangular image to use as the sky
     #[arg(long, value_name = "PATH", conflicts_with_all = ["hour", "clouds"])]
     panorama: Option<PathBuf>,
     #[arg(long, value_name = "NAME", default_value = "default")]

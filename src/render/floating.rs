@@ -158,7 +158,8 @@ fn mark(surface: &Surface, centre: Vec2, side_m: f32, cells: u32, seconds: f64) 
 /// The highest that the water has lately been, sinking to its present height as it dries.
 /// It depends on the time alone, not on which frames were drawn before.
 fn shore_mark(snapshots: &mut BTreeMap<i64, Vec<f32>>, surface: &Surface, seconds: f64) -> WetMark {
-    let (latest, since) = ((seconds / SNAPSHOT_S) as i64, (seconds / SNAPSHOT_S).fract() as f32);
+    let (latest, since) =
+        ((seconds / SNAPSHOT_S).floor() as i64, (seconds / SNAPSHOT_S).rem_euclid(1.0) as f32);
     let wanted = latest + 1 - DRYING_SNAPSHOTS..=latest + 1;
     snapshots.retain(|index, _| wanted.contains(index));
     for index in wanted {

@@ -71,8 +71,11 @@ impl<'a> Frame<'a> {
         {
             return Err(RenderError::Size { width, height, max_side });
         }
-        if !(0.0..=f64::from(u32::MAX)).contains(&self.seconds) {
-            return Err(RenderError::Scene(format!("the time must be from 0 to {} seconds", u32::MAX)));
+        if !(-1e9..=f64::from(u32::MAX)).contains(&self.seconds) {
+            return Err(RenderError::Scene(format!(
+                "the time must be from -1000000000 to {} seconds",
+                u32::MAX
+            )));
         }
         self.scene.check().map_err(|cause| RenderError::Scene(format!("{}: {cause}", self.document.name)))
     }
