@@ -202,7 +202,7 @@ impl<'a> Stage<'a> {
         let bytes = FrameProgram::new(compiled, &shader.layout).bytes(&compiled.parameters, SECONDS);
         let uniform = self.gpu.buffer(&bytes, BufferUsages::UNIFORM);
         let mut images = Vec::new();
-        for (bound, index) in shader.textures.iter().zip(0..) {
+        for bound in &shader.textures {
             let image = compiled.load_texture(bound.id)?;
             let levels: Vec<&[u8]> = image.levels().map(|level| level.as_raw().as_slice()).collect();
             let format = if image.is_srgb() { FORMAT } else { TextureFormat::Rgba8Unorm };
@@ -212,11 +212,8 @@ impl<'a> Stage<'a> {
                 format,
                 &levels.concat(),
             );
-            images.push((
-                1 + 2 * index,
-                view(&texture),
-                Some(sampler(self.gpu, compiled.texture(bound.id).wrap)),
-            ));
+            let own_sampler = bound.own_sampler().map(|_| sampler(self.gpu, bound.texture.wrap));
+            images.push((bound.binding, texture, own_sampler));
         }
         let (layout, graph) = self.gpu.graph_group(&uniform, &images);
         let pipeline = self.gpu.pipeline(

@@ -154,8 +154,15 @@ pub fn rustc(source: &Path, crates: &[&str]) -> std::path::PathBuf {
             file.starts_with(&format!("lib{name}-")) && file.ends_with(".rlib")
         };
         let libraries = std::fs::read_dir(&dependencies).unwrap().map(|entry| entry.unwrap().path());
-        let newest =
-            libraries.filter(is_library).max_by_key(|path| path.metadata().unwrap().modified().unwrap());
+        // Other crates bring older versions with them. The list of a library's sources shows which it is.
+        let version_and_age = |path: &std::path::PathBuf| {
+            let stem = &path.file_stem().unwrap().to_string_lossy()["lib".len()..];
+            let sources = std::fs::read_to_string(dependencies.join(format!("{stem}.d"))).unwrap();
+            let version = sources.rsplit(&format!("{name}-")).next().unwrap().split(['.', '/', '\\']);
+            let version: Vec<u32> = version.map_while(|number| number.parse().ok()).collect();
+            (version, path.metadata().unwrap().modified().unwrap())
+        };
+        let newest = libraries.filter(is_library).max_by_key(version_and_age);
         command.arg("--extern").arg(format!("{name}={}", newest.unwrap().display()));
     }
     let output = command.output().unwrap();

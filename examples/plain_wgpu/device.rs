@@ -107,13 +107,16 @@ impl Gpu {
     pub fn graph_group(
         &self,
         uniform: &wgpu::Buffer,
-        images: &[(u32, wgpu::TextureView, Option<wgpu::Sampler>)],
+        images: &[(u32, wgpu::Texture, Option<wgpu::Sampler>)],
     ) -> (wgpu::BindGroupLayout, wgpu::BindGroup) {
         let mut bound = vec![(0, UNIFORM, uniform.as_entire_binding())];
-        for (binding, image, sampler) in images {
+        let views: Vec<_> = images.iter().map(|image| view(&image.1)).collect();
+        for ((binding, image, sampler), view) in images.iter().zip(&views) {
+            // Floats are unfilterable.
+            let sample_type = image.format().sample_type(None, None).unwrap_or(FILTERED);
             let view_dimension = wgpu::TextureViewDimension::D2;
-            let ty = BindingType::Texture { sample_type: FILTERED, view_dimension, multisampled: false };
-            bound.push((*binding, ty, BindingResource::TextureView(image)));
+            let ty = BindingType::Texture { sample_type, view_dimension, multisampled: false };
+            bound.push((*binding, ty, BindingResource::TextureView(view)));
             bound.extend(
                 sampler.as_ref().map(|sampler| (binding + 1, SAMPLER, BindingResource::Sampler(sampler))),
             );

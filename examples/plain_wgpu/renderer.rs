@@ -120,13 +120,20 @@ impl Renderer {
         let mut images = Vec::new();
         for texture in gpu::TEXTURES {
             let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file!()).with_file_name(texture.file);
-            let png = image::open(path)?.into_rgba8();
-            let (width, height) = png.dimensions();
-            let levels: Vec<_> =
-                texture.levels([width, height], png.into_raw()).into_iter().map(|level| level.1).collect();
-            let format = if texture.srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
-            let image =
-                view(&self.gpu.texture([width, height, 1], levels.len() as u32, format, &levels.concat()));
+            let levels = if texture.is_float() {
+                texture.float_levels(&std::fs::read(path)?).to_vec()
+            } else {
+                let levels = texture.levels(texture.size, image::open(path)?.into_rgba8().into_raw());
+                levels.into_iter().flat_map(|level| level.1).collect()
+            };
+            let format = match texture.format {
+                gpu::Format::Rgba8Unorm => TextureFormat::Rgba8Unorm,
+                gpu::Format::Rgba8UnormSrgb => TextureFormat::Rgba8UnormSrgb,
+                gpu::Format::R32Float => TextureFormat::R32Float,
+                gpu::Format::Rgba32Float => TextureFormat::Rgba32Float,
+            };
+            let [width, height] = texture.size;
+            let image = self.gpu.texture([width, height, 1], texture.level_count(), format, &levels);
             images.push((texture.binding, image, texture.sampler.map(|sampler| self.sampler(sampler, None))));
         }
         Ok(self.gpu.graph_group(&uniform, &images))
