@@ -10,6 +10,7 @@ use super::{
 use crate::ir::Expr;
 use crate::nodes::definition::{NodeType, SettingKind, node};
 use crate::nodes::noise::{hash, random_pair};
+use crate::nodes::normals::gradient;
 use crate::nodes::texture::{builtin_texture, sample};
 use crate::texture::builtin::{RIPPLE_CYCLES, RIPPLE_DEVIATION};
 
@@ -147,10 +148,9 @@ fn rain_ripples() -> NodeType {
             let wavenumber = TAU * CRESTS / radius_m;
             let drawn = (1.5 - pixel_m(n.site) * wavenumber * (2.0 / TAU)).saturate().named("drawn");
             let height_m = rings * (strength / wavenumber) * drawn;
-            let [along_u, along_v] = n.site.slopes(height_m);
             let faded = 0.02 * amount.saturate() * strength.squared() * (1.0 - drawn.squared());
             let roughness = roughness_from_variance(variance_from_roughness(roughness) + faded);
-            let tilted = normal - uphill(n.site.rest_tangents(), along_u.join(along_v));
+            let tilted = normal - gradient(n.site, height_m);
             n.give([tilted.normalize(), roughness, height_m]);
         })
 }
