@@ -177,6 +177,18 @@ fn compressed_geometry_keeps_its_shape_normals_uvs_and_colours() {
 }
 
 #[test]
+fn the_buffer_that_meshopt_fills_need_not_be_marked() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut bytes) =
+        (folder.path().join("unmarked.glb"), std::fs::read(fixture("dome_meshopt.glb")).unwrap());
+    let mark = br#""fallback":true"#;
+    let at = bytes.windows(mark.len()).position(|text| text == mark).unwrap();
+    bytes[at..at + mark.len()].fill(b' ');
+    std::fs::write(&path, bytes).unwrap();
+    Viewer::new("normal", 3.0).assert_alike("unmarked", [&path, &fixture("dome.glb")]);
+}
+
+#[test]
 fn every_way_to_place_a_vertex_is_followed() {
     let (folder, mut viewer) = (tempfile::tempdir().unwrap(), Viewer::new("normal", 7.0));
     let mut check = |name: &str, expected: &[[[f32; 3]; 4]], edit: &dyn Fn(&mut Gltf)| {
@@ -202,6 +214,11 @@ fn every_way_to_place_a_vertex_is_followed() {
             json!([{ "mesh": 0 }, { "mesh": 0, "translation": [1, 0, 0] }, hidden, { "mesh": 0 }]);
         gltf.json["scenes"] = json!([{}, { "nodes": [0] }, { "nodes": [1, 2] }]);
         gltf.json["scene"] = 2.into();
+    });
+    check("whole numbers with a point", &[SQUARE], &|gltf| {
+        gltf.json["accessors"][0]["count"] = 4.0.into();
+        gltf.json["buffers"][0]["byteLength"] = 48.0.into();
+        gltf.json["nodes"][0]["mesh"] = 0.0.into();
     });
     check("mirrored", &[moved(|corner| corner * Vec3::new(2.0, 1.0, 1.0))], &|gltf| {
         gltf.json["nodes"][0]["scale"] = json!([-2, 1, 1]);

@@ -1,8 +1,12 @@
 //! An open glTF file, and the numbers in its accessors.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
+use draco_gltf::container::build_glb_from_json;
 use draco_gltf::{ComponentType, DecodeLimits, GltfError, Import, ImportOptions, ResourceLimits};
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
 
 use super::schema::Root;
 use super::{MAX_TRIANGLES, MAX_VERTICES, Outcome, item, too_large};
@@ -10,6 +14,7 @@ use crate::files;
 use crate::graph::FileError;
 
 const MAX_FILE_MIB: u64 = 1024;
+const MESHOPT: [&str; 2] = [draco_gltf::EXT_MESHOPT_COMPRESSION, draco_gltf::KHR_MESHOPT_COMPRESSION];
 
 pub struct File {
     pub root: Root,
@@ -24,7 +29,15 @@ impl File {
         if !bytes.starts_with(b"glTF") && !bytes.trim_ascii_start().starts_with(b"{") {
             return Err("it is not glTF 2.0; export the mesh as .gltf or .glb".into());
         }
-        let root = serde_json::from_slice(draco_gltf::parse_gltf_container(bytes).map_err(cause)?.json)?;
+        let container = draco_gltf::parse_gltf_container(bytes).map_err(cause)?;
+        let mut json = serde_json::from_slice(container.json)?;
+        spell_integers_plainly(&mut json);
+        mark_fallback_buffers(&mut json);
+        let (root, json) = (Root::deserialize(&json)?, serde_json::to_vec(&json)?);
+        let bytes = &match container.bin {
+            Some(bin) => build_glb_from_json(&json, bin, container.format).map_err(cause)?,
+            None => json,
+        };
         let read_beside = |uri: &str| {
             let name = urlencoding::decode(uri.trim_start_matches("file://")).unwrap_or(uri.into());
             let path = path.with_file_name("").join(name.replace('\\', "/"));
@@ -66,6 +79,31 @@ impl File {
         let data = self.import.accessor_source().read_accessor(index);
         let data = data.map_err(|error| format!("accessor {index}: {}", cause(error)))?;
         Table::decode(&data.bytes, width, component, data.normalized)
+    }
+}
+
+/// glTF lets an index or a count be written as `4.0` or `4e0`.
+fn spell_integers_plainly(json: &mut Json) {
+    match json {
+        Json::Array(items) => items.iter_mut().for_each(spell_integers_plainly),
+        Json::Object(members) => members.values_mut().for_each(spell_integers_plainly),
+        _ => {
+            if let Some(number) = json.as_f64().filter(|&number| f64::from(number as u32) == number) {
+                *json = (number as u32).into();
+            }
+        }
+    }
+}
+
+/// The crate needs a mark, which is optional, on the empty buffer that meshopt unpacks into.
+fn mark_fallback_buffers(json: &mut Json) {
+    let is_packed = |view: &&Json| MESHOPT.iter().any(|name| view["extensions"][name].is_object());
+    let views = json["bufferViews"].as_array().into_iter().flatten().filter(is_packed);
+    let filled: BTreeSet<u64> = views.filter_map(|view| view["buffer"].as_u64()).collect();
+    for index in filled {
+        if let Some(Json::Object(buffer)) = json.pointer_mut(&format!("/buffers/{index}")) {
+            buffer.insert("extensions".into(), json!({ MESHOPT[0]: { "fallback": true } }));
+        }
     }
 }
 
