@@ -17,7 +17,6 @@ pub enum Alpha {
     #[default]
     Own,
     Opaque,
-    /// The mean of the stored red, green and blue.
     FromGrey,
 }
 
@@ -40,8 +39,15 @@ pub struct Reading {
     pub lacks_mips: bool,
     pub alpha: Alpha,
     pub swizzle: Swizzle,
+    /// If Unity makes a normal map of its greys: how high white stands, in UV.
+    pub bumpiness: Option<f64>,
     /// The node that takes the RGB of the texture node to the numbers that Unity would have.
     pub transfer: Option<&'static str>,
+}
+
+/// The mean of the red, green and blue that a node reads.
+fn grey(r: &Rule, node: &Added) -> Value {
+    r.helper(sketch("dot").with("a", node.first(3)).with("b", [1.0 / 3.0; 3])).first(1)
 }
 
 impl Reading {
@@ -90,16 +96,32 @@ impl Reading {
         if self.lacks_mips { Some(0.0.into()) } else { r.input("MIP") }
     }
 
+    /// The normal in tangent space of a height map, from the texels on each side of a UV.
+    pub fn normal_from_height(&self, r: &Rule, texture: &Value, bumpiness: f64) -> Value {
+        let uv = self.uv(r).unwrap_or_else(|| r.read("uv", "uv", 2));
+        let texel_uv = r.helper(sketch("texture_size").with("texture", texture)).output("texel_uv", 2);
+        let height_at = |texels: [f64; 2]| {
+            let beside = r.helper(
+                sketch("multiply_add").with("x", &texel_uv).with("scale", texels).with("offset", &uv),
+            );
+            let sample = sketch("sample_texture").with("texture", texture).with("uv", beside.value());
+            grey(r, &r.helper(sample.maybe("mip", self.mip(r))))
+        };
+        // Tangent space has y up, and our V runs down.
+        let [x, y] = [[1.0, 0.0], [0.0, -1.0]]
+            .map(|ahead: [f64; 2]| r.apply("subtract", height_at(ahead.map(|step| -step)), height_at(ahead)));
+        let fall = r.helper(sketch("vec2").with("x", x).with("y", y)).first(2);
+        let lean = r.apply("multiply", r.apply("divide", fall, texel_uv), bumpiness / 2.0);
+        r.of("normalize", r.helper(sketch("swizzle").with("x", lean).set("pick", "xy1")).first(3))
+    }
+
     /// RGB, and then each of the four channels, from the node that reads the image.
     pub fn channels(&self, r: &Rule, node: &Added) -> (Value, [Value; 4]) {
         let mut stored = ["r", "g", "b", "a"].map(|port| node.output(port, 1));
         match self.alpha {
             Alpha::Own => {}
             Alpha::Opaque => stored[3] = 1.0.into(),
-            Alpha::FromGrey => {
-                stored[3] =
-                    r.helper(sketch("dot").with("a", node.first(3)).with("b", [1.0 / 3.0; 3])).first(1);
-            }
+            Alpha::FromGrey => stored[3] = grey(r, node),
         }
         let mut channels = self.swizzle.0.map(|code| match usize::from(code) {
             own @ 0..4 => stored[own].clone(),

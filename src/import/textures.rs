@@ -46,12 +46,11 @@ fn image(r: &Rule) -> (Sketch, Reading) {
     let (node, guid) = (sketch("texture"), r.fields.text("tex"));
     let cause = match guid.map(|guid| (guid, r.translator.project.images.get(guid))) {
         Some((_, Some(Ok(image)))) => {
-            if image.is_made_from_height {
-                r.remark(
-                    "Unity turned this height map into a normal map; use Normal from Height on it instead",
-                );
+            if image.reading.bumpiness.is_some() {
+                r.remark("its normals come from its greys, as in Unity, but their strength is an estimate");
             }
-            let is_decoded = image.is_srgb && !is_normal_map && !r.is_gamma();
+            let is_decoded =
+                image.is_srgb && !is_normal_map && image.reading.bumpiness.is_none() && !r.is_gamma();
             let transfer = (is_decoded && image.reading.mixes_channels()).then_some("srgb_to_linear");
             let content = if is_decoded && transfer.is_none() { "color" } else { "data" };
             let node = node.set("image", image.path.as_str()).set("content", content);
@@ -72,6 +71,13 @@ fn image(r: &Rule) -> (Sketch, Reading) {
 }
 
 fn sampled(r: &Rule, node: &Added, reading: &Reading) -> Outputs {
+    if let Some(bumpiness) = reading.bumpiness {
+        let asset = r.raw("TEX").filter(|asset| matches!(asset.shape, Shape::Texture(_)));
+        let texture = asset.unwrap_or_else(|| node.output("texture", 0).shaped(Shape::Texture(*reading)));
+        let normal = reading.normal_from_height(r, &texture, bumpiness);
+        let packed = || r.apply("multiply", r.apply("add", &normal, 1.0), 0.5);
+        return r.channels(if reading.is_normal_map { normal.clone() } else { packed() }, 1.0);
+    }
     let (rgb, channels) = reading.channels(r, node);
     if reading.is_normal_map {
         return r.channels(r.helper(sketch("normal_map").with("rgb", rgb)).output("tangent_space", 3), 1.0);

@@ -24,7 +24,6 @@ pub struct Image {
     pub path: String,
     /// Whether a project in linear colour space decodes it.
     pub is_srgb: bool,
-    pub is_made_from_height: bool,
     pub filter: &'static str,
     pub reading: Reading,
 }
@@ -125,7 +124,6 @@ fn describe(file: &Path, extension: &str, meta: &str, folder: &Path) -> Result<I
     Ok(Image {
         path,
         is_srgb: !(says("sRGBTexture", "0") || says("linearTexture", "1") || is_data || holds_light),
-        is_made_from_height: says("convertToNormalMap", "1"),
         filter: if says("filterMode", "0") { "nearest" } else { "smooth" },
         reading: reading(meta),
     })
@@ -156,11 +154,17 @@ fn reading(meta: &str) -> Reading {
         }
         _ => [red, green, blue, opacity],
     });
+    let is_from_height =
+        value(meta, "convertToNormalMap") == Some("1") && value(meta, "textureType") != Some("0");
+    let height_scale = value(meta, "heightScale")
+        .and_then(|text| text.parse().ok())
+        .filter(|scale| (0.0..=100.0).contains(scale));
     Reading {
         wrap,
         alpha,
         swizzle,
         lacks_mips: value(meta, "enableMipMap") == Some("0"),
+        bumpiness: is_from_height.then(|| height_scale.unwrap_or(0.25)),
         ..Reading::default()
     }
 }

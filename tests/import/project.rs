@@ -121,6 +121,9 @@ fn import_settings_decide_a_texture_s_wrap_channels_and_mips() {
     data(&format!("swizzle: {}", u32::from_le_bytes([2, 9, 8, 4])), [0.75, 1.0, 0.0, 0.75]);
     data("textureType: 10, singleChannelComponent: 1", [0.25, 0.0, 0.0, 1.0]);
     read("textureType: 1, flipGreenChannel: 1", [0.25, 0.125], [0.25, 0.125, 0.75, 1.0]);
+    // The grey rises by a third along U, and falls by a third along Unity's V.
+    let [x, y, z] = (glam::dvec3(-0.1, 0.1, 1.0).normalize() * 0.5 + 0.5).to_array();
+    read("textureType: 1, convertToNormalMap: 1, heightScale: 0.3", [0.25, 0.5], [x, y, z, 1.0]);
     read("alphaUsage: 2", [0.25, 0.5], [decoded(0.25), decoded(0.5), decoded(0.75), 0.5]);
 }
 
