@@ -76,7 +76,9 @@ impl Args {
             settings: self.graph.settings.clone(),
             graph_file: Some(self.graph.graph.clone()),
         };
-        Ok(Export::new(&self.graph.open()?, &request)?)
+        let export = Export::new(&self.graph.open()?, &request)?;
+        export.limit_warning().iter().for_each(|warning| note(&format!("warning: {warning}")));
+        Ok(export)
     }
 }
 

@@ -19,15 +19,19 @@ struct Job {
     path: PathBuf,
 }
 
-fn export(Job { document, request, path }: Job) -> Result<Written, Error> {
+/// What an export wrote, with any warning about a host's limits.
+type Exported = Result<(Written, Option<String>), Error>;
+
+fn export(Job { document, request, path }: Job) -> Exported {
     // After Save As, the export goes by the new name, as it would from the command line.
     let mut document = Arc::unwrap_or_clone(document);
     document.name = request.graph_file.as_ref().map_or(document.name, |file| file.display().to_string());
-    Export::new(&document, &request)?.write_and_report(&path)
+    let export = Export::new(&document, &request)?;
+    Ok((export.write_and_report(&path)?, export.limit_warning()))
 }
 
 pub struct Exports {
-    worker: Worker<Job, Result<Written, Error>>,
+    worker: Worker<Job, Exported>,
     running: Option<(Target, PathBuf)>,
     waiting: VecDeque<Job>,
     /// Those that the user has yet to be told of.
@@ -89,8 +93,10 @@ impl Editor {
         {
             self.exports.start_next();
             match outcome.and_then(|exported| exported.map_err(|error| error.to_string())) {
-                Ok(written) => {
-                    self.workspace.inform_of_write(format!("Exported {}", path.display()), &written.backups);
+                Ok((written, warning)) => {
+                    let warning = warning.map(|text| format!("; {text}")).unwrap_or_default();
+                    self.workspace
+                        .inform_of_write(format!("Exported {}{warning}", path.display()), &written.backups);
                     let on_save = self.workspace.last_export.as_ref().is_some_and(|last| last.on_save);
                     self.workspace.last_export = Some(LastExport { target, path, on_save });
                     self.remember_file();
