@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::Context;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::session::{Revision, Session};
 use super::watch::Stamp;
@@ -12,6 +12,7 @@ use super::wiring::Carries;
 use super::worker::Worker;
 use crate::compile::{Compiled, Diagnostic, NodeReport, Options, Parameters, compile_leniently};
 use crate::graph::{Document, Input, Node, Wire};
+use crate::ir::Value;
 use crate::texture::{Image, Source, Texture};
 
 /// A compiled graph and its images.
@@ -26,6 +27,8 @@ pub struct Analysis {
     pub scope: Option<String>,
     /// The graph on the canvas.
     pub shown: Arc<Loaded>,
+    /// Its values that the CPU cannot work out.
+    pub gpu_only: FxHashSet<Value>,
     /// What the preview should draw, unless an error reaches it.
     pub water: Option<Arc<Loaded>>,
     pub errors: Vec<Diagnostic>,
@@ -177,6 +180,7 @@ fn analyse(job: &Job, images: &mut ImageCache) -> Analysis {
         identity: job.identity,
         structure: job.structure,
         scope: job.scope.clone(),
+        gpu_only: super::gpu_only::values(&job.document, &shown.compiled),
         shown,
         water,
         errors,

@@ -15,6 +15,7 @@ mod exporting;
 mod files;
 mod fonts;
 mod gallery;
+mod gpu_only;
 mod menu;
 mod pacing;
 mod panes;

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use eframe::egui::{
     Color32, ColorImage, Context, Rect, TextureHandle, TextureId, TextureOptions, Vec2, pos2,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::{Analysis, Compiler};
 use super::preferences::Preferences;
@@ -31,6 +31,8 @@ pub struct Tile {
 pub struct Sheet {
     pub texture: TextureId,
     pub tiles: FxHashMap<String, Tile>,
+    /// The nodes that have no tile, because only the preview can show them.
+    pub gpu_only: FxHashSet<String>,
     reading: Option<(Probe, Reading)>,
     is_animated: bool,
     cost: Duration,
@@ -169,16 +171,18 @@ fn draw(job: &Job, kept: &mut Option<((Revision, Vec<Value>), Evaluator)>) -> (S
         };
         Some(*value)
     };
-    let shown: Vec<(&String, Value)> =
-        request.nodes.iter().filter_map(|id| Some((id, value_at(id, false, 0)?))).collect();
+    let firsts = request.nodes.iter().filter_map(|id| Some((id, value_at(id, false, 0)?)));
+    let (hidden, shown): (Vec<_>, Vec<_>) = firsts.partition(|(_, value)| analysis.gpu_only.contains(value));
+    let gpu_only = hidden.into_iter().map(|(id, _)| id.clone()).collect();
     let probed = request
         .probe
         .as_ref()
-        .and_then(|probe| Some((probe, value_at(&probe.node, probe.is_input, probe.index)?)));
+        .and_then(|probe| Some((probe, value_at(&probe.node, probe.is_input, probe.index)?)))
+        .filter(|(_, value)| !analysis.gpu_only.contains(value));
     let values: Vec<Value> =
         shown.iter().map(|(_, value)| *value).chain(probed.map(|(_, value)| value)).collect();
     if values.is_empty() {
-        return Default::default();
+        return (Sheet { gpu_only, ..Sheet::default() }, ColorImage::default());
     }
     let key = (request.structure, values.clone());
     kept.take_if(|(made_for, _)| *made_for != key);
@@ -196,6 +200,7 @@ fn draw(job: &Job, kept: &mut Option<((Revision, Vec<Value>), Evaluator)>) -> (S
     let size = Vec2::new(atlas.width() as f32, atlas.height() as f32);
     let mut sheet = Sheet {
         is_animated: values.iter().any(|&value| compiled.program.is_animated(value)),
+        gpu_only,
         ..Sheet::default()
     };
     for (index, (&(id, value), pixels)) in shown.iter().zip(&pictures).enumerate() {

@@ -64,6 +64,26 @@ fn thumbnails_auto_range_and_follow_edits() {
 }
 
 #[test]
+fn what_only_a_gpu_can_work_out_is_never_shown_as_zero() {
+    let mut driver = Driver::with(json!({
+        "uv": { "type": "uv", "at": [0, 0] },
+        "slope": { "type": "derivative", "inputs": { "x": "uv" }, "at": [220, 0] },
+        "more": { "type": "add", "inputs": { "a": "slope" }, "at": [440, 0] },
+        "picture": { "type": "texture", "inputs": { "uv": "uv" }, "at": [220, 260] },
+        "out": { "type": "output", "at": [660, 0] },
+    }));
+    assert_eq!(
+        driver.texts().iter().filter(|text| **text == "Solo to see").count(),
+        2,
+        "{:?}",
+        driver.texts()
+    );
+    driver.hover(driver.output("more.value"));
+    driver.settle();
+    assert!(!driver.shows("maximum"));
+}
+
+#[test]
 fn a_hovered_port_shows_its_width_and_numbers() {
     let mut driver = tiny_ramp();
     driver.hover(driver.output("tiny.value"));

@@ -139,9 +139,15 @@ impl Cards {
 
     fn paint_thumbnail(&self, painter: &Painter, item: &Item, card: Rect) {
         let zoom = self.viewport.zoom;
-        let Some(tile) = self.sheet.tiles.get(&item.id).filter(|_| item.card.has_thumbnail) else { return };
+        if !item.card.has_thumbnail {
+            return;
+        }
         let corner = (card.left_bottom() + vec2(INSET, -PADDING - 2.0) * zoom).round();
         let rect = Align2::LEFT_BOTTOM.anchor_size(corner, Vec2::splat((THUMBNAIL_SIDE * zoom).round()));
+        if zoom >= DETAIL_ZOOM && self.sheet.gpu_only.contains(&item.id) {
+            theme::line(painter, rect, Align2::LEFT_CENTER, "Solo to see", 10.0 * zoom, theme::TEXT_DIM);
+        }
+        let Some(tile) = self.sheet.tiles.get(&item.id) else { return };
         // With no rows to show, the picture has the whole body.
         let body = card.with_min_y(header_rect(item, self.viewport).bottom()).shrink(3.0);
         let filling = Rect::from_center_size(body.center(), Vec2::splat(body.size().min_elem()));
