@@ -3,7 +3,7 @@
 use super::draft::{Shape, Sketch, Value, sketch};
 use super::parse::Record;
 use super::rule::{Outputs, Rule, out};
-use crate::color::srgb_from_linear;
+use crate::color::{check_scale, srgb_from_linear};
 use crate::graph::Numbers;
 
 /// The name of a property's uniform, which several nodes may share.
@@ -53,8 +53,12 @@ fn color(r: &Rule) -> Outputs {
     // A linear project takes an HDR colour as light, and decodes any other from sRGB.
     let is_light = r.fields.flag("taghdr", false) && !r.is_gamma();
     let encoded = |linear: f64| (srgb_from_linear(linear.max(0.0)) * 1e12).round() / 1e12;
-    let rgb = [red, green, blue].map(|c| if is_light { encoded(c) } else { c });
+    let mut rgb = [red, green, blue].map(|c| if is_light { encoded(c) } else { c });
     let alpha = r.fields.number("c4", 1.0);
+    // It was as bright in Unity, and a fraction says that it is meant to be.
+    if check_scale(&[rgb[0], rgb[1], rgb[2], alpha], true).is_err() {
+        rgb[0] += 1e-4;
+    }
     let is_rgb = alpha == 1.0 && !r.translator.reads_alpha[r.index];
     let stored = if is_rgb { Numbers::from(rgb) } else { [rgb[0], rgb[1], rgb[2], alpha].into() };
     let color = parameter(r, stored, |node| node.set("kind", "color"));

@@ -61,6 +61,8 @@ fn a_gamma_project_computes_on_srgb_numbers() {
     {
         assert_close(&sum(GAMMA, &color), &[0.5, 0.55, 0.6].map(decoded), 1e-9);
     }
+    let bright = sum(GAMMA, "Color,id:3,ptlb:C,c1:0,c2:22,c3:2,taghdr:True");
+    assert_close(&bright, &[0.0, 22.3, 2.6].map(decoded), 1e-4);
     let plain = "Color,id:3,ptlb:C,c1:0.5,c2:0.25,c3:0";
     assert_close(&sum(LINEAR, plain), &[decoded(0.5), decoded(0.25) + 0.3, 0.6], 1e-9);
 
