@@ -14,7 +14,7 @@ use super::files::Next;
 use super::recovery::Orphan;
 use super::{Editor, paths, theme, widgets};
 use crate::compile::wgsl::identifier;
-use crate::export::{Target, manifest_beside};
+use crate::export::{Target, is_exported_folder};
 use crate::texture;
 
 pub const MESHES: &[&str] = &["gltf", "glb"];
@@ -155,9 +155,9 @@ fn ask(ctx: &Context, title: &str, text: &str, labels: &[&'static str]) -> Optio
     })
 }
 
-/// Whether a folder is neither empty nor an earlier export, which has its manifest beside it.
+/// Whether a folder is neither empty nor an earlier export.
 fn holds_other_work(folder: &Path) -> bool {
-    folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) && !manifest_beside(folder).is_file()
+    folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) && !is_exported_folder(folder)
 }
 
 impl Editor {

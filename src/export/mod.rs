@@ -30,7 +30,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 #[cfg(feature = "editor")]
-pub(crate) use output::manifest_beside;
+pub(crate) use output::is_exported_folder;
 pub use target::Target;
 pub use write::Written;
 

@@ -71,8 +71,15 @@ impl<'a> Place<'a> {
 }
 
 /// The manifest of an export to this file or folder.
-pub fn manifest_beside(path: &Path) -> PathBuf {
+fn manifest_beside(path: &Path) -> PathBuf {
     path.with_added_extension("manifest.json")
+}
+
+/// Whether an export has filled a folder. One for Bevy has no manifest.
+#[cfg(feature = "editor")]
+pub fn is_exported_folder(folder: &Path) -> bool {
+    let module = crate::files::read(&folder.join("mod.rs"), 1);
+    manifest_beside(folder).is_file() || module.is_ok_and(|bytes| marked_text(&bytes).is_some())
 }
 
 /// A path's last part, as text.

@@ -369,3 +369,15 @@ fn a_folder_export_does_not_scatter_its_files_among_others() {
         fs::remove_file(driver.path("graph/water.frag")).unwrap();
     }
 }
+
+#[test]
+fn an_earlier_bevy_export_is_filled_again() {
+    let mut driver = Driver::sample();
+    let folder = driver.folder.path().to_owned();
+    let export = tideforge::export::Export::new(driver.editor.document(), &Target::Bevy.into()).unwrap();
+    export.write(&folder).unwrap();
+    fs::remove_file(folder.join("water.wgsl")).unwrap();
+    driver.choose(&["Export", &format!("{}…", Target::Bevy.label())]);
+    driver.press(NONE, Key::Enter);
+    assert!(folder.join("water.wgsl").is_file() && !folder.join("graph").exists());
+}
