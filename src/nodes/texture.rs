@@ -60,10 +60,10 @@ pub(super) fn sample<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>, mip: Opti
         return b.fetch(Fetch::SampleLevel(id), &[frame.map_or(uv, |frame| frame.inset(uv, mip)), mip]);
     }
     if let Some(frame) = frame {
-        let (level, [right, down]) = frame.level_and_slopes(screen_slopes(uv));
+        let (level, [right, down]) = frame.level_and_slopes(screen_slopes(site, uv));
         return b.fetch(Fetch::SampleGrad(id), &[frame.inset(uv, level), right, down]);
     }
-    match screen_slopes_without_jumps(uv) {
+    match screen_slopes_without_jumps(site, uv) {
         Some([right, down]) => b.fetch(Fetch::SampleGrad(id), &[uv, right, down]),
         None => b.fetch(Fetch::Sample(id), &[uv]),
     }

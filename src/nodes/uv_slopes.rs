@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::site::Site;
 use crate::ir::{
-    Expr, Function, Input, Math, Op, Program, Rewrite, Rewriter, Scalar, Tangents, Value, post_order,
+    Expr, Fetch, Function, Input, Math, Op, Program, Rewrite, Rewriter, Scalar, Tangents, Value, post_order,
 };
 
 /// The function that reads an image upstream of `offset`. Its first argument is the UV.
@@ -63,15 +63,28 @@ enum Change {
     Jumps,
 }
 
-fn change(program: &Program, value: Value, known: &FxHashMap<Value, Change>) -> Change {
+/// Whether a value is read from an image in patches of one colour, as a random shift for each tile is.
+fn is_patchwork(site: &Site, value: Value) -> bool {
+    let program = site.b.program();
+    let is_zero = |slope: &Value| program.number(*slope) == Some(0.0);
+    match program.op(value) {
+        Op::Fetch(Fetch::Texel(_)) => true,
+        Op::Fetch(Fetch::SampleGrad(_)) if program.operands(value)[1..].iter().all(is_zero) => true,
+        Op::Fetch(fetch) => fetch.texture().is_some_and(|id| !site.resources.texture_of(id).smooth),
+        _ => false,
+    }
+}
+
+fn change(site: &Site, value: Value, known: &FxHashMap<Value, Change>) -> Change {
     use Math::{Atan2, Ceil, Floor, Fract, Round, Sign, Step, Trunc};
+    let program = &site.b.program();
     let is_float = |value: Value| program.ty(value).scalar == Scalar::Float;
     let (op, operands) = (program.op(value), program.operands(value));
     if program.is_steady(value) || op == Op::Input(Input::FrontFacing) {
         return Change::None;
     }
     if operands.is_empty() || is_given(program, value) {
-        return Change::Smooth;
+        return if is_patchwork(site, value) { Change::Jumps } else { Change::Smooth };
     }
     let is_stepped =
         matches!(op, Op::Cycle | Op::Math(Floor | Round | Ceil | Trunc | Fract | Step | Sign | Atan2));
@@ -83,19 +96,19 @@ fn change(program: &Program, value: Value, known: &FxHashMap<Value, Change>) -> 
 }
 
 /// The change in a coordinate to the next pixel right and down, with any jumps left out.
-pub(super) fn screen_slopes(coordinate: Expr) -> [Expr; 2] {
-    screen_slopes_without_jumps(coordinate)
+pub(super) fn screen_slopes<'a>(site: &Site, coordinate: Expr<'a>) -> [Expr<'a>; 2] {
+    screen_slopes_without_jumps(site, coordinate)
         .unwrap_or_else(|| [0, 1].map(|axis| coordinate.screen_slope(axis)))
 }
 
 /// If a UV can jump, its change to the next pixel right and down, with the jumps left out. A GPU takes a
 /// jump for a very small picture, and draws a line of the smallest mip along it.
-pub(super) fn screen_slopes_without_jumps(uv: Expr) -> Option<[Expr; 2]> {
+pub(super) fn screen_slopes_without_jumps<'a>(site: &Site, uv: Expr<'a>) -> Option<[Expr<'a>; 2]> {
     let b = uv.builder;
     let (uv, parts) = spelt_out(uv, Rewriter::default());
     let mut changes = FxHashMap::default();
     for &value in &parts {
-        changes.insert(value, change(&b.program(), value, &changes));
+        changes.insert(value, change(site, value, &changes));
     }
     if changes[&uv.value] != Change::Jumps {
         return None;
@@ -103,6 +116,10 @@ pub(super) fn screen_slopes_without_jumps(uv: Expr) -> Option<[Expr; 2]> {
     // Up to the first jump the GPU's own differences are right, and cost less.
     let mut tangents = Tangents::new(b, ["right", "down"]);
     for value in parts.iter().filter(|value| changes[value] == Change::Jumps) {
+        if is_given(&b.program(), *value) {
+            tangents = tangents.seed_value(b.expr(*value), [b.float(0.0); 2]);
+            continue;
+        }
         let operands = b.program().operands(*value).to_vec();
         for operand in operands.into_iter().map(|operand| b.expr(operand)) {
             let slopes = match changes[&operand.value] {

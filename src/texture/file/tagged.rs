@@ -15,7 +15,10 @@ pub(super) fn open(stream: Box<dyn Stream>) -> Outcome<Opened> {
     let mut limits = Limits::default();
     (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (MOST_DECODED_BYTES, MOST_DECODED_BYTES);
     let mut decoder = Decoder::new(stream)?.with_limits(limits);
-    let (bits, count) = match decoder.colortype()? {
+    let color = decoder.colortype()?;
+    let (bits, count) = match color {
+        // As compressed with JPEG.
+        ColorType::YCbCr(8) => (8, 3),
         ColorType::Gray(bits @ (8 | 16 | 32 | 64)) => (bits, 1),
         ColorType::RGB(bits @ (8 | 16 | 32 | 64)) => (bits, 3),
         ColorType::RGBA(bits @ (8 | 16 | 32 | 64)) => (bits, 4),
@@ -66,10 +69,21 @@ pub(super) fn open(stream: Box<dyn Stream>) -> Outcome<Opened> {
         let has_alpha = header.layout.channels == Channels::Rgba;
         let byte =
             |x, y, channel| if channel < 3 || has_alpha { bytes[place(x, y, channel)] } else { u8::MAX };
-        Ok(RgbaImage::from_fn(width, height, |x, y| [0, 1, 2, 3].map(|channel| byte(x, y, channel)).into())
-            .into())
+        let texel = |x, y| match (color, [0, 1, 2, 3].map(|channel| byte(x, y, channel))) {
+            (ColorType::YCbCr(_), stored) => rgb_from_ycbcr(stored).into(),
+            (_, rgba) => rgba.into(),
+        };
+        Ok(RgbaImage::from_fn(width, height, texel).into())
     };
     Ok(Opened { header, decode: Box::new(decode) })
+}
+
+/// With the coefficients of ITU-R BT.601, which are TIFF's defaults.
+fn rgb_from_ycbcr(stored: [u8; 4]) -> [u8; 4] {
+    let [luma, blue, red, alpha] = stored.map(f32::from);
+    let (blue, red) = (blue - 128.0, red - 128.0);
+    [luma + 1.402 * red, luma - 0.344_136 * blue - 0.714_136 * red, luma + 1.772 * blue, alpha]
+        .map(|value| (value + 0.5) as u8)
 }
 
 /// A float as it is, and an integer as a share of the largest.

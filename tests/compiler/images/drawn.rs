@@ -85,17 +85,22 @@ fn uvs_that_jump_leave_no_seam() {
         json!({ "type": "fract", "inputs": { "x": "shifted" } }),
         json!({ "type": "modulo", "inputs": { "a": "shifted", "b": 1 } }),
         json!({ "type": "pixelate", "inputs": { "cells": [3, 3] } }),
+        json!({ "type": "add", "inputs": { "a": "shifted", "b": "by_tile.r" } }),
         code("select(uv, uv + 5.0, uv.x + uv.y > 0.93)"),
         code("uv + fract(sin(floor(uv * 2.7)) * 9.0)"),
     ];
     for jump in jumps {
         let [automatic, sharp] = [json!({ "uv": "jump" }), json!({ "uv": "jump", "mip": 0 })].map(|inputs| {
             let shifted = json!({ "type": "uv_transform", "inputs": { "offset": [0.487, 0.33] } });
-            flat(
-                "a.png",
-                picture.clone(),
-                json!({ "shifted": shifted, "jump": jump, "last": texture("a.png", inputs) }),
-            )
+            let nodes = json!({
+                "shifted": shifted,
+                "tile": { "type": "floor", "inputs": { "x": "shifted" } },
+                "tile_uv": { "type": "multiply", "inputs": { "a": "tile", "b": 0.37 } },
+                "by_tile": texture("builtin:ramp", json!({ "uv": "tile_uv" })),
+                "jump": jump,
+                "last": texture("a.png", inputs),
+            });
+            flat("a.png", picture.clone(), nodes)
         });
         assert!(automatic.iter().zip(sharp.iter()).all(|(a, b)| (a - b).abs() < 0.01), "{jump}");
     }

@@ -55,9 +55,9 @@ fn every_format_keeps_the_numbers_that_were_written() {
 
 #[test]
 fn compressed_blocks_decode_as_pillow_decodes_them() {
-    for name in ["bc1", "bc3", "bc5", "bc7"] {
-        let [ours, theirs] =
-            ["dds", "png"].map(|extension| texels(&data(files().join(name).with_extension(extension))));
+    for name in ["bc1.dds", "bc3.dds", "bc5.dds", "bc7.dds", "ycbcr.tiff"] {
+        let path = files().join(name);
+        let [theirs, ours] = [path.with_extension("png"), path].map(|path| texels(&data(path)));
         // Decoders may round the colours between a block's two ends either way.
         assert_close(&ours, &theirs, 1.01 / 255.0);
     }
