@@ -9,7 +9,7 @@ use tideforge::render::{Frame, Gpu, Preview};
 use tideforge::surface::{Backdrop, Evaluator};
 
 use crate::export::shaders::assert_exports_validate;
-use crate::support::{RestPoint, both_nagas, graph, tint, variations};
+use crate::support::{RestPoint, both_nagas, graph, seeds, tint, variations};
 
 const LIVE: Options = Options { geometry: Geometry::Plane, live: true, subgraph: None };
 
@@ -192,11 +192,6 @@ fn random_graph(seed: u64, displaces: bool, accept: impl Fn(&Document) -> bool) 
     finish(&nodes, &wires)
 }
 
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    let first = std::env::var("TIDEFORGE_SEED").map_or(0, |seed| seed.parse().unwrap());
-    first..first + count
-}
-
 #[test]
 fn random_graphs_pass_naga_and_tint_and_build_pipelines() {
     let mut preview = Preview::new(&Gpu::new().unwrap());
@@ -229,7 +224,7 @@ fn color_tape(compiled: &Compiled) -> Tape {
 fn run_noisily(tape: &Tape, point: &RestPoint, noise: f64, random: &mut fastrand::Rng) -> Vec<f64> {
     let mut registers = Vec::with_capacity(tape.steps.len());
     for step in &tape.steps {
-        let value = step.evaluate(point, &registers);
+        let value = step.evaluate(point, &tape.tables, &registers);
         let is_exact = step.scalar != Scalar::Float || (value.fract() == 0.0 && value.abs() < 1e6);
         registers.push(if is_exact {
             value

@@ -8,7 +8,9 @@ use tideforge::compile::{Compiled, FrameWork, Geometry, Options, compile, valida
 use tideforge::nodes::{self, Category, NodeType, PortKind};
 
 use crate::pixel::{self, CAMERA, Pixel, SUN, camera_axes, live};
-use crate::support::{assert_close, compiled, errors, evaluate, graph, tint, variations};
+use crate::support::{
+    RestPoint, assert_close, compiled, errors, evaluate, graph, tint, unrounded_tape, variations,
+};
 
 /// `given` holds inputs and settings alike.
 fn node(kind: &str, given: &Json) -> Json {
@@ -440,7 +442,12 @@ fn scrolling_noise_is_the_still_noise_moved_even_after_a_year() {
     const YEAR: f64 = 31_557_600.25;
     for kind in ["gradient_noise", "value_noise", "fractal_noise", "voronoi", "white_noise"] {
         let (moving, still) = (as_height(kind, json!({ "speed": [0.3, -0.1] })), as_height(kind, json!({})));
-        let moved = evaluate(&still, still.offset, [1.3 + 6.0 * YEAR, 2.1 - 2.0 * YEAR], 0.0);
+        let xz = [1.3 + 6.0 * YEAR, 2.1 - 2.0 * YEAR];
+        let moved = unrounded_tape(&still, still.offset).evaluate(&RestPoint {
+            parameters: &still.parameters,
+            xz,
+            seconds: 0.0,
+        });
         assert_close(&evaluate(&moving, moving.offset, [1.3, 2.1], YEAR), &moved, 1e-5);
         let uses_raw_time =
             moving.program.reachable(&[moving.offset]).into_iter().any(|value| {

@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used)]
 
+#[cfg(feature = "render")]
+mod arithmetic;
 mod command_line;
 mod compiler;
 mod editor;

@@ -3,7 +3,9 @@
 use glam::{DMat4, DVec2, DVec3, Vec3Swizzles, dvec2, dvec3};
 use tideforge::compile::{Compiled, Options, compile};
 use tideforge::graph::Document;
-use tideforge::ir::{Builder, Environment, Fetch, Flattener, Input, SceneRead, Tape, Value};
+use tideforge::ir::{Environment, Fetch, Input, SceneRead, Value};
+
+use crate::support::unrounded_tape;
 
 pub const CAMERA: DVec3 = dvec3(3.0, 6.0, 8.0);
 pub const NEAR_M: f64 = 0.25;
@@ -57,9 +59,7 @@ impl Pixel {
     }
 
     pub fn value(&self, compiled: &Compiled, value: Value) -> Vec<f64> {
-        let builder = Builder::default();
-        let scalars = Flattener::new(&compiled.program, &builder).scalars(value);
-        Tape::new(&builder, &scalars).evaluate(&Scene(self, compiled))
+        unrounded_tape(compiled, value).evaluate(&Scene(self, compiled))
     }
 
     /// An output of a node of a live graph; the first if `port` is empty. A matrix comes column by column.

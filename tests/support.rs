@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value as Json, json};
 use tideforge::compile::{Compiled, FrameWork, Options, Parameters, compile};
 use tideforge::graph::Document;
-use tideforge::ir::{Builder, Environment, Fetch, Flattener, Input, Tape, Value};
+use tideforge::ir::{Builder, Environment, Fetch, Flattener, Input, Math, StepOp, Tape, Value};
 use tideforge::nodes::{NodeType, SettingKind};
 
 /// A document with these nodes.
@@ -31,6 +31,13 @@ pub fn variations(node: &NodeType) -> Vec<Json> {
         _ => Vec::new(),
     });
     [json!({})].into_iter().chain(others).collect()
+}
+
+/// So many seeds, from 0 or from `TIDEFORGE_SEED`.
+#[cfg(feature = "render")]
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
+    let first = std::env::var("TIDEFORGE_SEED").map_or(0, |seed| seed.parse().unwrap());
+    first..first + count
 }
 
 pub fn compiled(document: &Document) -> Compiled {
@@ -78,6 +85,22 @@ pub fn evaluate(compiled: &Compiled, value: Value, xz: [f64; 2], seconds: f64) -
     let builder = Builder::default();
     let scalars = Flattener::new(&compiled.program, &builder).scalars(value);
     Tape::new(&builder, &scalars).evaluate(&RestPoint { parameters: &compiled.parameters, xz, seconds })
+}
+
+/// A value's tape with no rounding to `f32`s, even where a jump sees it: as near to real numbers as a tape comes.
+pub fn unrounded_tape(compiled: &Compiled, value: Value) -> Tape {
+    let builder = Builder::default();
+    let mut tape = Tape::new(&builder, &Flattener::new(&compiled.program, &builder).scalars(value));
+    for step in &mut tape.steps {
+        step.op = match step.op {
+            StepOp::Exact(math) => StepOp::Math(math),
+            // Its missing operand reads as 0.
+            StepOp::Math(Math::Narrow) => StepOp::Math(Math::Add),
+            StepOp::Math(Math::Residue) => StepOp::Number(0.0),
+            other => other,
+        };
+    }
+    tape
 }
 
 #[track_caller]

@@ -84,9 +84,13 @@ fn on_cpu<'a>(compiled: &Compiled, args: &'a Args) -> Outcome<Answer<'a>> {
 
 #[cfg(feature = "render")]
 fn on_gpu<'a>(compiled: &Compiled, args: &'a Args) -> Outcome<Answer<'a>> {
+    use tideforge::compile::FrameWork;
+    use tideforge::compile::host::SHADER_SECONDS;
     use tideforge::render::{Gpu, Probe};
 
-    let mut probe = Probe::new(&Gpu::new()?, compiled, tideforge::compile::FrameWork::Shader)?;
+    // Past a plain shader's clock, only the exports whose host keeps time can answer.
+    let frame_work = if SHADER_SECONDS.contains(&args.time) { FrameWork::Shader } else { FrameWork::Host };
+    let mut probe = Probe::new(&Gpu::new()?, compiled, frame_work)?;
     probe.level_m = args.level;
     let ask = if args.rest { Probe::particles } else { Probe::points };
     Ok(Box::new(move |xz| Ok(ask(&probe, xz, args.time)?)))

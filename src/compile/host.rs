@@ -42,6 +42,7 @@ host! {
     time_fraction: f32 as "f32",
     /// A unit vector towards the sun.
     sun_direction: Vec3 as "vec3f",
+    /// Rounded down. Before zero it wraps, as a signed integer would.
     whole_seconds: u32 as "u32",
     /// What a matte white surface facing the sun shows, in linear light.
     sun_color: Vec3 as "vec3f",
@@ -57,12 +58,15 @@ host! {
 }
 
 impl Host {
-    /// Time runs from 0 to 2^32 seconds.
+    /// Outside [`SHADER_SECONDS`], time wraps.
     pub fn set_time(&mut self, seconds: f64) {
-        self.whole_seconds = seconds as u32;
-        self.time_fraction = (seconds - f64::from(self.whole_seconds)) as f32;
+        self.whole_seconds = seconds.floor() as i64 as u32;
+        self.time_fraction = (seconds - seconds.floor()) as f32;
     }
 }
+
+/// The times that [`Host`] can hold: from 34 years before zero to 102 years after.
+pub const SHADER_SECONDS: std::ops::Range<f64> = -1_073_741_824.0..3_221_225_472.0;
 
 impl SceneName {
     /// What a graph must be compiled for, to be shown in this scene.

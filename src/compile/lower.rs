@@ -1,5 +1,7 @@
 //! Building planned nodes into IR: first at rest for `offset`, then at a pixel for everything else.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
 use super::diagnostic::Report;
@@ -33,6 +35,10 @@ struct Lowering<'a> {
     uniforms: FxHashMap<(usize, usize), Value>,
     parameters: Vec<Parameter>,
     live_inputs: Vec<LiveInput>,
+    /// Those of `parameters`.
+    parameter_uniforms: Vec<u32>,
+    /// See [`Build::with_typed`].
+    built_in: RefCell<Vec<u32>>,
     images: Decisions,
 }
 
@@ -64,6 +70,8 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
         uniforms: FxHashMap::default(),
         parameters: Vec::new(),
         live_inputs: Vec::new(),
+        parameter_uniforms: Vec::new(),
+        built_in: RefCell::default(),
         images: Decisions::default(),
     };
 
@@ -75,6 +83,7 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
         _ => builder.floats(default),
     };
 
+    builder.begin_shading();
     let at_pixel = at_rest.displaced_by(or(offset, &[0.0; 3]).value);
     let mut pixel = match options.live {
         true => lowering.instance_in_use(root, &at_pixel),
@@ -116,8 +125,10 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
     });
     let nodes = nodes.collect();
     let offset = or(offset, &[0.0; 3]).value;
-    let Lowering { mut parameters, live_inputs, .. } = lowering;
+    let Lowering { mut parameters, mut live_inputs, built_in, .. } = lowering;
+    live_inputs.retain(|input| !built_in.borrow().contains(&input.uniform));
     name_apart(&mut parameters);
+    let uniforms = resources.uniforms.take();
     Compiled {
         name: document.name.clone(),
         offset,
@@ -129,7 +140,8 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
         parameters: Parameters {
             list: parameters,
             live_inputs: live_inputs.into(),
-            linear: resources.uniforms.take(),
+            saved: uniforms.as_slice().into(),
+            linear: uniforms,
         },
         textures: resources.textures.take(),
         foreign: resources.foreign.take(),
@@ -274,7 +286,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn handle<'h>(
-        &self,
+        &'h self,
         instance: &Instance<'a>,
         node: usize,
         node_type: &'h NodeType,
@@ -296,6 +308,8 @@ impl<'a> Lowering<'a> {
             inputs,
             outputs,
             failure: None,
+            parameter_uniforms: &self.parameter_uniforms,
+            built_in: &self.built_in,
         }
     }
 
@@ -449,6 +463,7 @@ impl<'a> Lowering<'a> {
                 let [min, max] = ["min", "max"].map(|end| node.settings.get(end)?.as_f64());
                 let is_toggle = node.text("kind").is_some_and(|kind| kind.eq_ignore_ascii_case("toggle"));
                 expr.named(&name);
+                self.parameter_uniforms.push(uniform);
                 self.parameters.push(Parameter {
                     name,
                     value: stored,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::color_scale::check_numbers;
 use crate::graph::Numbers;
+use crate::ir::meant;
 
 /// A `parameter` node.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,6 +43,8 @@ pub struct Parameters {
     pub(super) live_inputs: Arc<[LiveInput]>,
     /// By uniform index.
     pub(super) linear: Vec<Numbers>,
+    /// The same, as the graph has them.
+    pub(super) saved: Arc<[Numbers]>,
 }
 
 /// What a typed number is to a shader.
@@ -56,6 +59,7 @@ impl Parameters {
     }
 
     /// Sets a parameter. A colour is given as sRGB, and a single number fills every component.
+    /// Only the digits count that a plain shader can tell from its `f32`.
     pub fn set(&mut self, name: &str, value: &[f64]) -> Result<(), ParameterError> {
         let Ok(index) = self.list.binary_search_by(|known| known.name.as_str().cmp(name)) else {
             let names = self.list.iter().map(|known| known.name.as_str());
@@ -73,7 +77,10 @@ impl Parameters {
         if parameter.is_color {
             check_numbers(&value, true).map_err(failure)?;
         }
-        parameter.value = value;
+        let saved = self.saved[parameter.uniform as usize];
+        let as_meant: Vec<f64> =
+            value.iter().zip(saved.iter()).map(|(&number, &saved)| meant(number, saved)).collect();
+        parameter.value = Numbers::new(&as_meant).filter(|_| !parameter.is_color).unwrap_or(value);
         self.linear[parameter.uniform as usize] = linear(parameter.value, parameter.is_color);
         Ok(())
     }
@@ -96,6 +103,10 @@ impl Parameters {
             .filter(|known| known.uniform == input.uniform)
             .for_each(|known| known.value = value);
         true
+    }
+
+    pub(super) fn saved_uniform(&self, index: u32) -> [f64; 4] {
+        self.saved[index as usize].padded()
     }
 
     /// The value that a shader sees for a uniform of the IR.

@@ -1,7 +1,8 @@
 //! What is plain about a value's size, so that guards it cannot need are left out.
 
 use super::builder::{Builder, State};
-use super::op::{Fetch, Input, Math, Op, Scalar};
+use super::math::Math;
+use super::op::{Fetch, Input, Op, Scalar};
 use super::program::{Program, Value};
 
 impl Builder {
@@ -22,12 +23,12 @@ fn least(program: &Program, value: Value, known: &[Option<f32>]) -> Option<f32> 
     let least = |index: usize| known[operands[index].index()];
     let low = match program.op(value) {
         _ if program.ty(value).scalar != Scalar::Float => return None,
-        Op::Number(bits) => Some(f64::from_bits(bits)).filter(|&number| number >= 0.0)? as f32,
+        Op::Number(bits, _) => Some(f64::from_bits(bits)).filter(|&number| number >= 0.0)? as f32,
         Op::Fetch(Fetch::Size(_)) => 1.0,
         Op::Input(Input::Footprint) => 0.0,
-        Op::Splat | Op::Swizzle(_) | Op::Argument { .. } => least(0)?,
+        Op::Splat | Op::Swizzle(_) | Op::Argument { .. } | Op::Substitute(_) => least(0)?,
         Op::Compose => (0..operands.len()).try_fold(f32::MAX, |low, index| Some(low.min(least(index)?)))?,
-        Op::Math(math) => match math {
+        Op::Math(math) | Op::Exact(math) => match math {
             Math::Abs
             | Math::Exp
             | Math::Pow
@@ -35,6 +36,7 @@ fn least(program: &Program, value: Value, known: &[Option<f32>]) -> Option<f32> 
             | Math::Smoothstep
             | Math::Step
             | Math::ToFloat => 0.0,
+            Math::Narrow => least(0)?,
             Math::Sqrt => least(0).map_or(0.0, f32::sqrt),
             Math::Multiply | Math::Dot if operands[0] == operands[1] => least(0).map_or(0.0, |low| low * low),
             Math::Multiply | Math::Dot => least(0)? * least(1)?,

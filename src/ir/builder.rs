@@ -5,10 +5,11 @@ use std::cell::{Cell, Ref, RefCell};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::clock::linear_operands;
+use super::clock::Split;
 use super::expr::{Expr, IntoExpr};
-use super::op::{Fetch, ForeignId, FunctionId, Input, Op, Scalar, Stage, Type};
-use super::program::{Facts, Instruction, Origin, Program, Text, Value};
+use super::facts::{Facts, infer};
+use super::op::{Fetch, ForeignId, FunctionId, Input, Op, Reason, Scalar, Type};
+use super::program::{Instruction, Origin, Program, Table, Text, Value};
 use super::twins::Twins;
 
 /// Just under `f32::MAX`, whose shortest decimal form lies above it and is refused by Tint.
@@ -24,8 +25,12 @@ pub(super) struct State {
     pub families: FxHashMap<String, u32>,
     /// By family, parameters and results.
     pub functions: FxHashMap<(u32, Vec<Value>, Vec<Value>), FunctionId>,
-    /// A drifting value's remainder and rate.
-    pub splits: FxHashMap<Value, (Value, Value)>,
+    /// By value, and by whether the numbers of cells count as growing.
+    pub splits: FxHashMap<(Value, bool), Split>,
+    /// What [`Expr::as_written`] made of each value.
+    pub as_written: FxHashMap<Value, Value>,
+    /// The high and low part of each value that has been worked out to more digits.
+    pub wides: FxHashMap<Value, [Value; 2]>,
     /// For the first so many values, what [`Builder::least`] says.
     pub lower_bounds: Vec<Option<f32>>,
     /// What unrolling every sum would add to the number of values.
@@ -41,6 +46,8 @@ pub(super) struct State {
 pub struct Builder {
     pub(super) state: RefCell<State>,
     origin: Cell<Origin>,
+    is_shading: Cell<bool>,
+    is_plain: Cell<bool>,
 }
 
 impl From<Program> for Builder {
@@ -59,14 +66,35 @@ impl From<Program> for Builder {
             state.functions.insert(key, FunctionId(id));
         }
         state.program = program;
-        Self { state: RefCell::new(state), origin: Cell::default() }
+        Self { state: RefCell::new(state), ..Self::default() }
     }
 }
 
 impl Builder {
     pub fn with_capacity(values: usize) -> Self {
         let (program, twins) = (Program::with_capacity(values), Twins::with_capacity(values));
-        Self { state: RefCell::new(State { program, twins, ..State::default() }), origin: Cell::default() }
+        Self { state: RefCell::new(State { program, twins, ..State::default() }), ..Self::default() }
+    }
+
+    /// What is built from now on only colours pixels, and no query has to agree with it.
+    pub fn begin_shading(&self) {
+        self.is_shading.set(true);
+    }
+
+    pub(super) fn is_shading(&self) -> bool {
+        self.is_shading.get()
+    }
+
+    /// Builds with operators that only do what they say, and keep no digits for time or distance.
+    pub(super) fn plainly<T>(&self, build: impl FnOnce() -> T) -> T {
+        let was_plain = self.is_plain.replace(true);
+        let built = build();
+        self.is_plain.set(was_plain);
+        built
+    }
+
+    pub(super) fn is_plain(&self) -> bool {
+        self.is_plain.get()
     }
 
     pub fn finish(self) -> Program {
@@ -109,10 +137,17 @@ impl Builder {
     }
 
     pub fn literal(&self, scalar: Scalar, numbers: &[f64]) -> Expr<'_> {
+        self.folded_literal(scalar, numbers, numbers)
+    }
+
+    /// `narrow` is what `f32` arithmetic makes of each number.
+    pub(super) fn folded_literal(&self, scalar: Scalar, numbers: &[f64], narrow: &[f64]) -> Expr<'_> {
         let ty = Type { scalar, width: numbers.len() as u8 };
-        let first = self.number(scalar, numbers[0]);
+        let first = self.folded_number(scalar, numbers[0], narrow[0]);
         let part = |index: usize| match numbers.get(index) {
-            Some(&number) if number != numbers[0] => self.number(scalar, number).value,
+            Some(&number) if (number, narrow[index]) != (numbers[0], narrow[0]) => {
+                self.folded_number(scalar, number, narrow[index]).value
+            }
             _ => first.value,
         };
         let parts = [first.value, part(1), part(2), part(3)];
@@ -122,14 +157,51 @@ impl Builder {
         self.insert_in_line(Op::Compose, ty, &parts[..numbers.len()])
     }
 
-    /// Folding may overflow, but a constant is always finite: no shader compiler takes any other.
     pub(super) fn number(&self, scalar: Scalar, number: f64) -> Expr<'_> {
-        let finite = if number.is_nan() { 0.0 } else { number.clamp(-LARGEST_NUMBER, LARGEST_NUMBER) + 0.0 };
-        self.insert_in_line(Op::Number(finite.to_bits()), Type { scalar, width: 1 }, &[])
+        self.folded_number(scalar, number, number)
+    }
+
+    /// Folding may overflow, but a constant is always finite: no shader compiler takes any other.
+    fn folded_number(&self, scalar: Scalar, number: f64, narrow: f64) -> Expr<'_> {
+        let finite = |x: f64| if x.is_nan() { 0.0 } else { x.clamp(-LARGEST_NUMBER, LARGEST_NUMBER) + 0.0 };
+        let op = Op::Number(finite(number).to_bits(), (finite(narrow) as f32).to_bits());
+        self.insert_in_line(op, Type { scalar, width: 1 }, &[])
+    }
+
+    /// `computed`, which stands for `written`.
+    pub(super) fn substitute<'a>(&'a self, why: Reason, computed: Expr<'a>, written: Expr<'a>) -> Expr<'a> {
+        let computed = computed.widen(written.width());
+        if why == Reason::Quicker && written.numbers().is_some() {
+            return written;
+        }
+        if computed.value == written.value || computed.numbers().is_some() {
+            return computed;
+        }
+        self.insert(Op::Substitute(why), written.ty(), &[computed.value, written.value])
+    }
+
+    /// The entry at an integer index, which must lie inside the table.
+    pub fn lookup(&self, scalar: Scalar, table: &Table, index: Expr) -> Expr<'_> {
+        if let Some(index) = index.number() {
+            return self.number(scalar, table[index as usize]);
+        }
+        let id = {
+            let tables = &mut self.state.borrow_mut().program.tables;
+            tables.iter().position(|known| known == table).unwrap_or_else(|| {
+                tables.push(table.clone());
+                tables.len() - 1
+            })
+        };
+        self.insert(Op::Lookup(id as u32), Type { scalar, width: 1 }, &[index.value])
     }
 
     pub fn input(&self, input: Input) -> Expr<'_> {
         self.insert(Op::Input(input), Type::float(input.width()), &[])
+    }
+
+    /// Whether anything so far has read this input.
+    pub fn has_input(&self, input: Input) -> bool {
+        self.state.borrow().twins.has(Op::Input(input), Type::float(input.width()))
     }
 
     pub fn uniform(&self, index: u32, width: u8) -> Expr<'_> {
@@ -217,7 +289,7 @@ impl Builder {
         let State { program, twins, .. } = &mut *self.state.borrow_mut();
         let value = twins.find_or_add(program, op, ty, operands);
         if value.index() == program.value_count() {
-            let facts = infer(program, op, operands, self.origin.get());
+            let facts = infer(program, op, ty, operands, self.origin.get());
             program.entries.push((Instruction::new(op, ty, operands), facts));
         }
         self.expr(value)
@@ -226,63 +298,4 @@ impl Builder {
 
 pub(super) fn values(exprs: &[Expr]) -> Operands {
     exprs.iter().map(|expr| expr.value).collect()
-}
-
-/// The stage of an operation on constants.
-#[inline]
-pub(super) fn own_stage(program: &Program, op: Op) -> Stage {
-    match op {
-        Op::Input(input) => input.stage(),
-        Op::Uniform(_) | Op::Cycle => Stage::Frame,
-        Op::Fetch(Fetch::Size(_) | Fetch::Texel(_)) => Stage::Vertex,
-        Op::Fetch(_) | Op::ScreenSlope(_) | Op::Foreign { .. } => Stage::Fragment,
-        Op::Call { function, .. } => program.function(function).stage,
-        _ => Stage::Constant,
-    }
-}
-
-#[inline(always)]
-fn infer(program: &Program, op: Op, operands: &[Value], origin: Origin) -> Facts {
-    let operands = match op {
-        Op::Call { arguments, .. } | Op::Foreign { arguments, .. } => {
-            &program.argument_lists[arguments as usize]
-        }
-        _ => operands,
-    };
-    let stage = own_stage(program, op);
-    let mut facts = Facts {
-        stage,
-        steady: if let Op::Input(input) = op { input.is_steady() } else { stage < Stage::Fragment },
-        literal: matches!(op, Op::Number(_) | Op::Splat | Op::Compose),
-        animated: matches!(op, Op::Input(Input::Time) | Op::Cycle),
-        drifts: false,
-        indexed: matches!(op, Op::Index(_)),
-        bound: false,
-        origin,
-        label: Text::default(),
-    };
-    for &operand in operands {
-        let operand = program.facts(operand);
-        facts.stage = facts.stage.max(operand.stage);
-        facts.literal &= operand.literal;
-        facts.steady &= operand.steady;
-        facts.animated |= operand.animated;
-        facts.drifts |= operand.drifts;
-        facts.indexed |= operand.indexed;
-        facts.bound |= operand.bound;
-    }
-    facts.drifts = facts.drifts && linear_operands(program, op, operands) != 0;
-    match op {
-        Op::Input(Input::Time) => facts.drifts = true,
-        Op::Parameter { .. } => (facts.stage, facts.steady, facts.bound) = (Stage::Vertex, false, true),
-        Op::Argument { opaque: true, .. } => {
-            (facts.stage, facts.steady) = (facts.stage.max(Stage::Vertex), false)
-        }
-        Op::Call { function, sum_of, .. } => {
-            facts.indexed &= sum_of == 0;
-            facts.animated |= program.function(function).results.iter().any(|(_, v)| program.is_animated(*v));
-        }
-        _ => {}
-    }
-    facts
 }

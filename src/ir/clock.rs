@@ -1,76 +1,207 @@
 //! Exact time.
 //!
-//! An `f32` of seconds steps by 62 ms after a week. So when a value reaches something periodic, its
-//! term `rate * time` is taken out and replaced by [`Op::Cycle`], which every back end wraps exactly.
+//! An `f32` of seconds steps by 62 ms after a week. So a value that grows with time is split into a small rest
+//! and a large part, which is worked out to more digits. Where it reaches something periodic, only the large
+//! part's fraction is kept; where two such values cancel, their large parts meet first.
 
 use std::f64::consts::TAU;
 
-use super::builder::Builder;
+use super::builder::{Builder, Operands};
 use super::expr::Expr;
-use super::op::{Input, Math, Op, Stage};
-use super::program::{Program, Value, post_order};
+use super::facts::Facts;
+use super::jump;
+use super::math::Math;
+use super::op::{Input, Op, Reason, Stage};
+use super::program::{Value, post_order};
 
-/// A bit for each operand in which `op` is linear while the others hold steady; 0 if no drift gets through.
-pub(super) fn linear_operands(program: &Program, op: Op, operands: &[Value]) -> u8 {
-    let steady = |i: usize| program.stage(operands[i]) <= Stage::Frame && !program.is_animated(operands[i]);
-    match op {
-        Op::Splat | Op::Compose | Op::Swizzle(_) | Op::Argument { opaque: false, .. } => 0b1111,
-        Op::Math(Math::Negate | Math::Add | Math::Subtract) => 0b11,
-        Op::Math(Math::Multiply | Math::Dot | Math::Divide) if steady(1) => 0b01,
-        Op::Math(Math::Multiply | Math::Dot) if steady(0) => 0b10,
-        Op::Math(Math::Mix) if steady(2) => 0b011,
-        Op::Math(Math::Select) if steady(0) => 0b110,
-        _ => 0,
-    }
+/// An `f32` holds a number below this to four millionths.
+pub(super) const SMALL: f64 = 64.0;
+
+/// A value as `rest + large`.
+#[derive(Clone, Copy)]
+pub(super) struct Split {
+    pub rest: Value,
+    pub large: Value,
+    /// If `large` is just this times time: frame work that holds steady, or changes only in steps.
+    pub rate: Option<Value>,
 }
 
 impl Builder {
-    /// Splits a value into `rest + rate * time`, where `rate` is the same everywhere and always.
-    pub(super) fn split_drift(&self, root: Value) -> (Expr<'_>, Expr<'_>) {
-        let known = |value: Value| match self.facts(value).drifts {
-            true => self.state.borrow().splits.get(&value).copied(),
-            false => Some((value, self.float(0.0).widen(self.expr(value).width()).value)),
-        };
-        // Its place in the table is taken now, and filled in before anything reads it.
-        let is_new = |value| {
-            known(value).is_none() && self.state.borrow_mut().splits.insert(value, (value, value)).is_none()
-        };
-        let enter = |value| self.facts(value).drifts && is_new(value);
-        for value in post_order(&[root], enter, |value, out| out.extend(self.program().operands(value))) {
-            let (op, ty, operands) = self.parts(value);
-            let linear = linear_operands(&self.program(), op, &operands);
-            let (mut rests, mut rates) = (operands.clone(), operands.clone());
-            for index in (0..operands.len()).filter(|index| linear >> index & 1 == 1) {
-                (rests[index], rates[index]) = known(operands[index]).unwrap_or_default();
+    /// Unless `with_cells`, the numbers of moving cells stay in the rest.
+    pub(super) fn split(&self, root: Value, with_cells: bool) -> Split {
+        let grows = |facts: Facts| facts.growth.drifts || (with_cells && facts.growth.counts_cells);
+        let known = |value: Value| {
+            if grows(self.facts(value)) {
+                return self.state.borrow().splits.get(&(value, with_cells)).copied();
             }
-            let (rest, rate) = match op {
-                Op::Input(Input::Time) => (self.float(0.0), self.float(1.0)),
-                // Plain time leaves nothing behind, and a function needs no parameter for that.
-                Op::Argument { .. } if self.expr(rests[0]).number() == Some(0.0) => {
-                    (self.expr(rests[0]), self.rebuild(op, ty, &rates))
-                }
-                _ => (self.rebuild(op, ty, &rests), self.rebuild(op, ty, &rates)),
-            };
-            self.inherit_label(rest.value, value);
-            self.state.borrow_mut().splits.insert(value, (rest.value, rate.value));
+            let zero = self.float(0.0).widen(self.expr(value).width()).value;
+            Some(Split { rest: value, large: zero, rate: Some(zero) })
+        };
+        let mut seen = rustc_hash::FxHashSet::default();
+        let enter = |value| grows(self.facts(value)) && known(value).is_none() && seen.insert(value);
+        for value in post_order(&[root], enter, |value, out| out.extend(self.program().sources(value))) {
+            let split = self.split_one(value, with_cells, &known).unwrap_or_else(|| Split {
+                rest: self.float(0.0).widen(self.expr(value).width()).value,
+                large: value,
+                rate: None,
+            });
+            self.inherit_label(split.rest, value);
+            self.state.borrow_mut().splits.insert((value, with_cells), split);
         }
-        let (rest, rate) = known(root).unwrap_or_default();
-        (self.expr(rest), self.expr(rate))
+        known(root).unwrap_or(Split { rest: root, large: root, rate: None })
+    }
+
+    /// `None` if all of the value must count as large.
+    fn split_one(
+        &self,
+        value: Value,
+        with_cells: bool,
+        known: &dyn Fn(Value) -> Option<Split>,
+    ) -> Option<Split> {
+        let (op, ty, operands) = self.parts(value);
+        let facts = self.facts(value);
+        let of = |index: usize| self.facts(operands[index]);
+        let is_factor = |index: usize| of(index).is_frame_work() && !of(index).growth.any();
+        // As in `time - start`, what is added to the clock itself may be as large as it is.
+        let is_small = |&operand: &Value| {
+            let term = self.expr(operand);
+            let is_modest = term.numbers().is_none_or(|numbers| numbers.iter().all(|n| n.abs() <= SMALL));
+            term.facts().growth.any() || (term.stage() == Stage::Constant && is_modest)
+        };
+        let linear: &[usize] = match op {
+            Op::Input(Input::Time) => {
+                return Some(Split {
+                    rest: self.float(0.0).value,
+                    large: value,
+                    rate: Some(self.float(1.0).value),
+                });
+            }
+            // Splitting a count of frames would make two of its values round differently.
+            _ if facts.is_frame_work() && !facts.continuous => return None,
+            Op::Substitute(_) if of(0).growth.any() => return known(operands[0]),
+            Op::Math(Math::Mix) => {
+                return Some(self.split(self.expand(Math::Mix, &operands)?.value, with_cells));
+            }
+            Op::Math(Math::Add | Math::Subtract)
+                if facts.is_frame_work() && !operands.iter().all(is_small) =>
+            {
+                return None;
+            }
+            Op::Splat | Op::Compose | Op::Swizzle(_) | Op::Argument { .. } => &[0, 1, 2, 3][..operands.len()],
+            Op::Math(Math::Negate | Math::Add | Math::Subtract) => &[0, 1][..operands.len()],
+            Op::Math(Math::Multiply | Math::Dot | Math::Cross | Math::Divide) if is_factor(1) => &[0],
+            Op::Math(Math::Multiply | Math::Dot | Math::Cross) if is_factor(0) => &[1],
+            Op::Math(Math::Select) if is_factor(0) => &[1, 2],
+            _ => return None,
+        };
+        let rebuilt = |part: fn(Split) -> Option<Value>| {
+            let mut parts = Operands::from_slice(&operands);
+            for &index in linear {
+                parts[index] = part(known(operands[index])?)?;
+            }
+            Some(match op {
+                // Plain time leaves nothing behind, and a function needs no parameter for that.
+                Op::Argument { .. } if self.expr(parts[0]).number() == Some(0.0) => parts[0],
+                Op::Math(math @ (Math::Multiply | Math::Dot)) => {
+                    self.expr(parts[0]).product(math, self.expr(parts[1])).value
+                }
+                _ => self.rebuild(op, ty, &parts).value,
+            })
+        };
+        let rate = rebuilt(|split| split.rate).filter(|&rate| !self.facts(rate).continuous);
+        Some(Split {
+            rest: rebuilt(|split| Some(split.rest))?,
+            large: rebuilt(|split| Some(split.large))?,
+            rate,
+        })
     }
 }
 
-impl Expr<'_> {
+impl<'a> Expr<'a> {
     /// The same value but for whole periods, without the part that grows with time.
     /// Use it on the way into anything that repeats with this period.
     pub fn wrap_time(self, period: f64) -> Self {
-        let builder = self.builder;
-        if !builder.facts(self.value).drifts {
+        let b = self.builder;
+        if !self.facts().growth.drifts {
             return self;
         }
-        let (rest, rate) = builder.split_drift(self.value);
-        let wrapped = rest + (rate / period).cycle() * period;
-        builder.inherit_label(wrapped.value, self.value);
-        wrapped
+        let Split { rest, large, rate } = b.split(self.value, false);
+        let passed = match rate {
+            Some(rate) => (b.expr(rate) / period).cycle() * period,
+            None => {
+                // Each wrap across the surface is a jump between two pixels, so those are kept far apart.
+                let periods =
+                    if b.facts(large).is_frame_work() { 1.0 } else { (SMALL / period).floor().max(1.0) };
+                (b.expr(large) * (1.0 / (periods * period))).off_whole() * (periods * period)
+            }
+        };
+        let wrapped = b.expr(rest) + passed;
+        b.inherit_label(wrapped.value, self.value);
+        // A hash of a count of frames must not depend on where it was wrapped.
+        if self.facts().continuous { wrapped } else { b.substitute(Reason::Quicker, wrapped, self) }
+    }
+
+    /// How far a large value lies from the nearest whole number.
+    pub(super) fn off_whole(self) -> Self {
+        let off = self.binary(Math::Subtract, (self + 0.5).floor()).settled();
+        self.builder.substitute(Reason::Finer, off, self.unary(Math::Fract))
+    }
+
+    /// A large value, worked out to more digits and then rounded. Frame work always is.
+    pub(super) fn settled(self) -> Self {
+        if self.facts().is_frame_work() {
+            return self;
+        }
+        self.builder.substitute(Reason::Finer, self.builder.wide(self.value, None).high, self)
+    }
+
+    /// `Add` or `Subtract`, with no digits lost where one operand's growth cancels the other's.
+    pub(super) fn sum(self, math: Math, other: Self) -> Self {
+        let (b, plain) = (self.builder, self.binary(math, other));
+        let [first, second] = [self, other].map(|operand| operand.facts().growth);
+        if !(first.any() && second.any()) || b.is_plain() {
+            return plain;
+        }
+        if math == Math::Subtract && other.finer_than(Math::Floor).is_some_and(|x| x.value == self.value) {
+            return jump::fract(self);
+        }
+        let facts = plain.facts();
+        if facts.is_frame_work() || !facts.continuous {
+            return plain;
+        }
+        let Split { rest, large, .. } = b.split(plain.value, true);
+        // Two patterns that each fade in with time are not worth the extra digits at every point.
+        if !b.facts(large).is_frame_work() && !facts.growth.counts_cells {
+            return plain;
+        }
+        b.substitute(Reason::Finer, b.expr(rest).binary(Math::Add, b.expr(large).settled()), plain)
+    }
+
+    /// `Multiply` or `Dot`. Distance magnifies a driver's error in a factor, so that is worked out afresh.
+    pub(super) fn product(self, math: Math, other: Self) -> Self {
+        let b = self.builder;
+        let checked = |factor: Self, of: Self| {
+            let [factor_facts, of] = [factor, of].map(Self::facts);
+            let is_magnified = factor_facts.approximate && of.far && !of.growth.drifts;
+            let holds_steady = factor_facts.stage == Stage::Frame && !factor_facts.animated;
+            if is_magnified && holds_steady && !b.is_shading() && !b.is_plain() {
+                factor.unary(Math::Narrow)
+            } else {
+                factor
+            }
+        };
+        checked(self, other).binary(math, checked(other, self))
+    }
+
+    /// `x`, if this is a finer form of `math(x)`.
+    pub(super) fn finer_than(self, math: Math) -> Option<Self> {
+        let program = self.builder.program();
+        let (Op::Substitute(Reason::Finer), &[_, written]) =
+            (program.op(self.value), program.operands(self.value))
+        else {
+            return None;
+        };
+        (program.op(written) == Op::Math(math)).then(|| self.builder.expr(program.operands(written)[0]))
     }
 
     pub(super) fn cycle(self) -> Self {

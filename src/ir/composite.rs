@@ -23,11 +23,6 @@ impl Expr<'_> {
         1.0 - 2.0 / ((self * 2.0).exp() + 1.0)
     }
 
-    /// What is left after dividing, with the sign of `self`. By zero, it is `self`.
-    pub fn remainder(self, divisor: Self) -> Self {
-        self - divisor * (self / divisor).trunc()
-    }
-
     /// This direction, bounced off a surface with a unit normal.
     pub fn reflect(self, normal: Self) -> Self {
         self - normal * (2.0 * self.dot(normal))

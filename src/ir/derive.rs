@@ -1,14 +1,20 @@
 //! Forward-mode differentiation, from IR to IR, along several directions at once.
 
+use std::f64::consts::{LN_2, LN_10};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builder::Builder;
+use super::builder::{Builder, Operands};
 use super::expr::Expr;
-use super::op::{Fetch, FunctionId, Input, Math, Op, Scalar};
+use super::math::Math;
+use super::op::{Fetch, FunctionId, Input, Op, Reason, Scalar};
 use super::program::{Value, post_order};
 
-/// A rate of change along each direction; `None` is zero.
+/// A rate of change along each direction; `None` is zero. That of an integer is a float: see [`chain_rule_on_bits`].
 type Rates<const N: usize> = [Option<Value>; N];
+
+/// Nearer than this, two tries of a value would differ mostly by rounding.
+const LEAST_REACH_M: f64 = 1e-3;
 
 /// The derivatives of values along `N` directions. Work is shared between calls of [`Self::of`].
 pub struct Tangents<'a, const N: usize> {
@@ -41,7 +47,7 @@ impl<'a, const N: usize> Tangents<'a, N> {
         let builder = self.builder;
         let or_zero = |rate: Option<Value>| rate.map_or(builder.float(0.0), |rate| builder.expr(rate));
         let count_before = builder.program().value_count();
-        let rates = self.rates_of(root.value);
+        let rates = builder.plainly(|| self.rates_of(root.value));
         let added = builder.program().value_count() - count_before;
         builder.state.borrow_mut().derived_values += added;
         rates.map(|rate| or_zero(rate).widen(root.width()))
@@ -51,7 +57,7 @@ impl<'a, const N: usize> Tangents<'a, N> {
         let builder = self.builder;
         let mut seen = FxHashSet::default();
         let enter = |value| !self.rates.contains_key(&value) && seen.insert(value);
-        for value in post_order(&[root], enter, |value, out| out.extend(builder.program().operands(value))) {
+        for value in post_order(&[root], enter, |value, out| out.extend(differentiated(builder, value))) {
             let current = builder.set_origin(builder.facts(value).origin);
             let rates = self.step(value);
             builder.set_origin(current);
@@ -68,7 +74,7 @@ impl<'a, const N: usize> Tangents<'a, N> {
 
     fn step(&mut self, value: Value) -> Rates<N> {
         let builder = self.builder;
-        let (op, ty, operands) = builder.parts(value);
+        let ((op, ty, _), operands) = (builder.parts(value), differentiated(builder, value));
         let given: Vec<Rates<N>> = operands.iter().map(|operand| self.rates[operand]).collect();
         let still = given.iter().flatten().all(Option::is_none);
         match op {
@@ -88,8 +94,9 @@ impl<'a, const N: usize> Tangents<'a, N> {
                 }
                 return [None; N];
             }
-            _ if still || ty.scalar != Scalar::Float => return [None; N],
-            Op::Math(math) if !math.is_core() && !matches!(math, Math::Dot | Math::Cross) => {
+            _ if still || ty.scalar == Scalar::Bool => return [None; N],
+            Op::Substitute(_) => return given[0],
+            Op::Math(math @ (Math::Saturate | Math::Smoothstep | Math::Mix)) => {
                 return builder
                     .expand(math, &operands)
                     .map_or([None; N], |simpler| self.rates_of(simpler.value));
@@ -105,7 +112,11 @@ impl<'a, const N: usize> Tangents<'a, N> {
             if given.iter().all(|rates| rates[direction].is_none()) {
                 return None;
             }
-            nonzero(chain_rule(op, builder.expr(value), &operands, &rates)?.widen(ty.width))
+            let rate = match op {
+                Op::Math(math) if ty.scalar == Scalar::Uint => chain_rule_on_bits(math, &operands, &rates),
+                _ => chain_rule(op, builder.expr(value), &operands, &rates),
+            };
+            nonzero(rate?.widen(ty.width))
         })
     }
 
@@ -156,11 +167,22 @@ impl<'a, const N: usize> Tangents<'a, N> {
     }
 }
 
+/// The operands that a value's rates come from.
+fn differentiated(builder: &Builder, value: Value) -> Operands {
+    match builder.parts(value) {
+        (Op::Substitute(why), _, operands) => {
+            Operands::from_elem(operands[usize::from(why == Reason::Finer)], 1)
+        }
+        (Op::Math(math), ..) if math.is_stepped() => Operands::new(),
+        (.., operands) => operands,
+    }
+}
+
 fn nonzero(rate: Expr) -> Option<Value> {
     (rate.number() != Some(0.0)).then_some(rate.value)
 }
 
-/// The rate of `result`, given its operands and theirs. `None` where it is flat or has no slope to offer.
+/// The rate of `result`, given its operands and theirs. `None` where it is flat.
 fn chain_rule<'a>(op: Op, result: Expr<'a>, operands: &[Expr<'a>], rates: &[Expr<'a>]) -> Option<Expr<'a>> {
     let builder = result.builder;
     let last = operands.len() - 1;
@@ -169,7 +191,7 @@ fn chain_rule<'a>(op: Op, result: Expr<'a>, operands: &[Expr<'a>], rates: &[Expr
     Some(match op {
         Op::Argument { .. } => da,
         Op::Splat | Op::Compose | Op::Swizzle(_) => {
-            builder.rebuild(op, result.ty(), &super::builder::values(rates))
+            builder.rebuild(op, super::Type::float(result.width()), &super::builder::values(rates))
         }
         // Hardware filtering has no usable slope, so look a texel or a pixel to each side.
         Op::Fetch(
@@ -184,8 +206,27 @@ fn chain_rule<'a>(op: Op, result: Expr<'a>, operands: &[Expr<'a>], rates: &[Expr
             };
             along([1.0, 0.0], 0) * da.x() + along([0.0, 1.0], 1) * da.y()
         }
-        Op::Math(math) => match math {
+        Op::ScreenSlope(axis) => da.screen_slope(axis),
+        Op::Fetch(Fetch::Size(_) | Fetch::Texel(_)) | Op::Lookup(_) => return None,
+        // These are closed to us, so they are tried a little to each side. Only pixels have them.
+        Op::Fetch(_) | Op::Foreign { .. } => {
+            let reach_m = builder.input(Input::Footprint).max(LEAST_REACH_M).named("reach_m");
+            let moved = |by: Expr<'a>| {
+                let operands: Operands =
+                    operands.iter().zip(rates).map(|(&x, &rate)| (x + rate * by).value).collect();
+                builder.rebuild(op, result.ty(), &operands)
+            };
+            (moved(reach_m) - moved(-reach_m)) / (reach_m * 2.0)
+        }
+        Op::Math(math) | Op::Exact(math) => match math {
             Math::Negate => -da,
+            Math::Fract | Math::Narrow | Math::ToFloat | Math::SignedToFloat => da,
+            Math::FromBits => da * last_place(result),
+            Math::Log2 => da.binary(Math::Divide, a * LN_2),
+            Math::Log10 => da.binary(Math::Divide, a * LN_10),
+            Math::Pow => {
+                scaled(scaled(da.binary(Math::Divide, a), b) + scaled(db, a.unary(Math::Log)), result)
+            }
             Math::Abs => scaled(da, a.sign()),
             Math::Sqrt => scaled(da, 0.5 / result),
             Math::Sin => scaled(da, a.unary(Math::Cos)),
@@ -205,10 +246,55 @@ fn chain_rule<'a>(op: Op, result: Expr<'a>, operands: &[Expr<'a>], rates: &[Expr
             Math::Dot if a.value == b.value => a.dot(da) * 2.0,
             Math::Dot => dotted(da, b) + dotted(db, a),
             Math::Cross => da.cross(b) + a.cross(db),
-            _ => return None,
+            Math::Residue => return None,
+            other => unreachable!("{other:?} is flat, is expanded first, or gives no float"),
         },
-        _ => return None,
+        Op::Number(..)
+        | Op::Input(_)
+        | Op::Uniform(_)
+        | Op::Parameter { .. }
+        | Op::Index(_)
+        | Op::Substitute(_)
+        | Op::Cycle
+        | Op::Call { .. }
+        | Op::Result(_) => unreachable!("{op:?} has no operand, or is dealt with before"),
     })
+}
+
+/// The bits of a float rise with it, and some arithmetic on them carries that through: a quick square root, or
+/// a sign set by a mask. The rate of such bits is in whole numbers. Anything else scrambles them, and is flat.
+fn chain_rule_on_bits<'a>(math: Math, operands: &[Expr<'a>], rates: &[Expr<'a>]) -> Option<Expr<'a>> {
+    const FRACTION_BITS: u32 = 0x007f_ffff;
+    let last = operands.len() - 1;
+    let ([a, b], [da, db]) = ([operands[0], operands[last.min(1)]], [rates[0], rates[last.min(1)]]);
+    let passed = |keeping: u32| {
+        let through =
+            |mask: Expr<'a>, rate: Expr<'a>| (mask & FRACTION_BITS).equals(keeping).select(rate, 0.0);
+        match [da, db].map(|rate| rate.number() == Some(0.0)) {
+            [false, true] => Some(through(b, da)),
+            [true, false] => Some(through(a, db)),
+            _ => None,
+        }
+    };
+    let doubled = || (a.builder.of(1_u32) << b).to_float();
+    match math {
+        Math::ToBits => Some(da / last_place(a)),
+        Math::Add => Some(da + db),
+        Math::Subtract => Some(da - db),
+        Math::ShiftLeft => Some(da * doubled()),
+        Math::ShiftRight => Some(da / doubled()),
+        Math::Divide => Some(da / b.to_float()),
+        Math::Select => Some(a.select(db, rates[last])),
+        Math::And => passed(FRACTION_BITS),
+        Math::Or | Math::Xor => passed(0),
+        _ => None,
+    }
+}
+
+/// How much a float changes when 1 is added to its bits.
+fn last_place(x: Expr) -> Expr {
+    const SIGN_AND_EXPONENT: u32 = 0xff80_0000;
+    (x.unary(Math::ToBits) & SIGN_AND_EXPONENT).bits_as_float() * f64::from(f32::EPSILON)
 }
 
 /// A rate's varying factor and its steady one, if it is such a product. A wave's rates along different

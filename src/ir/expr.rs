@@ -1,9 +1,14 @@
 //! Maths notation for the IR. A scalar broadcasts against a vector in every operation.
+//!
+//! Rounding and comparing here are for patterns that do not jump where these do. Where the jump shows, use
+//! [`super::jump`].
 
 use smallvec::SmallVec;
 
 use super::builder::Builder;
-use super::op::{Math, Op, Scalar, Stage, Type};
+use super::facts::Facts;
+use super::math::Math;
+use super::op::{Op, Scalar, Stage, Type};
 use super::program::Value;
 
 /// A value together with its builder.
@@ -144,7 +149,11 @@ impl<'a> Expr<'a> {
         saturate => Saturate,
         /// The bits of a whole number, for hashing.
         to_uint => ToUint,
-        to_float => ToFloat
+        to_float => ToFloat,
+        /// Of bits that are a two's complement.
+        signed_to_float => SignedToFloat,
+        /// The float that has these bits.
+        bits_as_float => FromBits
     }
 
     binary! {
@@ -184,7 +193,7 @@ impl<'a> Expr<'a> {
 
     pub fn dot(self, other: impl IntoExpr<'a>) -> Self {
         let other = self.builder.of(other).widen(self.width());
-        self.widen(other.width()).binary(Math::Dot, other)
+        self.widen(other.width()).product(Math::Dot, other)
     }
 
     pub fn cross(self, other: impl IntoExpr<'a>) -> Self {
@@ -196,7 +205,18 @@ impl<'a> Expr<'a> {
         if self.stage() <= Stage::Frame {
             return self.builder.float(0.0).widen(self.width());
         }
+        // What time has added to every pixel alike would only drown the difference in rounding.
+        if self.facts().growth.drifts {
+            let split = self.builder.split(self.value, false);
+            if self.builder.facts(split.large).is_frame_work() {
+                return self.builder.expr(split.rest).screen_slope(axis);
+            }
+        }
         self.builder.insert(Op::ScreenSlope(axis), self.ty(), &[self.value])
+    }
+
+    pub(super) fn facts(self) -> Facts {
+        self.builder.facts(self.value)
     }
 
     pub(super) fn unary(self, op: Math) -> Self {
@@ -216,19 +236,20 @@ impl<'a> Expr<'a> {
 }
 
 macro_rules! operators {
-    ($($name:ident $method:ident => $op:ident),*) => {$(
+    ($($name:ident $method:ident => $how:ident $op:ident),*) => {$(
         impl<'a, T: IntoExpr<'a>> std::ops::$name<T> for Expr<'a> {
             type Output = Self;
             fn $method(self, other: T) -> Self {
-                self.binary(Math::$op, other)
+                self.$how(Math::$op, self.builder.of(other))
             }
         }
     )*};
 }
 
 operators! {
-    Add add => Add, Sub sub => Subtract, Mul mul => Multiply,
-    BitAnd bitand => And, BitOr bitor => Or, BitXor bitxor => Xor, Shr shr => ShiftRight
+    Add add => sum Add, Sub sub => sum Subtract, Mul mul => product Multiply,
+    BitAnd bitand => binary And, BitOr bitor => binary Or, BitXor bitxor => binary Xor,
+    Shl shl => binary ShiftLeft, Shr shr => binary ShiftRight
 }
 
 macro_rules! number_on_the_left {

@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use super::builder::{Builder, Operands};
 use super::expr::Expr;
-use super::op::{Fetch, Math, Op};
+use super::math::Math;
+use super::op::{Fetch, Op};
 use super::program::{Program, Value, post_order};
 
 /// The scalars that a value became. For a call, those of all its results, four to each.
@@ -79,7 +80,7 @@ impl<'a> Flattener<'a> {
             |value| self.known(value, frame).is_none() && seen.insert(value),
             |value, out| {
                 let is_sum = matches!(source.op(value), Op::Call { sum_of: 1.., .. });
-                out.extend(source.operands(value).iter().filter(|&&v| !(is_sum && source.is_indexed(v))));
+                out.extend(source.sources(value).iter().filter(|&&v| !(is_sum && source.is_indexed(v))));
             },
         );
         for value in order {
@@ -107,7 +108,7 @@ impl<'a> Flattener<'a> {
         let (op, ty) = (source.op(value), source.ty(value));
         let width = usize::from(ty.width);
         let given = |operand: &Value| self.known(*operand, frame).cloned();
-        let operands: SmallVec<[Option<Scalars>; 4]> = source.operands(value).iter().map(given).collect();
+        let operands: SmallVec<[Option<Scalars>; 4]> = source.sources(value).iter().map(given).collect();
         if let Op::Call { function, sum_of, .. } = op {
             let function = source.function(function);
             let mut totals = Scalars::new();
@@ -146,18 +147,19 @@ impl<'a> Flattener<'a> {
                 uniforms(index)[..width].iter().map(|&number| target.float(number).value).collect()
             }
             Op::Splat => Scalars::from_elem(all[0], width),
-            Op::Compose | Op::Argument { .. } => all,
+            Op::Compose | Op::Argument { .. } | Op::Substitute(_) => all,
+            Op::Lookup(id) => split(target.lookup(ty.scalar, source.table(id), target.expr(all[0]))),
             Op::Swizzle(picks) => picks[..width].iter().map(|&pick| all[usize::from(pick)]).collect(),
             Op::Result(index) => Scalars::from_slice(&all[4 * index as usize..][..width]),
             Op::Math(Math::Dot) => {
                 let product = |i: usize| target.math(Math::Multiply, &lane(i));
-                split((1..operands[0].len()).fold(product(0), |sum, i| sum + product(i)))
+                split((1..operands[0].len()).fold(product(0), |sum, i| sum.binary(Math::Add, product(i))))
             }
             Op::Math(Math::Cross) => {
                 let term = |i: usize, j: usize| target.math(Math::Multiply, &[all[i % 3], all[3 + j % 3]]);
-                (0..3).map(|i| (term(i + 1, i + 2) - term(i + 2, i + 1)).value).collect()
+                (0..3).map(|i| term(i + 1, i + 2).binary(Math::Subtract, term(i + 2, i + 1)).value).collect()
             }
-            Op::Math(_) | Op::Cycle | Op::ScreenSlope(_) => {
+            Op::Math(_) | Op::Exact(_) | Op::Cycle | Op::ScreenSlope(_) => {
                 (0..width).map(|i| target.rebuild(op, ty.with_width(1), &lane(i)).value).collect()
             }
             // The CPU reads only the largest level.

@@ -6,10 +6,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builder::{Builder, Operands, own_stage};
+use super::builder::{Builder, Operands};
 use super::expr::Expr;
+use super::facts::own_stage;
 use super::flatten::Flattener;
-use super::op::{FunctionId, Input, Op, Stage, Type};
+use super::op::{FunctionId, Op, Stage, Type};
 use super::program::{Function, Origin, Value, post_order};
 
 /// A function being traced.
@@ -124,13 +125,20 @@ impl Builder {
         };
         let traced = self.program().value_count() - scope.start as usize;
         self.state.borrow_mut().unrolled_values += traced * scope.sum_of as usize;
-        // A drifting result's rate is returned around the function, so time stays exact beyond it.
-        let split = |result: Expr<'a>| match scope.sum_of == 0 && result.stage() > Stage::Frame {
-            true => self.split_drift(result.value),
-            false => (result, self.float(0.0)),
+        // What grows with time is worked out around the function, so time stays exact beyond it.
+        let split = |result: Expr<'a>| {
+            let (growth, zero) = (result.facts().growth, self.float(0.0));
+            if scope.sum_of > 0 || result.stage() <= Stage::Frame || !growth.any() {
+                return (result, zero);
+            }
+            if growth.counts_cells {
+                return (zero, result);
+            }
+            let split = self.split(result.value, false);
+            (self.expr(split.rest), self.expr(split.large))
         };
         let parts: Vec<(Expr, Expr)> = results.iter().map(|(_, result)| split(*result)).collect();
-        let is_returned = |value: Value| scope.sum_of > 0 || !self.is_boundary(value);
+        let is_returned = |value: Value| scope.sum_of > 0 || !self.is_boundary(scope, value);
         let returned: Vec<(&str, Value)> = (results.iter().zip(&parts))
             .map(|((name, _), (rest, _))| (*name, rest.value))
             .filter(|(_, value)| is_returned(*value))
@@ -142,23 +150,26 @@ impl Builder {
             self.call(function, &arguments, scope.sum_of).value
         });
         let mut next_result = 0..;
-        let rejoin = |&(rest, rate): &(Expr<'a>, Expr<'a>)| {
+        let rejoin = |&(rest, large): &(Expr<'a>, Expr<'a>)| {
             let rest = match call {
                 Some(call) if is_returned(rest.value) => self.result(call, next_result.next().unwrap_or(0)),
                 _ => self.expr(self.take_out(scope, rest.value, &mut outside)),
             };
-            match self.expr(self.take_out(scope, rate.value, &mut outside)) {
-                rate if rate.number() == Some(0.0) => rest,
-                rate => rest + rate * self.input(Input::Time),
+            match self.expr(self.take_out(scope, large.value, &mut outside)) {
+                large if large.number() == Some(0.0) => rest,
+                large => rest + large,
             }
         };
         parts.iter().map(rejoin).collect()
     }
 
     /// Whether a value stays with the caller.
-    fn is_boundary(&self, value: Value) -> bool {
+    fn is_boundary(&self, scope: Scope, value: Value) -> bool {
         let program = self.program();
-        program.stage(value) <= Stage::Frame
+        // What a term takes from before its sum is worked out once, and may hold a sum of its own.
+        let is_captured = scope.sum_of > 0 && value.0 < scope.start && !program.is_indexed(value);
+        is_captured
+            || program.stage(value) <= Stage::Frame
             || matches!(program.op(value), Op::Argument { .. } | Op::Input(_) | Op::Parameter { .. })
     }
 
@@ -179,13 +190,14 @@ impl Builder {
             |value, out| {
                 let program = self.program();
                 let is_sum = matches!(program.op(value), Op::Call { sum_of: 1.., .. });
-                for &operand in program.operands(value).iter().filter(|_| !self.is_boundary(value)) {
+                for &operand in program.operands(value).iter().filter(|_| !self.is_boundary(scope, value)) {
                     // A table cannot be passed as one value, so the body goes on referring to it.
                     if is_sum && program.is_indexed(operand) { &mut tables } else { &mut *out }.push(operand);
                 }
             },
         );
-        let (mut passed, body): (Vec<Value>, Vec<Value>) = order.iter().partition(|&&v| self.is_boundary(v));
+        let (mut passed, body): (Vec<Value>, Vec<Value>) =
+            order.iter().partition(|&&v| self.is_boundary(scope, v));
         // Declared arguments come first, as declared; hoisted work follows in the order of its use.
         passed.sort_by_key(|&value| match self.program().op(value) {
             Op::Argument { scope: id, serial, .. } if id == scope.id => serial,

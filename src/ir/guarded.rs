@@ -1,8 +1,11 @@
 //! Operations with awkward inputs. Each is given a finite result there, in the IR, so that every
 //! back end and every derivative inherits the same one.
 
+use std::f64::consts::E;
+
 use super::expr::{Expr, IntoExpr};
-use super::op::{Math, Stage};
+use super::math::Math;
+use super::op::{Reason, Stage};
 
 /// Anything smaller counts as zero. It is far above the denormals that GPUs flush.
 const TINY: f64 = 1e-30;
@@ -21,21 +24,40 @@ impl<'a, T: IntoExpr<'a>> std::ops::Div<T> for Expr<'a> {
         {
             return self.binary(Math::Divide, divisor);
         }
-        // One reciprocal serves every point, and a product keeps time exact.
-        let [above, below] = [self, divisor].map(|part| builder.facts(part.value));
-        if below.steady && (!above.steady || above.drifts) {
-            return self * (1.0 / divisor);
+        let [above, below] = [self, divisor].map(Expr::facts);
+        // One reciprocal serves every point.
+        if below.steady && (!above.steady || above.growth.drifts) {
+            return builder.substitute(Reason::Quicker, self * (1.0 / divisor), self.divided_by(divisor));
         }
-        if divisor.is_at_least(TINY) {
-            return self.binary(Math::Divide, divisor);
+        // A call would hide that it grows with time.
+        if divisor.is_at_least(TINY) || above.growth.any() {
+            return self.divided_by(divisor);
         }
-        builder.helper("divide_or_zero", [("a", self), ("b", divisor)], |[a, b]| {
-            b.abs().lt(TINY).select(0.0, a.binary(Math::Divide, b))
-        })
+        builder.helper("divide_or_zero", [("a", self), ("b", divisor)], |[a, b]| a.guarded_ratio(b))
     }
 }
 
 impl<'a> Expr<'a> {
+    fn divided_by(self, divisor: Self) -> Self {
+        if divisor.is_at_least(TINY) {
+            self.binary(Math::Divide, divisor)
+        } else {
+            self.guarded_ratio(divisor)
+        }
+    }
+
+    fn guarded_ratio(self, divisor: Self) -> Self {
+        divisor.abs().lt(TINY).select(0.0, self.binary(Math::Divide, divisor))
+    }
+
+    /// Of integers with no sign. As in WGSL, dividing by zero changes nothing.
+    pub fn quotient(self, divisor: Self) -> Self {
+        match divisor.number().map(|number| number as u32) {
+            Some(power) if power.is_power_of_two() => (self >> power.ilog2()).widen(divisor.width()),
+            _ => self.binary(Math::Divide, divisor.max(1_u32)),
+        }
+    }
+
     fn is_at_least(self, bound: f64) -> bool {
         self.builder.least(self.value).is_some_and(|least| least as f32 >= bound as f32)
     }
@@ -60,6 +82,22 @@ impl<'a> Expr<'a> {
         self.kept_above(TINY).unary(Math::Log)
     }
 
+    /// Levels off as [`Self::ln`] does.
+    pub fn log2(self) -> Self {
+        self.kept_above(TINY).unary(Math::Log2)
+    }
+
+    pub fn log10(self) -> Self {
+        self.kept_above(TINY).unary(Math::Log10)
+    }
+
+    /// A positive base to this power. It levels off as [`Self::exp`] does.
+    pub fn as_exponent_of(self, base: impl IntoExpr<'a>) -> Self {
+        let base = self.builder.of(base);
+        let power = base.binary(Math::Pow, self).min(E.powf(LARGEST_EXPONENT));
+        self.builder.substitute(Reason::Quicker, (self * base.unary(Math::Log)).exp(), power)
+    }
+
     /// For a base from 0 up and a result that cannot overflow, as in lighting. A negative base counts as 0.
     pub fn pow(self, exponent: impl IntoExpr<'a>) -> Self {
         self.kept_above(TINY).binary(Math::Pow, exponent)
@@ -74,7 +112,7 @@ impl<'a> Expr<'a> {
         self.builder.helper("power", [("base", self), ("exponent", exponent)], |[base, exponent]| {
             let parity = (exponent * 0.5).unary(Math::Fract).named("parity");
             let sign = parity.equals(0.0).select(1.0, parity.equals(0.5).select(-1.0, 0.0)).named("sign");
-            let size = (exponent * base.abs().ln()).exp().named("size");
+            let size = exponent.as_exponent_of(base.abs().kept_above(TINY)).named("size");
             let at_zero = exponent.equals(0.0).select(1.0, exponent.equals(1.0).select(base, 0.0));
             base.abs().lt(TINY).select(at_zero, base.lt(0.0).select(sign * size, size))
         })
@@ -102,9 +140,9 @@ impl<'a> Expr<'a> {
         }
         self.builder.helper("normalize_or_zero", [("v", self)], |[v]| {
             let square = v.dot(v).named("square");
-            v * square
-                .lt(TINY)
-                .select(0.0, v.builder.float(1.0).binary(Math::Divide, square.unary(Math::Sqrt)))
+            let over_length =
+                |x: Self| square.lt(TINY).select(0.0, x.binary(Math::Divide, square.unary(Math::Sqrt)));
+            v.builder.substitute(Reason::Quicker, v * over_length(v.builder.float(1.0)), over_length(v))
         })
     }
 

@@ -1,9 +1,12 @@
-//! The IR's vocabulary: types, stages, inputs and primitives.
+//! The IR's vocabulary: types, stages, inputs and operations.
+
+use super::math::Math;
 
 /// What one component holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Scalar {
     Float,
+    /// 32 bits. A signed integer is held as its two's complement.
     Uint,
     Bool,
 }
@@ -62,6 +65,8 @@ pub struct ForeignId(pub u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Input {
     Time,
+    /// Time as a shader has it: three `f32`s whose sum it is, the largest first.
+    TimeParts,
     RestPosition,
     RestNormal,
     MeshUv,
@@ -96,6 +101,7 @@ impl Input {
         use Stage::{Fragment, Frame, Vertex};
         match self {
             Self::Time => ("seconds", 1, Frame),
+            Self::TimeParts => ("time_parts", 3, Frame),
             Self::RestPosition => ("rest_position", 3, Vertex),
             Self::RestNormal => ("rest_normal", 3, Vertex),
             Self::MeshUv => ("mesh_uv", 2, Vertex),
@@ -225,125 +231,37 @@ impl Fetch {
     }
 }
 
-/// Arithmetic. Operands are as wide as the result or scalar, except for `Dot` and `Cross`.
-///
-/// The compound primitives exist so that shaders can use the built-in of the same name. Their one
-/// definition is their expansion into core primitives, and a tape has none.
+/// Why an [`Op::Substitute`] computes something other than what was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Math {
-    Negate,
-    Abs,
-    Floor,
-    /// Ties go to the even number.
-    Round,
-    /// Of a number that is not negative.
-    Sqrt,
-    Sin,
-    Cos,
-    Exp,
-    /// Of a positive number.
-    Log,
-    /// `y`, then `x`; not both zero.
-    Atan2,
-    /// Wraps on integers, as do `Subtract` and `Multiply`.
-    Add,
-    Subtract,
-    Multiply,
-    /// By a number that is not zero, unless a `Select` drops the result.
-    Divide,
-    Min,
-    Max,
-    Less,
-    LessOrEqual,
-    Equal,
-    /// On booleans or bits, as is `Or`.
-    And,
-    Or,
-    Xor,
-    ShiftRight,
-    /// The condition, the value if true, the value if false.
-    Select,
-    /// The two's-complement bits of a whole number, saturating at the range of `i32`.
-    ToUint,
-    ToFloat,
-
-    // Compound.
-    Sign,
-    Ceil,
-    Trunc,
-    Fract,
-    Saturate,
-    Step,
-    /// Between rising, literal edges.
-    Smoothstep,
-    Mix,
-    /// Of a positive base.
-    Pow,
-    Dot,
-    Cross,
-}
-
-impl Math {
-    /// A core primitive on one component. Integers are held exactly, and booleans as 0 or 1.
-    /// Compound primitives give `None`.
-    #[inline]
-    pub fn apply(self, scalar: Scalar, [a, b, c]: [f64; 3]) -> Option<f64> {
-        let bits = |op: fn(u32, u32) -> u32| f64::from(op(a as u32, b as u32));
-        let integer = scalar == Scalar::Uint;
-        Some(match self {
-            Self::Negate => -a,
-            Self::Abs => a.abs(),
-            Self::Floor => a.floor(),
-            Self::Round => a.round_ties_even(),
-            Self::Sqrt => a.sqrt(),
-            Self::Sin => a.sin(),
-            Self::Cos => a.cos(),
-            Self::Exp => a.exp(),
-            Self::Log => a.ln(),
-            // Adding zero drops the sign of -0, which GPUs do not keep.
-            Self::Atan2 => (a + 0.0).atan2(b),
-            Self::Add if integer => bits(u32::wrapping_add),
-            Self::Subtract if integer => bits(u32::wrapping_sub),
-            Self::Multiply if integer => bits(u32::wrapping_mul),
-            Self::Add => a + b,
-            Self::Subtract => a - b,
-            Self::Multiply => a * b,
-            Self::Divide => a / b,
-            Self::Min => a.min(b),
-            Self::Max => a.max(b),
-            Self::Less => f64::from(a < b),
-            Self::LessOrEqual => f64::from(a <= b),
-            Self::Equal => f64::from(a == b),
-            Self::And => bits(|a, b| a & b),
-            Self::Or => bits(|a, b| a | b),
-            Self::Xor => bits(|a, b| a ^ b),
-            Self::ShiftRight => bits(u32::wrapping_shr),
-            Self::Select if a != 0.0 => b,
-            Self::Select => c,
-            Self::ToUint => f64::from(a as i32 as u32),
-            Self::ToFloat => a,
-            _ => return None,
-        })
-    }
-
-    pub fn is_core(self) -> bool {
-        self.apply(Scalar::Float, [1.0; 3]).is_some()
-    }
+pub enum Reason {
+    /// It rounds differently, so a jump goes back to what was written.
+    Quicker,
+    /// It keeps digits that an `f32` would lose. What was written still gives its slopes.
+    Finer,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
-    /// The bits of an `f64`. A constant vector is a `Splat` or `Compose` of these.
-    Number(u64),
+    /// The bits of an `f64`, and of what `f32` arithmetic makes of the same constant, which is what a jump sees.
+    /// A constant vector is a `Splat` or `Compose` of these.
+    Number(u64, u32),
     Input(Input),
     /// A number that can change without compiling, by its place in the compiled graph's list.
     Uniform(u32),
     Splat,
     Compose,
     Swizzle([u8; 4]),
+    /// A back end may reorder or fuse these, and work in `f64`.
     Math(Math),
+    /// A primitive on `f32`s whose result is the nearest `f32`, and so the same bits on every back end.
+    /// The sine and cosine are instead those of one polynomial.
+    Exact(Math),
+    /// What is computed, then what was written.
+    Substitute(Reason),
+    /// An entry of one of the program's tables, at an integer index inside it.
+    Lookup(u32),
     /// `rate * time` for a rate in cycles a second, exact at any age. Each back end drops whole cycles as it
-    /// likes, so only something periodic may read it.
+    /// likes, so only something periodic may read it. A shader may be given the rate in two parts.
     Cycle,
     Fetch(Fetch),
     /// The change from one pixel to the next along x (0) or y (1).

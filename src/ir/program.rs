@@ -1,8 +1,14 @@
 //! The arena, and what is known about each value in it.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
-use super::op::{FunctionId, Math, Op, Stage, Type};
+use super::facts::Facts;
+use super::op::{FunctionId, Op, Scalar, Stage, Type};
+
+/// Constants of one kind, to be read at any index.
+pub type Table = Arc<[f64]>;
 
 /// A handle to an instruction's result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -67,25 +73,6 @@ impl Text {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Facts {
-    pub stage: Stage,
-    /// Folded down to numbers.
-    pub literal: bool,
-    /// The same at every vertex and pixel of a draw, and within reach of both stages.
-    pub steady: bool,
-    /// Depends on time.
-    pub animated: bool,
-    /// Has a term of a steady rate times time, which can be wrapped exactly.
-    pub drifts: bool,
-    /// Depends on the index of a sum.
-    pub indexed: bool,
-    /// Depends on a function's parameter.
-    pub bound: bool,
-    pub origin: Origin,
-    pub label: Text,
-}
-
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: String,
@@ -100,6 +87,7 @@ pub struct Program {
     pub(super) entries: Vec<(Instruction, Facts)>,
     pub(super) argument_lists: Vec<Box<[Value]>>,
     pub(super) functions: Vec<Function>,
+    pub(super) tables: Vec<Table>,
     /// Each origin's node id, and the subgraph use it is inside.
     pub(super) origins: Vec<(Text, Origin)>,
     text: String,
@@ -138,6 +126,12 @@ impl Program {
         }
     }
 
+    /// The operands that computing a value takes. What a substitute stands for is not among them.
+    pub fn sources(&self, value: Value) -> &[Value] {
+        let operands = self.operands(value);
+        if let Op::Substitute(_) = self.op(value) { &operands[..1] } else { operands }
+    }
+
     pub fn stage(&self, value: Value) -> Stage {
         self.facts(value).stage
     }
@@ -164,7 +158,7 @@ impl Program {
     /// The number that every component of a literal holds.
     pub fn number(&self, value: Value) -> Option<f64> {
         match self.op(value) {
-            Op::Number(bits) => Some(f64::from_bits(bits)),
+            Op::Number(bits, _) => Some(f64::from_bits(bits)),
             Op::Splat => self.number(self.operands(value)[0]),
             _ => None,
         }
@@ -185,29 +179,25 @@ impl Program {
         Some(numbers)
     }
 
-    /// The components of a few steps of arithmetic on literals and uniforms. `None` for anything more,
-    /// which takes a [`super::Flattener`] and many times as long.
-    pub fn simple_numbers(
-        &self,
-        value: Value,
-        uniforms: &impl Fn(u32) -> [f64; 4],
-        steps_left: &mut u32,
-    ) -> Option<[f64; 4]> {
-        *steps_left = steps_left.checked_sub(1)?;
-        let mut given = [[0.0; 4]; 3];
+    /// A literal's components as `f32` arithmetic gives them.
+    pub(super) fn narrow_numbers(&self, value: Value) -> Option<[f64; 4]> {
         match self.op(value) {
-            Op::Uniform(index) => Some(uniforms(index)),
-            Op::Splat => self.simple_numbers(self.operands(value)[0], uniforms, steps_left),
-            Op::Math(math @ (Math::Negate | Math::Add | Math::Subtract | Math::Multiply | Math::Divide)) => {
-                for (numbers, &operand) in given.iter_mut().zip(self.operands(value)) {
-                    *numbers = self.simple_numbers(operand, uniforms, steps_left)?;
-                }
-                let lane =
-                    |lane: usize| math.apply(self.ty(value).scalar, given.map(|numbers| numbers[lane]));
-                Some([lane(0)?, lane(1)?, lane(2)?, lane(3)?])
+            Op::Number(_, bits) if self.ty(value).scalar == Scalar::Float => {
+                Some([f32::from_bits(bits).into(); 4])
             }
-            _ => self.numbers(value),
+            Op::Number(..) => self.numbers(value),
+            Op::Splat => self.narrow_numbers(self.operands(value)[0]),
+            Op::Compose if self.is_literal(value) => {
+                let part = |index: usize| self.narrow_numbers(*self.operands(value).get(index)?);
+                Some(std::array::from_fn(|index| part(index).map_or(0.0, |numbers| numbers[0])))
+            }
+            _ => None,
         }
+    }
+
+    /// What an [`Op::Lookup`] reads.
+    pub fn table(&self, id: u32) -> &Table {
+        &self.tables[id as usize]
     }
 
     pub fn function(&self, id: FunctionId) -> &Function {
@@ -241,10 +231,10 @@ impl Program {
         origin
     }
 
-    /// Everything `roots` depend on, each value after its operands. Function bodies are not entered.
+    /// Everything that computing `roots` takes, each value after its operands. Function bodies are not entered.
     pub fn reachable(&self, roots: &[Value]) -> Vec<Value> {
         let mut seen = FxHashSet::default();
-        post_order(roots, |value| seen.insert(value), |value, out| out.extend(self.operands(value)))
+        post_order(roots, |value| seen.insert(value), |value, out| out.extend(self.sources(value)))
     }
 
     pub(super) fn facts(&self, value: Value) -> &Facts {

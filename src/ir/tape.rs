@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 
 use super::builder::Builder;
 use super::expr::Expr;
-use super::op::{Fetch, Input, Math, Op, Scalar, Stage};
-use super::program::Value;
+use super::math::{Math, narrow};
+use super::op::{Fetch, Input, Op, Scalar, Stage};
+use super::program::{Table, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StepOp {
@@ -18,6 +19,10 @@ pub enum StepOp {
     Fetch(Fetch, u8),
     /// Always a core primitive.
     Math(Math),
+    /// Rounded to the nearest `f32`, and never a sine or cosine.
+    Exact(Math),
+    /// In one of the tape's tables.
+    Lookup(u32),
     Cycle,
     /// A screen slope or foreign WGSL, which only a GPU can run. It reads as 0.
     GpuOnly,
@@ -46,12 +51,13 @@ pub struct Tape {
     pub steps: Vec<Step>,
     /// The step that holds each root.
     pub outputs: Vec<u32>,
+    pub tables: Vec<Table>,
 }
 
 impl Tape {
     /// Lists what `roots` need. They are scalars from a [`super::Flattener`], or built from such.
     pub fn new(builder: &Builder, roots: &[Expr]) -> Self {
-        let mut tape = Self::default();
+        let mut tape = Self { tables: builder.program().tables.clone(), ..Self::default() };
         let mut slots = FxHashMap::default();
         let roots = super::builder::values(roots);
         let order = builder.program().reachable(&roots);
@@ -67,12 +73,16 @@ impl Tape {
         if ty.width > 1 || slots.contains_key(&value) {
             return;
         }
-        if let Op::Math(math) = op
-            && let Some(expansion) = builder.expand(math, &operands)
-        {
+        let expansion = match op {
+            Op::Math(math) => builder.expand(math, &operands),
+            Op::Exact(math @ (Math::Sin | Math::Cos)) => Some(builder.expr(operands[0]).portable_wave(math)),
+            Op::Substitute(_) => Some(builder.expr(operands[0])),
+            _ => None,
+        };
+        if let Some(expansion) = expansion {
             let mut seen = rustc_hash::FxHashSet::default();
             let enter = |value| !slots.contains_key(&value) && seen.insert(value);
-            let children = |value, out: &mut Vec<Value>| out.extend(builder.program().operands(value));
+            let children = |value, out: &mut Vec<Value>| out.extend(builder.program().sources(value));
             for part in super::post_order(&[expansion.value], enter, children) {
                 self.push(builder, part, slots);
             }
@@ -84,11 +94,13 @@ impl Tape {
             _ => ((op, ty, operands), 0),
         };
         let op = match op {
-            Op::Number(bits) => StepOp::Number(f64::from_bits(bits)),
+            Op::Number(bits, _) => StepOp::Number(f64::from_bits(bits)),
             Op::Input(input) => StepOp::Input(input, component),
             Op::Uniform(index) => StepOp::Uniform(index, component),
             Op::Fetch(fetch) => StepOp::Fetch(fetch, component),
             Op::Math(math) => StepOp::Math(math),
+            Op::Exact(math) => StepOp::Exact(math),
+            Op::Lookup(id) => StepOp::Lookup(id),
             Op::Cycle => StepOp::Cycle,
             _ => StepOp::GpuOnly,
         };
@@ -101,7 +113,7 @@ impl Tape {
     pub fn run(&self, environment: &impl Environment, registers: &mut Vec<f64>) {
         registers.clear();
         for step in &self.steps {
-            let value = step.evaluate(environment, registers);
+            let value = step.evaluate(environment, &self.tables, registers);
             registers.push(value);
         }
     }
@@ -124,11 +136,12 @@ pub fn cycle(rate: f64, seconds: f64) -> f64 {
 impl Step {
     /// `registers` holds the values of the steps that this one reads.
     #[inline]
-    pub fn evaluate(&self, environment: &impl Environment, registers: &[f64]) -> f64 {
+    pub fn evaluate(&self, environment: &impl Environment, tables: &[Table], registers: &[f64]) -> f64 {
         let mut given = [0.0; 4];
         for (number, &slot) in given.iter_mut().zip(&self.operands) {
             *number = registers[slot as usize];
         }
+        let apply = |math: Math| math.apply(self.scalar, [given[0], given[1], given[2]]).unwrap_or_default();
         match self.op {
             StepOp::Number(number) => number,
             StepOp::Input(input, component) => environment.input(input)[usize::from(component)],
@@ -136,7 +149,9 @@ impl Step {
             StepOp::Fetch(fetch, component) => {
                 environment.fetch(fetch, &given[..self.operands.len()])[usize::from(component)]
             }
-            StepOp::Math(math) => math.apply(self.scalar, [given[0], given[1], given[2]]).unwrap_or_default(),
+            StepOp::Math(math) => apply(math),
+            StepOp::Exact(math) => narrow(apply(math)),
+            StepOp::Lookup(id) => tables[id as usize][given[0] as usize],
             StepOp::Cycle => cycle(given[0], environment.input(Input::Time)[0]),
             StepOp::GpuOnly => 0.0,
         }

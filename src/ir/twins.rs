@@ -11,7 +11,7 @@ pub(super) struct Twins {
     /// so most instructions are never hashed. The first value reads nothing, and so stands for none.
     first_readers: Vec<Value>,
     /// By their bits.
-    floats: FxHashMap<u64, Value>,
+    floats: FxHashMap<(u64, u32), Value>,
     others: FxHashMap<Instruction, Value>,
 }
 
@@ -38,7 +38,9 @@ impl Twins {
         let next = Value(self.first_readers.len() as u32);
         let first_reader = operands.iter().max().map(|newest| &mut self.first_readers[newest.index()]);
         let value = match (op, first_reader) {
-            (Op::Number(bits), _) if ty.scalar == Scalar::Float => *self.floats.entry(bits).or_insert(next),
+            (Op::Number(wide, narrow), _) if ty.scalar == Scalar::Float => {
+                *self.floats.entry((wide, narrow)).or_insert(next)
+            }
             (_, Some(first @ Value(0))) => {
                 *first = next;
                 next
@@ -50,6 +52,11 @@ impl Twins {
             self.first_readers.push(Value(0));
         }
         value
+    }
+
+    /// For an instruction with no operands that is no number.
+    pub fn has(&self, op: Op, ty: Type) -> bool {
+        self.others.contains_key(&Instruction::new(op, ty, &[]))
     }
 
     fn find_or_add_other(&mut self, instruction: Instruction, next: Value) -> Value {

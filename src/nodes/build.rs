@@ -1,11 +1,13 @@
 //! What a node's build function is handed: its inputs and settings, and a place for its outputs.
 
+use std::cell::RefCell;
+
 use serde_json::Value as Json;
 
 use super::definition::{NodeType, SettingKind};
 use super::site::Site;
 use crate::graph::{Document, Node};
-use crate::ir::{Builder, Expr, TextureId, Value};
+use crate::ir::{Builder, Expr, Flattener, TextureId, Value};
 
 /// What a wire carries.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +43,9 @@ pub struct Build<'a> {
     pub(crate) inputs: &'a [Signal],
     pub(crate) outputs: &'a mut Vec<Signal>,
     pub(crate) failure: Option<String>,
+    pub(crate) parameter_uniforms: &'a [u32],
+    /// The uniforms whose numbers were built in, so that changing one takes compiling.
+    pub(crate) built_in: &'a RefCell<Vec<u32>>,
 }
 
 impl<'a> Build<'a> {
@@ -57,6 +62,21 @@ impl<'a> Build<'a> {
     /// An input that is numbers, unless it is absent.
     pub fn optional(&self, port: &str) -> Option<Expr<'a>> {
         self.numbers(self.signal(port))
+    }
+
+    /// Tries to build something on a scalar as a constant, if it follows from typed numbers alone.
+    pub fn with_typed<T>(&self, scalar: Expr<'a>, build: impl FnOnce(Expr<'a>) -> Option<T>) -> Option<T> {
+        let (read, scratch) = (RefCell::new(Vec::new()), Builder::default());
+        let uniform = |index: u32| {
+            read.borrow_mut().push(index);
+            self.site.resources.uniforms.borrow()[index as usize].padded()
+        };
+        let number =
+            Flattener::new(&self.b.program(), &scratch).folding(&uniform).scalars(scalar.value)[0].number();
+        let is_typed = !read.borrow().iter().any(|index| self.parameter_uniforms.contains(index));
+        let built = build(self.b.float(number.filter(|_| is_typed)?))?;
+        self.built_in.borrow_mut().extend(read.take());
+        Some(built)
     }
 
     pub fn signal(&self, port: &str) -> Signal {

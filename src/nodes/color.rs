@@ -2,8 +2,8 @@
 
 use super::build::Build;
 use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
-use super::math::modulo;
 use super::range::linear_step;
+use crate::ir::jump::{self, modulo};
 use crate::ir::{Expr, Input};
 
 const SHALLOW_TO_DEEP: &[[f64; 5]] =
@@ -54,7 +54,7 @@ fn blend<'a>(mode: &str, base: Expr<'a>, top: Expr<'a>) -> Expr<'a> {
         "vivid_light" => top.gt(0.5).select(dodge(top * 2.0 - 1.0), burn(top * 2.0)),
         "linear_light" => base + top * 2.0 - 1.0,
         "pin_light" => top.gt(0.5).select(base.max(top * 2.0 - 1.0), base.min(top * 2.0)),
-        "hard_mix" => ((base + top) * 0.5).round(),
+        "hard_mix" => jump::round((base + top) * 0.5),
         "difference" => (base - top).abs(),
         "exclusion" => base + top - base * top * 2.0,
         "subtract" => base - top,
@@ -84,7 +84,7 @@ fn ramp<'a>(n: &Build<'a>) -> Expr<'a> {
     let first = stops.first().map_or(n.b.floats(&[0.0; 4]), |&(_, color)| color);
     stops.iter().zip(stops.iter().skip(1)).fold(first, |so_far, (&(from, _), &(to, color))| {
         let share = match n.text("blend") {
-            "steps" => to.step(t),
+            "steps" => jump::step(to, t),
             "smooth" => t.smoothstep(from, to),
             _ => linear_step(t, from, to),
         };

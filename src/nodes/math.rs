@@ -1,10 +1,9 @@
 //! Arithmetic, component by component.
 
-use std::f64::consts::{LN_2, LN_10, PI, TAU};
+use std::f64::consts::{PI, TAU};
 
-use super::build::Build;
 use super::definition::{NodeType, node};
-use crate::ir::Expr;
+use crate::ir::{Expr, jump};
 
 fn unary(name: &'static str, title: &'static str, doc: &'static str, op: fn(Expr) -> Expr) -> NodeType {
     node(name, title, doc).matched("x", 0.0, "").value(move |n| op(n.inputs::<1>()[0]))
@@ -24,24 +23,7 @@ fn binary(
 
 const BASES: &[&str] = &["e", "2", "10"];
 
-fn ln_of_base(n: &Build) -> f64 {
-    match n.text("base") {
-        "2" => LN_2,
-        "10" => LN_10,
-        _ => 1.0,
-    }
-}
-
-/// The remainder with the sign of `divisor`, or 0 where that is 0.
-pub(super) fn modulo<'a>(x: Expr<'a>, divisor: Expr<'a>) -> Expr<'a> {
-    let turns = x / divisor;
-    if turns.wrap_time(1.0).value != turns.value {
-        return turns.fract() * divisor;
-    }
-    // Where the quotient rounds to just under a whole number, a whole divisor is left over.
-    let left = x - turns.floor() * divisor;
-    left.abs().lt(divisor.abs()).select(left, 0.0)
-}
+pub(super) use crate::ir::jump::modulo;
 
 pub fn nodes() -> Vec<NodeType> {
     vec![
@@ -71,9 +53,9 @@ pub fn nodes() -> Vec<NodeType> {
         unary("sin", "Sine", "The sine of an angle in radians.", |x| x.sin()),
         unary("cos", "Cosine", "The cosine of an angle in radians.", |x| x.cos()),
         unary("abs", "Absolute", "`x` without its sign.", |x| x.abs()),
-        unary("fract", "Fraction", "`x - floor(x)`: rises from 0 to 1, again and again.", |x| x.fract())
+        unary("fract", "Fraction", "`x - floor(x)`: rises from 0 to 1, again and again.", jump::fract)
             .aliases(&["frac", "sawtooth"]),
-        unary("floor", "Floor", "Rounds down.", |x| x.floor()),
+        unary("floor", "Floor", "Rounds down.", jump::floor),
         unary("sqrt", "Square Root", "The square root, or 0 for a negative number.", |x| x.sqrt()),
         unary("one_minus", "One Minus", "`1 - x`.", |x| 1.0 - x).aliases(&["invert", "complement"]),
         unary("negate", "Negate", "`-x`.", |x| -x).aliases(&["opposite", "flip sign"]),
@@ -81,10 +63,10 @@ pub fn nodes() -> Vec<NodeType> {
             .aliases(&["rcp", "inverse"])
             .matched("x", 1.0, "")
             .value(|n| 1.0 / n.get("x")),
-        unary("sign", "Sign", "-1 below zero, 1 above it, and 0 at zero.", |x| x.sign()),
-        unary("ceil", "Ceiling", "Rounds up.", |x| x.ceil()),
-        unary("round", "Round", "The nearest whole number. A tie goes to the even one.", |x| x.round()),
-        unary("trunc", "Truncate", "Rounds towards zero.", |x| x.trunc()).aliases(&["integer part"]),
+        unary("sign", "Sign", "-1 below zero, 1 above it, and 0 at zero.", jump::sign),
+        unary("ceil", "Ceiling", "Rounds up.", jump::ceil),
+        unary("round", "Round", "The nearest whole number. A tie goes to the even one.", jump::round),
+        unary("trunc", "Truncate", "Rounds towards zero.", jump::trunc).aliases(&["integer part"]),
         node("multiply_add", "Multiply Add", "`x * scale + offset`.")
             .aliases(&["mad", "fma", "scale and bias"])
             .matched("x", 0.0, "")
@@ -102,19 +84,26 @@ pub fn nodes() -> Vec<NodeType> {
             )
             .value(|n| {
                 let [a, b] = n.inputs();
-                let left = modulo(a, b);
-                if n.text("sign") == "a" { (left * a).lt(0.0).select(left - b, left) } else { left }
+                if n.text("sign") == "a" { jump::remainder(a, b) } else { jump::modulo(a, b) }
             }),
         node("exp", "Exponential", "The base to the power `x`. Of a negative `x`, it is a natural fade.")
             .aliases(&["exp2"])
             .matched("x", 0.0, "")
             .choice("base", BASES, "")
-            .value(|n| (n.get("x") * ln_of_base(n)).exp()),
+            .value(|n| match n.text("base") {
+                "2" => n.get("x").as_exponent_of(2.0),
+                "10" => n.get("x").as_exponent_of(10.0),
+                _ => n.get("x").exp(),
+            }),
         node("log", "Logarithm", "The power that takes the base to `x`. Below 1e-30 it levels off.")
             .aliases(&["ln", "log2", "log10"])
             .matched("x", 1.0, "")
             .choice("base", BASES, "")
-            .value(|n| n.get("x").ln() / ln_of_base(n)),
+            .value(|n| match n.text("base") {
+                "2" => n.get("x").log2(),
+                "10" => n.get("x").log10(),
+                _ => n.get("x").ln(),
+            }),
         unary("tan", "Tangent of Angle", "The tangent of an angle in radians.", |x| x.tan()),
         unary("asin", "Arcsine", "The angle whose sine is `x`, which is first kept within -1..1.", |x| {
             x.asin()

@@ -6,7 +6,7 @@ use super::build::Build;
 use super::definition::{NodeType, SettingKind, node};
 use super::site::Site;
 use super::uv::turned;
-use crate::ir::Expr;
+use crate::ir::{Expr, jump};
 
 /// The lattice repeats after this many cells, which lets scrolling time wrap without a jump.
 const PERIOD_CELLS: u32 = 1024;
@@ -49,6 +49,12 @@ fn lattice<'a>(point: Expr<'a>, corner: impl Fn(Expr<'a>, Expr<'a>) -> Expr<'a>)
 /// A point, ready to be passed to a function of the lattice.
 fn on_lattice(point: Expr) -> (&'static str, Expr) {
     ("point", point.wrap_time(PERIOD_CELLS.into()))
+}
+
+/// The cell that a point is in, for a pattern that jumps from one to the next.
+fn cell_of(point: Expr) -> Expr {
+    let period = f64::from(PERIOD_CELLS);
+    (jump::fract(point / period) * period).floor().to_uint()
 }
 
 /// Smooth noise around 0, within -1..1, with one cell to a unit of `point`.
@@ -162,7 +168,7 @@ fn fractal<'a>(n: &Build<'a>) -> Expr<'a> {
     let (gain, lacunarity) = (n.get("roughness").saturate(), n.get("lacunarity").clamp(1.0, 4.0));
     let arguments =
         [("point", point), ("angle", churn_angle(n)), ("cells_per_detail", cells_per_detail(n.site, point))];
-    let still = churn_angle(n).number().is_some();
+    let still = churn_angle(n).number() == Some(0.0);
     let [total] = n.b.sum("noise_octave", octaves, arguments, |octave, [point, angle, cells_per_detail]| {
         let frequency = lacunarity.pow(octave).named("frequency");
         let point = turned(point, octave * TURN) * frequency + (octave * [17.3, 41.7]).named("shift");
@@ -244,20 +250,20 @@ pub fn nodes() -> Vec<NodeType> {
             .output("value", "From 0 to 1.")
             .output("pair", "That and a second one.")
             .build(|n| {
-                let pair = random_pair(hash(on_lattice(point_of(n)).1.floor().to_uint()));
+                let pair = random_pair(hash(cell_of(point_of(n))));
                 n.give([pair.x(), pair]);
             }),
         node(
             "sine_hash",
             "Sine Hash",
-            "Shader Forge's speckle, from 0 to 1. It magnifies rounding, so GPUs differ: prefer White Noise.",
+            "Shader Forge's speckle, from 0 to 1. White Noise is cheaper, and more even.",
         )
         .uv()
         .value(|n| {
             n.b.helper("sine_hash", [("point", n.get("uv"))], |[point]| {
                 let skewed = (point + 0.2127 + point.x() * point.y() * 0.3713).named("skewed");
                 let waves = ((skewed * 489.123).sin() * 4.789).named("waves");
-                (waves.x() * waves.y() * (skewed.x() + 1.0)).fract()
+                jump::fract(waves.x() * waves.y() * (skewed.x() + 1.0))
             })
         }),
         node(

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use super::definition::{NodeType, SettingKind, node};
-use crate::ir::Expr;
+use crate::ir::{Expr, jump};
 
 /// Where `x` lies between two ends, which are 0 and 1.
 fn inverse_lerp<'a>(x: Expr<'a>, from: Expr<'a>, to: Expr<'a>) -> Expr<'a> {
@@ -60,7 +60,7 @@ pub fn nodes() -> Vec<NodeType> {
         .range(0.0, 1.0)
         .matched("if_on", 1.0, "")
         .matched("if_off", 0.0, "")
-        .value(|n| n.get("on").ge(0.5).select(n.get("if_on"), n.get("if_off"))),
+        .value(|n| jump::at_most(n.b.float(0.5), n.get("on")).select(n.get("if_on"), n.get("if_off"))),
         node("compare", "Compare", "Picks one of three values by comparing two numbers.")
             .aliases(&["if", "greater than", "less than", "equal", "condition"])
             .input("a", 0.0, "")
@@ -70,14 +70,14 @@ pub fn nodes() -> Vec<NodeType> {
             .matched("less", 0.0, "The result where `a` is below `b`.")
             .value(|n| {
                 let [a, b, greater, equal, less] = n.inputs();
-                a.gt(b).select(greater, a.lt(b).select(less, equal))
+                jump::less(b, a).select(greater, jump::less(a, b).select(less, equal))
             }),
         node("step", "Step", "0 below the edge, and 1 from there on.")
             .aliases(&["threshold", "cutoff"])
             .matched("x", 0.0, "")
             .matched("edge", 0.5, "")
             .range(0.0, 1.0)
-            .value(|n| n.get("edge").step(n.get("x"))),
+            .value(|n| jump::step(n.get("edge"), n.get("x"))),
         node(
             "inverse_lerp",
             "Inverse Lerp",
@@ -133,7 +133,7 @@ pub fn nodes() -> Vec<NodeType> {
         )
         .value(|n| {
             let [x, steps] = n.inputs();
-            let stepped = (x * steps).floor() / (steps - 1.0);
+            let stepped = jump::floor(x * steps) / (steps - 1.0);
             if n.flag("clamp") { stepped.saturate() } else { stepped }
         }),
         node(
@@ -146,7 +146,7 @@ pub fn nodes() -> Vec<NodeType> {
         .matched("interval", 0.25, "")
         .value(|n| {
             let [x, interval] = n.inputs();
-            interval.equals(0.0).select(x, (x / interval).round() * interval)
+            interval.equals(0.0).select(x, jump::round(x / interval) * interval)
         }),
         node("bias", "Bias", "Bends the range 0..1 up or down, and leaves its ends in place.")
             .aliases(&["curve", "midpoint", "ease"])
@@ -188,8 +188,8 @@ pub fn nodes() -> Vec<NodeType> {
                 let cycles = time * frequency + phase;
                 let level = match n.text("shape") {
                     "triangle" => triangle(cycles),
-                    "square" => n.b.float(0.5).step(cycles.fract()),
-                    "sawtooth" => cycles.fract(),
+                    "square" => jump::fract(cycles).lt(0.5).select(0.0, 1.0),
+                    "sawtooth" => jump::fract(cycles),
                     _ => 0.5 - (cycles * TAU).cos() * 0.5,
                 };
                 low.mix(high, level)

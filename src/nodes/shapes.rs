@@ -6,7 +6,7 @@ use super::build::Build;
 use super::definition::{NodeType, node};
 use super::math::pixel_width;
 use super::range::triangle;
-use crate::ir::Expr;
+use crate::ir::{Expr, jump};
 
 /// `softness`, or the change in `x` across a pixel if that is more.
 fn blur<'a>(n: &Build<'a>, x: Expr<'a>) -> Expr<'a> {
@@ -85,7 +85,7 @@ pub fn nodes() -> Vec<NodeType> {
             beyond.max(0.0).length() + beyond.x().max(beyond.y()).min(0.0) - rounding
         }),
         shape(polygon, |n, point| {
-            let sides = n.get("sides").round().max(3.0);
+            let sides = jump::round(n.get("sides")).max(3.0);
             let from_side = triangle(point.x().atan2(point.y()) * (sides / TAU)) * (PI / sides);
             point.length() * from_side.cos() - n.get("radius")
         }),

@@ -25,6 +25,8 @@ pub struct Foreign {
     pub name: String,
     /// Its source, with whatever else it declares.
     pub wgsl: String,
+    /// Each is passed with its sampler, after the numbers.
+    pub textures: Vec<TextureId>,
 }
 
 /// What a graph needs beside its IR. Each list is indexed by the ids in the IR.
@@ -184,8 +186,27 @@ impl<'a> Site<'a> {
         if self.offset.is_some_and(|offset| offset != value.value) {
             tangents = tangents.seed(Input::Position, self.displaced_tangents());
         }
+        if !self.is_at_rest() {
+            tangents = self.with_slopes_from_screen(tangents);
+        }
         let still = [self.b.float(0.0); 2];
         held.iter().fold(tangents, |tangents, &held| tangents.seed_value(self.b.expr(held), still)).of(value)
+    }
+
+    /// Seeds the inputs whose slopes only a pixel's neighbours can tell.
+    fn with_slopes_from_screen(&self, tangents: Tangents<'a, 2>) -> Tangents<'a, 2> {
+        let is_read = |input: &Input| self.b.has_input(*input);
+        let on_mesh = [Input::VertexColor, Input::RestNormal].into_iter().filter(|_| self.is_mesh());
+        on_mesh.chain([Input::ScreenPosition]).filter(is_read).fold(tangents, |tangents, input| {
+            let [right, down] = [0, 1].map(|axis| self.rest_position().screen_slope(axis));
+            let facing = right.cross(down);
+            // How many pixels right and down a metre along each tangent leads.
+            let [to_right, to_down] =
+                [down.cross(facing), facing.cross(right)].map(|axis| axis / facing.dot(facing));
+            let [per_right, per_down] = [0, 1].map(|axis| self.input(input).screen_slope(axis));
+            let slope = |along: Expr<'a>| per_right * along.dot(to_right) + per_down * along.dot(to_down);
+            tangents.seed(input, self.rest_tangents().map(slope))
+        })
     }
 
     fn displaced_tangents(&self) -> [Expr<'a>; 2] {

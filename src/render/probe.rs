@@ -6,7 +6,7 @@ use wgpu::BufferUsages;
 use super::resources::{Texture, UNIFORM_BINDING};
 use super::{Gpu, RenderError};
 use crate::SurfacePoint;
-use crate::compile::host::Host;
+use crate::compile::host::{Host, SHADER_SECONDS};
 use crate::compile::wgsl::Core;
 use crate::compile::{Compiled, Diagnostics, FrameProgram, FrameWork, Parameters};
 use crate::surface::WgslQueries;
@@ -50,6 +50,8 @@ pub struct Probe {
     /// The world y of the water at rest.
     pub level_m: f32,
     gpu: Gpu,
+    graph: String,
+    frame_work: FrameWork,
     pipeline: wgpu::ComputePipeline,
     /// `None` if the shader has no uniform of its own.
     frame_program: Option<FrameProgram>,
@@ -119,6 +121,8 @@ impl Probe {
             parameters: extended.parameters,
             level_m: 0.0,
             gpu: gpu.clone(),
+            graph: extended.name,
+            frame_work,
             pipeline,
             frame_program,
             textures,
@@ -136,6 +140,13 @@ impl Probe {
     }
 
     fn ask(&self, xz: &[Vec2], is_at_rest: bool, seconds: f64) -> Result<Vec<SurfacePoint>, RenderError> {
+        if self.frame_work == FrameWork::Shader && !SHADER_SECONDS.contains(&seconds) {
+            let cause = format!(
+                "a plain shader's clock runs from {} to {} seconds",
+                SHADER_SECONDS.start, SHADER_SECONDS.end
+            );
+            return Err(RenderError::Shader { graph: self.graph.clone(), cause });
+        }
         let mut points = Vec::with_capacity(xz.len());
         for batch in xz.chunks(MOST_POINTS_AT_ONCE) {
             let questions: Vec<[f32; 4]> =

@@ -74,6 +74,16 @@ fn a_sum_and_its_derivatives_match_the_series() {
 }
 
 #[test]
+fn a_sum_may_read_an_earlier_sum_of_as_many_terms() {
+    let (compiled, [shares]) = built(|b, _| {
+        let x = b.input(Input::RestPosition).x();
+        let [total] = b.sum("total", 4, [], |index, []| [("part", (index + 1.0) * x)]);
+        b.sum("shares", 4, [], |index, []| [("share", ((index + 1.0) * x / total).squared())])
+    });
+    assert_close(&evaluate(&compiled, shares, [0.7, 0.0], 0.0), &[0.3], 1e-12);
+}
+
+#[test]
 fn a_sum_of_constants_folds() {
     let (compiled, [total]) = built(|b, _| b.sum("square", 10, [], |index, []| [("square", index * index)]));
     assert_eq!(compiled.program.number(total), Some(285.0));

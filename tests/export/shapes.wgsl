@@ -21,6 +21,6 @@ fn shapes(p: vec4f) -> vec4f {
         }
     }
     sum += unpack4x8unorm(pack4x8snorm(p)) + frexp(p).fract + modf(p).whole + ldexp(p, i) + bitcast<vec4f>(i);
-    sum += faceForward(p, p.yzwx, p.zwxy) + atanh(p) + quantizeToF16(p) + f32(dot(i, i) / i.x % i.y);
+    sum += faceForward(p, p.yzwx, p.zwxy) + atanh(p) + f32(dot(i, i) / i.x % i.y);
     return sum + vec4f(signed) + vec4f(unsigned) + dpdx(p);
 }

@@ -177,12 +177,16 @@ fn narrow_vectors_are_padded_with_zeros_and_wide_ones_cut() {
 
 #[test]
 fn noise() {
-    let hash = |[x, y]: [f64; 2]| {
-        let s = dvec2(x, y) + 0.2127 + 0.3713 * x * y;
-        frac(4.789 * (489.123 * s.x).sin() * 4.789 * (489.123 * s.y).sin() * (1.0 + s.x))
+    const CONSTANTS: [f64; 4] = [0.2127, 0.3713, 489.123, 4.789];
+    let hash = |[x, y]: [f64; 2], [shift, skew, turn, gain]: [f64; 4]| {
+        let s = dvec2(x, y) + shift + skew * x * y;
+        frac(gain * (turn * s.x).sin() * gain * (turn * s.y).sin() * (1.0 + s.x))
     };
-    gives("Noise", &[("XY", &[0.37, 1.9])], [hash([0.37, 1.9])]);
-    gives("Noise", &[], [hash(unity_uv())]);
+    gives("Noise", &[], [hash(unity_uv(), CONSTANTS)]);
+    // The hash of a fixed point is in `f32`s: two sines that are each within 1e-7, magnified up to 46 times.
+    let typed = ["Vector2,id:100,v1:0.37,v2:1.9", "Noise,id:1|XY-100-OUT"];
+    let expected = hash([0.37, 1.9], CONSTANTS.map(tideforge::ir::narrow));
+    assert_close(&super::probe(Pixel::default(), "", "", &typed, "OUT"), &[expected], 1e-5);
 }
 
 #[test]

@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use tideforge::compile::Compiled;
-use tideforge::ir::{Builder, Environment, Fetch, Flattener, Input, Tape};
+use tideforge::ir::{Environment, Fetch, Input, Tape};
 use tideforge::texture::Image;
+
+use crate::support::unrounded_tape;
 
 pub struct Reference<'a> {
     compiled: &'a Compiled,
@@ -44,9 +46,11 @@ impl Environment for Point<'_> {
 
 impl<'a> Reference<'a> {
     pub fn new(compiled: &'a Compiled) -> Self {
-        let builder = Builder::default();
-        let offset = Flattener::new(&compiled.program, &builder).scalars(compiled.offset);
-        Self { compiled, images: compiled.load_textures().unwrap(), tape: Tape::new(&builder, &offset) }
+        Self {
+            compiled,
+            images: compiled.load_textures().unwrap(),
+            tape: unrounded_tape(compiled, compiled.offset),
+        }
     }
 
     pub fn offset(&self, rest: DVec2, seconds: f64) -> DVec3 {

@@ -11,7 +11,7 @@ use super::module::{Module, Signature};
 use super::names::Namer;
 use super::parts::{self, Parts};
 use super::{push, type_name};
-use crate::ir::{Fetch, Math, Op, Origin, Program, Value, post_order};
+use crate::ir::{Fetch, Input, Math, Op, Origin, Program, Value, post_order};
 
 /// An expression with more operations than this gets a name, which keeps lines short and nesting shallow.
 const MOST_INLINE_OPERATIONS: u8 = 6;
@@ -265,16 +265,16 @@ impl<'a> Writer<'a> {
             Op::Call { sum_of: 1.., .. } => return self.sum(value),
             _ if slot.is_carried => true,
             Op::Call { function, .. } => module.signatures[&function].result_struct.is_some(),
-            Op::Input(input) => input == crate::ir::Input::Time,
+            Op::Input(input) => matches!(input, Input::Time | Input::TimeParts),
             Op::Index(_) => false,
             Op::Cycle => true,
             // A part of something that has a name reads well as it is.
-            Op::Swizzle(_) | Op::Splat | Op::Result(_) if operand_size() == 0 => return,
+            Op::Swizzle(_) | Op::Splat | Op::Result(_) | Op::Substitute(_) if operand_size() == 0 => return,
             _ => program.has_label(value) || slot.uses > 1 || operand_size() >= MOST_INLINE_OPERATIONS,
         };
         if !is_named {
             self.slots[value.index()].size =
-                operand_size().saturating_add(u8::from(!matches!(op, Op::Input(_))));
+                operand_size().saturating_add(u8::from(!matches!(op, Op::Input(_) | Op::Substitute(_))));
             return;
         }
         let name = self.begin(value, indent, "let ");
@@ -353,6 +353,7 @@ pub fn name_in_graph(program: &Program, value: Value) -> Cow<'_, str> {
 /// A word for a value that has no name.
 pub fn noun(op: Op) -> &'static str {
     match op {
+        Op::Exact(math) => noun(Op::Math(math)),
         Op::Math(Math::Add) => "sum",
         Op::Math(Math::Subtract) => "difference",
         Op::Math(Math::Multiply | Math::Dot | Math::Cross) => "product",
@@ -364,9 +365,18 @@ pub fn noun(op: Op) -> &'static str {
         Op::Math(Math::Mix | Math::Select) => "chosen",
         Op::Math(Math::Less | Math::LessOrEqual | Math::Equal) => "test",
         Op::Math(Math::Floor | Math::Round | Math::Ceil | Math::Trunc) => "whole",
-        Op::Math(Math::And | Math::Or | Math::Xor | Math::ShiftRight | Math::ToUint) => "bits",
+        Op::Math(
+            Math::And
+            | Math::Or
+            | Math::Xor
+            | Math::ShiftLeft
+            | Math::ShiftRight
+            | Math::ToUint
+            | Math::ToBits,
+        ) => "bits",
         Op::Compose | Op::Splat => "vector",
         Op::Cycle => "phase",
+        Op::Lookup(_) => "entry",
         Op::Fetch(Fetch::Size(_)) => "size",
         Op::Fetch(_) => "texel",
         Op::Input(input) => input.name(),

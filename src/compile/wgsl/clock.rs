@@ -1,7 +1,19 @@
 //! Exact time in a shader that has no host to wrap it.
 
-use super::{push, signed_type_name, type_name};
-use crate::ir::{Scalar, Type};
+use super::{fill_types, push};
+
+pub(super) const TIME: &str = "signed_seconds(host.whole_seconds) + host.time_fraction";
+pub(super) const TIME_PARTS: &str =
+    "vec3f(signed_seconds(host.whole_seconds & ~255u), f32(host.whole_seconds & 255u), host.time_fraction)";
+
+/// All else here calls it. It agrees with [`crate::compile::host::SHADER_SECONDS`].
+pub(super) const SIGNED_SECONDS: &str = "\
+// Whole seconds wrap, and the last quarter of their range is the time before zero.
+fn signed_seconds(whole: u32) -> f32 {
+    return select(f32(whole), f32(i32(whole)), whole >= 0xc0000000u);
+}
+
+";
 
 const CYCLE: &str = "\
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
@@ -10,13 +22,13 @@ fn CYCLE(rate: FLOAT, remainder: FLOAT) -> FLOAT {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = FLOAT(SIGNED(UINT(fixed)) * SIGNED(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 ";
 
 const TUNED_CYCLE: &str = "\
-// The same for a rate that parameters set. While they have their exported values, the exact rate is used.
+// The same for a pattern whose rate parameters set. While they have their exported values, the exact rate is used.
 fn tuned_CYCLE(rate: FLOAT, exported: FLOAT, remainder: FLOAT) -> FLOAT {
     let unchanged = abs(rate - exported) <= abs(exported) * 1e-5;
     return CYCLE(select(rate, exported, unchanged), remainder * FLOAT(unchanged));
@@ -33,11 +45,8 @@ pub(super) fn function_name(width: u8, tuned: bool) -> &'static str {
 pub(super) fn push_functions(out: &mut String, width: u8, tuned: bool) {
     static TEXTS: std::sync::LazyLock<[[String; 2]; 4]> = std::sync::LazyLock::new(|| {
         [1, 2, 3, 4].map(|width| {
-            let [float, uint] = [Scalar::Float, Scalar::Uint].map(|scalar| type_name(Type { scalar, width }));
-            let signed = signed_type_name(width);
-            let fill =
-                |text: &str| text.replace("FLOAT", float).replace("UINT", uint).replace("SIGNED", signed);
-            [CYCLE, TUNED_CYCLE].map(|text| fill(text).replace("CYCLE", function_name(width, false)))
+            [CYCLE, TUNED_CYCLE]
+                .map(|text| fill_types(text, width).replace("CYCLE", function_name(width, false)))
         })
     });
     let [plain, for_parameters] = &TEXTS[usize::from(width) - 1];

@@ -3,7 +3,7 @@
 use super::block::{Slot, push_name};
 use super::liveness::only;
 use super::module::Module;
-use super::{clock, push, type_name};
+use super::{barrier, clock, push, type_name};
 use crate::compile::host;
 use crate::ir::{Fetch, Input, Math, Op, Scalar, Stage, Type, Value};
 
@@ -37,6 +37,7 @@ fn spelling(math: Math) -> Spelling {
         Math::And => Infix(" & ", Precedence::Any),
         Math::Or => Infix(" | ", Precedence::Any),
         Math::Xor => Infix(" ^ ", Precedence::Any),
+        Math::ShiftLeft => Infix(" << ", Precedence::Any),
         Math::ShiftRight => Infix(" >> ", Precedence::Any),
         Math::Abs => Function("abs"),
         Math::Floor => Function("floor"),
@@ -46,6 +47,7 @@ fn spelling(math: Math) -> Spelling {
         Math::Cos => Function("cos"),
         Math::Exp => Function("exp"),
         Math::Log => Function("log"),
+        Math::Log2 => Function("log2"),
         Math::Atan2 => Function("atan2"),
         Math::Min => Function("min"),
         Math::Max => Function("max"),
@@ -60,7 +62,8 @@ fn spelling(math: Math) -> Spelling {
         Math::Pow => Function("pow"),
         Math::Dot => Function("dot"),
         Math::Cross => Function("cross"),
-        Math::Negate | Math::Select | Math::ToUint | Math::ToFloat => Special,
+        Math::Negate | Math::Select | Math::Log10 | Math::Narrow | Math::Residue => Special,
+        Math::ToUint | Math::ToFloat | Math::SignedToFloat | Math::ToBits | Math::FromBits => Special,
     }
 }
 
@@ -120,6 +123,17 @@ impl Printer<'_> {
         }
         match program.op(value) {
             Op::Math(math) => self.math(math, ty, operands, place),
+            Op::Exact(math) => {
+                push!(self.out, barrier::function_name(ty.width), "(");
+                self.math(math, ty, operands, Precedence::Any);
+                self.out.push(')');
+            }
+            Op::Substitute(_) => self.expression(operands[0], place),
+            Op::Lookup(id) => {
+                push!(self.out, &module.lookups[&id], "[");
+                self.expression(operands[0], Precedence::Any);
+                self.out.push(']');
+            }
             Op::Splat | Op::Compose => self.call(type_name(ty), operands.iter().copied()),
             Op::Swizzle(picks) => {
                 self.expression(operands[0], Precedence::Atom);
@@ -128,7 +142,8 @@ impl Printer<'_> {
                     picks[..ty.width.into()].iter().map(|&pick| char::from(b"xyzw"[usize::from(pick)])),
                 );
             }
-            Op::Input(Input::Time) => self.out.push_str("f32(host.whole_seconds) + host.time_fraction"),
+            Op::Input(Input::Time) => self.out.push_str(clock::TIME),
+            Op::Input(Input::TimeParts) => self.out.push_str(clock::TIME_PARTS),
             Op::Input(input) => {
                 push!(self.out, "host.", input.name());
                 if let Input::WorldFromModel(column)
@@ -137,6 +152,9 @@ impl Printer<'_> {
                 {
                     push!(self.out, "[", itoa::Buffer::new().format(column), "]");
                 }
+            }
+            Op::Cycle if operands.len() == 2 => {
+                self.call(clock::function_name(ty.width, false), operands.iter().copied())
             }
             Op::Cycle => {
                 let [saved, remainder] = &module.rates[&value];
@@ -164,10 +182,17 @@ impl Printer<'_> {
             }
             Op::Index(_) => self.out.push_str("f32(i)"),
             Op::Foreign { id, .. } => {
-                self.call(&module.compiled.foreign[id.0 as usize].name, operands.iter().copied())
+                let foreign = &module.compiled.foreign[id.0 as usize];
+                self.call(&foreign.name, operands.iter().copied());
+                self.out.pop();
+                for (index, &texture) in foreign.textures.iter().enumerate() {
+                    push_comma(self.out, operands.len() + index);
+                    self.out.push_str(&module.textures.arguments(texture));
+                }
+                self.out.push(')');
             }
             // Named or stored, and so written above; an `Argument` does not outlive tracing.
-            Op::Number(_) | Op::Uniform(_) | Op::Parameter { .. } | Op::Argument { .. } => {}
+            Op::Number(..) | Op::Uniform(_) | Op::Parameter { .. } | Op::Argument { .. } => {}
         }
     }
 
@@ -203,6 +228,9 @@ impl Printer<'_> {
         let program = self.module.program;
         if let Some(square) = self.inverse_square_root(math, operands) {
             return self.call("inverseSqrt", [square].into_iter());
+        }
+        if math == Math::Narrow && !barrier::is_needed(program, operands[0]) {
+            return self.expression(operands[0], place);
         }
         let spelling = spelling(math);
         let bracketed = match spelling {
@@ -263,12 +291,20 @@ impl Printer<'_> {
                 self.out.push('-');
                 self.expression(operands[0], Precedence::Atom);
             }
-            _ if math == Math::ToUint => {
-                push!(self.out, "bitcast<", type_name(ty), ">(");
-                self.call(super::signed_type_name(ty.width), operands.iter().copied());
-                self.out.push(')');
+            _ => {
+                let (own, signed) = (type_name(ty), super::signed_type_name(ty.width));
+                let (before, after): (&[&str], _) = match math {
+                    Math::ToUint => (&["bitcast<", own, ">(", signed], ")"),
+                    Math::SignedToFloat => (&[own, "(bitcast<", signed, ">"], ")"),
+                    Math::ToBits | Math::FromBits => (&["bitcast<", own, ">"], ""),
+                    Math::Log10 => (&["(0.4342945 * log"], ")"),
+                    Math::Narrow => (&[barrier::function_name(ty.width)], ""),
+                    // A residue is stored, or replaced before anything is printed.
+                    _ => (&[own], ""),
+                };
+                self.call(&before.concat(), operands.iter().copied());
+                self.out.push_str(after);
             }
-            _ => self.call(type_name(ty), operands.iter().copied()),
         }
         if bracketed {
             self.out.push(')');

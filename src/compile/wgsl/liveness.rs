@@ -84,7 +84,7 @@ impl<'a> Liveness<'a> {
         match program.op(value) {
             _ if program.stage(value) > Stage::Frame => false,
             Op::Uniform(_) => true,
-            Op::Number(_) | Op::Index(_) | Op::Call { .. } | Op::Splat => false,
+            Op::Number(..) | Op::Index(_) | Op::Call { .. } | Op::Splat => false,
             _ if program.ty(value).scalar != Scalar::Float => false,
             _ if program.stage(value) == Stage::Constant => program.is_indexed(value),
             _ => self.frame_work == FrameWork::Host,
@@ -97,13 +97,15 @@ impl<'a> Liveness<'a> {
         let program = self.program;
         let (operands, passed) = match program.op(value) {
             // A constant rate is written from its exact value, not from its operand.
-            Op::Cycle if program.stage(program.operands(value)[0]) == Stage::Constant => (&[][..], &[][..]),
+            Op::Cycle if matches!(*program.operands(value), [rate] if program.stage(rate) == Stage::Constant) => {
+                (&[][..], &[][..])
+            }
             Op::Call { function, .. } => match self.functions.get(&function) {
                 Some(used) => (program.operands(value), used.parameters.as_slice()),
                 None => (&[][..], &[][..]),
             },
             _ if self.is_stored(value) => (&[][..], &[][..]),
-            _ => (program.operands(value), &[][..]),
+            _ => (program.sources(value), &[][..]),
         };
         let is_needed = move |&(index, &operand): &(usize, &Value)| {
             !program.is_literal(operand) && passed.get(index) != Some(&false)

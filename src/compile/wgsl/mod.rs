@@ -1,6 +1,7 @@
 //! IR to WGSL: a [`Core`] of functions that names no binding, and the adapter that makes it a [`Shader`].
 
 mod adapter;
+mod barrier;
 mod block;
 mod clock;
 mod entry_points;
@@ -50,6 +51,13 @@ pub fn validate(wgsl: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), S
 /// The IR has no signed integers, but a few of its operations pass through them.
 fn signed_type_name(width: u8) -> &'static str {
     ["i32", "vec2i", "vec3i", "vec4i"][usize::from(width) - 1]
+}
+
+/// WGSL for any width, with the types of this one in place of `FLOAT`, `UINT` and `SIGNED`.
+fn fill_types(text: &str, width: u8) -> String {
+    use crate::ir::{Scalar, Type};
+    let [float, uint] = [Scalar::Float, Scalar::Uint].map(|scalar| type_name(Type { scalar, width }));
+    text.replace("FLOAT", float).replace("UINT", uint).replace("SIGNED", signed_type_name(width))
 }
 
 /// Appends pieces of text; much quicker than `write!`.

@@ -1,5 +1,6 @@
 //! The core of a shader: its functions, and a list of what they expect an adapter to declare.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,11 +13,11 @@ use super::layout::{Layout, row_count};
 use super::liveness::{Liveness, only};
 use super::names::Namer;
 use super::textures::{TextureBinding, Textures};
-use super::{FrameWork, clock, push, steady, type_name};
+use super::{FrameWork, barrier, clock, push, steady, type_name};
 use crate::compile::Compiled;
 use crate::ir::{
-    Builder, Fetch, Flattener, ForeignId, FunctionId, Input, Op, Origin, Program, SceneRead, Stage,
-    TextureId, Type, Value,
+    Builder, Fetch, Flattener, ForeignId, FunctionId, Input, Op, Origin, OwnFrameWork, Program, SceneRead,
+    Stage, TextureId, Type, Value,
 };
 
 /// A function for an adapter to call. Its parameters are the per-point inputs that it reads.
@@ -74,6 +75,8 @@ pub(super) struct Module<'a> {
     pub readers: FxHashMap<Value, String>,
     /// For each cycle, its rate at the saved parameters: the nearest `f32`, and what that leaves.
     pub rates: FxHashMap<Value, [String; 2]>,
+    /// The name of each table that is looked up.
+    pub lookups: FxHashMap<u32, String>,
 }
 
 /// What a module's values refer to.
@@ -82,6 +85,11 @@ struct Needs {
     in_uniform: Vec<Value>,
     in_tables: Vec<Value>,
     cycles: Vec<Value>,
+    reads_time: bool,
+    /// By width.
+    barriers: BTreeSet<u8>,
+    /// A value that reads each table.
+    lookups: BTreeMap<u32, Value>,
     /// And whether each is filtered.
     textures: BTreeMap<TextureId, bool>,
     scene_reads: BTreeSet<SceneRead>,
@@ -97,6 +105,18 @@ impl Needs {
                 _ if live.is_stored(value) && program.stage(value) == Stage::Constant => &mut needs.in_tables,
                 _ if live.is_stored(value) => &mut needs.in_uniform,
                 Op::Cycle => &mut needs.cycles,
+                Op::Input(Input::Time | Input::TimeParts) => {
+                    needs.reads_time = true;
+                    continue;
+                }
+                Op::Lookup(id) => {
+                    needs.lookups.insert(id, value);
+                    continue;
+                }
+                _ if barrier::is_called_by(program, value) => {
+                    needs.barriers.insert(program.ty(value).width);
+                    continue;
+                }
                 Op::Fetch(Fetch::Scene(read)) => {
                     needs.scene_reads.insert(read);
                     continue;
@@ -131,8 +151,18 @@ impl Core {
         reserved: &[&str],
     ) -> Self {
         let roots: Vec<Vec<Value>> = entries.iter().map(Entry::roots).collect();
-        let mut live = Liveness::new(program, frame_work, &roots);
+        let live = Liveness::new(program, frame_work, &roots);
+        let saved = |index| compiled.parameters.saved_uniform(index);
+        let own = (frame_work == FrameWork::Shader)
+            .then_some(OwnFrameWork { saved: &saved, offset: compiled.offset });
+        let for_gpu = program.for_gpu(live.values().copied().filter(|&value| !live.is_stored(value)), own);
+        let (program, mut live) = match &for_gpu {
+            Cow::Borrowed(_) => (program, live),
+            Cow::Owned(changed) => (changed, Liveness::new(changed, frame_work, &roots)),
+        };
         let mut needs = Needs::of(program, &live);
+        let passed_to_code = needs.foreign.iter().flat_map(|id| &compiled.foreign[id.0 as usize].textures);
+        needs.textures.extend(passed_to_code.map(|&id| (id, true)));
         let per_pixel = entries.iter().position(|entry| entry.is_per_pixel);
         let locations = per_pixel.map_or_else(Vec::new, |index| {
             let mut order = std::mem::take(&mut live.entries[index]);
@@ -186,9 +216,18 @@ impl Core {
         let mut entry_signatures: Vec<Signature> = entries.iter().map(sign).collect();
 
         let mut wgsl = String::with_capacity(program.value_count() * 24 + 2048);
-        let mut module =
-            Module { program, compiled, live, signatures, textures, readers, rates: FxHashMap::default() };
+        let (rates, lookups) = Default::default();
+        let mut module = Module { program, compiled, live, signatures, textures, readers, rates, lookups };
         module.push_tables(&mut wgsl, &tables);
+        for (&id, &reader) in &needs.lookups {
+            let name = namer.name(&format!("{}_entries", program.node_id(program.origin(reader))));
+            push_table(&mut wgsl, &name, program.table(id), program.ty(reader));
+            module.lookups.insert(id, name);
+        }
+        needs.barriers.iter().for_each(|&width| barrier::push_function(&mut wgsl, width));
+        if needs.reads_time || !needs.cycles.is_empty() {
+            wgsl.push_str(clock::SIGNED_SECONDS);
+        }
         module.push_cycles(&mut wgsl, &needs.cycles, &mut namer);
         needs.foreign.iter().for_each(|id| push!(wgsl, &compiled.foreign[id.0 as usize].wgsl, "\n"));
 
@@ -298,7 +337,7 @@ impl Module<'_> {
                 let cells = columns.iter().flat_map(|column| column.chunks(column.len() / rows).nth(row));
                 cells.flatten().copied().chain([0.0; 4]).take(4).collect::<Vec<f64>>()
             };
-            push_table(out, &field.name, &(0..rows).flat_map(row).collect::<Vec<f64>>(), 4);
+            push_table(out, &field.name, &(0..rows).flat_map(row).collect::<Vec<f64>>(), Type::float(4));
         }
     }
 
@@ -306,23 +345,19 @@ impl Module<'_> {
     fn push_cycles(&mut self, out: &mut String, cycles: &[Value], namer: &mut Namer) {
         let program = self.program;
         let rate_of = |cycle: &Value| program.operands(*cycle)[0];
-        let uniform = |index| self.compiled.parameters.uniform(index);
-        let simple: Vec<_> =
-            cycles.iter().map(|cycle| program.simple_numbers(rate_of(cycle), &uniform, &mut 32)).collect();
-        let others = cycles.iter().zip(&simple).filter(|(_, simple)| simple.is_none());
-        let mut evaluated = self.evaluate(others.map(|(cycle, _)| rate_of(cycle))).into_iter();
-        let mut widths = BTreeMap::new();
-        for (cycle, simple) in cycles.iter().zip(&simple) {
+        let mut widths: BTreeMap<u8, bool> =
+            cycles.iter().map(|&cycle| (program.ty(cycle).width, false)).collect();
+        // The others are given both parts of their rates by the shader itself.
+        let cycles = cycles.iter().filter(|&&cycle| program.operands(cycle).len() == 1);
+        for (cycle, exact) in cycles.clone().zip(self.evaluate(cycles.map(rate_of))) {
             let width = program.ty(*cycle).width;
-            let simple = simple.map(|numbers| numbers[..width.into()].to_vec());
-            let exact = simple.or_else(|| evaluated.next()).unwrap_or_default();
             let remainders = exact.iter().map(|&rate| rate - f64::from(rate as f32)).collect();
             let node = program.node_id(program.origin(*cycle));
             let texts = [(exact, "rate"), (remainders, "rate_remainder")].map(|(numbers, what)| {
                 let mut text = String::with_capacity(64);
                 if program.is_indexed(*cycle) {
                     text = namer.name(&format!("{node}_{what}"));
-                    push_table(out, &text, &numbers, width);
+                    push_table(out, &text, &numbers, Type::float(width));
                     text.push_str("[i]");
                 } else {
                     push_numbers(&mut text, Type::float(width), &numbers);
@@ -339,8 +374,8 @@ impl Module<'_> {
 }
 
 /// A `var` with its type spelt out, because the naga inside wgpu cannot index a `const` at run time.
-fn push_table(out: &mut String, name: &str, numbers: &[f64], width: u8) {
-    let (ty, rows) = (Type::float(width), numbers.chunks(width.into()));
+fn push_table(out: &mut String, name: &str, numbers: &[f64], ty: Type) {
+    let rows = numbers.chunks(ty.width.into());
     let array = format!("array<{}, {}>", type_name(ty), rows.len());
     push!(out, "var<private> ", name, ": ", &array, " = ", &array, "(\n");
     for row in rows {

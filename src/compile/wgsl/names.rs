@@ -54,6 +54,11 @@ const ADAPTER_NAMES: &[&str] = &[
     "tuned_cycle2",
     "tuned_cycle3",
     "tuned_cycle4",
+    "signed_seconds",
+    "exact",
+    "exact2",
+    "exact3",
+    "exact4",
     "i",
     "term",
 ];

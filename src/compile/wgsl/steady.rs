@@ -108,9 +108,12 @@ fn instruction_count(program: &Program, value: Value) -> u32 {
             | Math::Cos
             | Math::Exp
             | Math::Log
+            | Math::Log2
+            | Math::Log10
             | Math::Pow
             | Math::Atan2,
         ) => 3,
+        Op::Exact(_) | Op::Lookup(_) => 2,
         Op::Math(_) => 1,
         _ => 0,
     };

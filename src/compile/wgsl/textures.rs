@@ -85,6 +85,12 @@ impl Textures {
         Self { bindings, places }
     }
 
+    /// A texture and its sampler, as arguments.
+    pub fn arguments(&self, id: TextureId) -> String {
+        let TextureBinding { name, sampler, .. } = &self.bindings[self.places[&id]];
+        format!("{name}, {}", sampler.as_ref().map_or("", |sampler| &sampler.name))
+    }
+
     /// What goes before and after the operands of a read from a texture.
     pub fn around_operands(&self, fetch: Fetch, id: TextureId) -> [String; 2] {
         let TextureBinding { name, texture, sampler, .. } = &self.bindings[self.places[&id]];

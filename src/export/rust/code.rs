@@ -11,7 +11,8 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
     struct super trait true try type typeof unsafe unsized use virtual where while yield";
 
 /// What the code around a tape declares.
-const LOCALS: &str = "parameters seconds level_m position rest last_step fract linear_from_srgb frame";
+const LOCALS: &str =
+    "parameters seconds level_m position rest last_step fract nearest_f32 residue linear_from_srgb frame";
 
 /// Hands out distinct snake-case identifiers for any text.
 pub struct Names(Namer);
@@ -99,6 +100,7 @@ impl Writer<'_> {
             }
         }
         let (mut lines, mut names) = (String::new(), Names::for_locals());
+        let mut tables = std::collections::BTreeSet::new();
         for (index, step) in steps.iter().enumerate() {
             if uses[index] == 0 || expressions[index].is_some() {
                 continue;
@@ -107,6 +109,19 @@ impl Writer<'_> {
                 step.operands.iter().filter_map(|&operand| expressions[operand as usize].as_ref()).collect();
             let (text, precedence) = match step.op {
                 StepOp::Math(math) => self.math(math, step, &operands),
+                StepOp::Exact(math) => self.exact(math, step, &operands),
+                StepOp::Lookup(id) => {
+                    let name = format!("TABLE_{id}");
+                    if tables.insert(id) {
+                        let table = &self.tape.tables[id as usize];
+                        let entries: Vec<String> =
+                            table.iter().map(|&entry| self.number(entry, step.scalar).0).collect();
+                        let ty = self.type_name(step.scalar);
+                        lines +=
+                            &format!("static {name}: [{ty}; {}] = [{}];\n", table.len(), entries.join(", "));
+                    }
+                    (format!("{name}[{} as usize]", operands[0].within(Precedence::Atom)), Precedence::Atom)
+                }
                 StepOp::Cycle => (
                     format!("fract({} * seconds)", operands[0].within(Precedence::Product)),
                     Precedence::Atom,
@@ -141,7 +156,7 @@ impl Writer<'_> {
     /// The step's name or, with none, a word for what it does.
     pub fn noun(&self, step: &Step) -> &str {
         self.label(step).unwrap_or(match step.op {
-            StepOp::Math(math) => crate::compile::wgsl::noun(crate::ir::Op::Math(math)),
+            StepOp::Math(math) | StepOp::Exact(math) => crate::compile::wgsl::noun(crate::ir::Op::Math(math)),
             StepOp::Input(Input::Time, _) => "seconds",
             StepOp::Input(..) => "level_m",
             StepOp::Cycle => "phase",
@@ -169,6 +184,21 @@ impl Writer<'_> {
         (text, if number < 0.0 { Precedence::Unary } else { Precedence::Atom })
     }
 
+    /// Rust rounds an `f32`'s arithmetic as the IR does, but leaves its functions to the system.
+    fn exact(&self, math: Math, step: &Step, operands: &[&Expression]) -> (String, Precedence) {
+        if self.float == "f64" {
+            return (format!("nearest_f32({})", self.math(math, step, operands).0), Precedence::Atom);
+        }
+        if !math.is_transcendental() {
+            return self.math(math, step, operands);
+        }
+        let widened = |operand: &&Expression| Expression::atom(format!("f64::from({})", operand.text));
+        let operands: Vec<Expression> = operands.iter().map(widened).collect();
+        let (call, _) =
+            Writer { float: "f64", ..*self }.math(math, step, &operands.iter().collect::<Vec<_>>());
+        (format!("{call} as f32"), Precedence::Any)
+    }
+
     fn math(&self, math: Math, step: &Step, operands: &[&Expression]) -> (String, Precedence) {
         use Precedence::{Any, Atom, Product, Sum, Unary};
         let (a, b) = (operands[0], operands[operands.len().min(2) - 1]);
@@ -182,6 +212,7 @@ impl Writer<'_> {
             (format!("{} {symbol} {}", a.within(left), b.within(right)), whole)
         };
         let is_integer = step.scalar == Scalar::Uint;
+        let is_wide = self.float == "f64";
         match math {
             Math::Negate => (format!("-{}", a.within(Atom)), Unary),
             Math::Abs => call("abs"),
@@ -192,6 +223,9 @@ impl Writer<'_> {
             Math::Cos => call("cos"),
             Math::Exp => call("exp"),
             Math::Log => call("ln"),
+            Math::Log2 => call("log2"),
+            Math::Log10 => call("log10"),
+            Math::Pow => call("powf"),
             // Adding zero drops the sign of -0, as the other back ends do.
             Math::Atan2 => (format!("{ty}::atan2({} + 0.0, {})", a.within(Sum), b.text), Atom),
             Math::Add if is_integer => call("wrapping_add"),
@@ -212,13 +246,19 @@ impl Writer<'_> {
             Math::And => infix("&", [Atom, Atom, Any]),
             Math::Or => infix("|", [Atom, Atom, Any]),
             Math::Xor => infix("^", [Atom, Atom, Any]),
+            Math::ShiftLeft => call("wrapping_shl"),
             Math::ShiftRight => call("wrapping_shr"),
             Math::Select => (format!("if {} {{ {} }} else {{ {} }}", a.text, b.text, operands[2].text), Any),
             Math::ToUint => (format!("{} as i32 as u32", a.within(Atom)), Any),
-            Math::ToFloat => match self.tape.steps[step.operands[0] as usize].scalar {
-                Scalar::Uint => (format!("{} as {ty}", a.within(Atom)), Any),
-                _ => call("from"),
-            },
+            Math::ToFloat => (format!("{} as {ty}", a.within(Atom)), Any),
+            Math::SignedToFloat => (format!("{} as i32 as {ty}", a.within(Atom)), Any),
+            Math::ToBits if is_wide => (format!("f32::to_bits({} as f32)", a.within(Atom)), Atom),
+            Math::ToBits => (format!("f32::to_bits({})", a.text), Atom),
+            Math::FromBits if is_wide => (format!("f64::from(f32::from_bits({}))", a.text), Atom),
+            Math::FromBits => call("from_bits"),
+            Math::Narrow if is_wide => (format!("nearest_f32({})", a.text), Atom),
+            Math::Narrow => (a.text.clone(), a.precedence),
+            Math::Residue => (format!("residue({})", a.text), Atom),
             compound => unreachable!("a tape has only core primitives, not {compound:?}"),
         }
     }

@@ -22,6 +22,9 @@ pub fn function(program: &FrameProgram) -> String {
         _ => format!("v{slot}"),
     };
     let mut text = format!("{START}  const frame = new Float32Array({});\n", program.size_bytes / 4);
+    for (id, table) in program.tape.tables.iter().enumerate() {
+        text += &format!("  const table{id} = {table:?};\n");
+    }
     for (slot, step) in steps.iter().enumerate().filter(|(_, step)| !is_inline(step)) {
         let operands =
             std::array::from_fn(|i| step.operands.get(i).copied().map(operand).unwrap_or_default());
@@ -42,13 +45,19 @@ fn expression(step: &Step, [a, b, c]: [String; 3]) -> String {
         StepOp::Uniform(index, component) => return format!("uniforms[{index}][{component}]"),
         StepOp::Cycle => return format!("fract({a} * seconds)"),
         StepOp::Fetch(..) | StepOp::GpuOnly => return "0".into(),
-        StepOp::Math(math) => math,
+        StepOp::Lookup(id) => return format!("table{id}[{a}]"),
+        StepOp::Math(math) => return primitive(math, step.scalar, [a, b, c]),
+        StepOp::Exact(math) => math,
     };
+    format!("Math.fround({})", primitive(math, step.scalar, [a, b, c]))
+}
+
+fn primitive(math: Math, scalar: Scalar, [a, b, c]: [String; 3]) -> String {
     let call = |function: &str| format!("Math.{function}({a})");
     let infix = |operator: &str| format!("{a} {operator} {b}");
     let bits = |operator: &str| format!("({a} {operator} {b}) >>> 0");
     let test = |operator: &str| format!("Number({a} {operator} {b})");
-    let is_integer = step.scalar == Scalar::Uint;
+    let is_integer = scalar == Scalar::Uint;
     match math {
         Math::Negate => format!("-{a}"),
         Math::Abs => call("abs"),
@@ -59,10 +68,14 @@ fn expression(step: &Step, [a, b, c]: [String; 3]) -> String {
         Math::Cos => call("cos"),
         Math::Exp => call("exp"),
         Math::Log => call("log"),
+        Math::Log2 => call("log2"),
+        Math::Log10 => call("log10"),
+        Math::Pow => infix("**"),
         Math::Atan2 => format!("Math.atan2({a} + 0, {b})"),
         Math::Add if is_integer => bits("+"),
         Math::Subtract if is_integer => bits("-"),
         Math::Multiply if is_integer => format!("Math.imul({a}, {b}) >>> 0"),
+        Math::Divide if is_integer => bits("/"),
         Math::Add => infix("+"),
         Math::Subtract => infix("-"),
         Math::Multiply => infix("*"),
@@ -75,10 +88,16 @@ fn expression(step: &Step, [a, b, c]: [String; 3]) -> String {
         Math::And => bits("&"),
         Math::Or => bits("|"),
         Math::Xor => bits("^"),
+        Math::ShiftLeft => bits("<<"),
         Math::ShiftRight => infix(">>>"),
         Math::Select => format!("{a} !== 0 ? {b} : {c}"),
         Math::ToUint => format!("clamp({a}, -(2 ** 31), 2 ** 31 - 1) >>> 0"),
         Math::ToFloat => a,
+        Math::SignedToFloat => format!("{a} | 0"),
+        Math::ToBits => format!("new Uint32Array(Float32Array.of({a}).buffer)[0]"),
+        Math::FromBits => format!("new Float32Array(Uint32Array.of({a}).buffer)[0]"),
+        Math::Narrow => call("fround"),
+        Math::Residue => format!("{a} - Math.fround({a})"),
         compound => unreachable!("a tape has only core primitives, not {compound:?}"),
     }
 }

@@ -4,17 +4,23 @@
 //! Anything else is passed to the GPU as it is, and so cannot feed `offset`.
 
 mod arithmetic;
+mod built_ins;
+mod data;
+mod expressions;
 mod foreign;
+mod integers;
 mod interpret;
+mod textures;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Handle, Module, TypeInner};
 
 use super::build::Build;
 use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
+use super::texture::wired_or_builtin;
 use crate::graph::{Node, Numbers};
 use crate::ir::Expr;
-use interpret::Data;
+use data::Data;
 
 const MAX_CODE_BYTES: usize = 32 << 10;
 /// Twice what WGSL promises for all of a function's variables.
@@ -34,8 +40,8 @@ pub fn nodes() -> Vec<NodeType> {
             "code",
             "Code",
             "A WGSL function as a node. The last function's parameters are the inputs, and its result, or \
-             each member of a struct, is an output. Inputs named `uv` and `time` default to those. Pure \
-             arithmetic, with branches and loops of fixed length, can drive `offset` and the floaters.",
+             each member of a struct, is an output. Inputs named `uv` and `time` default to those, and a \
+             `texture_2d<f32>` takes a texture. Arithmetic, with branches and loops of fixed length, can drive `offset` and the floaters.",
         )
         .aliases(&["wgsl", "custom function", "expression", "formula"])
         .setting("code", SettingKind::Code(EXAMPLE), "Functions, structs and constants."),
@@ -52,6 +58,14 @@ struct Code {
     outputs: Vec<(String, u8)>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Parameter {
+    Numbers,
+    Texture,
+    /// It has no port: each texture is read as its own node says.
+    Sampler,
+}
+
 /// The type of one `code` node, with the ports that its function declares.
 pub fn node_type(generic: &NodeType, node: &Node) -> Result<NodeType, String> {
     let mut code = Code::parse(node.text("code").unwrap_or(EXAMPLE))?;
@@ -66,7 +80,14 @@ pub fn node_type(generic: &NodeType, node: &Node) -> Result<NodeType, String> {
     let mut node_type = NodeType { title: code.name().to_owned().into(), ..generic.clone() };
     for argument in &function.arguments {
         let name = argument.name.clone().unwrap_or_default();
-        let width = width_of(&format!("the parameter `{name}`"), argument.ty)?;
+        let width = match code.parameter(argument) {
+            Parameter::Sampler => continue,
+            Parameter::Texture => {
+                node_type = node_type.port(name, PortKind::Texture, Fallback::Absent, "");
+                continue;
+            }
+            Parameter::Numbers => width_of(&format!("the parameter `{name}`"), argument.ty)?,
+        };
         let fallback = match (name.as_str(), width) {
             ("uv", 2) => Fallback::UV,
             ("time", 1) => Fallback::TIME,
@@ -104,19 +125,11 @@ impl Code {
                 MAX_TYPE_BYTES >> 10
             ));
         }
-        let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).map_err(
-            |error| {
-                let causes =
-                    std::iter::successors(Some(error.as_inner() as &dyn std::error::Error), |e| e.source());
-                // The last span and the last cause are the most exact.
-                let place = error.spans().last().map(|(span, _)| span.location(source));
-                format!("{}{}", at_line(place), causes.last().map(ToString::to_string).unwrap_or_default())
-            },
-        )?;
+        let info = validated(&module, source)?;
         let has_binding =
             module.global_variables.iter().any(|(_, global)| global.space != naga::AddressSpace::Private);
         if has_binding || !module.entry_points.is_empty() || !module.overrides.is_empty() {
-            return Err("code cannot declare bindings, overrides or entry points; take values as parameters"
+            return Err("code cannot declare bindings, overrides or entry points; take values and textures as parameters"
                 .to_owned());
         }
         let start =
@@ -134,29 +147,83 @@ impl Code {
         at_line(span.is_defined().then(|| span.location(&self.source)))
     }
 
-    fn build(&self, n: &mut Build) {
-        let b = n.b;
-        let inputs: Vec<(&str, Expr)> =
-            n.node_type.inputs.iter().map(|port| (&*port.name, n.get(&port.name))).collect();
-        b.open_function();
-        let arguments = inputs.iter().map(|&(name, input)| Data::Value(b.argument(name, input))).collect();
-        let result = interpret::call(b, self, arguments);
-        let values = result.iter().flat_map(Data::leaves);
-        let results: Vec<(&str, Expr)> =
-            self.outputs.iter().map(|(name, _)| name.as_str()).zip(values).collect();
-        let lowered = b.close_function(self.name(), &results);
-        let outputs = match result {
-            Ok(_) => Ok(lowered),
-            Err(cause) if n.site.is_at_rest() => {
-                Err(format!("{cause}, so it cannot feed `offset`: only pure arithmetic also runs on the CPU"))
+    fn parameter(&self, argument: &naga::FunctionArgument) -> Parameter {
+        const FLOATS: naga::ImageClass =
+            naga::ImageClass::Sampled { kind: naga::ScalarKind::Float, multi: false };
+        match self.module.types[argument.ty].inner {
+            TypeInner::Image { dim: naga::ImageDimension::D2, arrayed: false, class: FLOATS } => {
+                Parameter::Texture
             }
-            Err(_) => foreign::calls(n, self, &inputs.iter().map(|input| input.1).collect::<Vec<_>>()),
+            TypeInner::Sampler { comparison: false } => Parameter::Sampler,
+            _ => Parameter::Numbers,
+        }
+    }
+
+    fn build(&self, n: &mut Build) {
+        let argument = |argument: &naga::FunctionArgument| {
+            let name = argument.name.as_deref().unwrap_or_default();
+            match self.parameter(argument) {
+                Parameter::Numbers => Data::Value(n.get(name)),
+                Parameter::Texture => Data::Texture(wired_or_builtin(n, name, "white")),
+                Parameter::Sampler => Data::nothing(),
+            }
         };
+        let arguments: Vec<Data> = self.module.functions[self.main].arguments.iter().map(argument).collect();
+        let outputs = self.lowered(n, &arguments, None).or_else(|cause| {
+            // A loop may run for as many turns as an input says, if that is typed.
+            let with_fixed = |(place, argument): (usize, &Data)| {
+                let count = n.b.expr(argument.value().ok().filter(|count| count.width() == 1)?.value);
+                n.with_typed(count, |count| self.lowered(n, &arguments, Some((place, count))).ok())
+            };
+            match arguments.iter().enumerate().find_map(with_fixed) {
+                Some(outputs) => Ok(outputs),
+                None if n.site.is_at_rest() => Err(format!(
+                    "{cause}, so it cannot feed `offset`: only pure arithmetic also runs on the CPU"
+                )),
+                None => foreign::calls(n, self, &arguments),
+            }
+        });
         match outputs {
             Ok(outputs) => outputs.into_iter().for_each(|output| n.give([output])),
             Err(cause) => n.fail(cause),
         }
     }
+
+    /// The outputs, as a function of the IR. It is made for one value of the `fixed` argument.
+    fn lowered<'a>(
+        &self,
+        n: &Build<'a>,
+        arguments: &[Data<'a>],
+        fixed: Option<(usize, Expr<'a>)>,
+    ) -> Result<Vec<Expr<'a>>, String> {
+        let (b, parameters) = (n.b, &self.module.functions[self.main].arguments);
+        b.open_function();
+        let pass = |(place, argument): (usize, &Data<'a>)| match (argument, fixed) {
+            (_, Some((fixed_place, value))) if place == fixed_place => Data::Value(value),
+            (Data::Value(value), _) => {
+                Data::Value(b.argument(parameters[place].name.as_deref().unwrap_or_default(), *value))
+            }
+            (other, _) => other.clone(),
+        };
+        let result = interpret::call(n.site, self, arguments.iter().enumerate().map(pass).collect());
+        let values = result.iter().flat_map(Data::leaves);
+        let results: Vec<(&str, Expr)> =
+            self.outputs.iter().map(|(name, _)| name.as_str()).zip(values).collect();
+        let lowered = b.close_function(self.name(), &results);
+        result.map(|_| lowered)
+    }
+}
+
+fn validated(module: &Module, source: &str) -> Result<ModuleInfo, String> {
+    Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(module).map_err(|error| {
+        // The last span is the most exact.
+        let place = error.spans().last().map(|(span, _)| span.location(source));
+        format!("{}{}", at_line(place), root_cause(error.as_inner()))
+    })
+}
+
+fn root_cause(error: &dyn std::error::Error) -> String {
+    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
 }
 
 /// Runs naga's work on this source, on a thread whose stack is deep enough for it.

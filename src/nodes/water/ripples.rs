@@ -7,7 +7,7 @@ use super::{
     GRAVITY_M_S2, along_and_across, heading, pixel_m, pixel_octave, roughness_from_variance, sample_tile,
     variance_from_roughness,
 };
-use crate::ir::Expr;
+use crate::ir::{Expr, jump};
 use crate::nodes::definition::{NodeType, SettingKind, node};
 use crate::nodes::noise::{hash, random_pair};
 use crate::nodes::normals::gradient;
@@ -129,7 +129,7 @@ fn rain_ripples() -> NodeType {
                     n.b.sum("rain_rings", n.integer("layers"), arguments, |layer, [point, clock]| {
                         let point = (along_and_across(point, heading(layer * 1.1 + 0.4)) + layer * 37.3)
                             .named("point");
-                        let corner = point.floor().named("corner");
+                        let corner = jump::floor(point).named("corner");
                         let clock = (clock + random_pair(hash(corner.to_uint())).x()).named("cell_clock");
                         let generation = (clock.floor() / GENERATIONS).fract() * GENERATIONS;
                         let drop = random_pair(hash((corner + (generation + 1.0) * [37.0, 101.0]).to_uint()))

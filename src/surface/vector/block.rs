@@ -106,7 +106,14 @@ impl<'a, S: Simd, const N: usize> Block<'a, S, N> {
     }
 
     #[inline(always)]
-    fn math(&mut self, to: Register, math: Math, [scalar, result]: [Scalar; 2], from: [Register; 3]) {
+    fn math(
+        &mut self,
+        to: Register,
+        math: Math,
+        is_exact: bool,
+        [scalar, result]: [Scalar; 2],
+        from: [Register; 3],
+    ) {
         macro_rules! each {
             (|$($operand:ident),*| $result:expr) => {
                 for i in 0..N {
@@ -120,7 +127,12 @@ impl<'a, S: Simd, const N: usize> Block<'a, S, N> {
             (Math::Floor, false) => each!(|a| a.floor()),
             (Math::Round, false) => each!(|a| a.round()),
             (Math::Sqrt, false) => each!(|a| a.sqrt()),
-            (Math::Exp, false) => each!(|a| a.exp()),
+            (Math::Exp, false) if !is_exact => each!(|a| a.exp()),
+            (Math::Narrow | Math::ToBits | Math::FromBits, _) => each!(|a| a),
+            (Math::Negate, false) => each!(|a| -a),
+            (Math::Add, false) => each!(|a, b| a + b),
+            (Math::Subtract, false) => each!(|a, b| a - b),
+            (Math::Multiply, false) => each!(|a, b| a * b),
             (Math::Divide, false) => each!(|a, b| a / b),
             (Math::Min, false) => each!(|a, b| a.min(b)),
             (Math::Max, false) => each!(|a, b| a.max(b)),
@@ -133,6 +145,11 @@ impl<'a, S: Simd, const N: usize> Block<'a, S, N> {
             (Math::Add, true) => each!(|a, b| a.wrapping_add(b)),
             (Math::Subtract, true) => each!(|a, b| a.wrapping_sub(b)),
             (Math::Multiply, true) => each!(|a, b| a.wrapping_mul(b)),
+            (Math::SignedToFloat, true) => each!(|a| a.signed_to_float()),
+            (Math::Less, true) => each!(|a, b| a.is_less_as_uint(b)),
+            (Math::LessOrEqual, true) => each!(|a, b| a.is_at_most_as_uint(b)),
+            (Math::Equal, true) => each!(|a, b| a.is_equal_as_uint(b)),
+            (Math::ShiftLeft, true) => each!(|a, b| a.shift_left(b)),
             (Math::ShiftRight, true) => each!(|a, b| a.shift_right(b)),
             (Math::And, _) => each!(|a, b| a.and(b)),
             (Math::Or, _) => each!(|a, b| a.or(b)),
@@ -168,8 +185,12 @@ impl<S: Simd, const N: usize> WithSimd for Interpret<'_, S, N> {
                     }
                 }
                 Instruction::Wave { to, angle } => block.wave(to, angle),
-                Instruction::Math { to, math, scalar, result, from } => {
-                    block.math(to, math, [scalar, result], from)
+                Instruction::Math { to, math, is_exact, scalar, result, from } => {
+                    block.math(to, math, is_exact, [scalar, result], from)
+                }
+                Instruction::Lookup { to, table, result, index: [index] } => {
+                    let table = &block.machine.frame_work.tables[table as usize];
+                    block.points().lookup(to, table, result, index);
                 }
                 Instruction::Fetch { to, fetch, from } => {
                     let world = block.world;
@@ -203,6 +224,13 @@ impl Points<'_> {
         for point in 0..self.count {
             let operands = from.map(|register| from_lane(*self.lane(register, point), scalar));
             *self.lane(to, point) = to_lane(math.apply(result, operands).unwrap_or_default(), result);
+        }
+        self.fill_spare_lanes(to);
+    }
+
+    fn lookup(mut self, to: Register, table: &[f64], result: Scalar, index: Register) {
+        for point in 0..self.count {
+            *self.lane(to, point) = to_lane(table[self.lane(index, point).to_bits() as usize], result);
         }
         self.fill_spare_lanes(to);
     }

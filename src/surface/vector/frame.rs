@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::ir::{Input, Math, Scalar, Stage, Step, StepOp, Value, cycle};
+use crate::ir::{Input, Math, Scalar, Stage, Step, StepOp, Table, Value, cycle};
 use crate::surface::world::World;
 
 /// A step of frame work.
@@ -56,6 +56,7 @@ impl Update {
 #[derive(Debug, Default)]
 pub struct FrameWork {
     steps: Vec<Step>,
+    pub tables: Vec<Table>,
     is_animated: Vec<bool>,
     /// The step behind each weight.
     weights: Vec<Shared>,
@@ -67,8 +68,8 @@ pub struct FrameWork {
 }
 
 impl FrameWork {
-    pub fn new() -> Self {
-        let mut work = Self::default();
+    pub fn new(tables: Vec<Table>) -> Self {
+        let mut work = Self { tables, ..Self::default() };
         for number in [0.0, 1.0, -1.0, std::f64::consts::FRAC_1_PI] {
             work.push(StepOp::Number(number), &[], Scalar::Float);
         }
@@ -148,7 +149,7 @@ impl FrameWork {
     pub fn prepare(&self, world: &World, frame: &mut Frame) {
         frame.values.clear();
         for step in &self.steps {
-            frame.values.push(step.evaluate(world, &frame.values));
+            frame.values.push(step.evaluate(world, &self.tables, &frame.values));
         }
         frame.weights.clear();
         frame.weights.extend(self.weights.iter().map(|&step| self.lane(step, &frame.values)));
@@ -161,7 +162,7 @@ impl FrameWork {
                 Update::Cycle { rate } => cycle(values[rate as usize], world.seconds),
                 Update::Product(a, b) => values[a as usize] * values[b as usize],
                 Update::Sum(a, b) => values[a as usize] + values[b as usize],
-                Update::Other => self.steps[step].evaluate(world, values),
+                Update::Other => self.steps[step].evaluate(world, &self.tables, values),
             };
         }
         for &weight in &self.animated_weights {

@@ -48,7 +48,7 @@ macro_rules! comparisons {
         /// 1 or 0.
         #[inline(always)]
         pub fn $name(self, other: Self) -> Self {
-            self.splat(1.0).when(self.simd.$op(self.vector, other.vector), self.splat(0.0))
+            self.splat(1.0).when(self.simd.$op(bytemuck::cast(self.vector), bytemuck::cast(other.vector)), self.splat(0.0))
         }
     )*};
 }
@@ -84,12 +84,16 @@ impl<S: Simd> Lanes<S> {
         and => and_u32s, or => or_u32s, xor => xor_u32s,
         shift_left => wrapping_dyn_shl_u32s, shift_right => wrapping_dyn_shr_u32s
     }
-    comparisons!(is_less => less_than_f32s, is_at_most => less_than_or_equal_f32s, is_equal => equal_f32s);
+    comparisons! {
+        is_less => less_than_f32s, is_at_most => less_than_or_equal_f32s, is_equal => equal_f32s,
+        is_less_as_uint => less_than_u32s, is_at_most_as_uint => less_than_or_equal_u32s, is_equal_as_uint => equal_u32s
+    }
     lane_by_lane! {
         floor => |lane| lane.floor(),
         round => |lane| lane.round_ties_even(),
         trunc => |lane| lane.trunc(),
-        uint_to_float => |lane| lane.to_bits() as f32
+        uint_to_float => |lane| lane.to_bits() as f32,
+        signed_to_float => |lane| lane.to_bits() as i32 as f32
     }
 
     /// `self * factor + addend`, fused where the CPU can.

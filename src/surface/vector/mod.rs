@@ -51,9 +51,16 @@ enum Instruction {
     Math {
         to: Register,
         math: Math,
+        is_exact: bool,
         scalar: Scalar,
         result: Scalar,
         from: [Register; 3],
+    },
+    Lookup {
+        to: Register,
+        table: u32,
+        result: Scalar,
+        index: [Register; 1],
     },
     Fetch {
         to: [Option<Register>; 4],

@@ -2,6 +2,7 @@
 //!
 //! Additions, and products with frame work, are not emitted as they come. They pile up in a [`Form`]
 //! whose weights are more frame work, so a chain of them costs one multiply-add for each term.
+//! Exact steps are emitted one by one.
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -54,7 +55,7 @@ fn family(step: &Step) -> Option<(Family<'_>, usize)> {
 pub fn plan(tape: &Tape, per_point: &[(Input, u8)], output_counts: &[usize]) -> Machine {
     let mut machine = Machine {
         arch: pulp::Arch::new(),
-        frame_work: FrameWork::new(),
+        frame_work: FrameWork::new(tape.tables.clone()),
         routines: Vec::new(),
         terms: Vec::new(),
         register_count: per_point.len(),
@@ -81,6 +82,7 @@ pub fn plan(tape: &Tape, per_point: &[(Input, u8)], output_counts: &[usize]) -> 
             machine: &mut machine,
             forms: vec![None; tape.steps.len()],
             is_splatted: vec![false; tape.steps.len()],
+            is_in_divisor: vec![false; tape.steps.len()],
             instructions: Vec::new(),
         };
         planner.emit_all(roots);
@@ -101,6 +103,8 @@ struct Planner<'a> {
     /// For each step that has been reached but not emitted.
     forms: Vec<Option<Form>>,
     is_splatted: Vec<bool>,
+    /// Spreading a weight over a divisor's terms could turn a zero, which is guarded, into a hair, which is not.
+    is_in_divisor: Vec<bool>,
     instructions: Vec<Instruction>,
 }
 
@@ -122,6 +126,15 @@ impl Planner<'_> {
                 }
             }
             step.operands.iter().for_each(|&operand| uses[operand as usize] += 1);
+            let divisors =
+                match step.op {
+                    StepOp::Math(
+                        Math::Negate | Math::Add | Math::Subtract | Math::Multiply | Math::Divide,
+                    ) if self.is_in_divisor[index] => &step.operands[..],
+                    StepOp::Math(Math::Divide) => &step.operands[1..],
+                    _ => &[],
+                };
+            divisors.iter().for_each(|&operand| self.is_in_divisor[operand as usize] = true);
         }
         for (index, step) in (0..).zip(steps) {
             let use_count = uses[index as usize];
@@ -130,8 +143,11 @@ impl Planner<'_> {
             }
             if let Some((family, _)) = family(step) {
                 families.remove(&family).into_iter().for_each(|members| self.emit_family(family, members));
-            } else if let StepOp::Math(math) = step.op {
+            } else if let StepOp::Math(math) | StepOp::Exact(math) = step.op {
                 self.reach(index, math, use_count);
+            } else if let StepOp::Lookup(table) = step.op {
+                let (to, index) = (index, self.registers(&step.operands));
+                self.instructions.push(Instruction::Lookup { to, table, result: step.scalar, index });
             }
         }
         roots.iter().for_each(|&root| self.emit(root));
@@ -150,7 +166,10 @@ impl Planner<'_> {
 
     fn reach(&mut self, index: u32, math: Math, use_count: u32) {
         let step = &self.steps[index as usize];
-        match self.as_form(step, math) {
+        let is_exact = step.op == StepOp::Exact(math);
+        let form =
+            if is_exact || self.is_in_divisor[index as usize] { None } else { self.as_form(step, math) };
+        match form {
             Some(form) => {
                 let stays = form.is_simple() || (use_count == 1 && form.terms.len() <= MOST_TERMS);
                 self.forms[index as usize] = Some(form);
@@ -164,6 +183,7 @@ impl Planner<'_> {
                 self.instructions.push(Instruction::Math {
                     to: index,
                     math,
+                    is_exact,
                     scalar,
                     result: step.scalar,
                     from,
@@ -277,13 +297,14 @@ impl Instruction {
                 terms[sum.start as usize + 1..sum.end as usize].as_flattened_mut()
             }
             Self::Math { from, .. } => from,
+            Self::Lookup { index, .. } => index,
             Self::Fetch { from, .. } => from,
         }
     }
 
     fn writes(&mut self) -> SmallVec<[&mut Register; 4]> {
         match self {
-            Self::Sum { to, .. } | Self::Math { to, .. } => smallvec![to],
+            Self::Sum { to, .. } | Self::Math { to, .. } | Self::Lookup { to, .. } => smallvec![to],
             Self::Wave { to, .. } => to.iter_mut().flatten().collect(),
             Self::Fetch { to, .. } => to.iter_mut().flatten().collect(),
         }
