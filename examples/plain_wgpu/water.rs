@@ -54,74 +54,60 @@ pub struct Surface {
     amplitude_m: f32,
     wave_vector_x: f32,
     wave_vector_y: f32,
-    ratio_2: f32,
-    stray_x: f32,
+    product_50: f32,
+    product_51: f32,
+    product_52: f32,
+    product_54: f32,
+    product_55: f32,
+    product_56: f32,
     shift: f32,
     amplitude_m_2: f32,
     wave_vector_x_2: f32,
     wave_vector_y_2: f32,
-    stray_x_2: f32,
-    stray_y: f32,
+    product_57: f32,
+    product_58: f32,
+    product_59: f32,
+    product_60: f32,
     shift_2: f32,
     amplitude_m_3: f32,
     wave_vector_x_3: f32,
     wave_vector_y_3: f32,
-    stray_x_3: f32,
-    stray_y_2: f32,
     shift_3: f32,
     amplitude_m_4: f32,
     wave_vector_x_4: f32,
     wave_vector_y_4: f32,
-    stray_x_4: f32,
-    stray_y_3: f32,
     shift_4: f32,
     amplitude_m_5: f32,
     wave_vector_x_5: f32,
     wave_vector_y_5: f32,
-    stray_x_5: f32,
-    stray_y_4: f32,
     shift_5: f32,
     amplitude_m_6: f32,
     wave_vector_x_6: f32,
     wave_vector_y_6: f32,
-    stray_x_6: f32,
-    stray_y_5: f32,
     shift_6: f32,
     amplitude_m_7: f32,
     wave_vector_x_7: f32,
     wave_vector_y_7: f32,
-    stray_x_7: f32,
-    stray_y_6: f32,
     shift_7: f32,
     amplitude_m_8: f32,
     wave_vector_x_8: f32,
     wave_vector_y_8: f32,
-    stray_x_8: f32,
-    stray_y_7: f32,
     shift_8: f32,
     amplitude_m_9: f32,
     wave_vector_x_9: f32,
     wave_vector_y_9: f32,
-    stray_x_9: f32,
-    stray_y_8: f32,
     shift_9: f32,
     amplitude_m_10: f32,
     wave_vector_x_10: f32,
     wave_vector_y_10: f32,
-    stray_x_10: f32,
-    stray_y_9: f32,
     shift_10: f32,
     amplitude_m_11: f32,
     wave_vector_x_11: f32,
     wave_vector_y_11: f32,
-    stray_x_11: f32,
-    stray_y_10: f32,
     shift_11: f32,
     amplitude_m_12: f32,
     wave_vector_x_12: f32,
     wave_vector_y_12: f32,
-    stray_x_12: f32,
-    stray_y_11: f32,
     shift_12: f32,
     reach_m_x: f32,
     reach_m_x_2: f32,
@@ -147,14 +133,6 @@ pub struct Surface {
     reach_m_y_10: f32,
     reach_m_y_11: f32,
     reach_m_y_12: f32,
-    product_83: f32,
-    product_84: f32,
-    product_85: f32,
-    product_86: f32,
-    product_87: f32,
-    product_88: f32,
-    product_89: f32,
-    product_90: f32,
     shift_dt: f32,
     shift_dt_2: f32,
     shift_dt_3: f32,
@@ -177,262 +155,436 @@ impl Surface {
         let b: f64 = limited * limited / 9.81;
         let limited_2: f64 = f64::max(if f64::abs(b) < 1e-30 { 0.0 } else { 9000.0 / b }, 0.0);
         let fetch: f64 = f64::min(limited_2, 23000.0);
-        let peak_rad_s: f64 = 215.82000000000002 / limited * f64::exp(-0.3333333333333333 * f64::ln(f64::max(fetch, 1.0)));
-        let limited_3: f64 = f64::max(if f64::abs(peak_rad_s) < 1e-30 { 0.0 } else { 6.635297811350172 / peak_rad_s }, 1.5);
-        let span: f64 = f64::ln(f64::max(f64::min(limited_3, 40.0) / 0.76, 1e-30));
-        let over_peak: f64 = 0.76 * f64::exp(f64::min(span * 0.03359502555886168 * 0.420157015335317, 88.0));
-        let value: f64 = f64::ln(f64::max(over_peak, 1e-30));
-        let product: f64 = (over_peak - 1.0) * (if over_peak < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_2: f64 = f64::exp(f64::min(-0.5 * (product * product), 88.0)) * 1.1939224684724346;
-        let limited_4: f64 = f64::min(product_2 - 1.25 * f64::exp(-4.0 * value), 88.0);
-        let energy: f64 = f64::exp(-5.0 * value) * f64::exp(limited_4) * (over_peak * 0.440314030670634);
-        let over_peak_2: f64 = 0.76 * f64::exp(f64::min(span * 0.11485465781643396 * 0.4689127946898604, 88.0));
-        let value_2: f64 = f64::ln(f64::max(over_peak_2, 1e-30));
-        let product_3: f64 = (over_peak_2 - 1.0) * (if over_peak_2 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_4: f64 = f64::exp(f64::min(-0.5 * (product_3 * product_3), 88.0)) * 1.1939224684724346;
-        let limited_5: f64 = f64::min(product_4 - 1.25 * f64::exp(-4.0 * value_2), 88.0);
-        let energy_2: f64 = f64::exp(-5.0 * value_2) * f64::exp(limited_5) * (over_peak_2 * 0.5378255893797208);
-        let over_peak_3: f64 = 0.76 * f64::exp(f64::min(span * 0.18916075379568173 * 0.513496452277409, 88.0));
-        let value_3: f64 = f64::ln(f64::max(over_peak_3, 1e-30));
-        let product_5: f64 = (over_peak_3 - 1.0) * (if over_peak_3 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_6: f64 = f64::exp(f64::min(-0.5 * (product_5 * product_5), 88.0)) * 1.1939224684724346;
-        let limited_6: f64 = f64::min(product_6 - 1.25 * f64::exp(-4.0 * value_3), 88.0);
-        let energy_3: f64 = f64::exp(-5.0 * value_3) * f64::exp(limited_6) * (over_peak_3 * 0.6269929045548182);
-        let over_peak_4: f64 = 0.76 * f64::exp(f64::min(span * 0.2823567559319448 * 0.569414053559167, 88.0));
-        let value_4: f64 = f64::ln(f64::max(over_peak_4, 1e-30));
-        let product_7: f64 = (over_peak_4 - 1.0) * (if over_peak_4 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_8: f64 = f64::exp(f64::min(-0.5 * (product_7 * product_7), 88.0)) * 1.1939224684724346;
-        let limited_7: f64 = f64::min(product_8 - 1.25 * f64::exp(-4.0 * value_4), 88.0);
-        let energy_4: f64 = f64::exp(-5.0 * value_4) * f64::exp(limited_7) * (over_peak_4 * 0.7388281071183338);
-        let over_peak_5: f64 = 0.76 * f64::exp(f64::min(span * 0.3518188754100862 * 0.6110913252460517, 88.0));
-        let value_5: f64 = f64::ln(f64::max(over_peak_5, 1e-30));
-        let product_9: f64 = (over_peak_5 - 1.0) * (if over_peak_5 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_10: f64 = f64::exp(f64::min(-0.5 * (product_9 * product_9), 88.0)) * 1.1939224684724346;
-        let limited_8: f64 = f64::min(product_10 - 1.25 * f64::exp(-4.0 * value_5), 88.0);
-        let energy_5: f64 = f64::exp(-5.0 * value_5) * f64::exp(limited_8) * (over_peak_5 * 0.8221826504921035);
-        let over_peak_6: f64 = 0.76 * f64::exp(f64::min(span * 0.45463340199893193 * 0.6727800411993592, 88.0));
-        let value_6: f64 = f64::ln(f64::max(over_peak_6, 1e-30));
-        let product_11: f64 = (over_peak_6 - 1.0) * (if over_peak_6 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_12: f64 = f64::exp(f64::min(-0.5 * (product_11 * product_11), 88.0)) * 1.1939224684724346;
-        let limited_9: f64 = f64::min(product_12 - 1.25 * f64::exp(-4.0 * value_6), 88.0);
-        let energy_6: f64 = f64::exp(-5.0 * value_6) * f64::exp(limited_9) * (over_peak_6 * 0.9455600823987184);
+        let peak_octave: f64 = f64::log2(f64::max(34.348819818092856 / limited, 1e-30)) - f64::log2(f64::max(fetch, 1.0)) / 3.0;
+        let difference: f64 = peak_octave - 0.5145731728297583;
+        let limited_3: f64 = f64::min(f64::max(-1.0463349100990231, difference), difference + 3.0);
+        let band_starts_x: f64 = f64::max(limited_3 - 3.0, difference);
+        let value: f64 = -f64::floor(-((band_starts_x - 0.0390625) / 1.25));
+        let octave: f64 = 0.0390625 + value * 1.25;
+        let over_peak: f64 = f64::exp(f64::min((octave - peak_octave) * 0.6931471805599453, 88.0));
+        let limited_4: f64 = f64::max(over_peak, 0.5);
+        let product: f64 = limited_4 * limited_4;
+        let tail: f64 = 1.0 / (product * product);
+        let product_2: f64 = (over_peak - 1.0) * (if over_peak < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_3: f64 = f64::exp(f64::min(-0.5 * (product_2 * product_2), 88.0)) * 1.1939224684724346;
+        let product_4: f64 = tail * f64::exp(f64::min(product_3 - 1.25 * tail, 88.0));
+        let into_bands_x: f64 = octave - band_starts_x;
+        let limited_5: f64 = f64::min(f64::max(f64::min(into_bands_x, 1.25 - into_bands_x) / 0.25, 0.0), 1.0);
+        let says_x: f64 = limited_5 * limited_5;
+        let band_starts_y: f64 = f64::max(limited_3 - 2.0, difference);
+        let into_bands_y: f64 = octave - band_starts_y;
+        let limited_6: f64 = f64::min(f64::max(f64::min(into_bands_y, 1.25 - into_bands_y) / 0.25, 0.0), 1.0);
+        let says_y: f64 = limited_6 * limited_6;
+        let band_starts_z: f64 = f64::max(limited_3 - 1.0, difference);
+        let into_bands_z: f64 = octave - band_starts_z;
+        let limited_7: f64 = f64::min(f64::max(f64::min(into_bands_z, 1.25 - into_bands_z) / 0.25, 0.0), 1.0);
+        let says_z: f64 = limited_7 * limited_7 * 0.5;
+        let band_starts_w: f64 = f64::max(limited_3, difference);
+        let into_bands_w: f64 = octave - band_starts_w;
+        let limited_8: f64 = f64::min(f64::max(f64::min(into_bands_w, 1.25 - into_bands_w) / 0.25, 0.0), 1.0);
+        let says_w: f64 = limited_8 * limited_8 * 0.25;
+        let ratio: f64 = says_x / f64::max(says_x + says_y + says_z + says_w, 0.2);
+        let energy: f64 = product_4 * ratio;
+        let value_2: f64 = -f64::floor(-((band_starts_y - 0.1484375) / 1.25));
+        let octave_2: f64 = 0.1484375 + value_2 * 1.25;
+        let over_peak_2: f64 = f64::exp(f64::min((octave_2 - peak_octave) * 0.6931471805599453, 88.0));
+        let limited_9: f64 = f64::max(over_peak_2, 0.5);
+        let product_5: f64 = limited_9 * limited_9;
+        let tail_2: f64 = 1.0 / (product_5 * product_5);
+        let product_6: f64 = (over_peak_2 - 1.0) * (if over_peak_2 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_7: f64 = f64::exp(f64::min(-0.5 * (product_6 * product_6), 88.0)) * 1.1939224684724346;
+        let product_8: f64 = tail_2 * f64::exp(f64::min(product_7 - 1.25 * tail_2, 88.0));
+        let into_bands_y_2: f64 = octave_2 - band_starts_y;
+        let limited_10: f64 = f64::min(f64::max(f64::min(into_bands_y_2, 1.25 - into_bands_y_2) / 0.25, 0.0), 1.0);
+        let says_y_2: f64 = limited_10 * limited_10;
+        let into_bands_x_2: f64 = octave_2 - band_starts_x;
+        let limited_11: f64 = f64::min(f64::max(f64::min(into_bands_x_2, 1.25 - into_bands_x_2) / 0.25, 0.0), 1.0);
+        let says_x_2: f64 = limited_11 * limited_11;
+        let into_bands_z_2: f64 = octave_2 - band_starts_z;
+        let limited_12: f64 = f64::min(f64::max(f64::min(into_bands_z_2, 1.25 - into_bands_z_2) / 0.25, 0.0), 1.0);
+        let says_z_2: f64 = limited_12 * limited_12 * 0.5;
+        let into_bands_w_2: f64 = octave_2 - band_starts_w;
+        let limited_13: f64 = f64::min(f64::max(f64::min(into_bands_w_2, 1.25 - into_bands_w_2) / 0.25, 0.0), 1.0);
+        let says_w_2: f64 = limited_13 * limited_13 * 0.25;
+        let ratio_2: f64 = says_y_2 / f64::max(says_x_2 + says_y_2 + says_z_2 + says_w_2, 0.2);
+        let energy_2: f64 = product_8 * ratio_2;
+        let value_3: f64 = -f64::floor(-((band_starts_z - 0.23046875) / 1.25));
+        let octave_3: f64 = 0.23046875 + value_3 * 1.25;
+        let over_peak_3: f64 = f64::exp(f64::min((octave_3 - peak_octave) * 0.6931471805599453, 88.0));
+        let limited_14: f64 = f64::max(over_peak_3, 0.5);
+        let product_9: f64 = limited_14 * limited_14;
+        let tail_3: f64 = 1.0 / (product_9 * product_9);
+        let product_10: f64 = (over_peak_3 - 1.0) * (if over_peak_3 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_11: f64 = f64::exp(f64::min(-0.5 * (product_10 * product_10), 88.0)) * 1.1939224684724346;
+        let product_12: f64 = tail_3 * f64::exp(f64::min(product_11 - 1.25 * tail_3, 88.0));
+        let into_bands_z_3: f64 = octave_3 - band_starts_z;
+        let limited_15: f64 = f64::min(f64::max(f64::min(into_bands_z_3, 1.25 - into_bands_z_3) / 0.25, 0.0), 1.0);
+        let says_z_3: f64 = limited_15 * limited_15 * 0.5;
+        let into_bands_x_3: f64 = octave_3 - band_starts_x;
+        let limited_16: f64 = f64::min(f64::max(f64::min(into_bands_x_3, 1.25 - into_bands_x_3) / 0.25, 0.0), 1.0);
+        let says_x_3: f64 = limited_16 * limited_16;
+        let into_bands_y_3: f64 = octave_3 - band_starts_y;
+        let limited_17: f64 = f64::min(f64::max(f64::min(into_bands_y_3, 1.25 - into_bands_y_3) / 0.25, 0.0), 1.0);
+        let says_y_3: f64 = limited_17 * limited_17;
+        let into_bands_w_3: f64 = octave_3 - band_starts_w;
+        let limited_18: f64 = f64::min(f64::max(f64::min(into_bands_w_3, 1.25 - into_bands_w_3) / 0.25, 0.0), 1.0);
+        let says_w_3: f64 = limited_18 * limited_18 * 0.25;
+        let ratio_3: f64 = says_z_3 / f64::max(says_x_3 + says_y_3 + says_z_3 + says_w_3, 0.2);
+        let energy_3: f64 = product_12 * ratio_3;
+        let value_4: f64 = -f64::floor(-((band_starts_w - 0.33203125) / 1.25));
+        let octave_4: f64 = 0.33203125 + value_4 * 1.25;
+        let over_peak_4: f64 = f64::exp(f64::min((octave_4 - peak_octave) * 0.6931471805599453, 88.0));
+        let limited_19: f64 = f64::max(over_peak_4, 0.5);
+        let product_13: f64 = limited_19 * limited_19;
+        let tail_4: f64 = 1.0 / (product_13 * product_13);
+        let product_14: f64 = (over_peak_4 - 1.0) * (if over_peak_4 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_15: f64 = f64::exp(f64::min(-0.5 * (product_14 * product_14), 88.0)) * 1.1939224684724346;
+        let product_16: f64 = tail_4 * f64::exp(f64::min(product_15 - 1.25 * tail_4, 88.0));
+        let into_bands_w_4: f64 = octave_4 - band_starts_w;
+        let limited_20: f64 = f64::min(f64::max(f64::min(into_bands_w_4, 1.25 - into_bands_w_4) / 0.25, 0.0), 1.0);
+        let says_w_4: f64 = limited_20 * limited_20 * 0.25;
+        let into_bands_x_4: f64 = octave_4 - band_starts_x;
+        let limited_21: f64 = f64::min(f64::max(f64::min(into_bands_x_4, 1.25 - into_bands_x_4) / 0.25, 0.0), 1.0);
+        let says_x_4: f64 = limited_21 * limited_21;
+        let into_bands_y_4: f64 = octave_4 - band_starts_y;
+        let limited_22: f64 = f64::min(f64::max(f64::min(into_bands_y_4, 1.25 - into_bands_y_4) / 0.25, 0.0), 1.0);
+        let says_y_4: f64 = limited_22 * limited_22;
+        let into_bands_z_4: f64 = octave_4 - band_starts_z;
+        let limited_23: f64 = f64::min(f64::max(f64::min(into_bands_z_4, 1.25 - into_bands_z_4) / 0.25, 0.0), 1.0);
+        let says_z_4: f64 = limited_23 * limited_23 * 0.5;
+        let ratio_4: f64 = says_w_4 / f64::max(says_x_4 + says_y_4 + says_z_4 + says_w_4, 0.2);
+        let energy_4: f64 = product_16 * ratio_4;
+        let value_5: f64 = -f64::floor(-((band_starts_x - 0.421875) / 1.25));
+        let octave_5: f64 = 0.421875 + value_5 * 1.25;
+        let over_peak_5: f64 = f64::exp(f64::min((octave_5 - peak_octave) * 0.6931471805599453, 88.0));
+        let limited_24: f64 = f64::max(over_peak_5, 0.5);
+        let product_17: f64 = limited_24 * limited_24;
+        let tail_5: f64 = 1.0 / (product_17 * product_17);
+        let product_18: f64 = (over_peak_5 - 1.0) * (if over_peak_5 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_19: f64 = f64::exp(f64::min(-0.5 * (product_18 * product_18), 88.0)) * 1.1939224684724346;
+        let product_20: f64 = tail_5 * f64::exp(f64::min(product_19 - 1.25 * tail_5, 88.0));
+        let into_bands_x_5: f64 = octave_5 - band_starts_x;
+        let limited_25: f64 = f64::min(f64::max(f64::min(into_bands_x_5, 1.25 - into_bands_x_5) / 0.25, 0.0), 1.0);
+        let says_x_5: f64 = limited_25 * limited_25;
+        let into_bands_y_5: f64 = octave_5 - band_starts_y;
+        let limited_26: f64 = f64::min(f64::max(f64::min(into_bands_y_5, 1.25 - into_bands_y_5) / 0.25, 0.0), 1.0);
+        let says_y_5: f64 = limited_26 * limited_26;
+        let into_bands_z_5: f64 = octave_5 - band_starts_z;
+        let limited_27: f64 = f64::min(f64::max(f64::min(into_bands_z_5, 1.25 - into_bands_z_5) / 0.25, 0.0), 1.0);
+        let says_z_5: f64 = limited_27 * limited_27 * 0.5;
+        let into_bands_w_5: f64 = octave_5 - band_starts_w;
+        let limited_28: f64 = f64::min(f64::max(f64::min(into_bands_w_5, 1.25 - into_bands_w_5) / 0.25, 0.0), 1.0);
+        let says_w_5: f64 = limited_28 * limited_28 * 0.25;
+        let ratio_5: f64 = says_x_5 / f64::max(says_x_5 + says_y_5 + says_z_5 + says_w_5, 0.2);
+        let energy_5: f64 = product_20 * ratio_5;
+        let value_6: f64 = -f64::floor(-((band_starts_y - 0.5703125) / 1.25));
+        let octave_6: f64 = 0.5703125 + value_6 * 1.25;
+        let over_peak_6: f64 = f64::exp(f64::min((octave_6 - peak_octave) * 0.6931471805599453, 88.0));
+        let limited_29: f64 = f64::max(over_peak_6, 0.5);
+        let product_21: f64 = limited_29 * limited_29;
+        let tail_6: f64 = 1.0 / (product_21 * product_21);
+        let product_22: f64 = (over_peak_6 - 1.0) * (if over_peak_6 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_23: f64 = f64::exp(f64::min(-0.5 * (product_22 * product_22), 88.0)) * 1.1939224684724346;
+        let product_24: f64 = tail_6 * f64::exp(f64::min(product_23 - 1.25 * tail_6, 88.0));
+        let into_bands_y_6: f64 = octave_6 - band_starts_y;
+        let limited_30: f64 = f64::min(f64::max(f64::min(into_bands_y_6, 1.25 - into_bands_y_6) / 0.25, 0.0), 1.0);
+        let says_y_6: f64 = limited_30 * limited_30;
+        let into_bands_x_6: f64 = octave_6 - band_starts_x;
+        let limited_31: f64 = f64::min(f64::max(f64::min(into_bands_x_6, 1.25 - into_bands_x_6) / 0.25, 0.0), 1.0);
+        let says_x_6: f64 = limited_31 * limited_31;
+        let into_bands_z_6: f64 = octave_6 - band_starts_z;
+        let limited_32: f64 = f64::min(f64::max(f64::min(into_bands_z_6, 1.25 - into_bands_z_6) / 0.25, 0.0), 1.0);
+        let says_z_6: f64 = limited_32 * limited_32 * 0.5;
+        let into_bands_w_6: f64 = octave_6 - band_starts_w;
+        let limited_33: f64 = f64::min(f64::max(f64::min(into_bands_w_6, 1.25 - into_bands_w_6) / 0.25, 0.0), 1.0);
+        let says_w_6: f64 = limited_33 * limited_33 * 0.25;
+        let ratio_6: f64 = says_y_6 / f64::max(says_x_6 + says_y_6 + says_z_6 + says_w_6, 0.2);
+        let energy_6: f64 = product_24 * ratio_6;
         let sum: f64 = energy + energy_2 + energy_3 + energy_4 + energy_5 + energy_6;
-        let over_peak_7: f64 = 0.76 * f64::exp(f64::min(span * 0.520697337300679 * 0.7124184023804074, 88.0));
-        let value_7: f64 = f64::ln(f64::max(over_peak_7, 1e-30));
-        let product_13: f64 = (over_peak_7 - 1.0) * (if over_peak_7 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_14: f64 = f64::exp(f64::min(-0.5 * (product_13 * product_13), 88.0)) * 1.1939224684724346;
-        let limited_10: f64 = f64::min(product_14 - 1.25 * f64::exp(-4.0 * value_7), 88.0);
-        let energy_7: f64 = f64::exp(-5.0 * value_7) * f64::exp(limited_10) * (over_peak_7 * 1.024836804760815);
-        let over_peak_8: f64 = 0.76 * f64::exp(f64::min(span * 0.6473373006790265 * 0.7884023804074158, 88.0));
-        let value_8: f64 = f64::ln(f64::max(over_peak_8, 1e-30));
-        let product_15: f64 = (over_peak_8 - 1.0) * (if over_peak_8 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_16: f64 = f64::exp(f64::min(-0.5 * (product_15 * product_15), 88.0)) * 1.1939224684724346;
-        let limited_11: f64 = f64::min(product_16 - 1.25 * f64::exp(-4.0 * value_8), 88.0);
-        let energy_8: f64 = f64::exp(-5.0 * value_8) * f64::exp(limited_11) * (over_peak_8 * 1.1768047608148318);
-        let over_peak_9: f64 = 0.76 * f64::exp(f64::min(span * 0.6959967956054016 * 0.817598077363241, 88.0));
-        let value_9: f64 = f64::ln(f64::max(over_peak_9, 1e-30));
-        let product_17: f64 = (over_peak_9 - 1.0) * (if over_peak_9 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_18: f64 = f64::exp(f64::min(-0.5 * (product_17 * product_17), 88.0)) * 1.1939224684724346;
-        let limited_12: f64 = f64::min(product_18 - 1.25 * f64::exp(-4.0 * value_9), 88.0);
-        let energy_9: f64 = f64::exp(-5.0 * value_9) * f64::exp(limited_12) * (over_peak_9 * 1.235196154726482);
-        let over_peak_10: f64 = 0.76 * f64::exp(f64::min(span * 0.8148012512397954 * 0.8888807507438772, 88.0));
-        let value_10: f64 = f64::ln(f64::max(over_peak_10, 1e-30));
-        let product_19: f64 = (over_peak_10 - 1.0) * (if over_peak_10 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_20: f64 = f64::exp(f64::min(-0.5 * (product_19 * product_19), 88.0)) * 1.1939224684724346;
-        let limited_13: f64 = f64::min(product_20 - 1.25 * f64::exp(-4.0 * value_10), 88.0);
-        let energy_10: f64 = f64::exp(-5.0 * value_10) * f64::exp(limited_13) * (over_peak_10 * 1.3777615014877544);
-        let over_peak_11: f64 = 0.76 * f64::exp(f64::min(span * 0.8654810406652933 * 0.919288624399176, 88.0));
-        let value_11: f64 = f64::ln(f64::max(over_peak_11, 1e-30));
-        let product_21: f64 = (over_peak_11 - 1.0) * (if over_peak_11 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_22: f64 = f64::exp(f64::min(-0.5 * (product_21 * product_21), 88.0)) * 1.1939224684724346;
-        let limited_14: f64 = f64::min(product_22 - 1.25 * f64::exp(-4.0 * value_11), 88.0);
-        let energy_11: f64 = f64::exp(-5.0 * value_11) * f64::exp(limited_14) * (over_peak_11 * 1.4385772487983521);
+        let value_7: f64 = -f64::floor(-((band_starts_z - 0.640625) / 1.25));
+        let octave_7: f64 = 0.640625 + value_7 * 1.25;
+        let over_peak_7: f64 = f64::exp(f64::min((octave_7 - peak_octave) * 0.6931471805599453, 88.0));
+        let limited_34: f64 = f64::max(over_peak_7, 0.5);
+        let product_25: f64 = limited_34 * limited_34;
+        let tail_7: f64 = 1.0 / (product_25 * product_25);
+        let product_26: f64 = (over_peak_7 - 1.0) * (if over_peak_7 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_27: f64 = f64::exp(f64::min(-0.5 * (product_26 * product_26), 88.0)) * 1.1939224684724346;
+        let product_28: f64 = tail_7 * f64::exp(f64::min(product_27 - 1.25 * tail_7, 88.0));
+        let into_bands_z_7: f64 = octave_7 - band_starts_z;
+        let limited_35: f64 = f64::min(f64::max(f64::min(into_bands_z_7, 1.25 - into_bands_z_7) / 0.25, 0.0), 1.0);
+        let says_z_7: f64 = limited_35 * limited_35 * 0.5;
+        let into_bands_x_7: f64 = octave_7 - band_starts_x;
+        let limited_36: f64 = f64::min(f64::max(f64::min(into_bands_x_7, 1.25 - into_bands_x_7) / 0.25, 0.0), 1.0);
+        let says_x_7: f64 = limited_36 * limited_36;
+        let into_bands_y_7: f64 = octave_7 - band_starts_y;
+        let limited_37: f64 = f64::min(f64::max(f64::min(into_bands_y_7, 1.25 - into_bands_y_7) / 0.25, 0.0), 1.0);
+        let says_y_7: f64 = limited_37 * limited_37;
+        let into_bands_w_7: f64 = octave_7 - band_starts_w;
+        let limited_38: f64 = f64::min(f64::max(f64::min(into_bands_w_7, 1.25 - into_bands_w_7) / 0.25, 0.0), 1.0);
+        let says_w_7: f64 = limited_38 * limited_38 * 0.25;
+        let ratio_7: f64 = says_z_7 / f64::max(says_x_7 + says_y_7 + says_z_7 + says_w_7, 0.2);
+        let energy_7: f64 = product_28 * ratio_7;
+        let value_8: f64 = -f64::floor(-((band_starts_w - 0.77734375) / 1.25));
+        let octave_8: f64 = 0.77734375 + value_8 * 1.25;
+        let over_peak_8: f64 = f64::exp(f64::min((octave_8 - peak_octave) * 0.6931471805599453, 88.0));
+        let limited_39: f64 = f64::max(over_peak_8, 0.5);
+        let product_29: f64 = limited_39 * limited_39;
+        let tail_8: f64 = 1.0 / (product_29 * product_29);
+        let product_30: f64 = (over_peak_8 - 1.0) * (if over_peak_8 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_31: f64 = f64::exp(f64::min(-0.5 * (product_30 * product_30), 88.0)) * 1.1939224684724346;
+        let product_32: f64 = tail_8 * f64::exp(f64::min(product_31 - 1.25 * tail_8, 88.0));
+        let into_bands_w_8: f64 = octave_8 - band_starts_w;
+        let limited_40: f64 = f64::min(f64::max(f64::min(into_bands_w_8, 1.25 - into_bands_w_8) / 0.25, 0.0), 1.0);
+        let says_w_8: f64 = limited_40 * limited_40 * 0.25;
+        let into_bands_x_8: f64 = octave_8 - band_starts_x;
+        let limited_41: f64 = f64::min(f64::max(f64::min(into_bands_x_8, 1.25 - into_bands_x_8) / 0.25, 0.0), 1.0);
+        let says_x_8: f64 = limited_41 * limited_41;
+        let into_bands_y_8: f64 = octave_8 - band_starts_y;
+        let limited_42: f64 = f64::min(f64::max(f64::min(into_bands_y_8, 1.25 - into_bands_y_8) / 0.25, 0.0), 1.0);
+        let says_y_8: f64 = limited_42 * limited_42;
+        let into_bands_z_8: f64 = octave_8 - band_starts_z;
+        let limited_43: f64 = f64::min(f64::max(f64::min(into_bands_z_8, 1.25 - into_bands_z_8) / 0.25, 0.0), 1.0);
+        let says_z_8: f64 = limited_43 * limited_43 * 0.5;
+        let ratio_8: f64 = says_w_8 / f64::max(says_x_8 + says_y_8 + says_z_8 + says_w_8, 0.2);
+        let energy_8: f64 = product_32 * ratio_8;
+        let value_9: f64 = -f64::floor(-((band_starts_x - 0.86328125) / 1.25));
+        let octave_9: f64 = 0.86328125 + value_9 * 1.25;
+        let over_peak_9: f64 = f64::exp(f64::min((octave_9 - peak_octave) * 0.6931471805599453, 88.0));
+        let limited_44: f64 = f64::max(over_peak_9, 0.5);
+        let product_33: f64 = limited_44 * limited_44;
+        let tail_9: f64 = 1.0 / (product_33 * product_33);
+        let product_34: f64 = (over_peak_9 - 1.0) * (if over_peak_9 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_35: f64 = f64::exp(f64::min(-0.5 * (product_34 * product_34), 88.0)) * 1.1939224684724346;
+        let product_36: f64 = tail_9 * f64::exp(f64::min(product_35 - 1.25 * tail_9, 88.0));
+        let into_bands_x_9: f64 = octave_9 - band_starts_x;
+        let limited_45: f64 = f64::min(f64::max(f64::min(into_bands_x_9, 1.25 - into_bands_x_9) / 0.25, 0.0), 1.0);
+        let says_x_9: f64 = limited_45 * limited_45;
+        let into_bands_y_9: f64 = octave_9 - band_starts_y;
+        let limited_46: f64 = f64::min(f64::max(f64::min(into_bands_y_9, 1.25 - into_bands_y_9) / 0.25, 0.0), 1.0);
+        let says_y_9: f64 = limited_46 * limited_46;
+        let into_bands_z_9: f64 = octave_9 - band_starts_z;
+        let limited_47: f64 = f64::min(f64::max(f64::min(into_bands_z_9, 1.25 - into_bands_z_9) / 0.25, 0.0), 1.0);
+        let says_z_9: f64 = limited_47 * limited_47 * 0.5;
+        let into_bands_w_9: f64 = octave_9 - band_starts_w;
+        let limited_48: f64 = f64::min(f64::max(f64::min(into_bands_w_9, 1.25 - into_bands_w_9) / 0.25, 0.0), 1.0);
+        let says_w_9: f64 = limited_48 * limited_48 * 0.25;
+        let ratio_9: f64 = says_x_9 / f64::max(says_x_9 + says_y_9 + says_z_9 + says_w_9, 0.2);
+        let energy_9: f64 = product_36 * ratio_9;
+        let value_10: f64 = -f64::floor(-((band_starts_y - 0.953125) / 1.25));
+        let octave_10: f64 = 0.953125 + value_10 * 1.25;
+        let over_peak_10: f64 = f64::exp(f64::min((octave_10 - peak_octave) * 0.6931471805599453, 88.0));
+        let limited_49: f64 = f64::max(over_peak_10, 0.5);
+        let product_37: f64 = limited_49 * limited_49;
+        let tail_10: f64 = 1.0 / (product_37 * product_37);
+        let product_38: f64 = (over_peak_10 - 1.0) * (if over_peak_10 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_39: f64 = f64::exp(f64::min(-0.5 * (product_38 * product_38), 88.0)) * 1.1939224684724346;
+        let product_40: f64 = tail_10 * f64::exp(f64::min(product_39 - 1.25 * tail_10, 88.0));
+        let into_bands_y_10: f64 = octave_10 - band_starts_y;
+        let limited_50: f64 = f64::min(f64::max(f64::min(into_bands_y_10, 1.25 - into_bands_y_10) / 0.25, 0.0), 1.0);
+        let says_y_10: f64 = limited_50 * limited_50;
+        let into_bands_x_10: f64 = octave_10 - band_starts_x;
+        let limited_51: f64 = f64::min(f64::max(f64::min(into_bands_x_10, 1.25 - into_bands_x_10) / 0.25, 0.0), 1.0);
+        let says_x_10: f64 = limited_51 * limited_51;
+        let into_bands_z_10: f64 = octave_10 - band_starts_z;
+        let limited_52: f64 = f64::min(f64::max(f64::min(into_bands_z_10, 1.25 - into_bands_z_10) / 0.25, 0.0), 1.0);
+        let says_z_10: f64 = limited_52 * limited_52 * 0.5;
+        let into_bands_w_10: f64 = octave_10 - band_starts_w;
+        let limited_53: f64 = f64::min(f64::max(f64::min(into_bands_w_10, 1.25 - into_bands_w_10) / 0.25, 0.0), 1.0);
+        let says_w_10: f64 = limited_53 * limited_53 * 0.25;
+        let ratio_10: f64 = says_y_10 / f64::max(says_x_10 + says_y_10 + says_z_10 + says_w_10, 0.2);
+        let energy_10: f64 = product_40 * ratio_10;
+        let value_11: f64 = -f64::floor(-((band_starts_z - 1.0625) / 1.25));
+        let octave_11: f64 = 1.0625 + value_11 * 1.25;
+        let over_peak_11: f64 = f64::exp(f64::min((octave_11 - peak_octave) * 0.6931471805599453, 88.0));
+        let limited_54: f64 = f64::max(over_peak_11, 0.5);
+        let product_41: f64 = limited_54 * limited_54;
+        let tail_11: f64 = 1.0 / (product_41 * product_41);
+        let product_42: f64 = (over_peak_11 - 1.0) * (if over_peak_11 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_43: f64 = f64::exp(f64::min(-0.5 * (product_42 * product_42), 88.0)) * 1.1939224684724346;
+        let product_44: f64 = tail_11 * f64::exp(f64::min(product_43 - 1.25 * tail_11, 88.0));
+        let into_bands_z_11: f64 = octave_11 - band_starts_z;
+        let limited_55: f64 = f64::min(f64::max(f64::min(into_bands_z_11, 1.25 - into_bands_z_11) / 0.25, 0.0), 1.0);
+        let says_z_11: f64 = limited_55 * limited_55 * 0.5;
+        let into_bands_x_11: f64 = octave_11 - band_starts_x;
+        let limited_56: f64 = f64::min(f64::max(f64::min(into_bands_x_11, 1.25 - into_bands_x_11) / 0.25, 0.0), 1.0);
+        let says_x_11: f64 = limited_56 * limited_56;
+        let into_bands_y_11: f64 = octave_11 - band_starts_y;
+        let limited_57: f64 = f64::min(f64::max(f64::min(into_bands_y_11, 1.25 - into_bands_y_11) / 0.25, 0.0), 1.0);
+        let says_y_11: f64 = limited_57 * limited_57;
+        let into_bands_w_11: f64 = octave_11 - band_starts_w;
+        let limited_58: f64 = f64::min(f64::max(f64::min(into_bands_w_11, 1.25 - into_bands_w_11) / 0.25, 0.0), 1.0);
+        let says_w_11: f64 = limited_58 * limited_58 * 0.25;
+        let ratio_11: f64 = says_z_11 / f64::max(says_x_11 + says_y_11 + says_z_11 + says_w_11, 0.2);
+        let energy_11: f64 = product_44 * ratio_11;
         let sum_2: f64 = sum + energy_7 + energy_8 + energy_9 + energy_10 + energy_11;
-        let over_peak_12: f64 = 0.76 * f64::exp(f64::min(span * 0.9509575036240175 * 0.9705745021744105, 88.0));
-        let value_12: f64 = f64::ln(f64::max(over_peak_12, 1e-30));
-        let product_23: f64 = (over_peak_12 - 1.0) * (if over_peak_12 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_24: f64 = f64::exp(f64::min(-0.5 * (product_23 * product_23), 88.0)) * 1.1939224684724346;
-        let limited_15: f64 = f64::min(product_24 - 1.25 * f64::exp(-4.0 * value_12), 88.0);
-        let energy_12: f64 = f64::exp(-5.0 * value_12) * f64::exp(limited_15) * (over_peak_12 * 1.5411490043488212);
+        let value_12: f64 = -f64::floor(-((band_starts_w - 1.19921875) / 1.25));
+        let octave_12: f64 = 1.19921875 + value_12 * 1.25;
+        let over_peak_12: f64 = f64::exp(f64::min((octave_12 - peak_octave) * 0.6931471805599453, 88.0));
+        let limited_59: f64 = f64::max(over_peak_12, 0.5);
+        let product_45: f64 = limited_59 * limited_59;
+        let tail_12: f64 = 1.0 / (product_45 * product_45);
+        let product_46: f64 = (over_peak_12 - 1.0) * (if over_peak_12 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_47: f64 = f64::exp(f64::min(-0.5 * (product_46 * product_46), 88.0)) * 1.1939224684724346;
+        let product_48: f64 = tail_12 * f64::exp(f64::min(product_47 - 1.25 * tail_12, 88.0));
+        let into_bands_w_12: f64 = octave_12 - band_starts_w;
+        let limited_60: f64 = f64::min(f64::max(f64::min(into_bands_w_12, 1.25 - into_bands_w_12) / 0.25, 0.0), 1.0);
+        let says_w_12: f64 = limited_60 * limited_60 * 0.25;
+        let into_bands_x_12: f64 = octave_12 - band_starts_x;
+        let limited_61: f64 = f64::min(f64::max(f64::min(into_bands_x_12, 1.25 - into_bands_x_12) / 0.25, 0.0), 1.0);
+        let says_x_12: f64 = limited_61 * limited_61;
+        let into_bands_y_12: f64 = octave_12 - band_starts_y;
+        let limited_62: f64 = f64::min(f64::max(f64::min(into_bands_y_12, 1.25 - into_bands_y_12) / 0.25, 0.0), 1.0);
+        let says_y_12: f64 = limited_62 * limited_62;
+        let into_bands_z_12: f64 = octave_12 - band_starts_z;
+        let limited_63: f64 = f64::min(f64::max(f64::min(into_bands_z_12, 1.25 - into_bands_z_12) / 0.25, 0.0), 1.0);
+        let says_z_12: f64 = limited_63 * limited_63 * 0.5;
+        let ratio_12: f64 = says_w_12 / f64::max(says_x_12 + says_y_12 + says_z_12 + says_w_12, 0.2);
+        let energy_12: f64 = product_48 * ratio_12;
         let b_2: f64 = sum_2 + energy_12;
         let significant_height_m: f64 = 0.0016 * f64::sqrt(fetch) * b;
-        let ratio: f64 = significant_height_m / 4.0;
-        let a: f64 = ratio * ratio;
+        let ratio_13: f64 = significant_height_m / 4.0;
+        let a: f64 = ratio_13 * ratio_13;
         let variance: f64 = if f64::abs(b_2) < 1e-30 { 0.0 } else { a / b_2 };
         let amplitude_m: f64 = f64::sqrt(f64::max(2.0 * energy * variance, 0.0));
-        let product_25: f64 = over_peak * peak_rad_s;
-        let wavenumber: f64 = product_25 * product_25 / 9.81;
+        let whole: f64 = f64::floor(octave);
+        let difference_2: f64 = octave - whole;
+        let bits: u32 = (difference_2 * (difference_2 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let hertz: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole + 127.0) as i32 as u32, 23_u32), bits)));
+        let wavenumber: f64 = hertz * hertz * 4.024303527457434;
         let wave_vector_x: f64 = -0.8 * wavenumber;
         let wave_vector_y: f64 = 0.6 * wavenumber;
-        let ratio_2: f64 = peak_rad_s * peak_rad_s / 9.81;
-        let stray_x: f64 = 2.0 * over_peak;
-        let product_26: f64 = f64::round_ties_even(product_25 / 0.0015339807878856412) * 0.000244140625;
-        let phase: f64 = fract(product_26 * seconds);
+        let sum_3: f64 = peak_octave * 2.0 + 2.008739122500123;
+        let product_49: f64 = (sum_3 - 1.0) * 0.5;
+        let whole_2: f64 = f64::floor(product_49);
+        let bits_2: u32 = u32::wrapping_shl(u32::wrapping_add((whole_2 * 2.0 + 2.0) as i32 as u32, 127_u32), 23_u32);
+        let wander_per_m_x: f64 = f64::from(f32::from_bits(bits_2));
+        let product_50: f64 = wander_per_m_x * 0.071;
+        let product_51: f64 = wander_per_m_x * 0.019;
+        let difference_3: f64 = product_49 - whole_2;
+        let product_52: f64 = difference_3 * (1.0 - difference_3) * 5.656854249492381;
+        let product_53: f64 = sum_3 * 0.5;
+        let whole_3: f64 = f64::floor(product_53);
+        let bits_3: u32 = u32::wrapping_shl(u32::wrapping_add((whole_3 * 2.0 + 1.0) as i32 as u32, 127_u32), 23_u32);
+        let wander_per_m_y: f64 = f64::from(f32::from_bits(bits_3));
+        let product_54: f64 = wander_per_m_y * -0.023;
+        let product_55: f64 = wander_per_m_y * 0.043;
+        let difference_4: f64 = product_53 - whole_3;
+        let product_56: f64 = difference_4 * (1.0 - difference_4) * 5.656854249492381;
+        let phase: f64 = fract(hertz * seconds);
         let shift: f64 = 0.2628899689064839 - 6.283185307179586 * (phase - f64::floor(phase));
         let amplitude_m_2: f64 = f64::sqrt(f64::max(2.0 * energy_2 * variance, 0.0));
-        let product_27: f64 = -0.6917960675006308 * (0.5 * (1.3 + f64::min(f64::max(value_2, 0.0), 1.0)));
-        let sum_3: f64 = 2.498091544796509 + product_27;
-        let direction_x: f64 = f64::cos(sum_3);
-        let product_28: f64 = over_peak_2 * peak_rad_s;
-        let wavenumber_2: f64 = product_28 * product_28 / 9.81;
-        let wave_vector_x_2: f64 = direction_x * wavenumber_2;
-        let direction_y: f64 = f64::sin(sum_3);
-        let wave_vector_y_2: f64 = direction_y * wavenumber_2;
-        let product_29: f64 = 2.0 * over_peak_2;
-        let stray_x_2: f64 = -0.5048461045998576 * product_29;
-        let stray_y: f64 = 0.8632093666488737 * product_29;
-        let product_30: f64 = f64::round_ties_even(product_28 / 0.0015339807878856412) * 0.000244140625;
-        let phase_2: f64 = fract(product_30 * seconds);
+        let whole_4: f64 = f64::floor(octave_2);
+        let difference_5: f64 = octave_2 - whole_4;
+        let bits_4: u32 = (difference_5 * (difference_5 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let hertz_2: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_4 + 127.0) as i32 as u32, 23_u32), bits_4)));
+        let wavenumber_2: f64 = hertz_2 * hertz_2 * 4.024303527457434;
+        let wave_vector_x_2: f64 = -0.9967949824578763 * wavenumber_2;
+        let wave_vector_y_2: f64 = 0.07999851840379679 * wavenumber_2;
+        let product_57: f64 = wander_per_m_x * 0.034;
+        let product_58: f64 = wander_per_m_x * -0.067;
+        let product_59: f64 = wander_per_m_y * -0.057;
+        let product_60: f64 = wander_per_m_y * -0.031;
+        let phase_2: f64 = fract(hertz_2 * seconds);
         let shift_2: f64 = 3.2016585053476017 - 6.283185307179586 * (phase_2 - f64::floor(phase_2));
         let amplitude_m_3: f64 = f64::sqrt(f64::max(2.0 * energy_3 * variance, 0.0));
-        let product_31: f64 = 0.3724465170010942 * (0.5 * (1.3 + f64::min(f64::max(value_3, 0.0), 1.0)));
-        let sum_4: f64 = 2.498091544796509 + product_31;
-        let direction_x_2: f64 = f64::cos(sum_4);
-        let product_32: f64 = over_peak_3 * peak_rad_s;
-        let wavenumber_3: f64 = product_32 * product_32 / 9.81;
-        let wave_vector_x_3: f64 = direction_x_2 * wavenumber_3;
-        let direction_y_2: f64 = f64::sin(sum_4);
-        let wave_vector_y_3: f64 = direction_y_2 * wavenumber_3;
-        let product_33: f64 = 2.0 * over_peak_3;
-        let stray_x_3: f64 = -0.4902608213406994 * product_33;
-        let stray_y_2: f64 = -0.8715757724135882 * product_33;
-        let product_34: f64 = f64::round_ties_even(product_32 / 0.0015339807878856412) * 0.000244140625;
-        let phase_3: f64 = fract(product_34 * seconds);
+        let whole_5: f64 = f64::floor(octave_3);
+        let difference_6: f64 = octave_3 - whole_5;
+        let bits_5: u32 = (difference_6 * (difference_6 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let hertz_3: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_5 + 127.0) as i32 as u32, 23_u32), bits_5)));
+        let wavenumber_3: f64 = hertz_3 * hertz_3 * 4.024303527457434;
+        let wave_vector_x_3: f64 = -0.635060356504159 * wavenumber_3;
+        let wave_vector_y_3: f64 = 0.7724625192181238 * wavenumber_3;
+        let phase_3: f64 = fract(hertz_3 * seconds);
         let shift_3: f64 = 5.188673314095552 - 6.283185307179586 * (phase_3 - f64::floor(phase_3));
         let amplitude_m_4: f64 = f64::sqrt(f64::max(2.0 * energy_4 * variance, 0.0));
-        let product_35: f64 = -0.20913561850391063 * (0.5 * (1.3 + f64::min(f64::max(value_4, 0.0), 1.0)));
-        let sum_5: f64 = 2.498091544796509 + product_35;
-        let direction_x_3: f64 = f64::cos(sum_5);
-        let product_36: f64 = over_peak_4 * peak_rad_s;
-        let wavenumber_4: f64 = product_36 * product_36 / 9.81;
-        let wave_vector_x_4: f64 = direction_x_3 * wavenumber_4;
-        let direction_y_3: f64 = f64::sin(sum_5);
-        let wave_vector_y_4: f64 = direction_y_3 * wavenumber_4;
-        let product_37: f64 = 2.0 * over_peak_4;
-        let stray_x_4: f64 = 0.9998586363834151 * product_37;
-        let stray_y_3: f64 = 0.0168139004843506 * product_37;
-        let product_38: f64 = f64::round_ties_even(product_36 / 0.0015339807878856412) * 0.000244140625;
-        let phase_4: f64 = fract(product_38 * seconds);
+        let whole_6: f64 = f64::floor(octave_4);
+        let difference_7: f64 = octave_4 - whole_6;
+        let bits_6: u32 = (difference_7 * (difference_7 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let hertz_4: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_6 + 127.0) as i32 as u32, 23_u32), bits_6)));
+        let wavenumber_4: f64 = hertz_4 * hertz_4 * 4.024303527457434;
+        let wave_vector_x_4: f64 = -0.9828838748380443 * wavenumber_4;
+        let wave_vector_y_4: f64 = 0.1842261886468683 * wavenumber_4;
+        let phase_4: f64 = fract(hertz_4 * seconds);
         let shift_4: f64 = 3.950540178261003 - 6.283185307179586 * (phase_4 - f64::floor(phase_4));
         let amplitude_m_5: f64 = f64::sqrt(f64::max(2.0 * energy_5 * variance, 0.0));
-        let product_39: f64 = 0.9232229220048808 * (0.5 * (1.3 + f64::min(f64::max(value_5, 0.0), 1.0)));
-        let sum_6: f64 = 2.498091544796509 + product_39;
-        let direction_x_4: f64 = f64::cos(sum_6);
-        let product_40: f64 = over_peak_5 * peak_rad_s;
-        let wavenumber_5: f64 = product_40 * product_40 / 9.81;
-        let wave_vector_x_5: f64 = direction_x_4 * wavenumber_5;
-        let direction_y_4: f64 = f64::sin(sum_6);
-        let wave_vector_y_5: f64 = direction_y_4 * wavenumber_5;
-        let product_41: f64 = 2.0 * over_peak_5;
-        let stray_x_5: f64 = -0.5192886541166856 * product_41;
-        let stray_y_4: f64 = 0.8545989080882804 * product_41;
-        let product_42: f64 = f64::round_ties_even(product_40 / 0.0015339807878856412) * 0.000244140625;
-        let phase_5: f64 = fract(product_42 * seconds);
+        let whole_7: f64 = f64::floor(octave_5);
+        let difference_8: f64 = octave_5 - whole_7;
+        let bits_7: u32 = (difference_8 * (difference_8 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let hertz_5: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_7 + 127.0) as i32 as u32, 23_u32), bits_7)));
+        let wavenumber_5: f64 = hertz_5 * hertz_5 * 4.024303527457434;
+        let wave_vector_x_5: f64 = -0.4596727189780066 * wavenumber_5;
+        let wave_vector_y_5: f64 = 0.8880883916747062 * wavenumber_5;
+        let phase_5: f64 = fract(hertz_5 * seconds);
         let shift_5: f64 = 2.459967477097945 - 6.283185307179586 * (phase_5 - f64::floor(phase_5));
         let amplitude_m_6: f64 = f64::sqrt(f64::max(2.0 * energy_6 * variance, 0.0));
-        let product_43: f64 = 0.1212129225086235 * (0.5 * (1.3 + f64::min(f64::max(value_6, 0.0), 1.0)));
-        let sum_7: f64 = 2.498091544796509 + product_43;
-        let direction_x_5: f64 = f64::cos(sum_7);
-        let product_44: f64 = over_peak_6 * peak_rad_s;
-        let wavenumber_6: f64 = product_44 * product_44 / 9.81;
-        let wave_vector_x_6: f64 = direction_x_5 * wavenumber_6;
-        let direction_y_5: f64 = f64::sin(sum_7);
-        let wave_vector_y_6: f64 = direction_y_5 * wavenumber_6;
-        let product_45: f64 = 2.0 * over_peak_6;
-        let stray_x_6: f64 = -0.4755369279959925 * product_45;
-        let stray_y_5: f64 = -0.87969575997167 * product_45;
-        let product_46: f64 = f64::round_ties_even(product_44 / 0.0015339807878856412) * 0.000244140625;
-        let phase_6: f64 = fract(product_46 * seconds);
+        let whole_8: f64 = f64::floor(octave_6);
+        let difference_9: f64 = octave_6 - whole_8;
+        let bits_8: u32 = (difference_9 * (difference_9 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let hertz_6: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_8 + 127.0) as i32 as u32, 23_u32), bits_8)));
+        let wavenumber_6: f64 = hertz_6 * hertz_6 * 4.024303527457434;
+        let wave_vector_x_6: f64 = -0.8184083335072388 * wavenumber_6;
+        let wave_vector_y_6: f64 = 0.574637102566397 * wavenumber_6;
+        let phase_6: f64 = fract(hertz_6 * seconds);
         let shift_6: f64 = 5.991532759618126 - 6.283185307179586 * (phase_6 - f64::floor(phase_6));
         let amplitude_m_7: f64 = f64::sqrt(f64::max(2.0 * energy_7 * variance, 0.0));
-        let product_47: f64 = -0.48638719301488686 * (0.5 * (1.3 + f64::min(f64::max(value_7, 0.0), 1.0)));
-        let sum_8: f64 = 2.498091544796509 + product_47;
-        let direction_x_6: f64 = f64::cos(sum_8);
-        let product_48: f64 = over_peak_7 * peak_rad_s;
-        let wavenumber_7: f64 = product_48 * product_48 / 9.81;
-        let wave_vector_x_7: f64 = direction_x_6 * wavenumber_7;
-        let direction_y_6: f64 = f64::sin(sum_8);
-        let wave_vector_y_7: f64 = direction_y_6 * wavenumber_7;
-        let product_49: f64 = 2.0 * over_peak_7;
-        let stray_x_7: f64 = 0.9994345855010047 * product_49;
-        let stray_y_6: f64 = 0.03362304722113847 * product_49;
-        let product_50: f64 = f64::round_ties_even(product_48 / 0.0015339807878856412) * 0.000244140625;
-        let phase_7: f64 = fract(product_50 * seconds);
+        let whole_9: f64 = f64::floor(octave_7);
+        let difference_10: f64 = octave_7 - whole_9;
+        let bits_9: u32 = (difference_10 * (difference_10 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let hertz_7: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_9 + 127.0) as i32 as u32, 23_u32), bits_9)));
+        let wavenumber_7: f64 = hertz_7 * hertz_7 * 4.024303527457434;
+        let wave_vector_x_7: f64 = -0.9798454534632776 * wavenumber_7;
+        let wave_vector_y_7: f64 = -0.1997570707818485 * wavenumber_7;
+        let phase_7: f64 = fract(hertz_7 * seconds);
         let shift_7: f64 = 4.733936945560376 - 6.283185307179586 * (phase_7 - f64::floor(phase_7));
         let amplitude_m_8: f64 = f64::sqrt(f64::max(2.0 * energy_8 * variance, 0.0));
-        let product_51: f64 = 0.561775395516785 * (0.5 * (1.3 + f64::min(f64::max(value_8, 0.0), 1.0)));
-        let sum_9: f64 = 2.498091544796509 + product_51;
-        let direction_x_7: f64 = f64::cos(sum_9);
-        let product_52: f64 = over_peak_8 * peak_rad_s;
-        let wavenumber_8: f64 = product_52 * product_52 / 9.81;
-        let wave_vector_x_8: f64 = direction_x_7 * wavenumber_8;
-        let direction_y_7: f64 = f64::sin(sum_9);
-        let wave_vector_y_8: f64 = direction_y_7 * wavenumber_8;
-        let product_53: f64 = 2.0 * over_peak_8;
-        let stray_x_8: f64 = -0.5335843865891192 * product_53;
-        let stray_y_7: f64 = 0.8457468311429334 * product_53;
-        let product_54: f64 = f64::round_ties_even(product_52 / 0.0015339807878856412) * 0.000244140625;
-        let phase_8: f64 = fract(product_54 * seconds);
+        let whole_10: f64 = f64::floor(octave_8);
+        let difference_11: f64 = octave_8 - whole_10;
+        let bits_10: u32 = (difference_11 * (difference_11 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let hertz_8: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_10 + 127.0) as i32 as u32, 23_u32), bits_10)));
+        let wavenumber_8: f64 = hertz_8 * hertz_8 * 4.024303527457434;
+        let wave_vector_x_8: f64 = -0.6531135769713727 * wavenumber_8;
+        let wave_vector_y_8: f64 = 0.7572599656496166 * wavenumber_8;
+        let phase_8: f64 = fract(hertz_8 * seconds);
         let shift_8: f64 = 5.124341013170588 - 6.283185307179586 * (phase_8 - f64::floor(phase_8));
         let amplitude_m_9: f64 = f64::sqrt(f64::max(2.0 * energy_9 * variance, 0.0));
-        let product_55: f64 = -0.0718427000252346 * (0.5 * (1.3 + f64::min(f64::max(value_9, 0.0), 1.0)));
-        let sum_10: f64 = 2.498091544796509 + product_55;
-        let direction_x_8: f64 = f64::cos(sum_10);
-        let product_56: f64 = over_peak_9 * peak_rad_s;
-        let wavenumber_9: f64 = product_56 * product_56 / 9.81;
-        let wave_vector_x_9: f64 = direction_x_8 * wavenumber_9;
-        let direction_y_8: f64 = f64::sin(sum_10);
-        let wave_vector_y_9: f64 = direction_y_8 * wavenumber_9;
-        let product_57: f64 = 2.0 * over_peak_9;
-        let stray_x_9: f64 = -0.46067858741136253 * product_57;
-        let stray_y_8: f64 = -0.8875670335815046 * product_57;
-        let product_58: f64 = f64::round_ties_even(product_56 / 0.0015339807878856412) * 0.000244140625;
-        let phase_9: f64 = fract(product_58 * seconds);
+        let whole_11: f64 = f64::floor(octave_9);
+        let difference_12: f64 = octave_9 - whole_11;
+        let bits_11: u32 = (difference_12 * (difference_12 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let hertz_9: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_11 + 127.0) as i32 as u32, 23_u32), bits_11)));
+        let wavenumber_9: f64 = hertz_9 * hertz_9 * 4.024303527457434;
+        let wave_vector_x_9: f64 = -0.9205106782245818 * wavenumber_9;
+        let wave_vector_y_9: f64 = 0.3907174059016574 * wavenumber_9;
+        let phase_9: f64 = fract(hertz_9 * seconds);
         let shift_9: f64 = 4.345162757407279 - 6.283185307179586 * (phase_9 - f64::floor(phase_9));
         let amplitude_m_10: f64 = f64::sqrt(f64::max(2.0 * energy_10 * variance, 0.0));
-        let product_59: f64 = -0.8317547235329299 * (0.5 * (1.3 + f64::min(f64::max(value_10, 0.0), 1.0)));
-        let sum_11: f64 = 2.498091544796509 + product_59;
-        let direction_x_9: f64 = f64::cos(sum_11);
-        let product_60: f64 = over_peak_10 * peak_rad_s;
-        let wavenumber_10: f64 = product_60 * product_60 / 9.81;
-        let wave_vector_x_10: f64 = direction_x_9 * wavenumber_10;
-        let direction_y_9: f64 = f64::sin(sum_11);
-        let wave_vector_y_10: f64 = direction_y_9 * wavenumber_10;
-        let product_61: f64 = 2.0 * over_peak_10;
-        let stray_x_10: f64 = 0.9987279672435014 * product_61;
-        let stray_y_9: f64 = 0.05042268780681477 * product_61;
-        let product_62: f64 = f64::round_ties_even(product_60 / 0.0015339807878856412) * 0.000244140625;
-        let phase_10: f64 = fract(product_62 * seconds);
+        let whole_12: f64 = f64::floor(octave_10);
+        let difference_13: f64 = octave_10 - whole_12;
+        let bits_12: u32 = (difference_13 * (difference_13 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let hertz_10: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_12 + 127.0) as i32 as u32, 23_u32), bits_12)));
+        let wavenumber_10: f64 = hertz_10 * hertz_10 * 4.024303527457434;
+        let wave_vector_x_10: f64 = -0.46607690876150215 * wavenumber_10;
+        let wave_vector_y_10: f64 = 0.8847442088645296 * wavenumber_10;
+        let phase_10: f64 = fract(hertz_10 * seconds);
         let shift_10: f64 = 5.457507549257398 - 6.283185307179586 * (phase_10 - f64::floor(phase_10));
         let amplitude_m_11: f64 = f64::sqrt(f64::max(2.0 * energy_11 * variance, 0.0));
-        let product_63: f64 = 0.26844382503575415 * (0.5 * (1.3 + f64::min(f64::max(value_11, 0.0), 1.0)));
-        let sum_12: f64 = 2.498091544796509 + product_63;
-        let direction_x_10: f64 = f64::cos(sum_12);
-        let product_64: f64 = over_peak_11 * peak_rad_s;
-        let wavenumber_11: f64 = product_64 * product_64 / 9.81;
-        let wave_vector_x_11: f64 = direction_x_10 * wavenumber_11;
-        let direction_y_10: f64 = f64::sin(sum_12);
-        let wave_vector_y_11: f64 = direction_y_10 * wavenumber_11;
-        let product_65: f64 = 2.0 * over_peak_11;
-        let stray_x_11: f64 = -0.5477292602242684 * product_65;
-        let stray_y_10: f64 = 0.8366556385360561 * product_65;
-        let product_66: f64 = f64::round_ties_even(product_64 / 0.0015339807878856412) * 0.000244140625;
-        let phase_11: f64 = fract(product_66 * seconds);
+        let whole_13: f64 = f64::floor(octave_11);
+        let difference_14: f64 = octave_11 - whole_13;
+        let bits_13: u32 = (difference_14 * (difference_14 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let hertz_11: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_13 + 127.0) as i32 as u32, 23_u32), bits_13)));
+        let wavenumber_11: f64 = hertz_11 * hertz_11 * 4.024303527457434;
+        let wave_vector_x_11: f64 = -0.8496342057210062 * wavenumber_11;
+        let wave_vector_y_11: f64 = 0.5273724646479325 * wavenumber_11;
+        let phase_11: f64 = fract(hertz_11 * seconds);
         let shift_11: f64 = 0.7885740314572686 - 6.283185307179586 * (phase_11 - f64::floor(phase_11));
         let amplitude_m_12: f64 = f64::sqrt(f64::max(2.0 * energy_12 * variance, 0.0));
-        let product_67: f64 = -0.30699629854765204 * (0.5 * (1.3 + f64::min(f64::max(value_12, 0.0), 1.0)));
-        let sum_13: f64 = 2.498091544796509 + product_67;
-        let direction_x_11: f64 = f64::cos(sum_13);
-        let product_68: f64 = over_peak_12 * peak_rad_s;
-        let wavenumber_12: f64 = product_68 * product_68 / 9.81;
-        let wave_vector_x_12: f64 = direction_x_11 * wavenumber_12;
-        let direction_y_11: f64 = f64::sin(sum_13);
-        let wave_vector_y_12: f64 = direction_y_11 * wavenumber_12;
-        let product_69: f64 = 2.0 * over_peak_12;
-        let stray_x_12: f64 = -0.44569000044433316 * product_69;
-        let stray_y_11: f64 = -0.8951873678196818 * product_69;
-        let product_70: f64 = f64::round_ties_even(product_68 / 0.0015339807878856412) * 0.000244140625;
-        let phase_12: f64 = fract(product_70 * seconds);
+        let whole_14: f64 = f64::floor(octave_12);
+        let difference_15: f64 = octave_12 - whole_14;
+        let bits_14: u32 = (difference_15 * (difference_15 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let hertz_12: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_14 + 127.0) as i32 as u32, 23_u32), bits_14)));
+        let wavenumber_12: f64 = hertz_12 * hertz_12 * 4.024303527457434;
+        let wave_vector_x_12: f64 = -0.896225927164024 * wavenumber_12;
+        let wave_vector_y_12: f64 = -0.44359788939870454 * wavenumber_12;
+        let phase_12: f64 = fract(hertz_12 * seconds);
         let shift_12: f64 = 3.0891968228066444 - 6.283185307179586 * (phase_12 - f64::floor(phase_12));
         let energy_13: f64 = energy * (wavenumber * wavenumber);
         let energy_14: f64 = energy_2 * (wavenumber_2 * wavenumber_2);
@@ -440,145 +592,123 @@ impl Surface {
         let energy_16: f64 = energy_4 * (wavenumber_4 * wavenumber_4);
         let energy_17: f64 = energy_5 * (wavenumber_5 * wavenumber_5);
         let energy_18: f64 = energy_6 * (wavenumber_6 * wavenumber_6);
-        let sum_14: f64 = energy_13 + energy_14 + energy_15 + energy_16 + energy_17 + energy_18;
+        let sum_4: f64 = energy_13 + energy_14 + energy_15 + energy_16 + energy_17 + energy_18;
         let energy_19: f64 = energy_7 * (wavenumber_7 * wavenumber_7);
         let energy_20: f64 = energy_8 * (wavenumber_8 * wavenumber_8);
         let energy_21: f64 = energy_9 * (wavenumber_9 * wavenumber_9);
         let energy_22: f64 = energy_10 * (wavenumber_10 * wavenumber_10);
         let energy_23: f64 = energy_11 * (wavenumber_11 * wavenumber_11);
-        let sum_15: f64 = sum_14 + energy_19 + energy_20 + energy_21 + energy_22 + energy_23;
+        let sum_5: f64 = sum_4 + energy_19 + energy_20 + energy_21 + energy_22 + energy_23;
         let energy_24: f64 = energy_12 * (wavenumber_12 * wavenumber_12);
-        let slope_variance: f64 = (sum_15 + energy_24) * variance;
-        let limited_16: f64 = f64::min(1.2, 0.3 / f64::sqrt(f64::max(slope_variance, 1e-9)));
-        let product_71: f64 = amplitude_m * limited_16;
-        let reach_m_x: f64 = -0.8 * product_71;
-        let product_72: f64 = amplitude_m_2 * limited_16;
-        let reach_m_x_2: f64 = direction_x * product_72;
-        let product_73: f64 = amplitude_m_3 * limited_16;
-        let reach_m_x_3: f64 = direction_x_2 * product_73;
-        let product_74: f64 = amplitude_m_4 * limited_16;
-        let reach_m_x_4: f64 = direction_x_3 * product_74;
-        let product_75: f64 = amplitude_m_5 * limited_16;
-        let reach_m_x_5: f64 = direction_x_4 * product_75;
-        let product_76: f64 = amplitude_m_6 * limited_16;
-        let reach_m_x_6: f64 = direction_x_5 * product_76;
-        let product_77: f64 = amplitude_m_7 * limited_16;
-        let reach_m_x_7: f64 = direction_x_6 * product_77;
-        let product_78: f64 = amplitude_m_8 * limited_16;
-        let reach_m_x_8: f64 = direction_x_7 * product_78;
-        let product_79: f64 = amplitude_m_9 * limited_16;
-        let reach_m_x_9: f64 = direction_x_8 * product_79;
-        let product_80: f64 = amplitude_m_10 * limited_16;
-        let reach_m_x_10: f64 = direction_x_9 * product_80;
-        let product_81: f64 = amplitude_m_11 * limited_16;
-        let reach_m_x_11: f64 = direction_x_10 * product_81;
-        let product_82: f64 = amplitude_m_12 * limited_16;
-        let reach_m_x_12: f64 = direction_x_11 * product_82;
-        let reach_m_y: f64 = 0.6 * product_71;
-        let reach_m_y_2: f64 = direction_y * product_72;
-        let reach_m_y_3: f64 = direction_y_2 * product_73;
-        let reach_m_y_4: f64 = direction_y_3 * product_74;
-        let reach_m_y_5: f64 = direction_y_4 * product_75;
-        let reach_m_y_6: f64 = direction_y_5 * product_76;
-        let reach_m_y_7: f64 = direction_y_6 * product_77;
-        let reach_m_y_8: f64 = direction_y_7 * product_78;
-        let reach_m_y_9: f64 = direction_y_8 * product_79;
-        let reach_m_y_10: f64 = direction_y_9 * product_80;
-        let reach_m_y_11: f64 = direction_y_10 * product_81;
-        let reach_m_y_12: f64 = direction_y_11 * product_82;
-        let product_83: f64 = 0.019 * ratio_2;
-        let product_84: f64 = 0.043 * ratio_2;
-        let product_85: f64 = -0.067 * ratio_2;
-        let product_86: f64 = -0.031 * ratio_2;
-        let product_87: f64 = 0.071 * ratio_2;
-        let product_88: f64 = -0.023 * ratio_2;
-        let product_89: f64 = 0.034 * ratio_2;
-        let product_90: f64 = -0.057 * ratio_2;
-        let shift_dt: f64 = -(6.283185307179586 * product_26);
-        let shift_dt_2: f64 = -(6.283185307179586 * product_30);
-        let shift_dt_3: f64 = -(6.283185307179586 * product_34);
-        let shift_dt_4: f64 = -(6.283185307179586 * product_38);
-        let shift_dt_5: f64 = -(6.283185307179586 * product_42);
-        let shift_dt_6: f64 = -(6.283185307179586 * product_46);
-        let shift_dt_7: f64 = -(6.283185307179586 * product_50);
-        let shift_dt_8: f64 = -(6.283185307179586 * product_54);
-        let shift_dt_9: f64 = -(6.283185307179586 * product_58);
-        let shift_dt_10: f64 = -(6.283185307179586 * product_62);
-        let shift_dt_11: f64 = -(6.283185307179586 * product_66);
-        let shift_dt_12: f64 = -(6.283185307179586 * product_70);
+        let slope_variance: f64 = (sum_5 + energy_24) * variance;
+        let limited_64: f64 = f64::min(1.2, 0.3 / f64::sqrt(f64::max(slope_variance, 1e-9)));
+        let product_61: f64 = amplitude_m * limited_64;
+        let reach_m_x: f64 = -0.8 * product_61;
+        let product_62: f64 = amplitude_m_2 * limited_64;
+        let reach_m_x_2: f64 = -0.9967949824578763 * product_62;
+        let product_63: f64 = amplitude_m_3 * limited_64;
+        let reach_m_x_3: f64 = -0.635060356504159 * product_63;
+        let product_64: f64 = amplitude_m_4 * limited_64;
+        let reach_m_x_4: f64 = -0.9828838748380443 * product_64;
+        let product_65: f64 = amplitude_m_5 * limited_64;
+        let reach_m_x_5: f64 = -0.4596727189780066 * product_65;
+        let product_66: f64 = amplitude_m_6 * limited_64;
+        let reach_m_x_6: f64 = -0.8184083335072388 * product_66;
+        let product_67: f64 = amplitude_m_7 * limited_64;
+        let reach_m_x_7: f64 = -0.9798454534632776 * product_67;
+        let product_68: f64 = amplitude_m_8 * limited_64;
+        let reach_m_x_8: f64 = -0.6531135769713727 * product_68;
+        let product_69: f64 = amplitude_m_9 * limited_64;
+        let reach_m_x_9: f64 = -0.9205106782245818 * product_69;
+        let product_70: f64 = amplitude_m_10 * limited_64;
+        let reach_m_x_10: f64 = -0.46607690876150215 * product_70;
+        let product_71: f64 = amplitude_m_11 * limited_64;
+        let reach_m_x_11: f64 = -0.8496342057210062 * product_71;
+        let product_72: f64 = amplitude_m_12 * limited_64;
+        let reach_m_x_12: f64 = -0.896225927164024 * product_72;
+        let reach_m_y: f64 = 0.6 * product_61;
+        let reach_m_y_2: f64 = 0.07999851840379679 * product_62;
+        let reach_m_y_3: f64 = 0.7724625192181238 * product_63;
+        let reach_m_y_4: f64 = 0.1842261886468683 * product_64;
+        let reach_m_y_5: f64 = 0.8880883916747062 * product_65;
+        let reach_m_y_6: f64 = 0.574637102566397 * product_66;
+        let reach_m_y_7: f64 = -0.1997570707818485 * product_67;
+        let reach_m_y_8: f64 = 0.7572599656496166 * product_68;
+        let reach_m_y_9: f64 = 0.3907174059016574 * product_69;
+        let reach_m_y_10: f64 = 0.8847442088645296 * product_70;
+        let reach_m_y_11: f64 = 0.5273724646479325 * product_71;
+        let reach_m_y_12: f64 = -0.44359788939870454 * product_72;
+        let shift_dt: f64 = -(6.283185307179586 * hertz);
+        let shift_dt_2: f64 = -(6.283185307179586 * hertz_2);
+        let shift_dt_3: f64 = -(6.283185307179586 * hertz_3);
+        let shift_dt_4: f64 = -(6.283185307179586 * hertz_4);
+        let shift_dt_5: f64 = -(6.283185307179586 * hertz_5);
+        let shift_dt_6: f64 = -(6.283185307179586 * hertz_6);
+        let shift_dt_7: f64 = -(6.283185307179586 * hertz_7);
+        let shift_dt_8: f64 = -(6.283185307179586 * hertz_8);
+        let shift_dt_9: f64 = -(6.283185307179586 * hertz_9);
+        let shift_dt_10: f64 = -(6.283185307179586 * hertz_10);
+        let shift_dt_11: f64 = -(6.283185307179586 * hertz_11);
+        let shift_dt_12: f64 = -(6.283185307179586 * hertz_12);
         Self {
             level_m: f64::from(level_m) as f32,
             amplitude_m: amplitude_m as f32,
             wave_vector_x: wave_vector_x as f32,
             wave_vector_y: wave_vector_y as f32,
-            ratio_2: ratio_2 as f32,
-            stray_x: stray_x as f32,
+            product_50: product_50 as f32,
+            product_51: product_51 as f32,
+            product_52: product_52 as f32,
+            product_54: product_54 as f32,
+            product_55: product_55 as f32,
+            product_56: product_56 as f32,
             shift: shift as f32,
             amplitude_m_2: amplitude_m_2 as f32,
             wave_vector_x_2: wave_vector_x_2 as f32,
             wave_vector_y_2: wave_vector_y_2 as f32,
-            stray_x_2: stray_x_2 as f32,
-            stray_y: stray_y as f32,
+            product_57: product_57 as f32,
+            product_58: product_58 as f32,
+            product_59: product_59 as f32,
+            product_60: product_60 as f32,
             shift_2: shift_2 as f32,
             amplitude_m_3: amplitude_m_3 as f32,
             wave_vector_x_3: wave_vector_x_3 as f32,
             wave_vector_y_3: wave_vector_y_3 as f32,
-            stray_x_3: stray_x_3 as f32,
-            stray_y_2: stray_y_2 as f32,
             shift_3: shift_3 as f32,
             amplitude_m_4: amplitude_m_4 as f32,
             wave_vector_x_4: wave_vector_x_4 as f32,
             wave_vector_y_4: wave_vector_y_4 as f32,
-            stray_x_4: stray_x_4 as f32,
-            stray_y_3: stray_y_3 as f32,
             shift_4: shift_4 as f32,
             amplitude_m_5: amplitude_m_5 as f32,
             wave_vector_x_5: wave_vector_x_5 as f32,
             wave_vector_y_5: wave_vector_y_5 as f32,
-            stray_x_5: stray_x_5 as f32,
-            stray_y_4: stray_y_4 as f32,
             shift_5: shift_5 as f32,
             amplitude_m_6: amplitude_m_6 as f32,
             wave_vector_x_6: wave_vector_x_6 as f32,
             wave_vector_y_6: wave_vector_y_6 as f32,
-            stray_x_6: stray_x_6 as f32,
-            stray_y_5: stray_y_5 as f32,
             shift_6: shift_6 as f32,
             amplitude_m_7: amplitude_m_7 as f32,
             wave_vector_x_7: wave_vector_x_7 as f32,
             wave_vector_y_7: wave_vector_y_7 as f32,
-            stray_x_7: stray_x_7 as f32,
-            stray_y_6: stray_y_6 as f32,
             shift_7: shift_7 as f32,
             amplitude_m_8: amplitude_m_8 as f32,
             wave_vector_x_8: wave_vector_x_8 as f32,
             wave_vector_y_8: wave_vector_y_8 as f32,
-            stray_x_8: stray_x_8 as f32,
-            stray_y_7: stray_y_7 as f32,
             shift_8: shift_8 as f32,
             amplitude_m_9: amplitude_m_9 as f32,
             wave_vector_x_9: wave_vector_x_9 as f32,
             wave_vector_y_9: wave_vector_y_9 as f32,
-            stray_x_9: stray_x_9 as f32,
-            stray_y_8: stray_y_8 as f32,
             shift_9: shift_9 as f32,
             amplitude_m_10: amplitude_m_10 as f32,
             wave_vector_x_10: wave_vector_x_10 as f32,
             wave_vector_y_10: wave_vector_y_10 as f32,
-            stray_x_10: stray_x_10 as f32,
-            stray_y_9: stray_y_9 as f32,
             shift_10: shift_10 as f32,
             amplitude_m_11: amplitude_m_11 as f32,
             wave_vector_x_11: wave_vector_x_11 as f32,
             wave_vector_y_11: wave_vector_y_11 as f32,
-            stray_x_11: stray_x_11 as f32,
-            stray_y_10: stray_y_10 as f32,
             shift_11: shift_11 as f32,
             amplitude_m_12: amplitude_m_12 as f32,
             wave_vector_x_12: wave_vector_x_12 as f32,
             wave_vector_y_12: wave_vector_y_12 as f32,
-            stray_x_12: stray_x_12 as f32,
-            stray_y_11: stray_y_11 as f32,
             shift_12: shift_12 as f32,
             reach_m_x: reach_m_x as f32,
             reach_m_x_2: reach_m_x_2 as f32,
@@ -604,14 +734,6 @@ impl Surface {
             reach_m_y_10: reach_m_y_10 as f32,
             reach_m_y_11: reach_m_y_11 as f32,
             reach_m_y_12: reach_m_y_12 as f32,
-            product_83: product_83 as f32,
-            product_84: product_84 as f32,
-            product_85: product_85 as f32,
-            product_86: product_86 as f32,
-            product_87: product_87 as f32,
-            product_88: product_88 as f32,
-            product_89: product_89 as f32,
-            product_90: product_90 as f32,
             shift_dt: shift_dt as f32,
             shift_dt_2: shift_dt_2 as f32,
             shift_dt_3: shift_dt_3 as f32,
@@ -630,42 +752,43 @@ impl Surface {
     /// The world y of the surface above or below a world x and z.
     pub fn height(&self, xz: Vec2) -> f32 {
         let rest = self.rest_xz(xz);
-        let product: f32 = rest.x * self.ratio_2;
-        let product_2: f32 = rest.y * self.ratio_2;
-        let slow_sine_x: f32 = f32::sin(product * 0.071 + product_2 * 0.019);
-        let slow_sine_y: f32 = f32::sin(product * -0.023 + product_2 * 0.043 + 1.0);
+        let slow_sine_x: f32 = f32::sin(rest.x * self.product_50 + rest.y * self.product_51) * self.product_52;
+        let sine: f32 = f32::sin(rest.x * self.product_54 + rest.y * self.product_55 + 1.0);
+        let slow_sine_y: f32 = sine * self.product_56;
         let wander_x: f32 = slow_sine_x + slow_sine_y;
-        let sum: f32 = rest.x * self.wave_vector_x + rest.y * self.wave_vector_y + wander_x * self.stray_x;
+        let sum: f32 = rest.x * self.wave_vector_x + rest.y * self.wave_vector_y + wander_x * 2.2;
         let phase: f32 = sum + self.shift;
-        let slow_sine_z: f32 = f32::sin(product * 0.034 + product_2 * -0.067 + 2.0);
-        let slow_sine_w: f32 = f32::sin(product * -0.057 + product_2 * -0.031 + 3.0);
+        let sine_2: f32 = f32::sin(rest.x * self.product_57 + rest.y * self.product_58 + 2.0);
+        let slow_sine_z: f32 = sine_2 * self.product_52;
+        let sine_3: f32 = f32::sin(rest.x * self.product_59 + rest.y * self.product_60 + 3.0);
+        let slow_sine_w: f32 = sine_3 * self.product_56;
         let wander_y: f32 = slow_sine_z + slow_sine_w;
-        let sum_2: f32 = rest.x * self.wave_vector_x_2 + rest.y * self.wave_vector_y_2 + (wander_x * self.stray_x_2 + wander_y * self.stray_y);
+        let sum_2: f32 = rest.x * self.wave_vector_x_2 + rest.y * self.wave_vector_y_2 + (wander_x * -1.6155075 + wander_y * 2.76227);
         let phase_2: f32 = sum_2 + self.shift_2;
         let sum_3: f32 = self.amplitude_m * f32::sin(phase) + self.amplitude_m_2 * f32::sin(phase_2);
-        let sum_4: f32 = rest.x * self.wave_vector_x_3 + rest.y * self.wave_vector_y_3 + (wander_x * self.stray_x_3 + wander_y * self.stray_y_2);
+        let sum_4: f32 = rest.x * self.wave_vector_x_3 + rest.y * self.wave_vector_y_3 + (wander_x * -3.1866953 + wander_y * -5.6652427);
         let phase_3: f32 = sum_4 + self.shift_3;
-        let sum_5: f32 = rest.x * self.wave_vector_x_4 + rest.y * self.wave_vector_y_4 + (wander_x * self.stray_x_4 + wander_y * self.stray_y_3);
+        let sum_5: f32 = rest.x * self.wave_vector_x_4 + rest.y * self.wave_vector_y_4 + (wander_x * 11.998303 + wander_y * 0.2017668);
         let phase_4: f32 = sum_5 + self.shift_4;
         let sum_6: f32 = sum_3 + self.amplitude_m_3 * f32::sin(phase_3) + self.amplitude_m_4 * f32::sin(phase_4);
-        let sum_7: f32 = rest.x * self.wave_vector_x_5 + rest.y * self.wave_vector_y_5 + (wander_x * self.stray_x_5 + wander_y * self.stray_y_4);
+        let sum_7: f32 = rest.x * self.wave_vector_x_5 + rest.y * self.wave_vector_y_5 + (wander_x * -1.1424351 + wander_y * 1.8801177);
         let phase_5: f32 = sum_7 + self.shift_5;
-        let sum_8: f32 = rest.x * self.wave_vector_x_6 + rest.y * self.wave_vector_y_6 + (wander_x * self.stray_x_6 + wander_y * self.stray_y_5);
+        let sum_8: f32 = rest.x * self.wave_vector_x_6 + rest.y * self.wave_vector_y_6 + (wander_x * -1.5217181 + wander_y * -2.8150265);
         let phase_6: f32 = sum_8 + self.shift_6;
         let sum_9: f32 = sum_6 + self.amplitude_m_5 * f32::sin(phase_5) + self.amplitude_m_6 * f32::sin(phase_6);
-        let sum_10: f32 = rest.x * self.wave_vector_x_7 + rest.y * self.wave_vector_y_7 + (wander_x * self.stray_x_7 + wander_y * self.stray_y_6);
+        let sum_10: f32 = rest.x * self.wave_vector_x_7 + rest.y * self.wave_vector_y_7 + (wander_x * 6.496325 + wander_y * 0.2185498);
         let phase_7: f32 = sum_10 + self.shift_7;
-        let sum_11: f32 = rest.x * self.wave_vector_x_8 + rest.y * self.wave_vector_y_8 + (wander_x * self.stray_x_8 + wander_y * self.stray_y_7);
+        let sum_11: f32 = rest.x * self.wave_vector_x_8 + rest.y * self.wave_vector_y_8 + (wander_x * -6.4030128 + wander_y * 10.148962);
         let phase_8: f32 = sum_11 + self.shift_8;
         let sum_12: f32 = sum_9 + self.amplitude_m_7 * f32::sin(phase_7) + self.amplitude_m_8 * f32::sin(phase_8);
-        let sum_13: f32 = rest.x * self.wave_vector_x_9 + rest.y * self.wave_vector_y_9 + (wander_x * self.stray_x_9 + wander_y * self.stray_y_8);
+        let sum_13: f32 = rest.x * self.wave_vector_x_9 + rest.y * self.wave_vector_y_9 + (wander_x * -1.013493 + wander_y * -1.9526474);
         let phase_9: f32 = sum_13 + self.shift_9;
-        let sum_14: f32 = rest.x * self.wave_vector_x_10 + rest.y * self.wave_vector_y_10 + (wander_x * self.stray_x_10 + wander_y * self.stray_y_9);
+        let sum_14: f32 = rest.x * self.wave_vector_x_10 + rest.y * self.wave_vector_y_10 + (wander_x * 3.1959295 + wander_y * 0.1613526);
         let phase_10: f32 = sum_14 + self.shift_10;
         let sum_15: f32 = sum_12 + self.amplitude_m_9 * f32::sin(phase_9) + self.amplitude_m_10 * f32::sin(phase_10);
-        let sum_16: f32 = rest.x * self.wave_vector_x_11 + rest.y * self.wave_vector_y_11 + (wander_x * self.stray_x_11 + wander_y * self.stray_y_10);
+        let sum_16: f32 = rest.x * self.wave_vector_x_11 + rest.y * self.wave_vector_y_11 + (wander_x * -3.5602403 + wander_y * 5.4382615);
         let phase_11: f32 = sum_16 + self.shift_11;
-        let sum_17: f32 = rest.x * self.wave_vector_x_12 + rest.y * self.wave_vector_y_12 + (wander_x * self.stray_x_12 + wander_y * self.stray_y_11);
+        let sum_17: f32 = rest.x * self.wave_vector_x_12 + rest.y * self.wave_vector_y_12 + (wander_x * -5.34828 + wander_y * -10.742249);
         let phase_12: f32 = sum_17 + self.shift_12;
         let sea_y: f32 = sum_15 + self.amplitude_m_11 * f32::sin(phase_11) + self.amplitude_m_12 * f32::sin(phase_12);
         let height: f32 = self.level_m + sea_y;
@@ -679,55 +802,53 @@ impl Surface {
 
     /// The particle of water that rests at a world x and z, wherever the waves have carried it.
     pub fn particle(&self, rest: Vec2) -> SurfacePoint {
-        let product: f32 = rest.x * self.ratio_2;
-        let product_2: f32 = rest.y * self.ratio_2;
-        let sum: f32 = product * 0.071 + product_2 * 0.019;
-        let slow_sine_x: f32 = f32::sin(sum);
-        let sum_2: f32 = product * -0.023 + product_2 * 0.043 + 1.0;
-        let slow_sine_y: f32 = f32::sin(sum_2);
+        let sum: f32 = rest.x * self.product_50 + rest.y * self.product_51;
+        let slow_sine_x: f32 = f32::sin(sum) * self.product_52;
+        let sum_2: f32 = rest.x * self.product_54 + rest.y * self.product_55 + 1.0;
+        let slow_sine_y: f32 = f32::sin(sum_2) * self.product_56;
         let wander_x: f32 = slow_sine_x + slow_sine_y;
-        let sum_3: f32 = rest.x * self.wave_vector_x + rest.y * self.wave_vector_y + wander_x * self.stray_x;
+        let sum_3: f32 = rest.x * self.wave_vector_x + rest.y * self.wave_vector_y + wander_x * 2.2;
         let phase: f32 = sum_3 + self.shift;
         let sine: f32 = f32::sin(phase);
-        let sum_4: f32 = product * 0.034 + product_2 * -0.067 + 2.0;
-        let slow_sine_z: f32 = f32::sin(sum_4);
-        let sum_5: f32 = product * -0.057 + product_2 * -0.031 + 3.0;
-        let slow_sine_w: f32 = f32::sin(sum_5);
+        let sum_4: f32 = rest.x * self.product_57 + rest.y * self.product_58 + 2.0;
+        let slow_sine_z: f32 = f32::sin(sum_4) * self.product_52;
+        let sum_5: f32 = rest.x * self.product_59 + rest.y * self.product_60 + 3.0;
+        let slow_sine_w: f32 = f32::sin(sum_5) * self.product_56;
         let wander_y: f32 = slow_sine_z + slow_sine_w;
-        let sum_6: f32 = rest.x * self.wave_vector_x_2 + rest.y * self.wave_vector_y_2 + (wander_x * self.stray_x_2 + wander_y * self.stray_y);
+        let sum_6: f32 = rest.x * self.wave_vector_x_2 + rest.y * self.wave_vector_y_2 + (wander_x * -1.6155075 + wander_y * 2.76227);
         let phase_2: f32 = sum_6 + self.shift_2;
         let sine_2: f32 = f32::sin(phase_2);
-        let sum_7: f32 = rest.x * self.wave_vector_x_3 + rest.y * self.wave_vector_y_3 + (wander_x * self.stray_x_3 + wander_y * self.stray_y_2);
+        let sum_7: f32 = rest.x * self.wave_vector_x_3 + rest.y * self.wave_vector_y_3 + (wander_x * -3.1866953 + wander_y * -5.6652427);
         let phase_3: f32 = sum_7 + self.shift_3;
         let sine_3: f32 = f32::sin(phase_3);
         let sum_8: f32 = self.amplitude_m * sine + self.amplitude_m_2 * sine_2 + self.amplitude_m_3 * sine_3;
-        let sum_9: f32 = rest.x * self.wave_vector_x_4 + rest.y * self.wave_vector_y_4 + (wander_x * self.stray_x_4 + wander_y * self.stray_y_3);
+        let sum_9: f32 = rest.x * self.wave_vector_x_4 + rest.y * self.wave_vector_y_4 + (wander_x * 11.998303 + wander_y * 0.2017668);
         let phase_4: f32 = sum_9 + self.shift_4;
         let sine_4: f32 = f32::sin(phase_4);
-        let sum_10: f32 = rest.x * self.wave_vector_x_5 + rest.y * self.wave_vector_y_5 + (wander_x * self.stray_x_5 + wander_y * self.stray_y_4);
+        let sum_10: f32 = rest.x * self.wave_vector_x_5 + rest.y * self.wave_vector_y_5 + (wander_x * -1.1424351 + wander_y * 1.8801177);
         let phase_5: f32 = sum_10 + self.shift_5;
         let sine_5: f32 = f32::sin(phase_5);
-        let sum_11: f32 = rest.x * self.wave_vector_x_6 + rest.y * self.wave_vector_y_6 + (wander_x * self.stray_x_6 + wander_y * self.stray_y_5);
+        let sum_11: f32 = rest.x * self.wave_vector_x_6 + rest.y * self.wave_vector_y_6 + (wander_x * -1.5217181 + wander_y * -2.8150265);
         let phase_6: f32 = sum_11 + self.shift_6;
         let sine_6: f32 = f32::sin(phase_6);
         let sum_12: f32 = sum_8 + self.amplitude_m_4 * sine_4 + self.amplitude_m_5 * sine_5 + self.amplitude_m_6 * sine_6;
-        let sum_13: f32 = rest.x * self.wave_vector_x_7 + rest.y * self.wave_vector_y_7 + (wander_x * self.stray_x_7 + wander_y * self.stray_y_6);
+        let sum_13: f32 = rest.x * self.wave_vector_x_7 + rest.y * self.wave_vector_y_7 + (wander_x * 6.496325 + wander_y * 0.2185498);
         let phase_7: f32 = sum_13 + self.shift_7;
         let sine_7: f32 = f32::sin(phase_7);
-        let sum_14: f32 = rest.x * self.wave_vector_x_8 + rest.y * self.wave_vector_y_8 + (wander_x * self.stray_x_8 + wander_y * self.stray_y_7);
+        let sum_14: f32 = rest.x * self.wave_vector_x_8 + rest.y * self.wave_vector_y_8 + (wander_x * -6.4030128 + wander_y * 10.148962);
         let phase_8: f32 = sum_14 + self.shift_8;
         let sine_8: f32 = f32::sin(phase_8);
-        let sum_15: f32 = rest.x * self.wave_vector_x_9 + rest.y * self.wave_vector_y_9 + (wander_x * self.stray_x_9 + wander_y * self.stray_y_8);
+        let sum_15: f32 = rest.x * self.wave_vector_x_9 + rest.y * self.wave_vector_y_9 + (wander_x * -1.013493 + wander_y * -1.9526474);
         let phase_9: f32 = sum_15 + self.shift_9;
         let sine_9: f32 = f32::sin(phase_9);
         let sum_16: f32 = sum_12 + self.amplitude_m_7 * sine_7 + self.amplitude_m_8 * sine_8 + self.amplitude_m_9 * sine_9;
-        let sum_17: f32 = rest.x * self.wave_vector_x_10 + rest.y * self.wave_vector_y_10 + (wander_x * self.stray_x_10 + wander_y * self.stray_y_9);
+        let sum_17: f32 = rest.x * self.wave_vector_x_10 + rest.y * self.wave_vector_y_10 + (wander_x * 3.1959295 + wander_y * 0.1613526);
         let phase_10: f32 = sum_17 + self.shift_10;
         let sine_10: f32 = f32::sin(phase_10);
-        let sum_18: f32 = rest.x * self.wave_vector_x_11 + rest.y * self.wave_vector_y_11 + (wander_x * self.stray_x_11 + wander_y * self.stray_y_10);
+        let sum_18: f32 = rest.x * self.wave_vector_x_11 + rest.y * self.wave_vector_y_11 + (wander_x * -3.5602403 + wander_y * 5.4382615);
         let phase_11: f32 = sum_18 + self.shift_11;
         let sine_11: f32 = f32::sin(phase_11);
-        let sum_19: f32 = rest.x * self.wave_vector_x_12 + rest.y * self.wave_vector_y_12 + (wander_x * self.stray_x_12 + wander_y * self.stray_y_11);
+        let sum_19: f32 = rest.x * self.wave_vector_x_12 + rest.y * self.wave_vector_y_12 + (wander_x * -5.34828 + wander_y * -10.742249);
         let phase_12: f32 = sum_19 + self.shift_12;
         let sine_12: f32 = f32::sin(phase_12);
         let sea_y: f32 = sum_16 + self.amplitude_m_10 * sine_10 + self.amplitude_m_11 * sine_11 + self.amplitude_m_12 * sine_12;
@@ -776,117 +897,117 @@ impl Surface {
         let sway_m_y_12: f32 = self.reach_m_y_12 * cosine_12;
         let sea_z: f32 = sum_23 + sway_m_y_12;
         let position_z: f32 = rest.y + sea_z;
-        let cosine_13: f32 = f32::cos(sum);
-        let slow_sine_dz_x: f32 = cosine_13 * self.product_83;
-        let cosine_14: f32 = f32::cos(sum_2);
-        let slow_sine_dz_y: f32 = cosine_14 * self.product_84;
+        let product: f32 = self.product_52 * f32::cos(sum);
+        let slow_sine_dz_x: f32 = product * self.product_51;
+        let product_2: f32 = self.product_56 * f32::cos(sum_2);
+        let slow_sine_dz_y: f32 = product_2 * self.product_55;
         let wander_dz_x: f32 = slow_sine_dz_x + slow_sine_dz_y;
-        let phase_dz: f32 = self.wave_vector_y + wander_dz_x * self.stray_x;
-        let cosine_15: f32 = f32::cos(sum_4);
-        let slow_sine_dz_z: f32 = cosine_15 * self.product_85;
-        let cosine_16: f32 = f32::cos(sum_5);
-        let slow_sine_dz_w: f32 = cosine_16 * self.product_86;
+        let phase_dz: f32 = self.wave_vector_y + wander_dz_x * 2.2;
+        let product_3: f32 = self.product_52 * f32::cos(sum_4);
+        let slow_sine_dz_z: f32 = product_3 * self.product_58;
+        let product_4: f32 = self.product_56 * f32::cos(sum_5);
+        let slow_sine_dz_w: f32 = product_4 * self.product_60;
         let wander_dz_y: f32 = slow_sine_dz_z + slow_sine_dz_w;
-        let phase_dz_2: f32 = self.wave_vector_y_2 + (wander_dz_x * self.stray_x_2 + wander_dz_y * self.stray_y);
+        let phase_dz_2: f32 = self.wave_vector_y_2 + (wander_dz_x * -1.6155075 + wander_dz_y * 2.76227);
         let sum_24: f32 = self.amplitude_m * (cosine * phase_dz) + self.amplitude_m_2 * (cosine_2 * phase_dz_2);
-        let phase_dz_3: f32 = self.wave_vector_y_3 + (wander_dz_x * self.stray_x_3 + wander_dz_y * self.stray_y_2);
-        let phase_dz_4: f32 = self.wave_vector_y_4 + (wander_dz_x * self.stray_x_4 + wander_dz_y * self.stray_y_3);
+        let phase_dz_3: f32 = self.wave_vector_y_3 + (wander_dz_x * -3.1866953 + wander_dz_y * -5.6652427);
+        let phase_dz_4: f32 = self.wave_vector_y_4 + (wander_dz_x * 11.998303 + wander_dz_y * 0.2017668);
         let sum_25: f32 = sum_24 + self.amplitude_m_3 * (cosine_3 * phase_dz_3) + self.amplitude_m_4 * (cosine_4 * phase_dz_4);
-        let phase_dz_5: f32 = self.wave_vector_y_5 + (wander_dz_x * self.stray_x_5 + wander_dz_y * self.stray_y_4);
-        let phase_dz_6: f32 = self.wave_vector_y_6 + (wander_dz_x * self.stray_x_6 + wander_dz_y * self.stray_y_5);
+        let phase_dz_5: f32 = self.wave_vector_y_5 + (wander_dz_x * -1.1424351 + wander_dz_y * 1.8801177);
+        let phase_dz_6: f32 = self.wave_vector_y_6 + (wander_dz_x * -1.5217181 + wander_dz_y * -2.8150265);
         let sum_26: f32 = sum_25 + self.amplitude_m_5 * (cosine_5 * phase_dz_5) + self.amplitude_m_6 * (cosine_6 * phase_dz_6);
-        let phase_dz_7: f32 = self.wave_vector_y_7 + (wander_dz_x * self.stray_x_7 + wander_dz_y * self.stray_y_6);
-        let phase_dz_8: f32 = self.wave_vector_y_8 + (wander_dz_x * self.stray_x_8 + wander_dz_y * self.stray_y_7);
+        let phase_dz_7: f32 = self.wave_vector_y_7 + (wander_dz_x * 6.496325 + wander_dz_y * 0.2185498);
+        let phase_dz_8: f32 = self.wave_vector_y_8 + (wander_dz_x * -6.4030128 + wander_dz_y * 10.148962);
         let sum_27: f32 = sum_26 + self.amplitude_m_7 * (cosine_7 * phase_dz_7) + self.amplitude_m_8 * (cosine_8 * phase_dz_8);
-        let phase_dz_9: f32 = self.wave_vector_y_9 + (wander_dz_x * self.stray_x_9 + wander_dz_y * self.stray_y_8);
-        let phase_dz_10: f32 = self.wave_vector_y_10 + (wander_dz_x * self.stray_x_10 + wander_dz_y * self.stray_y_9);
+        let phase_dz_9: f32 = self.wave_vector_y_9 + (wander_dz_x * -1.013493 + wander_dz_y * -1.9526474);
+        let phase_dz_10: f32 = self.wave_vector_y_10 + (wander_dz_x * 3.1959295 + wander_dz_y * 0.1613526);
         let sum_28: f32 = sum_27 + self.amplitude_m_9 * (cosine_9 * phase_dz_9) + self.amplitude_m_10 * (cosine_10 * phase_dz_10);
-        let phase_dz_11: f32 = self.wave_vector_y_11 + (wander_dz_x * self.stray_x_11 + wander_dz_y * self.stray_y_10);
-        let phase_dz_12: f32 = self.wave_vector_y_12 + (wander_dz_x * self.stray_x_12 + wander_dz_y * self.stray_y_11);
+        let phase_dz_11: f32 = self.wave_vector_y_11 + (wander_dz_x * -3.5602403 + wander_dz_y * 5.4382615);
+        let phase_dz_12: f32 = self.wave_vector_y_12 + (wander_dz_x * -5.34828 + wander_dz_y * -10.742249);
         let sea_dz_y: f32 = sum_28 + self.amplitude_m_11 * (cosine_11 * phase_dz_11) + self.amplitude_m_12 * (cosine_12 * phase_dz_12);
         let value: f32 = -sine;
-        let slow_sine_dx_x: f32 = cosine_13 * self.product_87;
-        let slow_sine_dx_y: f32 = cosine_14 * self.product_88;
+        let slow_sine_dx_x: f32 = product * self.product_50;
+        let slow_sine_dx_y: f32 = product_2 * self.product_54;
         let wander_dx_x: f32 = slow_sine_dx_x + slow_sine_dx_y;
-        let phase_dx: f32 = self.wave_vector_x + wander_dx_x * self.stray_x;
-        let product_3: f32 = value * phase_dx;
-        let sway_m_dx_y: f32 = self.reach_m_y * product_3;
+        let phase_dx: f32 = self.wave_vector_x + wander_dx_x * 2.2;
+        let product_5: f32 = value * phase_dx;
+        let sway_m_dx_y: f32 = self.reach_m_y * product_5;
         let value_2: f32 = -sine_2;
-        let slow_sine_dx_z: f32 = cosine_15 * self.product_89;
-        let slow_sine_dx_w: f32 = cosine_16 * self.product_90;
+        let slow_sine_dx_z: f32 = product_3 * self.product_57;
+        let slow_sine_dx_w: f32 = product_4 * self.product_59;
         let wander_dx_y: f32 = slow_sine_dx_z + slow_sine_dx_w;
-        let phase_dx_2: f32 = self.wave_vector_x_2 + (wander_dx_x * self.stray_x_2 + wander_dx_y * self.stray_y);
-        let product_4: f32 = value_2 * phase_dx_2;
-        let sway_m_dx_y_2: f32 = self.reach_m_y_2 * product_4;
+        let phase_dx_2: f32 = self.wave_vector_x_2 + (wander_dx_x * -1.6155075 + wander_dx_y * 2.76227);
+        let product_6: f32 = value_2 * phase_dx_2;
+        let sway_m_dx_y_2: f32 = self.reach_m_y_2 * product_6;
         let value_3: f32 = -sine_3;
-        let phase_dx_3: f32 = self.wave_vector_x_3 + (wander_dx_x * self.stray_x_3 + wander_dx_y * self.stray_y_2);
-        let product_5: f32 = value_3 * phase_dx_3;
-        let sway_m_dx_y_3: f32 = self.reach_m_y_3 * product_5;
+        let phase_dx_3: f32 = self.wave_vector_x_3 + (wander_dx_x * -3.1866953 + wander_dx_y * -5.6652427);
+        let product_7: f32 = value_3 * phase_dx_3;
+        let sway_m_dx_y_3: f32 = self.reach_m_y_3 * product_7;
         let value_4: f32 = -sine_4;
-        let phase_dx_4: f32 = self.wave_vector_x_4 + (wander_dx_x * self.stray_x_4 + wander_dx_y * self.stray_y_3);
-        let product_6: f32 = value_4 * phase_dx_4;
-        let sway_m_dx_y_4: f32 = self.reach_m_y_4 * product_6;
+        let phase_dx_4: f32 = self.wave_vector_x_4 + (wander_dx_x * 11.998303 + wander_dx_y * 0.2017668);
+        let product_8: f32 = value_4 * phase_dx_4;
+        let sway_m_dx_y_4: f32 = self.reach_m_y_4 * product_8;
         let value_5: f32 = -sine_5;
-        let phase_dx_5: f32 = self.wave_vector_x_5 + (wander_dx_x * self.stray_x_5 + wander_dx_y * self.stray_y_4);
-        let product_7: f32 = value_5 * phase_dx_5;
-        let sway_m_dx_y_5: f32 = self.reach_m_y_5 * product_7;
+        let phase_dx_5: f32 = self.wave_vector_x_5 + (wander_dx_x * -1.1424351 + wander_dx_y * 1.8801177);
+        let product_9: f32 = value_5 * phase_dx_5;
+        let sway_m_dx_y_5: f32 = self.reach_m_y_5 * product_9;
         let value_6: f32 = -sine_6;
-        let phase_dx_6: f32 = self.wave_vector_x_6 + (wander_dx_x * self.stray_x_6 + wander_dx_y * self.stray_y_5);
-        let product_8: f32 = value_6 * phase_dx_6;
-        let sway_m_dx_y_6: f32 = self.reach_m_y_6 * product_8;
+        let phase_dx_6: f32 = self.wave_vector_x_6 + (wander_dx_x * -1.5217181 + wander_dx_y * -2.8150265);
+        let product_10: f32 = value_6 * phase_dx_6;
+        let sway_m_dx_y_6: f32 = self.reach_m_y_6 * product_10;
         let sum_29: f32 = sway_m_dx_y + sway_m_dx_y_2 + sway_m_dx_y_3 + sway_m_dx_y_4 + sway_m_dx_y_5 + sway_m_dx_y_6;
         let value_7: f32 = -sine_7;
-        let phase_dx_7: f32 = self.wave_vector_x_7 + (wander_dx_x * self.stray_x_7 + wander_dx_y * self.stray_y_6);
-        let product_9: f32 = value_7 * phase_dx_7;
-        let sway_m_dx_y_7: f32 = self.reach_m_y_7 * product_9;
+        let phase_dx_7: f32 = self.wave_vector_x_7 + (wander_dx_x * 6.496325 + wander_dx_y * 0.2185498);
+        let product_11: f32 = value_7 * phase_dx_7;
+        let sway_m_dx_y_7: f32 = self.reach_m_y_7 * product_11;
         let value_8: f32 = -sine_8;
-        let phase_dx_8: f32 = self.wave_vector_x_8 + (wander_dx_x * self.stray_x_8 + wander_dx_y * self.stray_y_7);
-        let product_10: f32 = value_8 * phase_dx_8;
-        let sway_m_dx_y_8: f32 = self.reach_m_y_8 * product_10;
+        let phase_dx_8: f32 = self.wave_vector_x_8 + (wander_dx_x * -6.4030128 + wander_dx_y * 10.148962);
+        let product_12: f32 = value_8 * phase_dx_8;
+        let sway_m_dx_y_8: f32 = self.reach_m_y_8 * product_12;
         let value_9: f32 = -sine_9;
-        let phase_dx_9: f32 = self.wave_vector_x_9 + (wander_dx_x * self.stray_x_9 + wander_dx_y * self.stray_y_8);
-        let product_11: f32 = value_9 * phase_dx_9;
-        let sway_m_dx_y_9: f32 = self.reach_m_y_9 * product_11;
+        let phase_dx_9: f32 = self.wave_vector_x_9 + (wander_dx_x * -1.013493 + wander_dx_y * -1.9526474);
+        let product_13: f32 = value_9 * phase_dx_9;
+        let sway_m_dx_y_9: f32 = self.reach_m_y_9 * product_13;
         let value_10: f32 = -sine_10;
-        let phase_dx_10: f32 = self.wave_vector_x_10 + (wander_dx_x * self.stray_x_10 + wander_dx_y * self.stray_y_9);
-        let product_12: f32 = value_10 * phase_dx_10;
-        let sway_m_dx_y_10: f32 = self.reach_m_y_10 * product_12;
+        let phase_dx_10: f32 = self.wave_vector_x_10 + (wander_dx_x * 3.1959295 + wander_dx_y * 0.1613526);
+        let product_14: f32 = value_10 * phase_dx_10;
+        let sway_m_dx_y_10: f32 = self.reach_m_y_10 * product_14;
         let value_11: f32 = -sine_11;
-        let phase_dx_11: f32 = self.wave_vector_x_11 + (wander_dx_x * self.stray_x_11 + wander_dx_y * self.stray_y_10);
-        let product_13: f32 = value_11 * phase_dx_11;
-        let sway_m_dx_y_11: f32 = self.reach_m_y_11 * product_13;
+        let phase_dx_11: f32 = self.wave_vector_x_11 + (wander_dx_x * -3.5602403 + wander_dx_y * 5.4382615);
+        let product_15: f32 = value_11 * phase_dx_11;
+        let sway_m_dx_y_11: f32 = self.reach_m_y_11 * product_15;
         let sum_30: f32 = sum_29 + sway_m_dx_y_7 + sway_m_dx_y_8 + sway_m_dx_y_9 + sway_m_dx_y_10 + sway_m_dx_y_11;
         let value_12: f32 = -sine_12;
-        let phase_dx_12: f32 = self.wave_vector_x_12 + (wander_dx_x * self.stray_x_12 + wander_dx_y * self.stray_y_11);
-        let product_14: f32 = value_12 * phase_dx_12;
-        let sway_m_dx_y_12: f32 = self.reach_m_y_12 * product_14;
+        let phase_dx_12: f32 = self.wave_vector_x_12 + (wander_dx_x * -5.34828 + wander_dx_y * -10.742249);
+        let product_16: f32 = value_12 * phase_dx_12;
+        let sway_m_dx_y_12: f32 = self.reach_m_y_12 * product_16;
         let sea_dx_z: f32 = sum_30 + sway_m_dx_y_12;
-        let product_15: f32 = value * phase_dz;
-        let sway_m_dz_y: f32 = self.reach_m_y * product_15;
-        let product_16: f32 = value_2 * phase_dz_2;
-        let sway_m_dz_y_2: f32 = self.reach_m_y_2 * product_16;
-        let product_17: f32 = value_3 * phase_dz_3;
-        let sway_m_dz_y_3: f32 = self.reach_m_y_3 * product_17;
-        let product_18: f32 = value_4 * phase_dz_4;
-        let sway_m_dz_y_4: f32 = self.reach_m_y_4 * product_18;
-        let product_19: f32 = value_5 * phase_dz_5;
-        let sway_m_dz_y_5: f32 = self.reach_m_y_5 * product_19;
-        let product_20: f32 = value_6 * phase_dz_6;
-        let sway_m_dz_y_6: f32 = self.reach_m_y_6 * product_20;
+        let product_17: f32 = value * phase_dz;
+        let sway_m_dz_y: f32 = self.reach_m_y * product_17;
+        let product_18: f32 = value_2 * phase_dz_2;
+        let sway_m_dz_y_2: f32 = self.reach_m_y_2 * product_18;
+        let product_19: f32 = value_3 * phase_dz_3;
+        let sway_m_dz_y_3: f32 = self.reach_m_y_3 * product_19;
+        let product_20: f32 = value_4 * phase_dz_4;
+        let sway_m_dz_y_4: f32 = self.reach_m_y_4 * product_20;
+        let product_21: f32 = value_5 * phase_dz_5;
+        let sway_m_dz_y_5: f32 = self.reach_m_y_5 * product_21;
+        let product_22: f32 = value_6 * phase_dz_6;
+        let sway_m_dz_y_6: f32 = self.reach_m_y_6 * product_22;
         let sum_31: f32 = sway_m_dz_y + sway_m_dz_y_2 + sway_m_dz_y_3 + sway_m_dz_y_4 + sway_m_dz_y_5 + sway_m_dz_y_6;
-        let product_21: f32 = value_7 * phase_dz_7;
-        let sway_m_dz_y_7: f32 = self.reach_m_y_7 * product_21;
-        let product_22: f32 = value_8 * phase_dz_8;
-        let sway_m_dz_y_8: f32 = self.reach_m_y_8 * product_22;
-        let product_23: f32 = value_9 * phase_dz_9;
-        let sway_m_dz_y_9: f32 = self.reach_m_y_9 * product_23;
-        let product_24: f32 = value_10 * phase_dz_10;
-        let sway_m_dz_y_10: f32 = self.reach_m_y_10 * product_24;
-        let product_25: f32 = value_11 * phase_dz_11;
-        let sway_m_dz_y_11: f32 = self.reach_m_y_11 * product_25;
+        let product_23: f32 = value_7 * phase_dz_7;
+        let sway_m_dz_y_7: f32 = self.reach_m_y_7 * product_23;
+        let product_24: f32 = value_8 * phase_dz_8;
+        let sway_m_dz_y_8: f32 = self.reach_m_y_8 * product_24;
+        let product_25: f32 = value_9 * phase_dz_9;
+        let sway_m_dz_y_9: f32 = self.reach_m_y_9 * product_25;
+        let product_26: f32 = value_10 * phase_dz_10;
+        let sway_m_dz_y_10: f32 = self.reach_m_y_10 * product_26;
+        let product_27: f32 = value_11 * phase_dz_11;
+        let sway_m_dz_y_11: f32 = self.reach_m_y_11 * product_27;
         let sum_32: f32 = sum_31 + sway_m_dz_y_7 + sway_m_dz_y_8 + sway_m_dz_y_9 + sway_m_dz_y_10 + sway_m_dz_y_11;
-        let product_26: f32 = value_12 * phase_dz_12;
-        let sway_m_dz_y_12: f32 = self.reach_m_y_12 * product_26;
+        let product_28: f32 = value_12 * phase_dz_12;
+        let sway_m_dz_y_12: f32 = self.reach_m_y_12 * product_28;
         let sea_dz_z: f32 = sum_32 + sway_m_dz_y_12;
         let surface_dz_z: f32 = 1.0 + sea_dz_z;
         let sum_33: f32 = self.amplitude_m * (cosine * phase_dx) + self.amplitude_m_2 * (cosine_2 * phase_dx_2);
@@ -896,44 +1017,44 @@ impl Surface {
         let sum_37: f32 = sum_36 + self.amplitude_m_9 * (cosine_9 * phase_dx_9) + self.amplitude_m_10 * (cosine_10 * phase_dx_10);
         let sea_dx_y: f32 = sum_37 + self.amplitude_m_11 * (cosine_11 * phase_dx_11) + self.amplitude_m_12 * (cosine_12 * phase_dx_12);
         let v_x: f32 = sea_dz_y * sea_dx_z - surface_dz_z * sea_dx_y;
-        let sway_m_dx_x: f32 = self.reach_m_x * product_3;
-        let sway_m_dx_x_2: f32 = self.reach_m_x_2 * product_4;
-        let sway_m_dx_x_3: f32 = self.reach_m_x_3 * product_5;
-        let sway_m_dx_x_4: f32 = self.reach_m_x_4 * product_6;
-        let sway_m_dx_x_5: f32 = self.reach_m_x_5 * product_7;
-        let sway_m_dx_x_6: f32 = self.reach_m_x_6 * product_8;
+        let sway_m_dx_x: f32 = self.reach_m_x * product_5;
+        let sway_m_dx_x_2: f32 = self.reach_m_x_2 * product_6;
+        let sway_m_dx_x_3: f32 = self.reach_m_x_3 * product_7;
+        let sway_m_dx_x_4: f32 = self.reach_m_x_4 * product_8;
+        let sway_m_dx_x_5: f32 = self.reach_m_x_5 * product_9;
+        let sway_m_dx_x_6: f32 = self.reach_m_x_6 * product_10;
         let sum_38: f32 = sway_m_dx_x + sway_m_dx_x_2 + sway_m_dx_x_3 + sway_m_dx_x_4 + sway_m_dx_x_5 + sway_m_dx_x_6;
-        let sway_m_dx_x_7: f32 = self.reach_m_x_7 * product_9;
-        let sway_m_dx_x_8: f32 = self.reach_m_x_8 * product_10;
-        let sway_m_dx_x_9: f32 = self.reach_m_x_9 * product_11;
-        let sway_m_dx_x_10: f32 = self.reach_m_x_10 * product_12;
-        let sway_m_dx_x_11: f32 = self.reach_m_x_11 * product_13;
+        let sway_m_dx_x_7: f32 = self.reach_m_x_7 * product_11;
+        let sway_m_dx_x_8: f32 = self.reach_m_x_8 * product_12;
+        let sway_m_dx_x_9: f32 = self.reach_m_x_9 * product_13;
+        let sway_m_dx_x_10: f32 = self.reach_m_x_10 * product_14;
+        let sway_m_dx_x_11: f32 = self.reach_m_x_11 * product_15;
         let sum_39: f32 = sum_38 + sway_m_dx_x_7 + sway_m_dx_x_8 + sway_m_dx_x_9 + sway_m_dx_x_10 + sway_m_dx_x_11;
-        let sway_m_dx_x_12: f32 = self.reach_m_x_12 * product_14;
+        let sway_m_dx_x_12: f32 = self.reach_m_x_12 * product_16;
         let sea_dx_x: f32 = sum_39 + sway_m_dx_x_12;
         let surface_dx_x: f32 = 1.0 + sea_dx_x;
-        let sway_m_dz_x: f32 = self.reach_m_x * product_15;
-        let sway_m_dz_x_2: f32 = self.reach_m_x_2 * product_16;
-        let sway_m_dz_x_3: f32 = self.reach_m_x_3 * product_17;
-        let sway_m_dz_x_4: f32 = self.reach_m_x_4 * product_18;
-        let sway_m_dz_x_5: f32 = self.reach_m_x_5 * product_19;
-        let sway_m_dz_x_6: f32 = self.reach_m_x_6 * product_20;
+        let sway_m_dz_x: f32 = self.reach_m_x * product_17;
+        let sway_m_dz_x_2: f32 = self.reach_m_x_2 * product_18;
+        let sway_m_dz_x_3: f32 = self.reach_m_x_3 * product_19;
+        let sway_m_dz_x_4: f32 = self.reach_m_x_4 * product_20;
+        let sway_m_dz_x_5: f32 = self.reach_m_x_5 * product_21;
+        let sway_m_dz_x_6: f32 = self.reach_m_x_6 * product_22;
         let sum_40: f32 = sway_m_dz_x + sway_m_dz_x_2 + sway_m_dz_x_3 + sway_m_dz_x_4 + sway_m_dz_x_5 + sway_m_dz_x_6;
-        let sway_m_dz_x_7: f32 = self.reach_m_x_7 * product_21;
-        let sway_m_dz_x_8: f32 = self.reach_m_x_8 * product_22;
-        let sway_m_dz_x_9: f32 = self.reach_m_x_9 * product_23;
-        let sway_m_dz_x_10: f32 = self.reach_m_x_10 * product_24;
-        let sway_m_dz_x_11: f32 = self.reach_m_x_11 * product_25;
+        let sway_m_dz_x_7: f32 = self.reach_m_x_7 * product_23;
+        let sway_m_dz_x_8: f32 = self.reach_m_x_8 * product_24;
+        let sway_m_dz_x_9: f32 = self.reach_m_x_9 * product_25;
+        let sway_m_dz_x_10: f32 = self.reach_m_x_10 * product_26;
+        let sway_m_dz_x_11: f32 = self.reach_m_x_11 * product_27;
         let sum_41: f32 = sum_40 + sway_m_dz_x_7 + sway_m_dz_x_8 + sway_m_dz_x_9 + sway_m_dz_x_10 + sway_m_dz_x_11;
-        let sway_m_dz_x_12: f32 = self.reach_m_x_12 * product_26;
+        let sway_m_dz_x_12: f32 = self.reach_m_x_12 * product_28;
         let sea_dz_x: f32 = sum_41 + sway_m_dz_x_12;
         let v_y: f32 = surface_dz_z * surface_dx_x - sea_dz_x * sea_dx_z;
         let v_z: f32 = sea_dz_x * sea_dx_y - sea_dz_y * surface_dx_x;
         let square: f32 = v_x * v_x + v_y * v_y + v_z * v_z;
         let chosen: f32 = if square < 1e-30 { 0.0 } else { 1.0 / f32::sqrt(square) };
-        let product_27: f32 = v_x * chosen;
-        let product_28: f32 = v_y * chosen;
-        let product_29: f32 = v_z * chosen;
+        let product_29: f32 = v_x * chosen;
+        let product_30: f32 = v_y * chosen;
+        let product_31: f32 = v_z * chosen;
         let sway_m_dt_x: f32 = self.reach_m_x * value * self.shift_dt;
         let sway_m_dt_x_2: f32 = self.reach_m_x_2 * value_2 * self.shift_dt_2;
         let sway_m_dt_x_3: f32 = self.reach_m_x_3 * value_3 * self.shift_dt_3;
@@ -972,7 +1093,7 @@ impl Surface {
         let sea_dt_z: f32 = sum_50 + sway_m_dt_y_12;
         SurfacePoint {
             position: Vec3::new(position_x, height, position_z),
-            normal: Vec3::new(product_27, product_28, product_29),
+            normal: Vec3::new(product_29, product_30, product_31),
             velocity: Vec3::new(sea_dt_x, sea_dt_y, sea_dt_z),
         }
     }
@@ -992,41 +1113,39 @@ impl Surface {
 
     /// One damped Newton step towards the particle that is at `position`, and whether to take another.
     fn search(&self, position: Vec2, rest: Vec2, last_step: Vec2) -> (Vec2, bool) {
-        let product: f32 = rest.x * self.ratio_2;
-        let product_2: f32 = rest.y * self.ratio_2;
-        let sum: f32 = product * 0.071 + product_2 * 0.019;
-        let slow_sine_x: f32 = f32::sin(sum);
-        let sum_2: f32 = product * -0.023 + product_2 * 0.043 + 1.0;
-        let slow_sine_y: f32 = f32::sin(sum_2);
+        let sum: f32 = rest.x * self.product_50 + rest.y * self.product_51;
+        let slow_sine_x: f32 = f32::sin(sum) * self.product_52;
+        let sum_2: f32 = rest.x * self.product_54 + rest.y * self.product_55 + 1.0;
+        let slow_sine_y: f32 = f32::sin(sum_2) * self.product_56;
         let wander_x: f32 = slow_sine_x + slow_sine_y;
-        let sum_3: f32 = rest.x * self.wave_vector_x + rest.y * self.wave_vector_y + wander_x * self.stray_x;
+        let sum_3: f32 = rest.x * self.wave_vector_x + rest.y * self.wave_vector_y + wander_x * 2.2;
         let phase: f32 = sum_3 + self.shift;
-        let sum_4: f32 = product * 0.034 + product_2 * -0.067 + 2.0;
-        let slow_sine_z: f32 = f32::sin(sum_4);
-        let sum_5: f32 = product * -0.057 + product_2 * -0.031 + 3.0;
-        let slow_sine_w: f32 = f32::sin(sum_5);
+        let sum_4: f32 = rest.x * self.product_57 + rest.y * self.product_58 + 2.0;
+        let slow_sine_z: f32 = f32::sin(sum_4) * self.product_52;
+        let sum_5: f32 = rest.x * self.product_59 + rest.y * self.product_60 + 3.0;
+        let slow_sine_w: f32 = f32::sin(sum_5) * self.product_56;
         let wander_y: f32 = slow_sine_z + slow_sine_w;
-        let sum_6: f32 = rest.x * self.wave_vector_x_2 + rest.y * self.wave_vector_y_2 + (wander_x * self.stray_x_2 + wander_y * self.stray_y);
+        let sum_6: f32 = rest.x * self.wave_vector_x_2 + rest.y * self.wave_vector_y_2 + (wander_x * -1.6155075 + wander_y * 2.76227);
         let phase_2: f32 = sum_6 + self.shift_2;
-        let sum_7: f32 = rest.x * self.wave_vector_x_3 + rest.y * self.wave_vector_y_3 + (wander_x * self.stray_x_3 + wander_y * self.stray_y_2);
+        let sum_7: f32 = rest.x * self.wave_vector_x_3 + rest.y * self.wave_vector_y_3 + (wander_x * -3.1866953 + wander_y * -5.6652427);
         let phase_3: f32 = sum_7 + self.shift_3;
-        let sum_8: f32 = rest.x * self.wave_vector_x_4 + rest.y * self.wave_vector_y_4 + (wander_x * self.stray_x_4 + wander_y * self.stray_y_3);
+        let sum_8: f32 = rest.x * self.wave_vector_x_4 + rest.y * self.wave_vector_y_4 + (wander_x * 11.998303 + wander_y * 0.2017668);
         let phase_4: f32 = sum_8 + self.shift_4;
-        let sum_9: f32 = rest.x * self.wave_vector_x_5 + rest.y * self.wave_vector_y_5 + (wander_x * self.stray_x_5 + wander_y * self.stray_y_4);
+        let sum_9: f32 = rest.x * self.wave_vector_x_5 + rest.y * self.wave_vector_y_5 + (wander_x * -1.1424351 + wander_y * 1.8801177);
         let phase_5: f32 = sum_9 + self.shift_5;
-        let sum_10: f32 = rest.x * self.wave_vector_x_6 + rest.y * self.wave_vector_y_6 + (wander_x * self.stray_x_6 + wander_y * self.stray_y_5);
+        let sum_10: f32 = rest.x * self.wave_vector_x_6 + rest.y * self.wave_vector_y_6 + (wander_x * -1.5217181 + wander_y * -2.8150265);
         let phase_6: f32 = sum_10 + self.shift_6;
-        let sum_11: f32 = rest.x * self.wave_vector_x_7 + rest.y * self.wave_vector_y_7 + (wander_x * self.stray_x_7 + wander_y * self.stray_y_6);
+        let sum_11: f32 = rest.x * self.wave_vector_x_7 + rest.y * self.wave_vector_y_7 + (wander_x * 6.496325 + wander_y * 0.2185498);
         let phase_7: f32 = sum_11 + self.shift_7;
-        let sum_12: f32 = rest.x * self.wave_vector_x_8 + rest.y * self.wave_vector_y_8 + (wander_x * self.stray_x_8 + wander_y * self.stray_y_7);
+        let sum_12: f32 = rest.x * self.wave_vector_x_8 + rest.y * self.wave_vector_y_8 + (wander_x * -6.4030128 + wander_y * 10.148962);
         let phase_8: f32 = sum_12 + self.shift_8;
-        let sum_13: f32 = rest.x * self.wave_vector_x_9 + rest.y * self.wave_vector_y_9 + (wander_x * self.stray_x_9 + wander_y * self.stray_y_8);
+        let sum_13: f32 = rest.x * self.wave_vector_x_9 + rest.y * self.wave_vector_y_9 + (wander_x * -1.013493 + wander_y * -1.9526474);
         let phase_9: f32 = sum_13 + self.shift_9;
-        let sum_14: f32 = rest.x * self.wave_vector_x_10 + rest.y * self.wave_vector_y_10 + (wander_x * self.stray_x_10 + wander_y * self.stray_y_9);
+        let sum_14: f32 = rest.x * self.wave_vector_x_10 + rest.y * self.wave_vector_y_10 + (wander_x * 3.1959295 + wander_y * 0.1613526);
         let phase_10: f32 = sum_14 + self.shift_10;
-        let sum_15: f32 = rest.x * self.wave_vector_x_11 + rest.y * self.wave_vector_y_11 + (wander_x * self.stray_x_11 + wander_y * self.stray_y_10);
+        let sum_15: f32 = rest.x * self.wave_vector_x_11 + rest.y * self.wave_vector_y_11 + (wander_x * -3.5602403 + wander_y * 5.4382615);
         let phase_11: f32 = sum_15 + self.shift_11;
-        let sum_16: f32 = rest.x * self.wave_vector_x_12 + rest.y * self.wave_vector_y_12 + (wander_x * self.stray_x_12 + wander_y * self.stray_y_11);
+        let sum_16: f32 = rest.x * self.wave_vector_x_12 + rest.y * self.wave_vector_y_12 + (wander_x * -5.34828 + wander_y * -10.742249);
         let phase_12: f32 = sum_16 + self.shift_12;
         let cosine: f32 = f32::cos(phase);
         let sway_m_x: f32 = self.reach_m_x * cosine;
@@ -1070,141 +1189,141 @@ impl Surface {
         let sum_20: f32 = sum_19 + sway_m_y_7 + sway_m_y_8 + sway_m_y_9 + sway_m_y_10 + sway_m_y_11;
         let sway_m_y_12: f32 = self.reach_m_y_12 * cosine_12;
         let sea_z: f32 = sum_20 + sway_m_y_12;
-        let cosine_13: f32 = f32::cos(sum);
-        let slow_sine_dz_x: f32 = cosine_13 * self.product_83;
-        let cosine_14: f32 = f32::cos(sum_2);
-        let slow_sine_dz_y: f32 = cosine_14 * self.product_84;
+        let product: f32 = self.product_52 * f32::cos(sum);
+        let slow_sine_dz_x: f32 = product * self.product_51;
+        let product_2: f32 = self.product_56 * f32::cos(sum_2);
+        let slow_sine_dz_y: f32 = product_2 * self.product_55;
         let wander_dz_x: f32 = slow_sine_dz_x + slow_sine_dz_y;
-        let phase_dz: f32 = self.wave_vector_y + wander_dz_x * self.stray_x;
-        let cosine_15: f32 = f32::cos(sum_4);
-        let slow_sine_dz_z: f32 = cosine_15 * self.product_85;
-        let cosine_16: f32 = f32::cos(sum_5);
-        let slow_sine_dz_w: f32 = cosine_16 * self.product_86;
+        let phase_dz: f32 = self.wave_vector_y + wander_dz_x * 2.2;
+        let product_3: f32 = self.product_52 * f32::cos(sum_4);
+        let slow_sine_dz_z: f32 = product_3 * self.product_58;
+        let product_4: f32 = self.product_56 * f32::cos(sum_5);
+        let slow_sine_dz_w: f32 = product_4 * self.product_60;
         let wander_dz_y: f32 = slow_sine_dz_z + slow_sine_dz_w;
-        let phase_dz_2: f32 = self.wave_vector_y_2 + (wander_dz_x * self.stray_x_2 + wander_dz_y * self.stray_y);
-        let phase_dz_3: f32 = self.wave_vector_y_3 + (wander_dz_x * self.stray_x_3 + wander_dz_y * self.stray_y_2);
-        let phase_dz_4: f32 = self.wave_vector_y_4 + (wander_dz_x * self.stray_x_4 + wander_dz_y * self.stray_y_3);
-        let phase_dz_5: f32 = self.wave_vector_y_5 + (wander_dz_x * self.stray_x_5 + wander_dz_y * self.stray_y_4);
-        let phase_dz_6: f32 = self.wave_vector_y_6 + (wander_dz_x * self.stray_x_6 + wander_dz_y * self.stray_y_5);
-        let phase_dz_7: f32 = self.wave_vector_y_7 + (wander_dz_x * self.stray_x_7 + wander_dz_y * self.stray_y_6);
-        let phase_dz_8: f32 = self.wave_vector_y_8 + (wander_dz_x * self.stray_x_8 + wander_dz_y * self.stray_y_7);
-        let phase_dz_9: f32 = self.wave_vector_y_9 + (wander_dz_x * self.stray_x_9 + wander_dz_y * self.stray_y_8);
-        let phase_dz_10: f32 = self.wave_vector_y_10 + (wander_dz_x * self.stray_x_10 + wander_dz_y * self.stray_y_9);
-        let phase_dz_11: f32 = self.wave_vector_y_11 + (wander_dz_x * self.stray_x_11 + wander_dz_y * self.stray_y_10);
-        let phase_dz_12: f32 = self.wave_vector_y_12 + (wander_dz_x * self.stray_x_12 + wander_dz_y * self.stray_y_11);
+        let phase_dz_2: f32 = self.wave_vector_y_2 + (wander_dz_x * -1.6155075 + wander_dz_y * 2.76227);
+        let phase_dz_3: f32 = self.wave_vector_y_3 + (wander_dz_x * -3.1866953 + wander_dz_y * -5.6652427);
+        let phase_dz_4: f32 = self.wave_vector_y_4 + (wander_dz_x * 11.998303 + wander_dz_y * 0.2017668);
+        let phase_dz_5: f32 = self.wave_vector_y_5 + (wander_dz_x * -1.1424351 + wander_dz_y * 1.8801177);
+        let phase_dz_6: f32 = self.wave_vector_y_6 + (wander_dz_x * -1.5217181 + wander_dz_y * -2.8150265);
+        let phase_dz_7: f32 = self.wave_vector_y_7 + (wander_dz_x * 6.496325 + wander_dz_y * 0.2185498);
+        let phase_dz_8: f32 = self.wave_vector_y_8 + (wander_dz_x * -6.4030128 + wander_dz_y * 10.148962);
+        let phase_dz_9: f32 = self.wave_vector_y_9 + (wander_dz_x * -1.013493 + wander_dz_y * -1.9526474);
+        let phase_dz_10: f32 = self.wave_vector_y_10 + (wander_dz_x * 3.1959295 + wander_dz_y * 0.1613526);
+        let phase_dz_11: f32 = self.wave_vector_y_11 + (wander_dz_x * -3.5602403 + wander_dz_y * 5.4382615);
+        let phase_dz_12: f32 = self.wave_vector_y_12 + (wander_dz_x * -5.34828 + wander_dz_y * -10.742249);
         let value: f32 = -f32::sin(phase);
-        let slow_sine_dx_x: f32 = cosine_13 * self.product_87;
-        let slow_sine_dx_y: f32 = cosine_14 * self.product_88;
+        let slow_sine_dx_x: f32 = product * self.product_50;
+        let slow_sine_dx_y: f32 = product_2 * self.product_54;
         let wander_dx_x: f32 = slow_sine_dx_x + slow_sine_dx_y;
-        let phase_dx: f32 = self.wave_vector_x + wander_dx_x * self.stray_x;
-        let product_3: f32 = value * phase_dx;
-        let sway_m_dx_y: f32 = self.reach_m_y * product_3;
+        let phase_dx: f32 = self.wave_vector_x + wander_dx_x * 2.2;
+        let product_5: f32 = value * phase_dx;
+        let sway_m_dx_y: f32 = self.reach_m_y * product_5;
         let value_2: f32 = -f32::sin(phase_2);
-        let slow_sine_dx_z: f32 = cosine_15 * self.product_89;
-        let slow_sine_dx_w: f32 = cosine_16 * self.product_90;
+        let slow_sine_dx_z: f32 = product_3 * self.product_57;
+        let slow_sine_dx_w: f32 = product_4 * self.product_59;
         let wander_dx_y: f32 = slow_sine_dx_z + slow_sine_dx_w;
-        let phase_dx_2: f32 = self.wave_vector_x_2 + (wander_dx_x * self.stray_x_2 + wander_dx_y * self.stray_y);
-        let product_4: f32 = value_2 * phase_dx_2;
-        let sway_m_dx_y_2: f32 = self.reach_m_y_2 * product_4;
+        let phase_dx_2: f32 = self.wave_vector_x_2 + (wander_dx_x * -1.6155075 + wander_dx_y * 2.76227);
+        let product_6: f32 = value_2 * phase_dx_2;
+        let sway_m_dx_y_2: f32 = self.reach_m_y_2 * product_6;
         let value_3: f32 = -f32::sin(phase_3);
-        let phase_dx_3: f32 = self.wave_vector_x_3 + (wander_dx_x * self.stray_x_3 + wander_dx_y * self.stray_y_2);
-        let product_5: f32 = value_3 * phase_dx_3;
-        let sway_m_dx_y_3: f32 = self.reach_m_y_3 * product_5;
+        let phase_dx_3: f32 = self.wave_vector_x_3 + (wander_dx_x * -3.1866953 + wander_dx_y * -5.6652427);
+        let product_7: f32 = value_3 * phase_dx_3;
+        let sway_m_dx_y_3: f32 = self.reach_m_y_3 * product_7;
         let value_4: f32 = -f32::sin(phase_4);
-        let phase_dx_4: f32 = self.wave_vector_x_4 + (wander_dx_x * self.stray_x_4 + wander_dx_y * self.stray_y_3);
-        let product_6: f32 = value_4 * phase_dx_4;
-        let sway_m_dx_y_4: f32 = self.reach_m_y_4 * product_6;
+        let phase_dx_4: f32 = self.wave_vector_x_4 + (wander_dx_x * 11.998303 + wander_dx_y * 0.2017668);
+        let product_8: f32 = value_4 * phase_dx_4;
+        let sway_m_dx_y_4: f32 = self.reach_m_y_4 * product_8;
         let value_5: f32 = -f32::sin(phase_5);
-        let phase_dx_5: f32 = self.wave_vector_x_5 + (wander_dx_x * self.stray_x_5 + wander_dx_y * self.stray_y_4);
-        let product_7: f32 = value_5 * phase_dx_5;
-        let sway_m_dx_y_5: f32 = self.reach_m_y_5 * product_7;
+        let phase_dx_5: f32 = self.wave_vector_x_5 + (wander_dx_x * -1.1424351 + wander_dx_y * 1.8801177);
+        let product_9: f32 = value_5 * phase_dx_5;
+        let sway_m_dx_y_5: f32 = self.reach_m_y_5 * product_9;
         let value_6: f32 = -f32::sin(phase_6);
-        let phase_dx_6: f32 = self.wave_vector_x_6 + (wander_dx_x * self.stray_x_6 + wander_dx_y * self.stray_y_5);
-        let product_8: f32 = value_6 * phase_dx_6;
-        let sway_m_dx_y_6: f32 = self.reach_m_y_6 * product_8;
+        let phase_dx_6: f32 = self.wave_vector_x_6 + (wander_dx_x * -1.5217181 + wander_dx_y * -2.8150265);
+        let product_10: f32 = value_6 * phase_dx_6;
+        let sway_m_dx_y_6: f32 = self.reach_m_y_6 * product_10;
         let sum_21: f32 = sway_m_dx_y + sway_m_dx_y_2 + sway_m_dx_y_3 + sway_m_dx_y_4 + sway_m_dx_y_5 + sway_m_dx_y_6;
         let value_7: f32 = -f32::sin(phase_7);
-        let phase_dx_7: f32 = self.wave_vector_x_7 + (wander_dx_x * self.stray_x_7 + wander_dx_y * self.stray_y_6);
-        let product_9: f32 = value_7 * phase_dx_7;
-        let sway_m_dx_y_7: f32 = self.reach_m_y_7 * product_9;
+        let phase_dx_7: f32 = self.wave_vector_x_7 + (wander_dx_x * 6.496325 + wander_dx_y * 0.2185498);
+        let product_11: f32 = value_7 * phase_dx_7;
+        let sway_m_dx_y_7: f32 = self.reach_m_y_7 * product_11;
         let value_8: f32 = -f32::sin(phase_8);
-        let phase_dx_8: f32 = self.wave_vector_x_8 + (wander_dx_x * self.stray_x_8 + wander_dx_y * self.stray_y_7);
-        let product_10: f32 = value_8 * phase_dx_8;
-        let sway_m_dx_y_8: f32 = self.reach_m_y_8 * product_10;
+        let phase_dx_8: f32 = self.wave_vector_x_8 + (wander_dx_x * -6.4030128 + wander_dx_y * 10.148962);
+        let product_12: f32 = value_8 * phase_dx_8;
+        let sway_m_dx_y_8: f32 = self.reach_m_y_8 * product_12;
         let value_9: f32 = -f32::sin(phase_9);
-        let phase_dx_9: f32 = self.wave_vector_x_9 + (wander_dx_x * self.stray_x_9 + wander_dx_y * self.stray_y_8);
-        let product_11: f32 = value_9 * phase_dx_9;
-        let sway_m_dx_y_9: f32 = self.reach_m_y_9 * product_11;
+        let phase_dx_9: f32 = self.wave_vector_x_9 + (wander_dx_x * -1.013493 + wander_dx_y * -1.9526474);
+        let product_13: f32 = value_9 * phase_dx_9;
+        let sway_m_dx_y_9: f32 = self.reach_m_y_9 * product_13;
         let value_10: f32 = -f32::sin(phase_10);
-        let phase_dx_10: f32 = self.wave_vector_x_10 + (wander_dx_x * self.stray_x_10 + wander_dx_y * self.stray_y_9);
-        let product_12: f32 = value_10 * phase_dx_10;
-        let sway_m_dx_y_10: f32 = self.reach_m_y_10 * product_12;
+        let phase_dx_10: f32 = self.wave_vector_x_10 + (wander_dx_x * 3.1959295 + wander_dx_y * 0.1613526);
+        let product_14: f32 = value_10 * phase_dx_10;
+        let sway_m_dx_y_10: f32 = self.reach_m_y_10 * product_14;
         let value_11: f32 = -f32::sin(phase_11);
-        let phase_dx_11: f32 = self.wave_vector_x_11 + (wander_dx_x * self.stray_x_11 + wander_dx_y * self.stray_y_10);
-        let product_13: f32 = value_11 * phase_dx_11;
-        let sway_m_dx_y_11: f32 = self.reach_m_y_11 * product_13;
+        let phase_dx_11: f32 = self.wave_vector_x_11 + (wander_dx_x * -3.5602403 + wander_dx_y * 5.4382615);
+        let product_15: f32 = value_11 * phase_dx_11;
+        let sway_m_dx_y_11: f32 = self.reach_m_y_11 * product_15;
         let sum_22: f32 = sum_21 + sway_m_dx_y_7 + sway_m_dx_y_8 + sway_m_dx_y_9 + sway_m_dx_y_10 + sway_m_dx_y_11;
         let value_12: f32 = -f32::sin(phase_12);
-        let phase_dx_12: f32 = self.wave_vector_x_12 + (wander_dx_x * self.stray_x_12 + wander_dx_y * self.stray_y_11);
-        let product_14: f32 = value_12 * phase_dx_12;
-        let sway_m_dx_y_12: f32 = self.reach_m_y_12 * product_14;
+        let phase_dx_12: f32 = self.wave_vector_x_12 + (wander_dx_x * -5.34828 + wander_dx_y * -10.742249);
+        let product_16: f32 = value_12 * phase_dx_12;
+        let sway_m_dx_y_12: f32 = self.reach_m_y_12 * product_16;
         let sea_dx_z: f32 = sum_22 + sway_m_dx_y_12;
-        let product_15: f32 = value * phase_dz;
-        let sway_m_dz_y: f32 = self.reach_m_y * product_15;
-        let product_16: f32 = value_2 * phase_dz_2;
-        let sway_m_dz_y_2: f32 = self.reach_m_y_2 * product_16;
-        let product_17: f32 = value_3 * phase_dz_3;
-        let sway_m_dz_y_3: f32 = self.reach_m_y_3 * product_17;
-        let product_18: f32 = value_4 * phase_dz_4;
-        let sway_m_dz_y_4: f32 = self.reach_m_y_4 * product_18;
-        let product_19: f32 = value_5 * phase_dz_5;
-        let sway_m_dz_y_5: f32 = self.reach_m_y_5 * product_19;
-        let product_20: f32 = value_6 * phase_dz_6;
-        let sway_m_dz_y_6: f32 = self.reach_m_y_6 * product_20;
+        let product_17: f32 = value * phase_dz;
+        let sway_m_dz_y: f32 = self.reach_m_y * product_17;
+        let product_18: f32 = value_2 * phase_dz_2;
+        let sway_m_dz_y_2: f32 = self.reach_m_y_2 * product_18;
+        let product_19: f32 = value_3 * phase_dz_3;
+        let sway_m_dz_y_3: f32 = self.reach_m_y_3 * product_19;
+        let product_20: f32 = value_4 * phase_dz_4;
+        let sway_m_dz_y_4: f32 = self.reach_m_y_4 * product_20;
+        let product_21: f32 = value_5 * phase_dz_5;
+        let sway_m_dz_y_5: f32 = self.reach_m_y_5 * product_21;
+        let product_22: f32 = value_6 * phase_dz_6;
+        let sway_m_dz_y_6: f32 = self.reach_m_y_6 * product_22;
         let sum_23: f32 = sway_m_dz_y + sway_m_dz_y_2 + sway_m_dz_y_3 + sway_m_dz_y_4 + sway_m_dz_y_5 + sway_m_dz_y_6;
-        let product_21: f32 = value_7 * phase_dz_7;
-        let sway_m_dz_y_7: f32 = self.reach_m_y_7 * product_21;
-        let product_22: f32 = value_8 * phase_dz_8;
-        let sway_m_dz_y_8: f32 = self.reach_m_y_8 * product_22;
-        let product_23: f32 = value_9 * phase_dz_9;
-        let sway_m_dz_y_9: f32 = self.reach_m_y_9 * product_23;
-        let product_24: f32 = value_10 * phase_dz_10;
-        let sway_m_dz_y_10: f32 = self.reach_m_y_10 * product_24;
-        let product_25: f32 = value_11 * phase_dz_11;
-        let sway_m_dz_y_11: f32 = self.reach_m_y_11 * product_25;
+        let product_23: f32 = value_7 * phase_dz_7;
+        let sway_m_dz_y_7: f32 = self.reach_m_y_7 * product_23;
+        let product_24: f32 = value_8 * phase_dz_8;
+        let sway_m_dz_y_8: f32 = self.reach_m_y_8 * product_24;
+        let product_25: f32 = value_9 * phase_dz_9;
+        let sway_m_dz_y_9: f32 = self.reach_m_y_9 * product_25;
+        let product_26: f32 = value_10 * phase_dz_10;
+        let sway_m_dz_y_10: f32 = self.reach_m_y_10 * product_26;
+        let product_27: f32 = value_11 * phase_dz_11;
+        let sway_m_dz_y_11: f32 = self.reach_m_y_11 * product_27;
         let sum_24: f32 = sum_23 + sway_m_dz_y_7 + sway_m_dz_y_8 + sway_m_dz_y_9 + sway_m_dz_y_10 + sway_m_dz_y_11;
-        let product_26: f32 = value_12 * phase_dz_12;
-        let sway_m_dz_y_12: f32 = self.reach_m_y_12 * product_26;
+        let product_28: f32 = value_12 * phase_dz_12;
+        let sway_m_dz_y_12: f32 = self.reach_m_y_12 * product_28;
         let sea_dz_z: f32 = sum_24 + sway_m_dz_y_12;
-        let sway_m_dx_x: f32 = self.reach_m_x * product_3;
-        let sway_m_dx_x_2: f32 = self.reach_m_x_2 * product_4;
-        let sway_m_dx_x_3: f32 = self.reach_m_x_3 * product_5;
-        let sway_m_dx_x_4: f32 = self.reach_m_x_4 * product_6;
-        let sway_m_dx_x_5: f32 = self.reach_m_x_5 * product_7;
-        let sway_m_dx_x_6: f32 = self.reach_m_x_6 * product_8;
+        let sway_m_dx_x: f32 = self.reach_m_x * product_5;
+        let sway_m_dx_x_2: f32 = self.reach_m_x_2 * product_6;
+        let sway_m_dx_x_3: f32 = self.reach_m_x_3 * product_7;
+        let sway_m_dx_x_4: f32 = self.reach_m_x_4 * product_8;
+        let sway_m_dx_x_5: f32 = self.reach_m_x_5 * product_9;
+        let sway_m_dx_x_6: f32 = self.reach_m_x_6 * product_10;
         let sum_25: f32 = sway_m_dx_x + sway_m_dx_x_2 + sway_m_dx_x_3 + sway_m_dx_x_4 + sway_m_dx_x_5 + sway_m_dx_x_6;
-        let sway_m_dx_x_7: f32 = self.reach_m_x_7 * product_9;
-        let sway_m_dx_x_8: f32 = self.reach_m_x_8 * product_10;
-        let sway_m_dx_x_9: f32 = self.reach_m_x_9 * product_11;
-        let sway_m_dx_x_10: f32 = self.reach_m_x_10 * product_12;
-        let sway_m_dx_x_11: f32 = self.reach_m_x_11 * product_13;
+        let sway_m_dx_x_7: f32 = self.reach_m_x_7 * product_11;
+        let sway_m_dx_x_8: f32 = self.reach_m_x_8 * product_12;
+        let sway_m_dx_x_9: f32 = self.reach_m_x_9 * product_13;
+        let sway_m_dx_x_10: f32 = self.reach_m_x_10 * product_14;
+        let sway_m_dx_x_11: f32 = self.reach_m_x_11 * product_15;
         let sum_26: f32 = sum_25 + sway_m_dx_x_7 + sway_m_dx_x_8 + sway_m_dx_x_9 + sway_m_dx_x_10 + sway_m_dx_x_11;
-        let sway_m_dx_x_12: f32 = self.reach_m_x_12 * product_14;
+        let sway_m_dx_x_12: f32 = self.reach_m_x_12 * product_16;
         let sea_dx_x: f32 = sum_26 + sway_m_dx_x_12;
-        let sway_m_dz_x: f32 = self.reach_m_x * product_15;
-        let sway_m_dz_x_2: f32 = self.reach_m_x_2 * product_16;
-        let sway_m_dz_x_3: f32 = self.reach_m_x_3 * product_17;
-        let sway_m_dz_x_4: f32 = self.reach_m_x_4 * product_18;
-        let sway_m_dz_x_5: f32 = self.reach_m_x_5 * product_19;
-        let sway_m_dz_x_6: f32 = self.reach_m_x_6 * product_20;
+        let sway_m_dz_x: f32 = self.reach_m_x * product_17;
+        let sway_m_dz_x_2: f32 = self.reach_m_x_2 * product_18;
+        let sway_m_dz_x_3: f32 = self.reach_m_x_3 * product_19;
+        let sway_m_dz_x_4: f32 = self.reach_m_x_4 * product_20;
+        let sway_m_dz_x_5: f32 = self.reach_m_x_5 * product_21;
+        let sway_m_dz_x_6: f32 = self.reach_m_x_6 * product_22;
         let sum_27: f32 = sway_m_dz_x + sway_m_dz_x_2 + sway_m_dz_x_3 + sway_m_dz_x_4 + sway_m_dz_x_5 + sway_m_dz_x_6;
-        let sway_m_dz_x_7: f32 = self.reach_m_x_7 * product_21;
-        let sway_m_dz_x_8: f32 = self.reach_m_x_8 * product_22;
-        let sway_m_dz_x_9: f32 = self.reach_m_x_9 * product_23;
-        let sway_m_dz_x_10: f32 = self.reach_m_x_10 * product_24;
-        let sway_m_dz_x_11: f32 = self.reach_m_x_11 * product_25;
+        let sway_m_dz_x_7: f32 = self.reach_m_x_7 * product_23;
+        let sway_m_dz_x_8: f32 = self.reach_m_x_8 * product_24;
+        let sway_m_dz_x_9: f32 = self.reach_m_x_9 * product_25;
+        let sway_m_dz_x_10: f32 = self.reach_m_x_10 * product_26;
+        let sway_m_dz_x_11: f32 = self.reach_m_x_11 * product_27;
         let sum_28: f32 = sum_27 + sway_m_dz_x_7 + sway_m_dz_x_8 + sway_m_dz_x_9 + sway_m_dz_x_10 + sway_m_dz_x_11;
-        let sway_m_dz_x_12: f32 = self.reach_m_x_12 * product_26;
+        let sway_m_dz_x_12: f32 = self.reach_m_x_12 * product_28;
         let sea_dz_x: f32 = sum_28 + sway_m_dz_x_12;
         let miss_z: f32 = rest.y - position.y + sea_z;
         let stretch_z: f32 = sea_dz_z + 1.0;
@@ -1231,6 +1350,17 @@ impl Surface {
 #[allow(dead_code)]
 fn fract(x: f64) -> f64 {
     x - x.floor()
+}
+
+/// The nearest `f32`. What a jump reads is rounded at each step, as it is in the shader.
+#[allow(dead_code)]
+fn nearest_f32(x: f64) -> f64 {
+    f64::from(x as f32)
+}
+
+#[allow(dead_code)]
+fn residue(x: f64) -> f64 {
+    x - nearest_f32(x)
 }
 
 #[allow(dead_code)]
@@ -1262,6 +1392,8 @@ pub const BLEND: [BlendFactor; 2] = [BlendFactor::SrcAlpha, BlendFactor::OneMinu
 /// Front faces wind counter-clockwise.
 pub const CULL: Cull = Cull::None;
 pub const DEPTH_WRITE: bool = true;
+/// Whether to draw the water's depth alone first, and then pass equal depths, so that only the nearest wave is blended.
+pub const DEPTH_PREPASS: bool = true;
 
 // The pictures of the scene that the shader reads.
 pub const READS_DEPTH: bool = true;
@@ -1272,25 +1404,60 @@ pub const READS_SKY: bool = true;
 pub const READS_SHADOW: bool = true;
 
 pub const TEXTURES: &[Texture] = &[
-    Texture { binding: 1, file: "water.rs.ripples_texture.png", srgb: false, sampler: Some(Sampler { wrap: Wrap::Repeat, smooth: true }) },
-    Texture { binding: 3, file: "water.rs.ripples_texture_2.png", srgb: false, sampler: Some(Sampler { wrap: Wrap::Repeat, smooth: true }) },
-    Texture { binding: 5, file: "water.rs.bed_texture.png", srgb: false, sampler: Some(Sampler { wrap: Wrap::Repeat, smooth: true }) },
-    Texture { binding: 7, file: "water.rs.foamy_texture.png", srgb: false, sampler: Some(Sampler { wrap: Wrap::Repeat, smooth: true }) },
+    Texture {
+        binding: 1,
+        file: "water.rs.ripples_texture.png",
+        size: [256, 256],
+        format: Format::Rgba8Unorm,
+        srgb: false,
+        mipmaps: true,
+        alpha_is_coverage: false,
+        sampler: Some(Sampler { wrap: Wrap::Repeat, smooth: true }),
+    },
+    Texture {
+        binding: 3,
+        file: "water.rs.ripples_texture_2.png",
+        size: [256, 256],
+        format: Format::Rgba8Unorm,
+        srgb: false,
+        mipmaps: true,
+        alpha_is_coverage: false,
+        sampler: None,
+    },
+    Texture {
+        binding: 5,
+        file: "water.rs.bed_texture.png",
+        size: [256, 256],
+        format: Format::Rgba8Unorm,
+        srgb: false,
+        mipmaps: true,
+        alpha_is_coverage: false,
+        sampler: None,
+    },
+    Texture {
+        binding: 7,
+        file: "water.rs.foamy_texture.png",
+        size: [512, 512],
+        format: Format::Rgba8Unorm,
+        srgb: false,
+        mipmaps: true,
+        alpha_is_coverage: false,
+        sampler: None,
+    },
 ];
 
 /// The graph's uniform, at binding 0 of its group: all that depends only on parameters and time.
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Frame {
-    pub sea_ratio: f32,
-    pub _padding_4: [f32; 3],
+    pub sea_product: [f32; 4],
+    pub sea_product_2: [f32; 4],
+    pub sea_product_3: [f32; 4],
     pub sea_table: [[f32; 4]; 12],
     pub sea_table_2: [[f32; 4]; 12],
-    pub sea_table_3: [[f32; 4]; 12],
     pub deep_color: [f32; 3],
-    pub _padding_604: [f32; 1],
-    pub sea_sum: [f32; 4],
-    pub sea_sum_2: [f32; 4],
+    pub _padding_444: [f32; 1],
+    pub sea_table_3: [[f32; 4]; 12],
     pub ripples_vector: [f32; 2],
     pub ripples_vector_2: [f32; 2],
     pub ripples_product: f32,
@@ -1308,8 +1475,8 @@ pub struct Frame {
     pub _padding_724: [f32; 3],
     pub body_ratio: [f32; 3],
     pub slope_variance: f32,
+    pub sea_difference: f32,
     pub sea_result: f32,
-    pub sea_result_2: f32,
     pub glitter_phase: f32,
     pub surf_ratio: f32,
     pub surf_phase: f32,
@@ -1320,13 +1487,13 @@ pub struct Frame {
 // The build stops if Rust and the shader would disagree.
 const _: () = {
     assert!(core::mem::size_of::<Frame>() == 784);
-    assert!(core::mem::offset_of!(Frame, sea_ratio) == 0);
-    assert!(core::mem::offset_of!(Frame, sea_table) == 16);
-    assert!(core::mem::offset_of!(Frame, sea_table_2) == 208);
-    assert!(core::mem::offset_of!(Frame, sea_table_3) == 400);
-    assert!(core::mem::offset_of!(Frame, deep_color) == 592);
-    assert!(core::mem::offset_of!(Frame, sea_sum) == 608);
-    assert!(core::mem::offset_of!(Frame, sea_sum_2) == 624);
+    assert!(core::mem::offset_of!(Frame, sea_product) == 0);
+    assert!(core::mem::offset_of!(Frame, sea_product_2) == 16);
+    assert!(core::mem::offset_of!(Frame, sea_product_3) == 32);
+    assert!(core::mem::offset_of!(Frame, sea_table) == 48);
+    assert!(core::mem::offset_of!(Frame, sea_table_2) == 240);
+    assert!(core::mem::offset_of!(Frame, deep_color) == 432);
+    assert!(core::mem::offset_of!(Frame, sea_table_3) == 448);
     assert!(core::mem::offset_of!(Frame, ripples_vector) == 640);
     assert!(core::mem::offset_of!(Frame, ripples_vector_2) == 648);
     assert!(core::mem::offset_of!(Frame, ripples_product) == 656);
@@ -1341,8 +1508,8 @@ const _: () = {
     assert!(core::mem::offset_of!(Frame, caustics) == 720);
     assert!(core::mem::offset_of!(Frame, body_ratio) == 736);
     assert!(core::mem::offset_of!(Frame, slope_variance) == 748);
-    assert!(core::mem::offset_of!(Frame, sea_result) == 752);
-    assert!(core::mem::offset_of!(Frame, sea_result_2) == 756);
+    assert!(core::mem::offset_of!(Frame, sea_difference) == 752);
+    assert!(core::mem::offset_of!(Frame, sea_result) == 756);
     assert!(core::mem::offset_of!(Frame, glitter_phase) == 760);
     assert!(core::mem::offset_of!(Frame, surf_ratio) == 764);
     assert!(core::mem::offset_of!(Frame, surf_phase) == 768);
@@ -1354,13 +1521,13 @@ impl Frame {
     /// The contents of its uniform buffer.
     pub fn to_bytes(&self) -> [u8; 784] {
         let mut bytes = [0; 784];
-        self.sea_ratio.write_to(&mut bytes[0..]);
-        self.sea_table.write_to(&mut bytes[16..]);
-        self.sea_table_2.write_to(&mut bytes[208..]);
-        self.sea_table_3.write_to(&mut bytes[400..]);
-        self.deep_color.write_to(&mut bytes[592..]);
-        self.sea_sum.write_to(&mut bytes[608..]);
-        self.sea_sum_2.write_to(&mut bytes[624..]);
+        self.sea_product.write_to(&mut bytes[0..]);
+        self.sea_product_2.write_to(&mut bytes[16..]);
+        self.sea_product_3.write_to(&mut bytes[32..]);
+        self.sea_table.write_to(&mut bytes[48..]);
+        self.sea_table_2.write_to(&mut bytes[240..]);
+        self.deep_color.write_to(&mut bytes[432..]);
+        self.sea_table_3.write_to(&mut bytes[448..]);
         self.ripples_vector.write_to(&mut bytes[640..]);
         self.ripples_vector_2.write_to(&mut bytes[648..]);
         self.ripples_product.write_to(&mut bytes[656..]);
@@ -1375,8 +1542,8 @@ impl Frame {
         self.caustics.write_to(&mut bytes[720..]);
         self.body_ratio.write_to(&mut bytes[736..]);
         self.slope_variance.write_to(&mut bytes[748..]);
-        self.sea_result.write_to(&mut bytes[752..]);
-        self.sea_result_2.write_to(&mut bytes[756..]);
+        self.sea_difference.write_to(&mut bytes[752..]);
+        self.sea_result.write_to(&mut bytes[756..]);
         self.glitter_phase.write_to(&mut bytes[760..]);
         self.surf_ratio.write_to(&mut bytes[764..]);
         self.surf_phase.write_to(&mut bytes[768..]);
@@ -1393,411 +1560,556 @@ impl Frame {
         let ratio: f64 = limited * limited / 9.81;
         let limited_2: f64 = f64::max(if f64::abs(ratio) < 1e-30 { 0.0 } else { 9000.0 / ratio }, 0.0);
         let limited_3: f64 = f64::min(limited_2, 23000.0);
-        let product: f64 = 215.82000000000002 / limited * f64::exp(-0.3333333333333333 * f64::ln(f64::max(limited_3, 1.0)));
-        let product_2: f64 = product * product;
-        let ratio_2: f64 = product_2 / 9.81;
-        let limited_4: f64 = f64::max(if f64::abs(product) < 1e-30 { 0.0 } else { 6.635297811350172 / product }, 1.5);
-        let value: f64 = f64::ln(f64::max(f64::min(limited_4, 40.0) / 0.76, 1e-30));
-        let product_3: f64 = 0.76 * f64::exp(f64::min(value * 0.03359502555886168 * 0.420157015335317, 88.0));
-        let value_2: f64 = f64::ln(f64::max(product_3, 1e-30));
-        let product_4: f64 = (product_3 - 1.0) * (if product_3 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_5: f64 = f64::exp(f64::min(-0.5 * (product_4 * product_4), 88.0)) * 1.1939224684724346;
-        let limited_5: f64 = f64::min(product_5 - 1.25 * f64::exp(-4.0 * value_2), 88.0);
-        let product_6: f64 = f64::exp(-5.0 * value_2) * f64::exp(limited_5) * (product_3 * 0.440314030670634);
-        let product_7: f64 = 0.76 * f64::exp(f64::min(value * 0.11485465781643396 * 0.4689127946898604, 88.0));
-        let value_3: f64 = f64::ln(f64::max(product_7, 1e-30));
-        let product_8: f64 = (product_7 - 1.0) * (if product_7 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_9: f64 = f64::exp(f64::min(-0.5 * (product_8 * product_8), 88.0)) * 1.1939224684724346;
-        let limited_6: f64 = f64::min(product_9 - 1.25 * f64::exp(-4.0 * value_3), 88.0);
-        let product_10: f64 = f64::exp(-5.0 * value_3) * f64::exp(limited_6) * (product_7 * 0.5378255893797208);
-        let product_11: f64 = 0.76 * f64::exp(f64::min(value * 0.18916075379568173 * 0.513496452277409, 88.0));
-        let value_4: f64 = f64::ln(f64::max(product_11, 1e-30));
-        let product_12: f64 = (product_11 - 1.0) * (if product_11 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_13: f64 = f64::exp(f64::min(-0.5 * (product_12 * product_12), 88.0)) * 1.1939224684724346;
-        let limited_7: f64 = f64::min(product_13 - 1.25 * f64::exp(-4.0 * value_4), 88.0);
-        let product_14: f64 = f64::exp(-5.0 * value_4) * f64::exp(limited_7) * (product_11 * 0.6269929045548182);
-        let product_15: f64 = 0.76 * f64::exp(f64::min(value * 0.2823567559319448 * 0.569414053559167, 88.0));
-        let value_5: f64 = f64::ln(f64::max(product_15, 1e-30));
-        let product_16: f64 = (product_15 - 1.0) * (if product_15 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_17: f64 = f64::exp(f64::min(-0.5 * (product_16 * product_16), 88.0)) * 1.1939224684724346;
-        let limited_8: f64 = f64::min(product_17 - 1.25 * f64::exp(-4.0 * value_5), 88.0);
-        let product_18: f64 = f64::exp(-5.0 * value_5) * f64::exp(limited_8) * (product_15 * 0.7388281071183338);
-        let product_19: f64 = 0.76 * f64::exp(f64::min(value * 0.3518188754100862 * 0.6110913252460517, 88.0));
-        let value_6: f64 = f64::ln(f64::max(product_19, 1e-30));
-        let product_20: f64 = (product_19 - 1.0) * (if product_19 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let difference: f64 = f64::log2(f64::max(34.348819818092856 / limited, 1e-30)) - f64::log2(f64::max(limited_3, 1.0)) / 3.0;
+        let sum: f64 = difference * 2.0 + 2.008739122500123;
+        let product: f64 = (sum - 1.0) * 0.5;
+        let whole: f64 = f64::floor(product);
+        let bits: u32 = u32::wrapping_shl(u32::wrapping_add((whole * 2.0 + 2.0) as i32 as u32, 127_u32), 23_u32);
+        let value: f64 = f64::from(f32::from_bits(bits));
+        let product_2: f64 = value * 0.071;
+        let product_3: f64 = sum * 0.5;
+        let whole_2: f64 = f64::floor(product_3);
+        let bits_2: u32 = u32::wrapping_shl(u32::wrapping_add((whole_2 * 2.0 + 1.0) as i32 as u32, 127_u32), 23_u32);
+        let value_2: f64 = f64::from(f32::from_bits(bits_2));
+        let product_4: f64 = value_2 * -0.023;
+        let product_5: f64 = value * 0.034;
+        let product_6: f64 = value_2 * -0.057;
+        let product_7: f64 = value * 0.019;
+        let product_8: f64 = value_2 * 0.043;
+        let product_9: f64 = value * -0.067;
+        let product_10: f64 = value_2 * -0.031;
+        let difference_2: f64 = product - whole;
+        let product_11: f64 = difference_2 * (1.0 - difference_2) * 5.656854249492381;
+        let difference_3: f64 = product_3 - whole_2;
+        let product_12: f64 = difference_3 * (1.0 - difference_3) * 5.656854249492381;
+        let difference_4: f64 = difference - 0.5145731728297583;
+        let limited_4: f64 = f64::min(f64::max(-1.0463349100990231, difference_4), difference_4 + 3.0);
+        let limited_5: f64 = f64::max(limited_4 - 3.0, difference_4);
+        let value_3: f64 = -f64::floor(-((limited_5 - 0.0390625) / 1.25));
+        let sum_2: f64 = 0.0390625 + value_3 * 1.25;
+        let value_4: f64 = f64::exp(f64::min((sum_2 - difference) * 0.6931471805599453, 88.0));
+        let limited_6: f64 = f64::max(value_4, 0.5);
+        let product_13: f64 = limited_6 * limited_6;
+        let ratio_2: f64 = 1.0 / (product_13 * product_13);
+        let product_14: f64 = (value_4 - 1.0) * (if value_4 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_15: f64 = f64::exp(f64::min(-0.5 * (product_14 * product_14), 88.0)) * 1.1939224684724346;
+        let product_16: f64 = ratio_2 * f64::exp(f64::min(product_15 - 1.25 * ratio_2, 88.0));
+        let difference_5: f64 = sum_2 - limited_5;
+        let limited_7: f64 = f64::min(f64::max(f64::min(difference_5, 1.25 - difference_5) / 0.25, 0.0), 1.0);
+        let product_17: f64 = limited_7 * limited_7;
+        let limited_8: f64 = f64::max(limited_4 - 2.0, difference_4);
+        let difference_6: f64 = sum_2 - limited_8;
+        let limited_9: f64 = f64::min(f64::max(f64::min(difference_6, 1.25 - difference_6) / 0.25, 0.0), 1.0);
+        let limited_10: f64 = f64::max(limited_4 - 1.0, difference_4);
+        let difference_7: f64 = sum_2 - limited_10;
+        let limited_11: f64 = f64::min(f64::max(f64::min(difference_7, 1.25 - difference_7) / 0.25, 0.0), 1.0);
+        let sum_3: f64 = product_17 + limited_9 * limited_9 + limited_11 * limited_11 * 0.5;
+        let limited_12: f64 = f64::max(limited_4, difference_4);
+        let difference_8: f64 = sum_2 - limited_12;
+        let limited_13: f64 = f64::min(f64::max(f64::min(difference_8, 1.25 - difference_8) / 0.25, 0.0), 1.0);
+        let ratio_3: f64 = product_17 / f64::max(sum_3 + limited_13 * limited_13 * 0.25, 0.2);
+        let product_18: f64 = product_16 * ratio_3;
+        let value_5: f64 = -f64::floor(-((limited_8 - 0.1484375) / 1.25));
+        let sum_4: f64 = 0.1484375 + value_5 * 1.25;
+        let value_6: f64 = f64::exp(f64::min((sum_4 - difference) * 0.6931471805599453, 88.0));
+        let limited_14: f64 = f64::max(value_6, 0.5);
+        let product_19: f64 = limited_14 * limited_14;
+        let ratio_4: f64 = 1.0 / (product_19 * product_19);
+        let product_20: f64 = (value_6 - 1.0) * (if value_6 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_21: f64 = f64::exp(f64::min(-0.5 * (product_20 * product_20), 88.0)) * 1.1939224684724346;
-        let limited_9: f64 = f64::min(product_21 - 1.25 * f64::exp(-4.0 * value_6), 88.0);
-        let product_22: f64 = f64::exp(-5.0 * value_6) * f64::exp(limited_9) * (product_19 * 0.8221826504921035);
-        let product_23: f64 = 0.76 * f64::exp(f64::min(value * 0.45463340199893193 * 0.6727800411993592, 88.0));
-        let value_7: f64 = f64::ln(f64::max(product_23, 1e-30));
-        let product_24: f64 = (product_23 - 1.0) * (if product_23 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_25: f64 = f64::exp(f64::min(-0.5 * (product_24 * product_24), 88.0)) * 1.1939224684724346;
-        let limited_10: f64 = f64::min(product_25 - 1.25 * f64::exp(-4.0 * value_7), 88.0);
-        let product_26: f64 = f64::exp(-5.0 * value_7) * f64::exp(limited_10) * (product_23 * 0.9455600823987184);
-        let sum: f64 = product_6 + product_10 + product_14 + product_18 + product_22 + product_26;
-        let product_27: f64 = 0.76 * f64::exp(f64::min(value * 0.520697337300679 * 0.7124184023804074, 88.0));
-        let value_8: f64 = f64::ln(f64::max(product_27, 1e-30));
-        let product_28: f64 = (product_27 - 1.0) * (if product_27 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_29: f64 = f64::exp(f64::min(-0.5 * (product_28 * product_28), 88.0)) * 1.1939224684724346;
-        let limited_11: f64 = f64::min(product_29 - 1.25 * f64::exp(-4.0 * value_8), 88.0);
-        let product_30: f64 = f64::exp(-5.0 * value_8) * f64::exp(limited_11) * (product_27 * 1.024836804760815);
-        let product_31: f64 = 0.76 * f64::exp(f64::min(value * 0.6473373006790265 * 0.7884023804074158, 88.0));
-        let value_9: f64 = f64::ln(f64::max(product_31, 1e-30));
-        let product_32: f64 = (product_31 - 1.0) * (if product_31 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_22: f64 = ratio_4 * f64::exp(f64::min(product_21 - 1.25 * ratio_4, 88.0));
+        let difference_9: f64 = sum_4 - limited_8;
+        let limited_15: f64 = f64::min(f64::max(f64::min(difference_9, 1.25 - difference_9) / 0.25, 0.0), 1.0);
+        let product_23: f64 = limited_15 * limited_15;
+        let difference_10: f64 = sum_4 - limited_5;
+        let limited_16: f64 = f64::min(f64::max(f64::min(difference_10, 1.25 - difference_10) / 0.25, 0.0), 1.0);
+        let difference_11: f64 = sum_4 - limited_10;
+        let limited_17: f64 = f64::min(f64::max(f64::min(difference_11, 1.25 - difference_11) / 0.25, 0.0), 1.0);
+        let sum_5: f64 = limited_16 * limited_16 + product_23 + limited_17 * limited_17 * 0.5;
+        let difference_12: f64 = sum_4 - limited_12;
+        let limited_18: f64 = f64::min(f64::max(f64::min(difference_12, 1.25 - difference_12) / 0.25, 0.0), 1.0);
+        let ratio_5: f64 = product_23 / f64::max(sum_5 + limited_18 * limited_18 * 0.25, 0.2);
+        let product_24: f64 = product_22 * ratio_5;
+        let value_7: f64 = -f64::floor(-((limited_10 - 0.23046875) / 1.25));
+        let sum_6: f64 = 0.23046875 + value_7 * 1.25;
+        let value_8: f64 = f64::exp(f64::min((sum_6 - difference) * 0.6931471805599453, 88.0));
+        let limited_19: f64 = f64::max(value_8, 0.5);
+        let product_25: f64 = limited_19 * limited_19;
+        let ratio_6: f64 = 1.0 / (product_25 * product_25);
+        let product_26: f64 = (value_8 - 1.0) * (if value_8 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_27: f64 = f64::exp(f64::min(-0.5 * (product_26 * product_26), 88.0)) * 1.1939224684724346;
+        let product_28: f64 = ratio_6 * f64::exp(f64::min(product_27 - 1.25 * ratio_6, 88.0));
+        let difference_13: f64 = sum_6 - limited_10;
+        let limited_20: f64 = f64::min(f64::max(f64::min(difference_13, 1.25 - difference_13) / 0.25, 0.0), 1.0);
+        let product_29: f64 = limited_20 * limited_20 * 0.5;
+        let difference_14: f64 = sum_6 - limited_5;
+        let limited_21: f64 = f64::min(f64::max(f64::min(difference_14, 1.25 - difference_14) / 0.25, 0.0), 1.0);
+        let difference_15: f64 = sum_6 - limited_8;
+        let limited_22: f64 = f64::min(f64::max(f64::min(difference_15, 1.25 - difference_15) / 0.25, 0.0), 1.0);
+        let difference_16: f64 = sum_6 - limited_12;
+        let limited_23: f64 = f64::min(f64::max(f64::min(difference_16, 1.25 - difference_16) / 0.25, 0.0), 1.0);
+        let sum_7: f64 = limited_21 * limited_21 + limited_22 * limited_22 + product_29 + limited_23 * limited_23 * 0.25;
+        let product_30: f64 = product_28 * (product_29 / f64::max(sum_7, 0.2));
+        let value_9: f64 = -f64::floor(-((limited_12 - 0.33203125) / 1.25));
+        let sum_8: f64 = 0.33203125 + value_9 * 1.25;
+        let value_10: f64 = f64::exp(f64::min((sum_8 - difference) * 0.6931471805599453, 88.0));
+        let limited_24: f64 = f64::max(value_10, 0.5);
+        let product_31: f64 = limited_24 * limited_24;
+        let ratio_7: f64 = 1.0 / (product_31 * product_31);
+        let product_32: f64 = (value_10 - 1.0) * (if value_10 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_33: f64 = f64::exp(f64::min(-0.5 * (product_32 * product_32), 88.0)) * 1.1939224684724346;
-        let limited_12: f64 = f64::min(product_33 - 1.25 * f64::exp(-4.0 * value_9), 88.0);
-        let product_34: f64 = f64::exp(-5.0 * value_9) * f64::exp(limited_12) * (product_31 * 1.1768047608148318);
-        let product_35: f64 = 0.76 * f64::exp(f64::min(value * 0.6959967956054016 * 0.817598077363241, 88.0));
-        let value_10: f64 = f64::ln(f64::max(product_35, 1e-30));
-        let product_36: f64 = (product_35 - 1.0) * (if product_35 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_37: f64 = f64::exp(f64::min(-0.5 * (product_36 * product_36), 88.0)) * 1.1939224684724346;
-        let limited_13: f64 = f64::min(product_37 - 1.25 * f64::exp(-4.0 * value_10), 88.0);
-        let product_38: f64 = f64::exp(-5.0 * value_10) * f64::exp(limited_13) * (product_35 * 1.235196154726482);
-        let product_39: f64 = 0.76 * f64::exp(f64::min(value * 0.8148012512397954 * 0.8888807507438772, 88.0));
-        let value_11: f64 = f64::ln(f64::max(product_39, 1e-30));
-        let product_40: f64 = (product_39 - 1.0) * (if product_39 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_41: f64 = f64::exp(f64::min(-0.5 * (product_40 * product_40), 88.0)) * 1.1939224684724346;
-        let limited_14: f64 = f64::min(product_41 - 1.25 * f64::exp(-4.0 * value_11), 88.0);
-        let product_42: f64 = f64::exp(-5.0 * value_11) * f64::exp(limited_14) * (product_39 * 1.3777615014877544);
-        let product_43: f64 = 0.76 * f64::exp(f64::min(value * 0.8654810406652933 * 0.919288624399176, 88.0));
-        let value_12: f64 = f64::ln(f64::max(product_43, 1e-30));
-        let product_44: f64 = (product_43 - 1.0) * (if product_43 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_34: f64 = ratio_7 * f64::exp(f64::min(product_33 - 1.25 * ratio_7, 88.0));
+        let difference_17: f64 = sum_8 - limited_12;
+        let limited_25: f64 = f64::min(f64::max(f64::min(difference_17, 1.25 - difference_17) / 0.25, 0.0), 1.0);
+        let product_35: f64 = limited_25 * limited_25 * 0.25;
+        let difference_18: f64 = sum_8 - limited_5;
+        let limited_26: f64 = f64::min(f64::max(f64::min(difference_18, 1.25 - difference_18) / 0.25, 0.0), 1.0);
+        let difference_19: f64 = sum_8 - limited_8;
+        let limited_27: f64 = f64::min(f64::max(f64::min(difference_19, 1.25 - difference_19) / 0.25, 0.0), 1.0);
+        let difference_20: f64 = sum_8 - limited_10;
+        let limited_28: f64 = f64::min(f64::max(f64::min(difference_20, 1.25 - difference_20) / 0.25, 0.0), 1.0);
+        let sum_9: f64 = limited_26 * limited_26 + limited_27 * limited_27 + limited_28 * limited_28 * 0.5;
+        let product_36: f64 = product_34 * (product_35 / f64::max(sum_9 + product_35, 0.2));
+        let value_11: f64 = -f64::floor(-((limited_5 - 0.421875) / 1.25));
+        let sum_10: f64 = 0.421875 + value_11 * 1.25;
+        let value_12: f64 = f64::exp(f64::min((sum_10 - difference) * 0.6931471805599453, 88.0));
+        let limited_29: f64 = f64::max(value_12, 0.5);
+        let product_37: f64 = limited_29 * limited_29;
+        let ratio_8: f64 = 1.0 / (product_37 * product_37);
+        let product_38: f64 = (value_12 - 1.0) * (if value_12 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_39: f64 = f64::exp(f64::min(-0.5 * (product_38 * product_38), 88.0)) * 1.1939224684724346;
+        let product_40: f64 = ratio_8 * f64::exp(f64::min(product_39 - 1.25 * ratio_8, 88.0));
+        let difference_21: f64 = sum_10 - limited_5;
+        let limited_30: f64 = f64::min(f64::max(f64::min(difference_21, 1.25 - difference_21) / 0.25, 0.0), 1.0);
+        let product_41: f64 = limited_30 * limited_30;
+        let difference_22: f64 = sum_10 - limited_8;
+        let limited_31: f64 = f64::min(f64::max(f64::min(difference_22, 1.25 - difference_22) / 0.25, 0.0), 1.0);
+        let difference_23: f64 = sum_10 - limited_10;
+        let limited_32: f64 = f64::min(f64::max(f64::min(difference_23, 1.25 - difference_23) / 0.25, 0.0), 1.0);
+        let sum_11: f64 = product_41 + limited_31 * limited_31 + limited_32 * limited_32 * 0.5;
+        let difference_24: f64 = sum_10 - limited_12;
+        let limited_33: f64 = f64::min(f64::max(f64::min(difference_24, 1.25 - difference_24) / 0.25, 0.0), 1.0);
+        let ratio_9: f64 = product_41 / f64::max(sum_11 + limited_33 * limited_33 * 0.25, 0.2);
+        let product_42: f64 = product_40 * ratio_9;
+        let value_13: f64 = -f64::floor(-((limited_8 - 0.5703125) / 1.25));
+        let sum_12: f64 = 0.5703125 + value_13 * 1.25;
+        let value_14: f64 = f64::exp(f64::min((sum_12 - difference) * 0.6931471805599453, 88.0));
+        let limited_34: f64 = f64::max(value_14, 0.5);
+        let product_43: f64 = limited_34 * limited_34;
+        let ratio_10: f64 = 1.0 / (product_43 * product_43);
+        let product_44: f64 = (value_14 - 1.0) * (if value_14 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
         let product_45: f64 = f64::exp(f64::min(-0.5 * (product_44 * product_44), 88.0)) * 1.1939224684724346;
-        let limited_15: f64 = f64::min(product_45 - 1.25 * f64::exp(-4.0 * value_12), 88.0);
-        let product_46: f64 = f64::exp(-5.0 * value_12) * f64::exp(limited_15) * (product_43 * 1.4385772487983521);
-        let sum_2: f64 = sum + product_30 + product_34 + product_38 + product_42 + product_46;
-        let product_47: f64 = 0.76 * f64::exp(f64::min(value * 0.9509575036240175 * 0.9705745021744105, 88.0));
-        let value_13: f64 = f64::ln(f64::max(product_47, 1e-30));
-        let product_48: f64 = (product_47 - 1.0) * (if product_47 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
-        let product_49: f64 = f64::exp(f64::min(-0.5 * (product_48 * product_48), 88.0)) * 1.1939224684724346;
-        let limited_16: f64 = f64::min(product_49 - 1.25 * f64::exp(-4.0 * value_13), 88.0);
-        let product_50: f64 = f64::exp(-5.0 * value_13) * f64::exp(limited_16) * (product_47 * 1.5411490043488212);
-        let sum_3: f64 = sum_2 + product_50;
-        let ratio_3: f64 = 0.0016 * f64::sqrt(limited_3) * ratio / 4.0;
-        let chosen: f64 = if f64::abs(sum_3) < 1e-30 { 0.0 } else { ratio_3 * ratio_3 / sum_3 };
-        let root: f64 = f64::sqrt(f64::max(2.0 * product_6 * chosen, 0.0));
-        let product_51: f64 = product_3 * product;
-        let ratio_4: f64 = product_51 * product_51 / 9.81;
-        let product_52: f64 = product_7 * product;
-        let ratio_5: f64 = product_52 * product_52 / 9.81;
-        let sum_4: f64 = product_6 * (ratio_4 * ratio_4) + product_10 * (ratio_5 * ratio_5);
-        let product_53: f64 = product_11 * product;
-        let ratio_6: f64 = product_53 * product_53 / 9.81;
-        let product_54: f64 = product_15 * product;
-        let ratio_7: f64 = product_54 * product_54 / 9.81;
-        let sum_5: f64 = sum_4 + product_14 * (ratio_6 * ratio_6) + product_18 * (ratio_7 * ratio_7);
-        let product_55: f64 = product_19 * product;
-        let ratio_8: f64 = product_55 * product_55 / 9.81;
-        let product_56: f64 = product_23 * product;
-        let ratio_9: f64 = product_56 * product_56 / 9.81;
-        let sum_6: f64 = sum_5 + product_22 * (ratio_8 * ratio_8) + product_26 * (ratio_9 * ratio_9);
-        let product_57: f64 = product_27 * product;
-        let ratio_10: f64 = product_57 * product_57 / 9.81;
-        let product_58: f64 = product_31 * product;
-        let ratio_11: f64 = product_58 * product_58 / 9.81;
-        let sum_7: f64 = sum_6 + product_30 * (ratio_10 * ratio_10) + product_34 * (ratio_11 * ratio_11);
-        let product_59: f64 = product_35 * product;
-        let ratio_12: f64 = product_59 * product_59 / 9.81;
-        let product_60: f64 = product_39 * product;
-        let ratio_13: f64 = product_60 * product_60 / 9.81;
-        let sum_8: f64 = sum_7 + product_38 * (ratio_12 * ratio_12) + product_42 * (ratio_13 * ratio_13);
-        let product_61: f64 = product_43 * product;
-        let ratio_14: f64 = product_61 * product_61 / 9.81;
-        let product_62: f64 = product_47 * product;
-        let ratio_15: f64 = product_62 * product_62 / 9.81;
-        let sum_9: f64 = sum_8 + product_46 * (ratio_14 * ratio_14) + product_50 * (ratio_15 * ratio_15);
-        let product_63: f64 = sum_9 * chosen;
-        let limited_17: f64 = f64::min(1.2, 0.3 / f64::sqrt(f64::max(product_63, 1e-9)));
-        let product_64: f64 = root * limited_17;
-        let product_65: f64 = -0.8 * product_64;
-        let product_66: f64 = 0.6 * product_64;
-        let product_67: f64 = -0.8 * ratio_4;
-        let product_68: f64 = 0.6 * ratio_4;
-        let product_69: f64 = -0.6917960675006308 * (0.5 * (1.3 + f64::min(f64::max(value_3, 0.0), 1.0)));
-        let sum_10: f64 = 2.498091544796509 + product_69;
-        let cosine: f64 = f64::cos(sum_10);
-        let root_2: f64 = f64::sqrt(f64::max(2.0 * product_10 * chosen, 0.0));
-        let product_70: f64 = root_2 * limited_17;
-        let product_71: f64 = cosine * product_70;
-        let sine: f64 = f64::sin(sum_10);
-        let product_72: f64 = sine * product_70;
-        let product_73: f64 = cosine * ratio_5;
-        let product_74: f64 = sine * ratio_5;
-        let product_75: f64 = 0.3724465170010942 * (0.5 * (1.3 + f64::min(f64::max(value_4, 0.0), 1.0)));
-        let sum_11: f64 = 2.498091544796509 + product_75;
-        let cosine_2: f64 = f64::cos(sum_11);
-        let root_3: f64 = f64::sqrt(f64::max(2.0 * product_14 * chosen, 0.0));
-        let product_76: f64 = root_3 * limited_17;
-        let product_77: f64 = cosine_2 * product_76;
-        let sine_2: f64 = f64::sin(sum_11);
-        let product_78: f64 = sine_2 * product_76;
-        let product_79: f64 = cosine_2 * ratio_6;
-        let product_80: f64 = sine_2 * ratio_6;
-        let product_81: f64 = -0.20913561850391063 * (0.5 * (1.3 + f64::min(f64::max(value_5, 0.0), 1.0)));
-        let sum_12: f64 = 2.498091544796509 + product_81;
-        let cosine_3: f64 = f64::cos(sum_12);
-        let root_4: f64 = f64::sqrt(f64::max(2.0 * product_18 * chosen, 0.0));
-        let product_82: f64 = root_4 * limited_17;
-        let product_83: f64 = cosine_3 * product_82;
-        let sine_3: f64 = f64::sin(sum_12);
-        let product_84: f64 = sine_3 * product_82;
-        let product_85: f64 = cosine_3 * ratio_7;
-        let product_86: f64 = sine_3 * ratio_7;
-        let product_87: f64 = 0.9232229220048808 * (0.5 * (1.3 + f64::min(f64::max(value_6, 0.0), 1.0)));
-        let sum_13: f64 = 2.498091544796509 + product_87;
-        let cosine_4: f64 = f64::cos(sum_13);
-        let root_5: f64 = f64::sqrt(f64::max(2.0 * product_22 * chosen, 0.0));
-        let product_88: f64 = root_5 * limited_17;
-        let product_89: f64 = cosine_4 * product_88;
-        let sine_4: f64 = f64::sin(sum_13);
-        let product_90: f64 = sine_4 * product_88;
-        let product_91: f64 = cosine_4 * ratio_8;
-        let product_92: f64 = sine_4 * ratio_8;
-        let product_93: f64 = 0.1212129225086235 * (0.5 * (1.3 + f64::min(f64::max(value_7, 0.0), 1.0)));
-        let sum_14: f64 = 2.498091544796509 + product_93;
-        let cosine_5: f64 = f64::cos(sum_14);
-        let root_6: f64 = f64::sqrt(f64::max(2.0 * product_26 * chosen, 0.0));
-        let product_94: f64 = root_6 * limited_17;
-        let product_95: f64 = cosine_5 * product_94;
-        let sine_5: f64 = f64::sin(sum_14);
-        let product_96: f64 = sine_5 * product_94;
-        let product_97: f64 = cosine_5 * ratio_9;
-        let product_98: f64 = sine_5 * ratio_9;
-        let product_99: f64 = -0.48638719301488686 * (0.5 * (1.3 + f64::min(f64::max(value_8, 0.0), 1.0)));
-        let sum_15: f64 = 2.498091544796509 + product_99;
-        let cosine_6: f64 = f64::cos(sum_15);
-        let root_7: f64 = f64::sqrt(f64::max(2.0 * product_30 * chosen, 0.0));
-        let product_100: f64 = root_7 * limited_17;
-        let product_101: f64 = cosine_6 * product_100;
-        let sine_6: f64 = f64::sin(sum_15);
-        let product_102: f64 = sine_6 * product_100;
-        let product_103: f64 = cosine_6 * ratio_10;
-        let product_104: f64 = sine_6 * ratio_10;
-        let product_105: f64 = 0.561775395516785 * (0.5 * (1.3 + f64::min(f64::max(value_9, 0.0), 1.0)));
-        let sum_16: f64 = 2.498091544796509 + product_105;
-        let cosine_7: f64 = f64::cos(sum_16);
-        let root_8: f64 = f64::sqrt(f64::max(2.0 * product_34 * chosen, 0.0));
-        let product_106: f64 = root_8 * limited_17;
-        let product_107: f64 = cosine_7 * product_106;
-        let sine_7: f64 = f64::sin(sum_16);
-        let product_108: f64 = sine_7 * product_106;
-        let product_109: f64 = cosine_7 * ratio_11;
-        let product_110: f64 = sine_7 * ratio_11;
-        let product_111: f64 = -0.0718427000252346 * (0.5 * (1.3 + f64::min(f64::max(value_10, 0.0), 1.0)));
-        let sum_17: f64 = 2.498091544796509 + product_111;
-        let cosine_8: f64 = f64::cos(sum_17);
-        let root_9: f64 = f64::sqrt(f64::max(2.0 * product_38 * chosen, 0.0));
-        let product_112: f64 = root_9 * limited_17;
-        let product_113: f64 = cosine_8 * product_112;
-        let sine_8: f64 = f64::sin(sum_17);
-        let product_114: f64 = sine_8 * product_112;
-        let product_115: f64 = cosine_8 * ratio_12;
-        let product_116: f64 = sine_8 * ratio_12;
-        let product_117: f64 = -0.8317547235329299 * (0.5 * (1.3 + f64::min(f64::max(value_11, 0.0), 1.0)));
-        let sum_18: f64 = 2.498091544796509 + product_117;
-        let cosine_9: f64 = f64::cos(sum_18);
-        let root_10: f64 = f64::sqrt(f64::max(2.0 * product_42 * chosen, 0.0));
-        let product_118: f64 = root_10 * limited_17;
-        let product_119: f64 = cosine_9 * product_118;
-        let sine_9: f64 = f64::sin(sum_18);
-        let product_120: f64 = sine_9 * product_118;
-        let product_121: f64 = cosine_9 * ratio_13;
-        let product_122: f64 = sine_9 * ratio_13;
-        let product_123: f64 = 0.26844382503575415 * (0.5 * (1.3 + f64::min(f64::max(value_12, 0.0), 1.0)));
-        let sum_19: f64 = 2.498091544796509 + product_123;
-        let cosine_10: f64 = f64::cos(sum_19);
-        let root_11: f64 = f64::sqrt(f64::max(2.0 * product_46 * chosen, 0.0));
-        let product_124: f64 = root_11 * limited_17;
-        let product_125: f64 = cosine_10 * product_124;
-        let sine_10: f64 = f64::sin(sum_19);
-        let product_126: f64 = sine_10 * product_124;
-        let product_127: f64 = cosine_10 * ratio_14;
-        let product_128: f64 = sine_10 * ratio_14;
-        let product_129: f64 = -0.30699629854765204 * (0.5 * (1.3 + f64::min(f64::max(value_13, 0.0), 1.0)));
-        let sum_20: f64 = 2.498091544796509 + product_129;
-        let cosine_11: f64 = f64::cos(sum_20);
-        let root_12: f64 = f64::sqrt(f64::max(2.0 * product_50 * chosen, 0.0));
-        let product_130: f64 = root_12 * limited_17;
-        let product_131: f64 = cosine_11 * product_130;
-        let sine_11: f64 = f64::sin(sum_20);
-        let product_132: f64 = sine_11 * product_130;
-        let product_133: f64 = cosine_11 * ratio_15;
-        let product_134: f64 = sine_11 * ratio_15;
-        let product_135: f64 = 2.0 * product_3;
-        let phase: f64 = fract(f64::round_ties_even(product_51 / 0.0015339807878856412) * 0.000244140625 * seconds);
-        let difference: f64 = 0.2628899689064839 - 6.283185307179586 * (phase - f64::floor(phase));
-        let product_136: f64 = ratio_4 * 0.6366197723675814;
-        let product_137: f64 = 2.0 * product_7;
-        let product_138: f64 = -0.5048461045998576 * product_137;
-        let product_139: f64 = 0.8632093666488737 * product_137;
-        let phase_2: f64 = fract(f64::round_ties_even(product_52 / 0.0015339807878856412) * 0.000244140625 * seconds);
-        let difference_2: f64 = 3.2016585053476017 - 6.283185307179586 * (phase_2 - f64::floor(phase_2));
-        let product_140: f64 = ratio_5 * 0.6366197723675814;
-        let product_141: f64 = 2.0 * product_11;
-        let product_142: f64 = -0.4902608213406994 * product_141;
-        let product_143: f64 = -0.8715757724135882 * product_141;
-        let phase_3: f64 = fract(f64::round_ties_even(product_53 / 0.0015339807878856412) * 0.000244140625 * seconds);
-        let difference_3: f64 = 5.188673314095552 - 6.283185307179586 * (phase_3 - f64::floor(phase_3));
-        let product_144: f64 = ratio_6 * 0.6366197723675814;
-        let product_145: f64 = 2.0 * product_15;
-        let product_146: f64 = 0.9998586363834151 * product_145;
-        let product_147: f64 = 0.0168139004843506 * product_145;
-        let phase_4: f64 = fract(f64::round_ties_even(product_54 / 0.0015339807878856412) * 0.000244140625 * seconds);
-        let difference_4: f64 = 3.950540178261003 - 6.283185307179586 * (phase_4 - f64::floor(phase_4));
-        let product_148: f64 = ratio_7 * 0.6366197723675814;
-        let product_149: f64 = 2.0 * product_19;
-        let product_150: f64 = -0.5192886541166856 * product_149;
-        let product_151: f64 = 0.8545989080882804 * product_149;
-        let phase_5: f64 = fract(f64::round_ties_even(product_55 / 0.0015339807878856412) * 0.000244140625 * seconds);
-        let difference_5: f64 = 2.459967477097945 - 6.283185307179586 * (phase_5 - f64::floor(phase_5));
-        let product_152: f64 = ratio_8 * 0.6366197723675814;
-        let product_153: f64 = 2.0 * product_23;
-        let product_154: f64 = -0.4755369279959925 * product_153;
-        let product_155: f64 = -0.87969575997167 * product_153;
-        let phase_6: f64 = fract(f64::round_ties_even(product_56 / 0.0015339807878856412) * 0.000244140625 * seconds);
-        let difference_6: f64 = 5.991532759618126 - 6.283185307179586 * (phase_6 - f64::floor(phase_6));
-        let product_156: f64 = ratio_9 * 0.6366197723675814;
-        let product_157: f64 = 2.0 * product_27;
-        let product_158: f64 = 0.9994345855010047 * product_157;
-        let product_159: f64 = 0.03362304722113847 * product_157;
-        let phase_7: f64 = fract(f64::round_ties_even(product_57 / 0.0015339807878856412) * 0.000244140625 * seconds);
-        let difference_7: f64 = 4.733936945560376 - 6.283185307179586 * (phase_7 - f64::floor(phase_7));
-        let product_160: f64 = ratio_10 * 0.6366197723675814;
-        let product_161: f64 = 2.0 * product_31;
-        let product_162: f64 = -0.5335843865891192 * product_161;
-        let product_163: f64 = 0.8457468311429334 * product_161;
-        let phase_8: f64 = fract(f64::round_ties_even(product_58 / 0.0015339807878856412) * 0.000244140625 * seconds);
-        let difference_8: f64 = 5.124341013170588 - 6.283185307179586 * (phase_8 - f64::floor(phase_8));
-        let product_164: f64 = ratio_11 * 0.6366197723675814;
-        let product_165: f64 = 2.0 * product_35;
-        let product_166: f64 = -0.46067858741136253 * product_165;
-        let product_167: f64 = -0.8875670335815046 * product_165;
-        let phase_9: f64 = fract(f64::round_ties_even(product_59 / 0.0015339807878856412) * 0.000244140625 * seconds);
-        let difference_9: f64 = 4.345162757407279 - 6.283185307179586 * (phase_9 - f64::floor(phase_9));
-        let product_168: f64 = ratio_12 * 0.6366197723675814;
-        let product_169: f64 = 2.0 * product_39;
-        let product_170: f64 = 0.9987279672435014 * product_169;
-        let product_171: f64 = 0.05042268780681477 * product_169;
-        let phase_10: f64 = fract(f64::round_ties_even(product_60 / 0.0015339807878856412) * 0.000244140625 * seconds);
-        let difference_10: f64 = 5.457507549257398 - 6.283185307179586 * (phase_10 - f64::floor(phase_10));
-        let product_172: f64 = ratio_13 * 0.6366197723675814;
-        let product_173: f64 = 2.0 * product_43;
-        let product_174: f64 = -0.5477292602242684 * product_173;
-        let product_175: f64 = 0.8366556385360561 * product_173;
-        let phase_11: f64 = fract(f64::round_ties_even(product_61 / 0.0015339807878856412) * 0.000244140625 * seconds);
-        let difference_11: f64 = 0.7885740314572686 - 6.283185307179586 * (phase_11 - f64::floor(phase_11));
-        let product_176: f64 = ratio_14 * 0.6366197723675814;
-        let product_177: f64 = 2.0 * product_47;
-        let product_178: f64 = -0.44569000044433316 * product_177;
-        let product_179: f64 = -0.8951873678196818 * product_177;
-        let phase_12: f64 = fract(f64::round_ties_even(product_62 / 0.0015339807878856412) * 0.000244140625 * seconds);
-        let difference_12: f64 = 3.0891968228066444 - 6.283185307179586 * (phase_12 - f64::floor(phase_12));
-        let product_180: f64 = ratio_15 * 0.6366197723675814;
-        let product_181: f64 = 0.071 * ratio_2;
-        let product_182: f64 = -0.023 * ratio_2;
-        let product_183: f64 = 0.034 * ratio_2;
-        let product_184: f64 = -0.057 * ratio_2;
-        let product_185: f64 = 0.019 * ratio_2;
-        let product_186: f64 = 0.043 * ratio_2;
-        let product_187: f64 = -0.067 * ratio_2;
-        let product_188: f64 = -0.031 * ratio_2;
+        let product_46: f64 = ratio_10 * f64::exp(f64::min(product_45 - 1.25 * ratio_10, 88.0));
+        let difference_25: f64 = sum_12 - limited_8;
+        let limited_35: f64 = f64::min(f64::max(f64::min(difference_25, 1.25 - difference_25) / 0.25, 0.0), 1.0);
+        let product_47: f64 = limited_35 * limited_35;
+        let difference_26: f64 = sum_12 - limited_5;
+        let limited_36: f64 = f64::min(f64::max(f64::min(difference_26, 1.25 - difference_26) / 0.25, 0.0), 1.0);
+        let difference_27: f64 = sum_12 - limited_10;
+        let limited_37: f64 = f64::min(f64::max(f64::min(difference_27, 1.25 - difference_27) / 0.25, 0.0), 1.0);
+        let sum_13: f64 = limited_36 * limited_36 + product_47 + limited_37 * limited_37 * 0.5;
+        let difference_28: f64 = sum_12 - limited_12;
+        let limited_38: f64 = f64::min(f64::max(f64::min(difference_28, 1.25 - difference_28) / 0.25, 0.0), 1.0);
+        let ratio_11: f64 = product_47 / f64::max(sum_13 + limited_38 * limited_38 * 0.25, 0.2);
+        let product_48: f64 = product_46 * ratio_11;
+        let sum_14: f64 = product_18 + product_24 + product_30 + product_36 + product_42 + product_48;
+        let value_15: f64 = -f64::floor(-((limited_10 - 0.640625) / 1.25));
+        let sum_15: f64 = 0.640625 + value_15 * 1.25;
+        let value_16: f64 = f64::exp(f64::min((sum_15 - difference) * 0.6931471805599453, 88.0));
+        let limited_39: f64 = f64::max(value_16, 0.5);
+        let product_49: f64 = limited_39 * limited_39;
+        let ratio_12: f64 = 1.0 / (product_49 * product_49);
+        let product_50: f64 = (value_16 - 1.0) * (if value_16 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_51: f64 = f64::exp(f64::min(-0.5 * (product_50 * product_50), 88.0)) * 1.1939224684724346;
+        let product_52: f64 = ratio_12 * f64::exp(f64::min(product_51 - 1.25 * ratio_12, 88.0));
+        let difference_29: f64 = sum_15 - limited_10;
+        let limited_40: f64 = f64::min(f64::max(f64::min(difference_29, 1.25 - difference_29) / 0.25, 0.0), 1.0);
+        let product_53: f64 = limited_40 * limited_40 * 0.5;
+        let difference_30: f64 = sum_15 - limited_5;
+        let limited_41: f64 = f64::min(f64::max(f64::min(difference_30, 1.25 - difference_30) / 0.25, 0.0), 1.0);
+        let difference_31: f64 = sum_15 - limited_8;
+        let limited_42: f64 = f64::min(f64::max(f64::min(difference_31, 1.25 - difference_31) / 0.25, 0.0), 1.0);
+        let difference_32: f64 = sum_15 - limited_12;
+        let limited_43: f64 = f64::min(f64::max(f64::min(difference_32, 1.25 - difference_32) / 0.25, 0.0), 1.0);
+        let sum_16: f64 = limited_41 * limited_41 + limited_42 * limited_42 + product_53 + limited_43 * limited_43 * 0.25;
+        let product_54: f64 = product_52 * (product_53 / f64::max(sum_16, 0.2));
+        let value_17: f64 = -f64::floor(-((limited_12 - 0.77734375) / 1.25));
+        let sum_17: f64 = 0.77734375 + value_17 * 1.25;
+        let value_18: f64 = f64::exp(f64::min((sum_17 - difference) * 0.6931471805599453, 88.0));
+        let limited_44: f64 = f64::max(value_18, 0.5);
+        let product_55: f64 = limited_44 * limited_44;
+        let ratio_13: f64 = 1.0 / (product_55 * product_55);
+        let product_56: f64 = (value_18 - 1.0) * (if value_18 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_57: f64 = f64::exp(f64::min(-0.5 * (product_56 * product_56), 88.0)) * 1.1939224684724346;
+        let product_58: f64 = ratio_13 * f64::exp(f64::min(product_57 - 1.25 * ratio_13, 88.0));
+        let difference_33: f64 = sum_17 - limited_12;
+        let limited_45: f64 = f64::min(f64::max(f64::min(difference_33, 1.25 - difference_33) / 0.25, 0.0), 1.0);
+        let product_59: f64 = limited_45 * limited_45 * 0.25;
+        let difference_34: f64 = sum_17 - limited_5;
+        let limited_46: f64 = f64::min(f64::max(f64::min(difference_34, 1.25 - difference_34) / 0.25, 0.0), 1.0);
+        let difference_35: f64 = sum_17 - limited_8;
+        let limited_47: f64 = f64::min(f64::max(f64::min(difference_35, 1.25 - difference_35) / 0.25, 0.0), 1.0);
+        let difference_36: f64 = sum_17 - limited_10;
+        let limited_48: f64 = f64::min(f64::max(f64::min(difference_36, 1.25 - difference_36) / 0.25, 0.0), 1.0);
+        let sum_18: f64 = limited_46 * limited_46 + limited_47 * limited_47 + limited_48 * limited_48 * 0.5;
+        let product_60: f64 = product_58 * (product_59 / f64::max(sum_18 + product_59, 0.2));
+        let value_19: f64 = -f64::floor(-((limited_5 - 0.86328125) / 1.25));
+        let sum_19: f64 = 0.86328125 + value_19 * 1.25;
+        let value_20: f64 = f64::exp(f64::min((sum_19 - difference) * 0.6931471805599453, 88.0));
+        let limited_49: f64 = f64::max(value_20, 0.5);
+        let product_61: f64 = limited_49 * limited_49;
+        let ratio_14: f64 = 1.0 / (product_61 * product_61);
+        let product_62: f64 = (value_20 - 1.0) * (if value_20 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_63: f64 = f64::exp(f64::min(-0.5 * (product_62 * product_62), 88.0)) * 1.1939224684724346;
+        let product_64: f64 = ratio_14 * f64::exp(f64::min(product_63 - 1.25 * ratio_14, 88.0));
+        let difference_37: f64 = sum_19 - limited_5;
+        let limited_50: f64 = f64::min(f64::max(f64::min(difference_37, 1.25 - difference_37) / 0.25, 0.0), 1.0);
+        let product_65: f64 = limited_50 * limited_50;
+        let difference_38: f64 = sum_19 - limited_8;
+        let limited_51: f64 = f64::min(f64::max(f64::min(difference_38, 1.25 - difference_38) / 0.25, 0.0), 1.0);
+        let difference_39: f64 = sum_19 - limited_10;
+        let limited_52: f64 = f64::min(f64::max(f64::min(difference_39, 1.25 - difference_39) / 0.25, 0.0), 1.0);
+        let sum_20: f64 = product_65 + limited_51 * limited_51 + limited_52 * limited_52 * 0.5;
+        let difference_40: f64 = sum_19 - limited_12;
+        let limited_53: f64 = f64::min(f64::max(f64::min(difference_40, 1.25 - difference_40) / 0.25, 0.0), 1.0);
+        let ratio_15: f64 = product_65 / f64::max(sum_20 + limited_53 * limited_53 * 0.25, 0.2);
+        let product_66: f64 = product_64 * ratio_15;
+        let value_21: f64 = -f64::floor(-((limited_8 - 0.953125) / 1.25));
+        let sum_21: f64 = 0.953125 + value_21 * 1.25;
+        let value_22: f64 = f64::exp(f64::min((sum_21 - difference) * 0.6931471805599453, 88.0));
+        let limited_54: f64 = f64::max(value_22, 0.5);
+        let product_67: f64 = limited_54 * limited_54;
+        let ratio_16: f64 = 1.0 / (product_67 * product_67);
+        let product_68: f64 = (value_22 - 1.0) * (if value_22 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_69: f64 = f64::exp(f64::min(-0.5 * (product_68 * product_68), 88.0)) * 1.1939224684724346;
+        let product_70: f64 = ratio_16 * f64::exp(f64::min(product_69 - 1.25 * ratio_16, 88.0));
+        let difference_41: f64 = sum_21 - limited_8;
+        let limited_55: f64 = f64::min(f64::max(f64::min(difference_41, 1.25 - difference_41) / 0.25, 0.0), 1.0);
+        let product_71: f64 = limited_55 * limited_55;
+        let difference_42: f64 = sum_21 - limited_5;
+        let limited_56: f64 = f64::min(f64::max(f64::min(difference_42, 1.25 - difference_42) / 0.25, 0.0), 1.0);
+        let difference_43: f64 = sum_21 - limited_10;
+        let limited_57: f64 = f64::min(f64::max(f64::min(difference_43, 1.25 - difference_43) / 0.25, 0.0), 1.0);
+        let sum_22: f64 = limited_56 * limited_56 + product_71 + limited_57 * limited_57 * 0.5;
+        let difference_44: f64 = sum_21 - limited_12;
+        let limited_58: f64 = f64::min(f64::max(f64::min(difference_44, 1.25 - difference_44) / 0.25, 0.0), 1.0);
+        let ratio_17: f64 = product_71 / f64::max(sum_22 + limited_58 * limited_58 * 0.25, 0.2);
+        let product_72: f64 = product_70 * ratio_17;
+        let value_23: f64 = -f64::floor(-((limited_10 - 1.0625) / 1.25));
+        let sum_23: f64 = 1.0625 + value_23 * 1.25;
+        let value_24: f64 = f64::exp(f64::min((sum_23 - difference) * 0.6931471805599453, 88.0));
+        let limited_59: f64 = f64::max(value_24, 0.5);
+        let product_73: f64 = limited_59 * limited_59;
+        let ratio_18: f64 = 1.0 / (product_73 * product_73);
+        let product_74: f64 = (value_24 - 1.0) * (if value_24 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_75: f64 = f64::exp(f64::min(-0.5 * (product_74 * product_74), 88.0)) * 1.1939224684724346;
+        let product_76: f64 = ratio_18 * f64::exp(f64::min(product_75 - 1.25 * ratio_18, 88.0));
+        let difference_45: f64 = sum_23 - limited_10;
+        let limited_60: f64 = f64::min(f64::max(f64::min(difference_45, 1.25 - difference_45) / 0.25, 0.0), 1.0);
+        let product_77: f64 = limited_60 * limited_60 * 0.5;
+        let difference_46: f64 = sum_23 - limited_5;
+        let limited_61: f64 = f64::min(f64::max(f64::min(difference_46, 1.25 - difference_46) / 0.25, 0.0), 1.0);
+        let difference_47: f64 = sum_23 - limited_8;
+        let limited_62: f64 = f64::min(f64::max(f64::min(difference_47, 1.25 - difference_47) / 0.25, 0.0), 1.0);
+        let difference_48: f64 = sum_23 - limited_12;
+        let limited_63: f64 = f64::min(f64::max(f64::min(difference_48, 1.25 - difference_48) / 0.25, 0.0), 1.0);
+        let sum_24: f64 = limited_61 * limited_61 + limited_62 * limited_62 + product_77 + limited_63 * limited_63 * 0.25;
+        let product_78: f64 = product_76 * (product_77 / f64::max(sum_24, 0.2));
+        let sum_25: f64 = sum_14 + product_54 + product_60 + product_66 + product_72 + product_78;
+        let value_25: f64 = -f64::floor(-((limited_12 - 1.19921875) / 1.25));
+        let sum_26: f64 = 1.19921875 + value_25 * 1.25;
+        let value_26: f64 = f64::exp(f64::min((sum_26 - difference) * 0.6931471805599453, 88.0));
+        let limited_64: f64 = f64::max(value_26, 0.5);
+        let product_79: f64 = limited_64 * limited_64;
+        let ratio_19: f64 = 1.0 / (product_79 * product_79);
+        let product_80: f64 = (value_26 - 1.0) * (if value_26 < 1.0 { 14.285714285714285 } else { 11.11111111111111 });
+        let product_81: f64 = f64::exp(f64::min(-0.5 * (product_80 * product_80), 88.0)) * 1.1939224684724346;
+        let product_82: f64 = ratio_19 * f64::exp(f64::min(product_81 - 1.25 * ratio_19, 88.0));
+        let difference_49: f64 = sum_26 - limited_12;
+        let limited_65: f64 = f64::min(f64::max(f64::min(difference_49, 1.25 - difference_49) / 0.25, 0.0), 1.0);
+        let product_83: f64 = limited_65 * limited_65 * 0.25;
+        let difference_50: f64 = sum_26 - limited_5;
+        let limited_66: f64 = f64::min(f64::max(f64::min(difference_50, 1.25 - difference_50) / 0.25, 0.0), 1.0);
+        let difference_51: f64 = sum_26 - limited_8;
+        let limited_67: f64 = f64::min(f64::max(f64::min(difference_51, 1.25 - difference_51) / 0.25, 0.0), 1.0);
+        let difference_52: f64 = sum_26 - limited_10;
+        let limited_68: f64 = f64::min(f64::max(f64::min(difference_52, 1.25 - difference_52) / 0.25, 0.0), 1.0);
+        let sum_27: f64 = limited_66 * limited_66 + limited_67 * limited_67 + limited_68 * limited_68 * 0.5;
+        let product_84: f64 = product_82 * (product_83 / f64::max(sum_27 + product_83, 0.2));
+        let sum_28: f64 = sum_25 + product_84;
+        let ratio_20: f64 = 0.0016 * f64::sqrt(limited_3) * ratio / 4.0;
+        let chosen: f64 = if f64::abs(sum_28) < 1e-30 { 0.0 } else { ratio_20 * ratio_20 / sum_28 };
+        let root: f64 = f64::sqrt(f64::max(2.0 * product_18 * chosen, 0.0));
+        let whole_3: f64 = f64::floor(sum_2);
+        let difference_53: f64 = sum_2 - whole_3;
+        let bits_3: u32 = (difference_53 * (difference_53 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let value_27: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_3 + 127.0) as i32 as u32, 23_u32), bits_3)));
+        let product_85: f64 = value_27 * value_27 * 4.024303527457434;
+        let whole_4: f64 = f64::floor(sum_4);
+        let difference_54: f64 = sum_4 - whole_4;
+        let bits_4: u32 = (difference_54 * (difference_54 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let value_28: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_4 + 127.0) as i32 as u32, 23_u32), bits_4)));
+        let product_86: f64 = value_28 * value_28 * 4.024303527457434;
+        let sum_29: f64 = product_18 * (product_85 * product_85) + product_24 * (product_86 * product_86);
+        let whole_5: f64 = f64::floor(sum_6);
+        let difference_55: f64 = sum_6 - whole_5;
+        let bits_5: u32 = (difference_55 * (difference_55 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let value_29: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_5 + 127.0) as i32 as u32, 23_u32), bits_5)));
+        let product_87: f64 = value_29 * value_29 * 4.024303527457434;
+        let whole_6: f64 = f64::floor(sum_8);
+        let difference_56: f64 = sum_8 - whole_6;
+        let bits_6: u32 = (difference_56 * (difference_56 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let value_30: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_6 + 127.0) as i32 as u32, 23_u32), bits_6)));
+        let product_88: f64 = value_30 * value_30 * 4.024303527457434;
+        let sum_30: f64 = sum_29 + product_30 * (product_87 * product_87) + product_36 * (product_88 * product_88);
+        let whole_7: f64 = f64::floor(sum_10);
+        let difference_57: f64 = sum_10 - whole_7;
+        let bits_7: u32 = (difference_57 * (difference_57 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let value_31: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_7 + 127.0) as i32 as u32, 23_u32), bits_7)));
+        let product_89: f64 = value_31 * value_31 * 4.024303527457434;
+        let whole_8: f64 = f64::floor(sum_12);
+        let difference_58: f64 = sum_12 - whole_8;
+        let bits_8: u32 = (difference_58 * (difference_58 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let value_32: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_8 + 127.0) as i32 as u32, 23_u32), bits_8)));
+        let product_90: f64 = value_32 * value_32 * 4.024303527457434;
+        let sum_31: f64 = sum_30 + product_42 * (product_89 * product_89) + product_48 * (product_90 * product_90);
+        let whole_9: f64 = f64::floor(sum_15);
+        let difference_59: f64 = sum_15 - whole_9;
+        let bits_9: u32 = (difference_59 * (difference_59 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let value_33: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_9 + 127.0) as i32 as u32, 23_u32), bits_9)));
+        let product_91: f64 = value_33 * value_33 * 4.024303527457434;
+        let whole_10: f64 = f64::floor(sum_17);
+        let difference_60: f64 = sum_17 - whole_10;
+        let bits_10: u32 = (difference_60 * (difference_60 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let value_34: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_10 + 127.0) as i32 as u32, 23_u32), bits_10)));
+        let product_92: f64 = value_34 * value_34 * 4.024303527457434;
+        let sum_32: f64 = sum_31 + product_54 * (product_91 * product_91) + product_60 * (product_92 * product_92);
+        let whole_11: f64 = f64::floor(sum_19);
+        let difference_61: f64 = sum_19 - whole_11;
+        let bits_11: u32 = (difference_61 * (difference_61 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let value_35: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_11 + 127.0) as i32 as u32, 23_u32), bits_11)));
+        let product_93: f64 = value_35 * value_35 * 4.024303527457434;
+        let whole_12: f64 = f64::floor(sum_21);
+        let difference_62: f64 = sum_21 - whole_12;
+        let bits_12: u32 = (difference_62 * (difference_62 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let value_36: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_12 + 127.0) as i32 as u32, 23_u32), bits_12)));
+        let product_94: f64 = value_36 * value_36 * 4.024303527457434;
+        let sum_33: f64 = sum_32 + product_66 * (product_93 * product_93) + product_72 * (product_94 * product_94);
+        let whole_13: f64 = f64::floor(sum_23);
+        let difference_63: f64 = sum_23 - whole_13;
+        let bits_13: u32 = (difference_63 * (difference_63 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let value_37: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_13 + 127.0) as i32 as u32, 23_u32), bits_13)));
+        let product_95: f64 = value_37 * value_37 * 4.024303527457434;
+        let whole_14: f64 = f64::floor(sum_26);
+        let difference_64: f64 = sum_26 - whole_14;
+        let bits_14: u32 = (difference_64 * (difference_64 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let value_38: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_14 + 127.0) as i32 as u32, 23_u32), bits_14)));
+        let product_96: f64 = value_38 * value_38 * 4.024303527457434;
+        let sum_34: f64 = sum_33 + product_78 * (product_95 * product_95) + product_84 * (product_96 * product_96);
+        let product_97: f64 = sum_34 * chosen;
+        let limited_69: f64 = f64::min(1.2, 0.3 / f64::sqrt(f64::max(product_97, 1e-9)));
+        let product_98: f64 = root * limited_69;
+        let product_99: f64 = -0.8 * product_98;
+        let product_100: f64 = 0.6 * product_98;
+        let product_101: f64 = -0.8 * product_85;
+        let product_102: f64 = 0.6 * product_85;
+        let root_2: f64 = f64::sqrt(f64::max(2.0 * product_24 * chosen, 0.0));
+        let product_103: f64 = root_2 * limited_69;
+        let product_104: f64 = -0.9967949824578763 * product_103;
+        let product_105: f64 = 0.07999851840379679 * product_103;
+        let product_106: f64 = -0.9967949824578763 * product_86;
+        let product_107: f64 = 0.07999851840379679 * product_86;
+        let root_3: f64 = f64::sqrt(f64::max(2.0 * product_30 * chosen, 0.0));
+        let product_108: f64 = root_3 * limited_69;
+        let product_109: f64 = -0.635060356504159 * product_108;
+        let product_110: f64 = 0.7724625192181238 * product_108;
+        let product_111: f64 = -0.635060356504159 * product_87;
+        let product_112: f64 = 0.7724625192181238 * product_87;
+        let root_4: f64 = f64::sqrt(f64::max(2.0 * product_36 * chosen, 0.0));
+        let product_113: f64 = root_4 * limited_69;
+        let product_114: f64 = -0.9828838748380443 * product_113;
+        let product_115: f64 = 0.1842261886468683 * product_113;
+        let product_116: f64 = -0.9828838748380443 * product_88;
+        let product_117: f64 = 0.1842261886468683 * product_88;
+        let root_5: f64 = f64::sqrt(f64::max(2.0 * product_42 * chosen, 0.0));
+        let product_118: f64 = root_5 * limited_69;
+        let product_119: f64 = -0.4596727189780066 * product_118;
+        let product_120: f64 = 0.8880883916747062 * product_118;
+        let product_121: f64 = -0.4596727189780066 * product_89;
+        let product_122: f64 = 0.8880883916747062 * product_89;
+        let root_6: f64 = f64::sqrt(f64::max(2.0 * product_48 * chosen, 0.0));
+        let product_123: f64 = root_6 * limited_69;
+        let product_124: f64 = -0.8184083335072388 * product_123;
+        let product_125: f64 = 0.574637102566397 * product_123;
+        let product_126: f64 = -0.8184083335072388 * product_90;
+        let product_127: f64 = 0.574637102566397 * product_90;
+        let root_7: f64 = f64::sqrt(f64::max(2.0 * product_54 * chosen, 0.0));
+        let product_128: f64 = root_7 * limited_69;
+        let product_129: f64 = -0.9798454534632776 * product_128;
+        let product_130: f64 = -0.1997570707818485 * product_128;
+        let product_131: f64 = -0.9798454534632776 * product_91;
+        let product_132: f64 = -0.1997570707818485 * product_91;
+        let root_8: f64 = f64::sqrt(f64::max(2.0 * product_60 * chosen, 0.0));
+        let product_133: f64 = root_8 * limited_69;
+        let product_134: f64 = -0.6531135769713727 * product_133;
+        let product_135: f64 = 0.7572599656496166 * product_133;
+        let product_136: f64 = -0.6531135769713727 * product_92;
+        let product_137: f64 = 0.7572599656496166 * product_92;
+        let root_9: f64 = f64::sqrt(f64::max(2.0 * product_66 * chosen, 0.0));
+        let product_138: f64 = root_9 * limited_69;
+        let product_139: f64 = -0.9205106782245818 * product_138;
+        let product_140: f64 = 0.3907174059016574 * product_138;
+        let product_141: f64 = -0.9205106782245818 * product_93;
+        let product_142: f64 = 0.3907174059016574 * product_93;
+        let root_10: f64 = f64::sqrt(f64::max(2.0 * product_72 * chosen, 0.0));
+        let product_143: f64 = root_10 * limited_69;
+        let product_144: f64 = -0.46607690876150215 * product_143;
+        let product_145: f64 = 0.8847442088645296 * product_143;
+        let product_146: f64 = -0.46607690876150215 * product_94;
+        let product_147: f64 = 0.8847442088645296 * product_94;
+        let root_11: f64 = f64::sqrt(f64::max(2.0 * product_78 * chosen, 0.0));
+        let product_148: f64 = root_11 * limited_69;
+        let product_149: f64 = -0.8496342057210062 * product_148;
+        let product_150: f64 = 0.5273724646479325 * product_148;
+        let product_151: f64 = -0.8496342057210062 * product_95;
+        let product_152: f64 = 0.5273724646479325 * product_95;
+        let root_12: f64 = f64::sqrt(f64::max(2.0 * product_84 * chosen, 0.0));
+        let product_153: f64 = root_12 * limited_69;
+        let product_154: f64 = -0.896225927164024 * product_153;
+        let product_155: f64 = -0.44359788939870454 * product_153;
+        let product_156: f64 = -0.896225927164024 * product_96;
+        let product_157: f64 = -0.44359788939870454 * product_96;
+        let phase: f64 = fract(value_27 * seconds);
+        let difference_65: f64 = 0.2628899689064839 - 6.283185307179586 * (phase - f64::floor(phase));
+        let product_158: f64 = product_85 * 0.6366197723675814;
+        let phase_2: f64 = fract(value_28 * seconds);
+        let difference_66: f64 = 3.2016585053476017 - 6.283185307179586 * (phase_2 - f64::floor(phase_2));
+        let product_159: f64 = product_86 * 0.6366197723675814;
+        let phase_3: f64 = fract(value_29 * seconds);
+        let difference_67: f64 = 5.188673314095552 - 6.283185307179586 * (phase_3 - f64::floor(phase_3));
+        let product_160: f64 = product_87 * 0.6366197723675814;
+        let phase_4: f64 = fract(value_30 * seconds);
+        let difference_68: f64 = 3.950540178261003 - 6.283185307179586 * (phase_4 - f64::floor(phase_4));
+        let product_161: f64 = product_88 * 0.6366197723675814;
+        let phase_5: f64 = fract(value_31 * seconds);
+        let difference_69: f64 = 2.459967477097945 - 6.283185307179586 * (phase_5 - f64::floor(phase_5));
+        let product_162: f64 = product_89 * 0.6366197723675814;
+        let phase_6: f64 = fract(value_32 * seconds);
+        let difference_70: f64 = 5.991532759618126 - 6.283185307179586 * (phase_6 - f64::floor(phase_6));
+        let product_163: f64 = product_90 * 0.6366197723675814;
+        let phase_7: f64 = fract(value_33 * seconds);
+        let difference_71: f64 = 4.733936945560376 - 6.283185307179586 * (phase_7 - f64::floor(phase_7));
+        let product_164: f64 = product_91 * 0.6366197723675814;
+        let phase_8: f64 = fract(value_34 * seconds);
+        let difference_72: f64 = 5.124341013170588 - 6.283185307179586 * (phase_8 - f64::floor(phase_8));
+        let product_165: f64 = product_92 * 0.6366197723675814;
+        let phase_9: f64 = fract(value_35 * seconds);
+        let difference_73: f64 = 4.345162757407279 - 6.283185307179586 * (phase_9 - f64::floor(phase_9));
+        let product_166: f64 = product_93 * 0.6366197723675814;
+        let phase_10: f64 = fract(value_36 * seconds);
+        let difference_74: f64 = 5.457507549257398 - 6.283185307179586 * (phase_10 - f64::floor(phase_10));
+        let product_167: f64 = product_94 * 0.6366197723675814;
+        let phase_11: f64 = fract(value_37 * seconds);
+        let difference_75: f64 = 0.7885740314572686 - 6.283185307179586 * (phase_11 - f64::floor(phase_11));
+        let product_168: f64 = product_95 * 0.6366197723675814;
+        let phase_12: f64 = fract(value_38 * seconds);
+        let difference_76: f64 = 3.0891968228066444 - 6.283185307179586 * (phase_12 - f64::floor(phase_12));
+        let product_169: f64 = product_96 * 0.6366197723675814;
         let phase_13: f64 = fract(-0.04887217418593923 * seconds);
         let phase_14: f64 = fract(-0.005325443786982248 * seconds);
-        let product_189: f64 = fract(0.5529255324513243 * seconds) * 6.283185307179586;
+        let product_170: f64 = fract(0.5529255324513243 * seconds) * 6.283185307179586;
         let phase_15: f64 = fract(-0.07897002454844625 * seconds);
-        let product_190: f64 = fract(0.8934438378987916 * seconds) * 6.283185307179586;
+        let product_171: f64 = fract(0.8934438378987916 * seconds) * 6.283185307179586;
         let phase_16: f64 = fract(-0.13108538075590012 * seconds);
-        let product_191: f64 = fract(1.4830617863506803 * seconds) * 6.283185307179586;
-        let product_192: f64 = parameters.ripple_strength * 0.14433756729740646;
+        let product_172: f64 = fract(1.4830617863506803 * seconds) * 6.283185307179586;
+        let product_173: f64 = parameters.ripple_strength * 0.14433756729740646;
         let phase_17: f64 = fract(-0.021 * seconds);
         let phase_18: f64 = fract(0.013 * seconds);
         let phase_19: f64 = fract(0.023 * seconds);
         let phase_20: f64 = fract(0.011 * seconds);
         let phase_21: f64 = fract(-0.013 * seconds);
-        let limited_18: f64 = f64::max(parameters.clarity_m, 0.001);
-        let ratio_16: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[0]), 0.0001), 0.999)) / limited_18;
-        let ratio_17: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[1]), 0.0001), 0.999)) / limited_18;
-        let ratio_18: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[2]), 0.0001), 0.999)) / limited_18;
-        let chosen_2: f64 = if f64::abs(product_2) < 1e-30 { 0.0 } else { 61.638047863431744 / product_2 };
-        let chosen_3: f64 = if f64::abs(chosen_2) < 1e-30 { 0.0 } else { 3.0 / chosen_2 };
-        let difference_13: f64 = value - 0.2744368457017603;
-        let chosen_4: f64 = if f64::abs(difference_13) < 1e-30 { 0.0 } else { 1.0 / difference_13 };
+        let limited_70: f64 = f64::max(parameters.clarity_m, 0.001);
+        let ratio_21: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[0]), 0.0001), 0.999)) / limited_70;
+        let ratio_22: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[1]), 0.0001), 0.999)) / limited_70;
+        let ratio_23: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[2]), 0.0001), 0.999)) / limited_70;
+        let difference_77: f64 = sum - 1.0665336287511626;
+        let sum_35: f64 = limited_4 - difference + 1.125;
+        let chosen_2: f64 = if f64::abs(sum_35) < 1e-30 { 0.0 } else { 1.0 / sum_35 };
         let phase_22: f64 = fract(1.1 * seconds);
-        let ratio_19: f64 = 1.0 / f64::max(parameters.surf_depth_m, 0.0001);
+        let ratio_24: f64 = 1.0 / f64::max(parameters.surf_depth_m, 0.0001);
         let phase_23: f64 = fract(0.2 * seconds);
-        let product_193: f64 = phase_23 * 6.283185307179586;
+        let product_174: f64 = phase_23 * 6.283185307179586;
         let phase_24: f64 = fract(0.003 * seconds);
         let phase_25: f64 = fract(-0.002 * seconds);
         Self {
-            sea_ratio: narrow(ratio_2),
+            sea_product: [narrow(product_2), narrow(product_4), narrow(product_5), narrow(product_6)],
+            sea_product_2: [narrow(product_7), narrow(product_8), narrow(product_9), narrow(product_10)],
+            sea_product_3: [narrow(product_11), narrow(product_12), narrow(product_11), narrow(product_12)],
             sea_table: [
-                [narrow(product_65), narrow(product_66), narrow(product_67), narrow(product_68)],
-                [narrow(product_71), narrow(product_72), narrow(product_73), narrow(product_74)],
-                [narrow(product_77), narrow(product_78), narrow(product_79), narrow(product_80)],
-                [narrow(product_83), narrow(product_84), narrow(product_85), narrow(product_86)],
-                [narrow(product_89), narrow(product_90), narrow(product_91), narrow(product_92)],
-                [narrow(product_95), narrow(product_96), narrow(product_97), narrow(product_98)],
-                [narrow(product_101), narrow(product_102), narrow(product_103), narrow(product_104)],
-                [narrow(product_107), narrow(product_108), narrow(product_109), narrow(product_110)],
-                [narrow(product_113), narrow(product_114), narrow(product_115), narrow(product_116)],
+                [narrow(product_99), narrow(product_100), narrow(product_101), narrow(product_102)],
+                [narrow(product_104), narrow(product_105), narrow(product_106), narrow(product_107)],
+                [narrow(product_109), narrow(product_110), narrow(product_111), narrow(product_112)],
+                [narrow(product_114), narrow(product_115), narrow(product_116), narrow(product_117)],
                 [narrow(product_119), narrow(product_120), narrow(product_121), narrow(product_122)],
-                [narrow(product_125), narrow(product_126), narrow(product_127), narrow(product_128)],
-                [narrow(product_131), narrow(product_132), narrow(product_133), narrow(product_134)],
+                [narrow(product_124), narrow(product_125), narrow(product_126), narrow(product_127)],
+                [narrow(product_129), narrow(product_130), narrow(product_131), narrow(product_132)],
+                [narrow(product_134), narrow(product_135), narrow(product_136), narrow(product_137)],
+                [narrow(product_139), narrow(product_140), narrow(product_141), narrow(product_142)],
+                [narrow(product_144), narrow(product_145), narrow(product_146), narrow(product_147)],
+                [narrow(product_149), narrow(product_150), narrow(product_151), narrow(product_152)],
+                [narrow(product_154), narrow(product_155), narrow(product_156), narrow(product_157)],
             ],
             sea_table_2: [
-                [narrow(product_135), narrow(0.0), narrow(difference), narrow(product_136)],
-                [narrow(product_138), narrow(product_139), narrow(difference_2), narrow(product_140)],
-                [narrow(product_142), narrow(product_143), narrow(difference_3), narrow(product_144)],
-                [narrow(product_146), narrow(product_147), narrow(difference_4), narrow(product_148)],
-                [narrow(product_150), narrow(product_151), narrow(difference_5), narrow(product_152)],
-                [narrow(product_154), narrow(product_155), narrow(difference_6), narrow(product_156)],
-                [narrow(product_158), narrow(product_159), narrow(difference_7), narrow(product_160)],
-                [narrow(product_162), narrow(product_163), narrow(difference_8), narrow(product_164)],
-                [narrow(product_166), narrow(product_167), narrow(difference_9), narrow(product_168)],
-                [narrow(product_170), narrow(product_171), narrow(difference_10), narrow(product_172)],
-                [narrow(product_174), narrow(product_175), narrow(difference_11), narrow(product_176)],
-                [narrow(product_178), narrow(product_179), narrow(difference_12), narrow(product_180)],
-            ],
-            sea_table_3: [
-                [narrow(root), narrow(product_67), narrow(product_68), 0.0],
-                [narrow(root_2), narrow(product_73), narrow(product_74), 0.0],
-                [narrow(root_3), narrow(product_79), narrow(product_80), 0.0],
-                [narrow(root_4), narrow(product_85), narrow(product_86), 0.0],
-                [narrow(root_5), narrow(product_91), narrow(product_92), 0.0],
-                [narrow(root_6), narrow(product_97), narrow(product_98), 0.0],
-                [narrow(root_7), narrow(product_103), narrow(product_104), 0.0],
-                [narrow(root_8), narrow(product_109), narrow(product_110), 0.0],
-                [narrow(root_9), narrow(product_115), narrow(product_116), 0.0],
-                [narrow(root_10), narrow(product_121), narrow(product_122), 0.0],
-                [narrow(root_11), narrow(product_127), narrow(product_128), 0.0],
-                [narrow(root_12), narrow(product_133), narrow(product_134), 0.0],
+                [narrow(difference_65), narrow(product_158), narrow(root), narrow(product_101)],
+                [narrow(difference_66), narrow(product_159), narrow(root_2), narrow(product_106)],
+                [narrow(difference_67), narrow(product_160), narrow(root_3), narrow(product_111)],
+                [narrow(difference_68), narrow(product_161), narrow(root_4), narrow(product_116)],
+                [narrow(difference_69), narrow(product_162), narrow(root_5), narrow(product_121)],
+                [narrow(difference_70), narrow(product_163), narrow(root_6), narrow(product_126)],
+                [narrow(difference_71), narrow(product_164), narrow(root_7), narrow(product_131)],
+                [narrow(difference_72), narrow(product_165), narrow(root_8), narrow(product_136)],
+                [narrow(difference_73), narrow(product_166), narrow(root_9), narrow(product_141)],
+                [narrow(difference_74), narrow(product_167), narrow(root_10), narrow(product_146)],
+                [narrow(difference_75), narrow(product_168), narrow(root_11), narrow(product_151)],
+                [narrow(difference_76), narrow(product_169), narrow(root_12), narrow(product_156)],
             ],
             deep_color: [narrow(linear_from_srgb(parameters.deep_color[0])), narrow(linear_from_srgb(parameters.deep_color[1])), narrow(linear_from_srgb(parameters.deep_color[2]))],
-            sea_sum: [narrow(product_181), narrow(product_182), narrow(product_183), narrow(product_184)],
-            sea_sum_2: [narrow(product_185), narrow(product_186), narrow(product_187), narrow(product_188)],
+            sea_table_3: [
+                [narrow(product_102), 0.0, 0.0, 0.0],
+                [narrow(product_107), 0.0, 0.0, 0.0],
+                [narrow(product_112), 0.0, 0.0, 0.0],
+                [narrow(product_117), 0.0, 0.0, 0.0],
+                [narrow(product_122), 0.0, 0.0, 0.0],
+                [narrow(product_127), 0.0, 0.0, 0.0],
+                [narrow(product_132), 0.0, 0.0, 0.0],
+                [narrow(product_137), 0.0, 0.0, 0.0],
+                [narrow(product_142), 0.0, 0.0, 0.0],
+                [narrow(product_147), 0.0, 0.0, 0.0],
+                [narrow(product_152), 0.0, 0.0, 0.0],
+                [narrow(product_157), 0.0, 0.0, 0.0],
+            ],
             ripples_vector: [narrow(phase_13), narrow(0.0)],
             ripples_vector_2: [narrow(phase_14), narrow(0.0)],
-            ripples_product: narrow(product_189),
+            ripples_product: narrow(product_170),
             ripples_vector_3: [narrow(phase_15), narrow(0.0)],
-            ripples_product_2: narrow(product_190),
+            ripples_product_2: narrow(product_171),
             ripples_vector_4: [narrow(phase_16), narrow(0.0)],
-            ripples_product_3: narrow(product_191),
-            ripples_product_4: narrow(product_192),
+            ripples_product_3: narrow(product_172),
+            ripples_product_4: narrow(product_173),
             bed_phase: [narrow(phase_17), narrow(phase_18)],
             bed_phase_2: [narrow(phase_19), narrow(phase_20)],
             bed_phase_3: [narrow(phase_21), narrow(phase_17)],
             caustics: narrow(parameters.caustics),
-            body_ratio: [narrow(ratio_16), narrow(ratio_17), narrow(ratio_18)],
-            slope_variance: narrow(product_63),
-            sea_result: narrow(chosen_3),
-            sea_result_2: narrow(chosen_4),
+            body_ratio: [narrow(ratio_21), narrow(ratio_22), narrow(ratio_23)],
+            slope_variance: narrow(product_97),
+            sea_difference: narrow(difference_77),
+            sea_result: narrow(chosen_2),
             glitter_phase: narrow(phase_22),
-            surf_ratio: narrow(ratio_19),
+            surf_ratio: narrow(ratio_24),
             surf_phase: narrow(phase_23),
-            surf_product: narrow(product_193),
+            surf_product: narrow(product_174),
             foamy_phase: [narrow(phase_24), narrow(phase_25)],
-            _padding_4: [0.0; 3],
-            _padding_604: [0.0; 1],
+            _padding_444: [0.0; 1],
             _padding_660: [0.0; 1],
             _padding_676: [0.0; 1],
             _padding_724: [0.0; 3],
@@ -1853,23 +2165,51 @@ pub struct Sampler {
     pub smooth: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Rgba8Unorm,
+    Rgba8UnormSrgb,
+    /// Bind this and the next as unfilterable float: the shader does the filtering.
+    R32Float,
+    Rgba32Float,
+}
+
 /// One of the graph's images, in the same group as [`Frame`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Texture {
     pub binding: u32,
-    /// An RGBA PNG beside this file.
+    /// Beside this file: an RGBA PNG for [`Self::levels`], or a DDS for [`Self::float_levels`].
     pub file: &'static str,
-    /// Whether to bind it in an sRGB format.
+    pub size: [u32; 2],
+    pub format: Format,
+    /// Whether the format is sRGB.
     pub srgb: bool,
-    /// At the next binding. Without one, the shader reads only texels of the largest level.
+    /// Whether the shader reads more than the largest level.
+    pub mipmaps: bool,
+    /// Whether mips weight each colour by its alpha.
+    pub alpha_is_coverage: bool,
+    /// What to bind at the next binding. Later textures that wrap and filter alike share it.
     pub sampler: Option<Sampler>,
 }
 
 impl Texture {
-    /// The size and RGBA bytes of every level that the shader reads, from the decoded file on down.
+    pub fn is_float(&self) -> bool {
+        matches!(self.format, Format::R32Float | Format::Rgba32Float)
+    }
+
+    pub fn level_count(&self) -> u32 {
+        if self.mipmaps { self.size[0].max(self.size[1]).ilog2() + 1 } else { 1 }
+    }
+
+    /// Every level of a texture of floats, largest first and end to end, from the bytes of its file.
+    pub fn float_levels<'a>(&self, file: &'a [u8]) -> &'a [u8] {
+        &file[148..]
+    }
+
+    /// The size and RGBA bytes of every level that the shader reads, from the decoded PNG on down.
     pub fn levels(&self, size: [u32; 2], rgba: Vec<u8>) -> Vec<([u32; 2], Vec<u8>)> {
         let smaller = |(size, rgba): &([u32; 2], Vec<u8>)| {
-            (self.sampler.is_some() && *size != [1, 1]).then(|| self.halve(*size, rgba))
+            (self.mipmaps && *size != [1, 1]).then(|| self.halve(*size, rgba))
         };
         core::iter::successors(Some((size, rgba)), smaller).collect()
     }
@@ -1891,14 +2231,18 @@ impl Texture {
             let (channel, x, y) = (index % 4, index / 4 % half[0], index / 4 / half[0]);
             let is_encoded = self.srgb && channel < 3;
             let values = if is_encoded { &linear } else { &plain };
-            let mut sum = 0.0;
+            let is_weighted = self.alpha_is_coverage && channel < 3;
+            let (mut sum, mut weights) = (0.0, 0.0);
             for (row, row_share) in covered(1, y) {
                 for (column, share) in covered(0, x) {
-                    let stored = rgba[(4 * (row * size[0] + column) + channel) as usize];
-                    sum += values[usize::from(stored)] * (row_share * share);
+                    let texel = &rgba[4 * (row * size[0] + column) as usize..];
+                    let cover = if is_weighted { plain[usize::from(texel[3])] + 1.0 / 4096.0 } else { 1.0 };
+                    sum += values[usize::from(texel[channel as usize])] * (row_share * share * cover);
+                    weights += row_share * share * cover;
                 }
             }
-            (255.0 * if is_encoded { encode(sum) } else { sum }).round() as u8
+            let mean = sum / weights;
+            (255.0 * if is_encoded { encode(mean) } else { mean }).round() as u8
         };
         (half, (0..4 * half[0] * half[1]).map(byte).collect())
     }
@@ -1949,6 +2293,7 @@ pub struct Host {
     pub time_fraction: f32,
     /// A unit vector towards the sun.
     pub sun_direction: [f32; 3],
+    /// Rounded down. Before zero it wraps, as a signed integer would.
     pub whole_seconds: u32,
     /// What a matte white surface facing the sun shows, in linear light.
     pub sun_color: [f32; 3],
@@ -2009,10 +2354,10 @@ impl Host {
 }
 
 impl Host {
-    /// Time runs from 0 to 2^32 seconds.
+    /// Time may run from 34 years before zero to 102 years after.
     pub fn set_time(&mut self, seconds: f64) {
-        self.whole_seconds = seconds as u32;
-        self.time_fraction = (seconds - f64::from(self.whole_seconds)) as f32;
+        self.whole_seconds = seconds.floor() as i64 as u32;
+        self.time_fraction = (seconds - seconds.floor()) as f32;
     }
 }
 
@@ -2065,21 +2410,19 @@ pub const SHADER: &str = r#"// "Tropical shallows". Generated by Tideforge: chan
 //   group 0 binding 7  scene_sampler: linear, clamp-to-edge.
 //   group 0 binding 8  shadow_sampler: linear, clamp-to-edge, comparing less-equal.
 //   group 1 binding 0  frame: a uniform buffer of 784 bytes.
-//       byte 592  deep_color: vec3f = 0.0, 0.10653923, 0.26327342 (a linear colour)
+//       byte 432  deep_color: vec3f = 0.0, 0.10653923, 0.26327342 (a linear colour)
 //       byte 720  caustics: f32 = 0.85
-//   group 1 binding 1  ripples_texture: "water.rs.ripples_texture.png", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 2  ripples_sampler: linear, repeat.
-//   group 1 binding 3  ripples_texture_2: "water.rs.ripples_texture_2.png", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 4  ripples_sampler_2: linear, repeat.
-//   group 1 binding 5  bed_texture: "water.rs.bed_texture.png", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 6  bed_sampler: linear, repeat.
-//   group 1 binding 7  foamy_texture: "water.rs.foamy_texture.png", 512x512, as rgba8unorm, with mipmaps.
-//   group 1 binding 8  foamy_sampler: linear, repeat.
+//   group 1 binding 1  ripples_texture: "water.rs.ripples_texture.png", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 2  repeat_sampler: linear, repeat.
+//   group 1 binding 3  ripples_texture_2: "water.rs.ripples_texture_2.png", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 5  bed_texture: "water.rs.bed_texture.png", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 7  foamy_texture: "water.rs.foamy_texture.png", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
 //   blend      shader * src-alpha + scene * one-minus-src-alpha
 //   depth      write on; test less, or greater if your depth is reversed
+//   prepass    draw depth alone first, then pass equal depths, or hidden waves are blended too
 
 struct Host {
     clip_from_world: mat4x4f,
@@ -2096,6 +2439,7 @@ struct Host {
     time_fraction: f32,
     // A unit vector towards the sun.
     sun_direction: vec3f,
+    // Rounded down. Before zero it wraps, as a signed integer would.
     whole_seconds: u32,
     // What a matte white surface facing the sun shows, in linear light.
     sun_color: vec3f,
@@ -2129,13 +2473,13 @@ struct Host {
 @group(0) @binding(8) var shadow_sampler: sampler_comparison;
 
 struct Frame {
-    sea_ratio: f32,
+    sea_product: vec4f,
+    sea_product_2: vec4f,
+    sea_product_3: vec4f,
     sea_table: array<vec4f, 12>,
     sea_table_2: array<vec4f, 12>,
-    sea_table_3: array<vec4f, 12>,
     deep_color: vec3f,
-    sea_sum: vec4f,
-    sea_sum_2: vec4f,
+    sea_table_3: array<vec4f, 12>,
     ripples_vector: vec2f,
     ripples_vector_2: vec2f,
     ripples_product: f32,
@@ -2150,8 +2494,8 @@ struct Frame {
     caustics: f32,
     body_ratio: vec3f,
     slope_variance: f32,
+    sea_difference: f32,
     sea_result: f32,
-    sea_result_2: f32,
     glitter_phase: f32,
     surf_ratio: f32,
     surf_phase: f32,
@@ -2161,13 +2505,10 @@ struct Frame {
 
 @group(1) @binding(0) var<uniform> frame: Frame;
 @group(1) @binding(1) var ripples_texture: texture_2d<f32>;
-@group(1) @binding(2) var ripples_sampler: sampler;
+@group(1) @binding(2) var repeat_sampler: sampler;
 @group(1) @binding(3) var ripples_texture_2: texture_2d<f32>;
-@group(1) @binding(4) var ripples_sampler_2: sampler;
 @group(1) @binding(5) var bed_texture: texture_2d<f32>;
-@group(1) @binding(6) var bed_sampler: sampler;
 @group(1) @binding(7) var foamy_texture: texture_2d<f32>;
-@group(1) @binding(8) var foamy_sampler: sampler;
 
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
@@ -2208,6 +2549,21 @@ fn sun_visibility(position: vec3f) -> f32 {
     }
     return select(lit, 1.0, max(abs(ndc.x), abs(ndc.y)) > 1.0);
 }
+
+var<private> sea_table: array<vec4f, 12> = array<vec4f, 12>(
+    vec4f(2.2, 0.0, 0.0, 0.0),
+    vec4f(-1.6155075, 2.76227, 0.0, 0.0),
+    vec4f(-3.1866953, -5.6652427, 0.0, 0.0),
+    vec4f(11.998303, 0.2017668, 0.0, 0.0),
+    vec4f(-1.1424351, 1.8801177, 0.0, 0.0),
+    vec4f(-1.5217181, -2.8150265, 0.0, 0.0),
+    vec4f(6.496325, 0.2185498, 0.0, 0.0),
+    vec4f(-6.4030128, 10.148962, 0.0, 0.0),
+    vec4f(-1.013493, -1.9526474, 0.0, 0.0),
+    vec4f(3.1959295, 0.1613526, 0.0, 0.0),
+    vec4f(-3.5602403, 5.4382615, 0.0, 0.0),
+    vec4f(-5.34828, -10.742249, 0.0, 0.0),
+);
 
 fn divide_or_zero(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, abs(b) < 1e-30);
@@ -2311,14 +2667,11 @@ fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
 
 // How far the surface moves from rest, in world metres.
 fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
-    let sea_product = rest_position.xz * frame.sea_ratio;
-    let slow_sine = sin(
-        sea_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0),
-    );
+    let slow_sine = sin(rest_position.x * frame.sea_product + rest_position.z * frame.sea_product_2 + vec4f(0.0, 1.0, 2.0, 3.0)) * frame.sea_product_3;
     let wander = slow_sine.xz + slow_sine.yw;
     var sea_result = vec3f();
     for (var i = 0u; i < 12u; i++) {
-        sea_result += wind_sea(rest_position.xz, wander, footprint_m, frame.sea_table[i].xy, frame.sea_table[i].zw, frame.sea_table_2[i].xy, frame.sea_table_2[i].z, frame.sea_table_2[i].w, frame.sea_table_3[i].x);
+        sea_result += wind_sea(rest_position.xz, wander, footprint_m, frame.sea_table[i].xy, frame.sea_table[i].zw, sea_table[i].xy, frame.sea_table_2[i].x, frame.sea_table_2[i].y, frame.sea_table_2[i].z);
     }
     return sea_result;
 }
@@ -2329,6 +2682,7 @@ fn surface_color(
     footprint_m: f32,
     position: vec3f,
     screen_px: vec2f,
+    front_facing: f32,
     ripples_product: f32,
     ripples_product_2: f32,
     ripples_product_3: f32,
@@ -2339,44 +2693,52 @@ fn surface_color(
     rings_product: f32,
     uv_per_px: vec2f,
 ) -> vec4f {
-    let sea_product = rest_position.xz * frame.sea_ratio;
-    let sea_sum = sea_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(sea_sum);
+    let body_test = front_facing < 0.5;
+    let sea_sum = rest_position.x * frame.sea_product + rest_position.z * frame.sea_product_2 + vec4f(
+        0.0,
+        1.0,
+        2.0,
+        3.0,
+    );
+    let slow_sine = sin(sea_sum) * frame.sea_product_3;
     let wander = slow_sine.xz + slow_sine.yw;
-    let sea_cosine = cos(sea_sum);
-    let slow_sine_dx = sea_cosine * frame.sea_sum;
+    let sea_product = frame.sea_product_3 * cos(sea_sum);
+    let slow_sine_dx = sea_product * frame.sea_product;
     let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = sea_cosine * frame.sea_sum_2;
+    let slow_sine_dz = sea_product * frame.sea_product_2;
     let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
     var sea_result = WindSeaSlopes();
     for (var i = 0u; i < 12u; i++) {
-        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, frame.sea_table[i].xy, frame.sea_table[i].zw, frame.sea_table_2[i].xy, frame.sea_table_2[i].z, frame.sea_table_2[i].w, frame.sea_table_3[i].x, wander_dx, wander_dz, frame.sea_table_3[i].y, frame.sea_table_3[i].z);
+        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, frame.sea_table[i].xy, frame.sea_table[i].zw, sea_table[i].xy, frame.sea_table_2[i].x, frame.sea_table_2[i].y, frame.sea_table_2[i].z, wander_dx, wander_dz, frame.sea_table_2[i].w, frame.sea_table_3[i].x);
         sea_result.offset_dx += term.offset_dx;
         sea_result.offset_dz += term.offset_dz;
     }
     let surface_dz = vec3f(0.0, 0.0, 1.0) + sea_result.offset_dz;
     let surface_dx = vec3f(1.0, 0.0, 0.0) + sea_result.offset_dx;
     let normal = unit_or_zero(cross(surface_dz, surface_dx));
-    let body_limited = max(dot(normal, host.sun_direction), 0.0);
-    let sunlit = sun_visibility(position);
-    let screen_uv = screen_px * uv_per_px;
     let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
         select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
+    let body_value = -view_direction;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), body_value, view_direction.y > 0.0);
+    let seen_normal = select(normal, -normal, body_test & (dot(normal, hidden_side) > 0.0));
+    let body_limited = max(dot(seen_normal, host.sun_direction), 0.0);
+    let sunlit = sun_visibility(position);
+    let screen_uv = screen_px * uv_per_px;
     let ripples_value = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * ripples_value);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
     let ripples_texel = textureSampleLevel(
         ripples_texture,
-        ripples_sampler,
+        repeat_sampler,
         vec2f(dot(rest_position.xz, vec2f(-0.9572368, 0.2893054)), dot(rest_position.xz, vec2f(-0.2893054, -0.9572368))) / 5.2 + frame.ripples_vector,
         pixel_octave + ripples_product,
     );
     let ripple = ripples_texel - 0.5;
     let weather = textureSample(
         ripples_texture_2,
-        ripples_sampler_2,
+        repeat_sampler,
         vec2f(dot(rest_position.xz, vec2f(-0.8, 0.6)), dot(rest_position.xz, vec2f(-0.6, -0.8))) / vec2f(169.0, 247.0) + frame.ripples_vector_2,
     );
     let ripples_product_4 = weather.y * 30.0;
@@ -2384,7 +2746,7 @@ fn surface_color(
     let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
     let ripples_texel_2 = textureSampleLevel(
         ripples_texture,
-        ripples_sampler,
+        repeat_sampler,
         vec2f(dot(rest_position.xz, vec2f(-0.39612725, 0.9181956)), dot(rest_position.xz, vec2f(-0.9181956, -0.39612725))) / 1.9916 + frame.ripples_vector_3,
         pixel_octave + ripples_product_2,
     );
@@ -2394,7 +2756,7 @@ fn surface_color(
     let ripples_sum_5 = vec2f(-0.9572368, 0.2893054) * ripples_sum_2.x + vec2f(-0.2893054, -0.9572368) * ripples_sum_2.y + vec2f(-0.39612725, 0.9181956) * ripples_sum_4.x + vec2f(-0.9181956, -0.39612725) * ripples_sum_4.y;
     let ripples_texel_3 = textureSampleLevel(
         ripples_texture,
-        ripples_sampler,
+        repeat_sampler,
         vec2f(dot(rest_position.xz, vec2f(-0.87103, 0.49122983)), dot(rest_position.xz, vec2f(-0.49122983, -0.87103))) / 0.7228 + frame.ripples_vector_4,
         pixel_octave + ripples_product_3,
     );
@@ -2426,7 +2788,7 @@ fn surface_color(
     let caustic_point = (bent_bed.xz + host.sun_direction.xz * divide_or_zero(bed_depth_m, bed_product_3)) / 4.95;
     let swell = textureSampleLevel(
         ripples_texture_2,
-        ripples_sampler_2,
+        repeat_sampler,
         caustic_point * 0.27 + frame.bed_phase,
         pixel_octave + bed_product,
     );
@@ -2434,13 +2796,13 @@ fn surface_color(
     let bed_sum = pixel_octave + bed_product_2;
     let first_net = textureSampleLevel(
         bed_texture,
-        bed_sampler,
+        repeat_sampler,
         caustic_point + bed_difference.xy * 0.2 + frame.bed_phase_2,
         bed_sum,
     );
     let second_net = textureSampleLevel(
         bed_texture,
-        bed_sampler,
+        repeat_sampler,
         vec2f(dot(caustic_point, vec2f(0.62, 0.55)), dot(caustic_point, vec2f(-0.55, 0.62))) + bed_difference.yz * 0.2 + frame.bed_phase_3,
         bed_sum,
     );
@@ -2467,48 +2829,57 @@ fn surface_color(
         bed,
         transmittance,
     );
-    let sea_limited = saturate(1.0 + 0.5 * log(max(footprint_m * frame.sea_result, 1e-30)) * frame.sea_result_2);
+    let seen_normal_2 = select(ripples, -ripples, body_test & (dot(ripples, hidden_side) > 0.0));
+    let sea_limited = saturate(1.0 + 0.5 * (log2(max(footprint_m, 1e-30)) + frame.sea_difference) * frame.sea_result);
+    let ripples_value_2 = sqrt(max(frame.slope_variance * sea_limited, 0.0));
     let octave = pixel_octave - 2.3785117;
     let octave_2 = pixel_octave - 0.9939279;
     let ripples_sum_8 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
     let octave_3 = pixel_octave - -0.46833158;
-    let ripples_sum_9 = max(frame.slope_variance * sea_limited, 0.0) + slope * slope * (ripples_sum_8 + saturate((octave_3 + 7.321928) / 3.0));
-    let slope_variance = min(ripples_sum_9, 1.0);
-    let mirror_result = visible_normal(ripples, view_direction, slope_variance);
-    let mirror_product = dot(mirror_result, view_direction);
-    let mirror_difference = mirror_result * (2.0 * mirror_product) - view_direction;
-    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
+    let ripples_sum_9 = ripples_value_2 * ripples_value_2 + slope * slope * (ripples_sum_8 + saturate((octave_3 + 7.321928) / 3.0));
     let ripples_root = sqrt(ripples_sum_9);
+    let mirror_product = ripples_root * ripples_root;
+    let slope_variance = min(mirror_product, 1.0);
+    let mirror_result = visible_normal(seen_normal_2, view_direction, slope_variance);
+    let mirror_product_2 = dot(mirror_result, view_direction);
+    let mirror_difference = mirror_result * (2.0 * mirror_product_2) - view_direction;
+    let seen_normal_3 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), body_test & (hidden_side.y > 0.0));
+    let mirror_test = seen_normal_3.y > 0.999;
+    let bounce = vec3f(
+        mirror_difference.x,
+        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
+        mirror_difference.z,
+    );
     let ripples_roughness = sqrt(ripples_root);
-    let mirror_result_2 = visible_normal(ripples, view_direction, 0.4096 * slope_variance);
+    let mirror_result_2 = visible_normal(seen_normal_2, view_direction, 0.4096 * slope_variance);
     let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_value = abs(mirror_difference_2.y);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
     let distance_m = length(to_camera);
     let mirror_sum = 3.0 + distance_m * min(distance_m / 120.0, 1.0);
     let met = position + bounce_2 * mirror_sum;
     let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
     let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product_2 = view_direction.y * mirror_sum;
-    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
+    let mirror_product_3 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
-    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip_3 = mirror_sum_2 + mirror_product_3;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip_3 = mirror_sum_2 + mirror_product_4;
     let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_value + ripples_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_4 = mirror_sum_2 + mirror_product_4;
+    let bend_m_2 = (mirror_chosen + ripples_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_5 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_4 = mirror_sum_2 + mirror_product_5;
     let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
     let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * ripples_sum_9 * mirror_sum) / 3.0);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(mirror_product), 1.333);
+    let fresnel = dielectric_fresnel(saturate(mirror_product_2), 1.333);
     let surface = mix(body, mirror, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_result = glint(ripples, view_direction, halfway, slope_variance + 0.0001);
+    let glitter_result = glint(seen_normal_2, view_direction, halfway, slope_variance + 0.0001);
     let glitter_ratio = 0.8 * saturate(ripples_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
     let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
     let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
@@ -2519,7 +2890,7 @@ fn surface_color(
     let glitter = host.sun_color * (sunlit * glint_2 / (1.0 + abs(glint_2) / 6.0));
     let lit = surface + glitter;
     let out = saturate(soft_edge_depth_m * frame.surf_ratio);
-    let surf_noise = textureSample(ripples_texture_2, ripples_sampler_2, rest_position.xz / 37.0);
+    let surf_noise = textureSample(ripples_texture_2, repeat_sampler, rest_position.xz / 37.0);
     let surf_phase = fract(out * 2.0 + surf_noise.x * 2.0 + frame.surf_phase);
     let surf_difference = 1.0 - surf_phase;
     let surf_product = smoothstep(0.0, 0.08, surf_phase) * (surf_difference * surf_difference) * (0.3 + 1.3 * surf_noise.y) * (1.0 - out * out);
@@ -2551,13 +2922,13 @@ fn surface_color(
     let foamy_ratio = rest_position.xz / 1.92;
     let coarse_foam = textureSampleLevel(
         foamy_texture,
-        foamy_sampler,
+        repeat_sampler,
         vec2f(dot(foamy_ratio, vec2f(0.31, 0.23)), dot(foamy_ratio, vec2f(-0.23, 0.31))) + frame.foamy_phase,
         pixel_octave + foamy_product,
     );
     let fine_foam = textureSampleLevel(
         foamy_texture,
-        foamy_sampler,
+        repeat_sampler,
         foamy_ratio + coarse_foam.w * 0.15,
         pixel_octave + foamy_product_2,
     );
@@ -2571,7 +2942,7 @@ fn surface_color(
     let lace_cover = foamy_chosen * saturate(foamy_limited * 8.0);
     let foamy_coverage = mix(lace_cover, smoothstep(0.08, 1.0, foamy_limited), saturate(pixel_m / 0.16 - 0.1) * 0.7) * (0.7 + 0.3 * foamy_limited);
     let foamy = mix(lit * (1.0 + 0.8 * foamy_limited), foamy_product_3, foamy_coverage);
-    let haze = sky_color(-view_direction, 0.0);
+    let haze = sky_color(body_value, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(foamy, haze, haze_amount);
     let soft_edge = saturate(soft_edge_depth_m / 0.03);
@@ -2614,6 +2985,16 @@ struct Vertex {
     @location(1) cell_m: f32,
 }
 
+// Invariant, so that a depth prepass puts each vertex in the very same place.
+struct PlacedVertex {
+    @builtin(position) @invariant clip_position: vec4f,
+    @location(0) rest_position: vec3f,
+    @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec4f,
+    @location(4) @interpolate(flat) steady_2: vec2f,
+}
+
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
@@ -2624,12 +3005,12 @@ struct Pixel {
 }
 
 @vertex
-fn vertex_main(vertex: Vertex) -> Pixel {
+fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
     let steady = surface_steady();
-    return Pixel(
+    return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
@@ -2640,7 +3021,7 @@ fn vertex_main(vertex: Vertex) -> Pixel {
 }
 
 @fragment
-fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
+fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
@@ -2649,6 +3030,7 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         footprint_m,
         pixel.position,
         pixel.clip_position.xy,
+        f32(front_facing),
         pixel.steady_0.x,
         pixel.steady_0.y,
         pixel.steady_0.z,
@@ -2663,3 +3045,5 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
 "#;
 
 }
+
+// Tideforge checksum abf6e5e5 ripples_texture.png=7387b149 ripples_texture_2.png=45982d0c bed_texture.png=0053adea foamy_texture.png=1de6ba99

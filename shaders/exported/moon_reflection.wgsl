@@ -14,15 +14,16 @@
 //       byte   0  disturbance: f32 = 0.25
 //       byte  16  water_color: vec3f = 0.007194409, 0.021980947, 0.05925352 (a linear colour)
 //       byte  28  water_share: f32 = 0.4
-//   group 1 binding 1  reflection_texture_2: "builtin:moon", 1536x768, as rgba8unorm-srgb, with mipmaps.
-//   group 1 binding 2  reflection_sampler: linear, mirror-repeat.
-//   group 1 binding 3  ripples_texture: "builtin:water", 512x512, as rgba8unorm-srgb, with mipmaps.
-//   group 1 binding 4  ripples_sampler: linear, repeat.
+//   group 1 binding 1  reflection_texture_2: "builtin:moon", 1536x768, as rgba8unorm-srgb, with mipmaps, through mirror_sampler.
+//   group 1 binding 2  mirror_sampler: linear, mirror-repeat.
+//   group 1 binding 3  ripples_texture: "builtin:water", 512x512, as rgba8unorm-srgb, with mipmaps, through repeat_sampler.
+//   group 1 binding 4  repeat_sampler: linear, repeat.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
 //   blend      shader * src-alpha + scene * one-minus-src-alpha
 //   depth      write on; test less, or greater if your depth is reversed
+//   prepass    draw depth alone first, then pass equal depths, or hidden waves are blended too
 
 struct Host {
     clip_from_world: mat4x4f,
@@ -39,6 +40,7 @@ struct Host {
     time_fraction: f32,
     // A unit vector towards the sun.
     sun_direction: vec3f,
+    // Rounded down. Before zero it wraps, as a signed integer would.
     whole_seconds: u32,
     // What a matte white surface facing the sun shows, in linear light.
     sun_color: vec3f,
@@ -63,9 +65,14 @@ struct Parameters {
 
 @group(1) @binding(0) var<uniform> parameters: Parameters;
 @group(1) @binding(1) var reflection_texture_2: texture_2d<f32>;
-@group(1) @binding(2) var reflection_sampler: sampler;
+@group(1) @binding(2) var mirror_sampler: sampler;
 @group(1) @binding(3) var ripples_texture: texture_2d<f32>;
-@group(1) @binding(4) var ripples_sampler: sampler;
+@group(1) @binding(4) var repeat_sampler: sampler;
+
+// Whole seconds wrap, and the last quarter of their range is the time before zero.
+fn signed_seconds(whole: u32) -> f32 {
+    return select(f32(whole), f32(i32(whole)), whole >= 0xc0000000u);
+}
 
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
 // wrapping product. The remainder holds the digits of the rate that an f32 lacks.
@@ -73,7 +80,7 @@ fn cycle2(rate: vec2f, remainder: vec2f) -> vec2f {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = vec2f(vec2i(vec2u(fixed)) * vec2i(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 fn divide_or_zero(a: f32, b: f32) -> f32 {
@@ -133,13 +140,13 @@ fn surface_color(rest_position: vec3f, width: f32, flow_phase: vec2f) -> vec4f {
     let amount = below * parameters.disturbance;
     let push = flow_offset * amount;
     let disturbed = flipped + push;
-    let reflection = textureSampleLevel(reflection_texture_2, reflection_sampler, disturbed, 0.5);
+    let reflection = textureSampleLevel(reflection_texture_2, mirror_sampler, disturbed, 0.5);
     let water_uv = ground * vec2f(0.6, 1.5);
     let rippled_uv = water_uv + push;
-    let ripples = textureSample(ripples_texture, ripples_sampler, rippled_uv);
+    let ripples = textureSample(ripples_texture, repeat_sampler, rippled_uv);
     let night_water = ripples.xyz * parameters.water_color;
     let water = mix(reflection.xyz, night_water, parameters.water_share);
-    let moon = textureSample(reflection_texture_2, reflection_sampler, picture_uv);
+    let moon = textureSample(reflection_texture_2, mirror_sampler, picture_uv);
     let scene = mix(water, moon.xyz, moon.w);
     return vec4f(scene, 1.0);
 }
@@ -161,6 +168,13 @@ struct Vertex {
     @location(0) position: vec3f,
 }
 
+// Invariant, so that a depth prepass puts each vertex in the very same place.
+struct PlacedVertex {
+    @builtin(position) @invariant clip_position: vec4f,
+    @location(0) rest_position: vec3f,
+    @location(1) @interpolate(flat) steady_0: vec3f,
+}
+
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
@@ -168,11 +182,11 @@ struct Pixel {
 }
 
 @vertex
-fn vertex_main(vertex: Vertex) -> Pixel {
+fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let position = rest_position;
     let steady = surface_steady();
-    return Pixel(
+    return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         vec3f(steady.width, steady.flow_phase),
@@ -187,3 +201,5 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         pixel.steady_0.yz,
     );
 }
+
+// Tideforge checksum 5ca03607

@@ -25,10 +25,9 @@
 //       byte  12  moon_path: f32 = 1.0
 //       byte  16  ripple_strength: f32 = 0.36
 //       byte  20  wind_m_s: f32 = 3.6
-//   group 1 binding 1  ripples_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 2  ripples_sampler: linear, repeat.
-//   group 1 binding 3  ripples_texture_2: "builtin:noise", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 4  ripples_sampler_2: linear, repeat.
+//   group 1 binding 1  ripples_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 2  repeat_sampler: linear, repeat.
+//   group 1 binding 3  ripples_texture_2: "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
@@ -50,6 +49,7 @@ struct Host {
     time_fraction: f32,
     // A unit vector towards the sun.
     sun_direction: vec3f,
+    // Rounded down. Before zero it wraps, as a signed integer would.
     whole_seconds: u32,
     // What a matte white surface facing the sun shows, in linear light.
     sun_color: vec3f,
@@ -89,9 +89,8 @@ struct Parameters {
 
 @group(1) @binding(0) var<uniform> parameters: Parameters;
 @group(1) @binding(1) var ripples_texture: texture_2d<f32>;
-@group(1) @binding(2) var ripples_sampler: sampler;
+@group(1) @binding(2) var repeat_sampler: sampler;
 @group(1) @binding(3) var ripples_texture_2: texture_2d<f32>;
-@group(1) @binding(4) var ripples_sampler_2: sampler;
 
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
@@ -130,112 +129,95 @@ fn sun_visibility(position: vec3f) -> f32 {
 }
 
 var<private> sea_table: array<vec4f, 24> = array<vec4f, 24>(
-    vec4f(0.0, 0.016797513, 0.4100785, 0.42015702),
-    vec4f(-0.69179606, 0.057427328, 0.4344564, 0.46891278),
-    vec4f(0.3724465, 0.094580375, 0.45674822, 0.51349646),
-    vec4f(-0.20913562, 0.14117838, 0.48470703, 0.5694141),
-    vec4f(0.9232229, 0.17590944, 0.5055457, 0.6110913),
-    vec4f(0.12121292, 0.2273167, 0.53639, 0.67278004),
-    vec4f(-0.4863872, 0.26034868, 0.5562092, 0.7124184),
-    vec4f(0.5617754, 0.32366866, 0.5942012, 0.7884024),
-    vec4f(-0.0718427, 0.3479984, 0.60879904, 0.8175981),
-    vec4f(-0.83175474, 0.40740064, 0.64444035, 0.8888807),
-    vec4f(0.26844382, 0.4327405, 0.6596443, 0.91928864),
-    vec4f(-0.3069963, 0.47547874, 0.68528724, 0.9705745),
-    vec4f(0.77712226, 0.5188292, 0.7112976, 1.022595),
-    vec4f(0.04322821, 0.5667445, 0.7400467, 1.0800934),
-    vec4f(-0.61026585, 0.61444116, 0.76866466, 1.1373293),
-    vec4f(0.4416927, 0.6356775, 0.7814065, 1.162813),
-    vec4f(-0.15362339, 0.69163156, 0.81497896, 1.2299579),
-    vec4f(-0.98165137, 0.72513086, 0.83507854, 1.270157),
-    vec4f(0.17437911, 0.76564014, 0.85938406, 1.3187681),
-    vec4f(-0.41479495, 0.82359123, 0.8941547, 1.3883095),
-    vec4f(0.64095956, 0.8587945, 0.9152767, 1.4305534),
-    vec4f(-0.02626845, 0.8916175, 0.9349705, 1.4699409),
-    vec4f(-0.7440825, 0.9400313, 0.96401876, 1.5280375),
-    vec4f(0.331548, 0.98429084, 0.9905745, 1.581149),
+    vec4f(0.19611613, 0.9805807, 0.015625, 0.0),
+    vec4f(-0.40991858, 0.91212213, 0.0703125, 0.0),
+    vec4f(0.4444185, 0.8958193, 0.109375, 0.0),
+    vec4f(-0.3018602, 0.9533522, 0.16015625, 0.0),
+    vec4f(0.6381027, 0.7699513, 0.203125, 0.0),
+    vec4f(0.16220129, 0.9867577, 0.2734375, 0.0),
+    vec4f(-0.6681255, 0.7440486, 0.30859375, 0.0),
+    vec4f(0.4210137, 0.90705425, 0.375, 0.0),
+    vec4f(-0.06884927, 0.9976271, 0.4140625, 0.0),
+    vec4f(0.63196355, 0.77499807, 0.45703125, 0.0),
+    vec4f(0.10043028, 0.9949441, 0.51171875, 0.0),
+    vec4f(-0.8500355, 0.5267254, 0.57421875, 0.0),
+    vec4f(0.34001, 0.9404218, 0.625, 0.0),
+    vec4f(-0.15423654, 0.98803395, 0.66796875, 0.0),
+    vec4f(0.6950859, 0.7189267, 0.71875, 0.0),
+    vec4f(0.01893767, 0.99982065, 0.76171875, 0.0),
+    vec4f(-0.4463802, 0.8948434, 0.83203125, 0.0),
+    vec4f(0.31448135, 0.94926363, 0.87890625, 0.0),
+    vec4f(-0.34727216, 0.9377644, 0.9140625, 0.0),
+    vec4f(0.70151424, 0.7126554, 0.96484375, 0.0),
+    vec4f(0.11050219, 0.99387586, 1.0195312, 0.0),
+    vec4f(0.83065253, 0.5567911, 1.0703125, 0.0),
+    vec4f(0.30190566, 0.9533378, 1.1328125, 0.0),
+    vec4f(-0.5235031, 0.8520238, 1.1796875, 0.0),
 );
 
 var<private> sea_table_2: array<vec4f, 24> = array<vec4f, 24>(
-    vec4f(1.0, 0.0, 0.26288998, 0.0),
-    vec4f(-0.5048461, 0.86320937, 3.2016585, 0.0),
-    vec4f(-0.4902608, -0.8715758, 5.1886735, 0.0),
-    vec4f(0.9998586, 0.0168139, 3.95054, 0.0),
-    vec4f(-0.51928866, 0.8545989, 2.4599674, 0.0),
-    vec4f(-0.47553694, -0.8796958, 5.991533, 0.0),
-    vec4f(0.9994346, 0.033623047, 4.733937, 0.0),
-    vec4f(-0.5335844, 0.8457468, 5.124341, 0.0),
-    vec4f(-0.46067858, -0.88756704, 4.345163, 0.0),
-    vec4f(0.998728, 0.050422687, 5.4575076, 0.0),
-    vec4f(-0.54772925, 0.8366556, 0.78857404, 0.0),
-    vec4f(-0.44569, -0.8951874, 3.089197, 0.0),
-    vec4f(0.99773896, 0.067208074, 2.898405, 0.0),
-    vec4f(-0.5617193, 0.8273279, 3.0681043, 0.0),
-    vec4f(-0.4305754, -0.90255463, 5.6380405, 0.0),
-    vec4f(0.9964679, 0.08397446, 4.038937, 0.0),
-    vec4f(-0.5755505, 0.81776625, 3.2509384, 0.0),
-    vec4f(-0.41533908, -0.90966666, 4.909101, 0.0),
-    vec4f(0.9949151, 0.1007171, 5.889042, 0.0),
-    vec4f(-0.589219, 0.8079734, 0.79192966, 0.0),
-    vec4f(-0.3999853, -0.91652155, 2.342808, 0.0),
-    vec4f(0.99308103, 0.11743126, 4.206719, 0.0),
-    vec4f(-0.60272086, 0.7979521, 4.367214, 0.0),
-    vec4f(-0.38451847, -0.9231173, 6.178394, 0.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
 );
 
-var<private> sea_rate: array<f32, 24> = array<f32, 24>(
-    0.25854492,
-    0.265625,
-    0.27270508,
-    0.28295898,
-    0.2915039,
-    0.30566406,
-    0.3161621,
-    0.33862305,
-    0.34838867,
-    0.375,
-    0.3876953,
-    0.4111328,
-    0.43798828,
-    0.4711914,
-    0.50878906,
-    0.52734375,
-    0.5810547,
-    0.6176758,
-    0.6665039,
-    0.7470703,
-    0.8029785,
-    0.86035156,
-    0.9562988,
-    1.0568848,
+var<private> sea_table_3: array<vec4f, 24> = array<vec4f, 24>(
+    vec4f(2.2, 0.0, 0.26288998, 0.0),
+    vec4f(-1.6155075, 2.76227, 3.2016585, 0.0),
+    vec4f(-3.1866953, -5.6652427, 5.1886735, 0.0),
+    vec4f(11.998303, 0.2017668, 3.95054, 0.0),
+    vec4f(-1.1424351, 1.8801177, 2.4599674, 0.0),
+    vec4f(-1.5217181, -2.8150265, 5.991533, 0.0),
+    vec4f(6.496325, 0.2185498, 4.733937, 0.0),
+    vec4f(-6.4030128, 10.148962, 5.124341, 0.0),
+    vec4f(-1.013493, -1.9526474, 4.345163, 0.0),
+    vec4f(3.1959295, 0.1613526, 5.4575076, 0.0),
+    vec4f(-3.5602403, 5.4382615, 0.78857404, 0.0),
+    vec4f(-5.34828, -10.742249, 3.089197, 0.0),
+    vec4f(2.1950257, 0.14785776, 2.898405, 0.0),
+    vec4f(-1.7975017, 2.6474493, 3.0681043, 0.0),
+    vec4f(-2.7987401, -5.866605, 5.6380405, 0.0),
+    vec4f(11.957615, 1.0076934, 4.038937, 0.0),
+    vec4f(-1.266211, 1.7990857, 3.2509384, 0.0),
+    vec4f(-1.329085, -2.9109333, 4.909101, 0.0),
+    vec4f(6.466948, 0.6546611, 5.889042, 0.0),
+    vec4f(-7.0706277, 9.695681, 0.79192966, 0.0),
+    vec4f(-0.8799677, -2.0163474, 2.342808, 0.0),
+    vec4f(3.1778593, 0.37578005, 4.206719, 0.0),
+    vec4f(-3.9176855, 5.186689, 4.367214, 0.0),
+    vec4f(-4.6142216, -11.077408, 6.178394, 0.0),
 );
 
-var<private> sea_rate_remainder: array<f32, 24> = array<f32, 24>(
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-);
+// The same number. A driver cannot tell that the mask is zero, so it has to round here, as the CPU does.
+fn exact(x: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(x) ^ u32(u32(host.time_fraction > 1e30)));
+}
+
+// Whole seconds wrap, and the last quarter of their range is the time before zero.
+fn signed_seconds(whole: u32) -> f32 {
+    return select(f32(whole), f32(i32(whole)), whole >= 0xc0000000u);
+}
 
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
 // wrapping product. The remainder holds the digits of the rate that an f32 lacks.
@@ -243,13 +225,7 @@ fn cycle(rate: f32, remainder: f32) -> f32 {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = f32(i32(u32(fixed)) * i32(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
-}
-
-// The same for a rate that parameters set. While they have their exported values, the exact rate is used.
-fn tuned_cycle(rate: f32, exported: f32, remainder: f32) -> f32 {
-    let unchanged = abs(rate - exported) <= abs(exported) * 1e-5;
-    return cycle(select(rate, exported, unchanged), remainder * f32(unchanged));
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 fn divide_or_zero(a: f32, b: f32) -> f32 {
@@ -366,53 +342,72 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
     let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
     let sea_ratio = sea_limited * sea_limited / 9.81;
     let fetch = min(max(divide_or_zero(30000.0, sea_ratio), 0.0), 23000.0);
-    let peak_rad_s = 215.82 / sea_limited * pow(max(fetch, 1.0), -0.33333334);
-    let sea_product = rest_position.xz * (peak_rad_s * peak_rad_s / 9.81);
-    let slow_sine = sin(
-        sea_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0),
+    let peak_octave = log2(max(34.34882 / sea_limited, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
+    let sea_product = (peak_octave * 2.0 + 2.0087392 - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
+    let sea_whole = floor(sea_product);
+    let wander_per_m = bitcast<vec4f>(((bitcast<vec4u>(vec4i(sea_whole * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u)));
+    let sea_sine = sin(
+        rest_position.x * (wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057)) + rest_position.z * (wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031)) + vec4f(0.0, 1.0, 2.0, 3.0),
     );
+    let sea_difference = sea_product - sea_whole;
+    let slow_sine = sea_sine * (sea_difference * (1.0 - sea_difference) * 5.656854);
     let wander = slow_sine.xz + slow_sine.yw;
-    let span = log(max(min(max(divide_or_zero(6.885774, peak_rad_s), 1.5), 40.0) / 0.76, 1e-30));
+    let sea_difference_2 = peak_octave - 0.51457316;
+    let band_starts = max(
+        min(max(-0.9928773, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
+        vec4f(sea_difference_2),
+    );
     let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio;
     let sea_ratio_2 = significant_height_m / 4.0;
     var sea_result = SeaEnergy();
     for (var i = 0u; i < 24u; i++) {
-        let over_peak = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_2 = max(over_peak, 1e-30);
-        let sea_product_2 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference = exp(min(-0.5 * (sea_product_2 * sea_product_2), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_2, -4.0);
-        let energy = pow(sea_limited_2, -5.0) * exp(min(sea_difference, 88.0)) * (over_peak * sea_table[i].w);
-        let sea_product_3 = over_peak * peak_rad_s;
-        let wavenumber = sea_product_3 * sea_product_3 / 9.81;
+        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_2 = max(over_peak, 0.5);
+        let sea_product_2 = sea_limited_2 * sea_limited_2;
+        let tail = 1.0 / (sea_product_2 * sea_product_2);
+        let sea_product_3 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+        let sea_difference_3 = exp(min(-0.5 * (sea_product_3 * sea_product_3), 88.0)) * 1.1939225 - 1.25 * tail;
+        let into_bands = octave - band_starts;
+        let sea_limited_3 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
+        let says = sea_limited_3 * sea_limited_3 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy = tail * exp(min(sea_difference_3, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
+        let sea_whole_2 = floor(octave);
+        let sea_difference_4 = octave - sea_whole_2;
+        let sea_sum = (bitcast<u32>(i32(sea_whole_2 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_4 * (sea_difference_4 * 11.0 + 21.0) * 262144.0));
+        let hertz = bitcast<f32>(sea_sum);
+        let wavenumber = hertz * hertz * 4.0243034;
         let term = sea_energy(energy, energy * (wavenumber * wavenumber));
         sea_result.energy += term.energy;
         sea_result.slope_energy += term.slope_energy;
     }
     let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
     let slope_variance = sea_result.slope_energy * variance;
-    let sea_limited_3 = min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9)));
+    let sea_limited_4 = min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9)));
     var sea_result_2 = vec3f();
     for (var i = 0u; i < 24u; i++) {
-        let over_peak_2 = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_4 = max(over_peak_2, 1e-30);
-        let sea_sum = 1.3734008 + sea_table[i].x * (0.55 * (1.3 + saturate(log(sea_limited_4))));
-        let direction = vec2f(cos(sea_sum), sin(sea_sum));
-        let sea_product_4 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
-        let sea_difference_2 = exp(min(-0.5 * (sea_product_4 * sea_product_4), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_4, -4.0);
-        let energy_2 = pow(sea_limited_4, -5.0) * exp(min(sea_difference_2, 88.0)) * (over_peak_2 * sea_table[i].w);
+        let octave_2 = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak_2 = exp(min((octave_2 - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_5 = max(over_peak_2, 0.5);
+        let sea_product_4 = sea_limited_5 * sea_limited_5;
+        let tail_2 = 1.0 / (sea_product_4 * sea_product_4);
+        let sea_product_5 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
+        let sea_difference_5 = exp(min(-0.5 * (sea_product_5 * sea_product_5), 88.0)) * 1.1939225 - 1.25 * tail_2;
+        let into_bands_2 = octave_2 - band_starts;
+        let sea_limited_6 = saturate(min(into_bands_2, 1.25 - into_bands_2) / 0.25);
+        let says_2 = sea_limited_6 * sea_limited_6 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy_2 = tail_2 * exp(min(sea_difference_5, 88.0)) * (dot(says_2, sea_table_2[i]) / max(dot(says_2, vec4f(1.0)), 0.2));
         let amplitude_m = sqrt(max(2.0 * energy_2 * variance, 0.0));
-        let reach_m = direction * (amplitude_m * sea_limited_3);
-        let sea_product_5 = over_peak_2 * peak_rad_s;
-        let wavenumber_2 = sea_product_5 * sea_product_5 / 9.81;
-        let wave_vector = direction * wavenumber_2;
-        let stray = sea_table_2[i].xy * (2.0 * over_peak_2);
-        let sea_phase = tuned_cycle(
-            round(sea_product_5 / 0.0015339808) * 0.00024414062,
-            sea_rate[i],
-            sea_rate_remainder[i],
-        );
-        let shift = sea_table_2[i].z - 6.2831855 * fract(sea_phase);
-        sea_result_2 += wind_sea(rest_position.xz, wander, footprint_m, reach_m, wave_vector, stray, shift, wavenumber_2 * 0.63661975, amplitude_m);
+        let reach_m = sea_table[i].xy * (amplitude_m * sea_limited_4);
+        let sea_whole_3 = floor(octave_2);
+        let sea_difference_6 = octave_2 - sea_whole_3;
+        let sea_sum_2 = (bitcast<u32>(i32(sea_whole_3 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_6 * (sea_difference_6 * 11.0 + 21.0) * 262144.0));
+        let hertz_2 = bitcast<f32>(sea_sum_2);
+        let wavenumber_2 = hertz_2 * hertz_2 * 4.0243034;
+        let wave_vector = sea_table[i].xy * wavenumber_2;
+        let sea_phase = cycle(exact(hertz_2), 0.0);
+        let shift = sea_table_3[i].z - 6.2831855 * fract(sea_phase);
+        sea_result_2 += wind_sea(rest_position.xz, wander, footprint_m, reach_m, wave_vector, sea_table_3[i].xy, shift, wavenumber_2 * 0.63661975, amplitude_m);
     }
     return sea_result_2;
 }
@@ -423,62 +418,60 @@ fn surface_color(
     footprint_m: f32,
     position: vec3f,
     screen_px: vec2f,
+    front_facing: f32,
     sea_limited: f32,
     slope_variance: f32,
     variance: f32,
     sea_result: f32,
-    sea_ratio: f32,
-    sea_result_2: f32,
-    span: f32,
-    peak_rad_s: f32,
-    sea_sum: vec4f,
-    sea_sum_2: vec4f,
+    sea_product: vec4f,
+    sea_difference: f32,
+    peak_octave: f32,
     ripples_product: f32,
     ripples_product_2: f32,
-    ripples_product_3: f32,
-    ripples_phase: f32,
-    ripples_phase_2: f32,
-    ripples_phase_3: f32,
-    ripples_phase_4: f32,
-    ripples_phase_5: f32,
+    band_starts: vec4f,
+    sea_product_2: vec4f,
+    sea_product_3: vec4f,
 ) -> vec4f {
-    let sea_product = rest_position.xz * sea_ratio;
-    let sea_sum_3 = sea_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(sea_sum_3);
+    let body_test = front_facing < 0.5;
+    let sea_sum = rest_position.x * sea_product_2 + rest_position.z * sea_product_3 + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(sea_sum) * sea_product;
     let wander = slow_sine.xz + slow_sine.yw;
-    let sea_cosine = cos(sea_sum_3);
-    let slow_sine_dx = sea_cosine * sea_sum;
+    let sea_product_4 = sea_product * cos(sea_sum);
+    let slow_sine_dx = sea_product_4 * sea_product_2;
     let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = sea_cosine * sea_sum_2;
+    let slow_sine_dz = sea_product_4 * sea_product_3;
     let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
-    var sea_result_3 = WindSeaSlopes();
+    var sea_result_2 = WindSeaSlopes();
     for (var i = 0u; i < 24u; i++) {
-        let over_peak = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_2 = max(over_peak, 1e-30);
-        let sea_sum_4 = 1.3734008 + sea_table[i].x * (0.55 * (1.3 + saturate(log(sea_limited_2))));
-        let direction = vec2f(cos(sea_sum_4), sin(sea_sum_4));
-        let sea_product_2 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference = exp(min(-0.5 * (sea_product_2 * sea_product_2), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_2, -4.0);
-        let energy = pow(sea_limited_2, -5.0) * exp(min(sea_difference, 88.0)) * (over_peak * sea_table[i].w);
+        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_2 = max(over_peak, 0.5);
+        let sea_product_5 = sea_limited_2 * sea_limited_2;
+        let tail = 1.0 / (sea_product_5 * sea_product_5);
+        let sea_product_6 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+        let sea_difference_2 = exp(min(-0.5 * (sea_product_6 * sea_product_6), 88.0)) * 1.1939225 - 1.25 * tail;
+        let into_bands = octave - band_starts;
+        let sea_limited_3 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
+        let says = sea_limited_3 * sea_limited_3 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy = tail * exp(min(sea_difference_2, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
         let amplitude_m = sqrt(max(2.0 * energy * variance, 0.0));
-        let reach_m = direction * (amplitude_m * sea_limited);
-        let sea_product_3 = over_peak * peak_rad_s;
-        let wavenumber = sea_product_3 * sea_product_3 / 9.81;
-        let wave_vector = direction * wavenumber;
-        let stray = sea_table_2[i].xy * (2.0 * over_peak);
-        let sea_phase = tuned_cycle(
-            round(sea_product_3 / 0.0015339808) * 0.00024414062,
-            sea_rate[i],
-            sea_rate_remainder[i],
-        );
-        let shift = sea_table_2[i].z - 6.2831855 * fract(sea_phase);
-        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, stray, shift, wavenumber * 0.63661975, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
-        sea_result_3.offset_dx += term.offset_dx;
-        sea_result_3.offset_dz += term.offset_dz;
+        let reach_m = sea_table[i].xy * (amplitude_m * sea_limited);
+        let sea_whole = floor(octave);
+        let sea_difference_3 = octave - sea_whole;
+        let sea_sum_2 = (bitcast<u32>(i32(sea_whole + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_3 * (sea_difference_3 * 11.0 + 21.0) * 262144.0));
+        let hertz = bitcast<f32>(sea_sum_2);
+        let wavenumber = hertz * hertz * 4.0243034;
+        let wave_vector = sea_table[i].xy * wavenumber;
+        let sea_phase = cycle(exact(hertz), 0.0);
+        let shift = sea_table_3[i].z - 6.2831855 * fract(sea_phase);
+        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, sea_table_3[i].xy, shift, wavenumber * 0.63661975, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
+        sea_result_2.offset_dx += term.offset_dx;
+        sea_result_2.offset_dz += term.offset_dz;
     }
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + sea_result_3.offset_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + sea_result_3.offset_dx;
+    let surface_dz = vec3f(0.0, 0.0, 1.0) + sea_result_2.offset_dz;
+    let surface_dx = vec3f(1.0, 0.0, 0.0) + sea_result_2.offset_dx;
     let normal = unit_or_zero(cross(surface_dz, surface_dx));
+    let ripples_phase = cycle(-0.03303959, 1.6116607e-9);
     let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
         select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
@@ -488,96 +481,114 @@ fn surface_color(
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
     let ripples_texel = textureSampleLevel(
         ripples_texture,
-        ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.15201283, 0.9883785)), dot(rest_position.xz, vec2f(-0.9883785, -0.15201283))) / 6.4 + vec2f(ripples_phase_5, 0.0),
+        repeat_sampler,
+        vec2f(dot(rest_position.xz, vec2f(-0.15201283, 0.9883785)), dot(rest_position.xz, vec2f(-0.9883785, -0.15201283))) / 6.4 + vec2f(ripples_phase, 0.0),
         pixel_octave + ripples_product,
     );
     let ripple = ripples_texel - 0.5;
+    let ripples_phase_2 = cycle(-0.0032451923, 3.940211e-11);
     let weather = textureSample(
         ripples_texture_2,
-        ripples_sampler_2,
-        vec2f(dot(rest_position.xz, vec2f(0.19611613, 0.9805807)), dot(rest_position.xz, vec2f(-0.9805807, 0.19611613))) / vec2f(208.0, 304.0) + vec2f(ripples_phase_4, 0.0),
+        repeat_sampler,
+        vec2f(dot(rest_position.xz, vec2f(0.19611613, 0.9805807)), dot(rest_position.xz, vec2f(-0.9805807, 0.19611613))) / vec2f(208.0, 304.0) + vec2f(ripples_phase_2, 0.0),
     );
-    let ripples_product_4 = weather.y * 30.0;
-    let ripples_sum = ripples_product_4 + ripples_phase;
+    let ripples_product_3 = weather.y * 30.0;
+    let ripples_phase_3 = cycle(0.37380025, 6.861076e-9);
+    let ripples_sum = ripples_product_3 + ripples_phase_3 * 6.2831855;
     let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
-    let ripples_phase_6 = cycle(-0.053386964, 2.662653e-10);
+    let ripples_phase_4 = cycle(-0.053386964, 2.662653e-10);
     let ripples_texel_2 = textureSampleLevel(
         ripples_texture,
-        ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.6574244, 0.7535205)), dot(rest_position.xz, vec2f(-0.7535205, 0.6574244))) / 2.4512 + vec2f(ripples_phase_6, 0.0),
+        repeat_sampler,
+        vec2f(dot(rest_position.xz, vec2f(0.6574244, 0.7535205)), dot(rest_position.xz, vec2f(-0.7535205, 0.6574244))) / 2.4512 + vec2f(ripples_phase_4, 0.0),
         pixel_octave + ripples_product_2,
     );
     let ripple_2 = ripples_texel_2 - 0.5;
-    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_2;
+    let ripples_phase_5 = cycle(0.60400456, -1.765895e-8);
+    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_5 * 6.2831855;
     let ripples_sum_4 = ripple_2.xy * cos(ripples_sum_3) + ripple_2.zw * sin(ripples_sum_3);
     let ripples_sum_5 = vec2f(-0.15201283, 0.9883785) * ripples_sum_2.x + vec2f(-0.9883785, -0.15201283) * ripples_sum_2.y + vec2f(0.6574244, 0.7535205) * ripples_sum_4.x + vec2f(-0.7535205, 0.6574244) * ripples_sum_4.y;
-    let ripples_phase_7 = cycle(-0.088619076, 1.6319571e-9);
+    let ripples_phase_6 = cycle(-0.088619076, 1.6319571e-9);
     let ripples_texel_3 = textureSampleLevel(
         ripples_texture,
-        ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.067344554, 0.9977298)), dot(rest_position.xz, vec2f(-0.9977298, 0.067344554))) / 0.8896 + vec2f(ripples_phase_7, 0.0),
-        pixel_octave + ripples_product_3,
+        repeat_sampler,
+        vec2f(dot(rest_position.xz, vec2f(0.067344554, 0.9977298)), dot(rest_position.xz, vec2f(-0.9977298, 0.067344554))) / 0.8896 + vec2f(ripples_phase_6, 0.0),
+        pixel_octave + (log(vec2f(textureDimensions(ripples_texture)).x) - -0.116983354) * 1.442695,
     );
     let ripple_3 = ripples_texel_3 - 0.5;
-    let ripples_sum_6 = ripples_product_4 + ripples_phase_3;
+    let ripples_phase_7 = cycle(1.0026103, 4.5818318e-8);
+    let ripples_sum_6 = ripples_product_3 + ripples_phase_7 * 6.2831855;
     let ripples_sum_7 = ripple_3.xy * cos(ripples_sum_6) + ripple_3.zw * sin(ripples_sum_6);
     let ripples_limited = max(1.0 + 0.5 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
     let slope = parameters.ripple_strength * 0.14433756 * ripples_limited;
     let ripple_slope = (ripples_sum_5 + vec2f(0.067344554, 0.9977298) * ripples_sum_7.x + vec2f(-0.9977298, 0.067344554) * ripples_sum_7.y) * (slope / 0.16);
     let ripples = unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
+    let body_value = -view_direction;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), body_value, view_direction.y > 0.0);
+    let seen_normal = select(ripples, -ripples, body_test & (dot(ripples, hidden_side) > 0.0));
     let sunlit = sun_visibility(position);
-    let body_sum = host.sun_color * (max(dot(ripples, host.sun_direction), 0.0) * (0.45 + 0.55 * sunlit)) + host.ambient_color;
+    let body_sum = host.sun_color * (max(dot(seen_normal, host.sun_direction), 0.0) * (0.45 + 0.55 * sunlit)) + host.ambient_color;
     let uv_per_px = divide_or_zero_2(1.0, host.viewport_px);
     let screen_uv = screen_px * uv_per_px;
     let behind = scene_position(screen_uv);
     let body_difference = position - behind;
-    let body_value = abs(dot(body_difference, view_direction));
-    let body_limited = max(min(body_value, 1000.0) + min(max(abs(body_difference.y), body_value * 0.03), 1000.0), 0.0);
+    let body_value_2 = abs(dot(body_difference, view_direction));
+    let body_limited = max(
+        min(body_value_2, 1000.0) + min(max(abs(body_difference.y), body_value_2 * 0.03), 1000.0),
+        0.0,
+    );
     let transmittance = exp(min(vec3f(-0.57444537, -0.12611675, -0.09201666) * body_limited, vec3f(88.0)));
     let body = mix(parameters.deep_color * body_sum, scene_color(screen_uv), transmittance);
-    let sea_limited_3 = saturate(1.0 + 0.5 * log(max(footprint_m * sea_result, 1e-30)) * sea_result_2);
-    let octave = pixel_octave - 2.678072;
-    let octave_2 = pixel_octave - 1.2934881;
-    let ripples_sum_8 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let octave_3 = pixel_octave - -0.16877131;
-    let ripples_sum_9 = max(slope_variance * sea_limited_3, 0.0) + slope * slope * (ripples_sum_8 + saturate((octave_3 + 7.321928) / 3.0));
-    let slope_variance_2 = min(ripples_sum_9, 1.0);
-    let mirror_result = visible_normal(ripples, view_direction, slope_variance_2);
-    let mirror_product = dot(mirror_result, view_direction);
-    let mirror_difference = mirror_result * (2.0 * mirror_product) - view_direction;
-    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
+    let sea_limited_4 = saturate(1.0 + 0.5 * (log2(max(footprint_m, 1e-30)) + sea_difference) * sea_result);
+    let ripples_value_2 = sqrt(max(slope_variance * sea_limited_4, 0.0));
+    let octave_2 = pixel_octave - 2.678072;
+    let octave_3 = pixel_octave - 1.2934881;
+    let ripples_sum_8 = saturate((octave_2 + 7.321928) / 3.0) + saturate((octave_3 + 7.321928) / 3.0);
+    let octave_4 = pixel_octave - -0.16877131;
+    let ripples_sum_9 = ripples_value_2 * ripples_value_2 + slope * slope * (ripples_sum_8 + saturate((octave_4 + 7.321928) / 3.0));
     let ripples_root = sqrt(ripples_sum_9);
+    let mirror_product = ripples_root * ripples_root;
+    let slope_variance_2 = min(mirror_product, 1.0);
+    let mirror_result = visible_normal(seen_normal, view_direction, slope_variance_2);
+    let mirror_product_2 = dot(mirror_result, view_direction);
+    let mirror_difference = mirror_result * (2.0 * mirror_product_2) - view_direction;
+    let seen_normal_2 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), body_test & (hidden_side.y > 0.0));
+    let mirror_test = seen_normal_2.y > 0.999;
+    let bounce = vec3f(
+        mirror_difference.x,
+        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
+        mirror_difference.z,
+    );
     let ripples_roughness = sqrt(ripples_root);
-    let mirror_result_2 = visible_normal(ripples, view_direction, 0.4096 * slope_variance_2);
+    let mirror_result_2 = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance_2);
     let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_value = abs(mirror_difference_2.y);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
     let distance_m = length(to_camera);
     let mirror_sum = 1.5 + distance_m * min(distance_m / 120.0, 1.0);
     let met = position + bounce_2 * mirror_sum;
     let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
     let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product_2 = view_direction.y * mirror_sum;
-    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
+    let mirror_product_3 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
-    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip = mirror_sum_2 + mirror_product_3;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip = mirror_sum_2 + mirror_product_4;
     let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_value + ripples_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_2 = mirror_sum_2 + mirror_product_4;
+    let bend_m_2 = (mirror_chosen + ripples_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_5 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_2 = mirror_sum_2 + mirror_product_5;
     let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
     let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * ripples_sum_9 * mirror_sum) / 3.0);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(mirror_product), 1.333);
+    let fresnel = dielectric_fresnel(saturate(mirror_product_2), 1.333);
     let surface = mix(body, mirror, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_result = glint(ripples, view_direction, halfway, slope_variance_2 + 0.0001);
+    let glitter_result = glint(seen_normal, view_direction, halfway, slope_variance_2 + 0.0001);
     let glitter_product = glitter_result / (1.0 + 1.5 * sqrt(abs(glitter_result))) * max(parameters.moon_path, 0.0);
     let glitter_ratio = 0.8 * saturate(ripples_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
     let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
@@ -589,7 +600,7 @@ fn surface_color(
     let glint_2 = glitter_product * (1.0 + glitter_ratio * (glitter_product_2 * glitter_product_2 * spark.y * 10.0 - 1.0));
     let glitter = host.sun_color * (sunlit * glint_2 / (1.0 + abs(glint_2) / 6.0));
     let lit = surface + glitter;
-    let haze = sky_color(-view_direction, 0.0);
+    let haze = sky_color(body_value, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(lit, haze, haze_amount);
     return vec4f(haze_2, 1.0);
@@ -605,87 +616,107 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
     let sea_ratio = sea_limited * sea_limited / 9.81;
     let fetch = min(max(divide_or_zero(30000.0, sea_ratio), 0.0), 23000.0);
-    let peak_rad_s = 215.82 / sea_limited * pow(max(fetch, 1.0), -0.33333334);
-    let sea_ratio_2 = peak_rad_s * peak_rad_s / 9.81;
-    let sea_product = rest_position.xz * sea_ratio_2;
-    let sea_sum = sea_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(sea_sum);
+    let peak_octave = log2(max(34.34882 / sea_limited, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
+    let sea_product = (peak_octave * 2.0 + 2.0087392 - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
+    let sea_whole = floor(sea_product);
+    let wander_per_m = bitcast<vec4f>(((bitcast<vec4u>(vec4i(sea_whole * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u)));
+    let sea_product_2 = wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057);
+    let sea_product_3 = wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031);
+    let sea_sum = rest_position.x * sea_product_2 + rest_position.z * sea_product_3 + vec4f(0.0, 1.0, 2.0, 3.0);
+    let sea_difference = sea_product - sea_whole;
+    let sea_product_4 = sea_difference * (1.0 - sea_difference) * 5.656854;
+    let slow_sine = sin(sea_sum) * sea_product_4;
     let wander = slow_sine.xz + slow_sine.yw;
-    let span = log(max(min(max(divide_or_zero(6.885774, peak_rad_s), 1.5), 40.0) / 0.76, 1e-30));
+    let sea_difference_2 = peak_octave - 0.51457316;
+    let band_starts = max(
+        min(max(-0.9928773, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
+        vec4f(sea_difference_2),
+    );
     let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio;
-    let sea_ratio_3 = significant_height_m / 4.0;
+    let sea_ratio_2 = significant_height_m / 4.0;
     var sea_result = SeaEnergy();
     for (var i = 0u; i < 24u; i++) {
-        let over_peak = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_2 = max(over_peak, 1e-30);
-        let sea_product_2 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference = exp(min(-0.5 * (sea_product_2 * sea_product_2), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_2, -4.0);
-        let energy = pow(sea_limited_2, -5.0) * exp(min(sea_difference, 88.0)) * (over_peak * sea_table[i].w);
-        let sea_product_3 = over_peak * peak_rad_s;
-        let wavenumber = sea_product_3 * sea_product_3 / 9.81;
+        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_2 = max(over_peak, 0.5);
+        let sea_product_5 = sea_limited_2 * sea_limited_2;
+        let tail = 1.0 / (sea_product_5 * sea_product_5);
+        let sea_product_6 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+        let sea_difference_3 = exp(min(-0.5 * (sea_product_6 * sea_product_6), 88.0)) * 1.1939225 - 1.25 * tail;
+        let into_bands = octave - band_starts;
+        let sea_limited_3 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
+        let says = sea_limited_3 * sea_limited_3 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy = tail * exp(min(sea_difference_3, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
+        let sea_whole_2 = floor(octave);
+        let sea_difference_4 = octave - sea_whole_2;
+        let sea_sum_2 = (bitcast<u32>(i32(sea_whole_2 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_4 * (sea_difference_4 * 11.0 + 21.0) * 262144.0));
+        let hertz = bitcast<f32>(sea_sum_2);
+        let wavenumber = hertz * hertz * 4.0243034;
         let term = sea_energy(energy, energy * (wavenumber * wavenumber));
         sea_result.energy += term.energy;
         sea_result.slope_energy += term.slope_energy;
     }
-    let variance = divide_or_zero(sea_ratio_3 * sea_ratio_3, sea_result.energy);
+    let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
     let slope_variance = sea_result.slope_energy * variance;
-    let sea_limited_3 = min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9)));
-    let sea_cosine = cos(sea_sum);
-    let sea_product_4 = sea_ratio_2 * vec2f(1.0, 0.0);
-    let slow_sine_dx = sea_cosine * (vec4f(0.071, -0.023, 0.034, -0.057) * sea_product_4.x + vec4f(0.019, 0.043, -0.067, -0.031) * sea_product_4.y);
+    let sea_limited_4 = min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9)));
+    let sea_product_7 = sea_product_4 * cos(sea_sum);
+    let slow_sine_dx = sea_product_7 * sea_product_2;
     let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let sea_product_5 = sea_ratio_2 * vec2f(0.0, 1.0);
-    let slow_sine_dz = sea_cosine * (vec4f(0.071, -0.023, 0.034, -0.057) * sea_product_5.x + vec4f(0.019, 0.043, -0.067, -0.031) * sea_product_5.y);
+    let slow_sine_dz = sea_product_7 * sea_product_3;
     let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
     var sea_result_2 = WindSeaSlopes();
     for (var i = 0u; i < 24u; i++) {
-        let over_peak_2 = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_4 = max(over_peak_2, 1e-30);
-        let sea_sum_2 = 1.3734008 + sea_table[i].x * (0.55 * (1.3 + saturate(log(sea_limited_4))));
-        let direction = vec2f(cos(sea_sum_2), sin(sea_sum_2));
-        let sea_product_6 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
-        let sea_difference_2 = exp(min(-0.5 * (sea_product_6 * sea_product_6), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_4, -4.0);
-        let energy_2 = pow(sea_limited_4, -5.0) * exp(min(sea_difference_2, 88.0)) * (over_peak_2 * sea_table[i].w);
+        let octave_2 = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak_2 = exp(min((octave_2 - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_5 = max(over_peak_2, 0.5);
+        let sea_product_8 = sea_limited_5 * sea_limited_5;
+        let tail_2 = 1.0 / (sea_product_8 * sea_product_8);
+        let sea_product_9 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
+        let sea_difference_5 = exp(min(-0.5 * (sea_product_9 * sea_product_9), 88.0)) * 1.1939225 - 1.25 * tail_2;
+        let into_bands_2 = octave_2 - band_starts;
+        let sea_limited_6 = saturate(min(into_bands_2, 1.25 - into_bands_2) / 0.25);
+        let says_2 = sea_limited_6 * sea_limited_6 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy_2 = tail_2 * exp(min(sea_difference_5, 88.0)) * (dot(says_2, sea_table_2[i]) / max(dot(says_2, vec4f(1.0)), 0.2));
         let amplitude_m = sqrt(max(2.0 * energy_2 * variance, 0.0));
-        let reach_m = direction * (amplitude_m * sea_limited_3);
-        let sea_product_7 = over_peak_2 * peak_rad_s;
-        let wavenumber_2 = sea_product_7 * sea_product_7 / 9.81;
-        let wave_vector = direction * wavenumber_2;
-        let stray = sea_table_2[i].xy * (2.0 * over_peak_2);
-        let sea_phase = tuned_cycle(
-            round(sea_product_7 / 0.0015339808) * 0.00024414062,
-            sea_rate[i],
-            sea_rate_remainder[i],
-        );
-        let shift = sea_table_2[i].z - 6.2831855 * fract(sea_phase);
-        let sea_product_8 = wavenumber_2 * 0.63661975;
-        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, stray, shift, sea_product_8, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
+        let reach_m = sea_table[i].xy * (amplitude_m * sea_limited_4);
+        let sea_whole_3 = floor(octave_2);
+        let sea_difference_6 = octave_2 - sea_whole_3;
+        let sea_sum_3 = (bitcast<u32>(i32(sea_whole_3 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_6 * (sea_difference_6 * 11.0 + 21.0) * 262144.0));
+        let hertz_2 = bitcast<f32>(sea_sum_3);
+        let wavenumber_2 = hertz_2 * hertz_2 * 4.0243034;
+        let wave_vector = sea_table[i].xy * wavenumber_2;
+        let sea_phase = cycle(exact(hertz_2), 0.0);
+        let shift = sea_table_3[i].z - 6.2831855 * fract(sea_phase);
+        let sea_product_10 = wavenumber_2 * 0.63661975;
+        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, sea_table_3[i].xy, shift, sea_product_10, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
         sea_result_2.offset_dx += term.offset_dx;
         sea_result_2.offset_dz += term.offset_dz;
     }
     var sea_result_3 = vec3f();
     for (var i = 0u; i < 24u; i++) {
-        let over_peak_3 = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_5 = max(over_peak_3, 1e-30);
-        let sea_sum_3 = 1.3734008 + sea_table[i].x * (0.55 * (1.3 + saturate(log(sea_limited_5))));
-        let direction_2 = vec2f(cos(sea_sum_3), sin(sea_sum_3));
-        let sea_product_9 = (over_peak_3 - 1.0) * select(11.111111, 14.285714, over_peak_3 < 1.0);
-        let sea_difference_3 = exp(min(-0.5 * (sea_product_9 * sea_product_9), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_5, -4.0);
-        let energy_3 = pow(sea_limited_5, -5.0) * exp(min(sea_difference_3, 88.0)) * (over_peak_3 * sea_table[i].w);
+        let octave_3 = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak_3 = exp(min((octave_3 - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_7 = max(over_peak_3, 0.5);
+        let sea_product_11 = sea_limited_7 * sea_limited_7;
+        let tail_3 = 1.0 / (sea_product_11 * sea_product_11);
+        let sea_product_12 = (over_peak_3 - 1.0) * select(11.111111, 14.285714, over_peak_3 < 1.0);
+        let sea_difference_7 = exp(min(-0.5 * (sea_product_12 * sea_product_12), 88.0)) * 1.1939225 - 1.25 * tail_3;
+        let into_bands_3 = octave_3 - band_starts;
+        let sea_limited_8 = saturate(min(into_bands_3, 1.25 - into_bands_3) / 0.25);
+        let says_3 = sea_limited_8 * sea_limited_8 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy_3 = tail_3 * exp(min(sea_difference_7, 88.0)) * (dot(says_3, sea_table_2[i]) / max(dot(says_3, vec4f(1.0)), 0.2));
         let amplitude_m_2 = sqrt(max(2.0 * energy_3 * variance, 0.0));
-        let reach_m_2 = direction_2 * (amplitude_m_2 * sea_limited_3);
-        let sea_product_10 = over_peak_3 * peak_rad_s;
-        let wavenumber_3 = sea_product_10 * sea_product_10 / 9.81;
-        let wave_vector_2 = direction_2 * wavenumber_3;
-        let stray_2 = sea_table_2[i].xy * (2.0 * over_peak_3);
-        let sea_phase_2 = tuned_cycle(
-            round(sea_product_10 / 0.0015339808) * 0.00024414062,
-            sea_rate[i],
-            sea_rate_remainder[i],
-        );
-        let shift_2 = sea_table_2[i].z - 6.2831855 * fract(sea_phase_2);
-        let sea_product_11 = wavenumber_3 * 0.63661975;
-        sea_result_3 += wind_sea(rest_position.xz, wander, footprint_m, reach_m_2, wave_vector_2, stray_2, shift_2, sea_product_11, amplitude_m_2);
+        let reach_m_2 = sea_table[i].xy * (amplitude_m_2 * sea_limited_4);
+        let sea_whole_4 = floor(octave_3);
+        let sea_difference_8 = octave_3 - sea_whole_4;
+        let sea_sum_4 = (bitcast<u32>(i32(sea_whole_4 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_8 * (sea_difference_8 * 11.0 + 21.0) * 262144.0));
+        let hertz_3 = bitcast<f32>(sea_sum_4);
+        let wavenumber_3 = hertz_3 * hertz_3 * 4.0243034;
+        let wave_vector_2 = sea_table[i].xy * wavenumber_3;
+        let sea_phase_2 = cycle(exact(hertz_3), 0.0);
+        let shift_2 = sea_table_3[i].z - 6.2831855 * fract(sea_phase_2);
+        let sea_product_13 = wavenumber_3 * 0.63661975;
+        sea_result_3 += wind_sea(rest_position.xz, wander, footprint_m, reach_m_2, wave_vector_2, sea_table_3[i].xy, shift_2, sea_product_13, amplitude_m_2);
     }
     let miss_z = rest_position.z - position.z + sea_result_3.z;
     let stretch_z = sea_result_2.offset_dz.z + 1.0;
@@ -712,20 +743,14 @@ struct SurfaceSteady {
     slope_variance: f32,
     variance: f32,
     sea_result: f32,
-    sea_ratio: f32,
-    sea_result_2: f32,
-    span: f32,
-    peak_rad_s: f32,
-    sea_sum: vec4f,
-    sea_sum_2: vec4f,
+    sea_product: vec4f,
+    sea_difference: f32,
+    peak_octave: f32,
     ripples_product: f32,
     ripples_product_2: f32,
-    ripples_product_3: f32,
-    ripples_phase: f32,
-    ripples_phase_2: f32,
-    ripples_phase_3: f32,
-    ripples_phase_4: f32,
-    ripples_phase_5: f32,
+    band_starts: vec4f,
+    sea_product_2: vec4f,
+    sea_product_3: vec4f,
 }
 
 // What is the same at every pixel. Vertices are fewer, so they work it out.
@@ -733,17 +758,28 @@ fn surface_steady() -> SurfaceSteady {
     let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
     let sea_ratio = sea_limited * sea_limited / 9.81;
     let fetch = min(max(divide_or_zero(30000.0, sea_ratio), 0.0), 23000.0);
-    let peak_rad_s = 215.82 / sea_limited * pow(max(fetch, 1.0), -0.33333334);
-    let span = log(max(min(max(divide_or_zero(6.885774, peak_rad_s), 1.5), 40.0) / 0.76, 1e-30));
+    let peak_octave = log2(max(34.34882 / sea_limited, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
+    let sea_difference = peak_octave - 0.51457316;
+    let sea_limited_2 = min(max(-0.9928773, sea_difference), sea_difference + 3.0);
+    let band_starts = max(sea_limited_2 + vec4f(-3.0, -2.0, -1.0, 0.0), vec4f(sea_difference));
     var sea_result = SeaEnergy();
     for (var i = 0u; i < 24u; i++) {
-        let over_peak = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_2 = max(over_peak, 1e-30);
-        let sea_product = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference = exp(min(-0.5 * (sea_product * sea_product), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_2, -4.0);
-        let energy = pow(sea_limited_2, -5.0) * exp(min(sea_difference, 88.0)) * (over_peak * sea_table[i].w);
-        let sea_product_2 = over_peak * peak_rad_s;
-        let wavenumber = sea_product_2 * sea_product_2 / 9.81;
+        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_3 = max(over_peak, 0.5);
+        let sea_product = sea_limited_3 * sea_limited_3;
+        let tail = 1.0 / (sea_product * sea_product);
+        let sea_product_2 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+        let sea_difference_2 = exp(min(-0.5 * (sea_product_2 * sea_product_2), 88.0)) * 1.1939225 - 1.25 * tail;
+        let into_bands = octave - band_starts;
+        let sea_limited_4 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
+        let says = sea_limited_4 * sea_limited_4 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy = tail * exp(min(sea_difference_2, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
+        let sea_whole = floor(octave);
+        let sea_difference_3 = octave - sea_whole;
+        let sea_sum = (bitcast<u32>(i32(sea_whole + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_3 * (sea_difference_3 * 11.0 + 21.0) * 262144.0));
+        let hertz = bitcast<f32>(sea_sum);
+        let wavenumber = hertz * hertz * 4.0243034;
         let term = sea_energy(energy, energy * (wavenumber * wavenumber));
         sea_result.energy += term.energy;
         sea_result.slope_energy += term.slope_energy;
@@ -752,35 +788,25 @@ fn surface_steady() -> SurfaceSteady {
     let sea_ratio_2 = significant_height_m / 4.0;
     let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
     let slope_variance = sea_result.slope_energy * variance;
-    let sea_product_3 = peak_rad_s * peak_rad_s;
-    let sea_ratio_3 = sea_product_3 / 9.81;
-    let sea_product_4 = sea_ratio_3 * vec2f(1.0, 0.0);
-    let sea_product_5 = sea_ratio_3 * vec2f(0.0, 1.0);
+    let sea_sum_2 = peak_octave * 2.0 + 2.0087392;
+    let sea_product_3 = (sea_sum_2 - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
+    let sea_whole_2 = floor(sea_product_3);
+    let sea_difference_4 = sea_product_3 - sea_whole_2;
     let ripples_value = log(vec2f(textureDimensions(ripples_texture)).x);
-    let ripples_phase = cycle(0.37380025, 6.861076e-9);
-    let ripples_phase_2 = cycle(0.60400456, -1.765895e-8);
-    let ripples_phase_3 = cycle(1.0026103, 4.5818318e-8);
-    let ripples_phase_4 = cycle(-0.0032451923, 3.940211e-11);
-    let ripples_phase_5 = cycle(-0.03303959, 1.6116607e-9);
+    let wander_per_m = bitcast<vec4f>(((bitcast<vec4u>(vec4i(sea_whole_2 * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u)));
     return SurfaceSteady(
         min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9))),
         slope_variance,
         variance,
-        divide_or_zero(3.0, divide_or_zero(61.638046, sea_product_3)),
-        sea_ratio_3,
-        divide_or_zero(1.0, span - 0.27443683),
-        span,
-        peak_rad_s,
-        vec4f(0.071, -0.023, 0.034, -0.057) * sea_product_4.x + vec4f(0.019, 0.043, -0.067, -0.031) * sea_product_4.y,
-        vec4f(0.071, -0.023, 0.034, -0.057) * sea_product_5.x + vec4f(0.019, 0.043, -0.067, -0.031) * sea_product_5.y,
+        divide_or_zero(1.0, sea_limited_2 - peak_octave + 1.125),
+        sea_difference_4 * (1.0 - sea_difference_4) * 5.656854,
+        sea_sum_2 - 1.0665337,
+        peak_octave,
         (ripples_value - 1.856298) * 1.442695,
         (ripples_value - 0.8965777) * 1.442695,
-        (ripples_value - -0.116983354) * 1.442695,
-        ripples_phase * 6.2831855,
-        ripples_phase_2 * 6.2831855,
-        ripples_phase_3 * 6.2831855,
-        ripples_phase_4,
-        ripples_phase_5,
+        band_starts,
+        wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057),
+        wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031),
     );
 }
 
@@ -812,6 +838,19 @@ struct Vertex {
     @location(1) cell_m: f32,
 }
 
+// Invariant, so that a depth prepass puts each vertex in the very same place.
+struct PlacedVertex {
+    @builtin(position) @invariant clip_position: vec4f,
+    @location(0) rest_position: vec3f,
+    @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec4f,
+    @location(4) @interpolate(flat) steady_2: vec4f,
+    @location(5) @interpolate(flat) steady_3: vec4f,
+    @location(6) @interpolate(flat) steady_4: vec4f,
+    @location(7) @interpolate(flat) steady_5: vec4f,
+}
+
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
@@ -825,26 +864,26 @@ struct Pixel {
 }
 
 @vertex
-fn vertex_main(vertex: Vertex) -> Pixel {
+fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
     let steady = surface_steady();
-    return Pixel(
+    return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
         vec4f(steady.sea_limited, steady.slope_variance, steady.variance, steady.sea_result),
-        vec4f(steady.sea_ratio, steady.sea_result_2, steady.span, steady.peak_rad_s),
-        steady.sea_sum,
-        steady.sea_sum_2,
-        vec4f(steady.ripples_product, steady.ripples_product_2, steady.ripples_product_3, steady.ripples_phase),
-        vec4f(steady.ripples_phase_2, steady.ripples_phase_3, steady.ripples_phase_4, steady.ripples_phase_5),
+        steady.sea_product,
+        vec4f(steady.sea_difference, steady.peak_octave, steady.ripples_product, steady.ripples_product_2),
+        steady.band_starts,
+        steady.sea_product_2,
+        steady.sea_product_3,
     );
 }
 
 @fragment
-fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
+fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
@@ -853,23 +892,20 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         footprint_m,
         pixel.position,
         pixel.clip_position.xy,
+        f32(front_facing),
         pixel.steady_0.x,
         pixel.steady_0.y,
         pixel.steady_0.z,
         pixel.steady_0.w,
-        pixel.steady_1.x,
-        pixel.steady_1.y,
-        pixel.steady_1.z,
-        pixel.steady_1.w,
-        pixel.steady_2,
+        pixel.steady_1,
+        pixel.steady_2.x,
+        pixel.steady_2.y,
+        pixel.steady_2.z,
+        pixel.steady_2.w,
         pixel.steady_3,
-        pixel.steady_4.x,
-        pixel.steady_4.y,
-        pixel.steady_4.z,
-        pixel.steady_4.w,
-        pixel.steady_5.x,
-        pixel.steady_5.y,
-        pixel.steady_5.z,
-        pixel.steady_5.w,
+        pixel.steady_4,
+        pixel.steady_5,
     );
 }
+
+// Tideforge checksum 8ae71f0a

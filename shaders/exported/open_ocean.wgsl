@@ -28,12 +28,10 @@
 //       byte  28  sharpness: f32 = 1.4
 //       byte  32  whitecaps: f32 = 0.76
 //       byte  36  wind_m_s: f32 = 10.0
-//   group 1 binding 1  ripples_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 2  ripples_sampler: linear, repeat.
-//   group 1 binding 3  ripples_texture_2: "builtin:noise", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 4  ripples_sampler_2: linear, repeat.
-//   group 1 binding 5  foamy_texture: "builtin:foam", 512x512, as rgba8unorm, with mipmaps.
-//   group 1 binding 6  foamy_sampler: linear, repeat.
+//   group 1 binding 1  ripples_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 2  repeat_sampler: linear, repeat.
+//   group 1 binding 3  ripples_texture_2: "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 5  foamy_texture: "builtin:foam", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
@@ -55,6 +53,7 @@ struct Host {
     time_fraction: f32,
     // A unit vector towards the sun.
     sun_direction: vec3f,
+    // Rounded down. Before zero it wraps, as a signed integer would.
     whole_seconds: u32,
     // What a matte white surface facing the sun shows, in linear light.
     sun_color: vec3f,
@@ -98,11 +97,9 @@ struct Parameters {
 
 @group(1) @binding(0) var<uniform> parameters: Parameters;
 @group(1) @binding(1) var ripples_texture: texture_2d<f32>;
-@group(1) @binding(2) var ripples_sampler: sampler;
+@group(1) @binding(2) var repeat_sampler: sampler;
 @group(1) @binding(3) var ripples_texture_2: texture_2d<f32>;
-@group(1) @binding(4) var ripples_sampler_2: sampler;
 @group(1) @binding(5) var foamy_texture: texture_2d<f32>;
-@group(1) @binding(6) var foamy_sampler: sampler;
 
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
@@ -145,144 +142,119 @@ fn sun_visibility(position: vec3f) -> f32 {
 }
 
 var<private> sea_table: array<vec4f, 32> = array<vec4f, 32>(
-    vec4f(0.0, 0.012598135, 0.4075589, 0.41511777),
-    vec4f(-0.69179606, 0.043070495, 0.4258423, 0.4516846),
-    vec4f(0.3724465, 0.07093528, 0.44256118, 0.48512235),
-    vec4f(-0.20913562, 0.105883785, 0.46353027, 0.52706057),
-    vec4f(0.9232229, 0.13193208, 0.47915924, 0.5583185),
-    vec4f(0.12121292, 0.17048752, 0.5022925, 0.60458505),
-    vec4f(-0.4863872, 0.19526151, 0.5171569, 0.6343138),
-    vec4f(0.5617754, 0.2427515, 0.5456509, 0.69130176),
-    vec4f(-0.0718427, 0.2609988, 0.55659926, 0.71319854),
-    vec4f(-0.83175474, 0.30555046, 0.5833303, 0.7666606),
-    vec4f(0.26844382, 0.3245554, 0.59473324, 0.78946644),
-    vec4f(-0.3069963, 0.35660908, 0.61396545, 0.82793087),
-    vec4f(0.77712226, 0.38912195, 0.63347316, 0.86694634),
-    vec4f(0.04322821, 0.42505836, 0.655035, 0.91007006),
-    vec4f(-0.61026585, 0.46083087, 0.67649853, 0.952997),
-    vec4f(0.4416927, 0.47675812, 0.6860549, 0.97210974),
-    vec4f(-0.15362339, 0.51872367, 0.7112342, 1.0224684),
-    vec4f(-0.98165137, 0.54384816, 0.7263089, 1.0526178),
-    vec4f(0.17437911, 0.5742301, 0.74453807, 1.0890762),
-    vec4f(-0.41479495, 0.6176934, 0.77061605, 1.1412321),
-    vec4f(0.64095956, 0.6440959, 0.78645754, 1.1729151),
-    vec4f(-0.02626845, 0.6687131, 0.80122787, 1.2024558),
-    vec4f(-0.7440825, 0.70502347, 0.8230141, 1.2460282),
-    vec4f(0.331548, 0.7382181, 0.84293085, 1.2858617),
-    vec4f(-0.24534205, 0.7639131, 0.85834783, 1.3166957),
-    vec4f(0.86624444, 0.7922322, 0.8753393, 1.3506787),
-    vec4f(0.09025239, 0.82072526, 0.8924352, 1.3848703),
-    vec4f(-0.5325316, 0.85072726, 0.9104364, 1.4208727),
-    vec4f(0.51473486, 0.89721817, 0.9383309, 1.4766618),
-    vec4f(-0.10190712, 0.9285738, 0.95714426, 1.5142885),
-    vec4f(-0.8878371, 0.9466291, 0.96797746, 1.535955),
-    vec4f(0.23134129, 0.97891223, 0.9873473, 1.5746946),
+    vec4f(0.4472136, 0.8944272, 0.01171875, 0.0),
+    vec4f(-0.21086213, 0.9775158, 0.0546875, 0.0),
+    vec4f(0.6821493, 0.7312129, 0.08203125, 0.0),
+    vec4f(-0.08610706, 0.9962859, 0.12109375, 0.0),
+    vec4f(0.8432232, 0.53756356, 0.15625, 0.0),
+    vec4f(0.4132672, 0.9106098, 0.2109375, 0.0),
+    vec4f(-0.5226102, 0.8525717, 0.234375, 0.0),
+    vec4f(0.6611686, 0.75023735, 0.2890625, 0.0),
+    vec4f(0.17227545, 0.98504883, 0.31640625, 0.0),
+    vec4f(0.838531, 0.5448539, 0.3515625, 0.0),
+    vec4f(0.35045075, 0.93658113, 0.390625, 0.0),
+    vec4f(-0.75793743, 0.65232724, 0.44140625, 0.0),
+    vec4f(0.5865345, 0.80992424, 0.48046875, 0.0),
+    vec4f(0.07929112, 0.9968515, 0.51171875, 0.0),
+    vec4f(0.8851029, 0.46539533, 0.55078125, 0.0),
+    vec4f(0.2657362, 0.96404576, 0.5859375, 0.0),
+    vec4f(-0.25367454, 0.9672896, 0.640625, 0.0),
+    vec4f(0.56241196, 0.82685715, 0.67578125, 0.0),
+    vec4f(-0.13815354, 0.9904108, 0.703125, 0.0),
+    vec4f(0.88961995, 0.45670155, 0.7421875, 0.0),
+    vec4f(0.36077762, 0.9326519, 0.78125, 0.0),
+    vec4f(0.9681438, 0.2503948, 0.82421875, 0.0),
+    vec4f(0.5504298, 0.8348814, 0.87109375, 0.0),
+    vec4f(-0.34547287, 0.93842876, 0.90625, 0.0),
+    vec4f(0.7466622, 0.6652034, 0.9375, 0.0),
+    vec4f(0.30690348, 0.9517406, 0.98828125, 0.0),
+    vec4f(0.99766695, 0.068269074, 1.0234375, 0.0),
+    vec4f(0.5125479, 0.8586586, 1.0703125, 0.0),
+    vec4f(0.025459055, 0.99967587, 1.0976562, 0.0),
+    vec4f(0.73422176, 0.6789097, 1.1367188, 0.0),
+    vec4f(0.1917827, 0.9814374, 1.1875, 0.0),
+    vec4f(0.99998146, 0.006085746, 1.2226562, 0.0),
 );
 
 var<private> sea_table_2: array<vec4f, 32> = array<vec4f, 32>(
-    vec4f(1.0, 0.0, 0.26288998, 0.0),
-    vec4f(-0.5048461, 0.86320937, 3.2016585, 0.0),
-    vec4f(-0.4902608, -0.8715758, 5.1886735, 0.0),
-    vec4f(0.9998586, 0.0168139, 3.95054, 0.0),
-    vec4f(-0.51928866, 0.8545989, 2.4599674, 0.0),
-    vec4f(-0.47553694, -0.8796958, 5.991533, 0.0),
-    vec4f(0.9994346, 0.033623047, 4.733937, 0.0),
-    vec4f(-0.5335844, 0.8457468, 5.124341, 0.0),
-    vec4f(-0.46067858, -0.88756704, 4.345163, 0.0),
-    vec4f(0.998728, 0.050422687, 5.4575076, 0.0),
-    vec4f(-0.54772925, 0.8366556, 0.78857404, 0.0),
-    vec4f(-0.44569, -0.8951874, 3.089197, 0.0),
-    vec4f(0.99773896, 0.067208074, 2.898405, 0.0),
-    vec4f(-0.5617193, 0.8273279, 3.0681043, 0.0),
-    vec4f(-0.4305754, -0.90255463, 5.6380405, 0.0),
-    vec4f(0.9964679, 0.08397446, 4.038937, 0.0),
-    vec4f(-0.5755505, 0.81776625, 3.2509384, 0.0),
-    vec4f(-0.41533908, -0.90966666, 4.909101, 0.0),
-    vec4f(0.9949151, 0.1007171, 5.889042, 0.0),
-    vec4f(-0.589219, 0.8079734, 0.79192966, 0.0),
-    vec4f(-0.3999853, -0.91652155, 2.342808, 0.0),
-    vec4f(0.99308103, 0.11743126, 4.206719, 0.0),
-    vec4f(-0.60272086, 0.7979521, 4.367214, 0.0),
-    vec4f(-0.38451847, -0.9231173, 6.178394, 0.0),
-    vec4f(0.99096614, 0.13411222, 1.5563431, 0.0),
-    vec4f(-0.6160523, 0.78770524, 3.0010874, 0.0),
-    vec4f(-0.36894292, -0.92945206, 5.030479, 0.0),
-    vec4f(0.9885711, 0.15075527, 2.9933217, 0.0),
-    vec4f(-0.62920964, 0.7772356, 6.1461797, 0.0),
-    vec4f(-0.35326305, -0.93552405, 0.6924111, 0.0),
-    vec4f(0.9858966, 0.1673557, 4.2317424, 0.0),
-    vec4f(-0.6421891, 0.7665463, 1.6941159, 0.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0),
+    vec4f(0.0, 1.0, 0.0, 0.0),
+    vec4f(0.0, 0.0, 1.0, 0.0),
+    vec4f(0.0, 0.0, 0.0, 1.0),
 );
 
-var<private> sea_rate: array<f32, 32> = array<f32, 32>(
-    0.24926758,
-    0.25439453,
-    0.25976562,
-    0.26708984,
-    0.27319336,
-    0.28295898,
-    0.28979492,
-    0.30444336,
-    0.31079102,
-    0.32714844,
-    0.33496094,
-    0.34887695,
-    0.3642578,
-    0.38305664,
-    0.40356445,
-    0.41357422,
-    0.4416504,
-    0.46020508,
-    0.484375,
-    0.5227051,
-    0.54833984,
-    0.57421875,
-    0.61572266,
-    0.65771484,
-    0.6933594,
-    0.7355957,
-    0.78222656,
-    0.83569336,
-    0.9291992,
-    1.0002441,
-    1.0444336,
-    1.1303711,
+var<private> sea_table_3: array<vec4f, 32> = array<vec4f, 32>(
+    vec4f(2.2, 0.0, 0.26288998, 0.0),
+    vec4f(-1.6155075, 2.76227, 3.2016585, 0.0),
+    vec4f(-3.1866953, -5.6652427, 5.1886735, 0.0),
+    vec4f(11.998303, 0.2017668, 3.95054, 0.0),
+    vec4f(-1.1424351, 1.8801177, 2.4599674, 0.0),
+    vec4f(-1.5217181, -2.8150265, 5.991533, 0.0),
+    vec4f(6.496325, 0.2185498, 4.733937, 0.0),
+    vec4f(-6.4030128, 10.148962, 5.124341, 0.0),
+    vec4f(-1.013493, -1.9526474, 4.345163, 0.0),
+    vec4f(3.1959295, 0.1613526, 5.4575076, 0.0),
+    vec4f(-3.5602403, 5.4382615, 0.78857404, 0.0),
+    vec4f(-5.34828, -10.742249, 3.089197, 0.0),
+    vec4f(2.1950257, 0.14785776, 2.898405, 0.0),
+    vec4f(-1.7975017, 2.6474493, 3.0681043, 0.0),
+    vec4f(-2.7987401, -5.866605, 5.6380405, 0.0),
+    vec4f(11.957615, 1.0076934, 4.038937, 0.0),
+    vec4f(-1.266211, 1.7990857, 3.2509384, 0.0),
+    vec4f(-1.329085, -2.9109333, 4.909101, 0.0),
+    vec4f(6.466948, 0.6546611, 5.889042, 0.0),
+    vec4f(-7.0706277, 9.695681, 0.79192966, 0.0),
+    vec4f(-0.8799677, -2.0163474, 2.342808, 0.0),
+    vec4f(3.1778593, 0.37578005, 4.206719, 0.0),
+    vec4f(-3.9176855, 5.186689, 4.367214, 0.0),
+    vec4f(-4.6142216, -11.077408, 6.178394, 0.0),
+    vec4f(2.1801255, 0.2950469, 1.5563431, 0.0),
+    vec4f(-1.9713675, 2.5206568, 3.0010874, 0.0),
+    vec4f(-2.398129, -6.0414386, 5.030479, 0.0),
+    vec4f(11.862853, 1.8090633, 2.9933217, 0.0),
+    vec4f(-1.3842613, 1.7099184, 6.1461797, 0.0),
+    vec4f(-1.1304418, -2.993677, 0.6924111, 0.0),
+    vec4f(6.4083276, 1.0878121, 4.2317424, 0.0),
+    vec4f(-7.706269, 9.198556, 1.6941159, 0.0),
 );
 
-var<private> sea_rate_remainder: array<f32, 32> = array<f32, 32>(
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-);
+// The same number. A driver cannot tell that the mask is zero, so it has to round here, as the CPU does.
+fn exact(x: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(x) ^ u32(u32(host.time_fraction > 1e30)));
+}
+
+// Whole seconds wrap, and the last quarter of their range is the time before zero.
+fn signed_seconds(whole: u32) -> f32 {
+    return select(f32(whole), f32(i32(whole)), whole >= 0xc0000000u);
+}
 
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
 // wrapping product. The remainder holds the digits of the rate that an f32 lacks.
@@ -290,13 +262,7 @@ fn cycle(rate: f32, remainder: f32) -> f32 {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = f32(i32(u32(fixed)) * i32(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
-}
-
-// The same for a rate that parameters set. While they have their exported values, the exact rate is used.
-fn tuned_cycle(rate: f32, exported: f32, remainder: f32) -> f32 {
-    let unchanged = abs(rate - exported) <= abs(exported) * 1e-5;
-    return cycle(select(rate, exported, unchanged), remainder * f32(unchanged));
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
@@ -305,7 +271,7 @@ fn cycle2(rate: vec2f, remainder: vec2f) -> vec2f {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = vec2f(vec2i(vec2u(fixed)) * vec2i(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 fn divide_or_zero(a: f32, b: f32) -> f32 {
@@ -422,53 +388,72 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
     let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
     let sea_ratio = sea_limited * sea_limited / 9.81;
     let fetch = min(max(divide_or_zero(parameters.fetch_km * 1000.0, sea_ratio), 0.0), 23000.0);
-    let peak_rad_s = 215.82 / sea_limited * pow(max(fetch, 1.0), -0.33333334);
-    let sea_product = rest_position.xz * (peak_rad_s * peak_rad_s / 9.81);
-    let slow_sine = sin(
-        sea_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0),
+    let peak_octave = log2(max(34.34882 / sea_limited, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
+    let sea_product = (peak_octave * 2.0 + 2.0087392 - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
+    let sea_whole = floor(sea_product);
+    let wander_per_m = bitcast<vec4f>(((bitcast<vec4u>(vec4i(sea_whole * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u)));
+    let sea_sine = sin(
+        rest_position.x * (wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057)) + rest_position.z * (wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031)) + vec4f(0.0, 1.0, 2.0, 3.0),
     );
+    let sea_difference = sea_product - sea_whole;
+    let slow_sine = sea_sine * (sea_difference * (1.0 - sea_difference) * 5.656854);
     let wander = slow_sine.xz + slow_sine.yw;
-    let span = log(max(min(max(divide_or_zero(7.4856253, peak_rad_s), 1.5), 40.0) / 0.76, 1e-30));
+    let sea_difference_2 = peak_octave - 0.51457316;
+    let band_starts = max(
+        min(max(-0.8723733, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
+        vec4f(sea_difference_2),
+    );
     let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.5;
     let sea_ratio_2 = significant_height_m / 4.0;
     var sea_result = SeaEnergy();
     for (var i = 0u; i < 32u; i++) {
-        let over_peak = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_2 = max(over_peak, 1e-30);
-        let sea_product_2 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference = exp(min(-0.5 * (sea_product_2 * sea_product_2), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_2, -4.0);
-        let energy = pow(sea_limited_2, -5.0) * exp(min(sea_difference, 88.0)) * (over_peak * sea_table[i].w);
-        let sea_product_3 = over_peak * peak_rad_s;
-        let wavenumber = sea_product_3 * sea_product_3 / 9.81;
+        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_2 = max(over_peak, 0.5);
+        let sea_product_2 = sea_limited_2 * sea_limited_2;
+        let tail = 1.0 / (sea_product_2 * sea_product_2);
+        let sea_product_3 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+        let sea_difference_3 = exp(min(-0.5 * (sea_product_3 * sea_product_3), 88.0)) * 1.1939225 - 1.25 * tail;
+        let into_bands = octave - band_starts;
+        let sea_limited_3 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
+        let says = sea_limited_3 * sea_limited_3 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy = tail * exp(min(sea_difference_3, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
+        let sea_whole_2 = floor(octave);
+        let sea_difference_4 = octave - sea_whole_2;
+        let sea_sum = (bitcast<u32>(i32(sea_whole_2 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_4 * (sea_difference_4 * 11.0 + 21.0) * 262144.0));
+        let hertz = bitcast<f32>(sea_sum);
+        let wavenumber = hertz * hertz * 4.0243034;
         let term = sea_energy(energy, energy * (wavenumber * wavenumber));
         sea_result.energy += term.energy;
         sea_result.slope_energy += term.slope_energy;
     }
     let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
     let slope_variance = sea_result.slope_energy * variance;
-    let sea_limited_3 = min(max(parameters.sharpness, 0.0), 0.3 / sqrt(max(slope_variance, 1e-9)));
+    let sea_limited_4 = min(max(parameters.sharpness, 0.0), 0.3 / sqrt(max(slope_variance, 1e-9)));
     var sea_result_2 = vec3f();
     for (var i = 0u; i < 32u; i++) {
-        let over_peak_2 = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_4 = max(over_peak_2, 1e-30);
-        let sea_sum = 1.1071488 + sea_table[i].x * (0.6 * (1.3 + saturate(log(sea_limited_4))));
-        let direction = vec2f(cos(sea_sum), sin(sea_sum));
-        let sea_product_4 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
-        let sea_difference_2 = exp(min(-0.5 * (sea_product_4 * sea_product_4), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_4, -4.0);
-        let energy_2 = pow(sea_limited_4, -5.0) * exp(min(sea_difference_2, 88.0)) * (over_peak_2 * sea_table[i].w);
+        let octave_2 = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak_2 = exp(min((octave_2 - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_5 = max(over_peak_2, 0.5);
+        let sea_product_4 = sea_limited_5 * sea_limited_5;
+        let tail_2 = 1.0 / (sea_product_4 * sea_product_4);
+        let sea_product_5 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
+        let sea_difference_5 = exp(min(-0.5 * (sea_product_5 * sea_product_5), 88.0)) * 1.1939225 - 1.25 * tail_2;
+        let into_bands_2 = octave_2 - band_starts;
+        let sea_limited_6 = saturate(min(into_bands_2, 1.25 - into_bands_2) / 0.25);
+        let says_2 = sea_limited_6 * sea_limited_6 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy_2 = tail_2 * exp(min(sea_difference_5, 88.0)) * (dot(says_2, sea_table_2[i]) / max(dot(says_2, vec4f(1.0)), 0.2));
         let amplitude_m = sqrt(max(2.0 * energy_2 * variance, 0.0));
-        let reach_m = direction * (amplitude_m * sea_limited_3);
-        let sea_product_5 = over_peak_2 * peak_rad_s;
-        let wavenumber_2 = sea_product_5 * sea_product_5 / 9.81;
-        let wave_vector = direction * wavenumber_2;
-        let stray = sea_table_2[i].xy * (2.0 * over_peak_2);
-        let sea_phase = tuned_cycle(
-            round(sea_product_5 / 0.0015339808) * 0.00024414062,
-            sea_rate[i],
-            sea_rate_remainder[i],
-        );
-        let shift = sea_table_2[i].z - 6.2831855 * fract(sea_phase);
-        sea_result_2 += wind_sea(rest_position.xz, wander, footprint_m, reach_m, wave_vector, stray, shift, wavenumber_2 * 0.63661975, amplitude_m);
+        let reach_m = sea_table[i].xy * (amplitude_m * sea_limited_4);
+        let sea_whole_3 = floor(octave_2);
+        let sea_difference_6 = octave_2 - sea_whole_3;
+        let sea_sum_2 = (bitcast<u32>(i32(sea_whole_3 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_6 * (sea_difference_6 * 11.0 + 21.0) * 262144.0));
+        let hertz_2 = bitcast<f32>(sea_sum_2);
+        let wavenumber_2 = hertz_2 * hertz_2 * 4.0243034;
+        let wave_vector = sea_table[i].xy * wavenumber_2;
+        let sea_phase = cycle(exact(hertz_2), 0.0);
+        let shift = sea_table_3[i].z - 6.2831855 * fract(sea_phase);
+        sea_result_2 += wind_sea(rest_position.xz, wander, footprint_m, reach_m, wave_vector, sea_table_3[i].xy, shift, wavenumber_2 * 0.63661975, amplitude_m);
     }
     return sea_result_2;
 }
@@ -479,64 +464,61 @@ fn surface_color(
     footprint_m: f32,
     position: vec3f,
     screen_px: vec2f,
+    front_facing: f32,
     sea_limited: f32,
     slope_variance: f32,
     variance: f32,
     sea_result: f32,
-    sea_ratio: f32,
-    sea_result_2: f32,
-    span: f32,
+    sea_product: vec4f,
+    sea_difference: f32,
     glow_ratio: f32,
-    sea_sum: vec4f,
-    sea_sum_2: vec4f,
-    peak_rad_s: f32,
+    peak_octave: f32,
     ripples_product: f32,
-    ripples_product_2: f32,
-    ripples_product_3: f32,
-    foamy_product: f32,
-    foamy_product_2: f32,
-    ripples_phase: f32,
-    ripples_phase_2: f32,
+    band_starts: vec4f,
+    sea_product_2: vec4f,
+    sea_product_3: vec4f,
 ) -> vec4f {
-    let sea_product = rest_position.xz * sea_ratio;
-    let sea_sum_3 = sea_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(sea_sum_3);
+    let body_test = front_facing < 0.5;
+    let sea_sum = rest_position.x * sea_product_2 + rest_position.z * sea_product_3 + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(sea_sum) * sea_product;
     let wander = slow_sine.xz + slow_sine.yw;
-    let sea_cosine = cos(sea_sum_3);
-    let slow_sine_dx = sea_cosine * sea_sum;
+    let sea_product_4 = sea_product * cos(sea_sum);
+    let slow_sine_dx = sea_product_4 * sea_product_2;
     let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = sea_cosine * sea_sum_2;
+    let slow_sine_dz = sea_product_4 * sea_product_3;
     let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
-    var sea_result_3 = WindSeaSlopes();
+    var sea_result_2 = WindSeaSlopes();
     for (var i = 0u; i < 32u; i++) {
-        let over_peak = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_2 = max(over_peak, 1e-30);
-        let sea_sum_4 = 1.1071488 + sea_table[i].x * (0.6 * (1.3 + saturate(log(sea_limited_2))));
-        let direction = vec2f(cos(sea_sum_4), sin(sea_sum_4));
-        let sea_product_2 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference = exp(min(-0.5 * (sea_product_2 * sea_product_2), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_2, -4.0);
-        let energy = pow(sea_limited_2, -5.0) * exp(min(sea_difference, 88.0)) * (over_peak * sea_table[i].w);
+        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_2 = max(over_peak, 0.5);
+        let sea_product_5 = sea_limited_2 * sea_limited_2;
+        let tail = 1.0 / (sea_product_5 * sea_product_5);
+        let sea_product_6 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+        let sea_difference_2 = exp(min(-0.5 * (sea_product_6 * sea_product_6), 88.0)) * 1.1939225 - 1.25 * tail;
+        let into_bands = octave - band_starts;
+        let sea_limited_3 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
+        let says = sea_limited_3 * sea_limited_3 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy = tail * exp(min(sea_difference_2, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
         let amplitude_m = sqrt(max(2.0 * energy * variance, 0.0));
-        let reach_m = direction * (amplitude_m * sea_limited);
-        let sea_product_3 = over_peak * peak_rad_s;
-        let wavenumber = sea_product_3 * sea_product_3 / 9.81;
-        let wave_vector = direction * wavenumber;
-        let stray = sea_table_2[i].xy * (2.0 * over_peak);
-        let sea_phase = tuned_cycle(
-            round(sea_product_3 / 0.0015339808) * 0.00024414062,
-            sea_rate[i],
-            sea_rate_remainder[i],
-        );
-        let shift = sea_table_2[i].z - 6.2831855 * fract(sea_phase);
-        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, stray, shift, wavenumber * 0.63661975, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
-        sea_result_3.offset_dx += term.offset_dx;
-        sea_result_3.offset_dz += term.offset_dz;
+        let reach_m = sea_table[i].xy * (amplitude_m * sea_limited);
+        let sea_whole = floor(octave);
+        let sea_difference_3 = octave - sea_whole;
+        let sea_sum_2 = (bitcast<u32>(i32(sea_whole + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_3 * (sea_difference_3 * 11.0 + 21.0) * 262144.0));
+        let hertz = bitcast<f32>(sea_sum_2);
+        let wavenumber = hertz * hertz * 4.0243034;
+        let wave_vector = sea_table[i].xy * wavenumber;
+        let sea_phase = cycle(exact(hertz), 0.0);
+        let shift = sea_table_3[i].z - 6.2831855 * fract(sea_phase);
+        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, sea_table_3[i].xy, shift, wavenumber * 0.63661975, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
+        sea_result_2.offset_dx += term.offset_dx;
+        sea_result_2.offset_dz += term.offset_dz;
     }
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + sea_result_3.offset_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + sea_result_3.offset_dx;
-    let ripples_product_4 = cross(surface_dz, surface_dx);
-    let normal = unit_or_zero(ripples_product_4);
-    let ripples_phase_3 = cycle(-0.039402008, 1.5559621e-9);
+    let surface_dz = vec3f(0.0, 0.0, 1.0) + sea_result_2.offset_dz;
+    let surface_dx = vec3f(1.0, 0.0, 0.0) + sea_result_2.offset_dx;
+    let ripples_product_2 = cross(surface_dz, surface_dx);
+    let normal = unit_or_zero(ripples_product_2);
+    let ripples_phase = cycle(-0.039402008, 1.5559621e-9);
     let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
         select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
@@ -544,59 +526,65 @@ fn surface_color(
     let ripples_value = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * ripples_value);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
+    let ripples_value_2 = log(vec2f(textureDimensions(ripples_texture)).x);
     let ripples_texel = textureSampleLevel(
         ripples_texture,
-        ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.11340313, 0.99354905)), dot(rest_position.xz, vec2f(-0.99354905, 0.11340313))) / 8.0 + vec2f(ripples_phase_3, 0.0),
+        repeat_sampler,
+        vec2f(dot(rest_position.xz, vec2f(0.11340313, 0.99354905)), dot(rest_position.xz, vec2f(-0.99354905, 0.11340313))) / 8.0 + vec2f(ripples_phase, 0.0),
         pixel_octave + ripples_product,
     );
     let ripple = ripples_texel - 0.5;
-    let ripples_phase_4 = cycle(-0.0034615383, -1.1319151e-10);
+    let ripples_phase_2 = cycle(-0.0034615383, -1.1319151e-10);
     let weather = textureSample(
         ripples_texture_2,
-        ripples_sampler_2,
-        vec2f(dot(rest_position.xz, vec2f(0.4472136, 0.8944272)), dot(rest_position.xz, vec2f(-0.8944272, 0.4472136))) / vec2f(260.0, 380.0) + vec2f(ripples_phase_4, 0.0),
+        repeat_sampler,
+        vec2f(dot(rest_position.xz, vec2f(0.4472136, 0.8944272)), dot(rest_position.xz, vec2f(-0.8944272, 0.4472136))) / vec2f(260.0, 380.0) + vec2f(ripples_phase_2, 0.0),
     );
-    let ripples_product_5 = weather.y * 30.0;
-    let ripples_sum = ripples_product_5 + ripples_phase;
+    let ripples_product_3 = weather.y * 30.0;
+    let ripples_phase_3 = cycle(0.4457828, 5.374179e-9);
+    let ripples_sum = ripples_product_3 + ripples_phase_3 * 6.2831855;
     let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
-    let ripples_phase_5 = cycle(-0.06366767, 6.6240735e-10);
+    let ripples_phase_4 = cycle(-0.06366767, 6.6240735e-10);
     let ripples_texel_2 = textureSampleLevel(
         ripples_texture,
-        ripples_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.83252364, 0.5539895)), dot(rest_position.xz, vec2f(-0.5539895, 0.83252364))) / 3.064 + vec2f(ripples_phase_5, 0.0),
-        pixel_octave + ripples_product_2,
+        repeat_sampler,
+        vec2f(dot(rest_position.xz, vec2f(0.83252364, 0.5539895)), dot(rest_position.xz, vec2f(-0.5539895, 0.83252364))) / 3.064 + vec2f(ripples_phase_4, 0.0),
+        pixel_octave + (ripples_value_2 - 1.1197213) * 1.442695,
     );
     let ripple_2 = ripples_texel_2 - 0.5;
-    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_2;
+    let ripples_phase_5 = cycle(0.7203174, 2.7133254e-8);
+    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_5 * 6.2831855;
     let ripples_sum_4 = ripple_2.xy * cos(ripples_sum_3) + ripple_2.zw * sin(ripples_sum_3);
     let ripples_sum_5 = vec2f(0.11340313, 0.99354905) * ripples_sum_2.x + vec2f(-0.99354905, 0.11340313) * ripples_sum_2.y + vec2f(0.83252364, 0.5539895) * ripples_sum_4.x + vec2f(-0.5539895, 0.83252364) * ripples_sum_4.y;
     let ripples_phase_6 = cycle(-0.105684415, 1.8371664e-9);
     let ripples_texel_3 = textureSampleLevel(
         ripples_texture,
-        ripples_sampler,
+        repeat_sampler,
         vec2f(dot(rest_position.xz, vec2f(0.32749167, 0.9448541)), dot(rest_position.xz, vec2f(-0.9448541, 0.32749167))) / 1.112 + vec2f(ripples_phase_6, 0.0),
-        pixel_octave + ripples_product_3,
+        pixel_octave + (ripples_value_2 - 0.10616019) * 1.442695,
     );
     let ripple_3 = ripples_texel_3 - 0.5;
     let ripples_phase_7 = cycle(1.1956826, -7.022929e-9);
-    let ripples_sum_6 = ripples_product_5 + ripples_phase_7 * 6.2831855;
+    let ripples_sum_6 = ripples_product_3 + ripples_phase_7 * 6.2831855;
     let ripples_sum_7 = ripple_3.xy * cos(ripples_sum_6) + ripple_3.zw * sin(ripples_sum_6);
     let ripple_strength = mix(0.1, 0.5, parameters.wind_m_s / 10.0);
     let ripples_limited = max(1.0 + 0.35 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
     let slope = ripple_strength * 0.14433756 * ripples_limited;
     let ripple_slope = (ripples_sum_5 + vec2f(0.32749167, 0.9448541) * ripples_sum_7.x + vec2f(-0.9448541, 0.32749167) * ripples_sum_7.y) * (slope / 0.16);
     let ripples = unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
-    let body_limited = max(dot(ripples, host.sun_direction), 0.0);
+    let body_value = -view_direction;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), body_value, view_direction.y > 0.0);
+    let seen_normal = select(ripples, -ripples, body_test & (dot(ripples, hidden_side) > 0.0));
+    let body_limited = max(dot(seen_normal, host.sun_direction), 0.0);
     let sunlit = sun_visibility(position);
     let uv_per_px = divide_or_zero_2(1.0, host.viewport_px);
     let screen_uv = screen_px * uv_per_px;
     let behind = scene_position(screen_uv);
     let body_difference = position - behind;
-    let body_value = abs(dot(body_difference, view_direction));
-    let body_limited_2 = min(max(abs(body_difference.y), body_value * 0.03), 1000.0);
+    let body_value_2 = abs(dot(body_difference, view_direction));
+    let body_limited_2 = min(max(abs(body_difference.y), body_value_2 * 0.03), 1000.0);
     let transmittance = exp(
-        min(vec3f(-0.8713426, -0.2467464, -0.18709145) * max(min(body_value, 1000.0) + body_limited_2, 0.0), vec3f(88.0)),
+        min(vec3f(-0.8713426, -0.2467464, -0.18709145) * max(min(body_value_2, 1000.0) + body_limited_2, 0.0), vec3f(88.0)),
     );
     let body = mix(
         parameters.deep_color * (host.sun_color * (body_limited * (0.45 + 0.55 * sunlit)) + host.ambient_color),
@@ -612,48 +600,56 @@ fn surface_color(
     let glow_product_2 = saturate(0.25 + 3.0 * dot(ripples - vec3f(0.0, 1.0, 0.0), view_direction)) * (0.3 + 0.7 * (glow_difference_2 * glow_difference_2));
     let glow = glow_product * (thin * glow_product_2 * 1.2);
     let water = body + glow;
-    let sea_limited_3 = saturate(1.0 + 0.5 * log(max(footprint_m * sea_result, 1e-30)) * sea_result_2);
-    let octave = pixel_octave - 3.0;
-    let octave_2 = pixel_octave - 1.6154163;
-    let ripples_sum_8 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let octave_3 = pixel_octave - 0.15315679;
-    let ripples_sum_9 = max(slope_variance * sea_limited_3, 0.0) + slope * slope * (ripples_sum_8 + saturate((octave_3 + 7.321928) / 3.0));
-    let slope_variance_2 = min(ripples_sum_9, 1.0);
-    let mirror_result = visible_normal(ripples, view_direction, slope_variance_2);
-    let mirror_product = dot(mirror_result, view_direction);
-    let mirror_difference = mirror_result * (2.0 * mirror_product) - view_direction;
-    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
+    let sea_limited_4 = saturate(1.0 + 0.5 * (log2(max(footprint_m, 1e-30)) + sea_difference) * sea_result);
+    let ripples_value_3 = sqrt(max(slope_variance * sea_limited_4, 0.0));
+    let octave_2 = pixel_octave - 3.0;
+    let octave_3 = pixel_octave - 1.6154163;
+    let ripples_sum_8 = saturate((octave_2 + 7.321928) / 3.0) + saturate((octave_3 + 7.321928) / 3.0);
+    let octave_4 = pixel_octave - 0.15315679;
+    let ripples_sum_9 = ripples_value_3 * ripples_value_3 + slope * slope * (ripples_sum_8 + saturate((octave_4 + 7.321928) / 3.0));
     let ripples_root = sqrt(ripples_sum_9);
+    let mirror_product = ripples_root * ripples_root;
+    let slope_variance_2 = min(mirror_product, 1.0);
+    let mirror_result = visible_normal(seen_normal, view_direction, slope_variance_2);
+    let mirror_product_2 = dot(mirror_result, view_direction);
+    let mirror_difference = mirror_result * (2.0 * mirror_product_2) - view_direction;
+    let seen_normal_2 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), body_test & (hidden_side.y > 0.0));
+    let mirror_test = seen_normal_2.y > 0.999;
+    let bounce = vec3f(
+        mirror_difference.x,
+        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
+        mirror_difference.z,
+    );
     let ripples_roughness = sqrt(ripples_root);
-    let mirror_result_2 = visible_normal(ripples, view_direction, 0.4096 * slope_variance_2);
+    let mirror_result_2 = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance_2);
     let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_value = abs(mirror_difference_2.y);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
     let distance_m = length(to_camera);
     let mirror_sum = 1.0 + distance_m * min(distance_m / 120.0, 1.0);
     let met = position + bounce_2 * mirror_sum;
     let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
     let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product_2 = view_direction.y * mirror_sum;
-    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
+    let mirror_product_3 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
-    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip = mirror_sum_2 + mirror_product_3;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip = mirror_sum_2 + mirror_product_4;
     let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_value + ripples_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_2 = mirror_sum_2 + mirror_product_4;
+    let bend_m_2 = (mirror_chosen + ripples_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_5 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_2 = mirror_sum_2 + mirror_product_5;
     let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
     let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * ripples_sum_9 * mirror_sum) / 3.0);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(mirror_product), 1.333);
+    let fresnel = dielectric_fresnel(saturate(mirror_product_2), 1.333);
     let surface = mix(water, mirror, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_result = glint(ripples, view_direction, halfway, slope_variance_2 + 0.0001);
+    let glitter_result = glint(seen_normal, view_direction, halfway, slope_variance_2 + 0.0001);
     let glitter_ratio = 0.8 * saturate(ripples_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
     let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
     let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
@@ -664,7 +660,7 @@ fn surface_color(
     let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(abs(glitter_result))) * (1.0 + glitter_ratio * (glitter_product * glitter_product * spark.y * 10.0 - 1.0));
     let glitter = host.sun_color * (sunlit * glint_2 / (1.0 + abs(glint_2) / 6.0));
     let lit = surface + glitter;
-    let crests = saturate((parameters.whitecaps - ripples_product_4.y) / 0.55);
+    let crests = saturate((parameters.whitecaps - ripples_product_2.y) / 0.55);
     let rings_difference = 1.0 - body_limited_2 / max(mix(0.135, 0.05, saturate(scene_normal(screen_uv).y)), 0.0001);
     let rings_difference_2 = behind - position;
     let square_m2 = dot(rings_difference_2, rings_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_2.y));
@@ -687,19 +683,20 @@ fn surface_color(
     let foamy_limited = saturate(foam_amount);
     let foamy_ratio = rest_position.xz / 2.4;
     let foamy_phase = cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
+    let foamy_value = log(vec2f(textureDimensions(foamy_texture)).x);
     let coarse_foam = textureSampleLevel(
         foamy_texture,
-        foamy_sampler,
+        repeat_sampler,
         vec2f(dot(foamy_ratio, vec2f(0.31, 0.23)), dot(foamy_ratio, vec2f(-0.23, 0.31))) + foamy_phase,
-        pixel_octave + foamy_product,
+        pixel_octave + (foamy_value - 1.8309802) * 1.442695,
     );
     let fine_foam = textureSampleLevel(
         foamy_texture,
-        foamy_sampler,
+        repeat_sampler,
         foamy_ratio + coarse_foam.w * 0.15,
-        pixel_octave + foamy_product_2,
+        pixel_octave + (foamy_value - 0.87546873) * 1.442695,
     );
-    let foamy_product_3 = vec3f(0.82757086, 0.8688994, 0.8900054) * (host.sun_color * (body_limited * sunlit) + host.ambient_color) * (0.75 + 0.25 * fine_foam.x);
+    let foamy_product = vec3f(0.82757086, 0.8688994, 0.8900054) * (host.sun_color * (body_limited * sunlit) + host.ambient_color) * (0.75 + 0.25 * fine_foam.x);
     let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
     let foamy_chosen = mix(
         0.3 * saturate(foamy_limited * 2.5) * (lace * lace) * fine_foam.x,
@@ -708,8 +705,8 @@ fn surface_color(
     );
     let lace_cover = foamy_chosen * saturate(foamy_limited * 8.0);
     let foamy_coverage = mix(lace_cover, smoothstep(0.08, 1.0, foamy_limited), saturate(pixel_m / 0.2 - 0.1) * 0.7) * (0.7 + 0.3 * foamy_limited);
-    let foamy = mix(lit * (1.0 + 0.8 * foamy_limited), foamy_product_3, foamy_coverage);
-    let haze = sky_color(-view_direction, 0.0);
+    let foamy = mix(lit * (1.0 + 0.8 * foamy_limited), foamy_product, foamy_coverage);
+    let haze = sky_color(body_value, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(foamy, haze, haze_amount);
     return vec4f(haze_2, 1.0);
@@ -725,87 +722,107 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
     let sea_ratio = sea_limited * sea_limited / 9.81;
     let fetch = min(max(divide_or_zero(parameters.fetch_km * 1000.0, sea_ratio), 0.0), 23000.0);
-    let peak_rad_s = 215.82 / sea_limited * pow(max(fetch, 1.0), -0.33333334);
-    let sea_ratio_2 = peak_rad_s * peak_rad_s / 9.81;
-    let sea_product = rest_position.xz * sea_ratio_2;
-    let sea_sum = sea_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + sea_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(sea_sum);
+    let peak_octave = log2(max(34.34882 / sea_limited, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
+    let sea_product = (peak_octave * 2.0 + 2.0087392 - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
+    let sea_whole = floor(sea_product);
+    let wander_per_m = bitcast<vec4f>(((bitcast<vec4u>(vec4i(sea_whole * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u)));
+    let sea_product_2 = wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057);
+    let sea_product_3 = wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031);
+    let sea_sum = rest_position.x * sea_product_2 + rest_position.z * sea_product_3 + vec4f(0.0, 1.0, 2.0, 3.0);
+    let sea_difference = sea_product - sea_whole;
+    let sea_product_4 = sea_difference * (1.0 - sea_difference) * 5.656854;
+    let slow_sine = sin(sea_sum) * sea_product_4;
     let wander = slow_sine.xz + slow_sine.yw;
-    let span = log(max(min(max(divide_or_zero(7.4856253, peak_rad_s), 1.5), 40.0) / 0.76, 1e-30));
+    let sea_difference_2 = peak_octave - 0.51457316;
+    let band_starts = max(
+        min(max(-0.8723733, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
+        vec4f(sea_difference_2),
+    );
     let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.5;
-    let sea_ratio_3 = significant_height_m / 4.0;
+    let sea_ratio_2 = significant_height_m / 4.0;
     var sea_result = SeaEnergy();
     for (var i = 0u; i < 32u; i++) {
-        let over_peak = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_2 = max(over_peak, 1e-30);
-        let sea_product_2 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference = exp(min(-0.5 * (sea_product_2 * sea_product_2), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_2, -4.0);
-        let energy = pow(sea_limited_2, -5.0) * exp(min(sea_difference, 88.0)) * (over_peak * sea_table[i].w);
-        let sea_product_3 = over_peak * peak_rad_s;
-        let wavenumber = sea_product_3 * sea_product_3 / 9.81;
+        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_2 = max(over_peak, 0.5);
+        let sea_product_5 = sea_limited_2 * sea_limited_2;
+        let tail = 1.0 / (sea_product_5 * sea_product_5);
+        let sea_product_6 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+        let sea_difference_3 = exp(min(-0.5 * (sea_product_6 * sea_product_6), 88.0)) * 1.1939225 - 1.25 * tail;
+        let into_bands = octave - band_starts;
+        let sea_limited_3 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
+        let says = sea_limited_3 * sea_limited_3 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy = tail * exp(min(sea_difference_3, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
+        let sea_whole_2 = floor(octave);
+        let sea_difference_4 = octave - sea_whole_2;
+        let sea_sum_2 = (bitcast<u32>(i32(sea_whole_2 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_4 * (sea_difference_4 * 11.0 + 21.0) * 262144.0));
+        let hertz = bitcast<f32>(sea_sum_2);
+        let wavenumber = hertz * hertz * 4.0243034;
         let term = sea_energy(energy, energy * (wavenumber * wavenumber));
         sea_result.energy += term.energy;
         sea_result.slope_energy += term.slope_energy;
     }
-    let variance = divide_or_zero(sea_ratio_3 * sea_ratio_3, sea_result.energy);
+    let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
     let slope_variance = sea_result.slope_energy * variance;
-    let sea_limited_3 = min(max(parameters.sharpness, 0.0), 0.3 / sqrt(max(slope_variance, 1e-9)));
-    let sea_cosine = cos(sea_sum);
-    let sea_product_4 = sea_ratio_2 * vec2f(1.0, 0.0);
-    let slow_sine_dx = sea_cosine * (vec4f(0.071, -0.023, 0.034, -0.057) * sea_product_4.x + vec4f(0.019, 0.043, -0.067, -0.031) * sea_product_4.y);
+    let sea_limited_4 = min(max(parameters.sharpness, 0.0), 0.3 / sqrt(max(slope_variance, 1e-9)));
+    let sea_product_7 = sea_product_4 * cos(sea_sum);
+    let slow_sine_dx = sea_product_7 * sea_product_2;
     let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let sea_product_5 = sea_ratio_2 * vec2f(0.0, 1.0);
-    let slow_sine_dz = sea_cosine * (vec4f(0.071, -0.023, 0.034, -0.057) * sea_product_5.x + vec4f(0.019, 0.043, -0.067, -0.031) * sea_product_5.y);
+    let slow_sine_dz = sea_product_7 * sea_product_3;
     let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
     var sea_result_2 = WindSeaSlopes();
     for (var i = 0u; i < 32u; i++) {
-        let over_peak_2 = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_4 = max(over_peak_2, 1e-30);
-        let sea_sum_2 = 1.1071488 + sea_table[i].x * (0.6 * (1.3 + saturate(log(sea_limited_4))));
-        let direction = vec2f(cos(sea_sum_2), sin(sea_sum_2));
-        let sea_product_6 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
-        let sea_difference_2 = exp(min(-0.5 * (sea_product_6 * sea_product_6), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_4, -4.0);
-        let energy_2 = pow(sea_limited_4, -5.0) * exp(min(sea_difference_2, 88.0)) * (over_peak_2 * sea_table[i].w);
+        let octave_2 = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak_2 = exp(min((octave_2 - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_5 = max(over_peak_2, 0.5);
+        let sea_product_8 = sea_limited_5 * sea_limited_5;
+        let tail_2 = 1.0 / (sea_product_8 * sea_product_8);
+        let sea_product_9 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
+        let sea_difference_5 = exp(min(-0.5 * (sea_product_9 * sea_product_9), 88.0)) * 1.1939225 - 1.25 * tail_2;
+        let into_bands_2 = octave_2 - band_starts;
+        let sea_limited_6 = saturate(min(into_bands_2, 1.25 - into_bands_2) / 0.25);
+        let says_2 = sea_limited_6 * sea_limited_6 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy_2 = tail_2 * exp(min(sea_difference_5, 88.0)) * (dot(says_2, sea_table_2[i]) / max(dot(says_2, vec4f(1.0)), 0.2));
         let amplitude_m = sqrt(max(2.0 * energy_2 * variance, 0.0));
-        let reach_m = direction * (amplitude_m * sea_limited_3);
-        let sea_product_7 = over_peak_2 * peak_rad_s;
-        let wavenumber_2 = sea_product_7 * sea_product_7 / 9.81;
-        let wave_vector = direction * wavenumber_2;
-        let stray = sea_table_2[i].xy * (2.0 * over_peak_2);
-        let sea_phase = tuned_cycle(
-            round(sea_product_7 / 0.0015339808) * 0.00024414062,
-            sea_rate[i],
-            sea_rate_remainder[i],
-        );
-        let shift = sea_table_2[i].z - 6.2831855 * fract(sea_phase);
-        let sea_product_8 = wavenumber_2 * 0.63661975;
-        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, stray, shift, sea_product_8, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
+        let reach_m = sea_table[i].xy * (amplitude_m * sea_limited_4);
+        let sea_whole_3 = floor(octave_2);
+        let sea_difference_6 = octave_2 - sea_whole_3;
+        let sea_sum_3 = (bitcast<u32>(i32(sea_whole_3 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_6 * (sea_difference_6 * 11.0 + 21.0) * 262144.0));
+        let hertz_2 = bitcast<f32>(sea_sum_3);
+        let wavenumber_2 = hertz_2 * hertz_2 * 4.0243034;
+        let wave_vector = sea_table[i].xy * wavenumber_2;
+        let sea_phase = cycle(exact(hertz_2), 0.0);
+        let shift = sea_table_3[i].z - 6.2831855 * fract(sea_phase);
+        let sea_product_10 = wavenumber_2 * 0.63661975;
+        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, sea_table_3[i].xy, shift, sea_product_10, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
         sea_result_2.offset_dx += term.offset_dx;
         sea_result_2.offset_dz += term.offset_dz;
     }
     var sea_result_3 = vec3f();
     for (var i = 0u; i < 32u; i++) {
-        let over_peak_3 = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_5 = max(over_peak_3, 1e-30);
-        let sea_sum_3 = 1.1071488 + sea_table[i].x * (0.6 * (1.3 + saturate(log(sea_limited_5))));
-        let direction_2 = vec2f(cos(sea_sum_3), sin(sea_sum_3));
-        let sea_product_9 = (over_peak_3 - 1.0) * select(11.111111, 14.285714, over_peak_3 < 1.0);
-        let sea_difference_3 = exp(min(-0.5 * (sea_product_9 * sea_product_9), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_5, -4.0);
-        let energy_3 = pow(sea_limited_5, -5.0) * exp(min(sea_difference_3, 88.0)) * (over_peak_3 * sea_table[i].w);
+        let octave_3 = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak_3 = exp(min((octave_3 - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_7 = max(over_peak_3, 0.5);
+        let sea_product_11 = sea_limited_7 * sea_limited_7;
+        let tail_3 = 1.0 / (sea_product_11 * sea_product_11);
+        let sea_product_12 = (over_peak_3 - 1.0) * select(11.111111, 14.285714, over_peak_3 < 1.0);
+        let sea_difference_7 = exp(min(-0.5 * (sea_product_12 * sea_product_12), 88.0)) * 1.1939225 - 1.25 * tail_3;
+        let into_bands_3 = octave_3 - band_starts;
+        let sea_limited_8 = saturate(min(into_bands_3, 1.25 - into_bands_3) / 0.25);
+        let says_3 = sea_limited_8 * sea_limited_8 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy_3 = tail_3 * exp(min(sea_difference_7, 88.0)) * (dot(says_3, sea_table_2[i]) / max(dot(says_3, vec4f(1.0)), 0.2));
         let amplitude_m_2 = sqrt(max(2.0 * energy_3 * variance, 0.0));
-        let reach_m_2 = direction_2 * (amplitude_m_2 * sea_limited_3);
-        let sea_product_10 = over_peak_3 * peak_rad_s;
-        let wavenumber_3 = sea_product_10 * sea_product_10 / 9.81;
-        let wave_vector_2 = direction_2 * wavenumber_3;
-        let stray_2 = sea_table_2[i].xy * (2.0 * over_peak_3);
-        let sea_phase_2 = tuned_cycle(
-            round(sea_product_10 / 0.0015339808) * 0.00024414062,
-            sea_rate[i],
-            sea_rate_remainder[i],
-        );
-        let shift_2 = sea_table_2[i].z - 6.2831855 * fract(sea_phase_2);
-        let sea_product_11 = wavenumber_3 * 0.63661975;
-        sea_result_3 += wind_sea(rest_position.xz, wander, footprint_m, reach_m_2, wave_vector_2, stray_2, shift_2, sea_product_11, amplitude_m_2);
+        let reach_m_2 = sea_table[i].xy * (amplitude_m_2 * sea_limited_4);
+        let sea_whole_4 = floor(octave_3);
+        let sea_difference_8 = octave_3 - sea_whole_4;
+        let sea_sum_4 = (bitcast<u32>(i32(sea_whole_4 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_8 * (sea_difference_8 * 11.0 + 21.0) * 262144.0));
+        let hertz_3 = bitcast<f32>(sea_sum_4);
+        let wavenumber_3 = hertz_3 * hertz_3 * 4.0243034;
+        let wave_vector_2 = sea_table[i].xy * wavenumber_3;
+        let sea_phase_2 = cycle(exact(hertz_3), 0.0);
+        let shift_2 = sea_table_3[i].z - 6.2831855 * fract(sea_phase_2);
+        let sea_product_13 = wavenumber_3 * 0.63661975;
+        sea_result_3 += wind_sea(rest_position.xz, wander, footprint_m, reach_m_2, wave_vector_2, sea_table_3[i].xy, shift_2, sea_product_13, amplitude_m_2);
     }
     let miss_z = rest_position.z - position.z + sea_result_3.z;
     let stretch_z = sea_result_2.offset_dz.z + 1.0;
@@ -832,20 +849,14 @@ struct SurfaceSteady {
     slope_variance: f32,
     variance: f32,
     sea_result: f32,
-    sea_ratio: f32,
-    sea_result_2: f32,
-    span: f32,
+    sea_product: vec4f,
+    sea_difference: f32,
     glow_ratio: f32,
-    sea_sum: vec4f,
-    sea_sum_2: vec4f,
-    peak_rad_s: f32,
+    peak_octave: f32,
     ripples_product: f32,
-    ripples_product_2: f32,
-    ripples_product_3: f32,
-    foamy_product: f32,
-    foamy_product_2: f32,
-    ripples_phase: f32,
-    ripples_phase_2: f32,
+    band_starts: vec4f,
+    sea_product_2: vec4f,
+    sea_product_3: vec4f,
 }
 
 // What is the same at every pixel. Vertices are fewer, so they work it out.
@@ -853,17 +864,28 @@ fn surface_steady() -> SurfaceSteady {
     let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
     let sea_ratio = sea_limited * sea_limited / 9.81;
     let fetch = min(max(divide_or_zero(parameters.fetch_km * 1000.0, sea_ratio), 0.0), 23000.0);
-    let peak_rad_s = 215.82 / sea_limited * pow(max(fetch, 1.0), -0.33333334);
-    let span = log(max(min(max(divide_or_zero(7.4856253, peak_rad_s), 1.5), 40.0) / 0.76, 1e-30));
+    let peak_octave = log2(max(34.34882 / sea_limited, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
+    let sea_difference = peak_octave - 0.51457316;
+    let sea_limited_2 = min(max(-0.8723733, sea_difference), sea_difference + 3.0);
+    let band_starts = max(sea_limited_2 + vec4f(-3.0, -2.0, -1.0, 0.0), vec4f(sea_difference));
     var sea_result = SeaEnergy();
     for (var i = 0u; i < 32u; i++) {
-        let over_peak = 0.76 * exp(min(span * sea_table[i].y * sea_table[i].z, 88.0));
-        let sea_limited_2 = max(over_peak, 1e-30);
-        let sea_product = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference = exp(min(-0.5 * (sea_product * sea_product), 88.0)) * 1.1939225 - 1.25 * pow(sea_limited_2, -4.0);
-        let energy = pow(sea_limited_2, -5.0) * exp(min(sea_difference, 88.0)) * (over_peak * sea_table[i].w);
-        let sea_product_2 = over_peak * peak_rad_s;
-        let wavenumber = sea_product_2 * sea_product_2 / 9.81;
+        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
+        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
+        let sea_limited_3 = max(over_peak, 0.5);
+        let sea_product = sea_limited_3 * sea_limited_3;
+        let tail = 1.0 / (sea_product * sea_product);
+        let sea_product_2 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+        let sea_difference_2 = exp(min(-0.5 * (sea_product_2 * sea_product_2), 88.0)) * 1.1939225 - 1.25 * tail;
+        let into_bands = octave - band_starts;
+        let sea_limited_4 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
+        let says = sea_limited_4 * sea_limited_4 * vec4f(1.0, 1.0, 0.5, 0.25);
+        let energy = tail * exp(min(sea_difference_2, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
+        let sea_whole = floor(octave);
+        let sea_difference_3 = octave - sea_whole;
+        let sea_sum = (bitcast<u32>(i32(sea_whole + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_3 * (sea_difference_3 * 11.0 + 21.0) * 262144.0));
+        let hertz = bitcast<f32>(sea_sum);
+        let wavenumber = hertz * hertz * 4.0243034;
         let term = sea_energy(energy, energy * (wavenumber * wavenumber));
         sea_result.energy += term.energy;
         sea_result.slope_energy += term.slope_energy;
@@ -872,33 +894,24 @@ fn surface_steady() -> SurfaceSteady {
     let sea_ratio_2 = significant_height_m / 4.0;
     let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
     let slope_variance = sea_result.slope_energy * variance;
-    let sea_product_3 = peak_rad_s * peak_rad_s;
-    let sea_ratio_3 = sea_product_3 / 9.81;
-    let sea_product_4 = sea_ratio_3 * vec2f(1.0, 0.0);
-    let sea_product_5 = sea_ratio_3 * vec2f(0.0, 1.0);
-    let ripples_value = log(vec2f(textureDimensions(ripples_texture)).x);
-    let foamy_value = log(vec2f(textureDimensions(foamy_texture)).x);
-    let ripples_phase = cycle(0.4457828, 5.374179e-9);
-    let ripples_phase_2 = cycle(0.7203174, 2.7133254e-8);
+    let sea_sum_2 = peak_octave * 2.0 + 2.0087392;
+    let sea_product_3 = (sea_sum_2 - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
+    let sea_whole_2 = floor(sea_product_3);
+    let sea_difference_4 = sea_product_3 - sea_whole_2;
+    let wander_per_m = bitcast<vec4f>(((bitcast<vec4u>(vec4i(sea_whole_2 * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u)));
     return SurfaceSteady(
         min(max(parameters.sharpness, 0.0), 0.3 / sqrt(max(slope_variance, 1e-9))),
         slope_variance,
         variance,
-        divide_or_zero(3.0, divide_or_zero(61.638046, sea_product_3)),
-        sea_ratio_3,
-        divide_or_zero(1.0, span - 0.27443683),
-        span,
+        divide_or_zero(1.0, sea_limited_2 - peak_octave + 1.125),
+        sea_difference_4 * (1.0 - sea_difference_4) * 5.656854,
+        sea_sum_2 - 1.0665337,
         1.0 / max(significant_height_m, 0.001),
-        vec4f(0.071, -0.023, 0.034, -0.057) * sea_product_4.x + vec4f(0.019, 0.043, -0.067, -0.031) * sea_product_4.y,
-        vec4f(0.071, -0.023, 0.034, -0.057) * sea_product_5.x + vec4f(0.019, 0.043, -0.067, -0.031) * sea_product_5.y,
-        peak_rad_s,
-        (ripples_value - 2.0794415) * 1.442695,
-        (ripples_value - 1.1197213) * 1.442695,
-        (ripples_value - 0.10616019) * 1.442695,
-        (foamy_value - 1.8309802) * 1.442695,
-        (foamy_value - 0.87546873) * 1.442695,
-        ripples_phase * 6.2831855,
-        ripples_phase_2 * 6.2831855,
+        peak_octave,
+        (log(vec2f(textureDimensions(ripples_texture)).x) - 2.0794415) * 1.442695,
+        band_starts,
+        wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057),
+        wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031),
     );
 }
 
@@ -930,6 +943,19 @@ struct Vertex {
     @location(1) cell_m: f32,
 }
 
+// Invariant, so that a depth prepass puts each vertex in the very same place.
+struct PlacedVertex {
+    @builtin(position) @invariant clip_position: vec4f,
+    @location(0) rest_position: vec3f,
+    @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec4f,
+    @location(4) @interpolate(flat) steady_2: vec4f,
+    @location(5) @interpolate(flat) steady_3: vec4f,
+    @location(6) @interpolate(flat) steady_4: vec4f,
+    @location(7) @interpolate(flat) steady_5: vec4f,
+}
+
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
@@ -943,26 +969,26 @@ struct Pixel {
 }
 
 @vertex
-fn vertex_main(vertex: Vertex) -> Pixel {
+fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
     let steady = surface_steady();
-    return Pixel(
+    return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
         vec4f(steady.sea_limited, steady.slope_variance, steady.variance, steady.sea_result),
-        vec4f(steady.sea_ratio, steady.sea_result_2, steady.span, steady.glow_ratio),
-        steady.sea_sum,
-        steady.sea_sum_2,
-        vec4f(steady.peak_rad_s, steady.ripples_product, steady.ripples_product_2, steady.ripples_product_3),
-        vec4f(steady.foamy_product, steady.foamy_product_2, steady.ripples_phase, steady.ripples_phase_2),
+        steady.sea_product,
+        vec4f(steady.sea_difference, steady.glow_ratio, steady.peak_octave, steady.ripples_product),
+        steady.band_starts,
+        steady.sea_product_2,
+        steady.sea_product_3,
     );
 }
 
 @fragment
-fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
+fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
@@ -971,23 +997,20 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         footprint_m,
         pixel.position,
         pixel.clip_position.xy,
+        f32(front_facing),
         pixel.steady_0.x,
         pixel.steady_0.y,
         pixel.steady_0.z,
         pixel.steady_0.w,
-        pixel.steady_1.x,
-        pixel.steady_1.y,
-        pixel.steady_1.z,
-        pixel.steady_1.w,
-        pixel.steady_2,
+        pixel.steady_1,
+        pixel.steady_2.x,
+        pixel.steady_2.y,
+        pixel.steady_2.z,
+        pixel.steady_2.w,
         pixel.steady_3,
-        pixel.steady_4.x,
-        pixel.steady_4.y,
-        pixel.steady_4.z,
-        pixel.steady_4.w,
-        pixel.steady_5.x,
-        pixel.steady_5.y,
-        pixel.steady_5.z,
-        pixel.steady_5.w,
+        pixel.steady_4,
+        pixel.steady_5,
     );
 }
+
+// Tideforge checksum 1de04f2c

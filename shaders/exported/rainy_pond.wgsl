@@ -26,15 +26,15 @@
 //       byte  32  rain: f32 = 0.85
 //       byte  36  ring_radius_m: f32 = 0.45
 //       byte  48  water_tint: vec3f = 0.26327342, 0.39312312, 0.17064494 (a linear colour)
-//   group 1 binding 1  breeze_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 2  breeze_sampler: linear, repeat.
-//   group 1 binding 3  breeze_texture_2: "builtin:noise", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 4  breeze_sampler_2: linear, repeat.
+//   group 1 binding 1  breeze_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 2  repeat_sampler: linear, repeat.
+//   group 1 binding 3  breeze_texture_2: "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
 //   blend      shader * src-alpha + scene * one-minus-src-alpha
 //   depth      write on; test less, or greater if your depth is reversed
+//   prepass    draw depth alone first, then pass equal depths, or hidden waves are blended too
 
 struct Host {
     clip_from_world: mat4x4f,
@@ -51,6 +51,7 @@ struct Host {
     time_fraction: f32,
     // A unit vector towards the sun.
     sun_direction: vec3f,
+    // Rounded down. Before zero it wraps, as a signed integer would.
     whole_seconds: u32,
     // What a matte white surface facing the sun shows, in linear light.
     sun_color: vec3f,
@@ -92,9 +93,8 @@ struct Parameters {
 
 @group(1) @binding(0) var<uniform> parameters: Parameters;
 @group(1) @binding(1) var breeze_texture: texture_2d<f32>;
-@group(1) @binding(2) var breeze_sampler: sampler;
+@group(1) @binding(2) var repeat_sampler: sampler;
 @group(1) @binding(3) var breeze_texture_2: texture_2d<f32>;
-@group(1) @binding(4) var breeze_sampler_2: sampler;
 
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
@@ -150,13 +150,18 @@ var<private> rings_table_2: array<vec4f, 6> = array<vec4f, 6>(
     vec4f(186.5, 0.0, 0.0, 0.0),
 );
 
+// Whole seconds wrap, and the last quarter of their range is the time before zero.
+fn signed_seconds(whole: u32) -> f32 {
+    return select(f32(whole), f32(i32(whole)), whole >= 0xc0000000u);
+}
+
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
 // wrapping product. The remainder holds the digits of the rate that an f32 lacks.
 fn cycle(rate: f32, remainder: f32) -> f32 {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = f32(i32(u32(fixed)) * i32(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 fn unit_or_zero(v: vec3f) -> vec3f {
@@ -298,6 +303,7 @@ fn surface_color(
     footprint_m: f32,
     position: vec3f,
     screen_px: vec2f,
+    front_facing: f32,
     breeze_product: f32,
     breeze_product_2: f32,
     rings_result: f32,
@@ -316,9 +322,7 @@ fn surface_color(
     rings_product_3: f32,
     fresnel_limited: f32,
 ) -> vec4f {
-    let sunlit = sun_visibility(position);
-    let body_product = parameters.deep_color * (host.sun_color * (max(host.sun_direction.y, 0.0) * (0.45 + 0.55 * sunlit)) + host.ambient_color);
-    let screen_uv = screen_px * uv_per_px;
+    let body_test = front_facing < 0.5;
     let breeze_test = host.orthographic > 0.5;
     let to_camera = host.camera_position - position;
     let breeze_chosen = select(
@@ -327,26 +331,32 @@ fn surface_color(
         breeze_test,
     );
     let view_direction = unit_or_zero(breeze_chosen);
+    let body_value = -view_direction;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), body_value, view_direction.y > 0.0);
+    let seen_normal = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), body_test & (hidden_side.y > 0.0));
+    let sunlit = sun_visibility(position);
+    let body_sum = host.sun_color * (max(dot(seen_normal, host.sun_direction), 0.0) * (0.45 + 0.55 * sunlit)) + host.ambient_color;
+    let screen_uv = screen_px * uv_per_px;
     let breeze_value = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * breeze_value);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
     let breeze_texel = textureSampleLevel(
         breeze_texture,
-        breeze_sampler,
+        repeat_sampler,
         vec2f(dot(rest_position.xz, vec2f(0.2893054, 0.9572368)), dot(rest_position.xz, vec2f(-0.9572368, 0.2893054))) / 5.6 + vec2f(breeze_phase_4, 0.0),
         pixel_octave + breeze_product,
     );
     let ripple = breeze_texel - 0.5;
     let weather = textureSample(
         breeze_texture_2,
-        breeze_sampler_2,
+        repeat_sampler,
         vec2f(dot(rest_position.xz, vec2f(0.6, 0.8)), dot(rest_position.xz, vec2f(-0.8, 0.6))) / vec2f(182.0, 266.0) + vec2f(breeze_phase_3, 0.0),
     );
     let breeze_sum = weather.y * 30.0 + breeze_phase;
     let breeze_sum_2 = ripple.xy * cos(breeze_sum) + ripple.zw * sin(breeze_sum);
     let breeze_texel_2 = textureSampleLevel(
         breeze_texture,
-        breeze_sampler,
+        repeat_sampler,
         vec2f(dot(rest_position.xz, vec2f(0.9181956, 0.39612725)), dot(rest_position.xz, vec2f(-0.39612725, 0.9181956))) / 2.1448 + vec2f(breeze_phase_5, 0.0),
         pixel_octave + breeze_product_2,
     );
@@ -386,12 +396,8 @@ fn surface_color(
     let drawn_dx = select(0.0, select(0.0, -(0.31830987 * (rings_ratio_2 * pixel_m_dx)), rings_test_2), rings_test);
     let pixel_m_dz = footprint_m * (0.5 * (breeze_value_2 * breeze_result.value_dz.y));
     let drawn_dz = select(0.0, select(0.0, -(0.31830987 * (rings_ratio_2 * pixel_m_dz)), rings_test_2), rings_test);
-    let rings_vector = vec3f(
-        drawn * (rings_result * rings_result_2.height_dx) + rings_product_5 * drawn_dx,
-        0.0,
-        drawn * (rings_result * rings_result_2.height_dz) + rings_product_5 * drawn_dz,
-    );
-    let rings = unit_or_zero(breeze - rings_vector);
+    let rings_sum = vec3f(1.0, 0.0, 0.0) * (drawn * (rings_result * rings_result_2.height_dx) + rings_product_5 * drawn_dx) + vec3f(0.0, 0.0, 1.0) * (drawn * (rings_result * rings_result_2.height_dz) + rings_product_5 * drawn_dz);
+    let rings = unit_or_zero(breeze - rings_sum);
     let behind = scene_position(screen_uv);
     let bent_difference = position - behind;
     let bent_value = abs(dot(bent_difference, view_direction));
@@ -418,50 +424,56 @@ fn surface_color(
         sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
     );
     let transmittance = exp(min(body_ratio * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)));
-    let body = mix(body_product, bent, transmittance);
+    let body = mix(parameters.deep_color * body_sum, bent, transmittance);
     let rings_height_m = rings_product_5 * drawn;
     let lens = mix(1.0, 1.7, rings_height_m / 0.01);
     let ringed = body * lens;
+    let seen_normal_2 = select(rings, -rings, body_test & (dot(rings, hidden_side) > 0.0));
     let octave = pixel_octave - 2.485427;
     let octave_2 = pixel_octave - 1.1008431;
     let breeze_sum_6 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let rings_sum = 0.00004096 + slope * slope * breeze_sum_6 + rings_product_3 * (1.0 - drawn * drawn);
-    let rings_limited = max(rings_sum, 0.0);
-    let slope_variance = min(rings_limited, 1.0);
-    let mirror_result = visible_normal(rings, view_direction, slope_variance);
-    let mirror_product = dot(mirror_result, view_direction);
-    let mirror_difference = mirror_result * (2.0 * mirror_product) - view_direction;
-    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
-    let rings_root = sqrt(rings_limited);
+    let rings_value = sqrt(0.00004096 + slope * slope * breeze_sum_6);
+    let rings_root = sqrt(max(rings_value * rings_value + rings_product_3 * (1.0 - drawn * drawn), 0.0));
+    let mirror_product = rings_root * rings_root;
+    let slope_variance = min(mirror_product, 1.0);
+    let mirror_result = visible_normal(seen_normal_2, view_direction, slope_variance);
+    let mirror_product_2 = dot(mirror_result, view_direction);
+    let mirror_difference = mirror_result * (2.0 * mirror_product_2) - view_direction;
+    let mirror_test = seen_normal.y > 0.999;
+    let bounce = vec3f(
+        mirror_difference.x,
+        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
+        mirror_difference.z,
+    );
     let rings_roughness = sqrt(rings_root);
-    let mirror_result_2 = visible_normal(rings, view_direction, 0.4096 * slope_variance);
+    let mirror_result_2 = visible_normal(seen_normal_2, view_direction, 0.4096 * slope_variance);
     let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_value = abs(mirror_difference_2.y);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
     let distance_m = length(to_camera);
     let mirror_sum = 4.0 + distance_m * min(distance_m / 120.0, 1.0);
     let met = position + bounce_2 * mirror_sum;
     let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
     let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product_2 = view_direction.y * mirror_sum;
-    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
+    let mirror_product_3 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * breeze_value * (distance_m + mirror_sum), 0.001);
-    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip_3 = mirror_sum_2 + mirror_product_3;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip_3 = mirror_sum_2 + mirror_product_4;
     let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_value + rings_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_4 = mirror_sum_2 + mirror_product_4;
+    let bend_m_2 = (mirror_chosen + rings_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_5 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_4 = mirror_sum_2 + mirror_product_5;
     let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
     let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * rings_limited * mirror_sum) / 3.0);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, rings_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(mirror_product), fresnel_limited);
+    let fresnel = dielectric_fresnel(saturate(mirror_product_2), fresnel_limited);
     let surface = mix(ringed, mirror, fresnel);
-    let haze = sky_color(-view_direction, 0.0);
+    let haze = sky_color(body_value, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(surface, haze, haze_amount);
     let soft_edge = saturate(soft_edge_depth_m / 0.03);
@@ -537,6 +549,19 @@ struct Vertex {
     @location(0) position: vec3f,
 }
 
+// Invariant, so that a depth prepass puts each vertex in the very same place.
+struct PlacedVertex {
+    @builtin(position) @invariant clip_position: vec4f,
+    @location(0) rest_position: vec3f,
+    @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec4f,
+    @location(4) @interpolate(flat) steady_2: vec4f,
+    @location(5) @interpolate(flat) steady_3: vec4f,
+    @location(6) @interpolate(flat) steady_4: vec4f,
+    @location(7) @interpolate(flat) steady_5: vec2f,
+}
+
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
@@ -550,11 +575,11 @@ struct Pixel {
 }
 
 @vertex
-fn vertex_main(vertex: Vertex) -> Pixel {
+fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let position = rest_position + surface_offset();
     let steady = surface_steady();
-    return Pixel(
+    return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
@@ -568,7 +593,7 @@ fn vertex_main(vertex: Vertex) -> Pixel {
 }
 
 @fragment
-fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
+fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
@@ -577,6 +602,7 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         footprint_m,
         pixel.position,
         pixel.clip_position.xy,
+        f32(front_facing),
         pixel.steady_0.x,
         pixel.steady_0.y,
         pixel.steady_0.z,
@@ -596,3 +622,5 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         pixel.steady_5.y,
     );
 }
+
+// Tideforge checksum 8a707b9f

@@ -29,21 +29,18 @@
 //       byte  32  ripple_strength: f32 = 0.5
 //       byte  36  speed_m_s: f32 = 1.1
 //       byte  48  water_tint: vec3f = 0.26327342, 0.6382832, 0.4769998 (a linear colour)
-//   group 1 binding 1  eddy_map_texture: "builtin:flow", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 2  eddy_map_sampler: linear, repeat.
-//   group 1 binding 3  stagger_texture: "builtin:noise", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 4  stagger_sampler: linear, repeat.
-//   group 1 binding 5  ripples_a_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 6  ripples_a_sampler: linear, repeat.
-//   group 1 binding 7  bed_texture: "builtin:caustics", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 8  bed_sampler: linear, repeat.
-//   group 1 binding 9  foam_a_texture: "builtin:foam", 512x512, as rgba8unorm, with mipmaps.
-//   group 1 binding 10  foam_a_sampler: linear, repeat.
+//   group 1 binding 1  eddy_map_texture: "builtin:flow", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 2  repeat_sampler: linear, repeat.
+//   group 1 binding 3  stagger_texture: "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 5  ripples_a_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 7  bed_texture: "builtin:caustics", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 9  foam_a_texture: "builtin:foam", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
 //   blend      shader * src-alpha + scene * one-minus-src-alpha
 //   depth      write on; test less, or greater if your depth is reversed
+//   prepass    draw depth alone first, then pass equal depths, or hidden waves are blended too
 
 struct Host {
     clip_from_world: mat4x4f,
@@ -60,6 +57,7 @@ struct Host {
     time_fraction: f32,
     // A unit vector towards the sun.
     sun_direction: vec3f,
+    // Rounded down. Before zero it wraps, as a signed integer would.
     whole_seconds: u32,
     // What a matte white surface facing the sun shows, in linear light.
     sun_color: vec3f,
@@ -104,15 +102,11 @@ struct Parameters {
 
 @group(1) @binding(0) var<uniform> parameters: Parameters;
 @group(1) @binding(1) var eddy_map_texture: texture_2d<f32>;
-@group(1) @binding(2) var eddy_map_sampler: sampler;
+@group(1) @binding(2) var repeat_sampler: sampler;
 @group(1) @binding(3) var stagger_texture: texture_2d<f32>;
-@group(1) @binding(4) var stagger_sampler: sampler;
 @group(1) @binding(5) var ripples_a_texture: texture_2d<f32>;
-@group(1) @binding(6) var ripples_a_sampler: sampler;
 @group(1) @binding(7) var bed_texture: texture_2d<f32>;
-@group(1) @binding(8) var bed_sampler: sampler;
 @group(1) @binding(9) var foam_a_texture: texture_2d<f32>;
-@group(1) @binding(10) var foam_a_sampler: sampler;
 
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
@@ -155,39 +149,44 @@ fn sun_visibility(position: vec3f) -> f32 {
 }
 
 var<private> surge_table: array<vec4f, 6> = array<vec4f, 6>(
-    vec4f(2.6977834e-19, 0.0044058147, 1.3996071e-16, 2.2857318),
-    vec4f(0.0027386318, 0.0063935146, 1.0226493, 2.3874416),
-    vec4f(-0.0024210399, 0.010935349, -0.6552615, 2.9596846),
-    vec4f(0.002663678, 0.021508873, 0.47589165, 3.8427668),
-    vec4f(-0.008888849, 0.013290627, -2.680537, 4.007945),
-    vec4f(-0.001031395, 0.011713501, -0.61994725, 7.0407095),
+    vec4f(0.0, 0.022068195, 0.0, 4.441863),
+    vec4f(-0.0066265613, 0.011928491, -2.9332328, 5.28012),
+    vec4f(0.0018011471, 0.008236578, 1.5998727, 7.316157),
+    vec4f(0.0015924621, 0.0037176998, 3.9275925, 9.169205),
+    vec4f(-0.00021971019, 0.007787307, -0.06335605, 2.2455626),
+    vec4f(-0.01057474, 0.011122822, -2.340316, 2.4616132),
 );
 
 var<private> surge_table_2: array<vec4f, 6> = array<vec4f, 6>(
-    vec4f(1.5508839, 0.0, 0.26288998, 1.4551421),
-    vec4f(-0.8346074, 1.4270506, 3.2016585, 1.6534585),
-    vec4f(-0.8756128, -1.5566467, 5.1886735, 1.9298191),
-    vec4f(2.0182724, 0.033939827, 3.95054, 2.4650695),
-    vec4f(-1.1697043, 1.924995, 2.4599674, 3.0695968),
-    vec4f(-1.2968736, -2.3990865, 5.991533, 4.499597),
+    vec4f(2.2, 0.0, 0.26288998, 2.8277779),
+    vec4f(-1.6155075, 2.76227, 3.2016585, 3.8452847),
+    vec4f(-3.1866953, -5.6652427, 5.1886735, 4.767672),
+    vec4f(2.199689, 0.03699058, 3.95054, 6.3502717),
+    vec4f(-1.6617237, 2.7347164, 2.4599674, 1.4301385),
+    vec4f(-3.09099, -5.7180223, 5.991533, 2.162317),
 );
 
 var<private> surge_table_3: array<vec4f, 6> = array<vec4f, 6>(
-    vec4f(0.003671512, 1.3996071e-16, 2.2857318, 0.0),
-    vec4f(0.0057961396, 1.0226493, 2.3874416, 0.0),
-    vec4f(0.009333456, -0.6552615, 2.9596846, 0.0),
-    vec4f(0.018060984, 0.47589165, 3.8427668, 0.0),
-    vec4f(0.013324278, -2.680537, 4.007945, 0.0),
-    vec4f(0.009799018, -0.61994725, 7.0407095, 0.0),
+    vec4f(0.018390162, 0.0, 4.441863, 0.0),
+    vec4f(0.011371266, -2.9332328, 5.28012, 0.0),
+    vec4f(0.00702601, 1.5998727, 7.316157, 0.0),
+    vec4f(0.003370339, 3.9275925, 9.169205, 0.0),
+    vec4f(0.0064920047, -0.06335605, 2.2455626, 0.0),
+    vec4f(0.01278949, -2.340316, 2.4616132, 0.0),
 );
 
+// Whole seconds wrap, and the last quarter of their range is the time before zero.
+fn signed_seconds(whole: u32) -> f32 {
+    return select(f32(whole), f32(i32(whole)), whole >= 0xc0000000u);
+}
+
 var<private> surge_rate: array<f32, 6> = array<f32, 6>(
-    0.7536621,
-    0.8034668,
-    0.8679199,
-    0.98095703,
-    1.0944824,
-    1.3251953,
+    1.0505996,
+    1.2251205,
+    1.3641677,
+    1.5743842,
+    0.7471428,
+    0.9187012,
 );
 
 var<private> surge_rate_remainder: array<f32, 6> = array<f32, 6>(
@@ -205,7 +204,7 @@ fn cycle(rate: f32, remainder: f32) -> f32 {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = f32(i32(u32(fixed)) * i32(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
@@ -214,7 +213,7 @@ fn cycle2(rate: vec2f, remainder: vec2f) -> vec2f {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = vec2f(vec2i(vec2u(fixed)) * vec2i(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 fn hash_cell(cell: vec2u) -> u32 {
@@ -319,10 +318,7 @@ fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
 
 // How far the surface moves from rest, in world metres.
 fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
-    let surge_product = rest_position.xz * 3.8012521;
-    let slow_sine = sin(
-        surge_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + surge_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0),
-    );
+    let slow_sine = sin(rest_position.x * vec4f(0.284, -0.046, 0.136, -0.114) + rest_position.z * vec4f(0.076, 0.086, -0.268, -0.062) + vec4f(0.0, 1.0, 2.0, 3.0)) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
     let wander = slow_sine.xz + slow_sine.yw;
     var surge_result = vec3f();
     for (var i = 0u; i < 6u; i++) {
@@ -339,6 +335,7 @@ fn surface_color(
     footprint_m: f32,
     position: vec3f,
     screen_px: vec2f,
+    front_facing: f32,
     ripples_a_product: f32,
     ripples_a_product_2: f32,
     bed_product: f32,
@@ -359,14 +356,14 @@ fn surface_color(
     rings_product: f32,
     trail_noise_phase: f32,
 ) -> vec4f {
-    let surge_product = rest_position.xz * 3.8012521;
-    let surge_sum = surge_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + surge_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(surge_sum);
+    let body_test = front_facing < 0.5;
+    let surge_sum = rest_position.x * vec4f(0.284, -0.046, 0.136, -0.114) + rest_position.z * vec4f(0.076, 0.086, -0.268, -0.062) + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(surge_sum) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
     let wander = slow_sine.xz + slow_sine.yw;
-    let surge_cosine = cos(surge_sum);
-    let slow_sine_dx = surge_cosine * vec4f(0.2698889, -0.0874288, 0.12924257, -0.21667138);
+    let surge_product = vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561) * cos(surge_sum);
+    let slow_sine_dx = surge_product * vec4f(0.284, -0.046, 0.136, -0.114);
     let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = surge_cosine * vec4f(0.07222379, 0.16345385, -0.2546839, -0.11783882);
+    let slow_sine_dz = surge_product * vec4f(0.076, 0.086, -0.268, -0.062);
     let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
     var surge_result = WindSeaSlopes();
     for (var i = 0u; i < 6u; i++) {
@@ -379,45 +376,57 @@ fn surface_color(
     let surface_dz = vec3f(0.0, 0.0, 1.0) + surge_result.offset_dz;
     let surface_dx = vec3f(1.0, 0.0, 0.0) + surge_result.offset_dx;
     let normal = unit_or_zero(cross(surface_dz, surface_dx));
-    let body_limited = max(dot(normal, host.sun_direction), 0.0);
-    let sunlit = sun_visibility(position);
-    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
-    let screen_uv = screen_px * uv_per_px;
-    let map_uv = rest_position.xz / vec2f(17.0, 29.0);
-    let eddy_map = textureSample(eddy_map_texture, eddy_map_sampler, map_uv);
-    let current = mix(vec2f(-1.1, 0.1), vec2f(1.1, 1.9), eddy_map.xy);
-    let behind = scene_position(screen_uv);
-    let channel_difference = position - behind;
     let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
         select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
+    let body_value = -view_direction;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), body_value, view_direction.y > 0.0);
+    let seen_normal = select(normal, -normal, body_test & (dot(normal, hidden_side) > 0.0));
+    let body_limited = max(dot(seen_normal, host.sun_direction), 0.0);
+    let sunlit = sun_visibility(position);
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
+    let map_uv = rest_position.xz / vec2f(17.0, 29.0);
+    let eddy_map = textureSample(eddy_map_texture, repeat_sampler, map_uv);
+    let current = mix(vec2f(-1.1, 0.1), vec2f(1.1, 1.9), eddy_map.xy);
+    let behind = scene_position(screen_uv);
+    let channel_difference = position - behind;
     let channel_value = abs(dot(channel_difference, view_direction));
     let channel_depth_m = min(max(abs(channel_difference.y), channel_value * 0.03), 1000.0);
     let channel = saturate(channel_depth_m / 0.7);
     let local_speed = mix(0.2, parameters.speed_m_s, channel);
     let velocity = current * local_speed;
     let flow_product = velocity * 1.5;
-    let stagger = textureSample(stagger_texture, stagger_sampler, map_uv);
-    let flow_difference = fract(stagger.x + flow_phase) - 0.5;
+    let stagger = textureSample(stagger_texture, repeat_sampler, map_uv);
+    let flow_sum = stagger.x + flow_phase;
+    let flow_difference = fract(flow_sum) - 0.5;
     let flow = rest_position.xz - flow_product * flow_difference;
     let ripples_a_vector = vec2f(ripples_a_phase_4, 0.0);
     let ripples_a_value = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * ripples_a_value);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
     let ripples_a_sum = pixel_octave + ripples_a_product;
-    let ripple = textureSampleLevel(ripples_a_texture, ripples_a_sampler, vec2f(dot(flow, vec2f(-0.3428978, 0.9393727)), dot(flow, vec2f(-0.9393727, -0.3428978))) / 4.8 + ripples_a_vector, ripples_a_sum) - 0.5;
+    let ripple = textureSampleLevel(ripples_a_texture, repeat_sampler, vec2f(dot(flow, vec2f(-0.3428978, 0.9393727)), dot(flow, vec2f(-0.9393727, -0.3428978))) / 4.8 + ripples_a_vector, ripples_a_sum) - 0.5;
     let ripples_a_vector_2 = vec2f(ripples_a_phase_3, 0.0);
-    let weather = textureSample(
+    let ripples_a_value_2 = dpdx(rest_position.xz);
+    let ripples_a_value_3 = dpdx(flow_product);
+    let flow_right = ripples_a_value_2 - (flow_difference * ripples_a_value_3 + flow_product * dpdx(flow_sum));
+    let ripples_a_value_4 = dpdy(rest_position.xz);
+    let ripples_a_value_5 = dpdy(flow_product);
+    let flow_down = ripples_a_value_4 - (flow_difference * ripples_a_value_5 + flow_product * dpdy(flow_sum));
+    let weather = textureSampleGrad(
         stagger_texture,
-        stagger_sampler,
+        repeat_sampler,
         vec2f(dot(flow, vec2f(6.123234e-17, 1.0)), dot(flow, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0) + ripples_a_vector_2,
+        vec2f(dot(flow_right, vec2f(6.123234e-17, 1.0)), dot(flow_right, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0),
+        vec2f(dot(flow_down, vec2f(6.123234e-17, 1.0)), dot(flow_down, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0),
     );
     let ripples_a_sum_2 = weather.y * 30.0 + ripples_a_phase;
     let ripples_a_sum_3 = ripple.xy * cos(ripples_a_sum_2) + ripple.zw * sin(ripples_a_sum_2);
     let ripples_a_vector_3 = vec2f(ripples_a_phase_5, 0.0);
     let ripples_a_sum_4 = pixel_octave + ripples_a_product_2;
-    let ripple_2 = textureSampleLevel(ripples_a_texture, ripples_a_sampler, vec2f(dot(flow, vec2f(0.49688014, 0.8678192)), dot(flow, vec2f(-0.8678192, 0.49688014))) / 1.8384 + ripples_a_vector_3, ripples_a_sum_4) - 0.5;
+    let ripple_2 = textureSampleLevel(ripples_a_texture, repeat_sampler, vec2f(dot(flow, vec2f(0.49688014, 0.8678192)), dot(flow, vec2f(-0.8678192, 0.49688014))) / 1.8384 + ripples_a_vector_3, ripples_a_sum_4) - 0.5;
     let ripples_a_sum_5 = weather.z * 30.0 + ripples_a_phase_2;
     let ripples_a_sum_6 = ripple_2.xy * cos(ripples_a_sum_5) + ripple_2.zw * sin(ripples_a_sum_5);
     let ripples_a_sum_7 = vec2f(-0.3428978, 0.9393727) * ripples_a_sum_3.x + vec2f(-0.9393727, -0.3428978) * ripples_a_sum_3.y + vec2f(0.49688014, 0.8678192) * ripples_a_sum_6.x + vec2f(-0.8678192, 0.49688014) * ripples_a_sum_6.y;
@@ -426,16 +435,22 @@ fn surface_color(
     let slope = ripples_a_product_3 * ripples_a_limited;
     let ripple_slope = ripples_a_sum_7 * (slope / 0.16);
     let ripples_a = unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
-    let flow_b = rest_position.xz - flow_product * (fract(stagger.x + 0.5 + flow_phase) - 0.5) + vec2f(0.37, 0.61);
-    let ripple_3 = textureSampleLevel(ripples_a_texture, ripples_a_sampler, vec2f(dot(flow_b, vec2f(-0.3428978, 0.9393727)), dot(flow_b, vec2f(-0.9393727, -0.3428978))) / 4.8 + ripples_a_vector, ripples_a_sum) - 0.5;
-    let weather_2 = textureSample(
+    let flow_sum_2 = stagger.x + 0.5 + flow_phase;
+    let flow_difference_2 = fract(flow_sum_2) - 0.5;
+    let flow_b = rest_position.xz - flow_product * flow_difference_2 + vec2f(0.37, 0.61);
+    let ripple_3 = textureSampleLevel(ripples_a_texture, repeat_sampler, vec2f(dot(flow_b, vec2f(-0.3428978, 0.9393727)), dot(flow_b, vec2f(-0.9393727, -0.3428978))) / 4.8 + ripples_a_vector, ripples_a_sum) - 0.5;
+    let flow_b_right = ripples_a_value_2 - (flow_difference_2 * ripples_a_value_3 + flow_product * dpdx(flow_sum_2));
+    let flow_b_down = ripples_a_value_4 - (flow_difference_2 * ripples_a_value_5 + flow_product * dpdy(flow_sum_2));
+    let weather_2 = textureSampleGrad(
         stagger_texture,
-        stagger_sampler,
+        repeat_sampler,
         vec2f(dot(flow_b, vec2f(6.123234e-17, 1.0)), dot(flow_b, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0) + ripples_a_vector_2,
+        vec2f(dot(flow_b_right, vec2f(6.123234e-17, 1.0)), dot(flow_b_right, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0),
+        vec2f(dot(flow_b_down, vec2f(6.123234e-17, 1.0)), dot(flow_b_down, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0),
     );
     let ripples_b_sum = weather_2.y * 30.0 + ripples_a_phase;
     let ripples_b_sum_2 = ripple_3.xy * cos(ripples_b_sum) + ripple_3.zw * sin(ripples_b_sum);
-    let ripple_4 = textureSampleLevel(ripples_a_texture, ripples_a_sampler, vec2f(dot(flow_b, vec2f(0.49688014, 0.8678192)), dot(flow_b, vec2f(-0.8678192, 0.49688014))) / 1.8384 + ripples_a_vector_3, ripples_a_sum_4) - 0.5;
+    let ripple_4 = textureSampleLevel(ripples_a_texture, repeat_sampler, vec2f(dot(flow_b, vec2f(0.49688014, 0.8678192)), dot(flow_b, vec2f(-0.8678192, 0.49688014))) / 1.8384 + ripples_a_vector_3, ripples_a_sum_4) - 0.5;
     let ripples_b_sum_3 = weather_2.z * 30.0 + ripples_a_phase_2;
     let ripples_b_sum_4 = ripple_4.xy * cos(ripples_b_sum_3) + ripple_4.zw * sin(ripples_b_sum_3);
     let ripples_b_sum_5 = vec2f(-0.3428978, 0.9393727) * ripples_b_sum_2.x + vec2f(-0.9393727, -0.3428978) * ripples_b_sum_2.y + vec2f(0.49688014, 0.8678192) * ripples_b_sum_4.x + vec2f(-0.8678192, 0.49688014) * ripples_b_sum_4.y;
@@ -464,7 +479,7 @@ fn surface_color(
     let caustic_point = (bent_bed.xz + host.sun_direction.xz * divide_or_zero_2(bed_depth_m, bed_product_3)) / 3.15;
     let swell = textureSampleLevel(
         stagger_texture,
-        stagger_sampler,
+        repeat_sampler,
         caustic_point * 0.27 + bed_phase,
         pixel_octave + bed_product,
     );
@@ -472,13 +487,13 @@ fn surface_color(
     let bed_sum = pixel_octave + bed_product_2;
     let first_net = textureSampleLevel(
         bed_texture,
-        bed_sampler,
+        repeat_sampler,
         caustic_point + bed_difference.xy * 0.2 + bed_phase_2,
         bed_sum,
     );
     let second_net = textureSampleLevel(
         bed_texture,
-        bed_sampler,
+        repeat_sampler,
         vec2f(dot(caustic_point, vec2f(0.62, 0.55)), dot(caustic_point, vec2f(-0.55, 0.62))) + bed_difference.yz * 0.2 + bed_phase_3,
         bed_sum,
     );
@@ -504,46 +519,53 @@ fn surface_color(
         bed,
         transmittance,
     );
+    let seen_normal_2 = select(ripples, -ripples, body_test & (dot(ripples, hidden_side) > 0.0));
     let octave = pixel_octave - 2.2630343;
     let octave_2 = pixel_octave - 0.8784507;
     let ripples_a_sum_8 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let ripples_a_sum_9 = 0.0001 + slope * slope * ripples_a_sum_8;
-    let slope_variance = min(ripples_a_sum_9, 1.0);
-    let mirror_result = visible_normal(ripples, view_direction, slope_variance);
-    let mirror_product = dot(mirror_result, view_direction);
-    let mirror_difference = mirror_result * (2.0 * mirror_product) - view_direction;
-    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
-    let ripples_a_root = sqrt(ripples_a_sum_9);
+    let ripples_a_root = sqrt(0.0001 + slope * slope * ripples_a_sum_8);
+    let mirror_product = ripples_a_root * ripples_a_root;
+    let slope_variance = min(mirror_product, 1.0);
+    let mirror_result = visible_normal(seen_normal_2, view_direction, slope_variance);
+    let mirror_product_2 = dot(mirror_result, view_direction);
+    let mirror_difference = mirror_result * (2.0 * mirror_product_2) - view_direction;
+    let seen_normal_3 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), body_test & (hidden_side.y > 0.0));
+    let mirror_test = seen_normal_3.y > 0.999;
+    let bounce = vec3f(
+        mirror_difference.x,
+        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
+        mirror_difference.z,
+    );
     let ripples_a_roughness = sqrt(ripples_a_root);
-    let mirror_result_2 = visible_normal(ripples, view_direction, 0.4096 * slope_variance);
+    let mirror_result_2 = visible_normal(seen_normal_2, view_direction, 0.4096 * slope_variance);
     let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_value = abs(mirror_difference_2.y);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
     let distance_m = length(to_camera);
     let mirror_sum = 2.0 + distance_m * min(distance_m / 120.0, 1.0);
     let met = position + bounce_2 * mirror_sum;
     let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
     let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product_2 = view_direction.y * mirror_sum;
-    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
+    let mirror_product_3 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * ripples_a_value * (distance_m + mirror_sum), 0.001);
-    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip_3 = mirror_sum_2 + mirror_product_3;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip_3 = mirror_sum_2 + mirror_product_4;
     let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_value + ripples_a_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_4 = mirror_sum_2 + mirror_product_4;
+    let bend_m_2 = (mirror_chosen + ripples_a_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_5 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_4 = mirror_sum_2 + mirror_product_5;
     let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
     let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * ripples_a_sum_9 * mirror_sum) / 3.0);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_a_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(mirror_product), 1.333);
+    let fresnel = dielectric_fresnel(saturate(mirror_product_2), 1.333);
     let surface = mix(body, mirror, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_result = glint(ripples, view_direction, halfway, slope_variance + 0.0001);
+    let glitter_result = glint(seen_normal_2, view_direction, halfway, slope_variance + 0.0001);
     let glitter_ratio = 0.8 * saturate(ripples_a_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
     let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
     let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
@@ -579,7 +601,7 @@ fn surface_color(
     let rings = saturate(max(1.0 - rings_ratio, saturate(1.0 - rings_product_2)) * 0.65);
     let trail_uv = rest_position.xz / vec2f(8.0, 46.0);
     let trail_uv_2 = trail_uv + vec2f(0.0, trail_noise_phase);
-    let trail_noise = textureSample(stagger_texture, stagger_sampler, trail_uv_2);
+    let trail_noise = textureSample(stagger_texture, repeat_sampler, trail_uv_2);
     let trails = mix(0.0, 0.55, saturate((trail_noise.y - 0.48) / 0.32));
     let foam_amount = max(rings, trails);
     let foam_a_limited = saturate(foam_amount);
@@ -590,14 +612,14 @@ fn surface_color(
     let foam_a_sum = pixel_octave + foam_a_product;
     let coarse_foam = textureSampleLevel(
         foam_a_texture,
-        foam_a_sampler,
+        repeat_sampler,
         vec2f(dot(foam_a_ratio, vec2f(0.31, 0.23)), dot(foam_a_ratio, vec2f(-0.23, 0.31))) + foam_a_phase,
         foam_a_sum,
     );
     let foam_a_sum_2 = pixel_octave + foam_a_product_2;
     let fine_foam = textureSampleLevel(
         foam_a_texture,
-        foam_a_sampler,
+        repeat_sampler,
         foam_a_ratio + coarse_foam.w * 0.15,
         foam_a_sum_2,
     );
@@ -618,13 +640,13 @@ fn surface_color(
     let foam_b_ratio = flow_b / 2.04;
     let coarse_foam_2 = textureSampleLevel(
         foam_a_texture,
-        foam_a_sampler,
+        repeat_sampler,
         vec2f(dot(foam_b_ratio, vec2f(0.31, 0.23)), dot(foam_b_ratio, vec2f(-0.23, 0.31))) + foam_a_phase,
         foam_a_sum,
     );
     let fine_foam_2 = textureSampleLevel(
         foam_a_texture,
-        foam_a_sampler,
+        repeat_sampler,
         foam_b_ratio + coarse_foam_2.w * 0.15,
         foam_a_sum_2,
     );
@@ -638,7 +660,7 @@ fn surface_color(
     let foam_b_coverage = mix(lace_cover_2, foam_a_value, foam_a_product_6) * foam_a_sum_3;
     let foam_b = mix(foam_a_product_3, foam_a_product_4 * (0.75 + 0.25 * fine_foam_2.x), foam_b_coverage);
     let foamy = mix(foam_a, foam_b, flow_blend);
-    let haze = sky_color(-view_direction, 0.0);
+    let haze = sky_color(body_value, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(foamy, haze, haze_amount);
     let soft_edge = saturate(channel_depth_m / 0.03);
@@ -652,14 +674,13 @@ struct SurfaceSearch {
 
 // One damped Newton step towards the particle that is now above or below `position`.
 fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, position: vec3f) -> SurfaceSearch {
-    let surge_product = rest_position.xz * 3.8012521;
-    let surge_sum = surge_product.x * vec4f(0.071, -0.023, 0.034, -0.057) + surge_product.y * vec4f(0.019, 0.043, -0.067, -0.031) + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(surge_sum);
+    let surge_sum = rest_position.x * vec4f(0.284, -0.046, 0.136, -0.114) + rest_position.z * vec4f(0.076, 0.086, -0.268, -0.062) + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(surge_sum) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
     let wander = slow_sine.xz + slow_sine.yw;
-    let surge_cosine = cos(surge_sum);
-    let slow_sine_dx = surge_cosine * vec4f(0.2698889, -0.0874288, 0.12924257, -0.21667138);
+    let surge_product = vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561) * cos(surge_sum);
+    let slow_sine_dx = surge_product * vec4f(0.284, -0.046, 0.136, -0.114);
     let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = surge_cosine * vec4f(0.07222379, 0.16345385, -0.2546839, -0.11783882);
+    let slow_sine_dz = surge_product * vec4f(0.076, 0.086, -0.268, -0.062);
     let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
     var surge_result = WindSeaSlopes();
     for (var i = 0u; i < 6u; i++) {
@@ -783,6 +804,19 @@ struct Vertex {
     @location(1) cell_m: f32,
 }
 
+// Invariant, so that a depth prepass puts each vertex in the very same place.
+struct PlacedVertex {
+    @builtin(position) @invariant clip_position: vec4f,
+    @location(0) rest_position: vec3f,
+    @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec4f,
+    @location(4) @interpolate(flat) steady_2: vec4f,
+    @location(5) @interpolate(flat) steady_3: vec4f,
+    @location(6) @interpolate(flat) steady_4: vec4f,
+    @location(7) @interpolate(flat) steady_5: vec4f,
+}
+
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
@@ -796,12 +830,12 @@ struct Pixel {
 }
 
 @vertex
-fn vertex_main(vertex: Vertex) -> Pixel {
+fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
     let steady = surface_steady();
-    return Pixel(
+    return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
@@ -815,7 +849,7 @@ fn vertex_main(vertex: Vertex) -> Pixel {
 }
 
 @fragment
-fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
+fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
@@ -824,6 +858,7 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         footprint_m,
         pixel.position,
         pixel.clip_position.xy,
+        f32(front_facing),
         pixel.steady_0.x,
         pixel.steady_0.y,
         pixel.steady_0.z,
@@ -845,3 +880,5 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         pixel.steady_5.w,
     );
 }
+
+// Tideforge checksum 9e69afb1

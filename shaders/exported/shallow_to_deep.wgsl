@@ -26,15 +26,15 @@
 //       byte  32  shallow_color: vec3f = 0.010022826, 0.39312312, 0.27383843 (a linear colour)
 //       byte  44  small_wave_m: f32 = 0.24
 //       byte  48  tint: vec3f = 0.00489631, 0.233022, 0.44798842 (a linear colour)
-//   group 1 binding 1  noise_texture: "builtin:noise", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 2  noise_sampler: linear, repeat.
-//   group 1 binding 3  picture_texture: "builtin:water", 512x512, as rgba8unorm-srgb, with mipmaps.
-//   group 1 binding 4  picture_sampler: linear, repeat.
+//   group 1 binding 1  noise_texture: "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 2  repeat_sampler: linear, repeat.
+//   group 1 binding 3  picture_texture: "builtin:water", 512x512, as rgba8unorm-srgb, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
 //   blend      shader * src-alpha + scene * one-minus-src-alpha
 //   depth      write on; test less, or greater if your depth is reversed
+//   prepass    draw depth alone first, then pass equal depths, or hidden waves are blended too
 
 struct Host {
     clip_from_world: mat4x4f,
@@ -51,6 +51,7 @@ struct Host {
     time_fraction: f32,
     // A unit vector towards the sun.
     sun_direction: vec3f,
+    // Rounded down. Before zero it wraps, as a signed integer would.
     whole_seconds: u32,
     // What a matte white surface facing the sun shows, in linear light.
     sun_color: vec3f,
@@ -87,9 +88,8 @@ struct Parameters {
 
 @group(1) @binding(0) var<uniform> parameters: Parameters;
 @group(1) @binding(1) var noise_texture: texture_2d<f32>;
-@group(1) @binding(2) var noise_sampler: sampler;
+@group(1) @binding(2) var repeat_sampler: sampler;
 @group(1) @binding(3) var picture_texture: texture_2d<f32>;
-@group(1) @binding(4) var picture_sampler: sampler;
 
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
@@ -106,13 +106,18 @@ fn sky_color(direction: vec3f, blur: f32) -> vec3f {
     return textureSampleLevel(sky_texture, scene_sampler, direction, level).rgb;
 }
 
+// Whole seconds wrap, and the last quarter of their range is the time before zero.
+fn signed_seconds(whole: u32) -> f32 {
+    return select(f32(whole), f32(i32(whole)), whole >= 0xc0000000u);
+}
+
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
 // wrapping product. The remainder holds the digits of the rate that an f32 lacks.
 fn cycle(rate: f32, remainder: f32) -> f32 {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = f32(i32(u32(fixed)) * i32(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
@@ -121,7 +126,7 @@ fn cycle2(rate: vec2f, remainder: vec2f) -> vec2f {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = vec2f(vec2i(vec2u(fixed)) * vec2i(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 fn filter_texels(uv: vec2f) -> vec4f {
@@ -232,22 +237,25 @@ fn surface_color(
     footprint_m: f32,
     position: vec3f,
     screen_px: vec2f,
+    front_facing: f32,
     swell_phase: f32,
     noise_phase: vec2f,
     picture_phase: f32,
     uv_per_px: vec2f,
     depth_ratio: f32,
 ) -> vec4f {
+    let lighting = parameters.lighting;
     let uv = rest_position.xz / 20.0 + 0.5;
     let scroll = uv * 3.1;
     let noise_uv = uv * vec2f(1.9, 3.1);
     let noise_uv_2 = noise_uv + noise_phase;
-    let noise = textureSample(noise_texture, noise_sampler, noise_uv_2);
+    let noise = textureSample(noise_texture, repeat_sampler, noise_uv_2);
     let sway = noise.y * 0.2;
     let wobble = scroll + sway;
     let wobble_2 = wobble + vec2f(picture_phase, 0.0);
-    let picture = textureSample(picture_texture, picture_sampler, wobble_2);
+    let picture = textureSample(picture_texture, repeat_sampler, wobble_2);
     let tinted = picture.xyz * parameters.tint;
+    let rebuild_normals = parameters.rebuild_normals;
     let diagonal = dot(uv, vec2f(1.0));
     let phase = diagonal + swell_phase;
     let big_wave_dx = parameters.big_wave_m * cos(phase) * 0.05;
@@ -262,20 +270,24 @@ fn surface_color(
     let lift_dx = vec3f(0.0, height_dx, 0.0);
     let surface_dx = vec3f(1.0, 0.0, 0.0) + lift_dx;
     let normal = unit_or_zero(cross(surface_dz, surface_dx));
-    let facing = select(vec3f(0.0, 1.0, 0.0), normal, parameters.rebuild_normals >= 0.5);
-    let matte_product = dot(facing, host.sun_direction);
-    let matte_share = matte_product * 0.5 + 0.5;
-    let matte = tinted * (host.sun_color * matte_share + host.ambient_color);
+    let facing = select(vec3f(0.0, 1.0, 0.0), normal, rebuild_normals >= 0.5);
     let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
         select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
+    let matte_value = -view_direction;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), matte_value, view_direction.y > 0.0);
+    let seen_normal = select(facing, -facing, (front_facing < 0.5) & (dot(facing, hidden_side) > 0.0));
+    let matte_product = dot(seen_normal, host.sun_direction);
+    let matte_share = matte_product * 0.5 + 0.5;
+    let matte = tinted * (host.sun_color * matte_share + host.ambient_color);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let highlight_product = pow(max(saturate(dot(facing, halfway)), 1e-30), max(parameters.gloss, 0.001)) * smoothstep(0.0, 0.05, matte_product);
+    let highlight_product = pow(max(saturate(dot(seen_normal, halfway)), 1e-30), max(parameters.gloss, 0.001)) * smoothstep(0.0, 0.05, matte_product);
     let highlight = host.sun_color * (highlight_product * 0.5);
     let lit = matte + highlight;
-    let shaded = select(tinted, lit, parameters.lighting >= 0.5);
+    let shaded = select(tinted, lit, lighting >= 0.5);
     let pale = shaded + parameters.shallow_color;
+    let depth_effect = parameters.depth_effect;
     let screen_uv = screen_px * uv_per_px;
     let behind = scene_position(screen_uv);
     let depth_difference = position - behind;
@@ -283,9 +295,9 @@ fn surface_color(
     let depth = saturate(depth_depth_m * depth_ratio);
     let eased = smoothstep(-1.0, 1.0, depth);
     let curve = (eased - 0.5) / 0.5;
-    let fade = select(1.0, curve, parameters.depth_effect >= 0.5);
+    let fade = select(1.0, curve, depth_effect >= 0.5);
     let water = mix(pale, shaded, fade);
-    let haze = sky_color(-view_direction, 0.0);
+    let haze = sky_color(matte_value, 0.0);
     let distance_m = length(to_camera);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(water, haze, haze_amount);
@@ -333,6 +345,15 @@ struct Vertex {
     @location(1) cell_m: f32,
 }
 
+// Invariant, so that a depth prepass puts each vertex in the very same place.
+struct PlacedVertex {
+    @builtin(position) @invariant clip_position: vec4f,
+    @location(0) rest_position: vec3f,
+    @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec3f,
+}
+
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
@@ -342,12 +363,12 @@ struct Pixel {
 }
 
 @vertex
-fn vertex_main(vertex: Vertex) -> Pixel {
+fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
     let steady = surface_steady();
-    return Pixel(
+    return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
@@ -357,7 +378,7 @@ fn vertex_main(vertex: Vertex) -> Pixel {
 }
 
 @fragment
-fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
+fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
@@ -366,6 +387,7 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         footprint_m,
         pixel.position,
         pixel.clip_position.xy,
+        f32(front_facing),
         pixel.steady_0.x,
         pixel.steady_0.yz,
         pixel.steady_0.w,
@@ -373,3 +395,5 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         pixel.steady_1.z,
     );
 }
+
+// Tideforge checksum df28a42d

@@ -27,17 +27,16 @@
 //       byte  28  ripple_strength: f32 = 0.24
 //       byte  32  water_tint: vec3f = 0.17064494, 0.7484141, 0.8900054 (a linear colour)
 //       byte  44  wave_height_m: f32 = 0.012
-//   group 1 binding 1  ripples_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 2  ripples_sampler: linear, repeat.
-//   group 1 binding 3  ripples_texture_2: "builtin:noise", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 4  ripples_sampler_2: linear, repeat.
-//   group 1 binding 5  bed_texture: "builtin:caustics", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 6  bed_sampler: linear, repeat.
+//   group 1 binding 1  ripples_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 2  repeat_sampler: linear, repeat.
+//   group 1 binding 3  ripples_texture_2: "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 5  bed_texture: "builtin:caustics", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
 //   blend      shader * src-alpha + scene * one-minus-src-alpha
 //   depth      write on; test less, or greater if your depth is reversed
+//   prepass    draw depth alone first, then pass equal depths, or hidden waves are blended too
 
 struct Host {
     clip_from_world: mat4x4f,
@@ -54,6 +53,7 @@ struct Host {
     time_fraction: f32,
     // A unit vector towards the sun.
     sun_direction: vec3f,
+    // Rounded down. Before zero it wraps, as a signed integer would.
     whole_seconds: u32,
     // What a matte white surface facing the sun shows, in linear light.
     sun_color: vec3f,
@@ -95,11 +95,9 @@ struct Parameters {
 
 @group(1) @binding(0) var<uniform> parameters: Parameters;
 @group(1) @binding(1) var ripples_texture: texture_2d<f32>;
-@group(1) @binding(2) var ripples_sampler: sampler;
+@group(1) @binding(2) var repeat_sampler: sampler;
 @group(1) @binding(3) var ripples_texture_2: texture_2d<f32>;
-@group(1) @binding(4) var ripples_sampler_2: sampler;
 @group(1) @binding(5) var bed_texture: texture_2d<f32>;
-@group(1) @binding(6) var bed_sampler: sampler;
 
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
@@ -137,13 +135,18 @@ fn sun_visibility(position: vec3f) -> f32 {
     return select(lit, 1.0, max(abs(ndc.x), abs(ndc.y)) > 1.0);
 }
 
+// Whole seconds wrap, and the last quarter of their range is the time before zero.
+fn signed_seconds(whole: u32) -> f32 {
+    return select(f32(whole), f32(i32(whole)), whole >= 0xc0000000u);
+}
+
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
 // wrapping product. The remainder holds the digits of the rate that an f32 lacks.
 fn cycle(rate: f32, remainder: f32) -> f32 {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = f32(i32(u32(fixed)) * i32(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
@@ -152,7 +155,7 @@ fn cycle2(rate: vec2f, remainder: vec2f) -> vec2f {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = vec2f(vec2i(vec2u(fixed)) * vec2i(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 fn gerstner(phase: f32, amplitude_m: f32, sway_m: vec2f) -> vec3f {
@@ -261,6 +264,7 @@ fn surface_color(
     footprint_m: f32,
     position: vec3f,
     screen_px: vec2f,
+    front_facing: f32,
     ripples_product: f32,
     ripples_product_2: f32,
     bed_product: f32,
@@ -280,6 +284,7 @@ fn surface_color(
     uv_per_px: vec2f,
     ripples_product_3: f32,
 ) -> vec4f {
+    let body_test = front_facing < 0.5;
     let phase = dot(rest_position.xz, vec2f(2.1854558, 1.6390918));
     let phase_2 = phase + wave_a_phase;
     let resolved = saturate(2.0 - footprint_m * 1.7391304);
@@ -305,33 +310,36 @@ fn surface_color(
     let waves_dx = wave_a_result.value_dx + wave_b_result.value_dx;
     let surface_dx = vec3f(1.0, 0.0, 0.0) + waves_dx;
     let normal = unit_or_zero(cross(surface_dz, surface_dx));
-    let sunlit = sun_visibility(position);
-    let body_sum = host.sun_color * (max(dot(normal, host.sun_direction), 0.0) * (0.45 + 0.55 * sunlit)) + host.ambient_color;
-    let screen_uv = screen_px * uv_per_px;
     let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
         select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
+    let body_value = -view_direction;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), body_value, view_direction.y > 0.0);
+    let seen_normal = select(normal, -normal, body_test & (dot(normal, hidden_side) > 0.0));
+    let sunlit = sun_visibility(position);
+    let body_sum = host.sun_color * (max(dot(seen_normal, host.sun_direction), 0.0) * (0.45 + 0.55 * sunlit)) + host.ambient_color;
+    let screen_uv = screen_px * uv_per_px;
     let ripples_value = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * ripples_value);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
     let ripples_texel = textureSampleLevel(
         ripples_texture,
-        ripples_sampler,
+        repeat_sampler,
         vec2f(dot(rest_position.xz, vec2f(0.5983633, -0.8012249)), dot(rest_position.xz, vec2f(0.8012249, 0.5983633))) / 4.8 + vec2f(ripples_phase_4, 0.0),
         pixel_octave + ripples_product,
     );
     let ripple = ripples_texel - 0.5;
     let weather = textureSample(
         ripples_texture_2,
-        ripples_sampler_2,
+        repeat_sampler,
         vec2f(dot(rest_position.xz, vec2f(0.28734788, -0.95782626)), dot(rest_position.xz, vec2f(0.95782626, 0.28734788))) / vec2f(156.0, 228.0) + vec2f(ripples_phase_3, 0.0),
     );
     let ripples_sum = weather.y * 30.0 + ripples_phase;
     let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
     let ripples_texel_2 = textureSampleLevel(
         ripples_texture,
-        ripples_sampler,
+        repeat_sampler,
         vec2f(dot(rest_position.xz, vec2f(-0.22655885, -0.9739975)), dot(rest_position.xz, vec2f(0.9739975, -0.22655885))) / 1.8384 + vec2f(ripples_phase_5, 0.0),
         pixel_octave + ripples_product_2,
     );
@@ -363,7 +371,7 @@ fn surface_color(
     let caustic_point = (bent_bed.xz + host.sun_direction.xz * divide_or_zero_2(bed_depth_m, bed_product_3)) / 3.42;
     let swell = textureSampleLevel(
         ripples_texture_2,
-        ripples_sampler_2,
+        repeat_sampler,
         caustic_point * 0.27 + bed_phase,
         pixel_octave + bed_product,
     );
@@ -371,13 +379,13 @@ fn surface_color(
     let bed_sum = pixel_octave + bed_product_2;
     let first_net = textureSampleLevel(
         bed_texture,
-        bed_sampler,
+        repeat_sampler,
         caustic_point + bed_difference.xy * 0.2 + bed_phase_2,
         bed_sum,
     );
     let second_net = textureSampleLevel(
         bed_texture,
-        bed_sampler,
+        repeat_sampler,
         vec2f(dot(caustic_point, vec2f(0.62, 0.55)), dot(caustic_point, vec2f(-0.55, 0.62))) + bed_difference.yz * 0.2 + bed_phase_3,
         bed_sum,
     );
@@ -400,46 +408,53 @@ fn surface_color(
     );
     let transmittance = exp(min(body_ratio * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)));
     let body = mix(parameters.deep_color * body_sum, bed, transmittance);
+    let seen_normal_2 = select(ripples, -ripples, body_test & (dot(ripples, hidden_side) > 0.0));
     let octave = pixel_octave - 2.2630343;
     let octave_2 = pixel_octave - 0.8784507;
     let ripples_sum_6 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let ripples_sum_7 = 0.00004096 + ripples_product_3 * ripples_sum_6;
-    let slope_variance = min(ripples_sum_7, 1.0);
-    let mirror_result = visible_normal(ripples, view_direction, slope_variance);
-    let mirror_product = dot(mirror_result, view_direction);
-    let mirror_difference = mirror_result * (2.0 * mirror_product) - view_direction;
-    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
-    let ripples_root = sqrt(ripples_sum_7);
+    let ripples_root = sqrt(0.00004096 + ripples_product_3 * ripples_sum_6);
+    let mirror_product = ripples_root * ripples_root;
+    let slope_variance = min(mirror_product, 1.0);
+    let mirror_result = visible_normal(seen_normal_2, view_direction, slope_variance);
+    let mirror_product_2 = dot(mirror_result, view_direction);
+    let mirror_difference = mirror_result * (2.0 * mirror_product_2) - view_direction;
+    let seen_normal_3 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), body_test & (hidden_side.y > 0.0));
+    let mirror_test = seen_normal_3.y > 0.999;
+    let bounce = vec3f(
+        mirror_difference.x,
+        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
+        mirror_difference.z,
+    );
     let ripples_roughness = sqrt(ripples_root);
-    let mirror_result_2 = visible_normal(ripples, view_direction, 0.4096 * slope_variance);
+    let mirror_result_2 = visible_normal(seen_normal_2, view_direction, 0.4096 * slope_variance);
     let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_value = abs(mirror_difference_2.y);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
     let distance_m = length(to_camera);
     let mirror_sum = 2.0 + distance_m * min(distance_m / 120.0, 1.0);
     let met = position + bounce_2 * mirror_sum;
     let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
     let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product_2 = view_direction.y * mirror_sum;
-    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
+    let mirror_product_3 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
-    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip_3 = mirror_sum_2 + mirror_product_3;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip_3 = mirror_sum_2 + mirror_product_4;
     let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_value + ripples_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_4 = mirror_sum_2 + mirror_product_4;
+    let bend_m_2 = (mirror_chosen + ripples_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_5 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_4 = mirror_sum_2 + mirror_product_5;
     let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
     let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * ripples_sum_7 * mirror_sum) / 3.0);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(mirror_product), 1.333);
+    let fresnel = dielectric_fresnel(saturate(mirror_product_2), 1.333);
     let surface = mix(body, mirror, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_result = glint(ripples, view_direction, halfway, slope_variance + 0.0001);
+    let glitter_result = glint(seen_normal_2, view_direction, halfway, slope_variance + 0.0001);
     let glitter_ratio = 0.8 * saturate(ripples_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
     let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
     let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
@@ -449,7 +464,7 @@ fn surface_color(
     let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(abs(glitter_result))) * (1.0 + glitter_ratio * (glitter_product * glitter_product * spark.y * 10.0 - 1.0));
     let glitter = host.sun_color * (sunlit * glint_2 / (1.0 + abs(glint_2) / 6.0));
     let lit = surface + glitter;
-    let haze = sky_color(-view_direction, 0.0);
+    let haze = sky_color(body_value, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(lit, haze, haze_amount);
     let soft_edge = saturate(soft_edge_depth_m / 0.015);
@@ -589,6 +604,19 @@ struct Vertex {
     @location(1) cell_m: f32,
 }
 
+// Invariant, so that a depth prepass puts each vertex in the very same place.
+struct PlacedVertex {
+    @builtin(position) @invariant clip_position: vec4f,
+    @location(0) rest_position: vec3f,
+    @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec4f,
+    @location(4) @interpolate(flat) steady_2: vec4f,
+    @location(5) @interpolate(flat) steady_3: vec4f,
+    @location(6) @interpolate(flat) steady_4: vec4f,
+    @location(7) @interpolate(flat) steady_5: vec4f,
+}
+
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
@@ -602,12 +630,12 @@ struct Pixel {
 }
 
 @vertex
-fn vertex_main(vertex: Vertex) -> Pixel {
+fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
     let steady = surface_steady();
-    return Pixel(
+    return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
@@ -621,7 +649,7 @@ fn vertex_main(vertex: Vertex) -> Pixel {
 }
 
 @fragment
-fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
+fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
@@ -630,6 +658,7 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         footprint_m,
         pixel.position,
         pixel.clip_position.xy,
+        f32(front_facing),
         pixel.steady_0.x,
         pixel.steady_0.y,
         pixel.steady_0.z,
@@ -650,3 +679,5 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         pixel.steady_5.w,
     );
 }
+
+// Tideforge checksum 0597b400

@@ -24,15 +24,15 @@
 //       byte  40  foam_on_walls_m: f32 = 0.3
 //       byte  44  ring_m: f32 = 0.55
 //       byte  48  shallow_color: vec4f = 0.05087609, 0.6559307, 0.84808826, 0.725 (a linear colour)
-//   group 1 binding 1  bend_texture: "builtin:distortion", 256x256, as rgba8unorm, with mipmaps.
-//   group 1 binding 2  bend_sampler: linear, repeat.
-//   group 1 binding 3  noise_texture: "builtin:toon_noise", 512x512, as rgba8unorm, with mipmaps.
-//   group 1 binding 4  noise_sampler: linear, repeat.
+//   group 1 binding 1  bend_texture: "builtin:distortion", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 2  repeat_sampler: linear, repeat.
+//   group 1 binding 3  noise_texture: "builtin:toon_noise", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
 //   blend      shader * src-alpha + scene * one-minus-src-alpha
 //   depth      write on; test less, or greater if your depth is reversed
+//   prepass    draw depth alone first, then pass equal depths, or hidden waves are blended too
 
 struct Host {
     clip_from_world: mat4x4f,
@@ -49,6 +49,7 @@ struct Host {
     time_fraction: f32,
     // A unit vector towards the sun.
     sun_direction: vec3f,
+    // Rounded down. Before zero it wraps, as a signed integer would.
     whole_seconds: u32,
     // What a matte white surface facing the sun shows, in linear light.
     sun_color: vec3f,
@@ -83,9 +84,8 @@ struct Parameters {
 
 @group(1) @binding(0) var<uniform> parameters: Parameters;
 @group(1) @binding(1) var bend_texture: texture_2d<f32>;
-@group(1) @binding(2) var bend_sampler: sampler;
+@group(1) @binding(2) var repeat_sampler: sampler;
 @group(1) @binding(3) var noise_texture: texture_2d<f32>;
-@group(1) @binding(4) var noise_sampler: sampler;
 
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
@@ -101,13 +101,18 @@ fn scene_normal(screen_uv: vec2f) -> vec3f {
     return textureSampleLevel(scene_normal_texture, scene_sampler, screen_uv, 0.0).xyz;
 }
 
+// Whole seconds wrap, and the last quarter of their range is the time before zero.
+fn signed_seconds(whole: u32) -> f32 {
+    return select(f32(whole), f32(i32(whole)), whole >= 0xc0000000u);
+}
+
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
 // wrapping product. The remainder holds the digits of the rate that an f32 lacks.
 fn cycle(rate: f32, remainder: f32) -> f32 {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = f32(i32(u32(fixed)) * i32(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 fn gerstner(phase: f32, amplitude_m: f32, sway_m: vec2f) -> vec3f {
@@ -178,11 +183,11 @@ fn surface_color(
     let water = mix(parameters.shallow_color, parameters.deep_color, depth);
     let uv = rest_position.xz / 20.0 + 0.5;
     let drift = uv * vec2f(1.2, 3.0);
-    let bend = textureSample(bend_texture, bend_sampler, uv);
+    let bend = textureSample(bend_texture, repeat_sampler, uv);
     let push = mix(vec2f(-0.27), vec2f(0.27), bend.xy);
     let noise_uv = drift + push;
     let noise_uv_2 = noise_uv + noise_phase;
-    let noise = textureSample(noise_texture, noise_sampler, noise_uv_2);
+    let noise = textureSample(noise_texture, repeat_sampler, noise_uv_2);
     let behind_2 = scene_normal(screen_uv);
     let level = saturate(behind_2.y);
     let reach = mix(parameters.foam_on_walls_m, parameters.foam_on_beach_m, level);
@@ -300,6 +305,15 @@ struct Vertex {
     @location(1) cell_m: f32,
 }
 
+// Invariant, so that a depth prepass puts each vertex in the very same place.
+struct PlacedVertex {
+    @builtin(position) @invariant clip_position: vec4f,
+    @location(0) rest_position: vec3f,
+    @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec4f,
+    @location(3) @interpolate(flat) steady_1: vec2f,
+}
+
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
@@ -309,12 +323,12 @@ struct Pixel {
 }
 
 @vertex
-fn vertex_main(vertex: Vertex) -> Pixel {
+fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
     let steady = surface_steady();
-    return Pixel(
+    return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
@@ -336,3 +350,5 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         pixel.steady_1.y,
     );
 }
+
+// Tideforge checksum cade9e42

@@ -25,15 +25,15 @@
 //       byte  20  foam_intensity: f32 = 0.427
 //       byte  32  reflection_color: vec3f = 0.29458344, 0.42692366, 0.53982186 (a linear colour)
 //       byte  44  wave_scale: f32 = 0.5
-//   group 1 binding 1  bump_a_texture: "builtin:ripple_normal", 512x512, as rgba8unorm, with mipmaps.
-//   group 1 binding 2  bump_a_sampler: linear, repeat.
-//   group 1 binding 3  foam_a_texture: "builtin:foam", 512x512, as rgba8unorm, with mipmaps.
-//   group 1 binding 4  foam_a_sampler: linear, repeat.
+//   group 1 binding 1  bump_a_texture: "builtin:ripple_normal", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 2  repeat_sampler: linear, repeat.
+//   group 1 binding 3  foam_a_texture: "builtin:foam", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
 //   blend      shader * src-alpha + scene * one-minus-src-alpha
 //   depth      write on; test less, or greater if your depth is reversed
+//   prepass    draw depth alone first, then pass equal depths, or hidden waves are blended too
 
 struct Host {
     clip_from_world: mat4x4f,
@@ -50,6 +50,7 @@ struct Host {
     time_fraction: f32,
     // A unit vector towards the sun.
     sun_direction: vec3f,
+    // Rounded down. Before zero it wraps, as a signed integer would.
     whole_seconds: u32,
     // What a matte white surface facing the sun shows, in linear light.
     sun_color: vec3f,
@@ -87,9 +88,8 @@ struct Parameters {
 
 @group(1) @binding(0) var<uniform> parameters: Parameters;
 @group(1) @binding(1) var bump_a_texture: texture_2d<f32>;
-@group(1) @binding(2) var bump_a_sampler: sampler;
+@group(1) @binding(2) var repeat_sampler: sampler;
 @group(1) @binding(3) var foam_a_texture: texture_2d<f32>;
-@group(1) @binding(4) var foam_a_sampler: sampler;
 
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
@@ -114,13 +114,18 @@ fn sky_color(direction: vec3f, blur: f32) -> vec3f {
     return textureSampleLevel(sky_texture, scene_sampler, direction, level).rgb;
 }
 
+// Whole seconds wrap, and the last quarter of their range is the time before zero.
+fn signed_seconds(whole: u32) -> f32 {
+    return select(f32(whole), f32(i32(whole)), whole >= 0xc0000000u);
+}
+
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
 // wrapping product. The remainder holds the digits of the rate that an f32 lacks.
 fn cycle2(rate: vec2f, remainder: vec2f) -> vec2f {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = vec2f(vec2i(vec2u(fixed)) * vec2i(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
@@ -129,7 +134,7 @@ fn cycle4(rate: vec4f, remainder: vec4f) -> vec4f {
     let fixed = fract(abs(rate)) * 4294967296.0;
     let turns = vec4f(vec4i(vec4u(fixed)) * vec4i(sign(rate)) * i32(host.whole_seconds)) / 4294967296.0;
     let slow = sign(rate) * fract(fixed) / 4294967296.0 + remainder;
-    return turns + slow * f32(host.whole_seconds) + rate * host.time_fraction;
+    return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
 fn gerstner4(
@@ -235,6 +240,7 @@ fn surface_color(
     footprint_m: f32,
     position: vec3f,
     screen_px: vec2f,
+    front_facing: f32,
     base_srgb: vec3f,
     reflection_srgb: vec3f,
     waves_phase: vec4f,
@@ -244,6 +250,7 @@ fn surface_color(
     foam_a_phase: vec2f,
     foam_b_phase: vec2f,
 ) -> vec4f {
+    let seen_test = front_facing < 0.5;
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
     let waves_product_2 = vec4f(0.14, 0.76, 0.175, 0.225) * parameters.wave_scale * resolved;
     let waves_result = gerstner4_slopes(
@@ -265,26 +272,31 @@ fn surface_color(
     let tangent = normalize_or_zero(vec3f(1.0, 0.0, 0.0) - steeper * steeper.x);
     let uv_a = position.xz * vec2f(0.12, 0.07);
     let uv_a_2 = uv_a + bump_a_phase;
-    let bump_a = textureSample(bump_a_texture, bump_a_sampler, uv_a_2);
+    let bump_a = textureSample(bump_a_texture, repeat_sampler, uv_a_2);
     let uv_b = position.xz * vec2f(0.08, 0.06);
     let uv_b_2 = uv_b + bump_b_phase;
-    let bump_b = textureSample(bump_a_texture, bump_a_sampler, uv_b_2);
+    let bump_b = textureSample(bump_a_texture, repeat_sampler, uv_b_2);
     let bumps = mix(bump_a.xyz, bump_b.xyz, 0.5);
     let bumpy_tangent_space = (bumps * 2.0 - 1.0) * vec3f(parameters.bump_strength, parameters.bump_strength, 1.0);
-    let bumpy_product = cross(steeper, tangent);
-    let bitangent = bumpy_product * -sign(bumpy_product.z);
+    let bumpy_product = bumpy_tangent_space.xy * vec2f(1.0, -1.0);
+    let bumpy_product_2 = (vec2f(1.0, 0.0) * bumpy_product.x + vec2f(0.0, 1.0) * bumpy_product.y) * vec2f(1.0, -1.0);
+    let bumpy_product_3 = cross(steeper, tangent);
+    let bitangent = bumpy_product_3 * -sign(bumpy_product_3.z);
     let bumpy = unit_or_zero(
-        tangent * bumpy_tangent_space.x + bitangent * bumpy_tangent_space.y + steeper * bumpy_tangent_space.z,
+        tangent * bumpy_product_2.x + bitangent * bumpy_product_2.y + steeper * bumpy_tangent_space.z,
     );
-    let seen_product = dot(bumpy, host.sun_direction);
-    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
-    let screen_uv = screen_px * uv_per_px;
-    let behind = scene_position(screen_uv);
-    let bent_difference = position - behind;
     let to_camera = host.camera_position - position;
     let view_direction = unit_or_zero(
         select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
     );
+    let seen_value = -view_direction;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), seen_value, view_direction.y > 0.0);
+    let seen_normal = select(bumpy, -bumpy, seen_test & (dot(bumpy, hidden_side) > 0.0));
+    let seen_product = dot(seen_normal, host.sun_direction);
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
+    let behind = scene_position(screen_uv);
+    let bent_difference = position - behind;
     let bent_value = abs(dot(bent_difference, view_direction));
     let offshore_depth_m = min(bent_value, 1000.0);
     let sway_m = (vec3f(0.0, 1.0, 0.0) - bumpy) * (min(offshore_depth_m, 2.0) * 0.24981245);
@@ -323,37 +335,43 @@ fn surface_color(
         seen <= vec3f(0.0031308),
     );
     let body = mix(bent_srgb, base_srgb, 0.82);
-    let waves_limited = max(dot(waves_product, 1.0 - resolved * resolved), 0.0);
-    let slope_variance = min(waves_limited, 1.0);
-    let mirror_result = visible_normal(bumpy, view_direction, slope_variance);
+    let waves_root = sqrt(max(dot(waves_product, 1.0 - resolved * resolved), 0.0));
+    let mirror_product = waves_root * waves_root;
+    let slope_variance = min(mirror_product, 1.0);
+    let mirror_result = visible_normal(seen_normal, view_direction, slope_variance);
     let mirror_difference = mirror_result * (2.0 * dot(mirror_result, view_direction)) - view_direction;
-    let bounce = vec3f(mirror_difference.x, abs(mirror_difference.y), mirror_difference.z);
-    let waves_root = sqrt(waves_limited);
+    let seen_normal_2 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), seen_test & (hidden_side.y > 0.0));
+    let mirror_test = seen_normal_2.y > 0.999;
+    let bounce = vec3f(
+        mirror_difference.x,
+        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
+        mirror_difference.z,
+    );
     let waves_roughness = sqrt(waves_root);
-    let mirror_result_2 = visible_normal(bumpy, view_direction, 0.4096 * slope_variance);
+    let mirror_result_2 = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance);
     let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_value = abs(mirror_difference_2.y);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_value, mirror_difference_2.z);
+    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
+    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
     let distance_m = length(to_camera);
     let mirror_sum = 1.5 + distance_m * min(distance_m / 120.0, 1.0);
     let met = position + bounce_2 * mirror_sum;
     let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
     let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product = view_direction.y * mirror_sum;
-    let bend_m = (mirror_value - view_direction.y) * mirror_sum;
+    let mirror_product_2 = view_direction.y * mirror_sum;
+    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
     let most_bend_m = max(0.25 * abs(view_direction.y) * (distance_m + mirror_sum), 0.001);
-    let mirror_product_2 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip_3 = mirror_sum_2 + mirror_product_2;
+    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
+    let clip_3 = mirror_sum_2 + mirror_product_3;
     let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_value + waves_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_3 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_4 = mirror_sum_2 + mirror_product_3;
+    let bend_m_2 = (mirror_chosen + waves_root * 0.35 - view_direction.y) * mirror_sum;
+    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_2 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
+    let clip_4 = mirror_sum_2 + mirror_product_4;
     let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
     let mirrored = scene_reflection(mirror_uv - smear);
     let mirrored_2 = scene_reflection(mirror_uv);
     let mirrored_3 = scene_reflection(mirror_uv + smear);
     let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * waves_limited * mirror_sum) / 3.0);
+    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
     let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, waves_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
     let mirror_srgb = select(
         pow(max(mirror, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055,
@@ -362,19 +380,20 @@ fn surface_color(
     );
     let reflection = mix(mirror_srgb, reflection_srgb, 0.431);
     let calmer = unit_or_zero(bumpy + (bumpy - vec3f(0.0, 1.0, 0.0) * bumpy.y) * -0.343);
-    let rim = power(1.0 - saturate(dot(calmer, view_direction)), 1.853);
+    let seen_normal_3 = select(calmer, -calmer, seen_test & (dot(calmer, hidden_side) > 0.0));
+    let rim = power(1.0 - saturate(dot(seen_normal_3, view_direction)), 1.853);
     let biased = mix(-0.531, 1.0, rim);
     let fresnel = saturate(biased);
     let surface = mix(body, reflection, fresnel);
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let highlight = 0.8235025 * host.sun_color * (pow(max(saturate(dot(bumpy, halfway)), 1e-30), 313.2) * smoothstep(0.0, 0.05, seen_product));
+    let highlight = 0.8235025 * host.sun_color * (pow(max(saturate(dot(seen_normal, halfway)), 1e-30), 313.2) * smoothstep(0.0, 0.05, seen_product));
     let lit = surface + highlight;
     let foam_uv_a = uv_a * 2.0;
     let foam_uv_a_2 = foam_uv_a + foam_a_phase;
-    let foam_a = textureSample(foam_a_texture, foam_a_sampler, foam_uv_a_2);
+    let foam_a = textureSample(foam_a_texture, repeat_sampler, foam_uv_a_2);
     let foam_uv_b = uv_b * 2.0;
     let foam_uv_b_2 = foam_uv_b + foam_b_phase;
-    let foam_b = textureSample(foam_a_texture, foam_a_sampler, foam_uv_b_2);
+    let foam_b = textureSample(foam_a_texture, repeat_sampler, foam_uv_b_2);
     let lace = foam_a.x * foam_b.x;
     let sparse = lace - 0.125;
     let offshore = saturate(offshore_depth_m / 6.29);
@@ -401,7 +420,7 @@ fn surface_color(
     );
     let soft_edge = saturate(offshore_depth_m / 4.57);
     let faded = mix(seen, linear, soft_edge);
-    let haze = sky_color(-view_direction, 0.0);
+    let haze = sky_color(seen_value, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
     let haze_2 = mix(faded, haze, haze_amount);
     let waterline = saturate(waterline_depth_m / 0.05);
@@ -536,6 +555,19 @@ struct Vertex {
     @location(1) cell_m: f32,
 }
 
+// Invariant, so that a depth prepass puts each vertex in the very same place.
+struct PlacedVertex {
+    @builtin(position) @invariant clip_position: vec4f,
+    @location(0) rest_position: vec3f,
+    @location(1) position: vec3f,
+    @location(2) @interpolate(flat) steady_0: vec3f,
+    @location(3) @interpolate(flat) steady_1: vec3f,
+    @location(4) @interpolate(flat) steady_2: vec4f,
+    @location(5) @interpolate(flat) steady_3: vec4f,
+    @location(6) @interpolate(flat) steady_4: vec4f,
+    @location(7) @interpolate(flat) steady_5: vec4f,
+}
+
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
@@ -549,12 +581,12 @@ struct Pixel {
 }
 
 @vertex
-fn vertex_main(vertex: Vertex) -> Pixel {
+fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
     let steady = surface_steady();
-    return Pixel(
+    return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
@@ -568,7 +600,7 @@ fn vertex_main(vertex: Vertex) -> Pixel {
 }
 
 @fragment
-fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
+fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @location(0) vec4f {
     let across = dpdx(pixel.rest_position.xz);
     let down = dpdy(pixel.rest_position.xz);
     let footprint_m = sqrt(max(dot(across, across), dot(down, down)));
@@ -577,6 +609,7 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         footprint_m,
         pixel.position,
         pixel.clip_position.xy,
+        f32(front_facing),
         pixel.steady_0,
         pixel.steady_1,
         pixel.steady_2,
@@ -587,3 +620,5 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         pixel.steady_5.zw,
     );
 }
+
+// Tideforge checksum ea29d1e2
