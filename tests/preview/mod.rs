@@ -1,5 +1,6 @@
 //! The preview, judged by its pixels and depths.
 
+mod code;
 mod command;
 mod coverage;
 pub mod faces;

@@ -1,0 +1,193 @@
+//! One question, put to everything that can answer it.
+
+use std::fmt::Write;
+use std::process::Command;
+
+use glam::Vec2;
+use rayon::prelude::*;
+use tideforge::Surface;
+use tideforge::compile::{Compiled, FrameWork, Parameters};
+use tideforge::export::{Export, Target};
+use tideforge::graph::Document;
+use tideforge::ir::Stage;
+use tideforge::render::Probe;
+
+use crate::preview::GPU;
+use crate::support::{compiled, evaluate, rustc, tint};
+
+/// The heights of the particles that rest at some places.
+#[derive(Clone, Default)]
+pub struct Question {
+    pub places: Vec<Vec2>,
+    pub seconds: f64,
+    pub set: Vec<(&'static str, f64)>,
+}
+
+pub struct Case {
+    pub document: Document,
+    pub questions: Vec<Question>,
+}
+
+/// An evaluator's name, and its heights for all of a case's questions, end to end.
+pub type Answers = (&'static str, Vec<f32>);
+
+/// For each case, the answers of each evaluator. Its shaders must pass Tint too.
+pub fn ask_all(cases: &[Case]) -> Vec<Vec<Answers>> {
+    let graphs: Vec<Compiled> = cases.par_iter().map(|case| compiled(&case.document)).collect();
+    tint(
+        graphs
+            .iter()
+            .enumerate()
+            .map(|(index, graph)| (index.to_string(), graph.shader(FrameWork::Shader).wgsl)),
+    );
+    let mut answers: Vec<Vec<Answers>> =
+        cases.iter().zip(&graphs).map(|(case, graph)| in_process(case, graph)).collect();
+    for (answers, heights) in answers.iter_mut().zip(in_rust(cases, &graphs)) {
+        answers.push(("exported Rust", heights));
+    }
+    // A page does only its frame work in JavaScript.
+    let is_frame_work = |index: &usize| graphs[*index].program.stage(graphs[*index].offset) == Stage::Frame;
+    let chosen: Vec<usize> = (0..cases.len()).filter(is_frame_work).collect();
+    for (&index, heights) in chosen.iter().zip(in_javascript(chosen.iter().map(|&i| (&cases[i], &graphs[i]))))
+    {
+        answers[index].push(("JavaScript", heights));
+    }
+    answers
+}
+
+fn parameters(graph: &Compiled, question: &Question) -> Parameters {
+    let mut parameters = graph.parameters.clone();
+    question.set.iter().for_each(|(name, value)| parameters.set(name, &[*value]).unwrap());
+    parameters
+}
+
+fn in_process(case: &Case, graph: &Compiled) -> Vec<Answers> {
+    let all = |ask: &mut dyn FnMut(&Question) -> Vec<f32>| case.questions.iter().flat_map(ask).collect();
+    let (mut surface, mut changed) = (Surface::new(graph).unwrap(), graph.clone());
+    let mut answers = vec![
+        (
+            "the tape",
+            all(&mut |question| {
+                changed.parameters = parameters(graph, question);
+                let height = |xz: &Vec2| {
+                    evaluate(&changed, changed.offset, xz.as_dvec2().into(), question.seconds)[1] as f32
+                };
+                question.places.iter().map(height).collect()
+            }),
+        ),
+        (
+            "the batch evaluator",
+            all(&mut |question| {
+                surface.set_parameters(&parameters(graph, question));
+                let mut points = vec![Default::default(); question.places.len()];
+                surface.particles(&question.places, question.seconds, &mut points);
+                points.iter().map(|point| point.position.y).collect()
+            }),
+        ),
+    ];
+    for (name, frame_work) in [("a plain shader", FrameWork::Shader), ("a hosted shader", FrameWork::Host)] {
+        let mut probe = Probe::new(&GPU, graph, frame_work).unwrap_or_else(|error| panic!("{error}"));
+        answers.push((
+            name,
+            all(&mut |question| {
+                probe.parameters = parameters(graph, question);
+                let points = probe.particles(&question.places, question.seconds).unwrap();
+                points.iter().map(|point| point.position.y).collect()
+            }),
+        ));
+    }
+    answers
+}
+
+/// A line of heights for each case.
+fn printed_by(command: &mut Command) -> Vec<Vec<f32>> {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let heights = |line: &str| line.split_whitespace().map(|height| height.parse().unwrap()).collect();
+    String::from_utf8_lossy(&output.stdout).lines().map(heights).collect()
+}
+
+fn in_rust(cases: &[Case], graphs: &[Compiled]) -> Vec<Vec<f32>> {
+    let (mut source, mut main) = (String::new(), String::new());
+    for (index, (case, graph)) in cases.iter().zip(graphs).enumerate() {
+        let queries = tideforge::export::rust::queries(graph, "glam").unwrap();
+        let row = |question: &Question| {
+            let values: Vec<f64> = parameters(graph, question).iter().map(|known| known.value[0]).collect();
+            let places: Vec<[f32; 2]> = question.places.iter().map(Vec2::to_array).collect();
+            format!("(&{values:?}, {:?}, &{places:?})", question.seconds)
+        };
+        let rows: Vec<String> = case.questions.iter().map(row).collect();
+        let fields: String = graph
+            .parameters
+            .iter()
+            .enumerate()
+            .map(|(i, known)| format!("{}: _values[{i}],", known.name))
+            .collect();
+        writeln!(source, "mod case{index} {{\n{}{}\n}}", queries.items, queries.texels).unwrap();
+        writeln!(
+            main,
+            "let rows: &[(&[f64], f64, &[[f32; 2]])] = &[{}];
+            for (_values, seconds, places) in rows {{
+                let surface = case{index}::Surface::new(&case{index}::Parameters {{ {fields} }}, 0.0, *seconds);
+                places.iter().for_each(|&xz| print!(\"{{:?}} \", surface.particle(xz.into()).position.y));
+            }}
+            println!();",
+            rows.join(", ")
+        )
+        .unwrap();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("main.rs"), format!("{source}fn main() {{\n{main}}}")).unwrap();
+    printed_by(&mut Command::new(rustc(&folder.path().join("main.rs"), &["glam"])))
+}
+
+fn in_javascript<'a>(cases: impl Iterator<Item = (&'a Case, &'a Compiled)>) -> Vec<Vec<f32>> {
+    let mut script = include_str!("../../src/export/web/math.js").to_owned();
+    for (case, graph) in cases {
+        let page = Export::new(&case.document, &Target::Web.into()).and_then(|export| export.text()).unwrap();
+        let function = &page[page.find("function frameUniform").unwrap()..];
+        let function = &function[..function.find("\n}\n").unwrap()];
+        let fields = graph.shader(FrameWork::Host).layout.fields;
+        let height = fields.iter().find(|field| field.values == [graph.offset]).unwrap().offset_bytes / 4 + 1;
+        let row = |question: &Question| {
+            let parameters = parameters(graph, question);
+            let uniforms: Vec<[f64; 4]> =
+                (0..parameters.iter().len() as u32).map(|i| parameters.uniform(i)).collect();
+            vec![format!("[{uniforms:?}, {:?}]", question.seconds); question.places.len()]
+        };
+        let rows = case.questions.iter().flat_map(row).collect::<Vec<_>>().join(", ");
+        writeln!(script, "console.log([{rows}].map((row) => ({function}}})(...row)[{height}]).join(' '));")
+            .unwrap();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("frames.js"), script).unwrap();
+    printed_by(Command::new("node").arg(folder.path().join("frames.js")))
+}
+
+/// A complaint for each evaluator that is ever further from `expected` than `tolerance` allows for that value.
+pub fn misses(
+    name: &str,
+    answers: &[Answers],
+    expected: &[f64],
+    tolerance: impl Fn(f64) -> f64,
+) -> Vec<String> {
+    let miss = |(who, heights): &Answers| {
+        assert_eq!(heights.len(), expected.len(), "{name}, in {who}");
+        let is_close = |index: &usize| {
+            (f64::from(heights[*index]) - expected[*index]).abs() <= tolerance(expected[*index])
+        };
+        let index = (0..heights.len()).find(|index| !is_close(index))?;
+        Some(format!("{name}: answer {index} of {who} is {:?}, not {:?}", heights[index], expected[index]))
+    };
+    answers.iter().filter_map(miss).collect()
+}
+
+#[track_caller]
+pub fn assert_none(complaints: Vec<String>) {
+    assert!(complaints.is_empty(), "{}", complaints.join("\n"));
+}
+
+/// The first evaluator's answers, for the others to be compared with.
+pub fn first(answers: &[Answers]) -> Vec<f64> {
+    answers[0].1.iter().copied().map(f64::from).collect()
+}

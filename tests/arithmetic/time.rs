@@ -1,0 +1,152 @@
+//! Whatever is linear in time, also piecewise, is as exact after a year, or a year before zero, as at the start.
+
+use std::path::Path;
+
+use glam::Vec2;
+use serde_json::{Value as Json, json};
+use tideforge::Surface;
+
+use super::evaluators::{Case, Question, ask_all, assert_none, misses};
+use super::{WEEK_S, YEAR_S, code, raised_by};
+use crate::support::{compiled, tideforge};
+
+/// These are `f32`s, and so are the rates that the formulas make of them.
+const PLACES: [f32; 4] = [0.0, 0.5, -3.25, 12.0];
+const AGES_S: [f64; 5] = [0.0, WEEK_S, YEAR_S, -YEAR_S, 60.0 * YEAR_S];
+const FRAMES_S: [f64; 4] = [0.013, 0.48, 0.997, 5.321];
+
+/// Of `x`, time and the parameter `speed`.
+type Formula = fn(f64, f64, f64) -> f64;
+
+fn fract(x: f64) -> f64 {
+    x.rem_euclid(1.0)
+}
+
+/// Each is the body of a function of `x`, `time` and `speed`.
+#[rustfmt::skip]
+fn in_code() -> Vec<(&'static str, Formula)> {
+    vec![
+        ("return sin(x + time % 7.3);", |x, t, _| (x + t % 7.3).sin()),
+        ("return sin(x + 3.0 * (time % 86400.0));", |x, t, _| (x + 3.0 * (t % 86400.0)).sin()),
+        ("return (x + time * speed) % 2.0;", |x, t, v| (x + t * v) % 2.0),
+        ("let a = x + time * 0.7; return a - floor(a);", |x, t, _| fract(x + t * 0.7)),
+        ("let a = x + time; return a - 2.7 * floor(a / 2.7);", |x, t, _| (x + t).rem_euclid(2.7)),
+        ("let a = x + time / speed; return a - round(a);", |x, t, v| x + t / v - (x + t / v).round()),
+        ("return sin(x + floor(time * 8.0) / 8.0 * 1.3);", |x, t, _| (x + (t * 8.0).floor() / 8.0 * 1.3).sin()),
+        ("return sin(x + f32(i32(time)) * 0.9);", |x, t, _| (x + t.trunc() * 0.9).sin()),
+        ("return f32(i32(time) % 7);", |_, t, _| t.trunc() % 7.0),
+        ("return floor(time * 24.0) % 7.0;", |_, t, _| (t * 24.0).floor() % 7.0),
+        ("return sin(x + abs(time) * 1.3);", |x, t, _| (x + t.abs() * 1.3).sin()),
+        ("return sin(x + max(time - 604800.0, 0.0) * speed);", |x, t, v| (x + (t - 604_800.0).max(0.0) * v).sin()),
+        ("return smoothstep(0.0, 6.0, time - 604800.0 - x * 0.125);", |x, t, _| { let s = ((t - 604_800.0 - x * 0.125) / 6.0).clamp(0.0, 1.0); s * s * (3.0 - 2.0 * s) }),
+        ("return sin(max(time - x * 0.25, 0.0) * 1.1);", |x, t, _| ((t - x * 0.25).max(0.0) * 1.1).sin()),
+        ("if x > 0.25 { return sin(time * 1.3); } return cos(select(time * 0.7, -time, x < -1.0));", |x, t, _| if x > 0.25 { (t * 1.3).sin() } else { (if x < -1.0 { -t } else { t * 0.7 }).cos() }),
+        ("return sin(mix(x, 1.3, time * 0.5));", |x, t, _| (x + f64::from(1.3 - x as f32) * t * 0.5).sin()),
+        ("return sin(x + time * (1.0 + x * 0.0625));", |x, t, _| (x + t * (1.0 + x * 0.0625)).sin()),
+        ("return fract(time / (4.0 + x) + 0.3);", |x, t, _| fract(t / (4.0 + x) + 0.3)),
+        ("let life = 4.0 + x; return time - floor(time / life) * life;", |x, t, _| t.rem_euclid(4.0 + x)),
+        ("return sin((mat2x2f(0.8, 0.6, -0.6, 0.8) * (vec2f(x, 1.0) + time * vec2f(speed, 0.2))).x);", |x, t, v| (0.8 * (x + t * v) - 0.6 * (1.0 + t * 0.2)).sin()),
+        ("return (x + time * speed) - time * speed;", |x, _, _| x),
+        ("return sin(x - time * sqrt(9.81 / speed) * 0.25);", |x, t, v| (x - t * (9.81 / v).sqrt() * 0.25).sin()),
+        ("return sin(x + time * pow(speed, 0.3) * cos(speed) * 0.25);", |x, t, v| (x + t * v.powf(0.3) * v.cos() * 0.25).sin()),
+    ]
+}
+
+/// Each gives the node `clock`, of which the sine is taken.
+#[rustfmt::skip]
+fn in_nodes() -> Vec<(Json, Formula)> {
+    vec![
+        (json!({ "type": "remap", "inputs": { "x": "time", "to_min": 0, "to_max": 1.3 } }), |_, t, _| 1.3 * t),
+        (json!({ "type": "remap", "inputs": { "x": "time", "from_max": "speed", "to_min": "place.x", "to_max": 2 } }), |x, t, v| x + (2.0 - x) * t / v),
+        (json!({ "type": "lerp", "inputs": { "a": 0.2, "b": "speed", "t": "time" } }), |_, t, v| 0.2 + (v - 0.2) * t),
+        (json!({ "type": "inverse_lerp", "inputs": { "x": "time", "from": 100, "to": 103 } }), |_, t, _| (t - 100.0) / 3.0),
+        (json!({ "type": "snap", "inputs": { "x": "time", "interval": 0.1 } }), |_, t, _| (t / 0.1).round() * 0.1),
+        (json!({ "type": "modulo", "inputs": { "a": "time", "b": "speed" } }), |_, t, v| t.rem_euclid(v)),
+        (json!({ "type": "trunc", "inputs": { "x": "time" } }), |_, t, _| t.trunc()),
+        (json!({ "type": "max", "inputs": { "a": "time", "b": "place.x" } }), |x, t, _| t.max(x)),
+        (json!({ "type": "oscillator", "inputs": { "frequency": "place.x", "phase": "speed" } }), |x, t, v| 0.5 - 0.5 * (fract(fract(t * x) + v) * std::f64::consts::TAU).cos()),
+    ]
+}
+
+fn with_speed(mut nodes: Json) -> tideforge::graph::Document {
+    nodes["speed"] = json!({ "type": "parameter", "inputs": { "value": 0.734_567_891_23 } });
+    raised_by(nodes)
+}
+
+fn function(body: &str) -> Json {
+    let source = format!("fn f(x: f32, time: f32, speed: f32) -> f32 {{ {body} }}");
+    json!({ "it": code(&source, json!({ "x": "place.x", "speed": "speed" })) })
+}
+
+#[test]
+fn time_is_exact_at_any_age_and_any_speed() {
+    let mut graphs: Vec<(Json, Box<dyn Fn(f64, f64, f64) -> f64>)> = Vec::new();
+    graphs.extend(in_code().into_iter().map(|(body, formula)| (function(body), Box::new(formula) as _)));
+    for (clock, formula) in in_nodes() {
+        let nodes = json!({ "clock": clock, "it": { "type": "sin", "inputs": { "x": "clock" } } });
+        graphs.push((nodes, Box::new(move |x, t, v| formula(x, t, v).sin())));
+    }
+    let mut questions = Vec::new();
+    for (seconds, speed) in AGES_S
+        .iter()
+        .flat_map(|age| FRAMES_S.map(|frame| age + frame))
+        .zip([0.734_567_891_23, 1.3, 9.8].iter().cycle())
+    {
+        questions.push(Question {
+            places: PLACES.map(|x| Vec2::X * x).into(),
+            seconds,
+            set: vec![("speed", *speed)],
+        });
+    }
+    let cases: Vec<Case> = graphs
+        .iter()
+        .map(|(nodes, _)| Case { document: with_speed(nodes.clone()), questions: questions.clone() })
+        .collect();
+    let mut complaints = Vec::new();
+    for ((nodes, formula), answers) in graphs.iter().zip(ask_all(&cases)) {
+        let at = |question: &Question| PLACES.map(|x| formula(x.into(), question.seconds, question.set[0].1));
+        let expected: Vec<f64> = questions.iter().flat_map(at).collect();
+        complaints.extend(misses(&nodes.to_string(), &answers, &expected, |_| 1e-3));
+    }
+    assert_none(complaints);
+}
+
+#[test]
+fn a_frame_starts_at_its_own_instant() {
+    let document = with_speed(function(
+        "return floor(time * 10.0) % 100.0 + 100.0 * step(2.3, time) + 1000.0 * floor(time % 7.0);",
+    ));
+    let tenths = (0..120).chain(6_048_000..6_048_020);
+    let question =
+        |tenth: i32| Question { places: vec![Vec2::ZERO], seconds: f64::from(tenth) / 10.0, set: Vec::new() };
+    let expected: Vec<f64> =
+        tenths.clone().map(|n| (n % 100 + 100 * i32::from(n >= 23) + 1000 * (n / 10 % 7)).into()).collect();
+    let answers = ask_all(&[Case { document, questions: tenths.map(question).collect() }]);
+    assert_none(misses("frames", &answers[0], &expected, |_| 0.0));
+}
+
+#[test]
+fn velocity_is_the_motion_seen_through_every_wrap() {
+    for (body, formula) in in_code() {
+        let surface = Surface::new(&compiled(&with_speed(function(body)))).unwrap();
+        for (x, seconds) in PLACES.into_iter().zip([0.31, 7.77, WEEK_S + 2.43, -YEAR_S + 0.19]) {
+            let [before, after] =
+                [-1e-3, 1e-3].map(|step_s| formula(x.into(), seconds + step_s, 0.734_567_891_23));
+            let found = f64::from(surface.particle(Vec2::X * x, seconds).velocity.y);
+            assert!((found - (after - before) / 2e-3).abs() < 2e-3, "{body} at {x}, {seconds} s: {found}");
+        }
+    }
+}
+
+#[test]
+fn sample_agrees_with_the_gpu_before_zero_and_past_a_shaders_clock() {
+    for seconds in ["-0.25", "-31557600.3", "4300000000.5"] {
+        let height = |more: &[&str]| {
+            let time = format!("--time={seconds}");
+            let ran =
+                tideforge(Path::new("."), &[&["sample", "gerstner_floaters", &time], more].concat(), "3 4");
+            serde_json::from_str::<Json>(&ran.stdout).expect(&ran.stderr)["position"][1].as_f64().unwrap()
+        };
+        assert!((height(&[]) - height(&["--gpu"])).abs() < 1e-3, "at {seconds} s");
+    }
+}
