@@ -214,6 +214,24 @@ fn the_exports_of_every_node_and_of_random_graphs_validate() {
     assert_exports_validate(&nodes.chain(random).collect::<Vec<_>>());
 }
 
+/// Jumps and hashes included. Only where a smooth value sits on an edge may rounding pick a side.
+#[test]
+fn random_graphs_raise_the_same_water_on_both_processors() {
+    let places = crate::surface::seas::scattered(5, 50);
+    for seed in seeds(40) {
+        let document = random_graph(seed, true, |_| true);
+        let graph = compile(&document, &Options::default()).unwrap();
+        let surface = tideforge::Surface::new(&graph).unwrap();
+        let probe = tideforge::render::Probe::new(&crate::preview::GPU, &graph, FrameWork::Shader).unwrap();
+        let on_gpu = probe.particles(&places, SECONDS).unwrap();
+        let differs = |(xz, point): &(&glam::Vec2, &tideforge::SurfacePoint)| {
+            !agree(&[surface.particle(**xz, SECONDS).position.y.into()], &[point.position.y.into()], 1e-3)
+        };
+        let apart: Vec<_> = places.iter().zip(&on_gpu).filter(differs).collect();
+        assert!(apart.len() <= 1, "seed {seed}: the GPU has {apart:?}\n{}", document.to_json());
+    }
+}
+
 fn color_tape(compiled: &Compiled) -> Tape {
     let builder = Builder::default();
     let scalars = Flattener::new(&compiled.program, &builder).scalars(compiled.color);

@@ -5,9 +5,13 @@ use std::path::Path;
 use glam::Vec2;
 use serde_json::{Value as Json, json};
 use tideforge::Surface;
+use tideforge::compile::{FrameWork, Options, compile};
+use tideforge::nodes::{Fallback, library};
+use tideforge::render::Probe;
 
 use super::evaluators::{Case, Question, ask_all, assert_none, misses};
 use super::{WEEK_S, YEAR_S, code, raised_by};
+use crate::preview::GPU;
 use crate::support::{compiled, tideforge};
 
 /// These are `f32`s, and so are the rates that the formulas make of them.
@@ -109,6 +113,91 @@ fn time_is_exact_at_any_age_and_any_speed() {
         complaints.extend(misses(&nodes.to_string(), &answers, &expected, |_| 1e-3));
     }
     assert_none(complaints);
+}
+
+/// Whichever input of a node that reads time is made to vary by place, it goes on moving, and alike on a GPU.
+#[test]
+fn every_node_keeps_time_at_rates_that_vary_across_the_surface() {
+    let places = crate::surface::seas::scattered(6, 64);
+    let mut complaints = Vec::new();
+    for node in library().iter().filter(|node| node.inputs.iter().any(|port| port.name == "time")) {
+        for port in &node.inputs {
+            let Fallback::Numbers(default) = port.fallback else { continue };
+            let document = raised_by(json!({
+                "wobble": { "type": "multiply_add", "inputs": { "x": "place.x", "scale": 0.001, "offset": 0.13 } },
+                "varied": { "type": "add", "inputs": { "a": "wobble", "b": default[0] } },
+                "node": { "type": node.name, "inputs": { &*port.name: "varied" } },
+                "it": { "type": "dot", "inputs": { "a": "node", "b": 0.3 } },
+            }));
+            // Some need a pixel, and a panner's own UVs run away.
+            let Ok(graph) = compile(&document, &Options::default()) else { continue };
+            let surface = Surface::new(&graph).unwrap();
+            let heights = |seconds: f64| {
+                places.iter().map(|&xz| surface.particle(xz, seconds).position.y).collect::<Vec<_>>()
+            };
+            let moving = |age_s: f64| {
+                (0..60)
+                    .filter(|&frame| {
+                        heights(age_s + f64::from(frame) / 60.0)
+                            != heights(age_s + f64::from(frame + 1) / 60.0)
+                    })
+                    .count()
+            };
+            if heights(YEAR_S).iter().any(|height| height.abs() > 1e3) {
+                continue;
+            }
+            let on_gpu = Probe::new(&GPU, &graph, FrameWork::Shader)
+                .unwrap()
+                .particles(&places, YEAR_S + 0.3)
+                .unwrap();
+            let gap = heights(YEAR_S + 0.3)
+                .iter()
+                .zip(on_gpu)
+                .map(|(a, b)| (a - b.position.y).abs())
+                .fold(0.0, f32::max);
+            if gap > 1e-3 || (moving(0.0) == 60 && moving(YEAR_S) < 60) {
+                complaints.push(format!(
+                    "{}.{}: {gap} m apart, and moves in {} frames",
+                    node.name,
+                    port.name,
+                    moving(YEAR_S)
+                ));
+            }
+        }
+    }
+    assert_none(complaints);
+}
+
+#[test]
+fn time_stays_exact_through_subgraphs() {
+    let document = crate::support::file(json!({
+        "subgraphs": { "cells": { "nodes": {
+            "x": { "type": "graph_input" },
+            "scaled": { "type": "multiply", "inputs": { "a": "x", "b": 0.7 } },
+            "whole": { "type": "floor", "inputs": { "x": "scaled" } },
+            "cell": { "type": "graph_output", "inputs": { "value": "whole" } },
+            "point": { "type": "graph_output", "inputs": { "value": "scaled" } },
+        } } },
+        "nodes": {
+            "rest": { "type": "position" },
+            "place": { "type": "split", "inputs": { "x": "rest.rest" } },
+            "time": { "type": "time" },
+            "moved": { "type": "add", "inputs": { "a": "place.x", "b": "time" } },
+            "cells": { "type": "subgraph", "settings": { "graph": "cells" }, "inputs": { "x": "moved" } },
+            "inside": { "type": "subtract", "inputs": { "a": "cells.point", "b": "cells.cell" } },
+            "up": { "type": "vec3", "inputs": { "y": "inside" } },
+            "out": { "type": "output", "inputs": { "offset": "up" } },
+        },
+    }));
+    let question = |age_s: f64| Question {
+        places: PLACES.map(|x| Vec2::X * x).into(),
+        seconds: age_s + 0.48,
+        set: Vec::new(),
+    };
+    let expected: Vec<f64> =
+        AGES_S.iter().flat_map(|age_s| PLACES.map(|x| fract((f64::from(x) + age_s + 0.48) * 0.7))).collect();
+    let answers = ask_all(&[Case { document, questions: AGES_S.map(question).into() }]);
+    assert_none(misses("cells", &answers[0], &expected, |_| 1e-4));
 }
 
 #[test]
