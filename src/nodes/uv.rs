@@ -3,9 +3,9 @@
 use std::f64::consts::{PI, TAU};
 
 use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
-use super::math::modulo;
 use super::normals::surface_frame;
 use super::uv_slopes::{function_behind, picture_axes};
+use crate::ir::jump::{self, modulo};
 use crate::ir::{Expr, Op};
 
 /// Turns a point from the first axis towards the second: clockwise, in a picture.
@@ -151,7 +151,7 @@ pub fn nodes() -> Vec<NodeType> {
             .output("uv", "")
             .build(|n| {
                 let [uv, cells] = n.inputs();
-                n.give([uv + (0.5 - (uv * cells).fract()) / cells]);
+                n.give([uv + (0.5 - jump::fract(uv * cells)) / cells]);
             }),
         node(
             "flipbook",
@@ -174,15 +174,15 @@ pub fn nodes() -> Vec<NodeType> {
         .build(|n| {
             let [uv, columns, rows, mut frame] = n.inputs();
             if n.flag("whole_frames") {
-                frame = modulo(frame, columns * rows).floor();
+                frame = jump::floor(modulo(frame, columns * rows));
             }
             let column = modulo(frame, columns);
-            let row = ((frame - column) / columns).round();
+            let row = jump::round((frame - column) / columns);
             let (cell, cells) = (column.join(row), columns.join(rows));
             if !n.flag("whole_frames") {
                 return n.give([(uv + cell) / cells]);
             }
-            let arguments = [("point", uv.fract()), ("cell", cell), ("cells", cells)];
+            let arguments = [("point", jump::fract(uv)), ("cell", cell), ("cells", cells)];
             n.give([n.b.helper(ON_SHEET, arguments, |[point, cell, cells]| (point + cell) / cells)]);
         }),
         node(

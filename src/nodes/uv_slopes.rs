@@ -76,7 +76,6 @@ fn is_patchwork(site: &Site, value: Value) -> bool {
 }
 
 fn change(site: &Site, value: Value, known: &FxHashMap<Value, Change>) -> Change {
-    use Math::{Atan2, Ceil, Floor, Fract, Round, Sign, Step, Trunc};
     let program = &site.b.program();
     let is_float = |value: Value| program.ty(value).scalar == Scalar::Float;
     let (op, operands) = (program.op(value), program.operands(value));
@@ -86,8 +85,7 @@ fn change(site: &Site, value: Value, known: &FxHashMap<Value, Change>) -> Change
     if operands.is_empty() || is_given(program, value) {
         return if is_patchwork(site, value) { Change::Jumps } else { Change::Smooth };
     }
-    let is_stepped =
-        matches!(op, Op::Cycle | Op::Math(Floor | Round | Ceil | Trunc | Fract | Step | Sign | Atan2));
+    let is_stepped = matches!(op, Op::Math(math) | Op::Exact(math) if math.is_stepped() || matches!(math, Math::Fract | Math::Atan2));
     let through = |operand: &Value| match known[operand] {
         Change::Smooth if is_stepped || (is_float(value) && !is_float(*operand)) => Change::Jumps,
         change => change,

@@ -107,6 +107,23 @@ fn uvs_that_jump_leave_no_seam() {
 }
 
 #[test]
+fn a_scrolling_flipbook_is_as_sharp_after_a_year() {
+    let nodes = json!({
+        "moving": { "type": "panner", "inputs": { "speed": [0.25, 0.5] } },
+        "book": { "type": "flipbook", "inputs": { "uv": "moving", "columns": 2, "rows": 2 } },
+        "last": texture("builtin:noise", json!({ "uv": "book" })),
+        "out": { "type": "output", "inputs": { "color": "last" } },
+    });
+    let document = document(json!({ "name": "flat" }), nodes);
+    let mut preview = drawn(&document, [SIDE; 2]);
+    let [first, later] = [1.3, 31_536_001.3].map(|seconds| {
+        preview.draw(&Frame { seconds, ..Frame::new(&document, [SIDE; 2]) }).unwrap();
+        preview.read_flat().unwrap()
+    });
+    assert!(first.iter().zip(later.iter()).all(|(a, b)| (a - b).abs() < 0.005));
+}
+
+#[test]
 fn a_cut_out_has_no_dark_fringe_near_or_far() {
     let dots = RgbaImage::from_fn(16, 16, |x, y| [if x % 8 < 3 && y % 8 < 3 { 255 } else { 0 }; 4].into());
     for (tiling, image) in [
