@@ -7,13 +7,18 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use base64::Engine;
+use glam::Vec2;
 use serde_json::{Value as Json, json};
+use tideforge::compile::host::Host;
+use tideforge::compile::{FrameProgram, FrameWork};
 use tideforge::export::{Export, Target};
 use tideforge::graph::{Camera, Document, SceneName};
 
 use super::pictures::*;
 use super::{HOSTILE, TITLE, hostile_graph};
 use crate::preview::faces::{share_blended_twice, translucent_waves};
+use crate::support::{compiled, graph};
+use crate::surface::seas::scattered;
 
 const FLAGS: &str = "--headless --no-first-run --disable-quic --disable-background-networking \
     --disable-component-update --disable-sync --force-prefers-reduced-motion --enable-unsafe-webgpu \
@@ -130,6 +135,95 @@ fn pages_draw_in_chromium() {
     );
     assert!(without["message"].as_str().unwrap().contains("WebGPU, which this browser does not offer"));
     assert_foam_and_reflection(&picture(&water, "water"));
+}
+
+/// A page that reports the `wgsl` export's `surface_height` at some places.
+fn asking(document: &Document, set: (&str, f64), places: &[Vec2], seconds: f64) -> (String, Vec<f32>) {
+    let mut graph = compiled(document);
+    let layout = graph.shader(FrameWork::Shader).layout;
+    graph.parameters.set(set.0, &[set.1]).unwrap();
+    let mut host = Host::default();
+    host.set_time(seconds);
+    let uniforms = json!([
+        bytemuck::bytes_of(&host),
+        FrameProgram::new(&graph, &layout).bytes(&graph.parameters, seconds)
+    ]);
+    let wgsl = json!(
+        Export::new(document, &Target::Wgsl.into()).and_then(|export| export.text()).unwrap()
+            + "@group(2) @binding(0) var<storage, read_write> rows: array<vec2f>;
+            @compute @workgroup_size(1) fn ask(@builtin(global_invocation_id) id: vec3u) {
+                rows[id.x].x = surface_height(rows[id.x]);
+            }"
+    );
+    let rows = json!(places);
+    let page = format!(
+        "<script type=module>
+        const device = await (await navigator.gpu.requestAdapter()).requestDevice();
+        const {{ UNIFORM, STORAGE, COPY_SRC, COPY_DST, MAP_READ }} = GPUBufferUsage;
+        const buffer = (data, usage) => {{
+          const made = device.createBuffer({{ size: data.byteLength, usage: usage | COPY_DST }});
+          device.queue.writeBuffer(made, 0, data);
+          return made;
+        }};
+        const rows = new Float32Array({rows}.flat());
+        const bound = [...{uniforms}.map((bytes) => buffer(new Uint8Array(bytes), UNIFORM)), buffer(rows, STORAGE | COPY_SRC)];
+        const module = device.createShaderModule({{ code: {wgsl} }});
+        const pipeline = device.createComputePipeline({{ layout: 'auto', compute: {{ module }} }});
+        const [encoder, readable] = [device.createCommandEncoder(), buffer(rows, MAP_READ)];
+        const pass = encoder.beginComputePass();
+        pass.setPipeline(pipeline);
+        bound.forEach((buffer, group) => pass.setBindGroup(group, device.createBindGroup({{
+          layout: pipeline.getBindGroupLayout(group), entries: [{{ binding: 0, resource: {{ buffer }} }}],
+        }})));
+        pass.dispatchWorkgroups(rows.length / 2);
+        pass.end();
+        encoder.copyBufferToBuffer(bound[2], 0, readable, 0, rows.byteLength);
+        device.queue.submit([encoder.finish()]);
+        await readable.mapAsync(GPUMapMode.READ);
+        const heights = [...new Float32Array(readable.getMappedRange())].filter((_, index) => index % 2 == 0);
+        await fetch('/', {{ method: 'POST', body: JSON.stringify(heights) }});
+        location.href = '/' + (Number(location.pathname.slice(1)) + 1);
+        </script>"
+    );
+    let surface = tideforge::Surface::new(&graph).unwrap();
+    (page, places.iter().map(|&xz| surface.height(xz, seconds)).collect())
+}
+
+/// SwiftShader's sines and powers are about as coarse as WGSL allows.
+#[test]
+fn a_coarse_driver_gives_the_heights_of_the_queries() {
+    let raised = |body: &str| {
+        let source = format!("fn f(p: vec2f, time: f32, knob: f32) -> vec3f {{ {body} }}");
+        graph(json!({
+            "rest": { "type": "position" },
+            "knob": { "type": "parameter", "inputs": { "value": 0.5 } },
+            "it": { "type": "code", "settings": { "code": source }, "inputs": { "p": "rest.rest_xz", "knob": "knob" } },
+            "out": { "type": "output", "inputs": { "offset": "it" } },
+        }))
+    };
+    let ocean = tideforge::presets::load("open_ocean").unwrap();
+    let hashed = raised(
+        "return vec3f(0.0, knob * fract(sin(dot(floor(p + time), vec2f(12.9898, 78.233))) * 43758.5453), 0.0);",
+    );
+    let turned = raised(
+        "return vec3f(0.0, 0.3 * sin(dot(p, vec2f(cos(knob), sin(knob))) * pow(knob, 1.7) - time * exp(knob)), 0.0);",
+    );
+    let within =
+        |reach_m: f32| scattered(3, 60).into_iter().map(|xz| xz * (reach_m / 50.0)).collect::<Vec<_>>();
+    // At 20 km an `f32` place is itself only good to 2 mm.
+    let cases = [
+        (asking(&ocean, ("wind_m_s", 9.8), &within(2e3), 1800.0), 1e-3),
+        (asking(&ocean, ("wind_m_s", 13.37), &within(2e4), -3e7), 2e-3),
+        (asking(&hashed, ("knob", 1.0), &within(50.0), 604_800.3), 1e-6),
+        (asking(&turned, ("knob", 0.83), &within(2e3), 3e7), 1e-3),
+    ];
+    let reports = visit(cases.each_ref().map(|((page, _), _)| page.clone()));
+    for (index, (((_, expected), tolerance), report)) in cases.into_iter().zip(reports).enumerate() {
+        let found: Vec<f32> = serde_json::from_value(report).unwrap();
+        let worst = found.iter().zip(expected).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+        println!("SwiftShader, case {index}: {:.3} mm", 1e3 * worst);
+        assert!(worst <= tolerance, "case {index} is {worst} m off");
+    }
 }
 
 /// Lists each stage of a pipeline that is given constants.

@@ -118,6 +118,20 @@ fn no_slope_is_silently_zero() {
 }
 
 #[test]
+fn a_hash_of_cells_colours_the_water_as_it_raises_it() {
+    let hash = code(
+        "fn f(uv: vec2f) -> f32 { return fract(sin(dot(floor(uv * 16.0) * 31.0, vec2f(12.9898, 78.233))) * 43758.5453); }",
+    );
+    let raised =
+        document(json!({}), json!({ "it": hash, "out": { "type": "output", "inputs": { "offset": "it" } } }));
+    let surface = Surface::new(&compiled(&raised)).unwrap();
+    let height = |u: f64, v: f64| {
+        surface.particle((Vec2::new(u as f32, v as f32) - 0.5) * 20.0, 0.0).position.y.into()
+    };
+    assert_draws(&flat(json!({ "it": hash })), 1e-3, height);
+}
+
+#[test]
 fn code_reads_a_wired_texture() {
     let folder = tempfile::tempdir().unwrap();
     let byte = |x: u32, y: u32| 4 * x + 3 * y;
