@@ -23,8 +23,6 @@ fn binary(
 
 const BASES: &[&str] = &["e", "2", "10"];
 
-pub(super) use crate::ir::jump::modulo;
-
 pub fn nodes() -> Vec<NodeType> {
     vec![
         binary(("add", "Add", "`a + b`."), 0.0, |a, b| a + b).aliases(&["plus", "sum", "+"]),

@@ -6,6 +6,7 @@ use super::build::Build;
 use super::definition::{NodeType, SettingKind, node};
 use super::site::Site;
 use super::uv::turned;
+use super::uv_slopes::screen_slopes;
 use crate::ir::{Expr, jump};
 
 /// The lattice repeats after this many cells, which lets scrolling time wrap without a jump.
@@ -87,7 +88,7 @@ fn filled(noise: Expr) -> Expr {
 fn cells_per_detail<'a>(site: &Site<'a>, point: Expr<'a>) -> Expr<'a> {
     let [first, second] = match site.is_at_rest() {
         true => site.slopes(point).map(|slope| slope * site.footprint_m()),
-        false => [0, 1].map(|axis| on_lattice(point).1.screen_slope(axis)),
+        false => screen_slopes(site, on_lattice(point).1),
     };
     first.dot(first).max(second.dot(second)).sqrt().named("cells_per_detail")
 }

@@ -4,14 +4,18 @@ use std::f64::consts::{PI, TAU};
 
 use super::build::Build;
 use super::definition::{NodeType, node};
-use super::math::pixel_width;
 use super::range::triangle;
+use super::uv_slopes::screen_slopes;
 use crate::ir::{Expr, jump};
 
 /// `softness`, or the change in `x` across a pixel if that is more.
 fn blur<'a>(n: &Build<'a>, x: Expr<'a>) -> Expr<'a> {
     let least = n.get("softness").max(1e-6);
-    if n.site.is_at_rest() { least } else { least.max(pixel_width(x)) }
+    if n.site.is_at_rest() {
+        return least;
+    }
+    let [right, down] = screen_slopes(n.site, x);
+    least.max(right.abs() + down.abs())
 }
 
 /// The share of each pixel that lines cover, when they are centred on the whole numbers of `cycles`.

@@ -6,6 +6,7 @@ use super::data::{Data, Outcome};
 use crate::ir::{Expr, Fetch};
 use crate::nodes::site::Site;
 use crate::nodes::texture::sample;
+use crate::nodes::uv_slopes::screen_slopes;
 
 /// An `ImageSample`, `ImageLoad` or `ImageQuery`.
 pub(super) fn read<'a>(
@@ -48,9 +49,7 @@ pub(super) fn read<'a>(
                 SampleLevel::Auto => None,
                 SampleLevel::Zero => Some(b.float(0.0)),
                 SampleLevel::Exact(level) => Some(value(level)?),
-                SampleLevel::Bias(bias) => {
-                    Some(level_for([0, 1].map(|axis| uv.screen_slope(axis))) + value(bias)?)
-                }
+                SampleLevel::Bias(bias) => Some(level_for(screen_slopes(site, uv)) + value(bias)?),
                 SampleLevel::Gradient { x, y } => Some(level_for([value(x)?, value(y)?])),
             };
             Ok(sample(site, id, uv, mip))

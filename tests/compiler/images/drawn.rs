@@ -124,6 +124,22 @@ fn a_scrolling_flipbook_is_as_sharp_after_a_year() {
 }
 
 #[test]
+fn patterns_have_no_seam_where_uvs_jump() {
+    for kind in ["stripes", "fractal_noise"] {
+        // The same UVs but for a jump of 64, between two pixels of a quad.
+        let [jumped, shifted] = ["select(0.0, 64.0, uv.x > 33.0 / 64.0)", "64.0"].map(|shift| {
+            let code = format!("fn f(uv: vec2f) -> vec2f {{ return uv * 0.3 + {shift}; }}");
+            let nodes = json!({
+                "uvs": { "type": "code", "settings": { "code": code } },
+                "last": { "type": kind, "inputs": { "uv": "uvs" } },
+            });
+            flat("unused.png", RgbImage::new(1, 1), nodes)
+        });
+        assert!((0..SIDE).all(|y| (jumped[(33, y)][0] - shifted[(33, y)][0]).abs() < 0.02), "{kind}");
+    }
+}
+
+#[test]
 fn a_cut_out_has_no_dark_fringe_near_or_far() {
     let dots = RgbaImage::from_fn(16, 16, |x, y| [if x % 8 < 3 && y % 8 < 3 { 255 } else { 0 }; 4].into());
     for (tiling, image) in [
