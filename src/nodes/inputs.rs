@@ -26,7 +26,7 @@ pub fn nodes() -> Vec<NodeType> {
             .color("value", [1.0; 4], "")
             .typed_only()
             .rgba(|n| n.get("value")),
-        node("time", "Time", "Seconds since the start. Scaled, shifted and fed to anything that repeats, it stays smooth for ever.")
+        node("time", "Time", "Seconds since the start. Scaled, shifted, stepped or wrapped, it stays smooth for ever.")
             .aliases(&["clock"])
             .output("seconds", "")
             .build(|n| n.give([n.site.time()])),

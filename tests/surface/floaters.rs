@@ -86,6 +86,17 @@ fn what_is_denser_than_water_sinks_to_the_bed() {
 }
 
 #[test]
+fn water_that_an_offset_carries_far_up_or_down_carries_its_floaters() {
+    for height_m in [1800.0, -400.0] {
+        let water = surface_of(json!({ "offset": { "type": "vec3", "inputs": { "y": height_m } } }));
+        let mut floaters =
+            launched(&Ground { bed: None, obstacles: Vec::new() }, &[floater(Crate, None)], &water);
+        let end = watch(&mut floaters, &water, 0.0, 3)[299];
+        assert!((end.position.y - height_m).abs() < 0.05, "{end:?}");
+    }
+}
+
+#[test]
 fn a_floater_slides_down_a_slope_until_a_post_stops_it() {
     let slope = surface_of(json!({
         "uv": { "type": "uv" },

@@ -17,8 +17,10 @@ use crate::graph::{Floater, FloaterMode, FloaterShape};
 const STEP_S: f64 = 1.0 / 60.0;
 /// After a jump in time, floaters get this many steps to take up the motion of the waves.
 const SETTLING_STEPS: i64 = 240;
-/// Nothing goes further than this above or below the water's level, or faster than this.
-const MOST_HEIGHT_M: f32 = 200.0;
+/// Water that has moved further than this has run away.
+const MOST_OFFSET_M: f32 = 20_000.0;
+/// Nothing sinks further than this below the surface, or goes faster than this.
+const MOST_DEPTH_M: f32 = 200.0;
 const MOST_SPEED_M_S: f32 = 30.0;
 /// The pull of a mooring, for each kilogram and each metre beyond its slack.
 const MOORING_PER_S2: f32 = 1.5;
@@ -223,7 +225,7 @@ impl Floaters {
             let pull = line.normalize_or_zero() * stretch_m * MOORING_PER_S2 * STEP_S as f32;
             let mut velocity =
                 (body.linvel() + Vec3::new(pull.x, 0.0, pull.y)).clamp_length_max(MOST_SPEED_M_S);
-            if body.translation().y < surface.level() - MOST_HEIGHT_M {
+            if under_hull.iter().all(|water| body.translation().y < water.position.y - MOST_DEPTH_M) {
                 velocity.y = velocity.y.max(0.0);
             }
             body.set_linvel(velocity, true);
@@ -259,7 +261,7 @@ pub fn pick(
 /// A point that a floater can survive. Where a graph gives NaN or runs away, the water is taken as still.
 fn tamed(point: SurfacePoint, xz: Vec2, level_m: f32) -> SurfacePoint {
     let still = Vec3::new(xz.x, level_m, xz.y);
-    let is_sound = point.position.distance(still) < MOST_HEIGHT_M;
+    let is_sound = point.position.distance(still) < MOST_OFFSET_M;
     // A fold or a cliff in the surface has no slope worth following.
     let is_upright = is_sound && point.normal.is_normalized() && point.normal.y > 0.2;
     let has_speed = is_sound && point.velocity.is_finite();
