@@ -170,6 +170,11 @@ impl Builder {
 
     /// `computed`, which stands for `written`.
     pub(super) fn substitute<'a>(&'a self, why: Reason, computed: Expr<'a>, written: Expr<'a>) -> Expr<'a> {
+        // Shortcuts of shortcuts would nest without end.
+        let computed = match (why, self.parts(computed.value)) {
+            (Reason::Quicker, (Op::Substitute(Reason::Quicker), _, operands)) => self.expr(operands[0]),
+            _ => computed,
+        };
         let computed = computed.widen(written.width());
         if why == Reason::Quicker && written.numbers().is_some() {
             return written;
