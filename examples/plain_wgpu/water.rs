@@ -441,14 +441,16 @@ impl Surface {
         let ratio_12: f64 = says_w_12 / f64::max(says_x_12 + says_y_12 + says_z_12 + says_w_12, 0.2);
         let energy_12: f64 = product_48 * ratio_12;
         let b_2: f64 = sum_2 + energy_12;
-        let significant_height_m: f64 = 0.0016 * f64::sqrt(fetch) * b;
+        let limited_64: f64 = f64::min(f64::max(peak_octave - 2.5, 0.0), 1.0);
+        let difference_2: f64 = 1.0 - limited_64 * limited_64 * (3.0 - 2.0 * limited_64);
+        let significant_height_m: f64 = 0.0016 * f64::sqrt(fetch) * b * difference_2;
         let ratio_13: f64 = significant_height_m / 4.0;
         let a: f64 = ratio_13 * ratio_13;
         let variance: f64 = if f64::abs(b_2) < 1e-30 { 0.0 } else { a / b_2 };
         let amplitude_m: f64 = f64::sqrt(f64::max(2.0 * energy * variance, 0.0));
         let whole: f64 = f64::floor(octave);
-        let difference_2: f64 = octave - whole;
-        let bits: u32 = (difference_2 * (difference_2 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_3: f64 = octave - whole;
+        let bits: u32 = (difference_3 * (difference_3 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let hertz: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole + 127.0) as i32 as u32, 23_u32), bits)));
         let wavenumber: f64 = hertz * hertz * 4.024303527457434;
         let wave_vector_x: f64 = -0.8 * wavenumber;
@@ -460,22 +462,22 @@ impl Surface {
         let wander_per_m_x: f64 = f64::from(f32::from_bits(bits_2));
         let product_50: f64 = wander_per_m_x * 0.071;
         let product_51: f64 = wander_per_m_x * 0.019;
-        let difference_3: f64 = product_49 - whole_2;
-        let product_52: f64 = difference_3 * (1.0 - difference_3) * 5.656854249492381;
+        let difference_4: f64 = product_49 - whole_2;
+        let product_52: f64 = difference_4 * (1.0 - difference_4) * 5.656854249492381;
         let product_53: f64 = sum_3 * 0.5;
         let whole_3: f64 = f64::floor(product_53);
         let bits_3: u32 = u32::wrapping_shl(u32::wrapping_add((whole_3 * 2.0 + 1.0) as i32 as u32, 127_u32), 23_u32);
         let wander_per_m_y: f64 = f64::from(f32::from_bits(bits_3));
         let product_54: f64 = wander_per_m_y * -0.023;
         let product_55: f64 = wander_per_m_y * 0.043;
-        let difference_4: f64 = product_53 - whole_3;
-        let product_56: f64 = difference_4 * (1.0 - difference_4) * 5.656854249492381;
+        let difference_5: f64 = product_53 - whole_3;
+        let product_56: f64 = difference_5 * (1.0 - difference_5) * 5.656854249492381;
         let phase: f64 = fract(hertz * seconds);
         let shift: f64 = 0.2628899689064839 - 6.283185307179586 * (phase - f64::floor(phase));
         let amplitude_m_2: f64 = f64::sqrt(f64::max(2.0 * energy_2 * variance, 0.0));
         let whole_4: f64 = f64::floor(octave_2);
-        let difference_5: f64 = octave_2 - whole_4;
-        let bits_4: u32 = (difference_5 * (difference_5 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_6: f64 = octave_2 - whole_4;
+        let bits_4: u32 = (difference_6 * (difference_6 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let hertz_2: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_4 + 127.0) as i32 as u32, 23_u32), bits_4)));
         let wavenumber_2: f64 = hertz_2 * hertz_2 * 4.024303527457434;
         let wave_vector_x_2: f64 = -0.9967949824578763 * wavenumber_2;
@@ -488,8 +490,8 @@ impl Surface {
         let shift_2: f64 = 3.2016585053476017 - 6.283185307179586 * (phase_2 - f64::floor(phase_2));
         let amplitude_m_3: f64 = f64::sqrt(f64::max(2.0 * energy_3 * variance, 0.0));
         let whole_5: f64 = f64::floor(octave_3);
-        let difference_6: f64 = octave_3 - whole_5;
-        let bits_5: u32 = (difference_6 * (difference_6 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_7: f64 = octave_3 - whole_5;
+        let bits_5: u32 = (difference_7 * (difference_7 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let hertz_3: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_5 + 127.0) as i32 as u32, 23_u32), bits_5)));
         let wavenumber_3: f64 = hertz_3 * hertz_3 * 4.024303527457434;
         let wave_vector_x_3: f64 = -0.635060356504159 * wavenumber_3;
@@ -498,8 +500,8 @@ impl Surface {
         let shift_3: f64 = 5.188673314095552 - 6.283185307179586 * (phase_3 - f64::floor(phase_3));
         let amplitude_m_4: f64 = f64::sqrt(f64::max(2.0 * energy_4 * variance, 0.0));
         let whole_6: f64 = f64::floor(octave_4);
-        let difference_7: f64 = octave_4 - whole_6;
-        let bits_6: u32 = (difference_7 * (difference_7 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_8: f64 = octave_4 - whole_6;
+        let bits_6: u32 = (difference_8 * (difference_8 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let hertz_4: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_6 + 127.0) as i32 as u32, 23_u32), bits_6)));
         let wavenumber_4: f64 = hertz_4 * hertz_4 * 4.024303527457434;
         let wave_vector_x_4: f64 = -0.9828838748380443 * wavenumber_4;
@@ -508,8 +510,8 @@ impl Surface {
         let shift_4: f64 = 3.950540178261003 - 6.283185307179586 * (phase_4 - f64::floor(phase_4));
         let amplitude_m_5: f64 = f64::sqrt(f64::max(2.0 * energy_5 * variance, 0.0));
         let whole_7: f64 = f64::floor(octave_5);
-        let difference_8: f64 = octave_5 - whole_7;
-        let bits_7: u32 = (difference_8 * (difference_8 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_9: f64 = octave_5 - whole_7;
+        let bits_7: u32 = (difference_9 * (difference_9 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let hertz_5: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_7 + 127.0) as i32 as u32, 23_u32), bits_7)));
         let wavenumber_5: f64 = hertz_5 * hertz_5 * 4.024303527457434;
         let wave_vector_x_5: f64 = -0.4596727189780066 * wavenumber_5;
@@ -518,8 +520,8 @@ impl Surface {
         let shift_5: f64 = 2.459967477097945 - 6.283185307179586 * (phase_5 - f64::floor(phase_5));
         let amplitude_m_6: f64 = f64::sqrt(f64::max(2.0 * energy_6 * variance, 0.0));
         let whole_8: f64 = f64::floor(octave_6);
-        let difference_9: f64 = octave_6 - whole_8;
-        let bits_8: u32 = (difference_9 * (difference_9 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_10: f64 = octave_6 - whole_8;
+        let bits_8: u32 = (difference_10 * (difference_10 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let hertz_6: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_8 + 127.0) as i32 as u32, 23_u32), bits_8)));
         let wavenumber_6: f64 = hertz_6 * hertz_6 * 4.024303527457434;
         let wave_vector_x_6: f64 = -0.8184083335072388 * wavenumber_6;
@@ -528,8 +530,8 @@ impl Surface {
         let shift_6: f64 = 5.991532759618126 - 6.283185307179586 * (phase_6 - f64::floor(phase_6));
         let amplitude_m_7: f64 = f64::sqrt(f64::max(2.0 * energy_7 * variance, 0.0));
         let whole_9: f64 = f64::floor(octave_7);
-        let difference_10: f64 = octave_7 - whole_9;
-        let bits_9: u32 = (difference_10 * (difference_10 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_11: f64 = octave_7 - whole_9;
+        let bits_9: u32 = (difference_11 * (difference_11 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let hertz_7: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_9 + 127.0) as i32 as u32, 23_u32), bits_9)));
         let wavenumber_7: f64 = hertz_7 * hertz_7 * 4.024303527457434;
         let wave_vector_x_7: f64 = -0.9798454534632776 * wavenumber_7;
@@ -538,8 +540,8 @@ impl Surface {
         let shift_7: f64 = 4.733936945560376 - 6.283185307179586 * (phase_7 - f64::floor(phase_7));
         let amplitude_m_8: f64 = f64::sqrt(f64::max(2.0 * energy_8 * variance, 0.0));
         let whole_10: f64 = f64::floor(octave_8);
-        let difference_11: f64 = octave_8 - whole_10;
-        let bits_10: u32 = (difference_11 * (difference_11 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_12: f64 = octave_8 - whole_10;
+        let bits_10: u32 = (difference_12 * (difference_12 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let hertz_8: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_10 + 127.0) as i32 as u32, 23_u32), bits_10)));
         let wavenumber_8: f64 = hertz_8 * hertz_8 * 4.024303527457434;
         let wave_vector_x_8: f64 = -0.6531135769713727 * wavenumber_8;
@@ -548,8 +550,8 @@ impl Surface {
         let shift_8: f64 = 5.124341013170588 - 6.283185307179586 * (phase_8 - f64::floor(phase_8));
         let amplitude_m_9: f64 = f64::sqrt(f64::max(2.0 * energy_9 * variance, 0.0));
         let whole_11: f64 = f64::floor(octave_9);
-        let difference_12: f64 = octave_9 - whole_11;
-        let bits_11: u32 = (difference_12 * (difference_12 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_13: f64 = octave_9 - whole_11;
+        let bits_11: u32 = (difference_13 * (difference_13 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let hertz_9: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_11 + 127.0) as i32 as u32, 23_u32), bits_11)));
         let wavenumber_9: f64 = hertz_9 * hertz_9 * 4.024303527457434;
         let wave_vector_x_9: f64 = -0.9205106782245818 * wavenumber_9;
@@ -558,8 +560,8 @@ impl Surface {
         let shift_9: f64 = 4.345162757407279 - 6.283185307179586 * (phase_9 - f64::floor(phase_9));
         let amplitude_m_10: f64 = f64::sqrt(f64::max(2.0 * energy_10 * variance, 0.0));
         let whole_12: f64 = f64::floor(octave_10);
-        let difference_13: f64 = octave_10 - whole_12;
-        let bits_12: u32 = (difference_13 * (difference_13 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_14: f64 = octave_10 - whole_12;
+        let bits_12: u32 = (difference_14 * (difference_14 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let hertz_10: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_12 + 127.0) as i32 as u32, 23_u32), bits_12)));
         let wavenumber_10: f64 = hertz_10 * hertz_10 * 4.024303527457434;
         let wave_vector_x_10: f64 = -0.46607690876150215 * wavenumber_10;
@@ -568,8 +570,8 @@ impl Surface {
         let shift_10: f64 = 5.457507549257398 - 6.283185307179586 * (phase_10 - f64::floor(phase_10));
         let amplitude_m_11: f64 = f64::sqrt(f64::max(2.0 * energy_11 * variance, 0.0));
         let whole_13: f64 = f64::floor(octave_11);
-        let difference_14: f64 = octave_11 - whole_13;
-        let bits_13: u32 = (difference_14 * (difference_14 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_15: f64 = octave_11 - whole_13;
+        let bits_13: u32 = (difference_15 * (difference_15 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let hertz_11: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_13 + 127.0) as i32 as u32, 23_u32), bits_13)));
         let wavenumber_11: f64 = hertz_11 * hertz_11 * 4.024303527457434;
         let wave_vector_x_11: f64 = -0.8496342057210062 * wavenumber_11;
@@ -578,8 +580,8 @@ impl Surface {
         let shift_11: f64 = 0.7885740314572686 - 6.283185307179586 * (phase_11 - f64::floor(phase_11));
         let amplitude_m_12: f64 = f64::sqrt(f64::max(2.0 * energy_12 * variance, 0.0));
         let whole_14: f64 = f64::floor(octave_12);
-        let difference_15: f64 = octave_12 - whole_14;
-        let bits_14: u32 = (difference_15 * (difference_15 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_16: f64 = octave_12 - whole_14;
+        let bits_14: u32 = (difference_16 * (difference_16 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let hertz_12: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_14 + 127.0) as i32 as u32, 23_u32), bits_14)));
         let wavenumber_12: f64 = hertz_12 * hertz_12 * 4.024303527457434;
         let wave_vector_x_12: f64 = -0.896225927164024 * wavenumber_12;
@@ -601,30 +603,30 @@ impl Surface {
         let sum_5: f64 = sum_4 + energy_19 + energy_20 + energy_21 + energy_22 + energy_23;
         let energy_24: f64 = energy_12 * (wavenumber_12 * wavenumber_12);
         let slope_variance: f64 = (sum_5 + energy_24) * variance;
-        let limited_64: f64 = f64::min(1.2, 0.3 / f64::sqrt(f64::max(slope_variance, 1e-9)));
-        let product_61: f64 = amplitude_m * limited_64;
+        let limited_65: f64 = f64::min(1.2, 0.3 / f64::sqrt(f64::max(slope_variance, 1e-9)));
+        let product_61: f64 = amplitude_m * limited_65;
         let reach_m_x: f64 = -0.8 * product_61;
-        let product_62: f64 = amplitude_m_2 * limited_64;
+        let product_62: f64 = amplitude_m_2 * limited_65;
         let reach_m_x_2: f64 = -0.9967949824578763 * product_62;
-        let product_63: f64 = amplitude_m_3 * limited_64;
+        let product_63: f64 = amplitude_m_3 * limited_65;
         let reach_m_x_3: f64 = -0.635060356504159 * product_63;
-        let product_64: f64 = amplitude_m_4 * limited_64;
+        let product_64: f64 = amplitude_m_4 * limited_65;
         let reach_m_x_4: f64 = -0.9828838748380443 * product_64;
-        let product_65: f64 = amplitude_m_5 * limited_64;
+        let product_65: f64 = amplitude_m_5 * limited_65;
         let reach_m_x_5: f64 = -0.4596727189780066 * product_65;
-        let product_66: f64 = amplitude_m_6 * limited_64;
+        let product_66: f64 = amplitude_m_6 * limited_65;
         let reach_m_x_6: f64 = -0.8184083335072388 * product_66;
-        let product_67: f64 = amplitude_m_7 * limited_64;
+        let product_67: f64 = amplitude_m_7 * limited_65;
         let reach_m_x_7: f64 = -0.9798454534632776 * product_67;
-        let product_68: f64 = amplitude_m_8 * limited_64;
+        let product_68: f64 = amplitude_m_8 * limited_65;
         let reach_m_x_8: f64 = -0.6531135769713727 * product_68;
-        let product_69: f64 = amplitude_m_9 * limited_64;
+        let product_69: f64 = amplitude_m_9 * limited_65;
         let reach_m_x_9: f64 = -0.9205106782245818 * product_69;
-        let product_70: f64 = amplitude_m_10 * limited_64;
+        let product_70: f64 = amplitude_m_10 * limited_65;
         let reach_m_x_10: f64 = -0.46607690876150215 * product_70;
-        let product_71: f64 = amplitude_m_11 * limited_64;
+        let product_71: f64 = amplitude_m_11 * limited_65;
         let reach_m_x_11: f64 = -0.8496342057210062 * product_71;
-        let product_72: f64 = amplitude_m_12 * limited_64;
+        let product_72: f64 = amplitude_m_12 * limited_65;
         let reach_m_x_12: f64 = -0.896225927164024 * product_72;
         let reach_m_y: f64 = 0.6 * product_61;
         let reach_m_y_2: f64 = 0.07999851840379679 * product_62;
@@ -1837,183 +1839,185 @@ impl Frame {
         let sum_27: f64 = limited_66 * limited_66 + limited_67 * limited_67 + limited_68 * limited_68 * 0.5;
         let product_84: f64 = product_82 * (product_83 / f64::max(sum_27 + product_83, 0.2));
         let sum_28: f64 = sum_25 + product_84;
-        let ratio_20: f64 = 0.0016 * f64::sqrt(limited_3) * ratio / 4.0;
+        let limited_69: f64 = f64::min(f64::max(difference - 2.5, 0.0), 1.0);
+        let difference_53: f64 = 1.0 - limited_69 * limited_69 * (3.0 - 2.0 * limited_69);
+        let ratio_20: f64 = 0.0016 * f64::sqrt(limited_3) * ratio * difference_53 / 4.0;
         let chosen: f64 = if f64::abs(sum_28) < 1e-30 { 0.0 } else { ratio_20 * ratio_20 / sum_28 };
         let root: f64 = f64::sqrt(f64::max(2.0 * product_18 * chosen, 0.0));
         let whole_3: f64 = f64::floor(sum_2);
-        let difference_53: f64 = sum_2 - whole_3;
-        let bits_3: u32 = (difference_53 * (difference_53 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_54: f64 = sum_2 - whole_3;
+        let bits_3: u32 = (difference_54 * (difference_54 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let value_27: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_3 + 127.0) as i32 as u32, 23_u32), bits_3)));
         let product_85: f64 = value_27 * value_27 * 4.024303527457434;
         let whole_4: f64 = f64::floor(sum_4);
-        let difference_54: f64 = sum_4 - whole_4;
-        let bits_4: u32 = (difference_54 * (difference_54 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_55: f64 = sum_4 - whole_4;
+        let bits_4: u32 = (difference_55 * (difference_55 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let value_28: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_4 + 127.0) as i32 as u32, 23_u32), bits_4)));
         let product_86: f64 = value_28 * value_28 * 4.024303527457434;
         let sum_29: f64 = product_18 * (product_85 * product_85) + product_24 * (product_86 * product_86);
         let whole_5: f64 = f64::floor(sum_6);
-        let difference_55: f64 = sum_6 - whole_5;
-        let bits_5: u32 = (difference_55 * (difference_55 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_56: f64 = sum_6 - whole_5;
+        let bits_5: u32 = (difference_56 * (difference_56 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let value_29: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_5 + 127.0) as i32 as u32, 23_u32), bits_5)));
         let product_87: f64 = value_29 * value_29 * 4.024303527457434;
         let whole_6: f64 = f64::floor(sum_8);
-        let difference_56: f64 = sum_8 - whole_6;
-        let bits_6: u32 = (difference_56 * (difference_56 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_57: f64 = sum_8 - whole_6;
+        let bits_6: u32 = (difference_57 * (difference_57 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let value_30: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_6 + 127.0) as i32 as u32, 23_u32), bits_6)));
         let product_88: f64 = value_30 * value_30 * 4.024303527457434;
         let sum_30: f64 = sum_29 + product_30 * (product_87 * product_87) + product_36 * (product_88 * product_88);
         let whole_7: f64 = f64::floor(sum_10);
-        let difference_57: f64 = sum_10 - whole_7;
-        let bits_7: u32 = (difference_57 * (difference_57 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_58: f64 = sum_10 - whole_7;
+        let bits_7: u32 = (difference_58 * (difference_58 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let value_31: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_7 + 127.0) as i32 as u32, 23_u32), bits_7)));
         let product_89: f64 = value_31 * value_31 * 4.024303527457434;
         let whole_8: f64 = f64::floor(sum_12);
-        let difference_58: f64 = sum_12 - whole_8;
-        let bits_8: u32 = (difference_58 * (difference_58 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_59: f64 = sum_12 - whole_8;
+        let bits_8: u32 = (difference_59 * (difference_59 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let value_32: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_8 + 127.0) as i32 as u32, 23_u32), bits_8)));
         let product_90: f64 = value_32 * value_32 * 4.024303527457434;
         let sum_31: f64 = sum_30 + product_42 * (product_89 * product_89) + product_48 * (product_90 * product_90);
         let whole_9: f64 = f64::floor(sum_15);
-        let difference_59: f64 = sum_15 - whole_9;
-        let bits_9: u32 = (difference_59 * (difference_59 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_60: f64 = sum_15 - whole_9;
+        let bits_9: u32 = (difference_60 * (difference_60 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let value_33: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_9 + 127.0) as i32 as u32, 23_u32), bits_9)));
         let product_91: f64 = value_33 * value_33 * 4.024303527457434;
         let whole_10: f64 = f64::floor(sum_17);
-        let difference_60: f64 = sum_17 - whole_10;
-        let bits_10: u32 = (difference_60 * (difference_60 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_61: f64 = sum_17 - whole_10;
+        let bits_10: u32 = (difference_61 * (difference_61 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let value_34: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_10 + 127.0) as i32 as u32, 23_u32), bits_10)));
         let product_92: f64 = value_34 * value_34 * 4.024303527457434;
         let sum_32: f64 = sum_31 + product_54 * (product_91 * product_91) + product_60 * (product_92 * product_92);
         let whole_11: f64 = f64::floor(sum_19);
-        let difference_61: f64 = sum_19 - whole_11;
-        let bits_11: u32 = (difference_61 * (difference_61 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_62: f64 = sum_19 - whole_11;
+        let bits_11: u32 = (difference_62 * (difference_62 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let value_35: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_11 + 127.0) as i32 as u32, 23_u32), bits_11)));
         let product_93: f64 = value_35 * value_35 * 4.024303527457434;
         let whole_12: f64 = f64::floor(sum_21);
-        let difference_62: f64 = sum_21 - whole_12;
-        let bits_12: u32 = (difference_62 * (difference_62 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_63: f64 = sum_21 - whole_12;
+        let bits_12: u32 = (difference_63 * (difference_63 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let value_36: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_12 + 127.0) as i32 as u32, 23_u32), bits_12)));
         let product_94: f64 = value_36 * value_36 * 4.024303527457434;
         let sum_33: f64 = sum_32 + product_66 * (product_93 * product_93) + product_72 * (product_94 * product_94);
         let whole_13: f64 = f64::floor(sum_23);
-        let difference_63: f64 = sum_23 - whole_13;
-        let bits_13: u32 = (difference_63 * (difference_63 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_64: f64 = sum_23 - whole_13;
+        let bits_13: u32 = (difference_64 * (difference_64 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let value_37: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_13 + 127.0) as i32 as u32, 23_u32), bits_13)));
         let product_95: f64 = value_37 * value_37 * 4.024303527457434;
         let whole_14: f64 = f64::floor(sum_26);
-        let difference_64: f64 = sum_26 - whole_14;
-        let bits_14: u32 = (difference_64 * (difference_64 * 11.0 + 21.0) * 262144.0) as i32 as u32;
+        let difference_65: f64 = sum_26 - whole_14;
+        let bits_14: u32 = (difference_65 * (difference_65 * 11.0 + 21.0) * 262144.0) as i32 as u32;
         let value_38: f64 = f64::from(f32::from_bits(u32::wrapping_add(u32::wrapping_shl((whole_14 + 127.0) as i32 as u32, 23_u32), bits_14)));
         let product_96: f64 = value_38 * value_38 * 4.024303527457434;
         let sum_34: f64 = sum_33 + product_78 * (product_95 * product_95) + product_84 * (product_96 * product_96);
         let product_97: f64 = sum_34 * chosen;
-        let limited_69: f64 = f64::min(1.2, 0.3 / f64::sqrt(f64::max(product_97, 1e-9)));
-        let product_98: f64 = root * limited_69;
+        let limited_70: f64 = f64::min(1.2, 0.3 / f64::sqrt(f64::max(product_97, 1e-9)));
+        let product_98: f64 = root * limited_70;
         let product_99: f64 = -0.8 * product_98;
         let product_100: f64 = 0.6 * product_98;
         let product_101: f64 = -0.8 * product_85;
         let product_102: f64 = 0.6 * product_85;
         let root_2: f64 = f64::sqrt(f64::max(2.0 * product_24 * chosen, 0.0));
-        let product_103: f64 = root_2 * limited_69;
+        let product_103: f64 = root_2 * limited_70;
         let product_104: f64 = -0.9967949824578763 * product_103;
         let product_105: f64 = 0.07999851840379679 * product_103;
         let product_106: f64 = -0.9967949824578763 * product_86;
         let product_107: f64 = 0.07999851840379679 * product_86;
         let root_3: f64 = f64::sqrt(f64::max(2.0 * product_30 * chosen, 0.0));
-        let product_108: f64 = root_3 * limited_69;
+        let product_108: f64 = root_3 * limited_70;
         let product_109: f64 = -0.635060356504159 * product_108;
         let product_110: f64 = 0.7724625192181238 * product_108;
         let product_111: f64 = -0.635060356504159 * product_87;
         let product_112: f64 = 0.7724625192181238 * product_87;
         let root_4: f64 = f64::sqrt(f64::max(2.0 * product_36 * chosen, 0.0));
-        let product_113: f64 = root_4 * limited_69;
+        let product_113: f64 = root_4 * limited_70;
         let product_114: f64 = -0.9828838748380443 * product_113;
         let product_115: f64 = 0.1842261886468683 * product_113;
         let product_116: f64 = -0.9828838748380443 * product_88;
         let product_117: f64 = 0.1842261886468683 * product_88;
         let root_5: f64 = f64::sqrt(f64::max(2.0 * product_42 * chosen, 0.0));
-        let product_118: f64 = root_5 * limited_69;
+        let product_118: f64 = root_5 * limited_70;
         let product_119: f64 = -0.4596727189780066 * product_118;
         let product_120: f64 = 0.8880883916747062 * product_118;
         let product_121: f64 = -0.4596727189780066 * product_89;
         let product_122: f64 = 0.8880883916747062 * product_89;
         let root_6: f64 = f64::sqrt(f64::max(2.0 * product_48 * chosen, 0.0));
-        let product_123: f64 = root_6 * limited_69;
+        let product_123: f64 = root_6 * limited_70;
         let product_124: f64 = -0.8184083335072388 * product_123;
         let product_125: f64 = 0.574637102566397 * product_123;
         let product_126: f64 = -0.8184083335072388 * product_90;
         let product_127: f64 = 0.574637102566397 * product_90;
         let root_7: f64 = f64::sqrt(f64::max(2.0 * product_54 * chosen, 0.0));
-        let product_128: f64 = root_7 * limited_69;
+        let product_128: f64 = root_7 * limited_70;
         let product_129: f64 = -0.9798454534632776 * product_128;
         let product_130: f64 = -0.1997570707818485 * product_128;
         let product_131: f64 = -0.9798454534632776 * product_91;
         let product_132: f64 = -0.1997570707818485 * product_91;
         let root_8: f64 = f64::sqrt(f64::max(2.0 * product_60 * chosen, 0.0));
-        let product_133: f64 = root_8 * limited_69;
+        let product_133: f64 = root_8 * limited_70;
         let product_134: f64 = -0.6531135769713727 * product_133;
         let product_135: f64 = 0.7572599656496166 * product_133;
         let product_136: f64 = -0.6531135769713727 * product_92;
         let product_137: f64 = 0.7572599656496166 * product_92;
         let root_9: f64 = f64::sqrt(f64::max(2.0 * product_66 * chosen, 0.0));
-        let product_138: f64 = root_9 * limited_69;
+        let product_138: f64 = root_9 * limited_70;
         let product_139: f64 = -0.9205106782245818 * product_138;
         let product_140: f64 = 0.3907174059016574 * product_138;
         let product_141: f64 = -0.9205106782245818 * product_93;
         let product_142: f64 = 0.3907174059016574 * product_93;
         let root_10: f64 = f64::sqrt(f64::max(2.0 * product_72 * chosen, 0.0));
-        let product_143: f64 = root_10 * limited_69;
+        let product_143: f64 = root_10 * limited_70;
         let product_144: f64 = -0.46607690876150215 * product_143;
         let product_145: f64 = 0.8847442088645296 * product_143;
         let product_146: f64 = -0.46607690876150215 * product_94;
         let product_147: f64 = 0.8847442088645296 * product_94;
         let root_11: f64 = f64::sqrt(f64::max(2.0 * product_78 * chosen, 0.0));
-        let product_148: f64 = root_11 * limited_69;
+        let product_148: f64 = root_11 * limited_70;
         let product_149: f64 = -0.8496342057210062 * product_148;
         let product_150: f64 = 0.5273724646479325 * product_148;
         let product_151: f64 = -0.8496342057210062 * product_95;
         let product_152: f64 = 0.5273724646479325 * product_95;
         let root_12: f64 = f64::sqrt(f64::max(2.0 * product_84 * chosen, 0.0));
-        let product_153: f64 = root_12 * limited_69;
+        let product_153: f64 = root_12 * limited_70;
         let product_154: f64 = -0.896225927164024 * product_153;
         let product_155: f64 = -0.44359788939870454 * product_153;
         let product_156: f64 = -0.896225927164024 * product_96;
         let product_157: f64 = -0.44359788939870454 * product_96;
         let phase: f64 = fract(value_27 * seconds);
-        let difference_65: f64 = 0.2628899689064839 - 6.283185307179586 * (phase - f64::floor(phase));
+        let difference_66: f64 = 0.2628899689064839 - 6.283185307179586 * (phase - f64::floor(phase));
         let product_158: f64 = product_85 * 0.6366197723675814;
         let phase_2: f64 = fract(value_28 * seconds);
-        let difference_66: f64 = 3.2016585053476017 - 6.283185307179586 * (phase_2 - f64::floor(phase_2));
+        let difference_67: f64 = 3.2016585053476017 - 6.283185307179586 * (phase_2 - f64::floor(phase_2));
         let product_159: f64 = product_86 * 0.6366197723675814;
         let phase_3: f64 = fract(value_29 * seconds);
-        let difference_67: f64 = 5.188673314095552 - 6.283185307179586 * (phase_3 - f64::floor(phase_3));
+        let difference_68: f64 = 5.188673314095552 - 6.283185307179586 * (phase_3 - f64::floor(phase_3));
         let product_160: f64 = product_87 * 0.6366197723675814;
         let phase_4: f64 = fract(value_30 * seconds);
-        let difference_68: f64 = 3.950540178261003 - 6.283185307179586 * (phase_4 - f64::floor(phase_4));
+        let difference_69: f64 = 3.950540178261003 - 6.283185307179586 * (phase_4 - f64::floor(phase_4));
         let product_161: f64 = product_88 * 0.6366197723675814;
         let phase_5: f64 = fract(value_31 * seconds);
-        let difference_69: f64 = 2.459967477097945 - 6.283185307179586 * (phase_5 - f64::floor(phase_5));
+        let difference_70: f64 = 2.459967477097945 - 6.283185307179586 * (phase_5 - f64::floor(phase_5));
         let product_162: f64 = product_89 * 0.6366197723675814;
         let phase_6: f64 = fract(value_32 * seconds);
-        let difference_70: f64 = 5.991532759618126 - 6.283185307179586 * (phase_6 - f64::floor(phase_6));
+        let difference_71: f64 = 5.991532759618126 - 6.283185307179586 * (phase_6 - f64::floor(phase_6));
         let product_163: f64 = product_90 * 0.6366197723675814;
         let phase_7: f64 = fract(value_33 * seconds);
-        let difference_71: f64 = 4.733936945560376 - 6.283185307179586 * (phase_7 - f64::floor(phase_7));
+        let difference_72: f64 = 4.733936945560376 - 6.283185307179586 * (phase_7 - f64::floor(phase_7));
         let product_164: f64 = product_91 * 0.6366197723675814;
         let phase_8: f64 = fract(value_34 * seconds);
-        let difference_72: f64 = 5.124341013170588 - 6.283185307179586 * (phase_8 - f64::floor(phase_8));
+        let difference_73: f64 = 5.124341013170588 - 6.283185307179586 * (phase_8 - f64::floor(phase_8));
         let product_165: f64 = product_92 * 0.6366197723675814;
         let phase_9: f64 = fract(value_35 * seconds);
-        let difference_73: f64 = 4.345162757407279 - 6.283185307179586 * (phase_9 - f64::floor(phase_9));
+        let difference_74: f64 = 4.345162757407279 - 6.283185307179586 * (phase_9 - f64::floor(phase_9));
         let product_166: f64 = product_93 * 0.6366197723675814;
         let phase_10: f64 = fract(value_36 * seconds);
-        let difference_74: f64 = 5.457507549257398 - 6.283185307179586 * (phase_10 - f64::floor(phase_10));
+        let difference_75: f64 = 5.457507549257398 - 6.283185307179586 * (phase_10 - f64::floor(phase_10));
         let product_167: f64 = product_94 * 0.6366197723675814;
         let phase_11: f64 = fract(value_37 * seconds);
-        let difference_75: f64 = 0.7885740314572686 - 6.283185307179586 * (phase_11 - f64::floor(phase_11));
+        let difference_76: f64 = 0.7885740314572686 - 6.283185307179586 * (phase_11 - f64::floor(phase_11));
         let product_168: f64 = product_95 * 0.6366197723675814;
         let phase_12: f64 = fract(value_38 * seconds);
-        let difference_76: f64 = 3.0891968228066444 - 6.283185307179586 * (phase_12 - f64::floor(phase_12));
+        let difference_77: f64 = 3.0891968228066444 - 6.283185307179586 * (phase_12 - f64::floor(phase_12));
         let product_169: f64 = product_96 * 0.6366197723675814;
         let phase_13: f64 = fract(-0.04887217418593923 * seconds);
         let phase_14: f64 = fract(-0.005325443786982248 * seconds);
@@ -2028,11 +2032,11 @@ impl Frame {
         let phase_19: f64 = fract(0.023 * seconds);
         let phase_20: f64 = fract(0.011 * seconds);
         let phase_21: f64 = fract(-0.013 * seconds);
-        let limited_70: f64 = f64::max(parameters.clarity_m, 0.001);
-        let ratio_21: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[0]), 0.0001), 0.999)) / limited_70;
-        let ratio_22: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[1]), 0.0001), 0.999)) / limited_70;
-        let ratio_23: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[2]), 0.0001), 0.999)) / limited_70;
-        let difference_77: f64 = sum - 1.0665336287511626;
+        let limited_71: f64 = f64::max(parameters.clarity_m, 0.001);
+        let ratio_21: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[0]), 0.0001), 0.999)) / limited_71;
+        let ratio_22: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[1]), 0.0001), 0.999)) / limited_71;
+        let ratio_23: f64 = f64::ln(f64::min(f64::max(linear_from_srgb(parameters.water_tint[2]), 0.0001), 0.999)) / limited_71;
+        let difference_78: f64 = sum - 1.0665336287511626;
         let sum_35: f64 = limited_4 - difference + 1.125;
         let chosen_2: f64 = if f64::abs(sum_35) < 1e-30 { 0.0 } else { 1.0 / sum_35 };
         let phase_22: f64 = fract(1.1 * seconds);
@@ -2060,18 +2064,18 @@ impl Frame {
                 [narrow(product_154), narrow(product_155), narrow(product_156), narrow(product_157)],
             ],
             sea_table_2: [
-                [narrow(difference_65), narrow(product_158), narrow(root), narrow(product_101)],
-                [narrow(difference_66), narrow(product_159), narrow(root_2), narrow(product_106)],
-                [narrow(difference_67), narrow(product_160), narrow(root_3), narrow(product_111)],
-                [narrow(difference_68), narrow(product_161), narrow(root_4), narrow(product_116)],
-                [narrow(difference_69), narrow(product_162), narrow(root_5), narrow(product_121)],
-                [narrow(difference_70), narrow(product_163), narrow(root_6), narrow(product_126)],
-                [narrow(difference_71), narrow(product_164), narrow(root_7), narrow(product_131)],
-                [narrow(difference_72), narrow(product_165), narrow(root_8), narrow(product_136)],
-                [narrow(difference_73), narrow(product_166), narrow(root_9), narrow(product_141)],
-                [narrow(difference_74), narrow(product_167), narrow(root_10), narrow(product_146)],
-                [narrow(difference_75), narrow(product_168), narrow(root_11), narrow(product_151)],
-                [narrow(difference_76), narrow(product_169), narrow(root_12), narrow(product_156)],
+                [narrow(difference_66), narrow(product_158), narrow(root), narrow(product_101)],
+                [narrow(difference_67), narrow(product_159), narrow(root_2), narrow(product_106)],
+                [narrow(difference_68), narrow(product_160), narrow(root_3), narrow(product_111)],
+                [narrow(difference_69), narrow(product_161), narrow(root_4), narrow(product_116)],
+                [narrow(difference_70), narrow(product_162), narrow(root_5), narrow(product_121)],
+                [narrow(difference_71), narrow(product_163), narrow(root_6), narrow(product_126)],
+                [narrow(difference_72), narrow(product_164), narrow(root_7), narrow(product_131)],
+                [narrow(difference_73), narrow(product_165), narrow(root_8), narrow(product_136)],
+                [narrow(difference_74), narrow(product_166), narrow(root_9), narrow(product_141)],
+                [narrow(difference_75), narrow(product_167), narrow(root_10), narrow(product_146)],
+                [narrow(difference_76), narrow(product_168), narrow(root_11), narrow(product_151)],
+                [narrow(difference_77), narrow(product_169), narrow(root_12), narrow(product_156)],
             ],
             deep_color: [narrow(linear_from_srgb(parameters.deep_color[0])), narrow(linear_from_srgb(parameters.deep_color[1])), narrow(linear_from_srgb(parameters.deep_color[2]))],
             sea_table_3: [
@@ -2102,7 +2106,7 @@ impl Frame {
             caustics: narrow(parameters.caustics),
             body_ratio: [narrow(ratio_21), narrow(ratio_22), narrow(ratio_23)],
             slope_variance: narrow(product_97),
-            sea_difference: narrow(difference_77),
+            sea_difference: narrow(difference_78),
             sea_result: narrow(chosen_2),
             glitter_phase: narrow(phase_22),
             surf_ratio: narrow(ratio_24),
@@ -3046,4 +3050,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
 
 }
 
-// Tideforge checksum abf6e5e5 ripples_texture.png=7387b149 ripples_texture_2.png=45982d0c bed_texture.png=0053adea foamy_texture.png=1de6ba99
+// Tideforge checksum 9a49a2f4 ripples_texture.png=7387b149 ripples_texture_2.png=45982d0c bed_texture.png=0053adea foamy_texture.png=1de6ba99

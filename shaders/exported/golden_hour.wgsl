@@ -383,7 +383,7 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
         min(max(-0.8036215, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
         vec4f(sea_difference_2),
     );
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.4;
+    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.4 * (1.0 - smoothstep(2.5, 3.5, peak_octave));
     let sea_ratio_2 = significant_height_m / 4.0;
     var sea_result = SeaEnergy();
     for (var i = 0u; i < 32u; i++) {
@@ -449,11 +449,11 @@ fn surface_color(
     slope_variance: f32,
     variance: f32,
     sea_result: f32,
-    sea_product: vec4f,
-    sea_difference: f32,
     glow_ratio: f32,
+    sea_difference: f32,
     peak_octave: f32,
     ripples_product: f32,
+    sea_product: vec4f,
     band_starts: vec4f,
     sea_product_2: vec4f,
     sea_product_3: vec4f,
@@ -668,7 +668,7 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
         min(max(-0.8036215, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
         vec4f(sea_difference_2),
     );
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.4;
+    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.4 * (1.0 - smoothstep(2.5, 3.5, peak_octave));
     let sea_ratio_2 = significant_height_m / 4.0;
     var sea_result = SeaEnergy();
     for (var i = 0u; i < 32u; i++) {
@@ -779,11 +779,11 @@ struct SurfaceSteady {
     slope_variance: f32,
     variance: f32,
     sea_result: f32,
-    sea_product: vec4f,
-    sea_difference: f32,
     glow_ratio: f32,
+    sea_difference: f32,
     peak_octave: f32,
     ripples_product: f32,
+    sea_product: vec4f,
     band_starts: vec4f,
     sea_product_2: vec4f,
     sea_product_3: vec4f,
@@ -820,7 +820,7 @@ fn surface_steady() -> SurfaceSteady {
         sea_result.energy += term.energy;
         sea_result.slope_energy += term.slope_energy;
     }
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.4;
+    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.4 * (1.0 - smoothstep(2.5, 3.5, peak_octave));
     let sea_ratio_2 = significant_height_m / 4.0;
     let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
     let slope_variance = sea_result.slope_energy * variance;
@@ -834,11 +834,11 @@ fn surface_steady() -> SurfaceSteady {
         slope_variance,
         variance,
         divide_or_zero(1.0, sea_limited_2 - peak_octave + 1.125),
-        sea_difference_4 * (1.0 - sea_difference_4) * 5.656854,
-        sea_sum_2 - 1.0665337,
         1.0 / max(significant_height_m, 0.001),
+        sea_sum_2 - 1.0665337,
         peak_octave,
         (log(vec2f(textureDimensions(ripples_texture)).x) - 1.974081) * 1.442695,
+        sea_difference_4 * (1.0 - sea_difference_4) * 5.656854,
         band_starts,
         wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057),
         wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031),
@@ -909,8 +909,8 @@ fn vertex_main(vertex: Vertex) -> PlacedVertex {
         rest_position,
         position,
         vec4f(steady.sea_limited, steady.slope_variance, steady.variance, steady.sea_result),
+        vec4f(steady.glow_ratio, steady.sea_difference, steady.peak_octave, steady.ripples_product),
         steady.sea_product,
-        vec4f(steady.sea_difference, steady.glow_ratio, steady.peak_octave, steady.ripples_product),
         steady.band_starts,
         steady.sea_product_2,
         steady.sea_product_3,
@@ -932,15 +932,15 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
         pixel.steady_0.y,
         pixel.steady_0.z,
         pixel.steady_0.w,
-        pixel.steady_1,
-        pixel.steady_2.x,
-        pixel.steady_2.y,
-        pixel.steady_2.z,
-        pixel.steady_2.w,
+        pixel.steady_1.x,
+        pixel.steady_1.y,
+        pixel.steady_1.z,
+        pixel.steady_1.w,
+        pixel.steady_2,
         pixel.steady_3,
         pixel.steady_4,
         pixel.steady_5,
     );
 }
 
-// Tideforge checksum 75ebfbf6
+// Tideforge checksum 0c216505

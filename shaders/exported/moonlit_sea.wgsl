@@ -357,7 +357,7 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
         min(max(-0.9928773, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
         vec4f(sea_difference_2),
     );
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio;
+    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * (1.0 - smoothstep(2.5, 3.5, peak_octave));
     let sea_ratio_2 = significant_height_m / 4.0;
     var sea_result = SeaEnergy();
     for (var i = 0u; i < 24u; i++) {
@@ -632,7 +632,7 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
         min(max(-0.9928773, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
         vec4f(sea_difference_2),
     );
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio;
+    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * (1.0 - smoothstep(2.5, 3.5, peak_octave));
     let sea_ratio_2 = significant_height_m / 4.0;
     var sea_result = SeaEnergy();
     for (var i = 0u; i < 24u; i++) {
@@ -784,7 +784,7 @@ fn surface_steady() -> SurfaceSteady {
         sea_result.energy += term.energy;
         sea_result.slope_energy += term.slope_energy;
     }
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio;
+    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * (1.0 - smoothstep(2.5, 3.5, peak_octave));
     let sea_ratio_2 = significant_height_m / 4.0;
     let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
     let slope_variance = sea_result.slope_energy * variance;
@@ -908,4 +908,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 8ae71f0a
+// Tideforge checksum 6abfd9aa

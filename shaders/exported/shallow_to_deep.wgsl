@@ -133,19 +133,20 @@ fn filter_texels(uv: vec2f) -> vec4f {
     let size = vec2f(textureDimensions(noise_texture));
     let point = fract(uv) * size;
     let nearest = min(floor(point), size - 1.0);
+    let value = textureLoad(noise_texture, vec2i(nearest), 0);
     let before = select(nearest, size, nearest < vec2f(0.5)) - 1.0;
     let t = point - nearest;
     let difference = 1.0 - t;
     let weight_before = 0.5 * (difference * difference);
-    let weight_middle = 0.5 + t * difference;
     let sum = nearest + 1.0;
     let after = select(vec2f(0.0), sum, sum < size);
     let weight_after = 0.5 * (t * t);
-    let row = textureLoad(noise_texture, vec2i(before), 0) * weight_before.x + textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0) * weight_middle.x + textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0) * weight_after.x;
-    let row_2 = textureLoad(noise_texture, vec2i(vec2f(before.x, nearest.y)), 0) * weight_before.x + textureLoad(noise_texture, vec2i(nearest), 0) * weight_middle.x + textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0) * weight_after.x;
-    let sum_2 = textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0) * weight_before.x + textureLoad(noise_texture, vec2i(vec2f(nearest.x, after.y)), 0) * weight_middle.x;
-    let row_3 = sum_2 + textureLoad(noise_texture, vec2i(after), 0) * weight_after.x;
-    return row * weight_before.y + row_2 * weight_middle.y + row_3 * weight_after.y;
+    let row = value + (textureLoad(noise_texture, vec2i(vec2f(before.x, nearest.y)), 0) - value) * weight_before.x + (textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0) - value) * weight_after.x;
+    let value_2 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0);
+    let row_2 = value_2 + (textureLoad(noise_texture, vec2i(before), 0) - value_2) * weight_before.x + (textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0) - value_2) * weight_after.x;
+    let value_3 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, after.y)), 0);
+    let row_3 = value_3 + (textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0) - value_3) * weight_before.x + (textureLoad(noise_texture, vec2i(after), 0) - value_3) * weight_after.x;
+    return row + (row_2 - row) * weight_before.y + (row_3 - row) * weight_after.y;
 }
 
 struct FilterTexelsSlopes {
@@ -157,50 +158,44 @@ fn filter_texels_slopes(uv: vec2f, uv_dx: vec2f, uv_dz: vec2f) -> FilterTexelsSl
     let size = vec2f(textureDimensions(noise_texture));
     let point = fract(uv) * size;
     let nearest = min(floor(point), size - 1.0);
-    let t = point - nearest;
-    let difference = 1.0 - t;
-    let weight_before = 0.5 * (difference * difference);
     let before = select(nearest, size, nearest < vec2f(0.5)) - 1.0;
-    let texel = textureLoad(noise_texture, vec2i(before), 0);
-    let product = 0.5 * (difference * 2.0);
+    let value = textureLoad(noise_texture, vec2i(nearest), 0);
+    let difference = textureLoad(noise_texture, vec2i(vec2f(before.x, nearest.y)), 0) - value;
+    let t = point - nearest;
+    let difference_2 = 1.0 - t;
+    let product = 0.5 * (difference_2 * 2.0);
     let point_dx = size * uv_dx;
-    let value = -point_dx;
-    let weight_before_dx = product * value;
-    let texel_2 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0);
-    let weight_middle_dx = difference * point_dx + t * value;
+    let weight_before_dx = product * -point_dx;
     let sum = nearest + 1.0;
     let after = select(vec2f(0.0), sum, sum < size);
-    let texel_3 = textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0);
+    let difference_3 = textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0) - value;
     let product_2 = 0.5 * (t * 2.0);
     let weight_after_dx = product_2 * point_dx;
-    let row_dx = texel * weight_before_dx.x + texel_2 * weight_middle_dx.x + texel_3 * weight_after_dx.x;
-    let weight_middle = 0.5 + t * difference;
+    let row_dx = difference * weight_before_dx.x + difference_3 * weight_after_dx.x;
+    let weight_before = 0.5 * (difference_2 * difference_2);
+    let value_2 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0);
+    let difference_4 = textureLoad(noise_texture, vec2i(before), 0) - value_2;
+    let difference_5 = textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0) - value_2;
+    let row_dx_2 = difference_4 * weight_before_dx.x + difference_5 * weight_after_dx.x;
     let weight_after = 0.5 * (t * t);
-    let row = texel * weight_before.x + texel_2 * weight_middle.x + texel_3 * weight_after.x;
-    let texel_4 = textureLoad(noise_texture, vec2i(vec2f(before.x, nearest.y)), 0);
-    let texel_5 = textureLoad(noise_texture, vec2i(nearest), 0);
-    let texel_6 = textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0);
-    let row_dx_2 = texel_4 * weight_before_dx.x + texel_5 * weight_middle_dx.x + texel_6 * weight_after_dx.x;
-    let row_2 = texel_4 * weight_before.x + texel_5 * weight_middle.x + texel_6 * weight_after.x;
-    let sum_2 = weight_before.y * row_dx + row * weight_before_dx.y + (weight_middle.y * row_dx_2 + row_2 * weight_middle_dx.y);
-    let texel_7 = textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0);
-    let texel_8 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, after.y)), 0);
-    let texel_9 = textureLoad(noise_texture, vec2i(after), 0);
-    let row_dx_3 = texel_7 * weight_before_dx.x + texel_8 * weight_middle_dx.x + texel_9 * weight_after_dx.x;
-    let row_3 = texel_7 * weight_before.x + texel_8 * weight_middle.x + texel_9 * weight_after.x;
+    let row = value_2 + difference_4 * weight_before.x + difference_5 * weight_after.x;
+    let row_2 = value + difference * weight_before.x + difference_3 * weight_after.x;
+    let difference_6 = row - row_2;
+    let value_3 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, after.y)), 0);
+    let difference_7 = textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0) - value_3;
+    let difference_8 = textureLoad(noise_texture, vec2i(after), 0) - value_3;
+    let row_dx_3 = difference_7 * weight_before_dx.x + difference_8 * weight_after_dx.x;
+    let row_3 = value_3 + difference_7 * weight_before.x + difference_8 * weight_after.x;
+    let difference_9 = row_3 - row_2;
+    let sum_2 = row_dx + (weight_before.y * (row_dx_2 - row_dx) + difference_6 * weight_before_dx.y) + (weight_after.y * (row_dx_3 - row_dx) + difference_9 * weight_after_dx.y);
     let point_dz = size * uv_dz;
-    let value_2 = -point_dz;
-    let weight_before_dz = product * value_2;
-    let weight_middle_dz = difference * point_dz + t * value_2;
+    let weight_before_dz = product * -point_dz;
     let weight_after_dz = product_2 * point_dz;
-    let row_dz = texel * weight_before_dz.x + texel_2 * weight_middle_dz.x + texel_3 * weight_after_dz.x;
-    let row_dz_2 = texel_4 * weight_before_dz.x + texel_5 * weight_middle_dz.x + texel_6 * weight_after_dz.x;
-    let sum_3 = weight_before.y * row_dz + row * weight_before_dz.y + (weight_middle.y * row_dz_2 + row_2 * weight_middle_dz.y);
-    let row_dz_3 = texel_7 * weight_before_dz.x + texel_8 * weight_middle_dz.x + texel_9 * weight_after_dz.x;
-    return FilterTexelsSlopes(
-        sum_2 + (weight_after.y * row_dx_3 + row_3 * weight_after_dx.y),
-        sum_3 + (weight_after.y * row_dz_3 + row_3 * weight_after_dz.y),
-    );
+    let row_dz = difference * weight_before_dz.x + difference_3 * weight_after_dz.x;
+    let row_dz_2 = difference_4 * weight_before_dz.x + difference_5 * weight_after_dz.x;
+    let row_dz_3 = difference_7 * weight_before_dz.x + difference_8 * weight_after_dz.x;
+    let sum_3 = row_dz + (weight_before.y * (row_dz_2 - row_dz) + difference_6 * weight_before_dz.y) + (weight_after.y * (row_dz_3 - row_dz) + difference_9 * weight_after_dz.y);
+    return FilterTexelsSlopes(sum_2, sum_3);
 }
 
 fn unit_or_zero(v: vec3f) -> vec3f {
@@ -396,4 +391,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum df28a42d
+// Tideforge checksum 0d6ceeda

@@ -348,7 +348,7 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
         min(max(-1.0463349, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
         vec4f(sea_difference_2),
     );
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio;
+    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * (1.0 - smoothstep(2.5, 3.5, peak_octave));
     let sea_ratio_2 = significant_height_m / 4.0;
     var sea_result = SeaEnergy();
     for (var i = 0u; i < 12u; i++) {
@@ -734,7 +734,7 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
         min(max(-1.0463349, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
         vec4f(sea_difference_2),
     );
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio;
+    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * (1.0 - smoothstep(2.5, 3.5, peak_octave));
     let sea_ratio_2 = significant_height_m / 4.0;
     var sea_result = SeaEnergy();
     for (var i = 0u; i < 12u; i++) {
@@ -886,7 +886,7 @@ fn surface_steady() -> SurfaceSteady {
         sea_result.energy += term.energy;
         sea_result.slope_energy += term.slope_energy;
     }
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio;
+    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * (1.0 - smoothstep(2.5, 3.5, peak_octave));
     let sea_ratio_2 = significant_height_m / 4.0;
     let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
     let slope_variance = sea_result.slope_energy * variance;
@@ -1010,4 +1010,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 3dbf8f0f
+// Tideforge checksum ebcec360

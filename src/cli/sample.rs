@@ -57,7 +57,9 @@ pub fn run(args: Args) -> Outcome {
         let Points { xz, lines, fault } = reader.read(&lines, is_last);
         // The lines before a bad one are answered first.
         if let Some(line) = lines.get(print(&answer(&xz)?)?) {
-            let cause = format!("the graph's `offset` is not a finite number at the point on line {line}");
+            let cause = format!(
+                "the graph's `offset`, or its slope, is not a finite number at the point on line {line}"
+            );
             return Err(format!("{}: {cause}", compiled.name).into());
         }
         if let Some(fault) = fault {

@@ -1,6 +1,7 @@
 //! What is plain about a value's size, so that guards it cannot need are left out.
 
 use super::builder::{Builder, State};
+use super::expr::Expr;
 use super::math::Math;
 use super::op::{Fetch, Input, Op, Scalar};
 use super::program::{Program, Value};
@@ -14,6 +15,26 @@ impl Builder {
             lower_bounds.push(least(program, Value(index as u32), lower_bounds));
         }
         lower_bounds[value.index()].map(f64::from)
+    }
+}
+
+impl Expr<'_> {
+    /// Whether it is plain, within so many steps back, that every component is a whole number.
+    pub(super) fn is_whole(self, depth: u8) -> bool {
+        let (op, _, operands) = self.builder.parts(self.value);
+        let all_whole = |operands: &[Value]| {
+            depth > 0 && operands.iter().all(|&v| self.builder.expr(v).is_whole(depth - 1))
+        };
+        match (op, self.numbers()) {
+            (_, Some(numbers)) => numbers.iter().all(|number| number.fract() == 0.0),
+            (Op::Math(math), _) if math.is_stepped() => true,
+            (Op::Substitute(_) | Op::Math(Math::Select), _) => all_whole(&operands[1..]),
+            (Op::Splat | Op::Compose | Op::Swizzle(_) | Op::Argument { .. }, _)
+            | (Op::Math(Math::Add | Math::Subtract | Math::Multiply | Math::Negate), _) => {
+                all_whole(&operands)
+            }
+            _ => false,
+        }
     }
 }
 

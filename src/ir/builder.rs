@@ -33,6 +33,8 @@ pub(super) struct State {
     pub wides: FxHashMap<Value, [Value; 2]>,
     /// For the first so many values, what [`Builder::least`] says.
     pub lower_bounds: Vec<Option<f32>>,
+    /// The largest component that each uniform was given, where that is known.
+    pub uniform_sizes: FxHashMap<u32, f64>,
     /// What unrolling every sum would add to the number of values.
     pub unrolled_values: usize,
     /// How many of the values were made for derivatives.
@@ -211,6 +213,11 @@ impl Builder {
 
     pub fn uniform(&self, index: u32, width: u8) -> Expr<'_> {
         self.insert(Op::Uniform(index), Type::float(width), &[])
+    }
+
+    /// Says how large a uniform is to begin with, which decides how many digits what it scales is given.
+    pub fn expect_size(&self, uniform: u32, size: f64) {
+        self.state.borrow_mut().uniform_sizes.insert(uniform, size);
     }
 
     pub fn fetch(&self, fetch: Fetch, operands: &[Expr]) -> Expr<'_> {

@@ -68,6 +68,10 @@ impl Builder {
             let is_modest = term.numbers().is_none_or(|numbers| numbers.iter().all(|n| n.abs() <= SMALL));
             term.facts().growth.any() || (term.stage() == Stage::Constant && is_modest)
         };
+        let magnifies = |factor: usize| {
+            let rest = known(operands[1 - factor]).and_then(|split| self.expr(split.rest).number());
+            is_factor(factor) && self.expr(operands[factor]).is_likely_large() && rest != Some(0.0)
+        };
         let linear: &[usize] = match op {
             Op::Input(Input::Time) => {
                 return Some(Split {
@@ -85,6 +89,9 @@ impl Builder {
             Op::Math(Math::Add | Math::Subtract)
                 if facts.is_frame_work() && !operands.iter().all(is_small) =>
             {
+                return None;
+            }
+            Op::Math(Math::Multiply) if facts.is_frame_work() && (magnifies(0) || magnifies(1)) => {
                 return None;
             }
             Op::Splat | Op::Compose | Op::Swizzle(_) | Op::Argument { .. } => &[0, 1, 2, 3][..operands.len()],
@@ -126,7 +133,7 @@ impl<'a> Expr<'a> {
             return self;
         }
         let Split { rest, large, rate } = b.split(self.value, false);
-        let passed = match rate {
+        let passed = b.plainly(|| match rate {
             Some(rate) => (b.expr(rate) / period).cycle() * period,
             None => {
                 // Each wrap across the surface is a jump between two pixels, so those are kept far apart.
@@ -134,7 +141,7 @@ impl<'a> Expr<'a> {
                     if b.facts(large).is_frame_work() { 1.0 } else { (SMALL / period).floor().max(1.0) };
                 (b.expr(large) * (1.0 / (periods * period))).off_whole() * (periods * period)
             }
-        };
+        });
         let wrapped = b.expr(rest) + passed;
         b.inherit_label(wrapped.value, self.value);
         // A hash of a count of frames must not depend on where it was wrapped.
@@ -190,7 +197,7 @@ impl<'a> Expr<'a> {
                 factor
             }
         };
-        checked(self, other).binary(math, checked(other, self))
+        checked(self, other).stretchable_by(other).binary(math, checked(other, self).stretchable_by(self))
     }
 
     /// `x`, if this is a finer form of `math(x)`.

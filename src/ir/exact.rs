@@ -13,6 +13,7 @@ use super::expr::{Expr, IntoExpr};
 use super::math::{Math, narrow};
 use super::op::{Input, Op, Reason, Scalar};
 use super::program::{Value, post_order};
+use super::wide::Wide;
 
 /// An `f32` whose operators are [`Op::Exact`].
 #[derive(Clone, Copy)]
@@ -41,6 +42,9 @@ operators!(Add add => Add, Sub sub => Subtract, Mul mul => Multiply);
 /// The bits of an `f32` that hold its first 12 digits. The product of two such numbers is exact.
 pub(super) const LEADING_BITS: u32 = 0xffff_f000;
 
+/// A sea of dozens of waves is too dear to make exact, and is only ever cut at a height.
+const MOST_TERMS_UNROLLED: u32 = 10;
+
 /// So many quarter turns are first taken away at a time, so that the rest can be counted exactly.
 const MANY: f64 = 524_288.0;
 
@@ -67,6 +71,24 @@ impl<'a> Expr<'a> {
             b.state.borrow_mut().as_written.extend([(value, exact), (exact, exact)]);
         }
         b.expr(known(self.value).unwrap_or(self.value))
+    }
+
+    /// This value, unless a jump reads it. That gets `exact`, which is the same but for rounding.
+    pub fn or_exactly(self, exact: Self) -> Self {
+        self.builder.substitute(Reason::Quicker, self, exact)
+    }
+
+    /// The same value, with only its last sums and products made exact, so many deep.
+    pub(super) fn with_exact_terms(self, depth: u8) -> Self {
+        let b = self.builder;
+        match b.parts(self.value) {
+            _ if self.facts().is_frame_work() => self.as_written(),
+            (Op::Math(math @ (Math::Add | Math::Subtract | Math::Multiply)), _, operands) if depth > 0 => {
+                let exact = |&operand: &Value| b.expr(operand).with_exact_terms(depth - 1).value;
+                b.exact(math, &operands.iter().map(exact).collect::<Operands>())
+            }
+            _ => self,
+        }
     }
 
     /// The definition of an exact `Sin` or `Cos`. It is within 1e-7 for angles up to 800,000, and beyond
@@ -121,13 +143,20 @@ impl Builder {
         match op {
             _ if is_left_alone => Operands::new(),
             Op::Substitute(Reason::Quicker) => Operands::from_slice(&operands[1..]),
+            // A hash of a fraction of time needs the very same clock everywhere.
+            Op::Substitute(Reason::Finer) if self.expr(value).finer_than(Math::Fract).is_some() => {
+                Operands::from_slice(&operands[..1])
+            }
             Op::Math(Math::Narrow | Math::Residue) => Operands::new(),
             Op::Splat | Op::Compose | Op::Swizzle(_) | Op::Argument { .. } | Op::Math(_) | Op::Lookup(_) => {
                 operands
             }
-            // Sums are the library's smooth patterns, and too long to unroll.
-            Op::Result(_) if let (Op::Call { sum_of: 0, .. }, _, arguments) = self.parts(operands[0]) => {
-                arguments
+            Op::Result(_) if let (Op::Call { sum_of, .. }, _, arguments) = self.parts(operands[0]) => {
+                match sum_of {
+                    0 => arguments,
+                    ..=MOST_TERMS_UNROLLED => Operands::from_elem(self.unrolled(value).value, 1),
+                    _ => Operands::new(),
+                }
             }
             _ => Operands::new(),
         }
@@ -140,21 +169,25 @@ impl Builder {
         let operand = |index: usize| self.expr(operands[index]);
         let exact = match op {
             _ if written.facts().literal => return self.narrowed(value),
-            // The same rounding of time as a shader is given, and more digits after that.
+            // In pairs even where there is an `f64`, which would round otherwise.
             Op::Cycle => self.plainly(|| {
-                let time = self.input(Input::Time);
-                let time = time.floor() + time.unary(Math::Fract).unary(Math::Narrow);
-                (self.expr(own_operands[0]) * time).unary(Math::Fract).unary(Math::Narrow)
+                let rate = self.expr(own_operands[0]);
+                let turns = Wide::of_frame_work(rate) * Wide::of_time(self);
+                let written = (rate * self.input(Input::Time)).unary(Math::Fract);
+                self.substitute(Reason::Finer, (turns - turns.floor()).high, written)
             }),
             Op::Input(input) if input != Input::Time => written,
             Op::Math(math) if is_leaf && math.is_stepped() && !written.facts().growth.drifts => written,
             _ if is_leaf && is_float => written.unary(Math::Narrow),
             _ if is_leaf => written,
             Op::Substitute(_) => operand(0),
-            Op::Result(index) if let (Op::Call { function, .. }, ..) = self.parts(own_operands[0]) => {
+            Op::Result(index)
+                if let (Op::Call { function, sum_of: 0, .. }, ..) = self.parts(own_operands[0]) =>
+            {
                 let body = self.program().function(function).results[index as usize].1;
                 self.expr(self.inline(function, operands, &[body])[0]).as_written()
             }
+            Op::Result(_) => operand(0),
             Op::Math(math) if is_float && math.rounds() => self.exact(math, operands),
             Op::Math(math @ (Math::Fract | Math::Smoothstep | Math::Mix | Math::Dot | Math::Cross)) => {
                 let expansion = self.expand(math, operands).map_or(written, Expr::as_written);

@@ -179,7 +179,11 @@ impl<'a> Expr<'a> {
     /// `self` at `t` = 0 and `to` at `t` = 1, unclamped.
     pub fn mix(self, to: impl IntoExpr<'a>, t: impl IntoExpr<'a>) -> Self {
         let builder = self.builder;
-        builder.math(Math::Mix, &[self.value, builder.of(to).value, builder.of(t).value])
+        let to = builder.of(to);
+        builder.math(
+            Math::Mix,
+            &[self.value, to.value, builder.of(t).stretchable_by(self).stretchable_by(to).value],
+        )
     }
 
     /// With the bounds crossed, `high` wins.

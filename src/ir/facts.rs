@@ -1,5 +1,6 @@
 //! What is known of each value, inferred as it is inserted.
 
+use super::clock::SMALL;
 use super::math::Math;
 use super::op::{Fetch, Input, Op, Reason, Scalar, Stage, Type};
 use super::program::{Origin, Program, Text, Value};
@@ -169,10 +170,16 @@ fn growth(program: &Program, op: Op, operands: &[Value], operands_together: &Fac
         Op::Math(math) => math,
         _ => return none,
     };
-    let is_clamp = |inner: Math| program.op(operands[0]) == Op::Math(inner) && !of(1).growth.any();
+    let is_small =
+        |bound: Value| program.numbers(bound).is_some_and(|all| all.iter().all(|n| n.abs() <= SMALL));
+    let is_short_clamp = |inner: Math| {
+        program.op(operands[0]) == Op::Math(inner)
+            && is_small(operands[1])
+            && is_small(program.operands(operands[0])[1])
+    };
     match math {
-        Math::Min if is_clamp(Math::Max) => none,
-        Math::Max if is_clamp(Math::Min) => none,
+        Math::Min if is_short_clamp(Math::Max) => none,
+        Math::Max if is_short_clamp(Math::Min) => none,
         Math::Negate | Math::Abs | Math::Add | Math::Min | Math::Max | Math::Select => any,
         Math::Subtract => {
             let cancels = |a: usize, b: usize| of(a).growth.drifts && of(b).growth.counts_cells;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::builder::{Builder, Operands};
 use super::expr::Expr;
 use super::math::Math;
-use super::op::{Fetch, Op};
+use super::op::{Fetch, Input, Op};
 use super::program::{Program, Value, post_order};
 
 /// The scalars that a value became. For a call, those of all its results, four to each.
@@ -146,6 +146,11 @@ impl<'a> Flattener<'a> {
             Op::Uniform(index) if let Some(uniforms) = self.uniforms => {
                 uniforms(index)[..width].iter().map(|&number| target.float(number).value).collect()
             }
+            Op::Input(Input::TimeParts) => target.plainly(|| {
+                let time = target.input(Input::Time);
+                let [most, whole] = [(time * (1.0 / 256.0)).floor() * 256.0, time.floor()];
+                [most, whole - most, (time - whole).unary(Math::Narrow)].map(|part| part.value)[..].into()
+            }),
             Op::Splat => Scalars::from_elem(all[0], width),
             Op::Compose | Op::Argument { .. } | Op::Substitute(_) => all,
             Op::Lookup(id) => split(target.lookup(ty.scalar, source.table(id), target.expr(all[0]))),

@@ -10,6 +10,7 @@ use super::builder::{Builder, Operands};
 use super::expr::Expr;
 use super::facts::own_stage;
 use super::flatten::Flattener;
+use super::math::Math;
 use super::op::{FunctionId, Op, Stage, Type};
 use super::program::{Function, Origin, Value, post_order};
 
@@ -324,6 +325,26 @@ impl Builder {
             .map(Expr::number)
             .collect();
         numbers.map_or(result, |numbers| self.literal(result.ty().scalar, &numbers))
+    }
+
+    /// A result of a sum, as one call for each term, added up in order.
+    pub(super) fn unrolled(&self, result: Value) -> Expr<'_> {
+        let (Op::Result(index), _, call) = self.parts(result) else { return self.expr(result) };
+        let (Op::Call { function, sum_of, .. }, _, arguments) = self.parts(call[0]) else {
+            return self.expr(result);
+        };
+        let mut seen = FxHashSet::default();
+        let enter = |value| self.facts(value).indexed && seen.insert(value);
+        let mut per_term =
+            post_order(&arguments, enter, |value, out| out.extend(self.program().operands(value)));
+        let counter = self.insert(Op::Index(sum_of), Type::float(1), &[]).value;
+        per_term.retain(|&value| value != counter);
+        (0..sum_of).fold(self.float(0.0), |sum, term| {
+            let mut substitution = Substitution::from_iter([(counter, self.float(term.into()).value)]);
+            self.replay(&per_term, &mut substitution);
+            let arguments: Vec<Value> = arguments.iter().map(|v| *substitution.get(v).unwrap_or(v)).collect();
+            sum.binary(Math::Add, self.result(self.call(function, &arguments, 0).value, index))
+        })
     }
 
     /// Values of a function's body, rebuilt on `arguments`.

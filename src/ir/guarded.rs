@@ -30,7 +30,7 @@ impl<'a, T: IntoExpr<'a>> std::ops::Div<T> for Expr<'a> {
             return builder.substitute(Reason::Quicker, self * (1.0 / divisor), self.divided_by(divisor));
         }
         // A call would hide that it grows with time.
-        if divisor.is_at_least(TINY) || above.growth.any() {
+        if divisor.is_clear_of_zero() || above.growth.any() {
             return self.divided_by(divisor);
         }
         builder.helper("divide_or_zero", [("a", self), ("b", divisor)], |[a, b]| a.guarded_ratio(b))
@@ -38,8 +38,12 @@ impl<'a, T: IntoExpr<'a>> std::ops::Div<T> for Expr<'a> {
 }
 
 impl<'a> Expr<'a> {
+    pub(super) fn is_clear_of_zero(self) -> bool {
+        self.is_at_least(TINY)
+    }
+
     fn divided_by(self, divisor: Self) -> Self {
-        if divisor.is_at_least(TINY) {
+        if divisor.is_clear_of_zero() {
             self.binary(Math::Divide, divisor)
         } else {
             self.guarded_ratio(divisor)

@@ -15,6 +15,9 @@ const TICK_S: f64 = 3e-7;
 /// The same for the rounding of a large value, as a share of it.
 const WIDE_ROUNDING: f64 = 4e-14;
 
+/// How far back a cell is looked for, through sums of whole numbers.
+const WHOLE_DEPTH: u8 = 8;
+
 /// The largest `f32`s that fit each kind of integer.
 const I32_RANGE: [f64; 2] = [-2_147_483_648.0, 2_147_483_520.0];
 const U32_RANGE: [f64; 2] = [0.0, 4_294_967_040.0];
@@ -88,8 +91,23 @@ pub fn fract(x: Expr) -> Expr {
     x.builder.substitute(Reason::Finer, small.unary(Math::Fract), x.unary(Math::Fract))
 }
 
+/// A quotient jumps from huge to 0 where its divisor is zero. A back end that spread a factor over the divisor's
+/// terms would leave a hair there instead.
+pub fn divide<'a>(x: Expr<'a>, divisor: Expr<'a>) -> Expr<'a> {
+    let facts = divisor.facts();
+    let is_left =
+        x.builder.is_shading() || facts.is_frame_work() || facts.growth.any() || divisor.is_clear_of_zero();
+    x / if is_left { divisor } else { divisor.with_exact_terms(3) }
+}
+
 /// What is left after dividing, with the sign of `divisor`; 0 where that is 0.
 pub fn modulo<'a>(x: Expr<'a>, divisor: Expr<'a>) -> Expr<'a> {
+    let x = match moving_cell(x) {
+        Some([near, passed]) if divisor.numbers().is_some() && divisor.is_whole(0) => {
+            near + modulo(passed, divisor).unary(Math::Narrow)
+        }
+        _ => x,
+    };
     let left = x - divisor * floor(x / divisor);
     let (left, bound) = if drifts(x) { (left, divisor) } else { (left.as_written(), divisor.as_written()) };
     // Where the quotient rounds across a whole number, a hair less than nothing or a whole divisor is left.
@@ -98,13 +116,14 @@ pub fn modulo<'a>(x: Expr<'a>, divisor: Expr<'a>) -> Expr<'a> {
     let is_short =
         divisor.numbers().is_some_and(|numbers| numbers.iter().all(|number| number.abs() <= SMALL));
     let is_bounded = drifts(x) && (is_short || !left.facts().is_frame_work());
-    let written = if is_bounded { (x / divisor).unary(Math::Fract) * divisor } else { left };
+    let written =
+        if is_bounded { (x / divisor).unary(Math::Fract).binary(Math::Multiply, divisor) } else { left };
     x.builder.substitute(Reason::Finer, is_inside.select(left, 0.0), written)
 }
 
 /// What is left after dividing, with the sign of `x`; 0 where `divisor` is 0.
 pub fn remainder<'a>(x: Expr<'a>, divisor: Expr<'a>) -> Expr<'a> {
-    if drifts(x) {
+    if drifts(x) || moving_cell(x).is_some() {
         let left = modulo(x, divisor.abs());
         return (x.lt(0.0) & left.gt(0.0)).select(left - divisor.abs(), left);
     }
@@ -149,6 +168,17 @@ pub fn sign(x: Expr) -> Expr {
     }
 }
 
+/// The number of a cell of a scrolling lattice, as a small whole number and the count of cells that have passed.
+/// Integers and remainders can then go on telling cells apart after an `f32` no longer can.
+fn moving_cell(x: Expr) -> Option<[Expr; 2]> {
+    let (b, growth) = (x.builder, x.facts().growth);
+    if !growth.counts_cells || growth.drifts || !x.is_whole(WHOLE_DEPTH) {
+        return None;
+    }
+    let Split { rest, large, .. } = b.split(x.value, true);
+    b.facts(large).is_frame_work().then(|| [b.expr(rest).clamp(I32_RANGE[0], I32_RANGE[1]), b.expr(large)])
+}
+
 /// As WGSL's `i32(x)`, in two's complement.
 pub fn to_i32(x: Expr) -> Expr {
     to_integer(x, I32_RANGE, |x| x.to_uint())
@@ -160,16 +190,21 @@ pub fn to_u32(x: Expr) -> Expr {
     to_integer(x, U32_RANGE, |x| x.le(I32_RANGE[1]).select(x, x - 2_f64.powi(32)).to_uint())
 }
 
-fn to_integer(x: Expr, [least, most]: [f64; 2], convert: fn(Expr) -> Expr) -> Expr {
+fn to_integer<'a>(x: Expr<'a>, [least, most]: [f64; 2], convert: fn(Expr) -> Expr) -> Expr<'a> {
+    let of_frame_work =
+        |whole: Expr<'a>| convert(whole.unary(Math::Narrow)) + whole.unary(Math::Residue).to_uint();
+    let inside = |whole: Expr<'a>| whole.lt(least).select(least, whole.gt(most).select(most, whole));
+    if let Some([near, passed]) = moving_cell(x) {
+        let passed = passed.clamp(I32_RANGE[0], I32_RANGE[1]);
+        let bits =
+            near.to_uint() + passed.unary(Math::Narrow).to_uint() + passed.unary(Math::Residue).to_uint();
+        return if least < 0.0 { bits } else { x.lt(0.0).select(0_u32, bits) };
+    }
     if !drifts(x) {
         return convert(x.as_written().clamp(least, most));
     }
-    let whole = trunc(x);
-    let whole = whole.lt(least).select(least, whole.gt(most).select(most, whole));
-    let bits = match whole.facts().is_frame_work() {
-        true => convert(whole.unary(Math::Narrow)) + whole.unary(Math::Residue).to_uint(),
-        false => convert(whole),
-    };
+    let whole = inside(trunc(x));
+    let bits = if whole.facts().is_frame_work() { of_frame_work(whole) } else { convert(whole) };
     x.builder.substitute(Reason::Finer, bits, whole.to_uint())
 }
 

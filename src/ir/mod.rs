@@ -24,6 +24,7 @@ pub mod jump;
 mod math;
 mod op;
 mod program;
+mod ramps;
 mod rewrite;
 mod tape;
 mod twins;

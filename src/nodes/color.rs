@@ -106,6 +106,10 @@ fn dither_rank<'a>(pixel: Expr<'a>, pattern: &str) -> (Expr<'a>, f64) {
     }
 }
 
+pub(super) fn srgb_from_linear(x: Expr) -> Expr {
+    x.le(0.003_130_8).select(x * 12.92, x.pow(1.0 / 2.4) * 1.055 - 0.055)
+}
+
 pub fn nodes() -> Vec<NodeType> {
     const GREY: [f64; 3] = [0.18; 3];
     let color_ramp = node("color_ramp", "Colour Ramp", "Looks a number up in a gradient.")
@@ -249,7 +253,7 @@ pub fn nodes() -> Vec<NodeType> {
             .matched("x", 0.18, "")
             .value(|n| {
                 let [x] = n.inputs();
-                x.le(0.003_130_8).select(x * 12.92, x.pow(1.0 / 2.4) * 1.055 - 0.055)
+                srgb_from_linear(x)
             }),
         node(
             "dither",

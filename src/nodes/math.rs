@@ -28,7 +28,7 @@ pub fn nodes() -> Vec<NodeType> {
         binary(("add", "Add", "`a + b`."), 0.0, |a, b| a + b).aliases(&["plus", "sum", "+"]),
         binary(("subtract", "Subtract", "`a - b`."), 0.0, |a, b| a - b).aliases(&["minus", "-"]),
         binary(("multiply", "Multiply", "`a * b`."), 1.0, |a, b| a * b).aliases(&["times", "scale", "*"]),
-        binary(("divide", "Divide", "`a / b`, or 0 where `b` is 0."), 1.0, |a, b| a / b).aliases(&["/"]),
+        binary(("divide", "Divide", "`a / b`, or 0 where `b` is 0."), 1.0, jump::divide).aliases(&["/"]),
         binary(("min", "Minimum", "The smaller of `a` and `b`."), 1.0, |a, b| a.min(b)),
         binary(("max", "Maximum", "The larger of `a` and `b`."), 0.0, |a, b| a.max(b)),
         node(
@@ -60,7 +60,7 @@ pub fn nodes() -> Vec<NodeType> {
         node("reciprocal", "Reciprocal", "`1 / x`, or 0 where `x` is 0.")
             .aliases(&["rcp", "inverse"])
             .matched("x", 1.0, "")
-            .value(|n| 1.0 / n.get("x")),
+            .value(|n| jump::divide(n.b.float(1.0), n.get("x"))),
         unary("sign", "Sign", "-1 below zero, 1 above it, and 0 at zero.", jump::sign),
         unary("ceil", "Ceiling", "Rounds up.", jump::ceil),
         unary("round", "Round", "The nearest whole number. A tie goes to the even one.", jump::round),

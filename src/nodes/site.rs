@@ -66,6 +66,7 @@ impl Resources {
         let mut uniforms = self.uniforms.borrow_mut();
         uniforms.push(linear);
         let index = uniforms.len() as u32 - 1;
+        b.expect_size(index, linear.iter().fold(0.0, |size, number| number.abs().max(size)));
         (b.uniform(index, linear.width()), index)
     }
 

@@ -3,13 +3,14 @@
 use std::f64::consts::LN_2;
 
 use super::build::{Build, Signal};
+use super::color::srgb_from_linear;
 use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::site::Site;
 use super::uv::flipbook_frame;
 use super::uv_slopes::{FILTER_TEXELS, STEP_INTO_FRAME, screen_slopes, screen_slopes_without_jumps};
-use crate::ir::{Expr, Fetch, TextureId};
+use crate::ir::{Expr, Fetch, Scalar, TextureId};
 use crate::suggest;
-use crate::texture::{BUILTIN_PREFIX, FORMAT_NAMES, Texture, Wrap, builtin};
+use crate::texture::{BUILTIN_PREFIX, FORMAT_NAMES, Texture, Wrap, builtin, decoded_bytes};
 
 /// The texture that a `texture` node's settings describe.
 fn texture_from_settings(n: &Build) -> Result<TextureId, String> {
@@ -54,7 +55,7 @@ pub(super) fn sample<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>, mip: Opti
     let frame = flipbook_frame(uv).map(|bounds| Frame { bounds, size: b.fetch(Fetch::Size(id), &[]) });
     if site.is_at_rest() {
         let level = b.float(smooth.into());
-        return filter_texels(id, wrap, smooth, frame.map_or(uv, |frame| frame.inset(uv, level)));
+        return filter_texels(site, id, frame.map_or(uv, |frame| frame.inset(uv, level)));
     }
     if let Some(mip) = mip {
         return b.fetch(Fetch::SampleLevel(id), &[frame.map_or(uv, |frame| frame.inset(uv, mip)), mip]);
@@ -98,9 +99,26 @@ impl<'a> Frame<'a> {
     }
 }
 
+/// One texel of the largest level. GPUs decode bytes only roughly, so a jump on the way to `offset` gets the byte's
+/// own value.
+pub(super) fn texel<'a>(site: &Site<'a>, id: TextureId, at: Expr<'a>) -> Expr<'a> {
+    let (b, texture) = (site.b, site.resources.texture_of(id));
+    let read = b.fetch(Fetch::Texel(id), &[at]);
+    if !site.is_at_rest() || texture.format().is_float() {
+        return read;
+    }
+    let channel = |index: u8| {
+        let (is_srgb, value) = (texture.srgb && index < 3, read.at(index));
+        let byte =
+            (if is_srgb { srgb_from_linear(value) } else { value } * 255.0).round().to_uint().min(255_u32);
+        b.lookup(Scalar::Float, &decoded_bytes(is_srgb).iter().copied().map(f64::from).collect(), byte)
+    };
+    read.or_exactly(b.compose(&[0, 1, 2, 3].map(channel)))
+}
+
 /// A quadratic B-spline over nine texels. Unlike bilinear filtering, its slope has no jumps.
-fn filter_texels(id: TextureId, wrap: Wrap, smooth: bool, uv: Expr) -> Expr {
-    let b = uv.builder;
+fn filter_texels<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>) -> Expr<'a> {
+    let (b, Texture { wrap, smooth, .. }) = (site.b, site.resources.texture_of(id));
     b.helper(FILTER_TEXELS, [("uv", uv)], |[uv]| {
         let size = b.fetch(Fetch::Size(id), &[]).named("size");
         let repeats = wrap == Wrap::Repeat;
@@ -123,22 +141,19 @@ fn filter_texels(id: TextureId, wrap: Wrap, smooth: bool, uv: Expr) -> Expr {
             inside.floor().clamp(0.0, size - 1.0).named(name)
         };
         if !smooth {
-            return b.fetch(Fetch::Texel(id), &[texel_at(0.0, "texel")]);
+            return texel(site, id, texel_at(0.0, "texel"));
         }
         let t = (point - nearest).named("t");
-        let taps = [
-            (texel_at(-1.0, "before"), (0.5 * (1.0 - t).squared()).named("weight_before")),
-            (texel_at(0.0, "middle"), (0.5 + t * (1.0 - t)).named("weight_middle")),
-            (texel_at(1.0, "after"), (0.5 * t.squared()).named("weight_after")),
-        ];
-        let row = |y: Expr<'_>| {
-            let y = b.expr(y.value);
-            let [left, middle, right] =
-                taps.map(|(at, weight)| b.fetch(Fetch::Texel(id), &[at.x().join(y)]) * weight.x());
-            (left + middle + right).named("row")
+        let taps =
+            [(-1.0, "before"), (0.0, "middle"), (1.0, "after")].map(|(step, name)| texel_at(step, name));
+        let weights =
+            [(0.5 * (1.0 - t).squared()).named("weight_before"), (0.5 * t.squared()).named("weight_after")];
+        // As differences from the middle, so that an even patch reads as exactly itself.
+        let blend = |[before, middle, after]: [Expr<'a>; 3], axis: u8| {
+            middle + (before - middle) * weights[0].at(axis) + (after - middle) * weights[1].at(axis)
         };
-        let [above, level, below] = taps.map(|(at, weight)| row(at.y()) * weight.y());
-        above + level + below
+        let row = |y: Expr<'a>| blend(taps.map(|at| texel(site, id, at.x().join(y))), 0).named("row");
+        blend(taps.map(|at| row(at.y())), 1)
     })
 }
 

@@ -62,13 +62,17 @@ fn parameters(graph: &Compiled, question: &Question) -> Parameters {
 }
 
 fn in_process(case: &Case, graph: &Compiled) -> Vec<Answers> {
-    let all = |ask: &mut dyn FnMut(&Question) -> Vec<f32>| case.questions.iter().flat_map(ask).collect();
+    let all =
+        |ask: &mut dyn FnMut(&Question) -> Vec<f32>| case.questions.iter().flat_map(ask).collect::<Vec<_>>();
     let (mut surface, mut changed) = (Surface::new(graph).unwrap(), graph.clone());
     let mut answers = vec![
         (
             "the tape",
             all(&mut |question| {
                 changed.parameters = parameters(graph, question);
+                if !graph.textures.is_empty() {
+                    return Vec::new();
+                }
                 let height = |xz: &Vec2| {
                     evaluate(&changed, changed.offset, xz.as_dvec2().into(), question.seconds)[1] as f32
                 };
@@ -85,6 +89,8 @@ fn in_process(case: &Case, graph: &Compiled) -> Vec<Answers> {
             }),
         ),
     ];
+    // The tape is given no images here.
+    answers.retain(|(_, heights)| !heights.is_empty());
     for (name, frame_work) in [("a plain shader", FrameWork::Shader), ("a hosted shader", FrameWork::Host)] {
         let mut probe = Probe::new(&GPU, graph, frame_work).unwrap_or_else(|error| panic!("{error}"));
         answers.push((

@@ -108,6 +108,33 @@ fn whole_results_are_whole() {
     assert_none(expected.iter().zip(ask_all(&cases)).flat_map(check).collect());
 }
 
+#[test]
+fn a_jump_sees_an_images_own_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    // Each byte fills a patch that is wider than the filter.
+    image::GrayImage::from_fn(1024, 1, |x, _| [(x / 4) as u8].into())
+        .save(folder.path().join("bytes.png"))
+        .unwrap();
+    let places: Vec<Vec2> =
+        (0..256).map(|byte| Vec2::X * ((byte as f32 + 0.47) / 256.0 - 0.5) * 20.0).collect();
+    for (content, filter) in [("data", "smooth"), ("data", "nearest"), ("color", "smooth")] {
+        let mut document = raised_by(json!({
+            "image": { "type": "texture", "settings": { "image": "bytes.png", "content": content, "filter": filter } },
+            "it": code("fn f(red: f32) -> f32 { return bitcast<f32>(bitcast<u32>(red)); }", json!({ "red": "image.r" })),
+        }));
+        document.folder = folder.path().into();
+        let decoded = |share: f64| match content {
+            "data" => share,
+            _ if share <= 0.04045 => share / 12.92,
+            _ => ((share + 0.055) / 1.055).powf(2.4),
+        };
+        let expected: Vec<f64> =
+            (0..256).map(|byte| f64::from(decoded(f64::from(byte) / 255.0) as f32)).collect();
+        let questions = vec![Question { places: places.clone(), ..Question::default() }];
+        assert_none(misses(content, &ask_all(&[Case { document, questions }])[0], &expected, |_| 0.0));
+    }
+}
+
 /// The editor makes a uniform of every typed number, and an export a constant.
 #[test]
 fn every_node_gives_the_same_on_typed_numbers_as_on_uniforms() {

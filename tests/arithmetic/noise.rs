@@ -4,7 +4,7 @@ use glam::{DVec2, Vec2};
 use tideforge::Surface;
 
 use super::evaluators::{Case, Question, ask_all, assert_none, first, misses};
-use super::{WEEK_S, raised_by_code};
+use super::{WEEK_S, YEAR_S, raised_by_code};
 use crate::support::compiled;
 use crate::surface::seas::scattered;
 
@@ -59,6 +59,11 @@ fn pasted_noise_is_one_surface() {
         scrolling(HASHES[0], TRIANGLE_NOISE),
         format!("{}{VALUE_NOISE}{octaves}", HASHES[0]),
         format!("{} fn f(p: vec2f) -> f32 {{ return hash(p); }}", HASHES[0]),
+        format!("{} fn f(p: vec2f, time: f32) -> f32 {{ return hash(p + time); }}", HASHES[0]),
+        format!(
+            "{} fn f(p: vec2f, time: f32) -> f32 {{ return hash(fract(p * 0.1 + time * 0.3)); }}",
+            HASHES[0]
+        ),
         format!(
             "{} fn f(p: vec2f, time: f32) -> f32 {{ return hash(floor(p) + floor(time * 3.0)); }}",
             HASHES[0]
@@ -70,7 +75,7 @@ fn pasted_noise_is_one_surface() {
     ]);
     let mut places = scattered(7, 60);
     places.extend([Vec2::ZERO, Vec2::new(10.0, -20.0)]);
-    let questions = [0.0, 10.0, 3.7, WEEK_S + 0.3].map(|seconds| Question {
+    let questions = [0.0, 1.5, 10.0, 3.7, WEEK_S + 0.3, YEAR_S + 0.21].map(|seconds| Question {
         places: places.clone(),
         seconds,
         set: Vec::new(),
@@ -81,7 +86,8 @@ fn pasted_noise_is_one_surface() {
         .collect();
     let check = |(source, answers): (&String, Vec<_>)| {
         let heights = first(&answers);
-        for at_one_time in heights.chunks(places.len()) {
+        // After a year some of these hash numbers past 2^24, so there they need only agree.
+        for at_one_time in heights.chunks(places.len()).take(questions.len() - 1) {
             let range =
                 at_one_time.iter().fold([f64::MAX, f64::MIN], |[low, high], &y| [low.min(y), high.max(y)]);
             assert!(range[1] - range[0] > 0.3, "{source} is nearly flat: {range:?}");
@@ -105,6 +111,23 @@ fn scrolling_noise_only_slides_after_a_week() {
             }
         }
     }
+}
+
+/// After ten years these cells are numbered far past what an `f32` can count.
+#[test]
+fn integers_and_remainders_go_on_telling_moving_cells_apart() {
+    let cell = "let cell = floor(p.x + time * 0.7) + 1.0;";
+    let bodies = ["f32(i32(cell) & 1023)", "f32(u32(cell) % 1024u)", "cell % 1024.0"];
+    let (places, seconds): (Vec<Vec2>, _) =
+        ((-20..20).map(|step| Vec2::X * 0.37 * step as f32).collect(), 10.0 * YEAR_S + 0.3);
+    let expected: Vec<f64> =
+        places.iter().map(|xz| ((f64::from(xz.x) + seconds * 0.7).floor() + 1.0) % 1024.0).collect();
+    let case = |body| Case {
+        document: raised_by_code(&format!("fn f(p: vec2f, time: f32) -> f32 {{ {cell} return {body}; }}")),
+        questions: vec![Question { places: places.clone(), seconds, set: Vec::new() }],
+    };
+    let check = |(body, answers): (&&str, Vec<_>)| misses(body, &answers, &expected, |_| 0.0);
+    assert_none(bodies.iter().zip(ask_all(&bodies.map(case))).flat_map(check).collect());
 }
 
 #[test]

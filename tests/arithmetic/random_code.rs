@@ -60,7 +60,7 @@ fn patterns(kind: char) -> (usize, &'static [&'static str]) {
                 "step(F, F)",
                 "(F % 2.0)",
                 "select(F, F, B)",
-                "f32(I % 50)",
+                "f32((I & 0xffff) % 50 - 25)",
                 "f32(U & 63u)",
                 "f32(B)",
                 "list[U % 5u]",

@@ -9,7 +9,7 @@ use tideforge::compile::{FrameWork, Options, compile};
 use tideforge::nodes::{Fallback, library};
 use tideforge::render::Probe;
 
-use super::evaluators::{Case, Question, ask_all, assert_none, misses};
+use super::evaluators::{Case, Question, ask_all, assert_none, first, misses};
 use super::{WEEK_S, YEAR_S, code, raised_by};
 use crate::preview::GPU;
 use crate::support::{compiled, tideforge};
@@ -32,6 +32,11 @@ fn in_code() -> Vec<(&'static str, Formula)> {
     vec![
         ("return sin(x + time % 7.3);", |x, t, _| (x + t % 7.3).sin()),
         ("return sin(x + 3.0 * (time % 86400.0));", |x, t, _| (x + 3.0 * (t % 86400.0)).sin()),
+        ("return sin(x + clamp(time, 0.0, 1e8));", |x, t, _| (x + t.clamp(0.0, 1e8)).sin()),
+        ("return sin(x + mix(0.0, 1e6, saturate(time / 1e6)));", |x, t, _| (x + t.clamp(0.0, 1e6)).sin()),
+        ("return sin(x + fract(time / 86400.0 + 0.25) * 86400.0);", |x, t, _| (x + (t + 21_600.0).rem_euclid(86400.0)).sin()),
+        ("return sin(x + abs(fract(time / 1e6) * 2.0 - 1.0) * 1e6);", |x, t, _| (x + (t.rem_euclid(1e6) * 2.0 - 1e6).abs()).sin()),
+        ("return sin(x + (time * 1e-5 + 1.0) * 1e5);", |x, t, _| (x + t + 1e5).sin()),
         ("return (x + time * speed) % 2.0;", |x, t, v| (x + t * v) % 2.0),
         ("let a = x + time * 0.7; return a - floor(a);", |x, t, _| fract(x + t * 0.7)),
         ("let a = x + time; return a - 2.7 * floor(a / 2.7);", |x, t, _| (x + t).rem_euclid(2.7)),
@@ -66,6 +71,8 @@ fn in_nodes() -> Vec<(Json, Formula)> {
         (json!({ "type": "inverse_lerp", "inputs": { "x": "time", "from": 100, "to": 103 } }), |_, t, _| (t - 100.0) / 3.0),
         (json!({ "type": "snap", "inputs": { "x": "time", "interval": 0.1 } }), |_, t, _| (t / 0.1).round() * 0.1),
         (json!({ "type": "modulo", "inputs": { "a": "time", "b": "speed" } }), |_, t, v| t.rem_euclid(v)),
+        (json!({ "type": "remap", "inputs": { "x": "time", "from_max": 1e8, "to_min": 0, "to_max": 5e7 }, "settings": { "clamp": true } }), |_, t, _| t.clamp(0.0, 1e8) / 2.0),
+        (json!({ "type": "oscillator", "inputs": { "frequency": 1e-5, "high": 1e5 }, "settings": { "shape": "triangle" } }), |_, t, _| 1e5 - (t.rem_euclid(1e5) * 2.0 - 1e5).abs()),
         (json!({ "type": "trunc", "inputs": { "x": "time" } }), |_, t, _| t.trunc()),
         (json!({ "type": "max", "inputs": { "a": "time", "b": "place.x" } }), |x, t, _| t.max(x)),
         (json!({ "type": "oscillator", "inputs": { "frequency": "place.x", "phase": "speed" } }), |x, t, v| 0.5 - 0.5 * (fract(fract(t * x) + v) * std::f64::consts::TAU).cos()),
@@ -84,7 +91,8 @@ fn function(body: &str) -> Json {
 
 #[test]
 fn time_is_exact_at_any_age_and_any_speed() {
-    let mut graphs: Vec<(Json, Box<dyn Fn(f64, f64, f64) -> f64>)> = Vec::new();
+    type Height = Box<dyn Fn(f64, f64, f64) -> f64>;
+    let mut graphs: Vec<(Json, Height)> = Vec::new();
     graphs.extend(in_code().into_iter().map(|(body, formula)| (function(body), Box::new(formula) as _)));
     for (clock, formula) in in_nodes() {
         let nodes = json!({ "clock": clock, "it": { "type": "sin", "inputs": { "x": "clock" } } });
@@ -166,6 +174,33 @@ fn every_node_keeps_time_at_rates_that_vary_across_the_surface() {
         }
     }
     assert_none(complaints);
+}
+
+#[test]
+fn a_rate_may_come_from_an_image_or_from_noise() {
+    let rates = [
+        json!({ "type": "texture", "inputs": { "uv": "cells" } }),
+        json!({ "type": "texture", "inputs": { "uv": "cells" }, "settings": { "image": "builtin:water", "filter": "nearest" } }),
+        json!({ "type": "fractal_noise", "inputs": { "uv": "cells" } }),
+        json!({ "type": "voronoi", "inputs": { "uv": "cells" } }),
+    ];
+    let questions = vec![Question {
+        places: crate::surface::seas::scattered(2, 40),
+        seconds: YEAR_S + 0.3,
+        set: Vec::new(),
+    }];
+    let case = |rate: &Json| Case {
+        document: raised_by(json!({
+            "cells": { "type": "pixelate" },
+            "rate": rate,
+            "hertz": { "type": "dot", "inputs": { "a": "rate", "b": 0.5 } },
+            "it": { "type": "oscillator", "inputs": { "frequency": "hertz" } },
+        })),
+        questions: questions.clone(),
+    };
+    let check =
+        |(rate, answers): (&Json, Vec<_>)| misses(&rate.to_string(), &answers, &first(&answers), |_| 1e-4);
+    assert_none(rates.iter().zip(ask_all(&rates.each_ref().map(case))).flat_map(check).collect());
 }
 
 #[test]

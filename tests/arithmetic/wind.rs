@@ -114,6 +114,14 @@ fn a_sheltered_sea_has_no_cliffs() {
 }
 
 #[test]
+fn where_the_wind_dies_the_sea_is_flat() {
+    for wind_m_s in [0.0, 0.02, 0.08] {
+        let surface = sea(json!({ "wind_m_s": wind_m_s }), 24, json!({}));
+        assert!(scattered(5, 20).into_iter().all(|xz| surface.at(xz, 25.0).normal == glam::Vec3::Y));
+    }
+}
+
+#[test]
 fn a_plain_shader_agrees_at_any_wind_age_and_distance() {
     let graph = compiled(&presets::load("open_ocean").unwrap());
     let (mut surface, mut probe) =

@@ -81,6 +81,26 @@ fn a_derivative_in_a_branch_is_lowered_or_refused_by_its_line() {
 }
 
 #[test]
+fn code_as_written_is_refused_only_where_a_browser_would_refuse_it() {
+    let with = |body: &str| {
+        flat(
+            json!({ "it": code(&format!("fn f(uv: vec2f, map: texture_2d<f32>, blend: sampler) -> f32 {{ {UNBOUNDED} {body} }}")) }),
+        )
+    };
+    let valid = "let low = 2.0; let power = 200; let unused = clamp(uv.x, low, 1.0) + smoothstep(low, low, uv.x) + ldexp(0.0 * uv.x, power);
+        return f32((i32(uv.x * 8.0) - 8) % 3); return unused;";
+    assert_draws(&with(valid), 0.0, |u, _| ((u * 8.0).floor() - 8.0) % 3.0);
+    for (body, cause) in [
+        ("loop { left += 1.0; } return left;", "a loop with no way out"),
+        ("return textureSample(map, blend, uv, vec2i(9, -20)).x;", "from -8 to 7"),
+        ("workgroupBarrier(); return left;", "only a compute shader"),
+    ] {
+        let errors = errors(&with(body));
+        assert!(errors[0].contains("node `it`") && errors[0].contains(cause), "{errors:?}");
+    }
+}
+
+#[test]
 fn dividing_by_a_named_zero_gives_zero_or_the_real_cause() {
     let source = |extra: &str| {
         format!(
@@ -95,7 +115,8 @@ fn dividing_by_a_named_zero_gives_zero_or_the_real_cause() {
 #[test]
 fn no_slope_is_silently_zero() {
     // UV runs over 20 m.
-    let heights: [(&str, fn(f64) -> f64); 5] = [
+    type Slope = fn(f64) -> f64;
+    let heights: [(&str, Slope); 5] = [
         (
             "var s = 0.0; for (var i = 0; i < 2; i++) { s += uv.x * select(3.0, -1.0, (i & 1) == 1); } return s;",
             |_| 0.1,

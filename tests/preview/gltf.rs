@@ -123,10 +123,8 @@ impl Viewer {
             let colors = self.preview.read_image().unwrap();
             points(&self.preview, SIZE).into_iter().zip(colors.pixels().copied()).collect::<Vec<_>>()
         });
-        let differs = |((a, a_color), (b, b_color)): &(
-            &(Option<Vec3>, image::Rgba<u8>),
-            &(Option<Vec3>, image::Rgba<u8>),
-        )| {
+        type Seen = (Option<Vec3>, image::Rgba<u8>);
+        let differs = |((a, a_color), (b, b_color)): &(&Seen, &Seen)| {
             a.is_some() != b.is_some()
                 || a.zip(*b).is_some_and(|(a, b)| a.distance(b) > 0.005)
                 || a_color.0.iter().zip(b_color.0).any(|(a, b)| a.abs_diff(b) > 2)

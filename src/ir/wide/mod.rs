@@ -111,10 +111,7 @@ impl Builder {
         match (op, saved) {
             _ if leaf.ty().scalar != Scalar::Float => leaf.into(),
             _ if leaf.stage() > Stage::Frame => leaf.as_written().unary(Math::Narrow).into(),
-            (Op::Input(Input::Time), Some(_)) => {
-                let parts = self.input(Input::TimeParts);
-                Wide::from(parts.x()) + parts.y().into() + parts.z().into()
-            }
+            (Op::Input(Input::Time), _) => Wide::of_time(self),
             (Op::Uniform(index), Some(saved)) => meant_by(leaf, &saved(index)[..leaf.width().into()]),
             (_, Some(_)) if leaf.stage() == Stage::Frame => leaf.unary(Math::Narrow).into(),
             _ => Wide::of_frame_work(leaf),

@@ -2,9 +2,11 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use crate::ir::builder::Builder;
 use crate::ir::exact::{LEADING_BITS, Rounded};
 use crate::ir::expr::Expr;
 use crate::ir::math::Math;
+use crate::ir::op::Input;
 
 /// `high` is the `f32` nearest the sum. A boolean is held in `high` alone.
 #[derive(Clone, Copy)]
@@ -22,6 +24,11 @@ impl<'a> From<Expr<'a>> for Wide<'a> {
 impl<'a> Wide<'a> {
     pub fn of_frame_work(value: Expr<'a>) -> Self {
         Self { high: value.unary(Math::Narrow), low: value.unary(Math::Residue).unary(Math::Narrow) }
+    }
+
+    pub fn of_time(b: &'a Builder) -> Self {
+        let parts = b.input(Input::TimeParts);
+        Self::from(parts.x()) + parts.y().into() + parts.z().into()
     }
 
     pub(super) fn constant(self, number: f64) -> Self {
@@ -91,7 +98,7 @@ impl<'a> Wide<'a> {
         ((Rounded(self.high) - other.high) + (Rounded(self.low) - other.low)).0
     }
 
-    pub(super) fn floor(self) -> Self {
+    pub fn floor(self) -> Self {
         self.unary("wide_floor", |Self { high, low }| {
             let whole = high.floor().named("whole");
             Self::sum_of(Rounded(whole), Rounded(whole.equals(high).select(low.floor(), 0.0)))

@@ -102,7 +102,7 @@ fn on_floats<'a>(op: Binary, a: Expr<'a>, b: Expr<'a>) -> Outcome<Expr<'a>> {
         Binary::Add => a + b,
         Binary::Subtract => a - b,
         Binary::Multiply => a * b,
-        Binary::Divide => a / b,
+        Binary::Divide => jump::divide(a, b),
         Binary::Modulo => jump::remainder(a, b),
         Binary::Equal => jump::equal(a, b),
         Binary::NotEqual => !jump::equal(a, b),

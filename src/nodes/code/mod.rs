@@ -12,7 +12,7 @@ mod integers;
 mod interpret;
 mod textures;
 
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo, ShaderStages, ValidationFlags, Validator};
 use naga::{Handle, Module, TypeInner};
 
 use super::build::Build;
@@ -136,6 +136,13 @@ impl Code {
             |handle: &Handle<naga::Function>| module.functions.get_span(*handle).to_range().map(|r| r.start);
         let main = module.functions.iter().map(|(handle, _)| handle).max_by_key(start);
         let main = main.ok_or("the code has no function")?;
+        if module
+            .functions
+            .iter()
+            .any(|(handle, _)| !info[handle].available_stages.contains(ShaderStages::FRAGMENT))
+        {
+            return Err("code cannot use what only a compute shader has, such as a barrier".to_owned());
+        }
         Ok(Self { module, info, main, source: source.to_owned(), outputs: Vec::new() })
     }
 

@@ -5,7 +5,7 @@ use naga::{Expression, Handle, ImageQuery, SampleLevel};
 use super::data::{Data, Outcome};
 use crate::ir::{Expr, Fetch};
 use crate::nodes::site::Site;
-use crate::nodes::texture::sample;
+use crate::nodes::texture::{self, sample};
 use crate::nodes::uv_slopes::screen_slopes;
 
 /// An `ImageSample`, `ImageLoad` or `ImageQuery`.
@@ -58,7 +58,7 @@ pub(super) fn read<'a>(
             let (texel, level) = (whole(Some(coordinate))?, whole(level)?);
             let texel = texel.clamp(0.0, size_at(level) - 1.0);
             if level.number() == Some(0.0) {
-                Ok(b.fetch(Fetch::Texel(id), &[texel]))
+                Ok(texture::texel(site, id, texel))
             } else {
                 filtered_texel(texel, level)
             }

@@ -71,11 +71,13 @@ impl<'a> Spectrum<'a> {
         let peak = ((22.0 * GRAVITY_M_S2 / TAU / wind_m_s).log2() - fetch.max(1.0).log2() / 3.0)
             .named("peak_octave");
         let (lowest, last_band) = (peak + LOWEST.log2(), f64::from(band_count(count) - 1));
+        // Waves of a centimetre or two do not rise, and a place is too coarse to say where their crests would be.
+        let ruffled = 1.0 - peak.smoothstep(2.5, 3.5);
         let highest = (GRAVITY_M_S2 / TAU / shortest_m.max(0.01)).log2() * 0.5;
         let last_start = (highest + (0.5 * FADE_OCTAVES - BAND_OCTAVES)).clamp(lowest, lowest + last_band);
         Self {
             count,
-            significant_height_m: (0.0016 * fetch.sqrt() * length_m * scale.clamp(0.0, 100.0))
+            significant_height_m: (0.0016 * fetch.sqrt() * length_m * scale.clamp(0.0, 100.0) * ruffled)
                 .named("significant_height_m"),
             peak,
             starts: (last_start + [0.0, 1.0, 2.0, 3.0].map(|band| band - last_band))

@@ -82,7 +82,6 @@ pub fn plan(tape: &Tape, per_point: &[(Input, u8)], output_counts: &[usize]) -> 
             machine: &mut machine,
             forms: vec![None; tape.steps.len()],
             is_splatted: vec![false; tape.steps.len()],
-            is_in_divisor: vec![false; tape.steps.len()],
             instructions: Vec::new(),
         };
         planner.emit_all(roots);
@@ -103,8 +102,6 @@ struct Planner<'a> {
     /// For each step that has been reached but not emitted.
     forms: Vec<Option<Form>>,
     is_splatted: Vec<bool>,
-    /// Spreading a weight over a divisor's terms could turn a zero, which is guarded, into a hair, which is not.
-    is_in_divisor: Vec<bool>,
     instructions: Vec<Instruction>,
 }
 
@@ -126,15 +123,6 @@ impl Planner<'_> {
                 }
             }
             step.operands.iter().for_each(|&operand| uses[operand as usize] += 1);
-            let divisors =
-                match step.op {
-                    StepOp::Math(
-                        Math::Negate | Math::Add | Math::Subtract | Math::Multiply | Math::Divide,
-                    ) if self.is_in_divisor[index] => &step.operands[..],
-                    StepOp::Math(Math::Divide) => &step.operands[1..],
-                    _ => &[],
-                };
-            divisors.iter().for_each(|&operand| self.is_in_divisor[operand as usize] = true);
         }
         for (index, step) in (0..).zip(steps) {
             let use_count = uses[index as usize];
@@ -167,8 +155,7 @@ impl Planner<'_> {
     fn reach(&mut self, index: u32, math: Math, use_count: u32) {
         let step = &self.steps[index as usize];
         let is_exact = step.op == StepOp::Exact(math);
-        let form =
-            if is_exact || self.is_in_divisor[index as usize] { None } else { self.as_form(step, math) };
+        let form = if is_exact { None } else { self.as_form(step, math) };
         match form {
             Some(form) => {
                 let stays = form.is_simple() || (use_count == 1 && form.terms.len() <= MOST_TERMS);

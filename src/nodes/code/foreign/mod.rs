@@ -1,7 +1,7 @@
 //! Code that only a GPU can run: naga writes it out again, under names that clash with nothing.
 
-mod indexing;
-mod uniformity;
+mod browsers;
+mod detours;
 
 use std::hash::BuildHasher;
 
@@ -14,13 +14,7 @@ use crate::nodes::{Build, Foreign, decided_texture};
 
 /// A call for each output.
 pub(super) fn calls<'a>(n: &Build<'a>, code: &Code, arguments: &[Data<'a>]) -> Result<Vec<Expr<'a>>, String> {
-    if let Some(span) = uniformity::first_unsure_slope(&code.module) {
-        return Err(format!(
-            "{}code that is not pure arithmetic cannot take a screen derivative or call `textureSample` in a \
-             branch or loop, or after an early return; do that first, or use `textureSampleLevel`",
-            code.at_line(span)
-        ));
-    }
+    browsers::check(&code.module).map_err(|(span, cause)| format!("{}{cause}", code.at_line(span)))?;
     let function = &code.module.functions[code.main];
     let result = function.result.as_ref().map(|result| &code.module.types[result.ty].inner);
     let is_struct = matches!(result, Some(naga::TypeInner::Struct { .. }));
@@ -94,12 +88,16 @@ fn signature(code: &Code, inputs: &[Expr], texture_count: usize) -> Result<(Stri
 }
 
 fn written(mut module: naga::Module, code: &Code, suffix: &str) -> Result<String, String> {
-    indexing::copy_before_indexing(&mut module, &code.info, suffix);
+    detours::add_detours(&mut module, &code.info, suffix);
     let info = validated(&module, &code.source)?;
     let wgsl = write_string(&module, &info, WriterFlags::empty()).map_err(|error| error.to_string())?;
     // naga brackets every operation, so a long expression may come out too deep to read. It also writes a
     // `let` of a constant in place, where dividing by zero is an error.
-    let unfit = |cause: &str| format!("a GPU cannot be given this code: {cause}");
+    let unfit = |cause: &str| {
+        format!(
+            "code that is not pure arithmetic goes to the GPU as written, and a shader compiler refuses this: {cause}"
+        )
+    };
     naga::front::wgsl::parse_str(&wgsl).map_err(|error| unfit(error.message()))?;
     #[cfg(feature = "render")]
     {
