@@ -202,13 +202,13 @@ impl<'a> Expr<'a> {
 
     /// `x`, if this is a finer form of `math(x)`.
     pub(super) fn finer_than(self, math: Math) -> Option<Self> {
-        let program = self.builder.program();
-        let (Op::Substitute(Reason::Finer), &[_, written]) =
-            (program.op(self.value), program.operands(self.value))
-        else {
-            return None;
+        let b = self.builder;
+        let (Op::Substitute(Reason::Finer), _, forms) = b.parts(self.value) else { return None };
+        let (op, _, operands) = match b.parts(forms[1]) {
+            (Op::Splat, _, scalar) => b.parts(scalar[0]),
+            written => written,
         };
-        (program.op(written) == Op::Math(math)).then(|| self.builder.expr(program.operands(written)[0]))
+        (op == Op::Math(math)).then(|| b.expr(operands[0]).widen(self.width()))
     }
 
     pub(super) fn cycle(self) -> Self {

@@ -102,7 +102,7 @@ fn a_shader_that_the_device_cannot_run_is_refused_and_the_old_one_stays() {
     assert_eq!(red(&mut preview), 0.5);
 
     let code = json!({
-        "code": { "type": "code", "settings": { "code": "fn f(x: f32) -> f32 { return f32(countOneBits(u32(x))); }" }, "inputs": { "x": "parts.x" } },
+        "code": { "type": "code", "settings": { "code": "fn f(x: f32) -> f32 { var y = x; while y > 1.0 { y /= 2.0; } return y; }" }, "inputs": { "x": "parts.x" } },
         "uv": { "type": "uv" },
         "parts": { "type": "split", "inputs": { "x": "uv" } },
         "out": { "type": "output", "inputs": { "color": "code" } },
