@@ -5,12 +5,14 @@ use std::f64::consts::E;
 
 use super::expr::{Expr, IntoExpr};
 use super::math::Math;
-use super::op::{Reason, Stage};
+use super::op::{Op, Reason, Stage};
 
 /// Anything smaller counts as zero. It is far above the denormals that GPUs flush.
 const TINY: f64 = 1e-30;
 /// `exp` of more would overflow an `f32`.
 const LARGEST_EXPONENT: f64 = 88.0;
+/// How far back through a divisor's sums and products an `exp` is looked for.
+const EXPONENTIAL_DEPTH: u8 = 6;
 
 impl<'a, T: IntoExpr<'a>> std::ops::Div<T> for Expr<'a> {
     type Output = Self;
@@ -52,6 +54,25 @@ impl<'a> Expr<'a> {
 
     fn guarded_ratio(self, divisor: Self) -> Self {
         divisor.abs().lt(TINY).select(0.0, self.binary(Math::Divide, divisor))
+    }
+
+    /// This quotient, with no slope where its divisor has all but overflowed, as far from the crest of `1 / cosh²`.
+    pub(super) fn flat_under_huge(self, divisor: Self) -> Self {
+        if !divisor.grows_exponentially(EXPONENTIAL_DEPTH) {
+            return self;
+        }
+        (divisor.abs().widen(self.width()).gt(1.0 / TINY) & self.abs().lt(TINY)).select(0.0, self)
+    }
+
+    fn grows_exponentially(self, depth: u8) -> bool {
+        match self.builder.parts(self.value) {
+            (Op::Math(Math::Exp), ..) => true,
+            (Op::Math(Math::Add | Math::Subtract | Math::Multiply | Math::Negate), _, operands)
+            | (Op::Splat | Op::Argument { .. }, _, operands) => {
+                depth > 0 && operands.iter().any(|&v| self.builder.expr(v).grows_exponentially(depth - 1))
+            }
+            _ => false,
+        }
     }
 
     /// Of integers with no sign. As in WGSL, dividing by zero changes nothing.

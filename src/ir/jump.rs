@@ -97,7 +97,7 @@ pub fn divide<'a>(x: Expr<'a>, divisor: Expr<'a>) -> Expr<'a> {
     let facts = divisor.facts();
     let is_left =
         x.builder.is_shading() || facts.is_frame_work() || facts.growth.any() || divisor.is_clear_of_zero();
-    x / if is_left { divisor } else { divisor.with_exact_terms(3) }
+    (x / if is_left { divisor } else { divisor.with_exact_terms(3) }).flat_under_huge(divisor)
 }
 
 /// What is left after dividing, with the sign of `divisor`; 0 where that is 0.

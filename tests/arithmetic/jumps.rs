@@ -109,6 +109,20 @@ fn whole_results_are_whole() {
 }
 
 #[test]
+fn a_soliton_is_level_where_its_divisor_overflows() {
+    let places: Vec<Vec2> = (-240..240).map(|step| Vec2::X * 0.25 * step as f32).collect();
+    let source = "fn f(x: f32) -> f32 { return 0.5 / pow(cosh(x), 2.0); }";
+    let document = raised_by(json!({ "it": code(source, json!({ "x": "place.x" })) }));
+    let surface = Surface::new(&compiled(&document)).unwrap();
+    for xz in places {
+        let (x, sample) = (f64::from(xz.x), surface.at(xz, 0.0));
+        let (height, slope) = (0.5 / x.cosh().powi(2), -x.tanh() / x.cosh().powi(2));
+        assert!((f64::from(sample.position.y) - height).abs() < 1e-6, "at {x}: {sample:?}");
+        assert!((f64::from(-sample.normal.x / sample.normal.y) - slope).abs() < 1e-5, "at {x}: {sample:?}");
+    }
+}
+
+#[test]
 fn a_jump_sees_an_images_own_bytes() {
     let folder = tempfile::tempdir().unwrap();
     // Each byte fills a patch that is wider than the filter.
