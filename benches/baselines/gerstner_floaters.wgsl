@@ -31,7 +31,7 @@ fn turned(xz: vec2f, along: vec2f) -> vec2f {
 }
 
 fn ripple_slope(xz: vec2f, along: vec2f, size_m: f32, drift: f32, mip: f32, phase: f32) -> vec2f {
-    let field = textureSampleLevel(ripples_texture, ripples_sampler, turned(xz, along / size_m) + vec2f(drift, 0.0), mip) - 0.5;
+    let field = textureSampleLevel(ripples_texture, repeat_sampler, turned(xz, along / size_m) + vec2f(drift, 0.0), mip) - 0.5;
     return turned(field.xy * cos(phase) + field.zw * sin(phase), along * vec2f(1.0, -1.0));
 }
 
@@ -84,7 +84,7 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let drift = turns(vec4f(-0.044052783, -0.071182616, -0.118158765, -0.0043269233));
     let beat = turns(vec4f(0.49840033, 0.8053394, 1.3368138, 1.1));
     let weather_uv = turned(pixel.rest, vec2f(-0.8479983, 0.52999896)) / vec2f(208.0, 304.0) + vec2f(drift.w, 0.0);
-    let weather = textureSample(ripples_texture_2, ripples_sampler_2, weather_uv);
+    let weather = textureSample(ripples_texture_2, repeat_sampler, weather_uv);
     let octaves = log2(max(footprint_m * (0.22 + 0.5 * abs(view.y)), 1e-30)) - LAYER_OCTAVE;
     let mips = octaves + log2(f32(textureDimensions(ripples_texture).x));
     let phases = 30.0 * weather.yzy + TAU * beat.xyz;

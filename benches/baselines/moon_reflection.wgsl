@@ -17,9 +17,9 @@ fn fragment_main(pixel: FlatPixel) -> @location(0) vec4f {
     let flow = flowing_noise(ground * vec2f(5.0, 24.0), vec2f(0.25, 1.68));
     let push = flow * vec2f(0.8, 2.0) * (abs(pixel.centred.y) * parameters.disturbance);
     let mirror_uv = pixel.centred * vec2f(1.0, -1.0) + 0.5 + push;
-    let mirrored = textureSampleLevel(reflection_texture_2, reflection_sampler, mirror_uv, 0.5).rgb;
-    let ripples = textureSample(ripples_texture, ripples_sampler, ground * vec2f(0.6, 1.5) + push).rgb;
+    let mirrored = textureSampleLevel(reflection_texture_2, mirror_sampler, mirror_uv, 0.5).rgb;
+    let ripples = textureSample(ripples_texture, repeat_sampler, ground * vec2f(0.6, 1.5) + push).rgb;
     let water = mix(mirrored, ripples * parameters.water_color, parameters.water_share);
-    let moon = textureSample(reflection_texture_2, reflection_sampler, pixel.centred + 0.5);
+    let moon = textureSample(reflection_texture_2, mirror_sampler, pixel.centred + 0.5);
     return vec4f(mix(water, moon.rgb, moon.a), 1.0);
 }

@@ -45,9 +45,9 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let uv = pixel.rest / SIZE_M + 0.5;
     let clock = turns(RATES);
     let footprint_m = pixel_size_m(pixel.rest);
-    let wobble = 0.2 * textureSample(noise_texture, noise_sampler, uv * NOISE_TILING + clock.xy).y;
+    let wobble = 0.2 * textureSample(noise_texture, repeat_sampler, uv * NOISE_TILING + clock.xy).y;
     let picture_uv = 3.1 * uv + wobble + vec2f(clock.w, 0.0);
-    var color = textureSample(picture_texture, picture_sampler, picture_uv).rgb * parameters.tint;
+    var color = textureSample(picture_texture, repeat_sampler, picture_uv).rgb * parameters.tint;
 
     let view = towards_eye(pixel.position);
     if parameters.lighting >= 0.5 {

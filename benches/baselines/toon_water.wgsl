@@ -35,8 +35,8 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     let open_water = saturate(min(depth_m / max(shore_m, 1e-6), sqrt(nearest_m2) / ring_m));
 
     let uv = pixel.rest / SIZE_M + 0.5;
-    let bend = textureSample(bend_texture, bend_sampler, uv).xy * 0.54 - 0.27;
-    let noise = textureSample(noise_texture, noise_sampler, uv * vec2f(1.2, 3.0) + bend + turns(vec4f(0.03)).x).x;
+    let bend = textureSample(bend_texture, repeat_sampler, uv).xy * 0.54 - 0.27;
+    let noise = textureSample(noise_texture, repeat_sampler, uv * vec2f(1.2, 3.0) + bend + turns(vec4f(0.03)).x).x;
     let color = mix(water, vec4f(1.0), smoothstep(-0.01, 0.01, noise - open_water * parameters.foam_cutoff));
     return vec4f(color.rgb, saturate(color.a));
 }
