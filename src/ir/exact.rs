@@ -154,7 +154,7 @@ impl Builder {
             Op::Result(_) if let (Op::Call { sum_of, .. }, _, arguments) = self.parts(operands[0]) => {
                 match sum_of {
                     0 => arguments,
-                    ..=MOST_TERMS_UNROLLED => Operands::from_elem(self.unrolled(value).value, 1),
+                    1..=MOST_TERMS_UNROLLED => Operands::from_elem(self.unrolled(value).value, 1),
                     _ => Operands::new(),
                 }
             }
