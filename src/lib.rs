@@ -13,6 +13,7 @@ pub mod export;
 pub mod graph;
 pub mod import;
 #[doc(hidden)]
+mod naga_blocks;
 pub mod nodes;
 pub mod presets;
 #[cfg(feature = "render")]

@@ -7,8 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator};
 use naga::{
-    BinaryOperator, Block, Expression, Function, Handle, MathFunction, Module, Range, ScalarKind, Statement,
-    TypeInner,
+    BinaryOperator, Expression, Function, Handle, MathFunction, Module, ScalarKind, Statement, TypeInner,
 };
 
 use super::Translation;
@@ -91,31 +90,6 @@ fn calls(module: &Module, info: &ModuleInfo) -> Vec<Calls> {
     functions.chain(entries).map(|(function, info)| calls_in(function, info, module)).collect()
 }
 
-/// Puts each statement where the expression that is now its result was worked out.
-fn insert(block: &mut Block, statements: &mut BTreeMap<Handle<Expression>, Statement>) {
-    for (mut statement, span) in std::mem::take(block).span_into_iter() {
-        match &mut statement {
-            Statement::Emit(range) => {
-                for value in range.clone() {
-                    let emit = || Statement::Emit(Range::new_from_bounds(value, value));
-                    block.push(statements.remove(&value).unwrap_or_else(emit), span);
-                }
-                continue;
-            }
-            Statement::Block(inner) => insert(inner, statements),
-            Statement::If { accept: first, reject: second, .. }
-            | Statement::Loop { body: first, continuing: second, .. } => {
-                [first, second].into_iter().for_each(|inner| insert(inner, statements));
-            }
-            Statement::Switch { cases, .. } => {
-                cases.iter_mut().for_each(|case| insert(&mut case.body, statements))
-            }
-            _ => {}
-        }
-        block.push(statement, span);
-    }
-}
-
 /// The same shader, with nothing that naga would write as `?:` on vectors.
 pub fn rewritten(source: &Validated) -> Translation<(Module, ModuleInfo)> {
     let found = calls(&source.module, &source.info).into_iter().flat_map(Calls::into_values);
@@ -136,7 +110,7 @@ pub fn rewritten(source: &Validated) -> Translation<(Module, ModuleInfo)> {
             caller.expressions[result] = Expression::CallResult(function);
             statements.insert(result, Statement::Call { function, arguments, result: Some(result) });
         }
-        insert(&mut caller.body, &mut statements);
+        crate::naga_blocks::place_calls(&mut caller.body, &statements);
     }
     let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module)?;
     Ok((module, info))

@@ -4,6 +4,8 @@
 //! - It leaves the remainder of a negative integer to the driver, and some get it wrong.
 //! - naga writes a `let` of a constant in place, and a browser then refuses what it would have run.
 
+use std::collections::BTreeMap;
+
 use naga::proc::TypeResolution;
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
@@ -12,11 +14,13 @@ use naga::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::naga_blocks::{change_each, place_calls};
+
 pub(super) fn add_detours(module: &mut Module, info: &ModuleInfo, suffix: &str) {
     // A function must come after those that it calls, so all are added again.
     let mut moved = FxHashMap::default();
     for (handle, mut function, span) in module.functions.take().drain() {
-        let (info, mut calls) = (&info[handle], FxHashMap::default());
+        let (info, mut calls) = (&info[handle], BTreeMap::new());
         for (result, expression) in function.expressions.iter_mut() {
             if let Expression::CallResult(called) = expression {
                 *called = moved[called];
@@ -29,7 +33,15 @@ pub(super) fn add_detours(module: &mut Module, info: &ModuleInfo, suffix: &str) 
             *expression = Expression::CallResult(function);
             calls.insert(result, Statement::Call { function, arguments, result: Some(result) });
         }
-        add_calls(&mut function.body, &calls, &moved);
+        change_each(&mut function.body, &|block| {
+            drop_unreachable(block);
+            for statement in block.iter_mut() {
+                if let Statement::Call { function, .. } = statement {
+                    *function = moved[function];
+                }
+            }
+        });
+        place_calls(&mut function.body, &calls);
         moved.insert(handle, module.functions.append(function, span));
     }
 }
@@ -110,37 +122,12 @@ fn detour(expression: &Expression, operands: &[Handle<Type>], result: Handle<Typ
     function
 }
 
-/// Recurses as deep as blocks are nested, which naga limits.
-fn add_calls(
-    block: &mut Block,
-    calls: &FxHashMap<Handle<Expression>, Statement>,
-    moved: &FxHashMap<Handle<Function>, Handle<Function>>,
-) {
-    for (mut statement, span) in std::mem::take(block).span_into_iter() {
-        let inner: Vec<&mut Block> = match &mut statement {
-            Statement::Emit(range) => {
-                let emit = |handle| Statement::Emit(naga::Range::new_from_bounds(handle, handle));
-                range.for_each(|handle| {
-                    block.push(calls.get(&handle).cloned().unwrap_or_else(|| emit(handle)), span)
-                });
-                continue;
-            }
-            Statement::Call { function, .. } => {
-                *function = moved[function];
-                Vec::new()
-            }
-            Statement::Block(body) => vec![body],
-            Statement::If { accept, reject, .. } => vec![accept, reject],
-            Statement::Loop { body, continuing, .. } => vec![body, continuing],
-            Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
-            _ => Vec::new(),
-        };
-        inner.into_iter().for_each(|inner| add_calls(inner, calls, moved));
-        // The naga inside wgpu refuses statements that cannot be reached.
-        let is_last = matches!(statement, Statement::Return { .. } | Statement::Break | Statement::Continue);
-        block.push(statement, span);
-        if is_last {
-            return;
-        }
+/// The naga inside wgpu refuses statements that cannot be reached.
+fn drop_unreachable(block: &mut Block) {
+    let leaves = |statement: &Statement| {
+        matches!(statement, Statement::Return { .. } | Statement::Break | Statement::Continue)
+    };
+    if let Some(last) = block.iter().position(leaves) {
+        block.cull(last + 1..);
     }
 }
