@@ -184,8 +184,7 @@ impl Builder {
             Op::Result(index)
                 if let (Op::Call { function, sum_of: 0, .. }, ..) = self.parts(own_operands[0]) =>
             {
-                let body = self.program().function(function).results[index as usize].1;
-                self.expr(self.inline(function, operands, &[body])[0]).as_written()
+                self.expr(self.inline_result(function, index, operands)).as_written()
             }
             Op::Result(_) => operand(0),
             Op::Math(math) if is_float && math.rounds() => self.exact(math, operands),

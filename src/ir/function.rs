@@ -327,6 +327,12 @@ impl Builder {
         numbers.map_or(result, |numbers| self.literal(result.ty().scalar, &numbers))
     }
 
+    /// One result of a function, with its body spelt out on these arguments.
+    pub(super) fn inline_result(&self, function: FunctionId, index: u32, arguments: &[Value]) -> Value {
+        let body = self.program().function(function).results[index as usize].1;
+        self.inline(function, arguments, &[body])[0]
+    }
+
     /// A result of a sum, as one call for each term, added up in order.
     pub(super) fn unrolled(&self, result: Value) -> Expr<'_> {
         let (Op::Result(index), _, call) = self.parts(result) else { return self.expr(result) };

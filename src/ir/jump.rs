@@ -190,10 +190,7 @@ pub fn to_u32(x: Expr) -> Expr {
     to_integer(x, U32_RANGE, |x| x.le(I32_RANGE[1]).select(x, x - 2_f64.powi(32)).to_uint())
 }
 
-fn to_integer<'a>(x: Expr<'a>, [least, most]: [f64; 2], convert: fn(Expr) -> Expr) -> Expr<'a> {
-    let of_frame_work =
-        |whole: Expr<'a>| convert(whole.unary(Math::Narrow)) + whole.unary(Math::Residue).to_uint();
-    let inside = |whole: Expr<'a>| whole.lt(least).select(least, whole.gt(most).select(most, whole));
+fn to_integer(x: Expr, [least, most]: [f64; 2], convert: fn(Expr) -> Expr) -> Expr {
     if let Some([near, passed]) = moving_cell(x) {
         let passed = passed.clamp(I32_RANGE[0], I32_RANGE[1]);
         let bits =
@@ -203,8 +200,12 @@ fn to_integer<'a>(x: Expr<'a>, [least, most]: [f64; 2], convert: fn(Expr) -> Exp
     if !drifts(x) {
         return convert(x.as_written().clamp(least, most));
     }
-    let whole = inside(trunc(x));
-    let bits = if whole.facts().is_frame_work() { of_frame_work(whole) } else { convert(whole) };
+    let whole = trunc(x);
+    let whole = whole.lt(least).select(least, whole.gt(most).select(most, whole));
+    let bits = match whole.facts().is_frame_work() {
+        true => convert(whole.unary(Math::Narrow)) + whole.unary(Math::Residue).to_uint(),
+        false => convert(whole),
+    };
     x.builder.substitute(Reason::Finer, bits, whole.to_uint())
 }
 

@@ -56,8 +56,7 @@ impl Rewriter {
                 (Rewrite::Inline, Op::Result(index))
                     if let (Op::Call { function, .. }, _, arguments) = builder.parts(operands[0]) =>
                 {
-                    let body = builder.program().function(function).results[index as usize].1;
-                    let inlined = builder.inline(function, &rewritten(&arguments), &[body])[0];
+                    let inlined = builder.inline_result(function, index, &rewritten(&arguments));
                     self.rewrite(builder.expr(inlined), rule).value
                 }
                 _ => value,

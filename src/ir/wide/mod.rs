@@ -90,8 +90,7 @@ impl Builder {
             Op::Result(index)
                 if let (Op::Call { function, sum_of: 0, .. }, _, arguments) = self.parts(operands[0]) =>
             {
-                let body = self.program().function(function).results[index as usize].1;
-                self.inline(function, &arguments, &[body]).into()
+                Operands::from_elem(self.inline_result(function, index, &arguments), 1)
             }
             Op::Math(Math::Narrow | Math::Residue) => Operands::new(),
             Op::Math(math) if !math.is_core() => {
