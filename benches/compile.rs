@@ -4,9 +4,10 @@ use std::hint::black_box;
 use std::time::Duration;
 
 use serde_json::{Map, Value as Json, json};
-use tideforge::compile::{FrameWork, Options, compile};
+use tideforge::codegen::FrameWork;
+use tideforge::compile::{Options, compile};
 use tideforge::graph::Document;
-use tideforge::timing::median_s;
+use tideforge::support::timing::median_s;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 

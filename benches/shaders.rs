@@ -10,9 +10,10 @@ use std::time::Instant;
 
 use glam::camera::rh::{proj::directx, view::look_at_mat4};
 use glam::{Mat4, Vec2, Vec3};
-use tideforge::compile::host::{self, Host};
-use tideforge::compile::wgsl::Core;
-use tideforge::compile::{Compiled, FrameProgram, FrameWork, Geometry, Options, Shader, compile};
+use tideforge::codegen::Core;
+use tideforge::codegen::{FrameProgram, FrameWork, Shader};
+use tideforge::compile::{Compiled, Geometry, Options, compile};
+use tideforge::plan::host::Host;
 use tideforge::texture::Wrap;
 use wgpu::{
     BindingResource, BindingType, BufferUsages, TextureFormat, TextureSampleType, TextureViewDimension,
@@ -72,7 +73,7 @@ fn main() -> Outcome {
                 times[index].push(stage.time_ms(&contenders[index]));
             }
         }
-        let [baseline_ms, others @ ..] = times.map(tideforge::timing::median);
+        let [baseline_ms, others @ ..] = times.map(tideforge::support::timing::median);
         let [again, plain, hosted] = others.map(|ms| ms / baseline_ms);
         println!(
             "{name:18} {baseline_ms:12.3} {again:7.3} {plain:7.3} {hosted:16.3} {:9.3}%",
@@ -150,27 +151,23 @@ impl<'a> Stage<'a> {
         let (flat, cube) = (TextureViewDimension::D2, TextureViewDimension::Cube);
         let pictures = [
             (
-                host::DEPTH,
+                1,
                 TextureSampleType::Float { filterable: false },
                 flat,
                 screen(TextureFormat::R32Float, bytemuck::cast_slice(&depths)),
             ),
-            (host::NORMAL, FILTERED, flat, screen(TextureFormat::Rgba8Unorm, &normals)),
-            (host::REFLECTION, FILTERED, flat, screen(FORMAT, &mirrored)),
-            (host::SKY, FILTERED, cube, gpu.texture([128, 128, 6], 8, FORMAT, &sky)),
+            (3, FILTERED, flat, screen(TextureFormat::Rgba8Unorm, &normals)),
+            (4, FILTERED, flat, screen(FORMAT, &mirrored)),
+            (5, FILTERED, cube, gpu.texture([128, 128, 6], 8, FORMAT, &sky)),
         ]
         .map(|(place, sample_type, view_dimension, texture)| {
-            (
-                place.binding,
-                BindingType::Texture { sample_type, view_dimension, multisampled: false },
-                view(&texture),
-            )
+            (place, BindingType::Texture { sample_type, view_dimension, multisampled: false }, view(&texture))
         });
         let (uniform, clamped) =
             (gpu.buffer(bytemuck::bytes_of(&host), BufferUsages::UNIFORM), sampler(gpu, Wrap::Clamp));
         let mut bound = vec![
             (0, device::UNIFORM, uniform.as_entire_binding()),
-            (host::SAMPLER.binding, device::SAMPLER, BindingResource::Sampler(&clamped)),
+            (7, device::SAMPLER, BindingResource::Sampler(&clamped)),
         ];
         bound.extend(
             pictures.iter().map(|(binding, ty, view)| (*binding, *ty, BindingResource::TextureView(view))),

@@ -3,35 +3,30 @@
 //! Most games need only [`Surface`]. Tools start from [`graph::Document`], and pass it to [`export`] or
 //! [`compile`].
 
-#[doc(hidden)]
-pub mod card;
+pub mod codegen;
 pub mod compile;
+pub mod cpu;
 #[cfg(feature = "editor")]
 #[doc(hidden)]
 pub mod editor;
 pub mod export;
+#[doc(hidden)]
+pub mod files;
 pub mod graph;
 pub mod import;
 #[doc(hidden)]
-mod naga_blocks;
+pub mod ir;
 pub mod nodes;
-pub mod presets;
+pub mod plan;
 #[cfg(feature = "render")]
-pub mod render;
-pub mod surface;
+pub mod preview;
+mod scene;
+#[doc(hidden)]
+pub mod support;
 pub mod texture;
 
-#[doc(hidden)]
-pub mod files;
-#[doc(hidden)]
-pub mod ir;
-#[doc(hidden)]
-pub mod timing;
-
-mod atmosphere;
-mod color;
-mod ease;
-mod parallel;
-mod suggest;
-
-pub use surface::{Surface, SurfacePoint};
+pub use cpu as surface;
+pub use cpu::{Surface, SurfacePoint};
+pub use graph::presets;
+#[cfg(feature = "render")]
+pub use preview as render;

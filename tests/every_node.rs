@@ -1,7 +1,8 @@
 //! Every node, preset and seeded random graph must pass three compilers and draw what the CPU computes.
 
 use serde_json::{Map, Value as Json, json};
-use tideforge::compile::{Compiled, FrameWork, Geometry, Options, compile, compile_leniently};
+use tideforge::codegen::FrameWork;
+use tideforge::compile::{Compiled, Geometry, Options, compile, compile_leniently};
 use tideforge::graph::{Document, SceneName};
 use tideforge::ir::{Builder, Flattener, Input, Scalar, Stage, StepOp, Tape};
 use tideforge::nodes::{NodeType, PortKind, Signal, library};

@@ -4,7 +4,8 @@ use std::f64::consts::{E, FRAC_PI_2, PI, SQRT_2, TAU};
 
 use glam::{DMat4, DQuat, DVec3, dvec2, dvec3, dvec4};
 use serde_json::{Value as Json, json};
-use tideforge::compile::{Compiled, FrameWork, Geometry, Options, compile, validate};
+use tideforge::codegen::{FrameWork, validate};
+use tideforge::compile::{Compiled, Geometry, Options, compile};
 use tideforge::nodes::{self, Category, NodeType, PortKind};
 
 use crate::pixel::{self, CAMERA, Pixel, SUN, camera_axes, live};

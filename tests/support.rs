@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value as Json, json};
-use tideforge::compile::{Compiled, FrameWork, Options, Parameters, compile};
+use tideforge::codegen::FrameWork;
+use tideforge::compile::{Compiled, Options, Parameters, compile};
 use tideforge::graph::Document;
 use tideforge::ir::{Builder, Environment, Fetch, Flattener, Input, Math, StepOp, Tape, Value};
 use tideforge::nodes::{NodeType, SettingKind};
@@ -51,7 +52,7 @@ pub fn errors(document: &Document) -> Vec<String> {
 /// The plain export's functions and entry points, validated by naga.
 pub fn wgsl(document: &Document) -> String {
     let wgsl = compiled(document).shader(FrameWork::Shader).wgsl;
-    tideforge::compile::validate(&wgsl).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));
+    tideforge::codegen::validate(&wgsl).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));
     wgsl
 }
 
@@ -112,7 +113,7 @@ pub fn assert_close(actual: &[f64], expected: &[f64], tolerance: f64) {
 
 /// Validates a shader with naga, and with the older naga inside wgpu.
 pub fn both_nagas(name: &str, wgsl: &str) {
-    tideforge::compile::validate(wgsl).unwrap_or_else(|error| panic!("{name}: {error}\n{wgsl}"));
+    tideforge::codegen::validate(wgsl).unwrap_or_else(|error| panic!("{name}: {error}\n{wgsl}"));
     #[cfg(feature = "render")]
     {
         use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};

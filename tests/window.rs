@@ -125,7 +125,7 @@ fn a_wire_changes_the_preview_is_exported_and_outlives_a_kill() {
     screen.xdotool("key ctrl+e sleep 1.5 key Return");
     wait_for("the export", || twin.path("graph.wgsl").exists());
     let wgsl = std::fs::read_to_string(twin.path("graph.wgsl")).unwrap();
-    tideforge::compile::validate(&wgsl).unwrap();
+    tideforge::codegen::validate(&wgsl).unwrap();
     assert!(wgsl.contains("uv.x") && !wgsl.contains("uv.y"), "{wgsl}");
 
     let drafts = || std::fs::read_dir(twin.path("home/tideforge/recovery")).into_iter().flatten().flatten();

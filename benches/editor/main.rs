@@ -15,11 +15,12 @@ use std::time::{Duration, Instant};
 use driver::{CTRL, Driver, EMPTY, NONE, folder_with, shared_graphics};
 use eframe::egui::{Event, Key, PointerButton, pos2, vec2};
 use serde_json::{Value as Json, json};
-use tideforge::compile::{FrameWork, Options, compile};
+use tideforge::codegen::FrameWork;
+use tideforge::compile::{Options, compile};
 use tideforge::editor::Picture;
 use tideforge::graph::{Document, Input, Node};
 use tideforge::render::{Frame, Gpu, Preview};
-use tideforge::timing::median;
+use tideforge::support::timing::median;
 
 /// As in the `tideforge` command.
 #[global_allocator]

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use glam::Vec2;
 use tideforge::Surface;
-use tideforge::compile::{FrameWork, Options, compile, validate};
+use tideforge::codegen::{FrameWork, validate};
+use tideforge::compile::{Options, compile};
 use tideforge::graph::Document;
-use tideforge::timing::median_s;
+use tideforge::support::timing::median_s;
 
 use super::Outcome;
 

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use tideforge::compile::{Diagnostic, FrameWork, Options, compile_leniently, validate};
+use tideforge::codegen::{FrameWork, validate};
+use tideforge::compile::{Diagnostic, Options, compile_leniently};
 use tideforge::graph::Document;
 
 use super::Outcome;

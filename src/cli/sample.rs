@@ -86,8 +86,8 @@ fn on_cpu<'a>(compiled: &Compiled, args: &'a Args) -> Outcome<Answer<'a>> {
 
 #[cfg(feature = "render")]
 fn on_gpu<'a>(compiled: &Compiled, args: &'a Args) -> Outcome<Answer<'a>> {
-    use tideforge::compile::FrameWork;
-    use tideforge::compile::host::SHADER_SECONDS;
+    use tideforge::codegen::FrameWork;
+    use tideforge::plan::host::SHADER_SECONDS;
     use tideforge::render::{Gpu, Probe};
 
     // Past a plain shader's clock, only the exports whose host keeps time can answer.

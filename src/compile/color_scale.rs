@@ -1,8 +1,8 @@
 //! Finding colours that were given from 0 to 255, which would draw as white.
 
-use crate::color::check_scale;
 use crate::graph::{Input, Node, Numbers};
 use crate::nodes::{Port, PortKind};
+use crate::support::color::check_scale;
 
 /// Checks what an input is given: numbers typed into it, or into the constant or parameter that is wired to it.
 pub(super) fn check(node: &Node, port: &Port, kind: PortKind, wired: Option<&Node>) -> Result<(), String> {

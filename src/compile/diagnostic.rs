@@ -65,7 +65,7 @@ impl Report {
 
     /// The error for a name that is not known. Looking for the nearest is slow, so a flood gets none.
     pub fn unknown<'a>(&self, what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-        crate::suggest::unknown(what, name, known.into_iter().take_while(|_| self.0.len() < 200))
+        crate::support::suggest::unknown(what, name, known.into_iter().take_while(|_| self.0.len() < 200))
     }
 
     pub fn finish(self) -> Diagnostics {

@@ -1,6 +1,6 @@
 //! Whether what a wire carries suits the port that it reaches.
 
-use super::plan::Planned;
+use super::resolve::Planned;
 use crate::ir::{Expr, Value};
 use crate::nodes::{Port, PortKind, Signal};
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::diagnostic::{Diagnostic, Report};
-use super::plan::{Plan, Resolved};
+use super::resolve::{Plan, Resolved};
 use crate::graph::{Document, FileError, Graph, Input, MAX_NODES, Node};
 use crate::nodes::{self, Fallback, NodeType, PortKind};
 
@@ -72,9 +72,11 @@ impl<'d> Files<'d> {
         match linked_path(document, node).and_then(|path| self.linked.get(&path)) {
             Some(Ok(document)) => Ok(Target::main(document)),
             Some(Err(error)) => Err(format!("cannot read the subgraph {error}")),
-            None => {
-                Err(crate::suggest::unknown("subgraph", name, document.subgraphs.keys().map(String::as_str)))
-            }
+            None => Err(crate::support::suggest::unknown(
+                "subgraph",
+                name,
+                document.subgraphs.keys().map(String::as_str),
+            )),
         }
     }
 }

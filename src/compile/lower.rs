@@ -8,7 +8,7 @@ use super::diagnostic::Report;
 use super::fit::{fit, misfit};
 use super::image_uses::Decisions;
 use super::parameters::{LiveInput, Parameter, Parameters, linear};
-use super::plan::{Plan, Resolved, Source};
+use super::resolve::{Plan, Resolved, Source};
 use super::{Compiled, NodeReport, Options, RenderState};
 use crate::graph::Numbers;
 use crate::ir::{Builder, Expr, Origin, Stage, Value};

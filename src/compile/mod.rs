@@ -1,34 +1,27 @@
-//! Graph to IR, and IR to WGSL.
+//! Graph to IR.
 
 mod color_scale;
 mod diagnostic;
 mod fit;
-mod frame;
-#[doc(hidden)]
-pub mod host;
 mod image_uses;
 mod link;
 mod lower;
 mod parameters;
-mod plan;
+mod resolve;
 mod state;
-#[doc(hidden)]
-pub mod wgsl;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use diagnostic::{Diagnostic, Diagnostics};
-pub use frame::{FrameEnvironment, FrameProgram};
 pub use link::{MAX_SUBGRAPH_DEPTH, node_type};
 pub use parameters::{Parameter, ParameterError, Parameters};
-pub use state::{Blend, BlendFactor, Cull, RenderState};
-pub use wgsl::{FrameWork, Shader, validate};
+pub use state::{Blend, RenderState};
 
 use crate::graph::Document;
 use crate::ir::{Program, TextureId, Value};
-pub use crate::nodes::Geometry;
 use crate::nodes::{Foreign, NodeType, Signal};
+pub use crate::plan::{BlendFactor, Cull, Geometry};
 use crate::texture::{Image, Texture};
 
 #[derive(Clone, Debug, Default)]

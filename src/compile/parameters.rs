@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::color_scale::check_numbers;
 use crate::graph::Numbers;
 use crate::ir::meant;
+use crate::plan::Control;
 
 /// A `parameter` node.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +64,7 @@ impl Parameters {
     pub fn set(&mut self, name: &str, value: &[f64]) -> Result<(), ParameterError> {
         let Ok(index) = self.list.binary_search_by(|known| known.name.as_str().cmp(name)) else {
             let names = self.list.iter().map(|known| known.name.as_str());
-            return Err(ParameterError(crate::suggest::unknown("parameter", name, names)));
+            return Err(ParameterError(crate::support::suggest::unknown("parameter", name, names)));
         };
         let parameter = &mut self.list[index];
         let width = parameter.value.len();
@@ -105,12 +106,22 @@ impl Parameters {
         true
     }
 
-    pub(super) fn saved_uniform(&self, index: u32) -> [f64; 4] {
+    pub(crate) fn saved_uniform(&self, index: u32) -> [f64; 4] {
         self.saved[index as usize].padded()
     }
 
     /// The value that a shader sees for a uniform of the IR.
     pub fn uniform(&self, index: u32) -> [f64; 4] {
         self.linear[index as usize].padded()
+    }
+}
+
+impl Parameter {
+    pub fn control(&self) -> Control {
+        match (self.is_color, self.is_toggle) {
+            (true, _) => Control::Color,
+            (_, true) => Control::Toggle,
+            _ => Control::Number,
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! How the water is drawn over the scene: the `output` node's settings.
 
 use crate::nodes::Build;
+use crate::plan::{BlendFactor, Cull};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Blend {
@@ -11,18 +12,6 @@ pub enum Blend {
     Add,
     Multiply,
     Screen,
-}
-
-/// Named as in WebGPU.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum BlendFactor {
-    Zero,
-    One,
-    SrcAlpha,
-    OneMinusSrcAlpha,
-    OneMinusSrc,
-    Dst,
 }
 
 impl Blend {
@@ -38,16 +27,6 @@ impl Blend {
             Self::Screen => [One, OneMinusSrc],
         }
     }
-}
-
-/// Which faces are left out. Front faces wind counter-clockwise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Cull {
-    #[default]
-    None,
-    Back,
-    Front,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

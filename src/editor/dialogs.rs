@@ -13,7 +13,7 @@ use super::command::NodePlace;
 use super::files::Next;
 use super::recovery::Orphan;
 use super::{Editor, paths, theme, widgets};
-use crate::compile::wgsl::identifier;
+use crate::codegen::identifier;
 use crate::export::{Target, is_exported_folder};
 use crate::texture;
 

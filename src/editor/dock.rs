@@ -104,7 +104,7 @@ impl<F: FnMut(&mut Ui, Pane)> egui_tiles::Behavior<Pane> for Behavior<F> {
     }
 
     fn tab_bar_hline_stroke(&self, _: &Visuals) -> Stroke {
-        Stroke::new(1.0, theme::PANEL)
+        Stroke::new(1.0_f32, theme::PANEL)
     }
 
     fn tab_outline_stroke(&self, _: &Visuals, _: &Tiles<Pane>, _: TileId, _: &TabState) -> Stroke {

@@ -8,9 +8,9 @@ use super::command::NodePlace;
 use super::session::{Selection, Session};
 use super::wiring::Carries;
 use super::workspace::Workspace;
-use crate::card::{self, Mode};
 use crate::graph::paths::{real_path, written_path};
 use crate::graph::{Document, Frame, Graph, Input, MAX_NODES, Node, Numbers, Wire, layout};
+use crate::nodes::card::{self, Mode};
 use crate::nodes::{self, SettingKind};
 
 impl Session {

@@ -12,9 +12,11 @@ use super::recovery::Orphan;
 use super::session::{OnDisk, Session};
 use super::{Editor, paths};
 use crate::files::Backup;
+use crate::graph::presets;
 use crate::graph::{Document, FileError, MAX_FILE_MIB, MAX_NODES, Node, SceneName};
 use crate::import::{self, Imported};
-use crate::{card, files, presets, texture};
+use crate::nodes::card;
+use crate::{files, texture};
 
 /// What takes the place of the open document.
 pub enum Next {

@@ -26,17 +26,17 @@ pub struct Preset {
 pub fn presets() -> &'static [Preset] {
     static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
         let describe = |name: &'static str| {
-            let document = crate::presets::load(name).unwrap_or_default();
+            let document = crate::graph::presets::load(name).unwrap_or_default();
             let title = if document.title.is_empty() { name.to_owned() } else { document.title };
             Preset { name, title, description: document.description }
         };
-        crate::presets::names().map(describe).collect()
+        crate::graph::presets::names().map(describe).collect()
     });
     &PRESETS
 }
 
 fn picture(ctx: &Context, name: &str) -> Option<TextureHandle> {
-    let pixels = image::load_from_memory(crate::presets::picture(name)?).ok()?.into_rgb8();
+    let pixels = image::load_from_memory(crate::graph::presets::picture(name)?).ok()?.into_rgb8();
     let image = ColorImage::from_rgb([pixels.width(), pixels.height()].map(|side| side as usize), &pixels);
     Some(ctx.load_texture(name, image, TextureOptions::LINEAR))
 }
@@ -88,7 +88,7 @@ fn card(ui: &mut Ui, preset: &Preset, picture: Option<&TextureHandle>) -> bool {
     let job = theme::prose(&preset.description, 11.5, theme::TEXT_DIM, words.width());
     painter.galley(words.min + vec2(0.0, 21.0), theme::paragraph(painter, job, 2), theme::TEXT_DIM);
     if response.hovered() {
-        painter.rect_stroke(rect.shrink(1.0), 6.0, Stroke::new(2.0, theme::ACCENT));
+        painter.rect_stroke(rect.shrink(1.0), 6.0, Stroke::new(2.0_f32, theme::ACCENT));
     }
     response.clicked()
 }

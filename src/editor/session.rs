@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::card;
 use crate::compile::Parameters;
 use crate::graph::{Document, Frame, Graph, History, Ids, Input, Node, Numbers, State, Wire};
+use crate::nodes::card;
 
 /// Changes whenever what it stands for does, and is never the same for two documents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -104,7 +104,7 @@ pub fn install(ctx: &Context) {
         weak_bg_fill: fill,
         bg_stroke: Stroke::NONE,
         rounding: Rounding::same(4.0),
-        fg_stroke: Stroke::new(1.2, text),
+        fg_stroke: Stroke::new(1.2_f32, text),
         expansion: 0.0,
     };
     let shadow =
@@ -112,7 +112,7 @@ pub fn install(ctx: &Context) {
     let mut visuals = Visuals {
         panel_fill: PANEL,
         window_fill: PANEL,
-        window_stroke: Stroke::new(1.0, BUTTON),
+        window_stroke: Stroke::new(1.0_f32, BUTTON),
         window_rounding: Rounding::same(8.0),
         menu_rounding: Rounding::same(6.0),
         window_shadow: shadow,
@@ -127,10 +127,10 @@ pub fn install(ctx: &Context) {
         ..Visuals::dark()
     };
     visuals.selection.bg_fill = FIELD_FILL;
-    visuals.selection.stroke = Stroke::new(1.0, hex(0xbfe8fa));
+    visuals.selection.stroke = Stroke::new(1.0_f32, hex(0xbfe8fa));
     visuals.text_cursor.blink = false;
     visuals.widgets.noninteractive =
-        WidgetVisuals { bg_stroke: Stroke::new(1.0, BUTTON), ..widget(PANEL, TEXT) };
+        WidgetVisuals { bg_stroke: Stroke::new(1.0_f32, BUTTON), ..widget(PANEL, TEXT) };
     visuals.widgets.inactive = widget(BUTTON, TEXT);
     visuals.widgets.hovered = widget(BUTTON_HOVERED, TEXT_STRONG);
     visuals.widgets.active = widget(FIELD_FILL, TEXT_STRONG);

@@ -13,9 +13,9 @@ use super::preferences::Preferences;
 use super::session::Revision;
 use super::worker::Worker;
 use crate::compile::Parameters;
+use crate::cpu::{Backdrop, Evaluator};
 use crate::ir::Value;
 use crate::nodes::Signal;
-use crate::surface::{Backdrop, Evaluator};
 
 const MOST_NODES: usize = 600;
 /// Moving thumbnails are redrawn no more often than this, and rest several times as long as they work.
@@ -244,7 +244,7 @@ fn palette(reading: &Reading, auto_range: bool) -> (Option<[f32; 2]>, impl Fn(&[
     const STEPS: usize = 2048;
     static SRGB: LazyLock<[u8; STEPS]> = LazyLock::new(|| {
         std::array::from_fn(|step| {
-            (255.0 * crate::color::srgb_from_linear(step as f64 / (STEPS - 1) as f64)).round() as u8
+            (255.0 * crate::support::color::srgb_from_linear(step as f64 / (STEPS - 1) as f64)).round() as u8
         })
     });
     let width = reading.value.len();

@@ -12,7 +12,7 @@ use eframe::egui_wgpu::WgpuConfiguration;
 
 use super::system::{self, NO_DISPLAY};
 use super::{Editor, Graphics, files, fonts, theme, worker};
-use crate::render::{Gpu, RenderError};
+use crate::preview::{Gpu, RenderError};
 
 /// Opens a graph file, a Shader Forge file or a preset, and returns when the window is closed.
 pub fn run(graph: Option<&Path>) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {

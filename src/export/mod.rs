@@ -36,7 +36,8 @@ pub use write::Written;
 
 pub use crate::files::Backup;
 
-use crate::compile::{Compiled, Diagnostics, FrameWork, Geometry, Options, compile, compile_leniently};
+use crate::codegen::FrameWork;
+use crate::compile::{Compiled, Diagnostics, Geometry, Options, compile, compile_leniently};
 use crate::graph::{Document, FileError, Scene};
 use crate::texture::{Image, Source};
 use output::{Output, Place};

@@ -4,17 +4,17 @@ use super::header::credit;
 use super::manifest::Manifest;
 use super::output::{Output, Place};
 use super::{Export, rust, textures, uniforms, wgsl};
-use crate::compile::FrameWork;
+use crate::codegen::FrameWork;
 use crate::graph::FileError;
 
 pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError> {
     let shader = wgsl::validated(export, FrameWork::Host)?.shader;
-    let manifest = Manifest::new(export, &shader, FrameWork::Host, place);
+    let manifest = Manifest::new(export, &shader.plan, place);
     let items = [
         uniforms::graph_items(export, &shader, &manifest),
         uniforms::host_items(&wgsl::text(export, &shader, &manifest)),
     ];
-    let mut outputs = textures::outputs(export, &shader.textures, place)?;
+    let mut outputs = textures::outputs(export, &shader.plan, place)?;
     outputs.push(place.main(format!(
         "// {}\n\n{}",
         credit(&export.title),

@@ -10,39 +10,34 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 
 use super::Export;
 use super::output::{Output, Place};
-use crate::compile::wgsl::TextureBinding;
 use crate::graph::FileError;
-use crate::texture::Format;
+use crate::plan::{Binding, Format, Plan, Texture};
 
 /// The file for each binding, or none at all if the export is not going to files.
-pub fn paths(textures: &[TextureBinding], place: &Place) -> Vec<PathBuf> {
+pub fn paths(plan: &Plan, place: &Place) -> Vec<PathBuf> {
     // Many file systems ignore case, so `Foam` and `foam` must differ in something else.
     let mut taken = BTreeSet::new();
-    let path = |texture: &TextureBinding| {
-        let stem = texture.name.to_lowercase();
+    let path = |(binding, texture): (&Binding, &Texture)| {
+        let stem = binding.name.to_lowercase();
         let numbered = (2_u32..).map(|number| format!("{stem}_{number}"));
         let stem = [stem.clone()].into_iter().chain(numbered).find(|stem| taken.insert(stem.clone()))?;
-        let extension = if texture.texture.format().is_float() { "dds" } else { "png" };
+        let extension = if texture.format.is_float() { "dds" } else { "png" };
         place.beside(&format!("{stem}.{extension}"))
     };
-    textures.iter().filter_map(path).collect()
+    plan.textures().filter_map(path).collect()
 }
 
-pub fn outputs(
-    export: &Export,
-    textures: &[TextureBinding],
-    place: &Place,
-) -> Result<Vec<Output>, FileError> {
-    let files = textures.iter().zip(paths(textures, place));
-    files.map(|(texture, path)| Ok(Output::new(path, file(export, texture)?))).collect()
+pub fn outputs(export: &Export, plan: &Plan, place: &Place) -> Result<Vec<Output>, FileError> {
+    let files = plan.textures().zip(paths(plan, place));
+    files.map(|((_, texture), path)| Ok(Output::new(path, file(export, texture)?))).collect()
 }
 
 /// Where the texels of a DDS file start.
 pub const DDS_HEADER_BYTES: usize = 148;
 
 /// A DDS holds its mips, since few hosts can make those of floats.
-fn file(export: &Export, bound: &TextureBinding) -> Result<Vec<u8>, FileError> {
-    let (image, mut bytes) = (&export.images[bound.id.0 as usize], Vec::new());
+fn file(export: &Export, bound: &Texture) -> Result<Vec<u8>, FileError> {
+    let (image, mut bytes) = (&export.images[bound.image], Vec::new());
     let [width, height] = image.size();
     let format = match image.format() {
         Format::R32Float => dds::Format::R32_FLOAT,
@@ -62,9 +57,9 @@ fn file(export: &Export, bound: &TextureBinding) -> Result<Vec<u8>, FileError> {
 }
 
 /// As a web page holds it: the PNG, or the deflated levels of floats.
-pub fn embedded(export: &Export, bound: &TextureBinding) -> Result<Vec<u8>, FileError> {
+pub fn embedded(export: &Export, bound: &Texture) -> Result<Vec<u8>, FileError> {
     let file = file(export, bound)?;
-    if !bound.texture.format().is_float() {
+    if !bound.format.is_float() {
         return Ok(file);
     }
     let mut deflated = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());

@@ -3,9 +3,10 @@
 use super::manifest::Manifest;
 use super::output::{Output, Place};
 use super::{Export, Target, header};
-use crate::compile::{FrameWork, Geometry, Shader, validate};
+use crate::codegen::{FrameWork, Shader, validate};
+use crate::compile::Geometry;
+use crate::cpu::WgslQueries;
 use crate::graph::FileError;
-use crate::surface::WgslQueries;
 
 /// A shader that naga has accepted.
 pub struct Validated {
@@ -43,8 +44,8 @@ pub fn validated(export: &Export, frame_work: FrameWork) -> Result<Validated, Fi
 
 pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError> {
     let Validated { shader, .. } = validated(export, FrameWork::Shader)?;
-    let manifest = Manifest::new(export, &shader, FrameWork::Shader, place);
-    let mut outputs = manifest.side_files(export, &shader, place)?;
+    let manifest = Manifest::new(export, &shader.plan, place);
+    let mut outputs = manifest.side_files(export, place)?;
     outputs.push(place.main(text(export, &shader, &manifest)));
     Ok(outputs)
 }

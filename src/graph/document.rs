@@ -156,7 +156,7 @@ impl Numbers {
     /// The first three components taken from sRGB to linear; the fourth is alpha.
     pub fn linear_from_srgb(mut self) -> Self {
         for value in &mut self.values[..3] {
-            *value = crate::color::linear_from_srgb(*value).min(f32::MAX.into());
+            *value = crate::support::color::linear_from_srgb(*value).min(f32::MAX.into());
         }
         self
     }

@@ -6,6 +6,7 @@ mod excerpt;
 mod history;
 pub(crate) mod layout;
 pub(crate) mod paths;
+pub mod presets;
 mod read;
 mod scene;
 mod write;

@@ -10,7 +10,8 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value as Json;
 
 use super::document::{Document, Graph, Input, Node, Numbers};
-use crate::{files, suggest};
+use crate::files;
+use crate::support::suggest;
 
 /// The `format` that this version reads and writes.
 pub const FORMAT: u32 = 1;

@@ -2,6 +2,7 @@
 
 use std::ops::RangeInclusive;
 
+use crate::plan::Geometry;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -298,6 +299,17 @@ impl Scene {
                 range.end()
             )),
             None => Ok(()),
+        }
+    }
+}
+
+impl SceneName {
+    /// What a graph must be compiled for, to be shown in this scene.
+    pub fn geometry(self) -> Geometry {
+        match self {
+            Self::Flat => Geometry::Flat,
+            Self::Sphere | Self::Mesh => Geometry::Mesh,
+            _ => Geometry::Plane,
         }
     }
 }

@@ -6,8 +6,8 @@ use super::draft::Entry;
 use super::lighting::Mode;
 use super::parse::{Record, Source};
 use super::unity::Project;
-use crate::card::{self, Card};
 use crate::graph::{Document, Frame, Graph};
+use crate::nodes::card::{self, Card};
 
 /// What differs from Unity in every import, and so belongs to no one node.
 const CONVENTIONS: &str = "Values are the shader's defaults, \

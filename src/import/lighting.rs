@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use super::draft::{Value, sketch};
 use super::parse::Source;
 use super::rule::Rule;
-use crate::color::srgb_from_linear;
+use crate::support::color::srgb_from_linear;
 
 /// The share of light that anything but a metal mirrors head on.
 const DIELECTRIC: f64 = 0.04;

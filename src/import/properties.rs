@@ -3,8 +3,8 @@
 use super::draft::{Shape, Sketch, Value, sketch};
 use super::parse::Record;
 use super::rule::{Outputs, Rule, out};
-use crate::color::{check_scale, srgb_from_linear};
 use crate::graph::Numbers;
+use crate::support::color::{check_scale, srgb_from_linear};
 
 /// The name of a property's uniform, which several nodes may share.
 fn uniform(record: &Record) -> Option<String> {

@@ -15,7 +15,7 @@ use super::twins::Twins;
 /// Just under `f32::MAX`, whose shortest decimal form lies above it and is refused by Tint.
 const LARGEST_NUMBER: f64 = 3.4e38;
 
-pub(super) type Operands = SmallVec<[Value; 4]>;
+pub(super) type Operands = SmallVec<Value, 4>;
 
 #[derive(Default)]
 pub(super) struct State {
@@ -279,7 +279,7 @@ impl Builder {
 
     pub(super) fn parts(&self, value: Value) -> (Op, Type, Operands) {
         let program = self.program();
-        (program.op(value), program.ty(value), Operands::from_slice(program.operands(value)))
+        (program.op(value), program.ty(value), Operands::from(program.operands(value)))
     }
 
     pub(super) fn argument_list(&self, arguments: &[Value]) -> u32 {

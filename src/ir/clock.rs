@@ -6,7 +6,7 @@
 
 use std::f64::consts::TAU;
 
-use super::builder::{Builder, Operands};
+use super::builder::Builder;
 use super::expr::Expr;
 use super::facts::Facts;
 use super::jump;
@@ -102,7 +102,7 @@ impl Builder {
             _ => return None,
         };
         let rebuilt = |part: fn(Split) -> Option<Value>| {
-            let mut parts = Operands::from_slice(&operands);
+            let mut parts = operands.clone();
             for &index in linear {
                 parts[index] = part(known(operands[index])?)?;
             }

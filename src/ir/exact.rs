@@ -142,10 +142,10 @@ impl Builder {
             || (self.is_shading() && operands.iter().any(|&operand| self.facts(operand).continuous));
         match op {
             _ if is_left_alone => Operands::new(),
-            Op::Substitute(Reason::Quicker) => Operands::from_slice(&operands[1..]),
+            Op::Substitute(Reason::Quicker) => Operands::from(&operands[1..]),
             // A hash of a fraction of time needs the very same clock everywhere.
             Op::Substitute(Reason::Finer) if self.expr(value).finer_than(Math::Fract).is_some() => {
-                Operands::from_slice(&operands[..1])
+                Operands::from(&operands[..1])
             }
             Op::Math(Math::Narrow | Math::Residue) => Operands::new(),
             Op::Splat | Op::Compose | Op::Swizzle(_) | Op::Argument { .. } | Op::Math(_) | Op::Lookup(_) => {

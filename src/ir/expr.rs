@@ -120,7 +120,7 @@ impl<'a> Expr<'a> {
     /// Components by their letters, as in `"xz"`.
     pub fn pick(self, letters: &str) -> Self {
         let index = |letter: char| "xyzw".find(letter).unwrap_or_default() as u8;
-        self.builder.swizzle(self.value, &letters.chars().map(index).collect::<SmallVec<[u8; 4]>>())
+        self.builder.swizzle(self.value, &letters.chars().map(index).collect::<SmallVec<u8, 4>>())
     }
 
     pub fn x(self) -> Self {

@@ -10,7 +10,7 @@ use super::op::{Fetch, Input, Op};
 use super::program::{Program, Value, post_order};
 
 /// The scalars that a value became. For a call, those of all its results, four to each.
-type Scalars = SmallVec<[Value; 4]>;
+type Scalars = SmallVec<Value, 4>;
 
 /// What is fixed inside one call, or one term of a sum.
 #[derive(Default)]
@@ -108,7 +108,7 @@ impl<'a> Flattener<'a> {
         let (op, ty) = (source.op(value), source.ty(value));
         let width = usize::from(ty.width);
         let given = |operand: &Value| self.known(*operand, frame).cloned();
-        let operands: SmallVec<[Option<Scalars>; 4]> = source.sources(value).iter().map(given).collect();
+        let operands: SmallVec<Option<Scalars>, 4> = source.sources(value).iter().map(given).collect();
         if let Op::Call { function, sum_of, .. } = op {
             let function = source.function(function);
             let mut totals = Scalars::new();
@@ -136,7 +136,7 @@ impl<'a> Flattener<'a> {
             return totals;
         }
 
-        let operands: SmallVec<[Scalars; 4]> = operands.into_iter().flatten().collect();
+        let operands: SmallVec<Scalars, 4> = operands.into_iter().flatten().collect();
         let all: Operands = operands.iter().flatten().copied().collect();
         let split = |vector: Expr| (0..ty.width).map(|i| vector.at(i).value).collect();
         let lane =
@@ -155,7 +155,7 @@ impl<'a> Flattener<'a> {
             Op::Compose | Op::Argument { .. } | Op::Substitute(_) => all,
             Op::Lookup(id) => split(target.lookup(ty.scalar, source.table(id), target.expr(all[0]))),
             Op::Swizzle(picks) => picks[..width].iter().map(|&pick| all[usize::from(pick)]).collect(),
-            Op::Result(index) => Scalars::from_slice(&all[4 * index as usize..][..width]),
+            Op::Result(index) => Scalars::from(&all[4 * index as usize..][..width]),
             Op::Math(Math::Dot) => {
                 let product = |i: usize| target.math(Math::Multiply, &lane(i));
                 split((1..operands[0].len()).fold(product(0), |sum, i| sum.binary(Math::Add, product(i))))

@@ -10,7 +10,7 @@ use super::program::{Program, Value};
 
 /// One component of a value that is not itself a splat, swizzle or composition.
 type Component = (Value, u8);
-type Components = SmallVec<[Component; 4]>;
+type Components = SmallVec<Component, 4>;
 
 fn push_components(program: &Program, value: Value, out: &mut Components) {
     let width = program.ty(value).width;
@@ -246,7 +246,7 @@ impl Builder {
 
     /// The operation `op` on other operands, simplified afresh.
     pub(super) fn rebuild(&self, op: Op, ty: Type, operands: &[Value]) -> Expr<'_> {
-        let exprs = || operands.iter().map(|&value| self.expr(value)).collect::<SmallVec<[Expr; 4]>>();
+        let exprs = || operands.iter().map(|&value| self.expr(value)).collect::<SmallVec<Expr, 4>>();
         match op {
             Op::Splat => self.expr(operands[0]).widen(ty.width),
             Op::Compose => self.compose(&exprs()),

@@ -179,6 +179,8 @@ pub enum SceneRead {
     Sky,
     /// World position to the share of sunlight that reaches it.
     Shadow,
+    /// Screen UV to all that was drawn before a screen pass, with its alpha.
+    Drawn,
 }
 
 /// A read from an image.

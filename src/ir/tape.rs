@@ -32,7 +32,7 @@ pub enum StepOp {
 pub struct Step {
     pub op: StepOp,
     /// Earlier steps, by index.
-    pub operands: SmallVec<[u32; 4]>,
+    pub operands: SmallVec<u32, 4>,
     pub scalar: Scalar,
     pub stage: Stage,
     /// What the step computes, in the program the tape was made from.

@@ -170,7 +170,7 @@ impl SettingKind {
         let fits_f32 = |number: f64| Numbers::new(&[number]).is_some();
         let (valid, wanted): (bool, Text) = match (self, value.as_str()) {
             (Self::Choice(choices), Some(text)) if !choices.iter().any(|c| c.eq_ignore_ascii_case(text)) => {
-                return Err(crate::suggest::unknown("choice", text, choices.iter().copied()));
+                return Err(crate::support::suggest::unknown("choice", text, choices.iter().copied()));
             }
             (Self::Choice(_) | Self::Text(_) | Self::Code(_) | Self::Image(_), text) => {
                 (text.is_some(), "text".into())
@@ -186,7 +186,7 @@ impl SettingKind {
             (Self::Gradient(_), _) => {
                 let most = Self::MAX_GRADIENT_STOPS;
                 let stops = Self::gradient_stops(value).unwrap_or_default();
-                stops.iter().try_for_each(|stop| crate::color::check_scale(&stop[1..], true))?;
+                stops.iter().try_for_each(|stop| crate::support::color::check_scale(&stop[1..], true))?;
                 let fits = (1..=most).contains(&stops.len()) && stops.into_iter().flatten().all(fits_f32);
                 (
                     fits,

@@ -2,6 +2,8 @@
 //! Its WGSL, CPU value, derivatives, widgets, search entry and reference page all follow from that.
 
 mod build;
+#[doc(hidden)]
+pub mod card;
 mod definition;
 pub mod reference;
 mod site;
@@ -31,9 +33,10 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 
 pub use build::{Build, Signal};
+pub(crate) use code::foreign::blocks as naga_blocks;
 pub(crate) use definition::node;
 pub use definition::{Category, Fallback, NodeType, Output, Port, PortKind, Setting, SettingKind};
-pub use site::{Foreign, Geometry, Resources, Site};
+pub use site::{Foreign, Resources, Site};
 pub(crate) use texture::decided_texture;
 
 type Family = (Category, fn() -> Vec<NodeType>);

@@ -4,19 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use crate::graph::Numbers;
 use crate::ir::{Builder, Expr, ForeignId, Input, Tangents, TextureId, Value};
+use crate::plan::Geometry;
 use crate::texture::Texture;
-
-/// The mesh that a shader is made for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Geometry {
-    /// Level water. UV follows from world position, so vertices need neither UVs nor normals.
-    #[default]
-    Plane,
-    /// A plane that `offset` shades but does not move, for 2D effects.
-    Flat,
-    /// Any mesh, with its own normals, UVs and tangents.
-    Mesh,
-}
 
 /// WGSL that the IR cannot express, to be called as it is.
 #[derive(Clone, Debug, PartialEq)]

@@ -9,7 +9,7 @@ use super::site::Site;
 use super::uv::flipbook_frame;
 use super::uv_slopes::{FILTER_TEXELS, STEP_INTO_FRAME, screen_slopes, screen_slopes_without_jumps};
 use crate::ir::{Expr, Fetch, Scalar, TextureId};
-use crate::suggest;
+use crate::support::suggest;
 use crate::texture::{BUILTIN_PREFIX, FORMAT_NAMES, Texture, Wrap, builtin, decoded_bytes};
 
 /// The texture that a `texture` node's settings describe.

@@ -8,7 +8,7 @@ use image::DynamicImage;
 use super::file::{self, Outcome};
 use super::pixels::Floats;
 use super::{Depth, Format, Image, Texture};
-use crate::color::linear_from_srgb;
+use crate::support::color::linear_from_srgb;
 
 /// The longest side of a graph's image, in texels. Every WebGPU adapter takes this much.
 const MAX_SIDE: u32 = 8192;

@@ -7,7 +7,7 @@ use glam::Vec4;
 use super::paint::rows;
 use super::pixels::Floats;
 use super::{Level, decoded_bytes};
-use crate::color::linear_from_srgb;
+use crate::support::color::linear_from_srgb;
 
 /// The nearest sRGB byte to each of 65,536 even steps of light.
 static ENCODED: LazyLock<Vec<u8>> = LazyLock::new(|| {

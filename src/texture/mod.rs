@@ -12,7 +12,8 @@ mod pixels;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use layout::{Channels, Depth, Format, Layout};
+pub use crate::plan::{Format, Wrap};
+pub use layout::{Channels, Depth, Layout};
 #[cfg(feature = "render")]
 pub(crate) use load::linear;
 pub(crate) use pixels::decoded_bytes;
@@ -35,14 +36,6 @@ pub enum Source {
     /// One of the generated images, by name.
     Builtin(&'static str),
     File(PathBuf),
-}
-
-/// What lies beyond UV 0..1. Shaders know each by its number.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Wrap {
-    Repeat,
-    Clamp,
-    Mirror,
 }
 
 /// An image, and how a graph reads it.

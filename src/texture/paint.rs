@@ -3,7 +3,7 @@
 use glam::{IVec2, UVec2, Vec2, Vec4, Vec4Swizzles};
 
 use super::Level;
-use crate::parallel;
+use crate::support::parallel;
 
 /// Fewer are painted in less time than it takes to start a thread.
 const TEXELS_A_THREAD: u32 = 16_384;

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use super::Format;
 use super::mips::{halve, halve_floats};
 use super::paint::unorm;
-use crate::color::linear_from_srgb;
+use crate::support::color::linear_from_srgb;
 
 /// RGBA, 8 bits a channel, straight alpha, rows from the top.
 pub type Level = image::RgbaImage;

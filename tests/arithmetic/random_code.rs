@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use tideforge::Surface;
-use tideforge::compile::FrameWork;
+use tideforge::codegen::FrameWork;
 use tideforge::render::Probe;
 use wgpu::util::DeviceExt;
 

@@ -5,7 +5,8 @@ use std::path::Path;
 use glam::Vec2;
 use serde_json::{Value as Json, json};
 use tideforge::Surface;
-use tideforge::compile::{FrameWork, Options, compile};
+use tideforge::codegen::FrameWork;
+use tideforge::compile::{Options, compile};
 use tideforge::nodes::{Fallback, library};
 use tideforge::render::Probe;
 

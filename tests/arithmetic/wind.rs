@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 use serde_json::{Value as Json, json};
-use tideforge::compile::FrameWork;
+use tideforge::codegen::FrameWork;
 use tideforge::render::Probe;
 use tideforge::{Surface, presets};
 

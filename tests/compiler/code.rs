@@ -112,7 +112,7 @@ fn the_longest_and_deepest_expressions_do_not_overflow_the_stack() {
         let document = with_code(&format!("fn f(x: f32) -> f32 {{ {start} return {body}; }}"), "alpha");
         let (compiled, errors) = tideforge::compile::compile_leniently(&document, &Default::default());
         assert!(errors.0.iter().all(|error| error.node.as_deref() == Some("mine")), "{errors}");
-        tideforge::compile::validate(&compiled.shader(tideforge::compile::FrameWork::Shader).wgsl).unwrap();
+        tideforge::codegen::validate(&compiled.shader(tideforge::codegen::FrameWork::Shader).wgsl).unwrap();
     }
 }
 

@@ -1,7 +1,8 @@
 //! Damaged files must end in a message or a valid shader, and never in a panic.
 
 use serde_json::{Value as Json, json};
-use tideforge::compile::{FrameProgram, FrameWork, Options, compile_leniently, validate};
+use tideforge::codegen::{FrameProgram, FrameWork, validate};
+use tideforge::compile::{Options, compile_leniently};
 use tideforge::graph::Document;
 
 /// Every place in a JSON value, as a pointer.

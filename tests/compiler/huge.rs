@@ -1,7 +1,7 @@
 //! Graphs so large that their functions are cut into parts, or that they are refused.
 
 use serde_json::{Map, Value as Json, json};
-use tideforge::compile::FrameWork;
+use tideforge::codegen::FrameWork;
 use tideforge::graph::Document;
 
 use crate::support::{assert_close, both_nagas, compiled, errors, evaluate, graph, tint};

@@ -1,8 +1,9 @@
 //! Functions, sums, derivatives and exact time, on the IR itself.
 
 use serde_json::json;
-use tideforge::compile::wgsl::{Core, Entry};
-use tideforge::compile::{Compiled, FrameWork, Shader, validate};
+use tideforge::codegen::{Core, Entry};
+use tideforge::codegen::{FrameWork, Shader, validate};
+use tideforge::compile::Compiled;
 use tideforge::ir::{Builder, Expr, Input, Op, Tangents, Value};
 
 use crate::support::{assert_close, compiled, evaluate, graph, tint};

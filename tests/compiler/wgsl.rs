@@ -1,5 +1,6 @@
 use serde_json::{Map, Value as Json, json};
-use tideforge::compile::{FrameProgram, FrameWork, Options, compile};
+use tideforge::codegen::{FrameProgram, FrameWork};
+use tideforge::compile::{Options, compile};
 use tideforge::graph::{Document, Input};
 
 use crate::support::{assert_close, compiled, evaluate, graph, tint, wgsl};
@@ -94,7 +95,7 @@ fn uniform_offsets_are_those_that_naga_computes() {
         let options = Options { live: true, ..Options::default() };
         let shader =
             compile(&tideforge::presets::load(name).unwrap(), &options).unwrap().shader(FrameWork::Host);
-        let (module, _) = tideforge::compile::validate(&shader.wgsl).unwrap();
+        let (module, _) = tideforge::codegen::validate(&shader.wgsl).unwrap();
         let offsets = |name: &str| match &module
             .types
             .iter()
@@ -114,7 +115,7 @@ fn uniform_offsets_are_those_that_naga_computes() {
         );
         assert_eq!(
             offsets("Host"),
-            tideforge::compile::host::Host::FIELDS.iter().map(|f| f.2 as u32).collect::<Vec<_>>()
+            tideforge::plan::host::Host::FIELDS.iter().map(|f| f.2 as u32).collect::<Vec<_>>()
         );
     }
 }

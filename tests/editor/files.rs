@@ -266,7 +266,7 @@ fn every_target_is_in_the_menu_and_saving_can_export() {
     driver.name_file("water");
     let exported = |driver: &Driver| fs::read_to_string(driver.path("water.wgsl")).unwrap();
     let first = exported(&driver);
-    tideforge::compile::validate(&first).unwrap();
+    tideforge::codegen::validate(&first).unwrap();
 
     driver.choose(&["Export", "Export on Save"]);
     let mut again = Driver::open(driver.folder.clone(), None);

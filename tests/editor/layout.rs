@@ -1,5 +1,5 @@
-use tideforge::card::{self, Card, Mode, Types};
 use tideforge::graph::{Document, Frame, Input, Node};
+use tideforge::nodes::card::{self, Card, Mode, Types};
 
 /// Each node reads up to two of the 30 before it.
 pub fn tangle(count: usize, seed: u64) -> Document {

@@ -9,10 +9,10 @@ use std::time::Duration;
 use base64::Engine;
 use glam::Vec2;
 use serde_json::{Value as Json, json};
-use tideforge::compile::host::Host;
-use tideforge::compile::{FrameProgram, FrameWork};
+use tideforge::codegen::{FrameProgram, FrameWork};
 use tideforge::export::{Export, Target};
 use tideforge::graph::{Camera, Document, SceneName};
+use tideforge::plan::host::Host;
 
 use super::pictures::*;
 use super::{HOSTILE, TITLE, hostile_graph};

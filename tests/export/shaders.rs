@@ -5,7 +5,8 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::{Value as Json, json};
-use tideforge::compile::{Geometry, validate};
+use tideforge::codegen::validate;
+use tideforge::compile::Geometry;
 use tideforge::export::{Export, Request, Target};
 use tideforge::graph::Document;
 use tideforge::presets;
@@ -209,7 +210,8 @@ fn the_manifest_agrees_with_naga_s_own_layout() {
 /// The exported frame code and padding must give the bytes that the preview uploads.
 #[test]
 fn rust_uniforms_compile_cleanly_and_hold_the_preview_s_bytes() {
-    use tideforge::compile::{FrameProgram, FrameWork, Options, compile};
+    use tideforge::codegen::{FrameProgram, FrameWork};
+    use tideforge::compile::{Options, compile};
     const SECONDS: f64 = 604_800.25;
     let folder = tempfile::tempdir().unwrap();
     let mut documents = graphs(folder.path());

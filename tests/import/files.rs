@@ -4,9 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use base64::Engine;
-use tideforge::card::{Card, Types};
 use tideforge::graph::{Document, SceneName};
 use tideforge::import::{MAX_NODES, shader_forge, shader_forge_text};
+use tideforge::nodes::card::{Card, Types};
 
 use super::{import, notes, shader};
 use crate::support::{compiled, tideforge, tint, wgsl};

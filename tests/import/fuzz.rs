@@ -2,7 +2,8 @@
 //! `TIDEFORGE_FUZZ=100` makes each test that many times longer.
 
 use fastrand::Rng;
-use tideforge::compile::{FrameWork, Geometry, Options, compile, validate};
+use tideforge::codegen::{FrameWork, validate};
+use tideforge::compile::{Geometry, Options, compile};
 use tideforge::import::shader_forge_text;
 
 use super::files::POND;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use tideforge::card::{Card, Types};
 use tideforge::graph::Input;
+use tideforge::nodes::card::{Card, Types};
 use tideforge::presets;
 
 fn in_project(path: &str) -> String {

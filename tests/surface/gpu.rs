@@ -2,7 +2,7 @@ use std::path::Path;
 
 use glam::Vec3Swizzles;
 use serde_json::json;
-use tideforge::compile::FrameWork;
+use tideforge::codegen::FrameWork;
 use tideforge::render::{Gpu, Probe};
 use tideforge::{Surface, SurfacePoint, presets};
 

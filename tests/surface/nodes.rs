@@ -4,7 +4,8 @@
 use glam::{DVec2, DVec3, Vec2};
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
-use tideforge::compile::{Compiled, FrameWork, Options, compile};
+use tideforge::codegen::FrameWork;
+use tideforge::compile::{Compiled, Options, compile};
 use tideforge::nodes::{Category, Fallback, NodeType, PortKind, Signal, library};
 use tideforge::render::{Gpu, Probe};
 use tideforge::{Surface, SurfacePoint};

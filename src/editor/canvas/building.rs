@@ -5,12 +5,12 @@ use eframe::egui::{Context, Pos2, Rect, Vec2, vec2};
 use super::model::{Link, PortRef, Side, is_named};
 use super::viewport::{snapped, stored};
 use super::{Canvas, Purpose};
-use crate::card::{self, Card};
 use crate::editor::rewiring::Plug;
 use crate::editor::session::Selection;
 use crate::editor::wiring;
 use crate::editor::workspace::Workspace;
 use crate::graph::{Input, Node, Numbers};
+use crate::nodes::card::{self, Card};
 use crate::nodes::{Fallback, NodeType, PortKind};
 
 impl Canvas {

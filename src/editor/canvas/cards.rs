@@ -8,12 +8,12 @@ use eframe::egui::{Align2, Color32, Id, Mesh, Painter, Rect, Rounding, Stroke, U
 
 use super::model::{Item, Model, PortRef, Side, is_named};
 use super::viewport::Viewport;
-use crate::card::{self, HEADER_HEIGHT, PADDING, ROW_HEIGHT, THUMBNAIL_SIDE};
 use crate::editor::command::{Action, NodePlace};
 use crate::editor::theme;
 use crate::editor::thumbnails::Sheet;
 use crate::editor::widgets::{self, Field};
 use crate::graph::{Document, Node, without_number};
+use crate::nodes::card::{self, HEADER_HEIGHT, PADDING, ROW_HEIGHT, THUMBNAIL_SIDE};
 
 /// Below this zoom, a node is a plain box.
 pub const CARD_ZOOM: f32 = 0.27;
@@ -189,9 +189,9 @@ impl Cards {
         let (item, zoom) = (&self.model.items[index], self.viewport.zoom);
         let rect = self.viewport.rect_to_screen(item.rect);
         match highlight.or((!item.errors.is_empty()).then_some(theme::ERROR)) {
-            Some(color) => drop(painter.rect_stroke(rect, CORNER * zoom, Stroke::new(1.6, color))),
+            Some(color) => drop(painter.rect_stroke(rect, CORNER * zoom, Stroke::new(1.6_f32, color))),
             None if zoom < ROW_ZOOM || item.is_reroute() => {}
-            None => drop(painter.rect_stroke(rect, CORNER * zoom, Stroke::new(1.0, theme::OUTLINE))),
+            None => drop(painter.rect_stroke(rect, CORNER * zoom, Stroke::new(1.0_f32, theme::OUTLINE))),
         }
         self.model.ports(index).for_each(|port| paint_port(painter, &self.model, self.viewport, port, 1.0));
         if zoom < ROW_ZOOM {

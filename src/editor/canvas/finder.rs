@@ -11,10 +11,10 @@ use nucleo_matcher::pattern::{AtomKind, CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use super::Purpose;
-use crate::card;
 use crate::editor::session::Session;
 use crate::editor::{theme, widgets};
 use crate::graph::{Input, Node};
+use crate::nodes::card;
 use crate::nodes::{self, NodeType};
 
 const ROW_HEIGHT: f32 = 22.0;

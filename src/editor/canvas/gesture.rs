@@ -12,7 +12,6 @@ use super::paint::{frame_title_rect, wire_width};
 use super::viewport::{point, snapped, stored};
 use super::wires::{self, Curve};
 use super::{Canvas, Purpose};
-use crate::card::ROW_HEIGHT;
 use crate::editor::command::{Action, Command};
 use crate::editor::dock::Pane;
 use crate::editor::rewiring::Plug;
@@ -20,6 +19,7 @@ use crate::editor::session::Selection;
 use crate::editor::theme;
 use crate::editor::workspace::Workspace;
 use crate::graph::{History, Node};
+use crate::nodes::card::ROW_HEIGHT;
 
 /// How near a port or a wire counts as on it, in points.
 const REACH: f32 = 8.0;
@@ -415,7 +415,12 @@ impl Canvas {
         match &self.gesture {
             Gesture::Select { from, .. } => {
                 let area = Rect::from_two_pos(viewport.to_screen(*from), pointer);
-                painter.rect(area, 2.0, theme::ACCENT.gamma_multiply(0.08), Stroke::new(1.0, theme::ACCENT));
+                painter.rect(
+                    area,
+                    2.0,
+                    theme::ACCENT.gamma_multiply(0.08),
+                    Stroke::new(1.0_f32, theme::ACCENT),
+                );
             }
             Gesture::Idle => {
                 if let Some(&Finder { purpose: Purpose::Join(anchor), at, .. }) = self.finder.as_ref() {
@@ -424,7 +429,7 @@ impl Canvas {
             }
             Gesture::Cut(path) => {
                 let path = path.iter().map(|&at| viewport.to_screen(at)).collect();
-                painter.add(Shape::line(path, Stroke::new(1.5, theme::ERROR)));
+                painter.add(Shape::line(path, Stroke::new(1.5_f32, theme::ERROR)));
             }
             Gesture::Wire(Wiring { anchor, offer, .. }) => {
                 let end =

@@ -7,13 +7,13 @@ use eframe::egui::{Pos2, Rect, Vec2, vec2};
 use rustc_hash::FxHashMap;
 
 use super::viewport::point;
-use crate::card::{self, Card};
 use crate::editor::analysis::{self, Analysis};
 use crate::editor::rewiring::Plug;
 use crate::editor::session::{Revision, Session};
 use crate::editor::wiring::{self, Carries};
 use crate::graph::{Frame, Ids, Input, Wire};
 use crate::nodes::NodeType;
+use crate::nodes::card::{self, Card};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {

@@ -56,9 +56,9 @@ fn paint_frame(painter: &Painter, viewport: Viewport, frame: &Frame, is_selected
     }
     let color = frame.color.map_or(theme::FRAME, |srgb| theme::from_srgb(&srgb));
     let outline = if is_selected {
-        Stroke::new(1.6, theme::ACCENT)
+        Stroke::new(1.6_f32, theme::ACCENT)
     } else {
-        Stroke::new(1.0, color.gamma_multiply(0.3))
+        Stroke::new(1.0_f32, color.gamma_multiply(0.3))
     };
     let (corner, title) = (8.0 * zoom, frame_title_rect(frame, viewport));
     painter.rect(rect, corner, color.gamma_multiply(0.07), outline);
@@ -87,7 +87,7 @@ fn paint_frame(painter: &Painter, viewport: Viewport, frame: &Frame, is_selected
             let grip = rect.max - vec2(3.0, 3.0);
             painter.line_segment(
                 [grip - vec2(reach, 0.0), grip - vec2(0.0, reach)],
-                Stroke::new(1.0, color.gamma_multiply(0.6)),
+                Stroke::new(1.0_f32, color.gamma_multiply(0.6)),
             );
         }
     }
@@ -129,7 +129,7 @@ impl Canvas {
         let with_thumbnails =
             self.visible.iter().map(|&item| &items[item]).filter(|item| item.card.has_thumbnail);
         let shown_px =
-            crate::card::THUMBNAIL_SIDE * viewport.zoom.max(ROW_ZOOM) * ui.ctx().pixels_per_point();
+            crate::nodes::card::THUMBNAIL_SIDE * viewport.zoom.max(ROW_ZOOM) * ui.ctx().pixels_per_point();
         workspace.thumbnails.want(with_thumbnails.map(|item| item.id.as_str()), shown_px);
 
         let mut live: Vec<usize> =

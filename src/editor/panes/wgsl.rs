@@ -6,7 +6,8 @@ use eframe::egui::text::LayoutJob;
 use eframe::egui::{Align2, Button, Color32, Context, Rect, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
 use super::syntax;
-use crate::compile::{FrameWork, Options, compile_leniently};
+use crate::codegen::FrameWork;
+use crate::compile::{Options, compile_leniently};
 use crate::editor::command::{Action, NodePlace};
 use crate::editor::session::Revision;
 use crate::editor::theme;

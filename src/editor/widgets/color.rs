@@ -23,7 +23,7 @@ impl Field<'_> {
             Some(_) => show_color_at(painter, with_alpha(&srgb), swatch.rect),
             None => drop(painter.rect_filled(swatch.rect, rounding, theme::from_srgb(&srgb))),
         }
-        painter.rect_stroke(swatch.rect, rounding, Stroke::new(1.0, theme::FIELD));
+        painter.rect_stroke(swatch.rect, rounding, Stroke::new(1.0_f32, theme::FIELD));
         let id = swatch.id;
         popup(&response?, PICKER_WIDTH, |ui| picker(ui, id, srgb))?
     }
@@ -48,7 +48,7 @@ fn shades(ui: &mut Ui, height: f32, chosen: Vec2, srgb_at: impl Fn(Vec2) -> [f32
         }
     }
     ui.painter().add(mesh);
-    for (width, color) in [(3.5, theme::OUTLINE), (1.5, Color32::WHITE)] {
+    for (width, color) in [(3.5, theme::OUTLINE), (1.5_f32, Color32::WHITE)] {
         ui.painter().circle_stroke(rect.lerp_inside(chosen), 5.0, Stroke::new(width, color));
     }
     response.interact_pointer_pos().map(|at| (rect.clamp(at) - rect.min) / rect.size())

@@ -5,10 +5,10 @@ use eframe::egui::{Align2, Button, Id, Mesh, Painter, Rect, Sense, Stroke, Ui, p
 use super::color::{PICKER_WIDTH, picker, with_alpha};
 use super::number::round;
 use super::{Field, hint, popup};
-use crate::color::{linear_from_srgb, srgb_from_linear};
 use crate::editor::theme;
 use crate::graph::Numbers;
 use crate::nodes::SettingKind;
+use crate::support::color::{linear_from_srgb, srgb_from_linear};
 
 /// A position, then sRGB and alpha.
 type Stop = [f64; 5];
@@ -48,7 +48,7 @@ fn paint(painter: &Painter, rect: Rect, stops: &[Stop]) {
         }
     }
     painter.add(mesh);
-    painter.rect_stroke(rect, 1.0, Stroke::new(1.0, theme::FIELD));
+    painter.rect_stroke(rect, 1.0, Stroke::new(1.0_f32, theme::FIELD));
 }
 
 fn editor(ui: &mut Ui, id: Id, stops: &mut Vec<Stop>) {
@@ -73,9 +73,9 @@ fn editor(ui: &mut Ui, id: Id, stops: &mut Vec<Stop>) {
             stop[0] = if response.dragged() { position(at.x) } else { stop[0] };
         }
         let outline = if index == current {
-            Stroke::new(2.0, theme::ACCENT)
+            Stroke::new(2.0_f32, theme::ACCENT)
         } else {
-            Stroke::new(1.0, theme::TEXT_DIM)
+            Stroke::new(1.0_f32, theme::TEXT_DIM)
         };
         ui.painter().rect(handle, 3.0, theme::from_srgb(&stop[1..]), outline);
     }

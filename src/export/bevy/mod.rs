@@ -6,12 +6,14 @@ use super::output::{MARK, Output, Place};
 use super::template::fill;
 use super::wgsl::validated;
 use super::{Export, rust_file, sky, textures, uniforms};
-use crate::atmosphere::{clear_sky, fog_per_m};
-use crate::compile::host::{Host, reader};
-use crate::compile::wgsl::{Core, Hooks, TextureBinding, push_entry_points};
-use crate::compile::{Compiled, FrameWork};
+use crate::codegen::FrameWork;
+use crate::codegen::readers::reader;
+use crate::codegen::{Core, Hooks, TextureBinding, push_entry_points};
+use crate::compile::Compiled;
 use crate::graph::FileError;
 use crate::ir::SceneRead;
+use crate::plan::host::Host;
+use crate::scene::atmosphere::{clear_sky, fog_per_m};
 
 const SKY_TEXELS: u32 = 64;
 /// What the adapter declares, and the crates whose paths Bevy's preprocessor looks for.
@@ -40,7 +42,7 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
     let shader = validated(export, FrameWork::Host)?.shader;
     let compiled = &export.compiled;
     let core = Core::new(compiled, &compiled.program, &compiled.entries(), FrameWork::Host, NAMES);
-    let manifest = Manifest::new(export, &shader, FrameWork::Host, place);
+    let manifest = Manifest::new(export, &shader.plan, place);
     let source =
         |name: &str, text: &str| place.source(name, format!("// {}\n\n{text}", credit(&export.title)));
     let gpu = uniforms::graph_items(export, &shader, &manifest);
@@ -55,11 +57,11 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
         ("side", SKY_TEXELS.to_string()),
     ];
 
-    let mut outputs = textures::outputs(export, &shader.textures, place)?;
+    let mut outputs = textures::outputs(export, &shader.plan, place)?;
     outputs.extend(
         place.beside("sky.rgb9e5").map(|path| Output::new(path, sky::rgb9e5(sky::cube(&dome, SKY_TEXELS)))),
     );
-    let material = material(&shader.textures, place);
+    let material = material(&shader.textures, &shader.plan, place);
     outputs.extend([
         // No user's text: Bevy's preprocessor reads comments and quotes by rules of its own.
         place.source("water.wgsl", format!("// {MARK}, for Bevy 0.19.\n\n{}", wgsl(compiled, &core))),
@@ -74,9 +76,9 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
     Ok(outputs)
 }
 
-fn material(bound: &[TextureBinding], place: &Place) -> String {
+fn material(bound: &[TextureBinding], plan: &crate::plan::Plan, place: &Place) -> String {
     let (mut fields, mut values, mut files) = (String::new(), String::new(), String::new());
-    for (index, (texture, path)) in bound.iter().zip(textures::paths(bound, place)).enumerate() {
+    for (index, (texture, path)) in bound.iter().zip(textures::paths(plan, place)).enumerate() {
         let visibility = "visibility(vertex, fragment)";
         let filterable = if texture.texture.format().is_float() { "filterable = false, " } else { "" };
         fields += &format!("    #[texture({}, {filterable}{visibility})]\n", texture.binding);

@@ -1,6 +1,6 @@
 //! A tape as straight-line Rust.
 
-use crate::compile::wgsl::Namer;
+use crate::codegen::Namer;
 use crate::ir::{Input, Math, Program, Scalar, Step, StepOp, Tape};
 
 /// An expression with more operations than this gets a name, which keeps lines short.
@@ -156,7 +156,7 @@ impl Writer<'_> {
     /// The step's name or, with none, a word for what it does.
     pub fn noun(&self, step: &Step) -> &str {
         self.label(step).unwrap_or(match step.op {
-            StepOp::Math(math) | StepOp::Exact(math) => crate::compile::wgsl::noun(crate::ir::Op::Math(math)),
+            StepOp::Math(math) | StepOp::Exact(math) => crate::codegen::noun(crate::ir::Op::Math(math)),
             StepOp::Input(Input::Time, _) => "seconds",
             StepOp::Input(..) => "level_m",
             StepOp::Cycle => "phase",

@@ -8,9 +8,9 @@ pub use code::{Code, Names};
 
 use super::template::fill;
 use crate::compile::{Compiled, Diagnostics};
+use crate::cpu::motion::Motion;
+use crate::cpu::search::MOST_STEPS;
 use crate::ir::{Fetch, Input, Scalar, Step, StepOp, Tape};
-use crate::surface::motion::Motion;
-use crate::surface::search::MOST_STEPS;
 use code::Writer;
 use parameters::Fields;
 use texels::Texels;

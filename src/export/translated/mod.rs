@@ -5,12 +5,13 @@ mod per_component;
 use naga::back::{glsl, hlsl, msl, spv};
 use naga::{ResourceBinding, ShaderStage};
 
-use super::manifest::{Binding, EntryPoints, Manifest, Resource};
+use super::manifest::Manifest;
 use super::output::{Output, Place};
 use super::wgsl::{Validated, validated};
 use super::{Export, Target, header};
-use crate::compile::FrameWork;
+use crate::codegen::FrameWork;
 use crate::graph::FileError;
+use crate::plan::{Binding, EntryPoints, Resource};
 
 type Translation<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -31,10 +32,10 @@ const MSL_NOTES: &[&str] =
 
 pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError> {
     let source = validated(export, FrameWork::Shader)?;
-    let mut manifest = Manifest::new(export, &source.shader, FrameWork::Shader, place);
+    let mut manifest = Manifest::new(export, &source.shader.plan, place);
     let mains = translate(&source, &mut manifest, place)
         .map_err(|cause| export.failure(format!("cannot write it as {}: {cause}", export.target.name())))?;
-    let mut outputs = manifest.side_files(export, &source.shader, place)?;
+    let mut outputs = manifest.side_files(export, place)?;
     outputs.extend(mains);
     Ok(outputs)
 }
@@ -43,13 +44,16 @@ fn translate(source: &Validated, manifest: &mut Manifest, place: &Place) -> Tran
     if manifest.target == Target::Spirv {
         return Ok(vec![place.main(to_spirv(source)?)]);
     }
-    assign_slots(&mut manifest.bindings)?;
+    if manifest.target == Target::Glsl {
+        manifest.plan.bindings = with_a_sampler_each(&manifest.plan.bindings);
+    }
+    assign_slots(&mut manifest.plan.bindings)?;
     let (notes, text) = match manifest.target {
         Target::Hlsl => (HLSL_NOTES, to_hlsl(source, manifest)?),
         Target::Msl => (MSL_NOTES, to_msl(source, manifest)?),
         _ => {
             let wgsl = std::mem::replace(
-                &mut manifest.entry_points,
+                &mut manifest.plan.entry_points,
                 EntryPoints { vertex: "main".into(), fragment: "main".into() },
             );
             let stages = [
@@ -64,14 +68,33 @@ fn translate(source: &Validated, manifest: &mut Manifest, place: &Place) -> Tran
     Ok(vec![place.main(header::comment(manifest, notes) + &text)])
 }
 
+/// OpenGL sets a sampler on each texture's unit, so there each of the graph's textures is followed by its own.
+fn with_a_sampler_each(bindings: &[Binding]) -> Vec<Binding> {
+    let mut listed = Vec::new();
+    for binding in bindings {
+        match &binding.resource {
+            Resource::Sampler(_) if binding.group == 1 => {}
+            Resource::Texture(texture) => {
+                let sampler = bindings.iter().find(|other| Some(&other.name) == texture.sampler.as_ref());
+                let own = sampler.map(|sampler| Binding { binding: binding.binding + 1, ..sampler.clone() });
+                listed.extend([binding.clone()].into_iter().chain(own));
+            }
+            _ => listed.push(binding.clone()),
+        }
+    }
+    listed
+}
+
 /// Numbers buffers, textures and samplers from 0, each kind apart.
 fn assign_slots(bindings: &mut [Binding]) -> Translation<()> {
     let mut counts = [0; 3];
     for binding in bindings {
         let (kind, what, limit) = match binding.resource {
             Resource::Uniform { .. } => (0, "buffers", 2),
-            Resource::Texture(_) | Resource::SceneTexture { .. } => (1, "textures", MAX_TEXTURES),
-            Resource::Sampler { .. } => (2, "samplers", MAX_SAMPLERS),
+            Resource::Texture(_) | Resource::SceneTexture { .. } | Resource::Grid { .. } => {
+                (1, "textures", MAX_TEXTURES)
+            }
+            Resource::Sampler(_) => (2, "samplers", MAX_SAMPLERS),
         };
         if counts[kind] == limit {
             return Err(format!(
@@ -94,7 +117,7 @@ fn binding_map<T, Map: FromIterator<(ResourceBinding, T)>>(
         let key = ResourceBinding { group: bound.group, binding: bound.binding };
         (key, target(&bound.resource, bound.slot.unwrap_or_default()))
     };
-    manifest.bindings.iter().map(entry).collect()
+    manifest.plan.bindings.iter().map(entry).collect()
 }
 
 // Every loop of the core has a fixed count, so none of these needs naga's guard against endless ones.
@@ -162,7 +185,7 @@ fn with_plain_table(line: String) -> String {
 fn to_msl(source: &Validated, manifest: &Manifest) -> Translation<String> {
     let target = |resource: &Resource, slot: u8| match resource {
         Resource::Uniform { .. } => msl::BindTarget { buffer: Some(slot), ..Default::default() },
-        Resource::Sampler { .. } => {
+        Resource::Sampler(_) => {
             msl::BindTarget { sampler: Some(msl::BindSamplerTarget::Resource(slot)), ..Default::default() }
         }
         _ => msl::BindTarget { texture: Some(slot), ..Default::default() },

@@ -11,7 +11,7 @@ use naga::{
 };
 
 use super::Translation;
-use crate::compile::validate;
+use crate::codegen::validate;
 use crate::export::wgsl::Validated;
 
 /// A function that does one operation on each component.
@@ -110,7 +110,7 @@ pub fn rewritten(source: &Validated) -> Translation<(Module, ModuleInfo)> {
             caller.expressions[result] = Expression::CallResult(function);
             statements.insert(result, Statement::Call { function, arguments, result: Some(result) });
         }
-        crate::naga_blocks::place_calls(&mut caller.body, &statements);
+        crate::nodes::naga_blocks::place_calls(&mut caller.body, &statements);
     }
     let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module)?;
     Ok((module, info))

@@ -1,19 +1,20 @@
 //! The `gpu` module of a Rust export: the structs that a shader reads, and a description of the rest.
 
-use super::manifest::{Manifest, Resource, TextureFile};
+use super::manifest::Manifest;
 use super::template::fill;
 use super::textures::DDS_HEADER_BYTES;
 use super::{Export, rust};
-use crate::compile::host::Host;
-use crate::compile::wgsl::{Field, TextureBinding};
-use crate::compile::{FrameProgram, Shader};
+use crate::codegen::{Field, TextureBinding};
+use crate::codegen::{FrameProgram, Shader};
+use crate::plan::host::Host;
+use crate::plan::{Picture, Resource, Texture as TextureFile};
 use crate::texture::Format;
 
 /// `Frame`, the graph's textures and its render state: what every Rust host needs.
 pub fn graph_items(export: &Export, shader: &Shader, manifest: &Manifest) -> String {
-    let state = &manifest.render_state;
-    let reads = |input: &str| manifest.scene_inputs.contains(&input).to_string();
-    let attributes = manifest.vertex_attributes.iter().map(|attribute| {
+    let state = &manifest.plan.render_state;
+    let reads = |input: Picture| manifest.plan.scene_inputs.contains(&input).to_string();
+    let attributes = manifest.plan.vertex_attributes.iter().map(|attribute| {
         format!("    // {}\n    ({}, {:?}),\n", attribute.doc, attribute.location, attribute.name)
     });
     let holes = [
@@ -22,18 +23,18 @@ pub fn graph_items(export: &Export, shader: &Shader, manifest: &Manifest) -> Str
         ("dds_header_bytes", DDS_HEADER_BYTES.to_string()),
         ("attributes", attributes.collect()),
         ("geometry", format!("{:?}", shader.geometry)),
-        ("size_m", format!("{:?}", manifest.size_m as f32)),
+        ("size_m", format!("{:?}", manifest.plan.size_m as f32)),
         ("source", format!("{:?}", state.src_factor)),
         ("destination", format!("{:?}", state.dst_factor)),
         ("cull", format!("{:?}", state.cull_mode)),
         ("depth_write", state.depth_write.to_string()),
         ("depth_prepass", state.depth_prepass.to_string()),
-        ("depth", reads("depth")),
-        ("color", reads("color")),
-        ("normals", reads("normals")),
-        ("reflection", reads("reflection")),
-        ("sky", reads("sky")),
-        ("shadow", reads("shadow")),
+        ("depth", reads(Picture::Depth)),
+        ("color", reads(Picture::Color)),
+        ("normals", reads(Picture::Normals)),
+        ("reflection", reads(Picture::Reflection)),
+        ("sky", reads(Picture::Sky)),
+        ("shadow", reads(Picture::Shadow)),
     ];
     fill(include_str!("graph.rs.in"), &holes)
 }
@@ -146,7 +147,7 @@ fn frame(export: &Export, shader: &Shader) -> String {
 }
 
 fn textures(shader: &Shader, manifest: &Manifest) -> String {
-    let files = manifest.bindings.iter().filter_map(|binding| match &binding.resource {
+    let files = manifest.plan.bindings.iter().filter_map(|binding| match &binding.resource {
         Resource::Texture(file) => Some(file),
         _ => None,
     });

@@ -1,6 +1,6 @@
 //! The frame program as straight-line JavaScript, whose numbers are `f64` too.
 
-use crate::compile::FrameProgram;
+use crate::codegen::FrameProgram;
 use crate::ir::{Math, Scalar, Step, StepOp};
 
 const START: &str = "\

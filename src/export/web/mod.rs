@@ -6,16 +6,17 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
 use serde_json::{Value as Json, json};
 
-use super::manifest::{Manifest, control};
+use super::manifest::Manifest;
 use super::output::{MARK, Output, Place};
 use super::template::fill;
 use super::{Export, sky, textures};
-use crate::atmosphere::{CLEAR_SKY_SIZE, clear_sky, fog_per_m};
-use crate::compile::host::Host;
-use crate::compile::wgsl::Core;
-use crate::compile::{FrameProgram, FrameWork, Geometry, Parameter, Shader, validate};
+use crate::codegen::Core;
+use crate::codegen::{FrameProgram, FrameWork, Shader, validate};
+use crate::compile::{Geometry, Parameter};
 use crate::graph::{FileError, SceneName};
 use crate::ir::Input;
+use crate::plan::host::Host;
+use crate::scene::atmosphere::{CLEAR_SKY_SIZE, clear_sky, fog_per_m};
 
 const SCRIPTS: [&str; 6] = [
     include_str!("math.js"),
@@ -39,13 +40,13 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
     let wgsl = shader.wgsl.clone() + &ride.unwrap_or_default();
     validate(&wgsl).map_err(|cause| export.failure(cause))?;
 
-    let manifest = Manifest::new(export, &shader, FrameWork::Host, &Place::NOWHERE);
+    let manifest = Manifest::new(export, &shader.plan, &Place::NOWHERE);
     // The page cannot know what its visitors' browsers allow beyond that.
     manifest.past_limit().map_or(Ok(()), |cause| Err(export.failure(cause)))?;
 
     let mut images = serde_json::Map::new();
-    for texture in &shader.textures {
-        images.insert(texture.name.clone(), BASE64.encode(textures::embedded(export, texture)?).into());
+    for (binding, texture) in shader.plan.textures() {
+        images.insert(binding.name.clone(), BASE64.encode(textures::embedded(export, texture)?).into());
     }
     let lines = |text: &str| text.lines().map(Json::from).collect::<Json>();
     let data = json!({
@@ -77,7 +78,7 @@ fn ride_wgsl(inputs: &[Input]) -> String {
 fn parameter(parameter: &Parameter) -> Json {
     let Parameter { name, min, max, uniform, .. } = parameter;
     let value: &[f64] = &parameter.value;
-    json!({ "name": name, "value": value, "control": control(parameter), "min": min, "max": max, "uniform": uniform })
+    json!({ "name": name, "value": value, "control": parameter.control(), "min": min, "max": max, "uniform": uniform })
 }
 
 fn scene(export: &Export) -> Json {

@@ -83,7 +83,7 @@ impl Builder {
         let reads_bits = operands.iter().any(|&operand| self.program().ty(operand).scalar == Scalar::Uint);
         match op {
             _ if !is_entered || reads_bits || ty.scalar == Scalar::Uint => Operands::new(),
-            Op::Substitute(Reason::Quicker) => Operands::from_slice(&operands[..1]),
+            Op::Substitute(Reason::Quicker) => Operands::from(&operands[..1]),
             Op::Substitute(_) => {
                 (0..2).find(|&index| grows(index)).map(|index| operands[index]).into_iter().collect()
             }

@@ -7,7 +7,7 @@ mod arithmetic;
 mod built_ins;
 mod data;
 mod expressions;
-mod foreign;
+pub(crate) mod foreign;
 mod integers;
 mod interpret;
 mod textures;

@@ -3,9 +3,9 @@
 mod charts;
 mod foam;
 mod reflection;
+mod refraction;
 mod ripples;
 mod sea;
-mod underwater;
 
 use std::f64::consts::LOG2_E;
 
@@ -95,7 +95,7 @@ impl NodeType {
 }
 
 pub fn nodes() -> Vec<NodeType> {
-    [sea::nodes, ripples::nodes, underwater::nodes, reflection::nodes, foam::nodes]
+    [sea::nodes, ripples::nodes, refraction::nodes, reflection::nodes, foam::nodes]
         .iter()
         .flat_map(|family| family())
         .collect()

@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::paint::paint;
 use super::{Image, Level};
-use crate::ease::smoothstep;
+use crate::support::ease::smoothstep;
 
 /// The fewest and the most waves across `ripple_field`.
 pub(crate) const RIPPLE_CYCLES: [f32; 2] = [4.0, 32.0];

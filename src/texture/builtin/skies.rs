@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4, vec2, vec3};
 
 use super::field::{Field, Waves, random, scattering};
 use super::{Level, paint};
-use crate::ease::smoothstep;
+use crate::support::ease::smoothstep;
 use crate::texture::paint::Scattering;
 
 /// An equirectangular sky with a glow ahead, towards -z.

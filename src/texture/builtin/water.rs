@@ -4,8 +4,8 @@ use glam::{FloatExt, Vec2, Vec3, Vec4};
 
 use super::field::{Field, Waves, scattering};
 use super::{CAUSTICS_MEAN, Level, RIPPLE_CYCLES, RIPPLE_DEVIATION, paint};
-use crate::ease::smoothstep;
-use crate::parallel;
+use crate::support::ease::smoothstep;
+use crate::support::parallel;
 use crate::texture::paint::Nearest;
 
 const SMOOTH_SIDE: u32 = 256;

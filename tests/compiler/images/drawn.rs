@@ -330,7 +330,7 @@ fn a_deep_height_map_gives_the_same_smooth_surface_on_both_processors() {
         crate::support::compiled(&Document { folder: folder.path().into(), ..crate::support::graph(nodes) });
     let places: Vec<Vec2> = (0..200).map(|step| Vec2::new(0.0937 * step as f32 - 9.0, 1.0)).collect();
     let probe =
-        tideforge::render::Probe::new(&GPU, &compiled, tideforge::compile::FrameWork::Shader).unwrap();
+        tideforge::render::Probe::new(&GPU, &compiled, tideforge::codegen::FrameWork::Shader).unwrap();
     let surface = tideforge::Surface::new(&compiled).unwrap();
     for (&xz, on_gpu) in places.iter().zip(probe.points(&places, 0.0).unwrap()) {
         let (sine, cosine) = (TAU * (xz.x / 20.0 + 0.5)).sin_cos();

@@ -3,7 +3,8 @@
 use glam::Vec2;
 use serde_json::{Value as Json, json};
 use tideforge::Surface;
-use tideforge::compile::{Compiled, FrameWork};
+use tideforge::codegen::FrameWork;
+use tideforge::compile::Compiled;
 use tideforge::graph::Document;
 use tideforge::texture::Format;
 

@@ -13,11 +13,11 @@ use eframe::egui_wgpu::Renderer;
 use glam::Vec3;
 
 use crate::compile::Parameters;
+use crate::cpu::Pose;
 use crate::editor::analysis::Loaded;
 use crate::editor::worker::Worker;
 use crate::graph::{Camera, Document, Scene};
-use crate::render::{AutoScale, Frame, Gpu, Preview, RenderError, View};
-use crate::surface::Pose;
+use crate::preview::{AutoScale, Frame, Gpu, Preview, RenderError, View};
 
 /// What the preview draws with.
 pub enum Graphics {

@@ -4,12 +4,12 @@ use eframe::egui::{Button, Context, CursorIcon, Id, PointerButton, Pos2, Respons
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Stage;
+use crate::cpu::pick;
 use crate::editor::panes::scene::{SHAPES, floater_rows, floaters, tidy};
 use crate::editor::widgets;
 use crate::editor::workspace::Workspace;
 use crate::graph::{Floater, FloaterShape};
-use crate::render::Ray;
-use crate::surface::pick;
+use crate::preview::Ray;
 
 /// How high a dragged floater is held.
 const LIFT_M: f32 = 1.0;

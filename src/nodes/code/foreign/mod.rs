@@ -1,5 +1,6 @@
 //! Code that only a GPU can run: naga writes it out again, under names that clash with nothing.
 
+pub(crate) mod blocks;
 mod browsers;
 mod detours;
 

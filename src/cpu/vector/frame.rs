@@ -1,0 +1,190 @@
+//! The work that is the same at every point, and the weights that it leaves for the rest.
+
+use rustc_hash::FxHashMap;
+
+use crate::cpu::world::World;
+use crate::ir::{Input, Math, Scalar, Stage, Step, StepOp, Table, Value, cycle};
+
+/// A step of frame work.
+pub type Shared = u32;
+
+pub const ZERO: Shared = 0;
+pub const ONE: Shared = 1;
+pub const MINUS_ONE: Shared = 2;
+pub const HALF_TURNS_PER_RADIAN: Shared = 3;
+
+/// The results of frame work, for some parameters and a time.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    values: Vec<f64>,
+    weights: Vec<f32>,
+}
+
+impl Frame {
+    pub fn weights(&self) -> &[f32] {
+        &self.weights
+    }
+
+    /// Allocates only to grow.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.values.clone_from(&other.values);
+        self.weights.clone_from(&other.weights);
+    }
+}
+
+/// How a step is brought to a new time. A wave's phase needs only the first three, and looking each up
+/// as a [`Step`] would cost a lone query a quarter of its time.
+#[derive(Clone, Copy, Debug)]
+enum Update {
+    Cycle { rate: Shared },
+    Product(Shared, Shared),
+    Sum(Shared, Shared),
+    Other,
+}
+
+impl Update {
+    fn of(step: &Step) -> Self {
+        match (step.op, step.scalar, &step.operands[..]) {
+            (StepOp::Cycle, _, &[rate]) => Self::Cycle { rate },
+            (StepOp::Math(Math::Multiply), Scalar::Float, &[a, b]) => Self::Product(a, b),
+            (StepOp::Math(Math::Add), Scalar::Float, &[a, b]) => Self::Sum(a, b),
+            _ => Self::Other,
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct FrameWork {
+    steps: Vec<Step>,
+    pub tables: Vec<Table>,
+    is_animated: Vec<bool>,
+    /// The step behind each weight.
+    weights: Vec<Shared>,
+    /// The steps and the weights that depend on time.
+    animated_steps: Vec<(usize, Update)>,
+    animated_weights: Vec<usize>,
+    /// The sums and products that planning has added, to be found again.
+    combined: FxHashMap<(Math, Shared, Shared), Shared>,
+}
+
+impl FrameWork {
+    pub fn new(tables: Vec<Table>) -> Self {
+        let mut work = Self { tables, ..Self::default() };
+        for number in [0.0, 1.0, -1.0, std::f64::consts::FRAC_1_PI] {
+            work.push(StepOp::Number(number), &[], Scalar::Float);
+        }
+        work
+    }
+
+    pub fn push(&mut self, op: StepOp, operands: &[Shared], scalar: Scalar) -> Shared {
+        let is_animated = matches!(op, StepOp::Cycle | StepOp::Input(Input::Time, _))
+            || operands.iter().any(|&operand| self.is_animated[operand as usize]);
+        self.is_animated.push(is_animated);
+        self.steps.push(Step {
+            op,
+            operands: operands.into(),
+            scalar,
+            stage: Stage::Frame,
+            value: Value::default(),
+        });
+        self.steps.len() as Shared - 1
+    }
+
+    /// `Add`, `Multiply` or `Divide`.
+    pub fn combine(&mut self, math: Math, a: Shared, b: Shared) -> Shared {
+        match (math, a, b) {
+            (Math::Add, ZERO, other) | (Math::Add, other, ZERO) => other,
+            (Math::Multiply, ONE, other) | (Math::Multiply, other, ONE) => other,
+            (Math::Multiply, ZERO, _) | (Math::Multiply, _, ZERO) => ZERO,
+            (Math::Multiply, MINUS_ONE, MINUS_ONE) => ONE,
+            // A phase is scaled twice on its way to a sine. Joined, the scales cost a new time one product.
+            (Math::Multiply, ..)
+                if let Some((moving, scale)) =
+                    self.as_scaled(a).filter(|_| !self.is_animated[b as usize]) =>
+            {
+                let scale = self.find_or_push(math, scale, b);
+                self.find_or_push(math, moving, scale)
+            }
+            _ => self.find_or_push(math, a, b),
+        }
+    }
+
+    /// A step as something that depends on time, times something that does not.
+    fn as_scaled(&self, step: Shared) -> Option<(Shared, Shared)> {
+        let Step { op: StepOp::Math(Math::Multiply), operands, .. } = &self.steps[step as usize] else {
+            return None;
+        };
+        let [a, b] = [operands[0], operands[1]];
+        (self.is_animated[a as usize] && !self.is_animated[b as usize]).then_some((a, b))
+    }
+
+    fn find_or_push(&mut self, math: Math, a: Shared, b: Shared) -> Shared {
+        self.combined.get(&(math, a, b)).copied().unwrap_or_else(|| {
+            let step = self.push(StepOp::Math(math), &[a, b], Scalar::Float);
+            self.combined.insert((math, a, b), step);
+            step
+        })
+    }
+
+    /// Once every weight is known, lists the steps that a new time calls for.
+    pub fn finish(&mut self) {
+        let mut is_needed = vec![false; self.steps.len()];
+        self.weights.iter().for_each(|&step| is_needed[step as usize] = true);
+        for (index, step) in self.steps.iter().enumerate().rev() {
+            if is_needed[index] {
+                step.operands.iter().for_each(|&operand| is_needed[operand as usize] = true);
+            }
+        }
+        let animated = (0..self.steps.len()).filter(|&step| is_needed[step] && self.is_animated[step]);
+        self.animated_steps = animated.map(|step| (step, Update::of(&self.steps[step]))).collect();
+        self.combined = FxHashMap::default();
+    }
+
+    /// Makes a step's value the next of a frame's weights.
+    pub fn push_weight(&mut self, step: Shared) {
+        self.animated_weights.extend(self.is_animated[step as usize].then_some(self.weights.len()));
+        self.weights.push(step);
+    }
+
+    pub fn prepare(&self, world: &World, frame: &mut Frame) {
+        frame.values.clear();
+        for step in &self.steps {
+            frame.values.push(step.evaluate(world, &self.tables, &frame.values));
+        }
+        frame.weights.clear();
+        frame.weights.extend(self.weights.iter().map(|&step| self.lane(step, &frame.values)));
+    }
+
+    #[inline(always)]
+    pub fn set_time(&self, world: &World, Frame { values, weights }: &mut Frame) {
+        for &(step, update) in &self.animated_steps {
+            values[step] = match update {
+                Update::Cycle { rate } => cycle(values[rate as usize], world.seconds),
+                Update::Product(a, b) => values[a as usize] * values[b as usize],
+                Update::Sum(a, b) => values[a as usize] + values[b as usize],
+                Update::Other => self.steps[step].evaluate(world, &self.tables, values),
+            };
+        }
+        for &weight in &self.animated_weights {
+            weights[weight] = self.lane(self.weights[weight], values);
+        }
+    }
+
+    #[inline(always)]
+    fn lane(&self, step: Shared, values: &[f64]) -> f32 {
+        to_lane(values[step as usize], self.steps[step as usize].scalar)
+    }
+}
+
+/// A number of a tape, as a register holds it.
+#[inline]
+pub fn to_lane(number: f64, scalar: Scalar) -> f32 {
+    match scalar {
+        Scalar::Uint => f32::from_bits(number as u32),
+        _ => (number as f32).clamp(f32::MIN, f32::MAX),
+    }
+}
+
+pub fn from_lane(lane: f32, scalar: Scalar) -> f64 {
+    if scalar == Scalar::Uint { lane.to_bits().into() } else { lane.into() }
+}

@@ -1,0 +1,3 @@
+//! The worlds that water is shown in, as data.
+
+pub mod atmosphere;

@@ -1,0 +1,7 @@
+//! Small things that know nothing of graphs or water.
+
+pub mod color;
+pub mod ease;
+pub mod parallel;
+pub mod suggest;
+pub mod timing;
