@@ -1,6 +1,6 @@
 // From linear HDR to the picture: bloom, the tone curve, anti-aliasing and dither.
 
-// Mirrors `PostUniform` in src/render/post.rs.
+// Mirrors `PostUniform` in src/preview/post.rs.
 struct Post {
     exposure: f32,
     // This sample's share of the running average: 1 for the first.

@@ -1,6 +1,6 @@
 // Marches clouds in front of the clear sky, once for each time of day.
 
-// Mirrors `BakeUniform` in src/render/sky.rs.
+// Mirrors `BakeUniform` in src/preview/sky.rs.
 struct Bake {
     towards_light: vec3f,
     cloud_cover: f32,

@@ -20,7 +20,7 @@ pub mod nodes;
 pub mod plan;
 #[cfg(feature = "render")]
 pub mod preview;
-mod scene;
+pub mod scene;
 #[doc(hidden)]
 pub mod support;
 pub mod texture;

@@ -2,7 +2,7 @@
 
 use glam::{UVec2, Vec2, Vec3};
 
-use crate::scene::atmosphere::CLEAR_SKY_SIZE;
+use crate::scene::sky::atmosphere::CLEAR_SKY_SIZE;
 
 /// Texels in the `rgb9e5ufloat` format: three 9-bit mantissas, and the exponent that they share.
 pub fn rgb9e5(colors: impl IntoIterator<Item = Vec3>) -> Vec<u8> {

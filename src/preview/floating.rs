@@ -6,15 +6,16 @@ use std::sync::{Arc, Weak};
 use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
 
 use super::Frame;
-use super::grid::Focus;
-use super::kept::{Slot, kept};
-use super::noise::{Random, lerp};
 use super::opaque::{Object, WetMark};
-use super::scenery::Scenery;
 use super::water::Water;
 use crate::compile::Compiled;
 use crate::cpu::{Floaters, Ground, Surface, SurfacePoint};
 use crate::graph::Camera;
+use crate::scene::grid::Focus;
+use crate::scene::noise::{Random, lerp};
+use crate::scene::scenery::Scenery;
+use crate::scene::water::plane::Moving;
+use crate::support::cache::{Slot, kept};
 
 /// The sizes of cell that the mesh may have round floaters.
 const FINE_CELLS_M: [f32; 3] = [1.0 / 8.0, 1.0 / 16.0, 1.0 / 32.0];
@@ -129,6 +130,18 @@ impl Floating {
             });
         }
         foci
+    }
+}
+
+impl Moving for Surface {
+    fn positions(&self, rests: &[Vec2], seconds: f64) -> Vec<Vec3> {
+        let mut points = vec![SurfacePoint::default(); rests.len()];
+        self.particles(rests, seconds, &mut points);
+        points.iter().map(|point| point.position).collect()
+    }
+
+    fn rest(&self, at: Vec2, seconds: f64) -> Vec2 {
+        self.rest_xz(at, seconds)
     }
 }
 

@@ -2,10 +2,10 @@
 
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::scene_files::{SceneFiles, Version};
-use super::scenery::Scenery;
 use super::{Gpu, Ray, RenderError, View};
 use crate::graph::{Camera, Document, Scene, SceneName};
+use crate::scene::files::{SceneFiles, Version};
+use crate::scene::scenery::Scenery;
 
 /// A little more than 7680x4320.
 pub const MAX_PIXELS: u64 = 36_000_000;

@@ -6,48 +6,25 @@ use glam::{Mat4, UVec2, Vec3};
 use wgpu::TextureUsages;
 
 use super::floating::{Floating, ride_over_waves};
-use super::opaque::{Object, Opaque, ShadowMap, Stage, WetMark};
+use super::opaque::{Object, Opaque, ShadowMap, WetMark};
 use super::passes::{Passes, ScenePasses, WaterPass};
 use super::post::Post;
 use super::resources::{DRAWN, IndexedMesh, Texture};
-use super::scene_files::{SceneFiles, Version};
-use super::scenery::Scenery;
 use super::sky::{BakedSky, dome_width};
+use super::stage::Stage;
 use super::targets::{Copies, Targets};
 use super::water::Water;
 use super::water_pipelines::FLAT_FORMAT;
-use super::water_plane::{WaterPlane, Waves};
 use super::{Frame, Gpu, RenderError, View, water_mesh};
 use crate::compile::Parameters;
 use crate::graph::{Camera, SceneName, Sky};
 use crate::ir::SceneRead;
 use crate::plan::host::Host;
-use crate::scene::atmosphere::fog_per_m;
-
-/// Something costly, with what it was made for.
-pub type Slot<K, T> = Option<(K, T)>;
-
-/// The value in `slot` if it was made for `key`, or else a new one, which replaces it.
-fn cached<K: PartialEq, T, E>(
-    slot: &mut Slot<K, T>,
-    key: K,
-    make: impl FnOnce(&K) -> Result<T, E>,
-) -> Result<&mut T, E> {
-    let entry = match slot.take().filter(|(made_for, _)| *made_for == key) {
-        Some(entry) => entry,
-        None => {
-            let value = make(&key)?;
-            (key, value)
-        }
-    };
-    Ok(&mut slot.insert(entry).1)
-}
-
-/// As [`cached`], for what cannot fail.
-pub fn kept<K: PartialEq, T>(slot: &mut Slot<K, T>, key: K, make: impl FnOnce(&K) -> T) -> &mut T {
-    let Ok(value) = cached(slot, key, |key| Ok::<_, std::convert::Infallible>(make(key)));
-    value
-}
+use crate::scene::files::{SceneFiles, Version};
+use crate::scene::scenery::Scenery;
+use crate::scene::sky::atmosphere::fog_per_m;
+use crate::scene::water::plane::{WaterPlane, Waves};
+use crate::support::cache::{Slot, cached, kept};
 
 /// Which triangles the water is drawn on.
 #[derive(Clone, PartialEq)]
@@ -153,7 +130,8 @@ impl Kept {
             _ => {
                 let advance = |(water, surface)| floating.advance(frame, water, surface, &mut objects);
                 let foci = water.zip(surface.as_ref()).map(advance).unwrap_or_default();
-                let waves = Waves { surface: surface.as_ref(), seconds: frame.seconds };
+                let waves =
+                    Waves { surface: surface.as_ref().map(|surface| surface as _), seconds: frame.seconds };
                 let plane = WaterPlane::new(&camera, view, size.y, waves, &foci, Scenery::of(name).basin_m);
                 let view = plane.view;
                 (Triangles::Plane { plane: Box::new(plane), eye }, view)

@@ -15,44 +15,33 @@
 //! ```
 
 mod builder;
-mod cards;
-mod floater_models;
 mod floating;
 mod frame;
-mod gltf;
 mod gpu;
-mod grid;
 mod kept;
-mod materials;
-mod model;
-mod noise;
 mod opaque;
-mod panorama;
 mod passes;
 mod pipelines;
 mod post;
 mod preview;
 mod probe;
 mod resources;
-mod scene_files;
-mod scenery;
 mod sky;
+mod stage;
 mod targets;
 mod timing;
-mod view;
 mod water;
 mod water_mesh;
 mod water_pipelines;
-mod water_plane;
 
 pub use frame::{Frame, MAX_PIXELS, MAX_SAMPLES};
 pub use gpu::Gpu;
 pub use preview::Preview;
 pub use probe::Probe;
 pub use timing::AutoScale;
-pub use view::{Ray, View};
 
 use crate::graph::FileError;
+pub use crate::scene::view::{Ray, View};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum RenderError {

@@ -3,24 +3,18 @@
 //! Triangles only record what each pixel sees. A compute pass then textures and lights each pixel
 //! once, however many leaves overlap there.
 
-use std::ops::Range;
-
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec2, Vec3, Vec4};
 use wgpu::{BufferUsages, LoadOp};
 
-use super::cards::card_textures;
-use super::floater_models::FloaterMeshes;
-use super::materials::detail_textures;
-use super::model::Model;
 use super::pipelines::{Kernel, Raster, Sampler};
-use super::resources::{COPIED, DEPTH_FORMAT, DRAWN, IndexedMesh, Texture, render_pass};
-use super::scenery::Scenery;
+use super::resources::{COPIED, DEPTH_FORMAT, DRAWN, Texture, render_pass};
 use super::sky::BakedSky;
+use super::stage::Stage;
 use super::targets::Targets;
-use super::view::Bounds;
 use super::{Gpu, View};
-use crate::graph::{FloaterShape, SceneName};
+use crate::graph::FloaterShape;
+use crate::scene::scenery::Scenery;
 
 /// `View` in `shaders/view.wgsl`.
 #[repr(C)]
@@ -76,55 +70,6 @@ pub struct Object {
     pub shape: Option<FloaterShape>,
     pub world_from_model: Mat4,
     pub wet_mark: WetMark,
-}
-
-/// A neighbourhood of the scenery, as ranges of the stage's indices.
-struct Chunk {
-    solid: Range<u32>,
-    cards: Range<u32>,
-    bounds: Bounds,
-}
-
-/// One scene's models on the GPU.
-pub struct Stage {
-    name: SceneName,
-    mesh: IndexedMesh,
-    chunks: Vec<Chunk>,
-    floaters: FloaterMeshes,
-    details: Texture,
-    cards: Option<Texture>,
-}
-
-impl Stage {
-    pub fn new(gpu: &Gpu, name: SceneName) -> Self {
-        let (mut all, mut chunks) = (Model::default(), Vec::new());
-        let models = Scenery::of(name).chunks.values();
-        let solid_count: u32 = models.clone().map(|model| model.indices.len() as u32).sum();
-        for chunk in models {
-            let (first, first_card) = (all.indices.len() as u32, all.card_indices.len() as u32);
-            all.append(chunk);
-            chunks.push(Chunk {
-                solid: first..all.indices.len() as u32,
-                cards: solid_count + first_card..solid_count + all.card_indices.len() as u32,
-                bounds: Bounds::of(chunk.vertices.iter().map(|vertex| vertex.position)),
-            });
-        }
-        let cards = (!all.card_indices.is_empty()).then(|| card_textures(gpu));
-        all.indices.append(&mut all.card_indices);
-        let floaters = FloaterMeshes::new(gpu);
-        let details = detail_textures(
-            gpu,
-            all.layers().chain(floaters.layers.iter().copied().filter(|_| name.has_sea_level())),
-        );
-        Self {
-            name,
-            mesh: IndexedMesh::new(gpu, &all.vertices, &all.indices),
-            chunks,
-            floaters,
-            details,
-            cards,
-        }
-    }
 }
 
 /// The light's depth map. The scenery's share is drawn only when the light or its reach changes.

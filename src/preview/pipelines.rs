@@ -5,10 +5,16 @@ use std::sync::OnceLock;
 use wgpu::{AddressMode, BindingResource, CompareFunction, FilterMode};
 
 use super::Gpu;
-use super::model::Vertex;
 use super::resources::{UNIFORM_BINDING, depth_state};
+use crate::scene::models::Vertex;
 
 pub const GBUFFER_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
+
+const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    array_stride: size_of::<Vertex>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Unorm8x4, 3 => Uint8x4],
+};
 
 macro_rules! wgsl {
     ($($name:literal),+) => { concat!($(include_str!(concat!("../../shaders/", $name, ".wgsl"))),+) };
@@ -140,7 +146,7 @@ impl Gpu {
                     module,
                     entry_point: vertex_entry,
                     compilation_options: Default::default(),
-                    buffers: &[Vertex::LAYOUT],
+                    buffers: &[VERTEX_LAYOUT],
                 },
                 fragment: fragment_entry.map(|entry_point| wgpu::FragmentState {
                     module,

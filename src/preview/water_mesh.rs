@@ -1,46 +1,21 @@
-//! The triangles that a graph's shader is drawn on.
+//! The water's triangles on the GPU.
 
-use std::cmp::Reverse;
-use std::f32::consts::{PI, TAU};
-
-use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use bytemuck::Pod;
 
 use super::Gpu;
-use super::grid::lattice_indices;
-use super::model::{level, on_sphere};
 use super::resources::IndexedMesh;
-use super::scenery::SPHERE_RADIUS_M;
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct PlaneVertex {
-    pub position: Vec3,
-    pub cell_m: f32,
-}
+pub use crate::scene::water::mesh::*;
 
 impl PlaneVertex {
-    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    pub(super) const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
         attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32],
     };
 }
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct MeshVertex {
-    pub position: Vec3,
-    pub cell_m: f32,
-    pub normal: Vec3,
-    pub uv: Vec2,
-    pub position_per_u: Vec3,
-    pub position_per_v: Vec3,
-    pub color: [f32; 4],
-}
-
 impl MeshVertex {
-    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    pub(super) const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
         attributes: &wgpu::vertex_attr_array![
@@ -61,53 +36,4 @@ pub fn upload<V: Pod>(gpu: &Gpu, (vertices, indices): &(Vec<V>, Vec<u32>), edges
     lines.sort_unstable();
     lines.dedup();
     IndexedMesh::new(gpu, vertices, lines.as_flattened())
-}
-
-/// Given an eye, puts the triangles that are farthest from it first, the order in which layers of water are blended.
-pub fn far_first<V>(
-    (vertices, mut indices): (Vec<V>, Vec<u32>),
-    eye: Option<Vec3>,
-    position: fn(&V) -> Vec3,
-) -> (Vec<V>, Vec<u32>) {
-    let Some(eye) = eye else { return (vertices, indices) };
-    let nearness = |corners: &[u32; 3]| {
-        let centre = corners.iter().map(|&corner| position(&vertices[corner as usize])).sum::<Vec3>() / 3.0;
-        Reverse(centre.distance_squared(eye).to_bits())
-    };
-    indices.as_chunks_mut().0.sort_by_cached_key(nearness);
-    (vertices, indices)
-}
-
-/// One triangle that covers a square of `side_m` round the origin.
-pub fn cover(side_m: f32) -> (Vec<PlaneVertex>, Vec<u32>) {
-    let corner = |[x, z]: [f32; 2]| PlaneVertex { position: Vec3::new(x, 0.0, z) * side_m, cell_m: 0.0 };
-    ([[-0.5, -0.5], [-0.5, 1.5], [1.5, -0.5]].map(corner).to_vec(), vec![0, 1, 2])
-}
-
-/// U runs round from the back, left to right as seen from outside; v runs from the top down.
-pub fn sphere() -> (Vec<MeshVertex>, Vec<u32>) {
-    const ROWS: u32 = 96;
-    const COLUMNS: u32 = 2 * ROWS;
-    let vertex = |index: u32| {
-        let (column, row) = (index % (COLUMNS + 1), index / (COLUMNS + 1));
-        // The seam's two sides, and each pole's many vertices, must agree to the bit.
-        let turn = 0.75 - (column % COLUMNS) as f32 / COLUMNS as f32;
-        let uv = Vec2::new(column as f32 / COLUMNS as f32, row as f32 / ROWS as f32);
-        let normal = if row % ROWS == 0 {
-            Vec3::Y * (1.0 - 2.0 * uv.y)
-        } else {
-            on_sphere(Vec2::new(turn, 1.0 - uv.y))
-        };
-        let east = Vec3::Y.cross(level(TAU * turn));
-        MeshVertex {
-            position: normal * SPHERE_RADIUS_M,
-            cell_m: PI * SPHERE_RADIUS_M / ROWS as f32,
-            normal,
-            uv,
-            position_per_u: east * TAU * SPHERE_RADIUS_M * (PI * uv.y).sin().max(0.01),
-            position_per_v: east.cross(normal) * PI * SPHERE_RADIUS_M,
-            color: [1.0; 4],
-        }
-    };
-    ((0..(COLUMNS + 1) * (ROWS + 1)).map(vertex).collect(), lattice_indices(0, COLUMNS, ROWS).collect())
 }

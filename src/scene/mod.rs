@@ -1,3 +1,12 @@
-//! The worlds that water is shown in, as data.
+//! The worlds that water is shown in, as data. The preview and the `web` export draw the same ones.
 
-pub mod atmosphere;
+pub mod files;
+#[cfg(feature = "render")]
+mod gltf;
+pub mod grid;
+pub mod models;
+pub(crate) mod noise;
+pub mod scenery;
+pub mod sky;
+pub mod view;
+pub mod water;

@@ -1,5 +1,6 @@
 //! Small things that know nothing of graphs or water.
 
+pub mod cache;
 pub mod color;
 pub mod ease;
 pub mod parallel;

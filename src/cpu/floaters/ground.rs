@@ -9,6 +9,7 @@ use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, SharedShape};
 use rustc_hash::FxHashMap;
 
 use super::vectors::to_rapier;
+pub use crate::scene::scenery::Obstacle;
 
 /// The solid things around the water.
 #[derive(Clone, Default)]
@@ -16,25 +17,6 @@ pub struct Ground {
     /// The world y of the bed at a world x and z. It may rise above the water as a shore.
     pub bed: Option<Arc<dyn Fn(Vec2) -> f32 + Send + Sync>>,
     pub obstacles: Vec<Obstacle>,
-}
-
-/// Something fixed, in world space.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Obstacle {
-    /// An upright cylinder that stands on `base`.
-    Post {
-        base: Vec3,
-        radius_m: f32,
-        height_m: f32,
-    },
-    Block {
-        center: Vec3,
-        half_size: Vec3,
-    },
-    Ball {
-        center: Vec3,
-        radius_m: f32,
-    },
 }
 
 const TILE_M: f32 = 8.0;

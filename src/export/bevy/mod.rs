@@ -13,7 +13,7 @@ use crate::compile::Compiled;
 use crate::graph::FileError;
 use crate::ir::SceneRead;
 use crate::plan::host::Host;
-use crate::scene::atmosphere::{clear_sky, fog_per_m};
+use crate::scene::sky::atmosphere::{clear_sky, fog_per_m};
 
 const SKY_TEXELS: u32 = 64;
 /// What the adapter declares, and the crates whose paths Bevy's preprocessor looks for.

@@ -16,7 +16,7 @@ use crate::compile::{Geometry, Parameter};
 use crate::graph::{FileError, SceneName};
 use crate::ir::Input;
 use crate::plan::host::Host;
-use crate::scene::atmosphere::{CLEAR_SKY_SIZE, clear_sky, fog_per_m};
+use crate::scene::sky::atmosphere::{CLEAR_SKY_SIZE, clear_sky, fog_per_m};
 
 const SCRIPTS: [&str; 6] = [
     include_str!("math.js"),

@@ -3,9 +3,9 @@
 use glam::{Vec2, Vec3};
 
 use super::Scenery;
-use crate::preview::grid::{Focus, Grid, Tile, tile_indices};
-use crate::preview::model::{Model, Paint};
-use crate::preview::noise::Random;
+use crate::scene::grid::{Focus, Grid, Tile, tile_indices};
+use crate::scene::models::{Model, Paint};
+use crate::scene::noise::Random;
 use crate::support::parallel;
 
 /// Below this the bed has faded into the deep (see `shaders/shade.wgsl`), and is left out.

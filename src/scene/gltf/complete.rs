@@ -3,8 +3,8 @@
 use glam::{Vec3, Vec3Swizzles};
 
 use super::Mesh;
-use crate::preview::view::Bounds;
-use crate::preview::water_mesh::MeshVertex;
+use crate::scene::view::Bounds;
+use crate::scene::water::mesh::MeshVertex;
 use crate::support::timing::median;
 
 /// Fills in missing normals and UVs, and works out the tangents and the cell size.

@@ -14,7 +14,7 @@ use glam::{DMat3, DMat4, Mat4, Quat, Vec3};
 use self::file::{File, Table};
 use self::primitive::Shape;
 use self::schema::{Attributes, Node, Root, Skin, placement};
-use super::water_mesh::MeshVertex;
+use super::water::mesh::MeshVertex;
 use crate::graph::{Camera, FileError};
 
 /// So that the vertices fit the smallest buffer limit of any adapter, 256 MiB.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::file::{File, Table, cause};
 use super::schema::{Primitive, TextureTransform};
 use super::{Outcome, item};
-use crate::preview::water_mesh::MeshVertex;
+use crate::scene::water::mesh::MeshVertex;
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;

@@ -6,14 +6,11 @@ use std::sync::LazyLock;
 
 use glam::{Vec2, Vec3};
 
-use super::Gpu;
-use super::materials::array_texture;
-use super::noise::{Random, lerp};
-use super::resources::Texture;
+use crate::scene::noise::{Random, lerp};
 use crate::texture::paint::unorm;
 use crate::texture::{Image, Level};
 
-const SIDE: u32 = 256;
+pub const SIDE: u32 = 256;
 
 /// Each grows up from its bottom edge (v = 1), except `Leaves`, which grows from its centre.
 #[derive(Clone, Copy)]
@@ -136,14 +133,12 @@ impl Canvas {
     }
 }
 
-pub fn card_textures(gpu: &Gpu) -> Texture {
-    static PAINTED: LazyLock<[Image; 5]> = LazyLock::new(|| {
-        [Canvas::leaves, Canvas::bough, Canvas::fir, Canvas::grass, Canvas::frond].map(|paint| {
-            let pixels = Level::from_pixel(SIDE, SIDE, [124, 128, 128, 0].into());
-            let mut canvas = Canvas { pixels, random: Random(1) };
-            paint(&mut canvas);
-            Image::new(canvas.pixels, false)
-        })
-    });
-    array_texture(gpu, SIDE, PAINTED.len(), PAINTED.iter().enumerate())
-}
+/// By [`Card`].
+pub static PAINTED: LazyLock<[Image; 5]> = LazyLock::new(|| {
+    [Canvas::leaves, Canvas::bough, Canvas::fir, Canvas::grass, Canvas::frond].map(|paint| {
+        let pixels = Level::from_pixel(SIDE, SIDE, [124, 128, 128, 0].into());
+        let mut canvas = Canvas { pixels, random: Random(1) };
+        paint(&mut canvas);
+        Image::new(canvas.pixels, false)
+    })
+});

@@ -5,8 +5,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::Scenery;
 use super::plants::{broadleaf, bush, conifer, tuft};
 use super::props::rock;
-use crate::preview::model::{Material, Paint, color};
-use crate::preview::noise::{Random, fractal, lerp, ridges, smoothstep};
+use crate::scene::models::{Material, Paint, color};
+use crate::scene::noise::{Random, fractal, lerp, ridges, smoothstep};
 
 /// Metres from the waterline: positive on land. The channel is straight near the origin, then bends.
 fn inland_m(at: Vec2) -> f32 {

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::kept::{Slot, kept};
-use super::panorama::Panorama;
+#[cfg(feature = "render")]
+use super::gltf::load as load_gltf;
+use super::sky::panorama::Panorama;
 use super::view::Bounds;
-use super::water_mesh::MeshVertex;
-use super::{RenderError, gltf};
+use super::water::mesh::MeshVertex;
 use crate::graph::{Camera, FileError, SceneName};
+use crate::support::cache::{Slot, kept};
 
 /// A file, as of its last change.
 #[derive(Clone, PartialEq)]
@@ -26,8 +27,8 @@ impl Version {
         Self { path, modified, graph: graph.to_owned() }
     }
 
-    fn unreadable(&self, what: &str, error: FileError) -> RenderError {
-        FileError::new(&self.graph, format!("cannot read the scene's {what} {error}")).into()
+    fn unreadable(&self, what: &str, error: FileError) -> FileError {
+        FileError::new(&self.graph, format!("cannot read the scene's {what} {error}"))
     }
 }
 
@@ -46,16 +47,16 @@ pub struct SceneFiles {
 }
 
 impl SceneFiles {
-    pub fn panorama(&mut self, file: &Version) -> Result<Arc<Panorama>, RenderError> {
+    pub fn panorama(&mut self, file: &Version) -> Result<Arc<Panorama>, FileError> {
         let load = |file: &Version| Panorama::load(&file.path).map(Arc::new);
         kept(&mut self.panorama, file.clone(), load)
             .clone()
             .map_err(|error| file.unreadable("panorama", error))
     }
 
-    pub fn mesh(&mut self, file: &Version) -> Result<Arc<UserMesh>, RenderError> {
+    pub fn mesh(&mut self, file: &Version) -> Result<Arc<UserMesh>, FileError> {
         let load = |file: &Version| {
-            let triangles = gltf::load(&file.path)?;
+            let triangles = load_gltf(&file.path)?;
             let bounds = Bounds::of(triangles.0.iter().map(|vertex| vertex.position));
             let size = bounds.max - bounds.min;
             let is_level = size.y < 0.25 * size.max_element();
@@ -71,4 +72,9 @@ impl SceneFiles {
         };
         kept(&mut self.mesh, file.clone(), load).clone().map_err(|error| file.unreadable("mesh", error))
     }
+}
+
+#[cfg(not(feature = "render"))]
+fn load_gltf(path: &std::path::Path) -> Result<(Vec<MeshVertex>, Vec<u32>), FileError> {
+    Err(FileError::new(path, "glTF files are read only with the `render` feature"))
 }

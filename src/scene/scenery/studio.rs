@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::Scenery;
-use crate::preview::model::{Material, Model, color, on_sphere};
-use crate::preview::noise::{smoothstep, solid};
+use crate::scene::models::{Material, Model, color, on_sphere};
+use crate::scene::noise::{smoothstep, solid};
 
 pub const SPHERE_RADIUS_M: f32 = 4.0;
 const RAMP_DEPTH_M: f32 = 4.0;

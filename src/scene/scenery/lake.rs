@@ -6,8 +6,8 @@ use super::Scenery;
 use super::plants::{bush, conifer, reeds, tuft};
 use super::props::rock;
 use super::terrain::{landmark, smooth_min};
-use crate::preview::model::{Material, Paint, color};
-use crate::preview::noise::{Random, fractal, lerp, ridges, smoothstep};
+use crate::scene::models::{Material, Paint, color};
+use crate::scene::noise::{Random, fractal, lerp, ridges, smoothstep};
 
 /// Metres from the waterline: positive on land.
 fn inland_m(at: Vec2) -> f32 {

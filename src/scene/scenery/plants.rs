@@ -4,9 +4,9 @@ use std::f32::consts::TAU;
 
 use glam::{Vec3, Vec3Swizzles};
 
-use crate::preview::cards::Card;
-use crate::preview::model::{Material, Model, Paint, color, level};
-use crate::preview::noise::{Random, lerp, smoothstep};
+use crate::scene::models::Card;
+use crate::scene::models::{Material, Model, Paint, color, level};
+use crate::scene::noise::{Random, lerp, smoothstep};
 
 /// Roughly the share of a picture's height that something of `size_m` at `foot` fills.
 fn prominence(foot: Vec3, size_m: f32) -> f32 {

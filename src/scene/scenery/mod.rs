@@ -17,13 +17,31 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 pub use studio::SPHERE_RADIUS_M;
 
-use super::model::Model;
+use super::models::Model;
 use super::view::Bounds;
-use crate::cpu::Obstacle;
 use crate::graph::SceneName;
 
 /// Where there is no bed, it is taken to lie this deep.
 const BOTTOMLESS_M: f32 = -1000.0;
+
+/// Something fixed, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstacle {
+    /// An upright cylinder that stands on `base`.
+    Post {
+        base: Vec3,
+        radius_m: f32,
+        height_m: f32,
+    },
+    Block {
+        center: Vec3,
+        half_size: Vec3,
+    },
+    Ball {
+        center: Vec3,
+        radius_m: f32,
+    },
+}
 
 pub struct Scenery {
     /// Everything that is drawn, in neighbourhoods that are culled as one.

@@ -28,7 +28,7 @@ impl Ray {
 
 /// An axis-aligned box.
 #[derive(Clone, Copy)]
-pub(super) struct Bounds {
+pub struct Bounds {
     pub min: Vec3,
     pub max: Vec3,
 }
@@ -51,9 +51,9 @@ impl Bounds {
 pub struct View {
     view_from_world: DMat4,
     clip_from_view: DMat4,
-    pub(super) near_m: f32,
-    pub(super) far_m: f32,
-    pub(super) orthographic: bool,
+    pub near_m: f32,
+    pub far_m: f32,
+    pub orthographic: bool,
 }
 
 /// `half_size` is that of the picture: anywhere if it is orthographic, or else one metre from the eye.
@@ -90,7 +90,7 @@ impl View {
     }
 
     /// Widens the range of depths to take in these. Only parallel rays can start behind the eye.
-    pub(super) fn spanning(self, near_m: f32, far_m: f32) -> Self {
+    pub fn spanning(self, near_m: f32, far_m: f32) -> Self {
         let near_m = if self.orthographic { near_m.min(self.near_m) } else { self.near_m };
         let far_m = far_m.max(self.far_m);
         let half_size = 1.0 / DVec2::new(self.clip_from_view.x_axis.x, self.clip_from_view.y_axis.y);
@@ -103,7 +103,7 @@ impl View {
     }
 
     /// Widens the range of depths to take in a box, with as much room again round it.
-    pub(super) fn enclosing(self, bounds: Bounds) -> Self {
+    pub fn enclosing(self, bounds: Bounds) -> Self {
         let depth_m = (bounds.centre() - self.eye()).dot(self.forward());
         let room_m = bounds.min.distance(bounds.max);
         // The sky's directions are differences between the eye and the far plane, in `f32`.
@@ -112,7 +112,7 @@ impl View {
     }
 
     /// Looks straight down on a square of `side_m` round the origin, with +x right and +z down.
-    pub(super) fn flat(side_m: f32) -> Self {
+    pub fn flat(side_m: f32) -> Self {
         let (half, height_m, far_m) = (0.5 * f64::from(side_m), 10.0, 40.0);
         Self {
             view_from_world: look_to_mat4(DVec3::Y * height_m, DVec3::NEG_Y, DVec3::NEG_Z),
@@ -124,7 +124,7 @@ impl View {
     }
 
     /// The light's view of a sphere, with ordinary depth. It moves in whole texels, so shadows do not crawl.
-    pub(super) fn shadow(towards_light: Vec3, centre: Vec3, radius_m: f32, texels: u32) -> Self {
+    pub fn shadow(towards_light: Vec3, centre: Vec3, radius_m: f32, texels: u32) -> Self {
         let (radius, reach_m) = (f64::from(radius_m), 4.0 * radius_m);
         let view_from_world = look_to_mat4(DVec3::ZERO, -towards_light.as_dvec3(), DVec3::Y);
         let step = 64.0 * radius / f64::from(texels);
@@ -140,12 +140,12 @@ impl View {
     }
 
     /// Shows, at each pixel, what a mirror lying at y = 0 shows there in this view.
-    pub(super) fn mirrored(self) -> Self {
+    pub fn mirrored(self) -> Self {
         Self { view_from_world: self.view_from_world * DMat4::from_scale(DVec3::new(1.0, -1.0, 1.0)), ..self }
     }
 
     /// Moves the picture by part of a pixel.
-    pub(super) fn jittered(self, offset_px: Vec2, size: UVec2) -> Self {
+    pub fn jittered(self, offset_px: Vec2, size: UVec2) -> Self {
         let shift = (2.0 * offset_px / size.as_vec2()).extend(0.0).as_dvec3();
         Self { clip_from_view: DMat4::from_translation(shift) * self.clip_from_view, ..self }
     }
@@ -154,11 +154,11 @@ impl View {
         (self.clip_from_view * self.view_from_world).as_mat4()
     }
 
-    pub(super) fn view_from_world(&self) -> Mat4 {
+    pub fn view_from_world(&self) -> Mat4 {
         self.view_from_world.as_mat4()
     }
 
-    pub(super) fn world_from_clip(&self) -> DMat4 {
+    pub fn world_from_clip(&self) -> DMat4 {
         self.view_from_world.inverse() * self.clip_from_view.inverse()
     }
 
@@ -166,16 +166,16 @@ impl View {
         self.view_from_world.inverse().w_axis.truncate().as_vec3()
     }
 
-    pub(super) fn forward(&self) -> Vec3 {
+    pub fn forward(&self) -> Vec3 {
         -self.view_from_world.row(2).truncate().as_vec3()
     }
 
     /// The picture's height in the world: at one metre from a perspective camera, or anywhere.
-    pub(super) fn height_m(&self) -> f32 {
+    pub fn height_m(&self) -> f32 {
         2.0 / self.clip_from_view.y_axis.y as f32
     }
 
-    pub(super) fn width_m(&self) -> f32 {
+    pub fn width_m(&self) -> f32 {
         2.0 / self.clip_from_view.x_axis.x as f32
     }
 
@@ -198,7 +198,7 @@ impl View {
     }
 
     /// A test of whether any of a box may be in the picture.
-    pub(super) fn sees(&self) -> impl Fn(Bounds) -> bool + use<> {
+    pub fn sees(&self) -> impl Fn(Bounds) -> bool + use<> {
         let matrix = self.clip_from_world();
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| matrix.row(row));
         let planes = [w + x, w - x, w + y, w - y, z, w - z];

@@ -4,10 +4,9 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec2, Vec3};
 
-use super::Scenery;
-use crate::cpu::Obstacle;
-use crate::preview::model::{Material, Model, Paint, color, level, on_sphere};
-use crate::preview::noise::{Random, lerp, smoothstep, solid};
+use super::{Obstacle, Scenery};
+use crate::scene::models::{Material, Model, Paint, color, level, on_sphere};
+use crate::scene::noise::{Random, lerp, smoothstep, solid};
 
 const TIMBER: u32 = 0x8d7c68;
 

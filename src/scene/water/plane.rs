@@ -7,12 +7,10 @@ use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::View;
-use super::grid::{Focus, Grid, TILE_VERTICES, Tile, tile_indices};
-use super::view::Bounds;
-use super::water_mesh::PlaneVertex;
-use crate::cpu::{Surface, SurfacePoint};
+use super::mesh::PlaneVertex;
 use crate::graph::Camera;
+use crate::scene::grid::{Focus, Grid, TILE_VERTICES, Tile, tile_indices};
+use crate::scene::view::{Bounds, View};
 
 const LEAST_HALF_EXTENT_M: f32 = 65_536.0;
 /// The mesh's edge lies within this share of the picture's height of the true horizon.
@@ -22,26 +20,32 @@ const MOST_OFFSET_M: f32 = 1e6;
 /// A mean offset below this is only waves, which the fine part of the mesh must not sway with.
 const LEAST_DRIFT_M: f32 = 4.0;
 
+/// A surface that waves move.
+pub trait Moving {
+    /// Where the water that rests at each point is.
+    fn positions(&self, rests: &[Vec2], seconds: f64) -> Vec<Vec3>;
+    /// Where the water that is at a point rests.
+    fn rest(&self, at: Vec2, seconds: f64) -> Vec2;
+}
+
 /// The surface at the time of the picture.
 #[derive(Clone, Copy)]
 pub struct Waves<'a> {
     /// `None` is still water.
-    pub surface: Option<&'a Surface>,
+    pub surface: Option<&'a dyn Moving>,
     pub seconds: f64,
 }
 
 impl Waves<'_> {
     fn offsets(self, rests: &[Vec2]) -> Vec<Vec3> {
         let Some(surface) = self.surface else { return vec![Vec3::ZERO; rests.len()] };
-        let mut points = vec![SurfacePoint::default(); rests.len()];
-        surface.particles(rests, self.seconds, &mut points);
-        let offsets = points.iter().zip(rests).map(|(point, &rest)| point.position - lift(rest));
+        let positions = surface.positions(rests, self.seconds);
+        let offsets = positions.iter().zip(rests).map(|(position, &rest)| position - lift(rest));
         offsets.map(|offset| if offset.length() < MOST_OFFSET_M { offset } else { Vec3::ZERO }).collect()
     }
 
-    /// Where the water that is now at a point rests.
     fn rest(self, at: Vec2) -> Vec2 {
-        let rest = self.surface.map(|surface| surface.rest_xz(at, self.seconds));
+        let rest = self.surface.map(|surface| surface.rest(at, self.seconds));
         rest.filter(|rest| rest.distance(at) < MOST_OFFSET_M).unwrap_or(at)
     }
 

@@ -6,8 +6,8 @@ use std::path::Path;
 use glam::{Quat, UVec2, Vec3, Vec4};
 use image::{ImageBuffer, Pixel, Rgb};
 
+use super::atmosphere::{Lighting, direction, luminance};
 use crate::graph::FileError;
-use crate::scene::atmosphere::{Lighting, direction, luminance};
 use crate::texture::file::{self, Outcome};
 use crate::texture::{Depth, decoded_bytes, linear};
 

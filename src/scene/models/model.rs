@@ -6,8 +6,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Quat, Vec2, Vec3};
 
 use super::cards::Card;
-use super::grid::lattice_indices;
 use super::materials::Layer;
+use crate::scene::grid::lattice_indices;
 use crate::texture::paint::unorm;
 
 /// How a surface is textured and lit. `shaders/materials.wgsl` has the same numbers.
@@ -95,14 +95,6 @@ pub struct Vertex {
     material: u8,
     /// On a card: which one, and the corner's u and v.
     card: [u8; 3],
-}
-
-impl Vertex {
-    pub const LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
-        array_stride: size_of::<Self>() as u64,
-        step_mode: wgpu::VertexStepMode::Vertex,
-        attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Unorm8x4, 3 => Uint8x4],
-    };
 }
 
 #[derive(Clone, Default)]

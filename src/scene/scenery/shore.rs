@@ -6,8 +6,8 @@ use super::Scenery;
 use super::plants::{broadleaf, bush, palm, tuft};
 use super::props::rock;
 use super::terrain::{landmark, smooth_min};
-use crate::preview::model::{Material, Paint, color};
-use crate::preview::noise::{Random, fractal, lerp, ridges, smoothstep};
+use crate::scene::models::{Material, Paint, color};
+use crate::scene::noise::{Random, fractal, lerp, ridges, smoothstep};
 
 /// Centre, radius and height.
 const ISLANDS: [(Vec2, f32, f32); 3] = [

@@ -6,8 +6,8 @@ use glam::{Quat, Vec2, Vec3};
 
 use super::Scenery;
 use super::plants::{broadleaf, bush, flowering_bush, palm};
-use crate::preview::model::{Material, Model, Paint, color, level};
-use crate::preview::noise::{Random, lerp, ridges, smoothstep};
+use crate::scene::models::{Material, Model, Paint, color, level};
+use crate::scene::noise::{Random, lerp, ridges, smoothstep};
 
 const HALF_SIZE_M: Vec2 = Vec2::new(4.0, 6.0);
 const DECK_M: f32 = 0.2;

@@ -6,17 +6,15 @@
 use std::f32::consts::TAU;
 use std::sync::OnceLock;
 
-use glam::{UVec3, Vec2};
+use glam::Vec2;
 
-use super::Gpu;
-use super::noise::{cell_random, lerp, scattering, smoothstep, tiling};
-use super::resources::{Shape, Texture, UPLOADED};
+use crate::scene::noise::{cell_random, lerp, scattering, smoothstep, tiling};
 use crate::texture::Image;
 use crate::texture::paint::{Nearest, at_texels, level_of_rows, unorm};
 
-const SIDE: usize = 512;
+pub const SIDE: usize = 512;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layer {
     Sand,
     Pebbles,
@@ -25,8 +23,6 @@ pub enum Layer {
     Grass,
     Tiles,
 }
-
-const LAYERS: usize = Layer::Tiles as usize + 1;
 
 struct Texel {
     tone: f32,
@@ -149,27 +145,11 @@ fn paint(layer: Layer) -> Image {
     Image::new(level_of_rows(size, |y| (0..SIDE).map(move |x| encode(x, y as usize))), false)
 }
 
-/// An array texture in which `layers` are filled.
-pub fn detail_textures(gpu: &Gpu, layers: impl IntoIterator<Item = Layer>) -> Texture {
-    static PAINTED: [OnceLock<Image>; LAYERS] = [const { OnceLock::new() }; LAYERS];
-    let mut filled = [false; LAYERS];
-    let layers = layers.into_iter().filter(|&layer| !std::mem::replace(&mut filled[layer as usize], true));
-    let images = layers.map(|layer| (layer as usize, PAINTED[layer as usize].get_or_init(|| paint(layer))));
-    array_texture(gpu, SIDE as u32, LAYERS, images)
-}
+impl Layer {
+    pub const COUNT: usize = Self::Tiles as usize + 1;
 
-/// Square layers with all their mips. Each image comes with the index of its layer.
-pub fn array_texture<'a>(
-    gpu: &Gpu,
-    side: u32,
-    layers: usize,
-    images: impl Iterator<Item = (usize, &'a Image)>,
-) -> Texture {
-    let size = UVec3::new(side, side, layers as u32);
-    let shape = Shape { size, mips: side.ilog2() + 1, view: wgpu::TextureViewDimension::D2Array };
-    let texture = gpu.texture("materials", shape, wgpu::TextureFormat::Rgba8Unorm, UPLOADED);
-    for (layer, image) in images {
-        image.levels().zip(0..).for_each(|(texels, mip)| gpu.upload(&texture, layer as u32, mip, texels));
+    pub fn image(self) -> &'static Image {
+        static PAINTED: [OnceLock<Image>; Layer::COUNT] = [const { OnceLock::new() }; _];
+        PAINTED[self as usize].get_or_init(|| paint(self))
     }
-    texture
 }

@@ -1,16 +1,12 @@
 //! The floaters' models, centred on their bodies, with the boat's bow towards -z.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
-use std::ops::Range;
 
 use glam::{Quat, Vec2, Vec3};
 
-use super::Gpu;
-use super::materials::Layer;
 use super::model::{Material, Model, level, on_sphere};
-use super::noise::{Random, lerp, smoothstep};
-use super::resources::IndexedMesh;
 use crate::graph::FloaterShape;
+use crate::scene::noise::{Random, lerp, smoothstep};
 
 const CRATE_SIDE_M: f32 = FloaterShape::Crate.size_m().x;
 const BALL_RADIUS_M: f32 = 0.5 * FloaterShape::Ball.size_m().x;
@@ -194,36 +190,7 @@ fn boat_lid() -> Model {
     model
 }
 
-pub struct FloaterMeshes {
-    mesh: IndexedMesh,
-    /// By [`FloaterShape`], and then the boat's lid.
-    parts: [Range<u32>; 5],
-    pub layers: Vec<Layer>,
-}
-
-impl FloaterMeshes {
-    pub fn new(gpu: &Gpu) -> Self {
-        let mut all = Model::default();
-        let parts = [wooden_crate(), buoy(), ball(), boat(), boat_lid()].map(|model| {
-            let first = all.indices.len() as u32;
-            all.append(&model);
-            first..all.indices.len() as u32
-        });
-        Self {
-            mesh: IndexedMesh::new(gpu, &all.vertices, &all.indices),
-            parts,
-            layers: all.layers().collect(),
-        }
-    }
-
-    /// Draws each shape as the object of that index.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, floaters: &[(FloaterShape, u32)]) {
-        self.mesh
-            .draw(pass, floaters.iter().map(|&(shape, object)| (self.parts[shape as usize].clone(), object)));
-    }
-
-    pub fn draw_lids(&self, pass: &mut wgpu::RenderPass<'_>, floaters: &[(FloaterShape, u32)]) {
-        let boats = floaters.iter().filter(|&&(shape, _)| shape == FloaterShape::Boat);
-        self.mesh.draw(pass, boats.map(|&(_, object)| (self.parts[4].clone(), object)));
-    }
+/// By [`FloaterShape`], and then the lid that keeps water out of the boat.
+pub fn all() -> [Model; 5] {
+    [wooden_crate(), buoy(), ball(), boat(), boat_lid()]
 }

@@ -1,0 +1,4 @@
+//! The triangles that a graph's shader is drawn on.
+
+pub mod mesh;
+pub mod plane;

@@ -1,0 +1,26 @@
+//! One costly value, made again only when what it is for has changed.
+
+/// Something costly, with what it was made for.
+pub type Slot<K, T> = Option<(K, T)>;
+
+/// The value in `slot` if it was made for `key`, or else a new one, which replaces it.
+pub fn cached<K: PartialEq, T, E>(
+    slot: &mut Slot<K, T>,
+    key: K,
+    make: impl FnOnce(&K) -> Result<T, E>,
+) -> Result<&mut T, E> {
+    let entry = match slot.take().filter(|(made_for, _)| *made_for == key) {
+        Some(entry) => entry,
+        None => {
+            let value = make(&key)?;
+            (key, value)
+        }
+    };
+    Ok(&mut slot.insert(entry).1)
+}
+
+/// As [`cached`], for what cannot fail.
+pub fn kept<K: PartialEq, T>(slot: &mut Slot<K, T>, key: K, make: impl FnOnce(&K) -> T) -> &mut T {
+    let Ok(value) = cached(slot, key, |key| Ok::<_, std::convert::Infallible>(make(key)));
+    value
+}
