@@ -112,11 +112,7 @@ fn every_preset_passes_naga_and_tint_and_builds_a_pipeline() {
 fn the_node_reference_is_current() {
     let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/nodes");
     for (name, page) in tideforge::nodes::reference::pages() {
-        if std::env::var_os("TIDEFORGE_BLESS").is_some() {
-            std::fs::write(folder.join(&name), &page).unwrap();
-        }
-        let saved = std::fs::read_to_string(folder.join(&name)).unwrap_or_default();
-        assert!(saved == page, "docs/nodes/{name} is out of date; run the tests with TIDEFORGE_BLESS=1");
+        expect_test::expect_file![folder.join(name)].assert_eq(&page);
     }
 }
 

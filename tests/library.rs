@@ -5,8 +5,9 @@ use std::f64::consts::{E, FRAC_PI_2, PI, SQRT_2, TAU};
 use glam::{DMat4, DQuat, DVec3, dvec2, dvec3, dvec4};
 use serde_json::{Value as Json, json};
 use tideforge::codegen::{FrameWork, validate};
-use tideforge::compile::{Compiled, Geometry, Options, compile};
-use tideforge::nodes::{self, Category, NodeType, PortKind};
+use tideforge::compile::Geometry::{Mesh, Plane};
+use tideforge::compile::{Compiled, Geometry, Options, compile, compile_leniently};
+use tideforge::nodes::{self, Category, NodeType, PortKind, Signal};
 
 use crate::pixel::{self, CAMERA, Pixel, SUN, camera_axes, live};
 use crate::support::{
@@ -41,6 +42,58 @@ fn general() -> impl Iterator<Item = &'static NodeType> {
     use Category::*;
     let all = nodes::library().iter().map(|node| &**node);
     all.filter(|node| matches!(node.category, Input | Math | Vector | Color | Uv | Texture | Noise))
+}
+
+/// A port or setting that a node reads or gives under a name that it does not declare panics here.
+#[test]
+fn every_node_gives_each_output_under_each_choice_of_its_settings() {
+    for node_type in nodes::library().iter().filter(|node| !node.outputs.is_empty()) {
+        for (settings, geometry) in variations(node_type).iter().flat_map(|it| [(it, Plane), (it, Mesh)]) {
+            // Wired to `offset`, it is built at rest as well as at a pixel, even if it is refused there.
+            let document = graph(json!({
+                "n": node(&node_type.name, settings),
+                "out": { "type": "output", "inputs": { "offset": "n" } },
+            }));
+            let (compiled, _) =
+                compile_leniently(&document, &Options { geometry, live: true, subgraph: None });
+            let outputs = &compiled.nodes.iter().find(|node| node.id == "n").unwrap().outputs;
+            assert!(!outputs.contains(&Signal::Broken), "`{}` with {settings}: {outputs:?}", node_type.name);
+        }
+    }
+}
+
+/// A choice that a node misspells falls through to its default.
+#[test]
+fn every_choice_of_a_setting_changes_the_shader() {
+    // The choices of these shape a widget, a port or a sampler instead.
+    let is_exempt = |node: &NodeType| ["parameter", "graph_input", "texture"].contains(&&*node.name);
+    for node_type in nodes::library().iter().filter(|node| !node.outputs.is_empty() && !is_exempt(node)) {
+        let shader = |settings: &Json| {
+            let mut nodes = json!({
+                "n": node(&node_type.name, settings),
+                "size": { "type": "length", "inputs": { "x": "n" } },
+                "out": { "type": "output", "inputs": { "color": "size" } },
+            });
+            if node_type.outputs[0].name == "matrix" {
+                nodes["size"] = json!({ "type": "matrix_apply", "inputs": { "matrix": "n" } });
+            }
+            let options = Options { geometry: Mesh, live: true, subgraph: None };
+            compile(&graph(nodes), &options).unwrap().shader(FrameWork::Shader).wgsl
+        };
+        for settings in &variations(node_type)[1..] {
+            assert!(shader(settings) != shader(&json!({})), "`{}` ignores {settings}", node_type.name);
+        }
+    }
+}
+
+#[test]
+fn an_empty_texture_is_not_read_as_a_number() {
+    let document = graph(json!({
+        "image": { "type": "graph_input", "settings": { "kind": "texture" } },
+        "wave": { "type": "sin", "inputs": { "x": "image" } },
+        "out": { "type": "output", "inputs": { "color": "wave" } },
+    }));
+    assert!(errors(&document).concat().contains("it takes numbers, but is given a texture"));
 }
 
 #[test]

@@ -14,7 +14,7 @@
 //   group 0 binding 0  host: a uniform buffer of 400 bytes.
 //   group 0 binding 1  scene_depth_texture: The opaque scene's depth, bound as unfilterable float.
 //   group 0 binding 2  scene_color_texture: The opaque scene and sky, in linear light.
-//   group 0 binding 4  reflection_texture: What a flat mirror at the water's level shows at each pixel. Alpha is 1 on objects and 0 on sky.
+//   group 0 binding 4  reflection_texture: What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
 //   group 0 binding 5  sky_texture: The sky without the sun's disc; each mip is blurrier.
 //   group 0 binding 6  shadow_texture: Depth from the sun, with 0 nearest.
 //   group 0 binding 7  scene_sampler: linear, clamp-to-edge.
@@ -71,15 +71,13 @@ struct Host {
 @group(0) @binding(1) var scene_depth_texture: texture_2d<f32>;
 // The opaque scene and sky, in linear light.
 @group(0) @binding(2) var scene_color_texture: texture_2d<f32>;
-// What a flat mirror at the water's level shows at each pixel. Alpha is 1 on objects and 0 on sky.
+// What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
 @group(0) @binding(4) var reflection_texture: texture_2d<f32>;
 // The sky without the sun's disc; each mip is blurrier.
 @group(0) @binding(5) var sky_texture: texture_cube<f32>;
 // Depth from the sun, with 0 nearest.
 @group(0) @binding(6) var shadow_texture: texture_depth_2d;
-// Linear, clamped to the edge.
 @group(0) @binding(7) var scene_sampler: sampler;
-// Linear, less-equal.
 @group(0) @binding(8) var shadow_sampler: sampler_comparison;
 
 struct Parameters {
@@ -623,4 +621,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 8a707b9f
+// Tideforge checksum 2636bb41

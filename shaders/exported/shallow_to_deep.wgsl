@@ -71,7 +71,6 @@ struct Host {
 @group(0) @binding(1) var scene_depth_texture: texture_2d<f32>;
 // The sky without the sun's disc; each mip is blurrier.
 @group(0) @binding(5) var sky_texture: texture_cube<f32>;
-// Linear, clamped to the edge.
 @group(0) @binding(7) var scene_sampler: sampler;
 
 struct Parameters {
@@ -391,4 +390,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 0d6ceeda
+// Tideforge checksum 3803cd24

@@ -69,7 +69,6 @@ struct Host {
 @group(0) @binding(1) var scene_depth_texture: texture_2d<f32>;
 // The opaque scene's world normals, from -1 to 1.
 @group(0) @binding(3) var scene_normal_texture: texture_2d<f32>;
-// Linear, clamped to the edge.
 @group(0) @binding(7) var scene_sampler: sampler;
 
 struct Parameters {
@@ -351,4 +350,4 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     );
 }
 
-// Tideforge checksum cade9e42
+// Tideforge checksum ab75a511

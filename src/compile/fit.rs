@@ -41,8 +41,13 @@ pub(super) fn misfit(signal: Signal, kind: PortKind, source: &Planned, output: u
     let given = match signal {
         Signal::Texture(_) => PortKind::Texture,
         Signal::Matrix(_) => PortKind::Matrix,
+        // A subgraph's texture or matrix input, left empty.
+        _ if source.node.kind != "split" => {
+            let takes_numbers = !matches!(kind, PortKind::Texture | PortKind::Matrix | PortKind::Anything);
+            return takes_numbers.then(|| "it takes numbers, but is given a texture or a matrix".to_owned());
+        }
         _ => {
-            let split = source.resolved.as_ref().filter(|_| source.node.kind == "split")?;
+            let split = source.resolved.as_ref()?;
             let part = &split.node_type.outputs[output].name;
             return Some(format!("the vector that `{}` splits has no `{part}`", source.id));
         }

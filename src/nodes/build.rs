@@ -9,6 +9,22 @@ use super::site::Site;
 use crate::graph::{Document, Node};
 use crate::ir::{Builder, Expr, Flattener, TextureId, Value};
 
+/// Binds each variable to the input of the same name: `inputs!(n, uv, time)`.
+macro_rules! inputs {
+    ($n:ident, $($port:ident),+ $(,)?) => {
+        $(let $port = $n.get(stringify!($port));)+
+    };
+}
+
+/// Gives outputs by name, as `format!` takes arguments: `outputs!(n, offset, height_m = offset.y())`.
+macro_rules! outputs {
+    (@value $port:ident) => { $port };
+    (@value $port:ident $value:expr) => { $value };
+    ($n:ident, $($port:ident $(= $value:expr)?),+ $(,)?) => {{
+        $($n.give(stringify!($port), outputs!(@value $port $($value)?));)+
+    }};
+}
+
 /// What a wire carries.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Signal {
@@ -33,6 +49,8 @@ impl Signal {
 }
 
 /// One use of a node. Its inputs have been checked against its ports, and broadcast to any fixed width.
+///
+/// A name that the node's type does not declare is a mistake in the library, which no graph can cause. It panics.
 pub struct Build<'a> {
     pub b: &'a Builder,
     pub site: &'a Site<'a>,
@@ -49,19 +67,14 @@ pub struct Build<'a> {
 }
 
 impl<'a> Build<'a> {
-    /// The first `N` inputs, which are numbers.
-    pub fn inputs<const N: usize>(&self) -> [Expr<'a>; N] {
-        std::array::from_fn(|i| self.numbers(self.inputs[i]).unwrap_or_else(|| self.b.float(0.0)))
-    }
-
     /// An input that is numbers.
     pub fn get(&self, port: &str) -> Expr<'a> {
-        self.optional(port).unwrap_or_else(|| self.b.float(0.0))
+        self.optional(port).unwrap_or_else(|| self.undeclared("numbers in its input", port))
     }
 
     /// An input that is numbers, unless it is absent.
     pub fn optional(&self, port: &str) -> Option<Expr<'a>> {
-        self.numbers(self.signal(port))
+        if let Signal::Numbers(value) = self.signal(port) { Some(self.b.expr(value)) } else { None }
     }
 
     /// Tries to build something on a scalar as a constant, if it follows from typed numbers alone.
@@ -81,8 +94,11 @@ impl<'a> Build<'a> {
 
     pub fn signal(&self, port: &str) -> Signal {
         let index = self.node_type.inputs.iter().position(|known| known.name == port);
-        debug_assert!(index.is_some(), "`{}` has no input `{port}`", self.node_type.name);
-        index.map_or(Signal::Absent, |index| self.inputs[index])
+        self.inputs[index.unwrap_or_else(|| self.undeclared("input", port))]
+    }
+
+    fn undeclared(&self, what: &str, name: &str) -> ! {
+        panic!("`{}` has no {what} `{name}`", self.node_type.name)
     }
 
     /// A matrix input's columns. With nothing wired, the identity.
@@ -93,64 +109,61 @@ impl<'a> Build<'a> {
         }
     }
 
-    fn numbers(&self, signal: Signal) -> Option<Expr<'a>> {
-        if let Signal::Numbers(value) = signal { Some(self.b.expr(value)) } else { None }
-    }
-
     /// A setting's kind, and its value in the file if that is valid.
-    fn setting(&self, name: &str) -> (Option<&'a SettingKind>, Option<&'a Json>) {
-        let kind = self.node_type.settings.iter().find(|known| known.name == name).map(|known| &known.kind);
-        debug_assert!(kind.is_some(), "`{}` has no setting `{name}`", self.node_type.name);
-        (
-            kind,
-            self.node.settings.get(name).filter(|value| kind.is_some_and(|kind| kind.check(value).is_ok())),
-        )
+    fn setting(&self, name: &str) -> (&'a SettingKind, Option<&'a Json>) {
+        let setting = self.node_type.settings.iter().find(|known| known.name == name);
+        let kind = &setting.unwrap_or_else(|| self.undeclared("setting", name)).kind;
+        (kind, self.node.settings.get(name).filter(|value| kind.check(value).is_ok()))
     }
 
     /// A setting that is a choice, text, code or an image.
     pub fn text(&self, name: &str) -> &'a str {
         let (kind, value) = self.setting(name);
         match (kind, value.and_then(Json::as_str)) {
-            (Some(SettingKind::Choice(choices)), text) => {
+            (SettingKind::Choice(choices), text) => {
                 let chosen = |choice: &&&str| text.is_some_and(|text| choice.eq_ignore_ascii_case(text));
                 choices.iter().find(chosen).unwrap_or(&choices[0])
             }
-            (_, Some(text)) => text,
-            (Some(SettingKind::Text(text) | SettingKind::Code(text) | SettingKind::Image(text)), _) => text,
-            _ => "",
+            (SettingKind::Text(default) | SettingKind::Code(default) | SettingKind::Image(default), text) => {
+                text.unwrap_or(default)
+            }
+            _ => self.undeclared("text setting", name),
         }
     }
 
     fn json(&self, name: &str) -> Json {
         let (kind, value) = self.setting(name);
-        value.cloned().or_else(|| kind.map(SettingKind::default_value)).unwrap_or_default()
+        value.cloned().unwrap_or_else(|| kind.default_value())
     }
 
     pub fn flag(&self, name: &str) -> bool {
-        self.json(name).as_bool().unwrap_or_default()
+        self.json(name).as_bool().unwrap_or_else(|| self.undeclared("flag", name))
     }
 
     pub fn integer(&self, name: &str) -> u32 {
-        self.json(name).as_f64().unwrap_or_default() as u32
+        self.json(name).as_f64().unwrap_or_else(|| self.undeclared("integer setting", name)) as u32
     }
 
     /// A gradient's stops in rising order: a position, and a linear RGBA that the editor can change live.
     pub fn gradient(&self, name: &str) -> Vec<(Expr<'a>, Expr<'a>)> {
-        let stops = SettingKind::gradient_stops(&self.json(name)).unwrap_or_default();
-        self.site.resources.gradient(self.b, stops)
+        let stops = SettingKind::gradient_stops(&self.json(name));
+        self.site.resources.gradient(self.b, stops.unwrap_or_else(|| self.undeclared("gradient", name)))
     }
 
-    /// Gives the next outputs.
-    pub fn give<const N: usize>(&mut self, outputs: [Expr<'a>; N]) {
-        outputs.into_iter().for_each(|output| self.outputs.push(Signal::Numbers(output.value)));
+    pub fn give(&mut self, port: &str, output: Expr<'a>) {
+        self.give_signal(port, Signal::Numbers(output.value));
     }
 
-    pub fn give_signal(&mut self, output: Signal) {
-        self.outputs.push(output);
+    pub fn give_matrix(&mut self, port: &str, columns: [Expr<'a>; 4]) {
+        self.give_signal(port, Signal::Matrix(columns.map(|column| column.widen(4).value)));
     }
 
-    pub fn give_matrix(&mut self, columns: [Expr<'a>; 4]) {
-        self.outputs.push(Signal::Matrix(columns.map(|column| column.widen(4).value)));
+    /// An output that is never given stays broken.
+    pub fn give_signal(&mut self, port: &str, output: Signal) {
+        let index = self.node_type.outputs.iter().position(|known| known.name == port);
+        let index = index.unwrap_or_else(|| self.undeclared("output", port));
+        self.outputs.resize(self.node_type.outputs.len(), Signal::Broken);
+        self.outputs[index] = output;
     }
 
     /// Reports an error on the node. Its outputs need not be given.

@@ -145,12 +145,12 @@ pub fn nodes() -> Vec<NodeType> {
                 "Keeps the blend within 0..1. Turn it off for bright light.",
             )
             .value(|n| {
-                let [base, top, opacity] = n.inputs();
+                inputs!(n, base, top, opacity);
                 let blended = blend(n.text("mode"), base, top);
                 base.mix(if n.flag("clamp") { blended.saturate() } else { blended }, opacity)
             }),
         blend_over.rgba(|n| {
-            let [base, top] = n.inputs();
+            inputs!(n, base, top);
             let rgb = (base.pick("xyz") * base.w()).mix(top.pick("xyz"), top.w());
             rgb.join(base.w().mix(1.0, top.w()))
         }),
@@ -164,10 +164,12 @@ pub fn nodes() -> Vec<NodeType> {
             .matched("base", 0.0, "What lies under them all.")
             .choice("mode", &["sum", "layers"], "Adds them up by weight, or lays each over those before it.")
             .value(|n| {
-                let [mask, layers @ .., base] = n.inputs::<6>();
-                (0..mask.width()).zip(layers).fold(base, |under, (channel, layer)| match n.text("mode") {
-                    "layers" => under.mix(layer, mask.at(channel)),
-                    _ => under + layer * mask.at(channel),
+                inputs!(n, mask, r, g, b, a, base);
+                (0..mask.width()).zip([r, g, b, a]).fold(base, |under, (channel, layer)| {
+                    match n.text("mode") {
+                        "layers" => under.mix(layer, mask.at(channel)),
+                        _ => under + layer * mask.at(channel),
+                    }
                 })
             }),
         node("hsv_to_rgb", "HSV to RGB", "Makes a colour from its hue, saturation and value.")
@@ -179,7 +181,7 @@ pub fn nodes() -> Vec<NodeType> {
             .input("value", 1.0, "The brightest channel.")
             .range(0.0, 1.0)
             .output("rgb", "")
-            .build(|n| n.give([rgb_from_hsv(n.get("hue"), n.get("saturation"), n.get("value"))])),
+            .build(|n| n.give("rgb", rgb_from_hsv(n.get("hue"), n.get("saturation"), n.get("value")))),
         node("rgb_to_hsv", "RGB to HSV", "Takes a colour apart into hue, saturation and value.")
             .aliases(&["separate hsv"])
             .input("rgb", GREY, "")
@@ -188,7 +190,7 @@ pub fn nodes() -> Vec<NodeType> {
             .output("value", "")
             .build(|n| {
                 let hsv = hsv_from_rgb(n.get("rgb")).named(n.id);
-                n.give([hsv.x(), hsv.y(), hsv.z()]);
+                outputs!(n, hue = hsv.x(), saturation = hsv.y(), value = hsv.z());
             }),
         node("hue_shift", "Hue Shift", "Turns a colour round the colour wheel.")
             .aliases(&["hue saturation value", "adjust hue"])
@@ -198,7 +200,7 @@ pub fn nodes() -> Vec<NodeType> {
             .output("rgb", "")
             .build(|n| {
                 let hsv = hsv_from_rgb(n.get("rgb")).named("hsv");
-                n.give([rgb_from_hsv(hsv.x() + n.get("turns"), hsv.y(), hsv.z())]);
+                n.give("rgb", rgb_from_hsv(hsv.x() + n.get("turns"), hsv.y(), hsv.z()));
             }),
         node("desaturate", "Desaturate", "Fades a colour towards the grey that looks as bright.")
             .aliases(&["luminance", "luma", "grayscale", "saturation"])
@@ -213,13 +215,13 @@ pub fn nodes() -> Vec<NodeType> {
             .output("rgb", "")
             .output("luminance", "The grey alone.")
             .build(|n| {
-                let [rgb, amount] = n.inputs();
+                inputs!(n, rgb, amount);
                 let grey = rgb.dot(if n.text("weights") == "video" {
                     [0.3, 0.59, 0.11]
                 } else {
                     [0.2126, 0.7152, 0.0722]
                 });
-                n.give([rgb.mix(grey, amount), grey]);
+                outputs!(n, rgb = rgb.mix(grey, amount), luminance = grey);
             }),
         node("contrast", "Contrast", "Pushes values away from a middle, and keeps them from going below 0.")
             .aliases(&["brightness contrast"])
@@ -238,23 +240,20 @@ pub fn nodes() -> Vec<NodeType> {
             .input("softness", 0.1, "How much further the mask takes to reach 0.")
             .range(0.0, 1.0)
             .value(|n| {
-                let [rgb, key, tolerance, softness] = n.inputs();
+                inputs!(n, rgb, key, tolerance, softness);
                 (tolerance - (rgb - key).length()).smoothstep(-softness.abs(), 0.0)
             }),
         node("srgb_to_linear", "sRGB to Linear", "Decodes numbers from a colour picker into light.")
             .aliases(&["gamma to linear", "colorspace conversion"])
             .matched("x", 0.5, "")
             .value(|n| {
-                let [x] = n.inputs();
+                inputs!(n, x);
                 x.le(0.04045).select(x / 12.92, ((x.min(1e12) + 0.055) / 1.055).pow(2.4))
             }),
         node("linear_to_srgb", "Linear to sRGB", "Encodes light as a colour picker shows it.")
             .aliases(&["linear to gamma"])
             .matched("x", 0.18, "")
-            .value(|n| {
-                let [x] = n.inputs();
-                srgb_from_linear(x)
-            }),
+            .value(|n| srgb_from_linear(n.get("x"))),
         node(
             "dither",
             "Dither",

@@ -306,11 +306,11 @@ impl NodeType {
     pub(crate) fn rgba(self, rgba: impl for<'a> Fn(&Build<'a>) -> Expr<'a> + Send + Sync + 'static) -> Self {
         self.output("rgb", "").output("alpha", "").output("rgba", "").build(move |n| {
             let rgba = rgba(n);
-            n.give([rgba.pick("xyz"), rgba.w(), rgba]);
+            outputs!(n, rgb = rgba.pick("xyz"), alpha = rgba.w(), rgba);
         })
     }
 
-    /// Ends a node type with the function that gives each of its outputs, in order.
+    /// Ends a node type with the function that gives each of its outputs.
     pub(crate) fn build(self, build: impl Fn(&mut Build) + Send + Sync + 'static) -> Self {
         Self { build: Arc::new(build), ..self }
     }
@@ -320,7 +320,7 @@ impl NodeType {
         self,
         value: impl for<'a> Fn(&Build<'a>) -> Expr<'a> + Send + Sync + 'static,
     ) -> Self {
-        self.output("value", "").build(move |n| n.give([value(n)]))
+        self.output("value", "").build(move |n| n.give("value", value(n)))
     }
 
     /// What a port takes on one particular node: a `parameter` is a colour if its `kind` says so.

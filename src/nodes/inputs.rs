@@ -29,11 +29,11 @@ pub fn nodes() -> Vec<NodeType> {
         node("time", "Time", "Seconds since the start. Scaled, shifted, stepped or wrapped, it stays smooth for ever.")
             .aliases(&["clock"])
             .output("seconds", "")
-            .build(|n| n.give([n.site.time()])),
+            .build(|n| n.give("seconds", n.site.time())),
         node("uv", "UV", "Texture coordinates, with (0, 0) at the top left. On water they run from 0 to 1 over `size_m`.")
             .aliases(&["texcoord"])
             .output("uv", "")
-            .build(|n| n.give([n.site.uv()])),
+            .build(|n| n.give("uv", n.site.uv())),
         node("position", "Position", "Where this point is in the world. Upstream of `offset` it has not moved yet.")
             .aliases(&["world position", "fragment position"])
             .output("position", "In metres.")
@@ -42,13 +42,13 @@ pub fn nodes() -> Vec<NodeType> {
             .output("offset", "How far the waves have moved it.")
             .build(|n| {
                 let rest = n.site.rest_position();
-                n.give([n.site.position(), rest, rest.pick("xz"), n.site.offset()]);
+                outputs!(n, position = n.site.position(), rest, rest_xz = rest.pick("xz"), offset = n.site.offset());
             }),
         node("normal", "Normal", "The way the surface faces. It is derived from `offset`, and upstream of that it is the rest normal.")
             .aliases(&["normal vector", "world normal"])
             .output("normal", "A unit vector in world space.")
             .output("rest", "The same with no offset.")
-            .build(|n| n.give([n.site.normal(), n.site.rest_normal()])),
+            .build(|n| outputs!(n, normal = n.site.normal(), rest = n.site.rest_normal())),
         node("tangent", "Tangent", "The directions across and up a texture that lies on the surface, in world space.")
             .aliases(&["bitangent", "binormal", "tbn"])
             .normal()
@@ -56,7 +56,7 @@ pub fn nodes() -> Vec<NodeType> {
             .output("bitangent", "Towards the top of the picture: falling V.")
             .build(|n| {
                 let [tangent, bitangent, _] = surface_frame(n.site, n.get("normal"));
-                n.give([tangent, bitangent]);
+                outputs!(n, tangent, bitangent);
             }),
         node("vertex_color", "Vertex Colour", "The colour painted on a mesh's vertices. Level water is white.")
             .aliases(&["vertex color"])
@@ -67,12 +67,12 @@ pub fn nodes() -> Vec<NodeType> {
             .output("scale", "How much it is stretched along each of its own axes.")
             .build(|n| {
                 let [x, y, z, origin] = n.site.matrix(Input::WorldFromModel).map(|column| column.pick("xyz"));
-                n.give([origin, n.b.compose(&[x.length(), y.length(), z.length()])]);
+                outputs!(n, position = origin, scale = n.b.compose(&[x.length(), y.length(), z.length()]));
             }),
         node("footprint", "Footprint", "The size of the smallest detail that can show here. Fade out whatever is finer.")
             .aliases(&["pixel size", "lod"])
             .output("size_m", "A pixel when shading, a mesh cell when displacing, and 0 in a query.")
-            .build(|n| n.give([n.site.footprint_m()])),
+            .build(|n| n.give("size_m", n.site.footprint_m())),
         node("math_constant", "Maths Constant", "A well-known number.")
             .aliases(&["pi", "tau", "e", "phi", "root2"])
             .choice("name", &["pi", "tau", "e", "phi", "sqrt2"], "`tau` is a whole turn, and `phi` the golden ratio.")

@@ -30,9 +30,10 @@ fn matte(node: NodeType, share: for<'a> fn(&super::Build<'a>, Expr<'a>) -> Expr<
     let sky = Fallback::Implied("sky light", |site| site.input(Input::AmbientColor));
     let node = node.port("ambient", PortKind::Width(3), sky, "The light that reaches every side.");
     node.output("value", "The lit colour.").output("share", "The share of sunlight alone.").build(move |n| {
-        let ([color, normal, shadow], site) = (n.inputs(), n.site);
+        inputs!(n, color, normal, shadow, ambient);
+        let site = n.site;
         let share = share(n, site.seen_side(normal).dot(site.input(Input::SunDirection))) * shadow;
-        n.give([color * (site.input(Input::SunColor) * share + n.get("ambient")), share]);
+        outputs!(n, value = color * (site.input(Input::SunColor) * share + ambient), share);
     })
 }
 
@@ -53,7 +54,8 @@ fn ggx() -> NodeType {
     .output("sun", "The sun's highlight alone.")
     .output("sky", "The sky's reflection alone.")
     .build(|n| {
-        let ([color, normal, shadow, roughness, metallic, reflectance], site) = (n.inputs(), n.site);
+        inputs!(n, color, normal, shadow, roughness, metallic, reflectance);
+        let site = n.site;
         let normal = site.seen_side(normal);
         let (view, halfway) = (site.view_direction(), half_vector(site));
         let (roughness, metallic) = (roughness.clamp(0.045, 1.0), metallic.saturate());
@@ -75,7 +77,7 @@ fn ggx() -> NodeType {
         let mirrored = schlick(head_on, to_view).mix(head_on, roughness).named("mirrored");
         let matte = color * (1.0 - metallic) * daylight(site, n.get("normal"), shadow);
         let sky = sky_color((-view).reflect(normal), roughness) * mirrored;
-        n.give([matte * (1.0 - mirrored) + sky + highlight, highlight, sky]);
+        outputs!(n, value = matte * (1.0 - mirrored) + sky + highlight, sun = highlight, sky);
     })
 }
 
@@ -107,7 +109,8 @@ pub fn nodes() -> Vec<NodeType> {
             .input("intensity", 1.0, "")
             .range(0.0, 4.0)
             .value(|n| {
-                let ([color, normal, shadow, exponent, intensity], site) = (n.inputs(), n.site);
+                inputs!(n, color, normal, shadow, exponent, intensity);
+                let site = n.site;
                 let normal = site.seen_side(normal);
                 let highlight = normal.dot(half_vector(site)).saturate().pow(exponent.max(1e-3));
                 let is_lit = normal.dot(site.input(Input::SunDirection)).smoothstep(0.0, 0.05);

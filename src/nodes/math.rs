@@ -6,7 +6,7 @@ use super::definition::{NodeType, node};
 use crate::ir::{Expr, jump};
 
 fn unary(name: &'static str, title: &'static str, doc: &'static str, op: fn(Expr) -> Expr) -> NodeType {
-    node(name, title, doc).matched("x", 0.0, "").value(move |n| op(n.inputs::<1>()[0]))
+    node(name, title, doc).matched("x", 0.0, "").value(move |n| op(n.get("x")))
 }
 
 /// `b` defaults to `neutral`.
@@ -15,10 +15,10 @@ fn binary(
     neutral: f64,
     op: for<'a> fn(Expr<'a>, Expr<'a>) -> Expr<'a>,
 ) -> NodeType {
-    node(name, title, doc).matched("a", neutral, "").matched("b", neutral, "").value(move |n| {
-        let [a, b] = n.inputs();
-        op(a, b)
-    })
+    node(name, title, doc)
+        .matched("a", neutral, "")
+        .matched("b", neutral, "")
+        .value(move |n| op(n.get("a"), n.get("b")))
 }
 
 const BASES: &[&str] = &["e", "2", "10"];
@@ -45,7 +45,7 @@ pub fn nodes() -> Vec<NodeType> {
             "`zero` counts a negative base as 0, as highlights need.",
         )
         .value(|n| {
-            let [base, exponent] = n.inputs();
+            inputs!(n, base, exponent);
             if n.text("negative_base") == "zero" { base.max(0.0) } else { base }.signed_pow(exponent)
         }),
         unary("sin", "Sine", "The sine of an angle in radians.", |x| x.sin()),
@@ -81,7 +81,7 @@ pub fn nodes() -> Vec<NodeType> {
                 "Whose sign the result has. `b` repeats evenly through zero; `a` is C's `fmod`.",
             )
             .value(|n| {
-                let [a, b] = n.inputs();
+                inputs!(n, a, b);
                 if n.text("sign") == "a" { jump::remainder(a, b) } else { jump::modulo(a, b) }
             }),
         node("exp", "Exponential", "The base to the power `x`. Of a negative `x`, it is a natural fade.")
@@ -126,7 +126,13 @@ pub fn nodes() -> Vec<NodeType> {
         .output("folded", "1 along +x and 0 along -x, with no seam.")
         .build(|n| {
             let angle = n.get("y").atan2(n.get("x"));
-            n.give([angle, angle / PI, angle / TAU + 0.5, 1.0 - angle.abs() / PI]);
+            outputs!(
+                n,
+                radians = angle,
+                signed = angle / PI,
+                turns = angle / TAU + 0.5,
+                folded = 1.0 - angle.abs() / PI
+            );
         }),
         unary(
             "tanh",
@@ -147,7 +153,7 @@ pub fn nodes() -> Vec<NodeType> {
             .output("down", "Towards the bottom of the screen.")
             .build(|n| {
                 let x = n.get("x");
-                n.give([pixel_width(x), x.screen_slope(0), x.screen_slope(1)]);
+                outputs!(n, width = pixel_width(x), right = x.screen_slope(0), down = x.screen_slope(1));
             }),
     ]
 }

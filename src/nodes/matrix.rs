@@ -66,7 +66,7 @@ pub fn nodes() -> Vec<NodeType> {
         .choice("to", &["object", "world", "tangent", "view"], "")
         .choice("kind", &["direction", "position"], "A position also follows the origin.")
         .value(|n| {
-            let [x, normal] = n.inputs();
+            inputs!(n, x, normal);
             if n.text("from") == n.text("to") {
                 return x;
             }
@@ -82,27 +82,35 @@ pub fn nodes() -> Vec<NodeType> {
             .input("row_2", [0.0, 0.0, 1.0, 0.0], "")
             .input("row_3", [0.0, 0.0, 0.0, 1.0], "")
             .output("matrix", "")
-            .build(|n| n.give_matrix(transposed(n.inputs()))),
+            .build(|n| {
+                n.give_matrix(
+                    "matrix",
+                    transposed(["row_0", "row_1", "row_2", "row_3"].map(|row| n.get(row))),
+                )
+            }),
         node("host_matrix", "Host Matrix", "One of the matrices that place the mesh and the camera.")
             .aliases(&["transformation matrix", "model matrix", "view matrix"])
             .choice("name", &["world_from_model", "view_from_world", "clip_from_world"], "")
             .output("matrix", "")
             .build(|n| {
-                n.give_matrix(n.site.matrix(match n.text("name") {
-                    "view_from_world" => Input::ViewFromWorld,
-                    "clip_from_world" => Input::ClipFromWorld,
-                    _ => Input::WorldFromModel,
-                }));
+                n.give_matrix(
+                    "matrix",
+                    n.site.matrix(match n.text("name") {
+                        "view_from_world" => Input::ViewFromWorld,
+                        "clip_from_world" => Input::ClipFromWorld,
+                        _ => Input::WorldFromModel,
+                    }),
+                );
             }),
         with_matrix(with_matrix(multiply, "a"), "b").output("matrix", "").build(|n| {
             let a = n.matrix("a");
-            n.give_matrix(n.matrix("b").map(|column| column.transformed_by(&a)));
+            n.give_matrix("matrix", n.matrix("b").map(|column| column.transformed_by(&a)));
         }),
         with_matrix(apply, "matrix")
             .input("x", [0.0, 0.0, 0.0, 1.0], "w is 1 for a position and 0 for a direction.")
             .value(|n| n.get("x").transformed_by(&n.matrix("matrix"))),
         with_matrix(node("transpose", "Transpose", "Swaps a matrix's rows and columns."), "matrix")
             .output("matrix", "")
-            .build(|n| n.give_matrix(transposed(n.matrix("matrix")))),
+            .build(|n| n.give_matrix("matrix", transposed(n.matrix("matrix")))),
     ]
 }

@@ -1,6 +1,7 @@
 //! The node library. Each node is defined once, as its ports and a function that builds IR.
 //! Its WGSL, CPU value, derivatives, widgets, search entry and reference page all follow from that.
 
+#[macro_use]
 mod build;
 #[doc(hidden)]
 pub mod card;

@@ -157,7 +157,7 @@ fn churn_angle<'a>(n: &Build<'a>) -> Expr<'a> {
 }
 
 fn give_level<'a>(n: &mut Build<'a>, signed: Expr<'a>) {
-    n.give([signed * 0.5 + 0.5, signed]);
+    outputs!(n, value = signed * 0.5 + 0.5, signed);
 }
 
 fn fractal<'a>(n: &Build<'a>) -> Expr<'a> {
@@ -243,7 +243,7 @@ pub fn nodes() -> Vec<NodeType> {
             .output("cell", "A random number from 0 to 1 for each cell.")
             .build(|n| {
                 let [nearest, second, random] = voronoi(point_of(n), n.get("jitter"), churn_angle(n));
-                n.give([nearest, second - nearest, random]);
+                outputs!(n, distance = nearest, edge = second - nearest, cell = random);
             }),
         pattern("white_noise", "White Noise", "A random number for each square of a grid.")
             .aliases(&["random", "hash", "static"])
@@ -252,7 +252,7 @@ pub fn nodes() -> Vec<NodeType> {
             .output("pair", "That and a second one.")
             .build(|n| {
                 let pair = random_pair(hash(cell_of(point_of(n))));
-                n.give([pair.x(), pair]);
+                outputs!(n, value = pair.x(), pair);
             }),
         node(
             "sine_hash",
@@ -285,7 +285,7 @@ pub fn nodes() -> Vec<NodeType> {
             let (uv, strength, point) = (n.get("uv"), n.get("strength"), point_of(n));
             let noise = gradient_noise(point).join(gradient_noise(point + [37.5, 91.5]));
             let offset = noise * strength;
-            n.give([uv + offset, offset, noise.x() * 0.5 + 0.5]);
+            outputs!(n, uv = uv + offset, offset, noise = noise.x() * 0.5 + 0.5);
         }),
     ]
 }

@@ -124,7 +124,7 @@ pub fn nodes() -> Vec<NodeType> {
     vec![
         bending(map).output("tangent_space", "The map itself, from -1 to 1, with `strength` applied.").build(
             |n| {
-                let [rgb, strength, normal] = n.inputs();
+                inputs!(n, rgb, strength, normal);
                 let green = if n.text("green") == "up" { 1.0 } else { -1.0 };
                 let bump = |rgb| unpacked(n.site, rgb) * (strength * [1.0, green]).join(1.0);
                 let (aligned_rgb, axes) = aligned(n.site, rgb, -green);
@@ -132,13 +132,13 @@ pub fn nodes() -> Vec<NodeType> {
                 let in_picture = bump(aligned_rgb);
                 let lean = (in_picture.pick("xy") * [1.0, -1.0]).transformed_by(&axes) * [1.0, -1.0];
                 let bent = lean.join(in_picture.z()).transformed_by(&surface_frame(n.site, normal));
-                n.give([bent.normalize(), bump(rgb)]);
+                outputs!(n, normal = bent.normalize(), tangent_space = bump(rgb));
             },
         ),
         bending(height).build(|n| {
-            let [height_m, strength, normal] = n.inputs();
+            inputs!(n, height_m, strength, normal);
             let uphill = gradient(n.site, height_m);
-            n.give([(normal - across(uphill, normal) * strength).normalize()]);
+            n.give("normal", (normal - across(uphill, normal) * strength).normalize());
         }),
         node(
             "normal_blend",
@@ -152,10 +152,10 @@ pub fn nodes() -> Vec<NodeType> {
         .setting("normalize", SettingKind::Flag(true), "Whether the result is brought to length 1.")
         .output("normal", "")
         .build(|n| {
-            let [base, detail, flat] = n.inputs();
+            inputs!(n, base, detail, flat);
             let (halfway, mirrored) = (base + flat, -detail.reflect(flat));
             let blended = halfway * (halfway.dot(mirrored) / halfway.dot(flat)) - mirrored;
-            n.give([if n.flag("normalize") { blended.normalize() } else { blended }]);
+            n.give("normal", if n.flag("normalize") { blended.normalize() } else { blended });
         }),
         node("normal_strength", "Normal Strength", "Makes the slopes of a normal gentler or steeper.")
             .aliases(&["flatten normal"])
@@ -170,8 +170,8 @@ pub fn nodes() -> Vec<NodeType> {
             )
             .output("normal", "A unit vector.")
             .build(|n| {
-                let [normal, strength, flat] = n.inputs();
-                n.give([(normal + across(normal, flat) * (strength - 1.0)).normalize()]);
+                inputs!(n, normal, strength, flat);
+                n.give("normal", (normal + across(normal, flat) * (strength - 1.0)).normalize());
             }),
     ]
 }

@@ -24,7 +24,7 @@ pub fn nodes() -> Vec<NodeType> {
             .aliases(&["relay", "knot", "dot", "set", "get"])
             .port("x", PortKind::Anything, 0.0, "")
             .output("value", "")
-            .build(|n| n.give_signal(n.signal("x"))),
+            .build(|n| n.give_signal("value", n.signal("x"))),
         node(
             "subgraph",
             "Subgraph",
@@ -52,10 +52,10 @@ pub fn nodes() -> Vec<NodeType> {
         .output("value", "")
         // Inside a `subgraph` node the caller's value is used instead.
         .build(|n| match n.text("kind") {
-            "uv" => n.give([n.site.uv()]),
-            "time" => n.give([n.site.time()]),
-            "texture" | "matrix" => n.give_signal(Signal::Absent),
-            _ => n.give_signal(n.signal("value")),
+            "uv" => n.give("value", n.site.uv()),
+            "time" => n.give("value", n.site.time()),
+            "texture" | "matrix" => n.give_signal("value", Signal::Absent),
+            _ => n.give_signal("value", n.signal("value")),
         }),
         node(
             "graph_output",

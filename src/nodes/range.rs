@@ -38,7 +38,7 @@ pub fn nodes() -> Vec<NodeType> {
             .matched("t", 0.5, "")
             .range(0.0, 1.0)
             .value(|n| {
-                let [a, b, t] = n.inputs();
+                inputs!(n, a, b, t);
                 a.mix(b, t)
             }),
         node(
@@ -69,7 +69,7 @@ pub fn nodes() -> Vec<NodeType> {
             .matched("equal", 0.0, "The result where they are exactly equal.")
             .matched("less", 0.0, "The result where `a` is below `b`.")
             .value(|n| {
-                let [a, b, greater, equal, less] = n.inputs();
+                inputs!(n, a, b, greater, equal, less);
                 jump::less(b, a).select(greater, jump::less(a, b).select(less, equal))
             }),
         node("step", "Step", "0 below the edge, and 1 from there on.")
@@ -97,7 +97,7 @@ pub fn nodes() -> Vec<NodeType> {
             .matched("to_max", 1.0, "")
             .setting("clamp", SettingKind::Flag(false), "Whether the result stops at the ends of its range.")
             .value(|n| {
-                let [x, from_min, from_max, to_min, to_max] = n.inputs();
+                inputs!(n, x, from_min, from_max, to_min, to_max);
                 let place = if n.flag("clamp") { linear_step } else { inverse_lerp };
                 to_min.mix(to_max, place(x, from_min, from_max))
             }),
@@ -114,7 +114,7 @@ pub fn nodes() -> Vec<NodeType> {
         .matched("softness", 0.05, "How wide each edge is.")
         .range(0.0, 0.5)
         .value(|n| {
-            let [x, center, width, softness] = n.inputs();
+            inputs!(n, x, center, width, softness);
             (width - (x - center).abs() * 2.0).smoothstep(-softness.abs(), softness.abs())
         }),
         node(
@@ -132,7 +132,7 @@ pub fn nodes() -> Vec<NodeType> {
             "Off, the steps go on past 0..1, and an `x` of 1 is already on the next.",
         )
         .value(|n| {
-            let [x, steps] = n.inputs();
+            inputs!(n, x, steps);
             let stepped = jump::floor(x * steps) / (steps - 1.0);
             if n.flag("clamp") { stepped.saturate() } else { stepped }
         }),
@@ -145,7 +145,7 @@ pub fn nodes() -> Vec<NodeType> {
         .matched("x", 0.0, "")
         .matched("interval", 0.25, "")
         .value(|n| {
-            let [x, interval] = n.inputs();
+            inputs!(n, x, interval);
             interval.equals(0.0).select(x, jump::round(x / interval) * interval)
         }),
         node("bias", "Bias", "Bends the range 0..1 up or down, and leaves its ends in place.")
@@ -170,9 +170,9 @@ pub fn nodes() -> Vec<NodeType> {
         .output("min", "")
         .output("max", "")
         .build(|n| {
-            let [a, b, smoothing] = n.inputs();
+            inputs!(n, a, b, smoothing);
             let fillet = (smoothing - (a - b).abs()).max(0.0).squared() / smoothing * 0.25;
-            n.give([a.min(b) - fillet, a.max(b) + fillet]);
+            outputs!(n, min = a.min(b) - fillet, max = a.max(b) + fillet);
         }),
         node("oscillator", "Oscillator", "Swings between two values, again and again.")
             .aliases(&["sine time", "ping pong", "triangle wave", "square wave", "sawtooth wave", "lfo"])
@@ -184,7 +184,7 @@ pub fn nodes() -> Vec<NodeType> {
             .time()
             .choice("shape", &["sine", "triangle", "square", "sawtooth"], "")
             .value(|n| {
-                let [frequency, phase, low, high, time] = n.inputs();
+                inputs!(n, frequency, phase, low, high, time);
                 let cycles = time * frequency + phase;
                 let level = match n.text("shape") {
                     "triangle" => triangle(cycles),

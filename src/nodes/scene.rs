@@ -68,7 +68,7 @@ fn depths() -> Vec<NodeType> {
             .build(|n| {
                 let depth = water_depth(n.site, n.site.screen_uv());
                 let depth_m = if n.text("measure") == "ray" { depth.ray_m } else { depth.vertical_m };
-                n.give([(depth_m / n.get("distance_m").max(1e-6)).saturate(), depth_m]);
+                outputs!(n, fade = (depth_m / n.get("distance_m").max(1e-6)).saturate(), depth_m);
             }),
         node(
             "water_depth",
@@ -80,7 +80,7 @@ fn depths() -> Vec<NodeType> {
         .output("ray_m", "Along the line of sight. Use it for absorption.")
         .build(|n| {
             let depth = water_depth(n.site, n.site.screen_uv());
-            n.give([depth.vertical_m, depth.ray_m]);
+            outputs!(n, vertical_m = depth.vertical_m, ray_m = depth.ray_m);
         }),
     ]
 }
@@ -120,7 +120,7 @@ fn pictures() -> Vec<NodeType> {
         .output("eye_m", "Along the camera's axis.")
         .build(|n| {
             let behind = water_depth(n.site, n.get("screen_uv")).behind.join(1.0);
-            n.give([-behind.transformed_by(&n.site.matrix(Input::ViewFromWorld)).z()]);
+            n.give("eye_m", -behind.transformed_by(&n.site.matrix(Input::ViewFromWorld)).z());
         }),
     ]
 }
@@ -171,11 +171,12 @@ fn air() -> Vec<NodeType> {
         .output("amount", "From 0 nearby to 1 far away.")
         .output("haze", "The colour of the haze.")
         .build(|n| {
-            let ([color, density], site) = (n.inputs(), n.site);
+            inputs!(n, color, density);
+            let site = n.site;
             let distance_m = site.camera_distance_m();
             let amount = 1.0 - (-distance_m * site.input(Input::FogDensity) * density.max(0.0)).exp();
             let haze = sky_color(-site.view_direction(), n.b.float(0.0)).named("haze");
-            n.give([color.mix(haze, amount), amount, haze]);
+            outputs!(n, color = color.mix(haze, amount), amount, haze);
         }),
     ]
 }

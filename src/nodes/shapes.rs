@@ -39,7 +39,7 @@ fn shape(node: NodeType, distance: for<'a> fn(&Build<'a>, Expr<'a>) -> Expr<'a>)
         .output("distance", "From the edge, in UV; negative inside.")
         .build(move |n| {
             let distance = distance(n, n.get("uv") - n.get("center"));
-            n.give([(0.5 - distance / blur(n, distance)).saturate(), distance]);
+            outputs!(n, mask = (0.5 - distance / blur(n, distance)).saturate(), distance);
         })
 }
 
@@ -108,7 +108,7 @@ pub fn nodes() -> Vec<NodeType> {
             .input("from", [0.0, 0.0], "")
             .input("to", [1.0, 0.0], "")
             .value(|n| {
-                let [uv, from, to] = n.inputs();
+                inputs!(n, uv, from, to);
                 ((uv - from).dot(to - from) / (to - from).dot(to - from)).saturate()
             }),
     ]

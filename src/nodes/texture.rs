@@ -163,7 +163,7 @@ fn with_channels(node: NodeType) -> NodeType {
 
 fn give_channels(n: &mut Build, id: TextureId) {
     let rgba = sample(n.site, id, n.get("uv"), n.optional("mip")).named(n.id);
-    n.give([rgba.pick("xyz"), rgba.x(), rgba.y(), rgba.z(), rgba.w(), rgba]);
+    outputs!(n, rgb = rgba.pick("xyz"), r = rgba.x(), g = rgba.y(), b = rgba.z(), a = rgba.w(), rgba);
 }
 
 pub fn nodes() -> Vec<NodeType> {
@@ -195,7 +195,7 @@ pub fn nodes() -> Vec<NodeType> {
             .build(|n| match texture_from_settings(n) {
                 Ok(id) => {
                     give_channels(n, id);
-                    n.give_signal(Signal::Texture(id));
+                    n.give_signal("texture", Signal::Texture(id));
                 }
                 Err(cause) => n.fail(cause),
             }),
@@ -225,7 +225,7 @@ pub fn nodes() -> Vec<NodeType> {
             let [x, y, z] =
                 [0, 1, 2].map(|axis| sample(n.site, id, views[usize::from(axis)], None) * weights.at(axis));
             let rgba = (x + y + z).named(n.id);
-            n.give([rgba.pick("xyz"), rgba]);
+            outputs!(n, rgb = rgba.pick("xyz"), rgba);
         }),
         node("texture_size", "Texture Size", "How large an image is.")
             .aliases(&["texel size", "dimensions"])
@@ -239,7 +239,7 @@ pub fn nodes() -> Vec<NodeType> {
             .output("texel_uv", "The size of one texel in UV.")
             .build(|n| {
                 let texels = n.b.fetch(Fetch::Size(wired_or_builtin(n, "texture", "white")), &[]);
-                n.give([texels, 1.0 / texels]);
+                outputs!(n, texels, texel_uv = 1.0 / texels);
             }),
     ]
 }

@@ -46,7 +46,7 @@ pub fn nodes() -> Vec<NodeType> {
             .output("uv", "")
             .build(|n| {
                 let flipped = [n.text("axis") != "v", n.text("axis") != "u"].map(f64::from);
-                n.give([n.get("uv") * flipped.map(|flip| 1.0 - 2.0 * flip) + flipped]);
+                n.give("uv", n.get("uv") * flipped.map(|flip| 1.0 - 2.0 * flip) + flipped);
             }),
         node("panner", "Panner", "Tiles UVs and scrolls them with time.")
             .aliases(&["scroll", "pan"])
@@ -56,8 +56,8 @@ pub fn nodes() -> Vec<NodeType> {
             .time()
             .output("uv", "")
             .build(|n| {
-                let [uv, tiling, speed, time] = n.inputs();
-                n.give([uv * tiling + time * speed]);
+                inputs!(n, uv, tiling, speed, time);
+                n.give("uv", uv * tiling + time * speed);
             }),
         node("uv_transform", "Tiling and Offset", "`uv * tiling + offset`.")
             .aliases(&["mapping", "scale uv", "uv scale"])
@@ -65,7 +65,7 @@ pub fn nodes() -> Vec<NodeType> {
             .input("tiling", [1.0, 1.0], "How many times the picture repeats.")
             .input("offset", [0.0, 0.0], "In tiles.")
             .output("uv", "")
-            .build(|n| n.give([n.get("uv") * n.get("tiling") + n.get("offset")])),
+            .build(|n| n.give("uv", n.get("uv") * n.get("tiling") + n.get("offset"))),
         node(
             "world_uv",
             "World UV",
@@ -85,8 +85,8 @@ pub fn nodes() -> Vec<NodeType> {
         .time()
         .output("uv", "")
         .build(|n| {
-            let [xz, tile_m, angle, velocity, time] = n.inputs();
-            n.give([turned(xz - time * velocity, angle) / tile_m]);
+            inputs!(n, xz, tile_m, angle, velocity, time);
+            n.give("uv", turned(xz - time * velocity, angle) / tile_m);
         }),
         node("uv_rotate", "Rotate UV", "Turns a picture anticlockwise about a point.")
             .aliases(&["rotator", "spin uv"])
@@ -99,8 +99,8 @@ pub fn nodes() -> Vec<NodeType> {
             .time()
             .output("uv", "")
             .build(|n| {
-                let [uv, center, angle, speed, time] = n.inputs();
-                n.give([turned(uv - center, angle + time * speed) + center]);
+                inputs!(n, uv, center, angle, speed, time);
+                n.give("uv", turned(uv - center, angle + time * speed) + center);
             }),
         node("polar", "Polar UV", "Wraps a picture round a point, for rings and whirlpools.")
             .aliases(&["polar coordinates", "radial"])
@@ -111,10 +111,10 @@ pub fn nodes() -> Vec<NodeType> {
             .output("radius", "With no tiling, 1 at the edge of the picture.")
             .output("angle", "With no tiling, from 0 to 1 clockwise, starting on the left.")
             .build(|n| {
-                let [uv, center, tiling] = n.inputs();
+                inputs!(n, uv, center, tiling);
                 let away = uv - center;
                 let polar = (away.length() * 2.0).join(away.y().atan2(away.x()) / TAU + 0.5) * tiling;
-                n.give([polar, polar.x(), polar.y()]);
+                outputs!(n, uv = polar, radius = polar.x(), angle = polar.y());
             }),
         node("twirl", "Twirl", "Twists UVs into a whirlpool that dies away from its centre.")
             .aliases(&["swirl", "vortex", "whirlpool"])
@@ -126,9 +126,9 @@ pub fn nodes() -> Vec<NodeType> {
             .range(0.0, 1.0)
             .output("uv", "")
             .build(|n| {
-                let [uv, center, angle, radius] = n.inputs();
+                inputs!(n, uv, center, angle, radius);
                 let away = uv - center;
-                n.give([turned(away, angle * nearness(away, radius).squared()) + center]);
+                n.give("uv", turned(away, angle * nearness(away, radius).squared()) + center);
             }),
         node("bulge", "Bulge", "Magnifies the middle of a picture, as a drop of water does.")
             .aliases(&["spherize", "fisheye", "lens", "pinch"])
@@ -140,9 +140,9 @@ pub fn nodes() -> Vec<NodeType> {
             .range(0.0, 1.0)
             .output("uv", "")
             .build(|n| {
-                let [uv, center, strength, radius] = n.inputs();
+                inputs!(n, uv, center, strength, radius);
                 let away = uv - center;
-                n.give([uv - away * (strength * nearness(away, radius).smoothstep(0.0, 1.0))]);
+                n.give("uv", uv - away * (strength * nearness(away, radius).smoothstep(0.0, 1.0)));
             }),
         node("pixelate", "Pixelate", "Snaps UVs to the middles of square cells.")
             .aliases(&["mosaic", "pixel art"])
@@ -150,8 +150,8 @@ pub fn nodes() -> Vec<NodeType> {
             .input("cells", [32.0, 32.0], "How many to a unit of UV.")
             .output("uv", "")
             .build(|n| {
-                let [uv, cells] = n.inputs();
-                n.give([uv + (0.5 - jump::fract(uv * cells)) / cells]);
+                inputs!(n, uv, cells);
+                n.give("uv", uv + (0.5 - jump::fract(uv * cells)) / cells);
             }),
         node(
             "flipbook",
@@ -172,18 +172,17 @@ pub fn nodes() -> Vec<NodeType> {
         )
         .output("uv", "")
         .build(|n| {
-            let [uv, columns, rows, mut frame] = n.inputs();
-            if n.flag("whole_frames") {
-                frame = jump::floor(modulo(frame, columns * rows));
-            }
+            inputs!(n, uv, columns, rows, frame);
+            let frame =
+                if n.flag("whole_frames") { jump::floor(modulo(frame, columns * rows)) } else { frame };
             let column = modulo(frame, columns);
             let row = jump::round((frame - column) / columns);
             let (cell, cells) = (column.join(row), columns.join(rows));
             if !n.flag("whole_frames") {
-                return n.give([(uv + cell) / cells]);
+                return n.give("uv", (uv + cell) / cells);
             }
             let arguments = [("point", jump::fract(uv)), ("cell", cell), ("cells", cells)];
-            n.give([n.b.helper(ON_SHEET, arguments, |[point, cell, cells]| (point + cell) / cells)]);
+            n.give("uv", n.b.helper(ON_SHEET, arguments, |[point, cell, cells]| (point + cell) / cells));
         }),
         node(
             "parallax",
@@ -201,11 +200,11 @@ pub fn nodes() -> Vec<NodeType> {
         .normal()
         .output("uv", "")
         .build(|n| {
-            let [uv, height, depth, level, normal] = n.inputs();
+            inputs!(n, uv, height, depth, level, normal);
             let ([right, up, _], view) = (surface_frame(n.site, normal), n.site.view_direction());
             let towards_eye = view.dot(right).join(-view.dot(up));
             let in_picture = picture_axes(n.site, uv).map(|axis| towards_eye.dot(axis));
-            n.give([uv + n.b.compose(&in_picture) * (depth * (height - level))]);
+            n.give("uv", uv + n.b.compose(&in_picture) * (depth * (height - level)));
         }),
         node(
             "matcap_uv",
@@ -217,7 +216,7 @@ pub fn nodes() -> Vec<NodeType> {
         .output("uv", "")
         .build(|n| {
             let seen = [0, 1].map(|axis| n.get("normal").dot(n.site.camera_axis(axis)));
-            n.give([n.b.compose(&seen) * [0.5, -0.5] + 0.5]);
+            n.give("uv", n.b.compose(&seen) * [0.5, -0.5] + 0.5);
         }),
         node(
             "panorama_uv",
@@ -228,7 +227,7 @@ pub fn nodes() -> Vec<NodeType> {
         .port("direction", PortKind::Width(3), Fallback::NORMAL, "Of any length.")
         .output("uv", "")
         .build(|n| {
-            n.give([n.b.compose(&panorama_uv(n.get("direction")))]);
+            n.give("uv", n.b.compose(&panorama_uv(n.get("direction"))));
         }),
     ]
 }

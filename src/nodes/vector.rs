@@ -9,7 +9,7 @@ const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];
 fn vector<const N: usize>(name: &'static str, title: &'static str) -> NodeType {
     let start = node(name, title, "Makes a vector from single numbers.").aliases(&["combine", "make"]);
     let with_ports = COMPONENTS[..N].iter().fold(start, |node, component| node.input(component, 0.0, ""));
-    with_ports.value(|n| n.b.compose(&n.inputs::<N>()))
+    with_ports.value(|n| n.b.compose(&std::array::from_fn::<_, N, _>(|index| n.get(COMPONENTS[index]))))
 }
 
 fn swizzle<'a>(n: &Build<'a>) -> Result<Expr<'a>, String> {
@@ -35,10 +35,13 @@ pub fn nodes() -> Vec<NodeType> {
         vector::<3>("vec3", "Vector 3"),
         vector::<4>("vec4", "Vector 4"),
         COMPONENTS.iter().fold(split, |node, component| node.output(*component, "")).build(|n| {
-            let [vector] = n.inputs();
-            for index in 0..4 {
+            let vector = n.get("x");
+            for (index, component) in (0..).zip(COMPONENTS) {
                 let exists = vector.width() == 1 || index < vector.width();
-                n.give_signal(if exists { Signal::Numbers(vector.at(index).value) } else { Signal::Absent });
+                n.give_signal(
+                    component,
+                    if exists { Signal::Numbers(vector.at(index).value) } else { Signal::Absent },
+                );
             }
         }),
         node("swizzle", "Swizzle", "Picks components, in any order.")
@@ -51,7 +54,7 @@ pub fn nodes() -> Vec<NodeType> {
             )
             .output("value", "")
             .build(|n| match swizzle(n) {
-                Ok(picked) => n.give([picked]),
+                Ok(picked) => n.give("value", picked),
                 Err(cause) => n.fail(cause),
             }),
         node("append", "Append", "Joins values end to end, up to four numbers in all.")
@@ -65,7 +68,7 @@ pub fn nodes() -> Vec<NodeType> {
                 let parts: Vec<Expr> =
                     ["a", "b", "c", "d"].into_iter().filter_map(|port| n.optional(port)).collect();
                 match parts.iter().map(|part| part.width()).sum::<u8>() {
-                    ..=4 => n.give([n.b.compose(&parts)]),
+                    ..=4 => n.give("value", n.b.compose(&parts)),
                     width => n.fail(format!("its inputs hold {width} numbers, and a vector has room for 4")),
                 }
             }),
@@ -79,7 +82,14 @@ pub fn nodes() -> Vec<NodeType> {
             .output("half", "The same, taken from -1..1 to 0..1.")
             .build(|n| {
                 let dot = n.get("a").dot(n.get("b"));
-                n.give([dot, dot.max(0.0), dot.min(0.0), dot.abs(), dot * 0.5 + 0.5]);
+                outputs!(
+                    n,
+                    value = dot,
+                    positive = dot.max(0.0),
+                    negative = dot.min(0.0),
+                    absolute = dot.abs(),
+                    half = dot * 0.5 + 0.5
+                );
             }),
         node("cross", "Cross Product", "The vector at right angles to `a` and `b`, by the right-hand rule.")
             .input("a", [1.0, 0.0, 0.0], "")
@@ -100,7 +110,7 @@ pub fn nodes() -> Vec<NodeType> {
             .matched("a", [1.0, 0.0, 0.0], "")
             .matched("b", [0.0, 1.0, 0.0], "")
             .value(|n| {
-                let [a, b] = n.inputs();
+                inputs!(n, a, b);
                 let (a, b) = (a.widen(b.width()).normalize(), b.widen(a.width()).normalize());
                 // Unlike an arccosine, this keeps its precision near 0 and pi.
                 (a - b).length().atan2((a + b).length()) * 2.0
@@ -121,7 +131,7 @@ pub fn nodes() -> Vec<NodeType> {
         .input("ior", 1.333, "The index of refraction beyond the surface, over the one before it.")
         .range(0.5, 2.5)
         .value(|n| {
-            let [ray, normal, ior] = n.inputs();
+            inputs!(n, ray, normal, ior);
             ray.refract(normal, 1.0 / ior)
         }),
         node("project", "Project", "Splits a vector into its parts along a direction and across it.")
@@ -131,10 +141,10 @@ pub fn nodes() -> Vec<NodeType> {
             .output("along", "")
             .output("across", "")
             .build(|n| {
-                let [x, onto] = n.inputs();
+                inputs!(n, x, onto);
                 let onto = onto.widen(x.width());
                 let along = onto * (x.dot(onto) / onto.dot(onto));
-                n.give([along, x - along]);
+                outputs!(n, along, across = x - along);
             }),
         node("rotate", "Rotate About Axis", "Turns a vector anticlockwise, seen from the tip of the axis.")
             .aliases(&["rodrigues", "spin", "vector rotate"])
@@ -143,7 +153,7 @@ pub fn nodes() -> Vec<NodeType> {
             .input("angle", 0.0, "In radians.")
             .range(-std::f64::consts::PI, std::f64::consts::PI)
             .value(|n| {
-                let [x, axis, angle] = n.inputs();
+                inputs!(n, x, axis, angle);
                 let axis = axis.normalize();
                 (axis * axis.dot(x)).mix(x, angle.cos()) + axis.cross(x) * angle.sin()
             }),

@@ -19,12 +19,12 @@ pub fn nodes() -> Vec<NodeType> {
                 let [position, near, far, orthographic] =
                     [Input::CameraPosition, Input::Near, Input::Far, Input::Orthographic]
                         .map(|input| n.site.input(input));
-                n.give([position, forward, near, far, orthographic]);
+                outputs!(n, position, forward, near_m = near, far_m = far, orthographic);
             }),
         node("view_direction", "View Direction", "The unit vector from this point towards the viewer.")
             .aliases(&["view vector", "camera vector", "incoming"])
             .output("direction", "In world space.")
-            .build(|n| n.give([n.site.view_direction()])),
+            .build(|n| n.give("direction", n.site.view_direction())),
         node(
             "view_reflection",
             "View Reflection",
@@ -33,16 +33,16 @@ pub fn nodes() -> Vec<NodeType> {
         .aliases(&["reflection vector"])
         .normal()
         .output("direction", "In world space.")
-        .build(|n| n.give([(-n.site.view_direction()).reflect(n.get("normal"))])),
+        .build(|n| n.give("direction", (-n.site.view_direction()).reflect(n.get("normal")))),
         node("view_depth", "View Depth", "How far a point is from the camera.")
             .aliases(&["eye depth", "pixel depth", "camera distance"])
             .port("position", PortKind::Width(3), Fallback::POSITION, "In world metres.")
             .output("depth_m", "Along the view axis.")
             .output("distance_m", "In a straight line.")
             .build(|n| {
-                let [position] = n.inputs();
+                inputs!(n, position);
                 let depth_m = -row(n.site.matrix(Input::ViewFromWorld), 2).dot(position.join(1.0));
-                n.give([depth_m, (position - n.site.input(Input::CameraPosition)).length()]);
+                outputs!(n, depth_m, distance_m = (position - n.site.input(Input::CameraPosition)).length());
             }),
         node(
             "fresnel_power",
@@ -54,7 +54,7 @@ pub fn nodes() -> Vec<NodeType> {
         .input("power", 5.0, "Higher keeps it closer to the edge.")
         .range(0.0, 10.0)
         .value(|n| {
-            let [normal, power] = n.inputs();
+            inputs!(n, normal, power);
             (1.0 - n.site.seen_side(normal).dot(n.site.view_direction()).saturate()).signed_pow(power)
         }),
         node("face", "Face", "Which side of the surface is seen. The lighting nodes turn a back face's normal over by themselves.")
@@ -63,7 +63,7 @@ pub fn nodes() -> Vec<NodeType> {
             .output("sign", "1 from the front, else -1.")
             .build(|n| {
                 let front = n.site.input(Input::FrontFacing);
-                n.give([front, front * 2.0 - 1.0]);
+                outputs!(n, front, sign = front * 2.0 - 1.0);
             }),
         node("screen", "Screen", "Where this pixel is in the picture, and how large the picture is.")
             .aliases(&["screen position", "screen uv", "viewport", "resolution"])
@@ -73,7 +73,7 @@ pub fn nodes() -> Vec<NodeType> {
             .output("aspect", "The width over the height.")
             .build(|n| {
                 let size = n.site.input(Input::ViewportSize);
-                n.give([n.site.screen_uv(), size, 1.0 / size, size.x() / size.y()]);
+                outputs!(n, uv = n.site.screen_uv(), size_px = size, pixel_uv = 1.0 / size, aspect = size.x() / size.y());
             }),
         node("light", "Light", "The sun or moon and the sky, for lighting of your own.")
             .aliases(&["sun", "main light", "light direction", "light color", "ambient light", "half vector"])
@@ -84,7 +84,7 @@ pub fn nodes() -> Vec<NodeType> {
             .build(|n| {
                 let [direction, color, ambient] = [Input::SunDirection, Input::SunColor, Input::AmbientColor]
                     .map(|input| n.site.input(input));
-                n.give([direction, color, ambient, half_vector(n.site)]);
+                outputs!(n, direction, color, ambient, halfway = half_vector(n.site));
             }),
     ]
 }

@@ -35,7 +35,7 @@ fn gerstner() -> NodeType {
     .output("offset", "Add up several, and wire them to the output's `offset`.")
     .output("roughness", ROUGHNESS_OUTPUT)
     .build(|n| {
-        let [wavelength_m, amplitude_m, sharpness, direction, position, time] = n.inputs();
+        inputs!(n, wavelength_m, amplitude_m, sharpness, direction, position, time);
         let direction = direction.normalize();
         let wavenumber = TAU / wavelength_m.abs();
         let phase =
@@ -50,7 +50,7 @@ fn gerstner() -> NodeType {
             let sway_m = (sway_m * phase.cos()).named("sideways_m");
             n.b.compose(&[sway_m.x(), amplitude_m * phase.sin(), sway_m.y()])
         });
-        n.give([offset, faded_roughness(amplitude_m * wavenumber, resolved)]);
+        outputs!(n, offset, roughness = faded_roughness(amplitude_m * wavenumber, resolved));
     })
 }
 
@@ -80,7 +80,8 @@ fn gerstner4() -> NodeType {
     .output("offset", "For the output's `offset`.")
     .output("roughness", ROUGHNESS_OUTPUT)
     .build(|n| {
-        let [amplitude, frequency, steepness, speed, ab, cd, scale] = n.inputs();
+        inputs!(n, amplitude, frequency, steepness, speed, scale);
+        let (ab, cd) = (n.get("direction_ab"), n.get("direction_cd"));
         let (along_x, along_z) = (ab.pick("xz").join(cd.pick("xz")), ab.pick("yw").join(cd.pick("yw")));
         let height = amplitude * scale;
         let wavenumber = frequency.abs() * (along_x.squared() + along_z.squared()).sqrt();
@@ -104,7 +105,7 @@ fn gerstner4() -> NodeType {
                 [("offset", n.b.compose(&[sway.dot(along_x), height.dot(phase.sin()), sway.dot(along_z)]))]
             },
         );
-        n.give([offset, faded_roughness(height * wavenumber, resolved)]);
+        outputs!(n, offset, roughness = faded_roughness(height * wavenumber, resolved));
     })
 }
 

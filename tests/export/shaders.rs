@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 
+use expect_test::expect_file;
 use serde_json::{Value as Json, json};
 use tideforge::codegen::validate;
 use tideforge::compile::Geometry;
@@ -68,39 +69,22 @@ fn hlsl_chooses_one_component_at_a_time() {
 #[test]
 fn committed_exports_are_current() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let fresh = tempfile::tempdir().unwrap();
-    let (shaders, example) = ("shaders/exported", "examples/plain_wgpu");
-    std::fs::create_dir_all(fresh.path().join(shaders)).unwrap();
+    let shaders = root.join("shaders/exported");
     for name in presets::names() {
         let wgsl = text(&presets::load(name).unwrap(), &Request::default());
-        std::fs::write(fresh.path().join(shaders).join(format!("{name}.wgsl")), wgsl).unwrap();
+        expect_file![shaders.join(format!("{name}.wgsl"))].assert_eq(&wgsl);
     }
-    export(
-        &presets::load("tropical_shallows").unwrap(),
-        Target::Rust,
-        &fresh.path().join(example).join("water.rs"),
-    );
+    assert_eq!(shaders.read_dir().unwrap().count(), presets::names().count(), "a shader has no preset");
 
-    let mut stale = Vec::new();
-    for (folder, prefix) in [(shaders, ""), (example, "water.rs")] {
-        let [old, new] = [root, fresh.path()].map(|top| top.join(folder));
-        let entries = [&old, &new].into_iter().flat_map(std::fs::read_dir).flatten();
-        let names: BTreeSet<String> =
-            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-        for name in names.iter().filter(|name| name.starts_with(prefix)) {
-            let [before, after] = [&old, &new].map(|folder| std::fs::read(folder.join(name)).ok());
-            if before == after {
-                continue;
-            } else if std::env::var_os("TIDEFORGE_BLESS").is_none() {
-                stale.push(format!("{folder}/{name}"));
-            } else if let Some(bytes) = after {
-                std::fs::create_dir_all(&old).and_then(|()| std::fs::write(old.join(name), bytes)).unwrap();
-            } else {
-                std::fs::remove_file(old.join(name)).unwrap();
-            }
-        }
-    }
-    assert!(stale.is_empty(), "run this test with TIDEFORGE_BLESS=1 to rewrite {stale:#?}");
+    let (example, fresh) = (root.join("examples/plain_wgpu"), tempfile::tempdir().unwrap());
+    export(&presets::load("tropical_shallows").unwrap(), Target::Rust, &fresh.path().join("water.rs"));
+    expect_file![example.join("water.rs")].assert_eq(&read(&fresh.path().join("water.rs")));
+    let images = |folder: &Path| -> BTreeSet<_> {
+        let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+        let images = paths.filter(|path| path.extension().is_some_and(|extension| extension == "png"));
+        images.map(|path| (path.file_name().unwrap().to_owned(), std::fs::read(path).unwrap())).collect()
+    };
+    assert!(images(&example) == images(fresh.path()), "the example's images are those in {:?}", fresh.keep());
 }
 
 #[test]

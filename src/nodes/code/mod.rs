@@ -191,7 +191,9 @@ impl Code {
             }
         });
         match outputs {
-            Ok(outputs) => outputs.into_iter().for_each(|output| n.give([output])),
+            Ok(outputs) => {
+                self.outputs.iter().zip(outputs).for_each(|((name, _), output)| n.give(name, output))
+            }
             Err(cause) => n.fail(cause),
         }
     }

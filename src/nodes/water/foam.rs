@@ -27,11 +27,11 @@ fn crest_foam() -> NodeType {
     .output("amount", AMOUNT)
     .output("jacobian", "The area of the surface from above, over its area at rest. Below 0 it has folded.")
     .build(|n| {
-        let [start, softness] = n.inputs();
+        inputs!(n, start, softness);
         let ([along_u, along_v], [rest_u, rest_v]) = (n.site.tangents(), n.site.rest_tangents());
         let up = n.site.rest_normal();
         let jacobian = (along_v.cross(along_u).dot(up) / rest_v.cross(rest_u).dot(up)).named("jacobian");
-        n.give([((start - jacobian) / softness.max(1e-4)).saturate(), jacobian]);
+        outputs!(n, amount = ((start - jacobian) / softness.max(1e-4)).saturate(), jacobian);
     })
 }
 
@@ -49,7 +49,7 @@ fn shore_foam() -> NodeType {
         .time()
         .output("amount", AMOUNT)
         .build(|n| {
-            let [reach_m, lines, period_s, depth_m, _, time] = n.inputs();
+            inputs!(n, reach_m, lines, period_s, depth_m, time);
             let image = builtin_texture(n, "noise");
             let noise =
                 blended(n, |position| sample(n.site, image, position / 37.0, None)).named("surf_noise");
@@ -59,7 +59,7 @@ fn shore_foam() -> NodeType {
             let line = phase.smoothstep(0.0, 0.08) * (1.0 - phase).squared() * (0.3 + 1.3 * noise.y());
             let edge =
                 (1.0 - out * 4.0).saturate() * (0.6 + 0.15 * (time / period_s * TAU + noise.z() * 9.0).sin());
-            n.give([(line * (1.0 - out.squared())).max(edge).saturate()]);
+            n.give("amount", (line * (1.0 - out.squared())).max(edge).saturate());
         })
 }
 
@@ -111,11 +111,12 @@ fn intersection_foam() -> NodeType {
     .range(0.0, 1.0)
     .output("amount", AMOUNT)
     .build(|n| {
-        let ([flat_m, steep_m, strength], here) = (n.inputs(), n.site.screen_uv());
+        inputs!(n, flat_m, steep_m, strength);
+        let here = n.site.screen_uv();
         let level = n.b.fetch(Fetch::Scene(SceneRead::Normal), &[here]).dot(n.site.rest_normal()).saturate();
         let shallow =
             1.0 - water_depth(n.site, here).vertical_m / (steep_m * 0.3).mix(flat_m, level).max(1e-4);
-        n.give([(shallow.max(closeness(n.site, steep_m)) * strength).saturate()]);
+        n.give("amount", (shallow.max(closeness(n.site, steep_m)) * strength).saturate());
     })
 }
 
@@ -135,7 +136,8 @@ fn foam() -> NodeType {
         .output("color", "The water with its foam.")
         .output("coverage", "The foam's opacity.")
         .build(|n| {
-            let ([water, amount, color, size_m, normal, shadow, _, time], site) = (n.inputs(), n.site);
+            inputs!(n, water, amount, color, size_m, normal, shadow, time);
+            let site = n.site;
             let (image, size_m, amount) = (builtin_texture(n, "foam"), size_m.max(1e-3), amount.saturate());
             let tile_m = size_m * 12.0;
             let pattern = blended(n, |position| {
@@ -155,7 +157,7 @@ fn foam() -> NodeType {
             let blurred = (pixel_m(site) / size_m - 0.1).saturate();
             let coverage = near.mix(amount.smoothstep(0.08, 1.0), blurred * 0.7) * (0.7 + 0.3 * amount);
             let lit = color * daylight(site, normal, shadow) * (0.75 + 0.25 * fine);
-            n.give([(water * (1.0 + 0.8 * amount)).mix(lit, coverage), coverage]);
+            outputs!(n, color = (water * (1.0 + 0.8 * amount)).mix(lit, coverage), coverage);
         })
 }
 

@@ -52,7 +52,7 @@ fn water_fresnel() -> NodeType {
     .normal()
     .roughness()
     .value(|n| {
-        let [ior, normal, roughness] = n.inputs();
+        inputs!(n, ior, normal, roughness);
         let cosine =
             visible_normal(n.site, normal, slope_variance(roughness)).dot(n.site.view_direction()).saturate();
         n.b.helper(
@@ -97,7 +97,8 @@ fn planar_reflection() -> NodeType {
     .output("color", "")
     .output("coverage", "1 on mirrored things, and 0 on the sky.")
     .build(|n| {
-        let ([reach_m, normal, roughness], site) = (n.inputs(), n.site);
+        inputs!(n, reach_m, normal, roughness);
+        let site = n.site;
         let sky = n.optional("sky").unwrap_or_else(|| reflected_sky(site, normal, roughness));
         // Far water mirrors things that are far from it too.
         let distance_m = site.camera_distance_m();
@@ -122,7 +123,7 @@ fn planar_reflection() -> NodeType {
         // Three taps cannot spread a far thing over as much rough water as it should be, so it fades instead.
         let kept = 1.0 / (1.0 + 6.0 * variance_from_roughness(roughness) * reach_m);
         let mirrored = ((near + mid + far) * (kept / 3.0)).named("mirrored");
-        n.give([sky * (1.0 - mirrored.w()) + mirrored.pick("xyz"), mirrored.w()]);
+        outputs!(n, color = sky * (1.0 - mirrored.w()) + mirrored.pick("xyz"), coverage = mirrored.w());
     })
 }
 
@@ -155,7 +156,8 @@ fn sun_glitter() -> NodeType {
     .sunlit()
     .time()
     .value(|n| {
-        let ([strength, limit, sparkle, normal, roughness, shadow, time], site) = (n.inputs(), n.site);
+        inputs!(n, strength, limit, sparkle, normal, roughness, shadow, time);
+        let site = n.site;
         let arguments = [
             ("normal", site.seen_side(normal)),
             ("view", site.view_direction()),

@@ -37,7 +37,8 @@ fn refraction() -> NodeType {
     .build(|n| {
         /// Deeper things sway no more than this, or they would fall apart.
         const DEEPEST_SWAY_M: f64 = 2.0;
-        let ([strength, normal], site) = (n.inputs(), n.site);
+        inputs!(n, strength, normal);
+        let site = n.site;
         let (here, up) = (site.screen_uv(), site.rest_normal());
         let straight = water_depth(site, here);
         let reach_m = straight.ray_m.min(DEEPEST_SWAY_M) * strength * (1.0 - 1.0 / WATER_IOR);
@@ -53,12 +54,13 @@ fn refraction() -> NodeType {
         let is_under =
             (to_surface.dot(site.view_direction()).gt(0.0) & to_surface.dot(up).gt(0.0)).named("is_under");
         let depth_m = is_under.select(bent.vertical_m, straight.vertical_m);
-        n.give([
-            scene_color(is_under.select(bent_uv, here)),
-            depth_m / cosine_under_water(site.view_direction().dot(up)),
+        outputs!(
+            n,
+            color = scene_color(is_under.select(bent_uv, here)),
+            distance_m = depth_m / cosine_under_water(site.view_direction().dot(up)),
             depth_m,
-            is_under.select(bent.behind, straight.behind),
-        ]);
+            bed = is_under.select(bent.behind, straight.behind)
+        );
     })
 }
 
@@ -83,12 +85,12 @@ fn absorption() -> NodeType {
     .output("color", "")
     .output("transmittance", "The share of each colour that gets through.")
     .build(|n| {
-        let [behind, tint, clarity_m, deep, distance_m, depth_m, normal, shadow] = n.inputs();
+        inputs!(n, behind, tint, clarity_m, deep, distance_m, depth_m, normal, shadow);
         let per_m = tint.clamp(1e-4, 0.999).ln() / clarity_m.max(1e-3);
         let transmittance = (per_m * (distance_m + depth_m).max(0.0)).exp().named("transmittance");
         // Light scatters in from all round a shadow, so that one only dims the water.
         let scattered = deep * daylight(n.site, normal, 0.45 + 0.55 * shadow);
-        n.give([scattered.mix(behind, transmittance), transmittance]);
+        outputs!(n, color = scattered.mix(behind, transmittance), transmittance);
     })
 }
 
@@ -118,7 +120,8 @@ fn caustics() -> NodeType {
     .output("color", "The bed with the net on it.")
     .output("light", "What the bed was multiplied by. It averages about 1.")
     .build(|n| {
-        let ([color, bed, strength, size_m, speed, time], site) = (n.inputs(), n.site);
+        inputs!(n, color, bed, strength, size_m, speed, time);
+        let site = n.site;
         let (image, noise) = (builtin_texture(n, "caustics"), builtin_texture(n, "noise"));
         let depth_m = (site.position().y() - bed.y()).clamp(0.0, 100.0).named("bed_depth_m");
         let tile_m = size_m.max(1e-3) * 9.0;
@@ -141,7 +144,7 @@ fn caustics() -> NodeType {
         let sun = site.input(Input::SunColor).y() * site.input(Input::SunDirection).y().max(0.0);
         let sunny = sun / (sun + site.input(Input::AmbientColor).y()) * sun_visibility(bed);
         let light = (1.0 + net * (strength * focus * sunny)).max(0.0);
-        n.give([color * light, light]);
+        outputs!(n, color = color * light, light);
     })
 }
 
@@ -161,7 +164,8 @@ fn crest_glow() -> NodeType {
     .normal()
     .sunlit()
     .value(|n| {
-        let ([color, strength, height_m, normal, shadow], site) = (n.inputs(), n.site);
+        inputs!(n, color, strength, height_m, normal, shadow);
+let site = n.site;
         let (view, sun, up) = (site.view_direction(), site.input(Input::SunDirection), site.rest_normal());
         let lift_m = (site.position() - site.rest_position()).dot(up);
         let thin = (0.45 + 0.7 * lift_m / height_m.max(1e-3)).saturate().squared().named("thin");

@@ -50,7 +50,7 @@ fn ripples() -> NodeType {
     .output("normal", "The rippled normal.")
     .output("roughness", "What came in, with the ripples that are too small to draw here.")
     .build(|n| {
-        let [strength, size_m, direction, speed, gusts, normal, roughness, _, time] = n.inputs();
+        inputs!(n, strength, size_m, direction, speed, gusts, normal, roughness, time);
         let (field, noise) = (builtin_texture(n, "ripple_field"), builtin_texture(n, "noise"));
         let layers = &LAYERS[..n.integer("layers") as usize];
         let [longest_cycles, shortest_cycles] = RIPPLE_CYCLES.map(f64::from);
@@ -89,7 +89,7 @@ fn ripples() -> NodeType {
             tilted = tilted - uphill(tangents, slope * share.sqrt());
             variance = variance + slope_per_layer.squared() * faded * share;
         }
-        n.give([tilted.normalize(), roughness_from_variance(variance)]);
+        outputs!(n, normal = tilted.normalize(), roughness = roughness_from_variance(variance));
     })
 }
 
@@ -118,7 +118,7 @@ fn rain_ripples() -> NodeType {
         .output("height_m", "The height of the rings.")
         .build(|n| {
             const CRESTS: f64 = 5.0;
-            let [amount, radius_m, life_s, strength, normal, roughness, _, time] = n.inputs();
+            inputs!(n, amount, radius_m, life_s, strength, normal, roughness, time);
             let radius_m = radius_m.clamp(1e-3, 1e4);
             let rings = blended(n, |position| {
                 let arguments = [
@@ -151,7 +151,7 @@ fn rain_ripples() -> NodeType {
             let faded = 0.02 * amount.saturate() * strength.squared() * (1.0 - drawn.squared());
             let roughness = roughness_from_variance(variance_from_roughness(roughness) + faded);
             let tilted = normal - gradient(n.site, height_m);
-            n.give([tilted.normalize(), roughness, height_m]);
+            outputs!(n, normal = tilted.normalize(), roughness, height_m);
         })
 }
 
@@ -173,11 +173,11 @@ fn flow_map() -> NodeType {
     .output("b", "The second copy's, half a period later.")
     .output("blend", "0 shows `a`, and 1 shows `b`.")
     .build(|n| {
-        let [velocity, period_s, stagger, position, time] = n.inputs();
+        inputs!(n, velocity, period_s, stagger, position, time);
         let clock = time / period_s + stagger;
         let [first, second] = [clock, clock + 0.5].map(|clock| clock.fract() - 0.5);
         let carried = |age| position - velocity * period_s * age;
-        n.give([carried(first), carried(second) + [0.37, 0.61], (first.abs() * 2.0).smoothstep(0.0, 1.0)]);
+        outputs!(n, a = carried(first), b = carried(second) + [0.37, 0.61], blend = (first.abs() * 2.0).smoothstep(0.0, 1.0));
     })
 }
 

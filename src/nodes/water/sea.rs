@@ -195,8 +195,7 @@ fn wind_sea() -> NodeType {
 }
 
 fn build(n: &mut Build) {
-    let [wind_m_s, direction, fetch_km, scale, spread, sharpness, shortest_m, seed, position, time] =
-        n.inputs();
+    inputs!(n, wind_m_s, direction, fetch_km, scale, spread, sharpness, shortest_m, seed, position, time);
     let (b, footprint_m) = (n.b, n.site.footprint_m());
     let sea = Spectrum::new(n.integer("waves"), [wind_m_s, fetch_km, scale, shortest_m, seed]);
     let [energy, slope_energy] = b.sum("sea_energy", sea.count, [], |index, []| {
@@ -233,7 +232,12 @@ fn build(n: &mut Build) {
     // Above the peak, each octave holds about as much slope as the next.
     let octaves_lost = 0.5 * (footprint_m.log2() + (sea.peak_wavenumber_octave() + (3.0 / TAU).log2()));
     let faded = (1.0 + octaves_lost / sea.reach).saturate();
-    n.give([offset, roughness_from_variance(slope_variance * faded), sea.significant_height_m]);
+    outputs!(
+        n,
+        offset,
+        roughness = roughness_from_variance(slope_variance * faded),
+        significant_height_m = sea.significant_height_m
+    );
 }
 
 pub fn nodes() -> Vec<NodeType> {
