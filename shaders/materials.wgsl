@@ -29,7 +29,8 @@ struct Detail {
     hue: f32,
 }
 
-fn linear_from_srgb(srgb: vec3f) -> vec3f {
+// Within 0.002 of `linear_from_srgb`, with no power.
+fn albedo_from_srgb(srgb: vec3f) -> vec3f {
     return srgb * (srgb * (srgb * 0.305 + 0.682) + 0.013);
 }
 
@@ -98,7 +99,7 @@ fn ground(record: Record, point: vec3f, pixel_m: f32, crag: Detail) -> Surface {
         let turf = detail(GRASS_LAYER, point, X, Z, select(290.0, 3.1, near), pixel_m);
         let strength = ramp(0.0, 0.5, abs(log2(pixel_m / 0.12)));
         let tint = mix(vec3f(1.0), turf.tone * hue_shift(turf.hue, 0.4), strength) * hue_shift(broad.hue, 0.5);
-        albedo = mix(albedo, linear_from_srgb(record.srgb) * tint * broad.tone, cover);
+        albedo = mix(albedo, albedo_from_srgb(record.srgb) * tint * broad.tone, cover);
         slope = mix(slope, 0.8 * strength * turf.slope + 0.4 * broad.slope, cover);
     }
     if point.y > MOUNTAIN_FOOT_M {
@@ -117,7 +118,7 @@ fn ground(record: Record, point: vec3f, pixel_m: f32, crag: Detail) -> Surface {
 
 // Everything but ground. `point` and `normal` are in model space, and so is the result's normal.
 fn solid(record: Record, point: vec3f, normal: vec3f, pixel_m: f32, rock: Detail) -> Surface {
-    let color = linear_from_srgb(record.srgb);
+    let color = albedo_from_srgb(record.srgb);
     let material = record.material;
     if material == LEAF {
         return Surface(color, normal, 0.7, 0.008, 0.3);

@@ -115,7 +115,8 @@ fn lit_surface(record: Record, point: vec3f, direction: vec3f, distance_m: f32) 
         surface = wetted(surface, is_ground, point, wet_height_m(object, point));
         out_of_sight = ramp(-5.0, -22.0, point.y);
     }
-    return mix(light(surface, record, point, -direction), abyss(), out_of_sight);
+    let shaded = mix(light(surface, record, point, -direction), abyss(), out_of_sight);
+    return select(shaded, linear_from_srgb(record.srgb), record.material == UNLIT);
 }
 
 @compute @workgroup_size(8, 8)

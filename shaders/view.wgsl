@@ -53,6 +53,7 @@ const PAINTED_WOOD: u32 = 11u;
 const WORN_PAINT: u32 = 12u;
 const DRY_WOOD: u32 = 13u;
 const LAMP: u32 = 14u;
+const UNLIT: u32 = 15u;
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage> objects: array<Object>;

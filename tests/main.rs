@@ -10,6 +10,8 @@ mod editor;
 #[cfg(feature = "render")]
 mod every_node;
 mod export;
+#[cfg(feature = "render")]
+mod hosts;
 mod import;
 mod library;
 mod pixel;

@@ -86,7 +86,7 @@ pub struct Floating {
 impl Floating {
     pub fn new(scenery: &Scenery) -> Self {
         let has_shore = !scenery.chunks.is_empty();
-        let bed = has_shore.then(|| Arc::new(scenery.ground_m) as _);
+        let bed = has_shore.then(|| Arc::clone(&scenery.ground_m));
         let floaters = Floaters::new(&Ground { bed, obstacles: scenery.obstacles.clone() });
         Self { floaters, survey: None, has_shore }
     }

@@ -1,5 +1,7 @@
 //! The description of one picture.
 
+use std::sync::Arc;
+
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::{Gpu, Ray, RenderError, View};
@@ -20,6 +22,8 @@ pub struct Frame<'a> {
     /// Gives the folder that the scene's files are relative to.
     pub document: &'a Document,
     pub scene: &'a Scene,
+    /// In place of the scene's own land and bed.
+    pub scenery: Option<&'a Arc<Scenery>>,
     pub seconds: f64,
     /// Width and height in pixels, before `scale`.
     pub size: [u32; 2],
@@ -39,6 +43,7 @@ impl<'a> Frame<'a> {
         Self {
             document,
             scene,
+            scenery: None,
             seconds: 0.0,
             size,
             scale: 1.0,
@@ -46,6 +51,10 @@ impl<'a> Frame<'a> {
             wireframe: false,
             checkerboard: false,
         }
+    }
+
+    pub(super) fn shown_scenery(&self) -> &'a Arc<Scenery> {
+        self.scenery.unwrap_or_else(|| Scenery::of(self.scene.name))
     }
 
     fn file(&self, written: &Option<String>) -> Option<Version> {
@@ -109,7 +118,7 @@ impl<'a> Frame<'a> {
     }
 
     fn is_in_the_open(&self, camera: &Camera) -> bool {
-        let ground_m = |point: Vec3| (Scenery::of(self.scene.name).ground_m)(point.xz());
+        let ground_m = |point: Vec3| (self.shown_scenery().ground_m)(point.xz());
         let eye = camera.target + camera.backward() * camera.distance_m;
         // Parallel rays start far behind that, clear of the waves, and must not start inside a hill.
         let starts_above_ground = |step: u8| {

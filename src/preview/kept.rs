@@ -62,10 +62,12 @@ impl Triangles {
     }
 }
 
+type Place = (SceneName, Arc<Scenery>);
+
 #[derive(Default)]
 pub struct Kept {
     pub files: SceneFiles,
-    pub floating: Slot<SceneName, Floating>,
+    pub floating: Slot<Place, Floating>,
     sky: Slot<(Sky, Option<Version>, u32), BakedSky>,
     pub scene: KeptScene,
     triangles: Slot<Triangles, IndexedMesh>,
@@ -76,10 +78,10 @@ pub struct Kept {
 
 #[derive(Default)]
 pub struct KeptScene {
-    stage: Slot<SceneName, Stage>,
-    shadows: Slot<(SceneName, u32), ShadowMap>,
-    pub targets: Slot<(SceneName, UVec2, Copies), Targets>,
-    mirror: Slot<(SceneName, UVec2), Targets>,
+    stage: Slot<Place, Stage>,
+    shadows: Slot<(Place, u32), ShadowMap>,
+    pub targets: Slot<(Place, UVec2, Copies), Targets>,
+    mirror: Slot<(Place, UVec2), Targets>,
 }
 
 /// What follows from a frame's description.
@@ -116,7 +118,8 @@ impl Kept {
             world_from_model: Mat4::from_scale(stretch),
             wet_mark: WetMark::level(),
         }];
-        let floating = kept(&mut self.floating, name, |&name| Floating::new(Scenery::of(name)));
+        let scenery = frame.shown_scenery();
+        let floating = kept(&mut self.floating, (name, Arc::clone(scenery)), |_| Floating::new(scenery));
         // Water that writes no depth shows all its layers.
         let eye = water.filter(|water| !water.compiled.state.depth_write).map(|_| view.eye());
         let (triangles, view) = match name {
@@ -132,7 +135,7 @@ impl Kept {
                 let foci = water.zip(surface.as_ref()).map(advance).unwrap_or_default();
                 let waves =
                     Waves { surface: surface.as_ref().map(|surface| surface as _), seconds: frame.seconds };
-                let plane = WaterPlane::new(&camera, view, size.y, waves, &foci, Scenery::of(name).basin_m);
+                let plane = WaterPlane::new(&camera, view, size.y, waves, &foci, scenery.basin_m);
                 let view = plane.view;
                 (Triangles::Plane { plane: Box::new(plane), eye }, view)
             }
@@ -200,14 +203,17 @@ impl KeptScene {
     ) -> ScenePasses<'a> {
         let Shot { frame, size, camera, .. } = *shot;
         let (name, reads) = (frame.scene.name, |read| shot.water.is_some_and(|water| water.reads(read)));
+        let place = || (name, Arc::clone(frame.shown_scenery()));
         gpu.submit(|encoder| sky.reveal(gpu, encoder, &shot.view));
 
         let shadow_texels = if size.y > 400 { 2048 } else { 1024 };
         // In steps of half an octave, so that zooming seldom redraws the scenery's shadows.
         let reach_m = (0.5 * (2.0 * (2.2 * camera.distance_m).clamp(8.0, 256.0).log2()).round()).exp2();
         let shadow_view = View::shadow(sky.lighting.towards_light, camera.target, reach_m, shadow_texels);
-        let shadows = kept(&mut self.shadows, (name, shadow_texels), |&(_, side)| ShadowMap::new(gpu, side));
-        let stage = kept(&mut self.stage, name, |&name| Stage::new(gpu, name));
+        let shadows =
+            kept(&mut self.shadows, (place(), shadow_texels), |&(_, side)| ShadowMap::new(gpu, side));
+        let stage =
+            kept(&mut self.stage, place(), |(_, scenery)| Stage::new(gpu, scenery, name.has_sea_level()));
 
         let copies = Copies {
             color: reads(SceneRead::Color),
@@ -218,12 +224,12 @@ impl KeptScene {
         let make_mirror = |&(_, size): &_| Targets::new(gpu, size, Copies::default());
         ScenePasses {
             opaque: Opaque::new(gpu, stage, sky, shadows, shadow_view, fog_per_m(&frame.scene.sky), objects),
-            targets: kept(&mut self.targets, (name, size, copies), |&(_, size, copies)| {
+            targets: kept(&mut self.targets, (place(), size, copies), |&(_, size, copies)| {
                 Targets::new(gpu, size, copies)
             }),
             mirror: reads(SceneRead::Reflection)
                 .then_some(&mut self.mirror)
-                .map(|slot| &*kept(slot, (name, mirror_size), make_mirror)),
+                .map(|slot| &*kept(slot, (place(), mirror_size), make_mirror)),
         }
     }
 }

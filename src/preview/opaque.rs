@@ -14,7 +14,6 @@ use super::stage::Stage;
 use super::targets::Targets;
 use super::{Gpu, View};
 use crate::graph::FloaterShape;
-use crate::scene::scenery::Scenery;
 
 /// `View` in `shaders/view.wgsl`.
 #[repr(C)]
@@ -169,10 +168,10 @@ impl<'a> Opaque<'a> {
             .filter(|chunk| chunk.bounds.max.y > lowest_m && sees(chunk.bounds))
             .collect();
         visible.sort_by_cached_key(|chunk| chunk.bounds.centre().distance_squared(eye).to_bits());
-        self.stage.mesh.draw(pass, visible.iter().map(|chunk| (chunk.solid.clone(), 0)));
+        self.stage.scenery.draw(pass, visible.iter().map(|chunk| (chunk.solid.clone(), 0)));
         if self.stage.cards.is_some() {
             self.prepare(pass, cards, view);
-            self.stage.mesh.draw(pass, visible.iter().map(|chunk| (chunk.cards.clone(), 0)));
+            self.stage.scenery.draw(pass, visible.iter().map(|chunk| (chunk.cards.clone(), 0)));
         }
     }
 
@@ -193,7 +192,7 @@ impl<'a> Opaque<'a> {
         map.scenery.copy_to(encoder, &map.with_floaters);
         let mut pass = render_pass(encoder, None, Some(map.with_floaters.depth_attachment(LoadOp::Load)));
         self.prepare(&mut pass, Raster::Shadow, view);
-        self.stage.floaters.draw(&mut pass, &self.floaters);
+        self.stage.draw_floaters(&mut pass, &self.floaters);
     }
 
     fn draw_gbuffer(
@@ -211,7 +210,7 @@ impl<'a> Opaque<'a> {
             let depth = depth.depth_attachment(if scenery { LoadOp::Clear(0.0) } else { LoadOp::Load });
             let mut pass = render_pass(encoder, Some(gbuffer.color_attachment(LoadOp::Load)), Some(depth));
             self.prepare(&mut pass, raster, view);
-            self.stage.floaters.draw(&mut pass, floaters);
+            self.stage.draw_floaters(&mut pass, floaters);
             if scenery {
                 self.draw_scenery(&mut pass, view, lowest_m, Raster::Cards);
             }
@@ -266,7 +265,7 @@ impl<'a> Opaque<'a> {
             copies.color,
             copies.depth,
             copies.normal,
-            self.stage.name.has_sea_level(),
+            self.stage.has_sea_level,
         ];
         ViewUniform {
             clip_from_world: view.clip_from_world(),
@@ -284,7 +283,7 @@ impl<'a> Opaque<'a> {
             stars: light.stars,
             disc_color: light.disc_color,
             moon: light.is_moon.into(),
-            ground_color: Scenery::of(self.stage.name).ground_color,
+            ground_color: self.stage.ground_color,
             panorama_turn: panorama_turn.unwrap_or_default(),
             flags: flags.into_iter().zip(0..).map(|(flag, bit)| u32::from(flag) << bit).sum(),
             padding: [0; 3],
@@ -296,7 +295,7 @@ impl<'a> Opaque<'a> {
         if self.floaters.iter().any(|&(shape, _)| shape == FloaterShape::Boat) {
             let mut pass = render_pass(encoder, None, Some(depth.depth_attachment(LoadOp::Load)));
             self.prepare(&mut pass, Raster::Mask, view);
-            self.stage.floaters.draw_lids(&mut pass, &self.floaters);
+            self.stage.draw_lids(&mut pass, &self.floaters);
         }
     }
 }

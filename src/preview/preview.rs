@@ -156,6 +156,13 @@ impl Preview {
             .ok_or_else(nothing_drawn)
     }
 
+    /// The last 3D frame's last sample in linear light, before exposure, bloom and tone mapping.
+    pub fn read_linear(&self) -> Result<image::Rgba32FImage, RenderError> {
+        let lit = &self.kept.scene.targets.as_ref().ok_or_else(nothing_drawn)?.1.lit;
+        let channels = self.gpu.read_texture::<half::f16>(&lit.raw)?.into_iter().map(f32::from).collect();
+        image::Rgba32FImage::from_raw(lit.size().x, lit.size().y, channels).ok_or_else(nothing_drawn)
+    }
+
     /// The last frame's raw depths, water included, row by row. [`View::unproject`] turns them into points.
     pub fn read_depth(&self) -> Result<Vec<f32>, RenderError> {
         self.gpu.read_texture(&self.kept.scene.targets.as_ref().ok_or_else(nothing_drawn)?.1.depth.raw)

@@ -1,101 +1,56 @@
 //! One scene's models and their textures, on the GPU.
 
-use std::collections::BTreeSet;
-use std::ops::Range;
-
-use glam::UVec3;
+use glam::{UVec3, Vec3};
 
 use super::Gpu;
 use super::resources::{IndexedMesh, Shape, Texture, UPLOADED};
-use crate::graph::{FloaterShape, SceneName};
+use crate::graph::FloaterShape;
 use crate::scene::models::materials::{self, Layer};
-use crate::scene::models::{Model, cards, floaters};
+use crate::scene::models::{Batch, Part, cards, floaters};
 use crate::scene::scenery::Scenery;
-use crate::scene::view::Bounds;
 use crate::texture::Image;
 
-/// A neighbourhood of the scenery, as ranges of the stage's indices.
-pub struct Chunk {
-    pub solid: Range<u32>,
-    pub cards: Range<u32>,
-    pub bounds: Bounds,
-}
-
-/// One scene's models on the GPU.
 pub struct Stage {
-    pub name: SceneName,
-    pub mesh: IndexedMesh,
-    pub chunks: Vec<Chunk>,
-    pub floaters: FloaterMeshes,
+    pub scenery: IndexedMesh,
+    /// The neighbourhoods of the scenery.
+    pub chunks: Vec<Part>,
+    floaters: IndexedMesh,
     pub details: Texture,
     pub cards: Option<Texture>,
+    pub ground_color: Vec3,
+    pub has_sea_level: bool,
 }
 
 impl Stage {
-    pub fn new(gpu: &Gpu, name: SceneName) -> Self {
-        let (mut all, mut chunks) = (Model::default(), Vec::new());
-        let models = Scenery::of(name).chunks.values();
-        let solid_count: u32 = models.clone().map(|model| model.indices.len() as u32).sum();
-        for chunk in models {
-            let (first, first_card) = (all.indices.len() as u32, all.card_indices.len() as u32);
-            all.append(chunk);
-            chunks.push(Chunk {
-                solid: first..all.indices.len() as u32,
-                cards: solid_count + first_card..solid_count + all.card_indices.len() as u32,
-                bounds: Bounds::of(chunk.vertices.iter().map(|vertex| vertex.position)),
-            });
-        }
-        let cards = (!all.card_indices.is_empty()).then(|| {
-            array_texture(gpu, cards::SIDE, cards::PAINTED.len(), cards::PAINTED.iter().enumerate())
-        });
-        all.indices.append(&mut all.card_indices);
-        let floaters = FloaterMeshes::new(gpu);
-        let afloat = floaters.layers.iter().copied().filter(|_| name.has_sea_level());
-        let layers = BTreeSet::from_iter(all.layers().chain(afloat));
-        let images = layers.into_iter().map(|layer| (layer as usize, layer.image()));
-        let details = array_texture(gpu, materials::SIDE as u32, Layer::COUNT, images);
+    pub fn new(gpu: &Gpu, scenery: &Scenery, has_sea_level: bool) -> Self {
+        let batch = Batch::new(scenery.chunks.values());
+        let layers =
+            if has_sea_level { &batch.layers | &floaters::BATCH.layers } else { batch.layers.clone() };
+        let details = layers.into_iter().map(|layer| (layer as usize, layer.image()));
+        let cards =
+            || array_texture(gpu, cards::SIDE, cards::PAINTED.len(), cards::PAINTED.iter().enumerate());
         Self {
-            name,
-            mesh: IndexedMesh::new(gpu, &all.vertices, &all.indices),
-            chunks,
-            floaters,
-            details,
-            cards,
-        }
-    }
-}
-
-pub struct FloaterMeshes {
-    mesh: IndexedMesh,
-    /// By [`FloaterShape`], and then the boat's lid.
-    parts: [Range<u32>; 5],
-    layers: Vec<Layer>,
-}
-
-impl FloaterMeshes {
-    fn new(gpu: &Gpu) -> Self {
-        let mut all = Model::default();
-        let parts = floaters::all().map(|model| {
-            let first = all.indices.len() as u32;
-            all.append(&model);
-            first..all.indices.len() as u32
-        });
-        Self {
-            mesh: IndexedMesh::new(gpu, &all.vertices, &all.indices),
-            parts,
-            layers: all.layers().collect(),
+            scenery: IndexedMesh::new(gpu, &batch.vertices, &batch.indices),
+            floaters: IndexedMesh::new(gpu, &floaters::BATCH.vertices, &floaters::BATCH.indices),
+            details: array_texture(gpu, materials::SIDE as u32, Layer::COUNT, details),
+            cards: batch.has_cards().then(cards),
+            chunks: batch.parts,
+            ground_color: scenery.ground_color,
+            has_sea_level,
         }
     }
 
     /// Draws each shape as the object of that index.
-    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, floaters: &[(FloaterShape, u32)]) {
-        self.mesh
-            .draw(pass, floaters.iter().map(|&(shape, object)| (self.parts[shape as usize].clone(), object)));
+    pub fn draw_floaters(&self, pass: &mut wgpu::RenderPass<'_>, placed: &[(FloaterShape, u32)]) {
+        let parts = &floaters::BATCH.parts;
+        self.floaters
+            .draw(pass, placed.iter().map(|&(shape, object)| (parts[shape as usize].solid.clone(), object)));
     }
 
-    pub fn draw_lids(&self, pass: &mut wgpu::RenderPass<'_>, floaters: &[(FloaterShape, u32)]) {
-        let boats = floaters.iter().filter(|&&(shape, _)| shape == FloaterShape::Boat);
-        self.mesh.draw(pass, boats.map(|&(_, object)| (self.parts[4].clone(), object)));
+    pub fn draw_lids(&self, pass: &mut wgpu::RenderPass<'_>, placed: &[(FloaterShape, u32)]) {
+        let lid = &floaters::BATCH.parts[floaters::BOAT_LID].solid;
+        let boats = placed.iter().filter(|&&(shape, _)| shape == FloaterShape::Boat);
+        self.floaters.draw(pass, boats.map(|&(_, object)| (lid.clone(), object)));
     }
 }
 

@@ -27,7 +27,7 @@ impl Ray {
 }
 
 /// An axis-aligned box.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize)]
 pub struct Bounds {
     pub min: Vec3,
     pub max: Vec3,

@@ -1,9 +1,11 @@
 //! The floaters' models, centred on their bodies, with the boat's bow towards -z.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::sync::LazyLock;
 
 use glam::{Quat, Vec2, Vec3};
 
+use super::batch::Batch;
 use super::model::{Material, Model, level, on_sphere};
 use crate::graph::FloaterShape;
 use crate::scene::noise::{Random, lerp, smoothstep};
@@ -190,7 +192,9 @@ fn boat_lid() -> Model {
     model
 }
 
-/// By [`FloaterShape`], and then the lid that keeps water out of the boat.
-pub fn all() -> [Model; 5] {
-    [wooden_crate(), buoy(), ball(), boat(), boat_lid()]
-}
+/// The part of [`BATCH`] that keeps water out of the boat. It is never seen.
+pub const BOAT_LID: usize = FloaterShape::ALL.len();
+
+/// Its parts are numbered as [`FloaterShape`] is.
+pub static BATCH: LazyLock<Batch> =
+    LazyLock::new(|| Batch::new(&[wooden_crate(), buoy(), ball(), boat(), boat_lid()]));

@@ -1,9 +1,11 @@
 //! Triangles, and the textures that their materials show.
 
+mod batch;
 pub mod cards;
 pub mod floaters;
 pub mod materials;
 mod model;
 
+pub use batch::{Batch, Part};
 pub use cards::Card;
 pub use model::*;

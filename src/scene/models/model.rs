@@ -35,10 +35,12 @@ pub enum Material {
     DryWood,
     /// Glass that shines at night.
     Lamp,
+    /// Its own colour, whatever the light.
+    Unlit,
 }
 
 impl Material {
-    pub const COUNT: usize = Self::Lamp as usize + 1;
+    pub const COUNT: usize = Self::Unlit as usize + 1;
 
     pub fn layers(self) -> &'static [Layer] {
         match self {
@@ -47,7 +49,7 @@ impl Material {
             Self::Rock | Self::Paving | Self::WornPaint => &[Layer::Rock],
             Self::WoodX | Self::WoodY | Self::WoodZ | Self::PaintedWood | Self::DryWood => &[Layer::Wood],
             Self::Tiles => &[Layer::Tiles],
-            Self::Gloss | Self::Leaf | Self::Steel | Self::Lamp => &[],
+            Self::Gloss | Self::Leaf | Self::Steel | Self::Lamp | Self::Unlit => &[],
         }
     }
 

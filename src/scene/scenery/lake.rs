@@ -42,7 +42,7 @@ fn paint(point: Vec3, _normal: Vec3) -> Paint {
 }
 
 pub fn build() -> Scenery {
-    let mut scenery = Scenery { ground_m, ground_color: Vec3::new(0.06, 0.09, 0.07), ..Default::default() };
+    let mut scenery = Scenery::on(ground_m, Vec3::new(0.06, 0.09, 0.07));
     let random = &mut Random(8);
     scenery.add_terrain(
         0.6,

@@ -1,4 +1,15 @@
-//! The places that water is shown in, built from noise and primitives on first use.
+//! The places that water is shown in. Ours are built from noise and primitives on first use.
+//!
+//! ```
+//! use glam::Vec3;
+//! use tideforge::scene::models::{Material, Model};
+//! use tideforge::scene::scenery::Scenery;
+//!
+//! let mut rock = Model::default();
+//! rock.block(Vec3::ZERO, Vec3::splat(2.0), glam::Quat::IDENTITY, Material::Rock.colored(0x91887c));
+//! let mut scenery = Scenery::default();
+//! scenery.add(&rock);
+//! ```
 
 mod lake;
 mod plants;
@@ -11,7 +22,7 @@ mod terrain;
 
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
@@ -43,12 +54,13 @@ pub enum Obstacle {
     },
 }
 
+/// Land, bed and props, in world space. It equals only itself, so what is made from it is cheap to look up.
 pub struct Scenery {
     /// Everything that is drawn, in neighbourhoods that are culled as one.
     pub chunks: BTreeMap<(u32, u32), Model>,
     pub obstacles: Vec<Obstacle>,
     /// The height of the ground, under water or not.
-    pub ground_m: fn(Vec2) -> f32,
+    pub ground_m: Arc<dyn Fn(Vec2) -> f32 + Send + Sync>,
     /// Half the size of the water, where it does not reach the horizon.
     pub basin_m: Option<Vec2>,
     /// The average albedo below, which lights the undersides of things.
@@ -60,17 +72,23 @@ impl Default for Scenery {
         Self {
             chunks: BTreeMap::new(),
             obstacles: Vec::new(),
-            ground_m: |_| BOTTOMLESS_M,
+            ground_m: Arc::new(|_| BOTTOMLESS_M),
             basin_m: None,
             ground_color: Vec3::new(0.07, 0.11, 0.13),
         }
     }
 }
 
+impl PartialEq for Scenery {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
 impl Scenery {
-    pub fn of(name: SceneName) -> &'static Self {
-        static BUILT: [OnceLock<Scenery>; SceneName::ALL.len()] = [const { OnceLock::new() }; _];
-        BUILT[name as usize].get_or_init(match name {
+    pub fn of(name: SceneName) -> &'static Arc<Self> {
+        static BUILT: [OnceLock<Arc<Scenery>>; SceneName::ALL.len()] = [const { OnceLock::new() }; _];
+        let build = match name {
             SceneName::Sea | SceneName::Mesh => Self::default,
             SceneName::Shore => shore::build,
             SceneName::Lake => lake::build,
@@ -78,10 +96,15 @@ impl Scenery {
             SceneName::River => river::build,
             SceneName::Sphere => studio::planet,
             SceneName::Flat => studio::ramp,
-        })
+        };
+        BUILT[name as usize].get_or_init(|| Arc::new(build()))
     }
 
-    fn add(&mut self, model: &Model) {
+    fn on(ground_m: fn(Vec2) -> f32, ground_color: Vec3) -> Self {
+        Self { ground_m: Arc::new(ground_m), ground_color, ..Self::default() }
+    }
+
+    pub fn add(&mut self, model: &Model) {
         let centre = Bounds::of(model.vertices.iter().map(|vertex| vertex.position)).centre().xz();
         let ring = (centre.length() / 5.0).log2().max(0.0) as u32;
         let sector = ((centre.to_angle() / TAU + 0.5) * (8 + 4 * ring) as f32) as u32;

@@ -203,8 +203,7 @@ fn garden_wall(scenery: &mut Scenery, random: &mut Random) {
 
 pub fn build() -> Scenery {
     let basin_m = Some(HALF_SIZE_M + 0.4);
-    let mut scenery =
-        Scenery { ground_m: lawn_m, basin_m, ground_color: Vec3::new(0.3, 0.31, 0.26), ..Default::default() };
+    let mut scenery = Scenery { basin_m, ..Scenery::on(lawn_m, Vec3::new(0.3, 0.31, 0.26)) };
     let random = &mut Random(2);
     scenery.add_terrain(0.6, &[], paint);
     for model in [basin(), terrace(random), ladder(-1.5), parasol(Vec3::new(-0.9, DECK_M, -8.8))] {
@@ -223,5 +222,5 @@ pub fn build() -> Scenery {
         let is_behind_wall = foot.x < -13.5 || foot.z < -15.5;
         (is_behind_wall || foot.length() > 30.0).then(|| broadleaf(foot, random.range(4.5, 8.5), random))
     });
-    Scenery { ground_m, ..scenery }
+    Scenery { ground_m: std::sync::Arc::new(ground_m), ..scenery }
 }

@@ -29,7 +29,7 @@ fn paint(point: Vec3, _normal: Vec3) -> Paint {
 }
 
 pub fn build() -> Scenery {
-    let mut scenery = Scenery { ground_m, ground_color: Vec3::new(0.09, 0.12, 0.06), ..Default::default() };
+    let mut scenery = Scenery::on(ground_m, Vec3::new(0.09, 0.12, 0.06));
     let random = &mut Random(5);
     scenery.add_terrain(0.45, &[], paint);
     scenery.add_jetty([-9.6, -15.0], 9.6, 1.5, true, random);

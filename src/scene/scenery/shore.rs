@@ -53,7 +53,7 @@ fn paint(point: Vec3, normal: Vec3) -> Paint {
 }
 
 pub fn build() -> Scenery {
-    let mut scenery = Scenery { ground_m, ground_color: Vec3::new(0.2, 0.22, 0.17), ..Default::default() };
+    let mut scenery = Scenery::on(ground_m, Vec3::new(0.2, 0.22, 0.17));
     let random = &mut Random(3);
     scenery.add_terrain(
         0.55,
