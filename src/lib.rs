@@ -12,6 +12,8 @@ pub mod editor;
 pub mod export;
 #[doc(hidden)]
 pub mod files;
+#[cfg(feature = "render")]
+pub mod gpu;
 pub mod graph;
 pub mod import;
 #[doc(hidden)]

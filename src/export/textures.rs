@@ -11,7 +11,7 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use super::Export;
 use super::output::{Output, Place};
 use crate::graph::FileError;
-use crate::plan::{Binding, Format, Plan, Texture};
+use crate::plan::{Binding, DDS_HEADER_BYTES, Format, Plan, Texture};
 
 /// The file for each binding, or none at all if the export is not going to files.
 pub fn paths(plan: &Plan, place: &Place) -> Vec<PathBuf> {
@@ -31,9 +31,6 @@ pub fn outputs(export: &Export, plan: &Plan, place: &Place) -> Result<Vec<Output
     let files = plan.textures().zip(paths(plan, place));
     files.map(|((_, texture), path)| Ok(Output::new(path, file(export, texture)?))).collect()
 }
-
-/// Where the texels of a DDS file start.
-pub const DDS_HEADER_BYTES: usize = 148;
 
 /// A DDS holds its mips, since few hosts can make those of floats.
 fn file(export: &Export, bound: &Texture) -> Result<Vec<u8>, FileError> {

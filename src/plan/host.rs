@@ -6,7 +6,7 @@ macro_rules! host {
     ($($(#[doc = $doc:literal])* $name:ident: $rust:ty as $wgsl:literal,)*) => {
         /// The uniform at group 0, binding 0.
         #[repr(C)]
-        #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+        #[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
         pub struct Host {
             $($(#[doc = $doc])* pub $name: $rust,)*
         }
@@ -51,6 +51,26 @@ host! {
     viewport_px: Vec2 as "vec2f",
     near_m: f32 as "f32",
     far_m: f32 as "f32",
+}
+
+impl Default for Host {
+    /// Daylight. The camera and the viewport are the host's to fill in.
+    fn default() -> Self {
+        Self {
+            clip_from_world: Mat4::IDENTITY,
+            world_from_clip: Mat4::IDENTITY,
+            view_from_world: Mat4::IDENTITY,
+            world_from_model: Mat4::IDENTITY,
+            shadow_from_world: Mat4::IDENTITY,
+            sun_direction: Vec3::new(-0.48, 0.8, 0.36),
+            sun_color: Vec3::new(1.1, 1.0, 0.86),
+            ambient_color: Vec3::new(0.2, 0.27, 0.4),
+            viewport_px: Vec2::ONE,
+            near_m: 0.1,
+            far_m: 1000.0,
+            ..bytemuck::Zeroable::zeroed()
+        }
+    }
 }
 
 impl Host {

@@ -74,6 +74,9 @@ pub enum ViewDimension {
     Cube,
 }
 
+/// Where the texels start in the DDS file of an image of floats.
+pub const DDS_HEADER_BYTES: usize = 148;
+
 /// One of the graph's images.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Texture {

@@ -1,12 +1,7 @@
-//! The sRGB transfer function (IEC 61966-2-1), which values above 1 follow too, and colours on the wrong scale.
+//! Colours on the wrong scale.
 
-pub fn linear_from_srgb(srgb: f64) -> f64 {
-    if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) }
-}
+pub use super::srgb::{linear_from_srgb, srgb_from_linear};
 
-pub fn srgb_from_linear(linear: f64) -> f64 {
-    if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
-}
 /// The brightest whole number that is believed of an sRGB colour. It is 680 times white.
 const BRIGHTEST_SRGB: f64 = 16.0;
 /// The same for a colour in linear light.

@@ -4,5 +4,6 @@ pub mod cache;
 pub mod color;
 pub mod ease;
 pub mod parallel;
+mod srgb;
 pub mod suggest;
 pub mod timing;

@@ -1,13 +1,13 @@
 //! Halving an image for the next level of its mipmap.
+//!
+//! Rust exports ship this file, so all that it needs comes from the module round it.
 
 use std::sync::LazyLock;
 
-use glam::Vec4;
+use super::{Vec4, linear_from_srgb, rows};
 
-use super::paint::rows;
-use super::pixels::Floats;
-use super::{Level, decoded_bytes};
-use crate::support::color::linear_from_srgb;
+/// A width and a height, and every channel of every texel in rows from the top.
+pub type Mip<T> = ([u32; 2], Vec<T>);
 
 /// The nearest sRGB byte to each of 65,536 even steps of light.
 static ENCODED: LazyLock<Vec<u8>> = LazyLock::new(|| {
@@ -35,9 +35,15 @@ fn shares(index: u32, side: u32) -> [f32; 3] {
 /// What a clear texel weighs beside an opaque one, so that a patch with no cover still has a colour.
 const CLEAR_WEIGHT: f32 = 1.0 / 4096.0;
 
+/// The given level of RGBA bytes and, with `mipmaps`, every smaller one.
+pub fn levels(largest: Mip<u8>, mipmaps: bool, is_srgb: bool, alpha_is_coverage: bool) -> Vec<Mip<u8>> {
+    let smaller = |(size, rgba): &Mip<u8>| mipmaps.then(|| halve(*size, rgba, is_srgb, alpha_is_coverage))?;
+    std::iter::successors(Some(largest), smaller).collect()
+}
+
 /// Averages light, not its encoding. `None` for a single texel.
-pub fn halve(level: &Level, is_srgb: bool, alpha_is_coverage: bool) -> Option<Level> {
-    let light = decoded_bytes(true);
+pub fn halve(size: [u32; 2], rgba: &[u8], is_srgb: bool, alpha_is_coverage: bool) -> Option<Mip<u8>> {
+    let light: [f32; 256] = std::array::from_fn(|byte| linear_from_srgb(byte as f64 / 255.0) as f32);
     let encoded = is_srgb.then(|| ENCODED.as_slice());
     let decode = |[r, g, b, a]: [u8; 4]| match is_srgb {
         true => Vec4::new(light[usize::from(r)], light[usize::from(g)], light[usize::from(b)], a.into()),
@@ -48,24 +54,28 @@ pub fn halve(level: &Level, is_srgb: bool, alpha_is_coverage: bool) -> Option<Le
         let color = |value: f32| encoded.map_or(byte(value), |bytes| bytes[(value * 65535.0 + 0.5) as usize]);
         [color(mean.x), color(mean.y), color(mean.z), byte(mean.w)]
     };
-    let (texels, size) = (level.as_raw().as_chunks().0, level.dimensions().into());
-    let ([width, height], texels) = match alpha_is_coverage {
+    let texels = rgba.as_chunks().0;
+    let (size, texels) = match alpha_is_coverage {
         true => weighted_means(texels, size, 255.0, decode, encode)?,
         false => means(texels, size, decode, encode)?,
     };
-    Level::from_raw(width, height, texels.into_flattened())
+    Some((size, texels.into_flattened()))
 }
 
-/// As [`halve`].
-pub fn halve_floats(level: &Floats, alpha_is_coverage: bool) -> Option<Floats> {
+/// As [`halve`], for 1 or 4 channels.
+pub fn halve_floats(
+    size: [u32; 2],
+    values: &[f32],
+    channels: usize,
+    alpha_is_coverage: bool,
+) -> Option<Mip<f32>> {
     let flat = |(size, texels): (_, Vec<[f32; 4]>)| (size, texels.into_flattened());
-    let texels = level.values.as_chunks().0;
-    let (size, values) = match level.channels {
-        1 => means(&level.values, level.size, Vec4::splat, |mean| mean.x)?,
-        _ if alpha_is_coverage => flat(weighted_means(texels, level.size, 1.0, Vec4::from, Vec4::into)?),
-        _ => flat(means(texels, level.size, Vec4::from, Vec4::into)?),
-    };
-    Some(Floats { size, channels: level.channels, values })
+    let texels = values.as_chunks().0;
+    match channels {
+        1 => means(values, size, Vec4::splat, |mean| mean.x),
+        _ if alpha_is_coverage => weighted_means(texels, size, 1.0, Vec4::from, Vec4::into).map(flat),
+        _ => means(texels, size, Vec4::from, Vec4::into).map(flat),
+    }
 }
 
 /// [`means`], in which a texel's colour counts for as much as it covers.

@@ -5,12 +5,16 @@ pub mod builtin;
 pub(crate) mod file;
 mod layout;
 mod load;
-mod mips;
+#[doc(hidden)]
+pub mod mips;
 pub(crate) mod paint;
 mod pixels;
 
 use std::path::PathBuf;
 use std::sync::Arc;
+
+use glam::Vec4;
+use paint::rows;
 
 pub use crate::plan::{Format, Wrap};
 pub use layout::{Channels, Depth, Layout};
@@ -20,6 +24,7 @@ pub(crate) use pixels::decoded_bytes;
 pub use pixels::{Floats, Image, Level};
 
 use crate::graph::FileError;
+use crate::support::color::linear_from_srgb;
 
 /// What the name of a built-in image starts with, in an `image` setting.
 pub(crate) const BUILTIN_PREFIX: &str = "builtin:";

@@ -130,7 +130,11 @@ impl Image {
 
     /// [`Self::pixels`] at every level, from the full size down to 1x1.
     pub fn levels(&self) -> impl Iterator<Item = &Level> {
-        let halve = |level: &Level| halve(level, self.srgb, self.alpha_is_coverage);
+        let halve = |level: &Level| {
+            let ([width, height], rgba) =
+                halve(level.dimensions().into(), level, self.srgb, self.alpha_is_coverage)?;
+            Level::from_raw(width, height, rgba)
+        };
         once(self.pixels())
             .chain(self.smaller.get_or_init(|| successors(halve(&self.pixels), halve).collect()))
     }
@@ -141,7 +145,10 @@ impl Image {
             let levels = if mipmaps { self.levels().collect() } else { vec![self.pixels()] };
             return levels.into_iter().map(|level| level.as_raw().as_slice()).collect();
         };
-        let halve = |level: &Floats| halve_floats(level, self.alpha_is_coverage);
+        let halve = |&Floats { size, channels, ref values }: &Floats| {
+            let (size, values) = halve_floats(size, values, channels, self.alpha_is_coverage)?;
+            Some(Floats { size, channels, values })
+        };
         let smaller =
             mipmaps.then(|| self.smaller_floats.get_or_init(|| successors(halve(floats), halve).collect()));
         once(floats)

@@ -2,12 +2,11 @@
 
 use super::manifest::Manifest;
 use super::template::fill;
-use super::textures::DDS_HEADER_BYTES;
 use super::{Export, rust};
 use crate::codegen::{Field, TextureBinding};
 use crate::codegen::{FrameProgram, Shader};
 use crate::plan::host::Host;
-use crate::plan::{Picture, Resource, Texture as TextureFile};
+use crate::plan::{DDS_HEADER_BYTES, Picture, Resource, Texture as TextureFile};
 use crate::texture::Format;
 
 /// `Frame`, the graph's textures and its render state: what every Rust host needs.
