@@ -12,7 +12,7 @@ pub enum Target {
     Rust,
     /// One HTML page that shows the water, with a control for each parameter
     Web,
-    /// A folder that is a Rust module, with a plugin for Bevy 0.19
+    /// A folder that is a Rust module, with a plugin for Bevy 0.20
     Bevy,
     /// A SPIR-V module for Vulkan
     Spirv,

@@ -33,7 +33,7 @@ pub fn outputs(export: &Export, plan: &Plan, place: &Place) -> Result<Vec<Output
 }
 
 /// A DDS holds its mips, since few hosts can make those of floats.
-fn file(export: &Export, bound: &Texture) -> Result<Vec<u8>, FileError> {
+pub fn file(export: &Export, bound: &Texture) -> Result<Vec<u8>, FileError> {
     let (image, mut bytes) = (&export.images[bound.image], Vec::new());
     let [width, height] = image.size();
     let format = match image.format() {

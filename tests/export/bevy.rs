@@ -4,66 +4,98 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use glam::{Vec2, Vec3};
+use image::RgbaImage;
 use tideforge::export::Target;
-use tideforge::graph::SceneName;
+use tideforge::graph::{Document, SceneName};
 use tideforge::{Surface, presets};
 
 use super::pictures::*;
 use super::{export, hostile_graph, read};
+use crate::hosts::compare::assert_alike;
+use crate::hosts::stage;
 
-#[test]
-#[ignore = "builds Bevy; run tests/bevy/run"]
-fn exports_run_in_bevy() {
-    let target = PathBuf::from(std::env::var_os("BEVY_TARGET_DIR").expect("run this through tests/bevy/run"));
-    let game = tempfile::tempdir().unwrap();
-    let (folder, sources) = (game.path(), game.path().join("src"));
+fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn target_folder() -> PathBuf {
+    std::env::var_os("BEVY_TARGET_DIR").expect("run this through tests/bevy/run").into()
+}
+
+fn passes() -> Document {
+    stage::document()
+}
+
+/// A copy of `tests/bevy` with exports in it, and with the manual's examples as a second program.
+fn game(name: &str) -> PathBuf {
+    let folder = target_folder().join(name);
+    let sources = folder.join("src");
+    std::fs::remove_dir_all(&folder).ok();
+    std::fs::create_dir_all(&sources).unwrap();
     let mut ball = presets::load("golden_hour").unwrap();
     ball.scene.name = SceneName::Sphere;
-    let [water, toon] = [preset(), presets::load("toon_water").unwrap()];
     for (name, document) in [
-        ("flat", hostile_graph(folder)),
-        ("water", water),
-        ("toon", toon),
+        ("flat", hostile_graph(&folder)),
+        ("water", preset()),
+        ("toon", presets::load("toon_water").unwrap()),
         ("ball", ball),
         ("layers", layer_counter()),
+        ("stage", stage::document()),
+        ("passes", passes()),
     ] {
         export(&document, Target::Bevy, &sources.join(name));
     }
-    for name in ["Cargo.toml", "Cargo.lock", "src/main.rs"] {
-        std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/bevy").join(name), folder.join(name))
-            .unwrap();
+    for name in ["Cargo.toml", "Cargo.lock", "src/main.rs", "src/scenery.rs"] {
+        std::fs::copy(in_project("tests/bevy").join(name), folder.join(name)).unwrap();
     }
-    // The manual's examples must build too.
-    let manual = read(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/hosts/bevy.md"));
+    let manual = read(in_project("docs/hosts/bevy.md"));
     let examples = manual.split("```rust").skip(1).filter_map(|block| block.split("```").next());
     std::fs::write(
         sources.join("manual.rs"),
-        examples.fold("#![allow(dead_code)]".to_owned(), |all, one| all + one),
+        format!("#![allow(dead_code)]{}", examples.collect::<String>()),
     )
     .unwrap();
-    let mut build = Command::new("cargo");
-    assert!(
-        build
-            .current_dir(folder)
-            .args(["build", "--locked", "--target-dir"])
-            .arg(&target)
-            .status()
-            .unwrap()
-            .success()
-    );
+    std::fs::write(folder.join("stage.json"), stage::json().to_string()).unwrap();
+    folder
+}
 
-    let draw = |scene: &str, size: [u32; 2]| {
-        let path = folder.join("drawn.png");
-        let mut command = Command::new(target.join("debug/bevyhost"));
-        command.arg(scene).arg(&path).arg(SECONDS.to_string()).args(size.map(|side| side.to_string()));
-        let output = command.output().unwrap();
+fn cargo(game: &Path, arguments: &[&str]) {
+    let mut command = Command::new("cargo");
+    command.current_dir(game).env("CARGO_TARGET_DIR", target_folder()).args(arguments);
+    assert!(command.status().unwrap().success(), "{command:?} failed");
+}
+
+#[test]
+#[ignore = "compiles Bevy; run tests/bevy/run"]
+fn lints_find_nothing_in_exports() {
+    let game = game("linted");
+    cargo(&game, &["clippy", "--locked", "--", "-D", "warnings"]);
+    let mut rustfmt = Command::new("rustfmt");
+    rustfmt.args(["--check", "--config-path"]).arg(in_project("src/export/bevy/runtime"));
+    rustfmt.args(["flat", "water", "passes"].map(|name| game.join("src").join(name).join("mod.rs")));
+    assert!(rustfmt.status().unwrap().success());
+}
+
+#[test]
+#[ignore = "builds Bevy; run tests/bevy/run"]
+fn drawings_show_what_the_preview_does() {
+    let game = game("drawn");
+    cargo(&game, &["build", "--locked"]);
+    let draw = |scene: &str, size: [u32; 2]| -> (RgbaImage, String) {
+        let mut command = Command::new(target_folder().join("debug/bevyhost"));
+        command.current_dir(&game).args([scene, "drawn.png", &SECONDS.to_string()]);
+        let output = command.args(size.map(|side| side.to_string())).output().unwrap();
         let log = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success() && !log.contains("ERROR"), "{scene}: {log}");
-        let picture = image::open(path).unwrap().into_rgba8();
+        let picture = image::open(game.join("drawn.png")).unwrap().into_rgba8();
         keep(&picture, &format!("bevy_{scene}"));
         (picture, String::from_utf8(output.stdout).unwrap())
     };
-    assert_matches_render(folder, &draw("flat", FLAT_SIZE).0, &[]);
+    for (scene, graph) in [("stage", stage::document()), ("passes", passes())] {
+        let drawn = draw(scene, stage::SIZE).0;
+        assert_alike(&format!("bevy_{scene}"), &drawn, &stage::picture(&graph), stage::TOLERANCE);
+    }
+    assert_matches_render(&game, &draw("flat", FLAT_SIZE).0, &[]);
 
     let (picture, boat) = draw("water", STAGE_SIZE);
     assert_foam_and_reflection(&picture);

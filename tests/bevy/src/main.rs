@@ -1,24 +1,29 @@
 //! `bevyhost SCENE PICTURE.png SECONDS WIDTH HEIGHT` draws one exported graph off screen.
+//! It runs in a folder that holds `stage.json`.
 
 #![deny(warnings)]
 
 mod ball;
 mod flat;
 mod layers;
+mod passes;
+mod scenery;
+mod stage;
 mod toon;
 mod water;
 
 use bevy::camera::{RenderTarget, ScalingMode};
-use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::prelude::*;
-use bevy::render::RenderPlugin;
-use bevy::render::render_resource::{PollType, TextureFormat};
+use bevy::render::render_resource::{PipelineCache, PollType, TextureFormat};
 use bevy::render::renderer::RenderDevice;
 use bevy::render::view::screenshot::{Screenshot, ScreenshotCaptured};
+use bevy::render::view::{DebandDither, Tonemapping};
+use bevy::render::{RenderApp, RenderPlugin};
 use bevy::window::ExitCondition;
 
 const LEVEL_M: f32 = 40.0;
-/// Enough for the mirror camera to appear and every pipeline to be built.
+const FLAT_SIZE_M: f32 = 20.0;
+/// Enough for the mirror camera to appear and every pipeline to be asked for.
 const WARM_UP_FRAMES: u32 = 4;
 
 fn main() -> Result {
@@ -29,12 +34,13 @@ fn main() -> Result {
     let plugins = DefaultPlugins
         .set(WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() })
         .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
-        .disable::<bevy::winit::WinitPlugin>()
         .disable::<bevy::render::pipelined_rendering::PipelinedRenderingPlugin>();
     app.add_plugins(plugins);
     match scene.as_str() {
         "flat" => app.add_plugins(flat::WaterPlugin),
         "ball" => app.add_plugins(ball::WaterPlugin),
+        "stage" => app.add_plugins(stage::WaterPlugin),
+        "passes" => app.add_plugins(passes::WaterPlugin),
         "layers" => app.add_plugins(layers::WaterPlugin),
         // Two exports in one game must not get in each other's way.
         _ => app.add_plugins((water::WaterPlugin, toon::WaterPlugin)),
@@ -55,7 +61,7 @@ fn main() -> Result {
     };
     match scene.as_str() {
         "flat" => {
-            let side_m = flat::surface::gpu::SIZE_M;
+            let side_m = FLAT_SIZE_M;
             let scaling_mode = ScalingMode::Fixed { width: side_m, height: side_m };
             let projection = Projection::from(OrthographicProjection {
                 scaling_mode,
@@ -70,6 +76,14 @@ fn main() -> Result {
             world.spawn(ball::sun());
             world.spawn((ball::Water { seconds, speed: 0.0, ..default() }, level));
         }
+        "stage" => {
+            scenery::spawn_stage(world, camera)?;
+            world.spawn(stage::Water { seconds, speed: 0.0, ..default() });
+        }
+        "passes" => {
+            scenery::spawn_stage(world, camera)?;
+            world.spawn(passes::Water { seconds, speed: 0.0, ..default() });
+        }
         "layers" => {
             world.entity_mut(camera).insert((eye(9.0), Msaa::Off));
             world.spawn((layers::Water { seconds, speed: 0.0, ..default() }, level));
@@ -79,7 +93,7 @@ fn main() -> Result {
             world
                 .spawn(water::sun())
                 .insert(Transform::default().looking_to(Vec3::new(0.48, -0.8, -0.36), Vec3::Y));
-            let boat = spawn_scenery(world);
+            let boat = scenery::spawn_shore(world, LEVEL_M);
             if name == "toon" {
                 world.spawn((toon::Water { seconds, speed: 0.0, ..default() }, level));
                 world.entity_mut(boat).insert(toon::Floater::at(2.6, 1.0));
@@ -93,6 +107,17 @@ fn main() -> Result {
     }
 
     (0..WARM_UP_FRAMES).for_each(|_| app.update());
+    let has_all_pipelines = |_| {
+        let cache = app.sub_app(RenderApp).world().resource::<PipelineCache>();
+        let is_ready = cache.waiting_pipelines().next().is_none();
+        app.update();
+        is_ready
+    };
+    (0..50).any(has_all_pipelines).then_some(()).ok_or("a shader did not load")?;
+    app.add_systems(Last, |mut events: MessageReader<AssetEvent<Mesh>>| {
+        let is_modified = |event: &AssetEvent<Mesh>| matches!(event, AssetEvent::Modified { .. });
+        assert!(!events.read().any(is_modified), "a mesh is uploaded again");
+    });
     let save = move |shot: On<ScreenshotCaptured>, mut exit: MessageWriter<AppExit>| -> Result {
         shot.image.clone().try_into_dynamic()?.to_rgba8().save(&path)?;
         exit.write(AppExit::Success);
@@ -113,26 +138,4 @@ fn main() -> Result {
         println!("{}", transform.translation);
     }
     Ok(())
-}
-
-/// A sloping bed and a post with a red top. Returns a box that is to float.
-fn spawn_scenery(world: &mut World) -> Entity {
-    let mut solid = |mesh: Mesh, height_m: f32, slope: f32, color: [f32; 3]| {
-        let base_color = LinearRgba::from_f32_array_no_alpha(color).into();
-        let material: Handle<StandardMaterial> = world.add_asset(StandardMaterial {
-            base_color,
-            perceptual_roughness: 1.0,
-            reflectance: 0.0,
-            ..default()
-        });
-        let placed =
-            Transform::from_xyz(0.0, LEVEL_M + height_m, 0.0).with_rotation(Quat::from_rotation_z(slope));
-        let mesh = world.add_asset(mesh);
-        world.spawn((Mesh3d(mesh), MeshMaterial3d(material), placed)).id()
-    };
-    solid(Cuboid::new(22.0, 1.0, 400.0).into(), -3.4, -0.4, [0.72, 0.58, 0.35]);
-    solid(Cuboid::new(1e3, 1.0, 1e3).into(), -5.0, 0.0, [0.72, 0.58, 0.35]);
-    solid(Cylinder::new(0.24, 8.0).into(), -1.0, 0.0, [0.05; 3]);
-    solid(Cylinder::new(0.25, 2.6).into(), 2.1, 0.0, [0.75, 0.03, 0.015]);
-    solid(Cuboid::new(1.0, 0.8, 1.0).into(), 0.0, 0.0, [0.5, 0.28, 0.09])
 }

@@ -186,7 +186,7 @@ fn a_folder_export_replaces_its_own_files_and_nobody_else_s() {
     for (target, path, name) in [
         ("bevy", "game", "game/mod.rs"),
         ("bevy", "game", "game/sky.rgb9e5"),
-        ("bevy", "water", "water/water.wgsl"),
+        ("bevy", "water", "water/water.wesl"),
         ("glsl", "game/", "game/sand_texture.png"),
         ("glsl", ".", "manifest.json"),
     ] {

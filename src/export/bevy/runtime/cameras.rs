@@ -5,17 +5,19 @@ use std::any::TypeId;
 use bevy::camera::visibility::{RenderLayers, VisibleEntities};
 use bevy::camera::{CameraOutputMode, Exposure, Hdr, RenderTarget};
 use bevy::core_pipeline::prepass::{DepthPrepass, NormalPrepass};
-use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
 use bevy::image::ImageSampler;
+use bevy::pbr::ScreenSpaceTransmission;
 use bevy::prelude::*;
 use bevy::render::render_resource::{Extent3d, TextureFormat};
+use bevy::render::view::{DebandDither, Tonemapping};
 
-use super::Water;
-use super::surface::gpu;
+use super::component::Water;
+use super::graph::PLAN;
+use super::plan::Picture;
 use super::twin::DepthTwin;
 
-/// The mirrored picture's size, as a share of the camera's.
-const MIRROR_SCALE: f32 = 0.6;
+/// The mirrored picture's size, as a share of the camera's. The preview's is the same.
+const MIRROR_SCALE: f32 = 0.5;
 
 /// Marks the camera that reflections and the finest part of the mesh are for.
 /// Without it, that is the first active 3D camera that draws to a window, or failing that to anything.
@@ -37,7 +39,13 @@ const MIRROR_LABEL: &str = "water mirror";
 pub(super) type Viewers<'w, 's> = Query<
     'w,
     's,
-    (Entity, &'static Camera, &'static RenderTarget, Has<WaterCamera>, Option<&'static Name>),
+    (
+        Entity,
+        &'static Camera,
+        &'static RenderTarget,
+        Has<WaterCamera>,
+        Option<&'static Name>,
+    ),
     (With<Camera3d>, Without<MirrorOf>),
 >;
 
@@ -46,21 +54,35 @@ fn is_mirror(name: Option<&Name>) -> bool {
 }
 
 pub(super) fn main_camera(viewers: &Viewers) -> Option<Entity> {
-    let active = viewers.iter().filter(|(_, camera, _, _, name)| camera.is_active && !is_mirror(*name));
+    let active = viewers
+        .iter()
+        .filter(|(_, camera, _, _, name)| camera.is_active && !is_mirror(*name));
     let best = active.min_by_key(|(_, camera, target, is_marked, _)| {
-        (!is_marked, !matches!(target, RenderTarget::Window(_)), camera.order)
+        (
+            !is_marked,
+            !matches!(target, RenderTarget::Window(_)),
+            camera.order,
+        )
     });
     best.map(|(entity, ..)| entity)
 }
 
-pub(super) fn equip(mut commands: Commands, cameras: Query<(Entity, Option<&Name>), Added<Camera3d>>) {
+pub(super) fn equip(
+    mut commands: Commands,
+    cameras: Query<(Entity, Option<&Name>), Added<Camera3d>>,
+) {
     for (camera, _) in cameras.iter().filter(|(_, name)| !is_mirror(*name)) {
         // Without HDR, the scene's colour would be tone mapped before the water read it, and again after.
         commands
             .entity(camera)
-            .insert_if(DepthPrepass, || gpu::READS_DEPTH)
-            .insert_if(NormalPrepass, || gpu::READS_NORMALS)
-            .insert_if(Hdr, || gpu::READS_COLOR);
+            .insert_if(DepthPrepass, || PLAN.reads(Picture::Depth))
+            .insert_if(NormalPrepass, || PLAN.reads(Picture::Normals))
+            .insert_if_new_and(ScreenSpaceTransmission::default(), || {
+                PLAN.reads(Picture::Color)
+            })
+            .insert_if(Hdr, || {
+                PLAN.reads(Picture::Color) || PLAN.screen_passes().next().is_some()
+            });
     }
 }
 
@@ -82,14 +104,18 @@ pub(super) fn place_mirrors(
     mut mirrors: Query<(&mut Camera, &mut Projection, &RenderTarget), With<MirrorOf>>,
     mut transforms: ParamSet<(TransformHelper, Query<&mut Transform>)>,
 ) {
-    for (water, own) in waters.iter().filter(|_| gpu::READS_REFLECTION) {
+    for (water, own) in waters.iter().filter(|_| PLAN.reads(Picture::Reflection)) {
         let Some(mirror) = own.and_then(|own| own.0.first().copied()) else {
             commands.spawn((new_mirror(&mut images), MirrorOf(water)));
             continue;
         };
-        let Ok((mut camera, mut projection, target)) = mirrors.get_mut(mirror) else { continue };
+        let Ok((mut camera, mut projection, target)) = mirrors.get_mut(mirror) else {
+            continue;
+        };
         camera.is_active = false;
-        let Some((viewer, seen, ..)) = main_camera(&viewers).and_then(|main| viewers.get(main).ok()) else {
+        let Some((viewer, seen, ..)) =
+            main_camera(&viewers).and_then(|main| viewers.get(main).ok())
+        else {
             continue;
         };
         let Ok((Projection::Perspective(lens), exposure, ambient, environment, layers)) =
@@ -103,7 +129,9 @@ pub(super) fn place_mirrors(
             continue;
         };
         let height = eye.translation().y - surface.translation().y;
-        let Some(size) = seen.physical_viewport_size().filter(|_| height > 0.0) else { continue };
+        let Some(size) = seen.physical_viewport_size().filter(|_| height > 0.0) else {
+            continue;
+        };
 
         // A rotation, unlike a reflection, leaves the winding of triangles as it is.
         let flip = Vec3::new(1.0, -1.0, 1.0);
@@ -114,15 +142,26 @@ pub(super) fn place_mirrors(
         }
         // Whatever is under the water is nearer than the near plane.
         let near_clip_plane = (placed.rotation.inverse() * Vec3::Y).extend(-height);
-        *projection = Projection::Perspective(PerspectiveProjection { near_clip_plane, ..lens.clone() });
+        *projection = Projection::Perspective(PerspectiveProjection {
+            near_clip_plane,
+            ..lens.clone()
+        });
         camera.is_active = true;
         camera.order = seen.order.saturating_sub(1);
 
-        let size = (size.as_vec2() * MIRROR_SCALE).ceil().as_uvec2().max(UVec2::ONE);
-        let stale =
-            target.as_image().filter(|image| images.get(*image).is_some_and(|image| image.size() != size));
+        let size = (size.as_vec2() * MIRROR_SCALE)
+            .ceil()
+            .as_uvec2()
+            .max(UVec2::ONE);
+        let stale = target
+            .as_image()
+            .filter(|image| images.get(*image).is_some_and(|image| image.size() != size));
         if let Some(mut image) = stale.and_then(|image| images.get_mut(image)) {
-            image.resize(Extent3d { width: size.x, height: size.y, ..default() });
+            image.resize(Extent3d {
+                width: size.x,
+                height: size.y,
+                ..default()
+            });
         }
         let mut mirror = commands.entity(mirror);
         copy(&mut mirror, exposure);
@@ -146,8 +185,16 @@ fn new_mirror(images: &mut Assets<Image>) -> impl Bundle {
         ..Image::new_target_texture(1, 1, TextureFormat::Rgba16Float, None)
     };
     let clear_color = ClearColorConfig::Custom(Color::NONE);
-    let output_mode = CameraOutputMode::Write { blend_state: None, clear_color };
-    let camera = Camera { is_active: false, clear_color, output_mode, ..default() };
+    let output_mode = CameraOutputMode::Write {
+        blend_state: None,
+        clear_color,
+    };
+    let camera = Camera {
+        is_active: false,
+        clear_color,
+        output_mode,
+        ..default()
+    };
     let target = RenderTarget::Image(images.add(image).into());
     (
         Name::new(MIRROR_LABEL),
@@ -166,6 +213,8 @@ pub(super) fn hide_water_from_mirrors(
     waters: Query<(), Or<(With<Water>, With<DepthTwin>)>>,
 ) {
     for (mut visible, _) in cameras.iter_mut().filter(|(_, name)| is_mirror(Some(name))) {
-        visible.get_mut(TypeId::of::<Mesh3d>()).retain(|&entity| !waters.contains(entity));
+        visible
+            .get_mut(TypeId::of::<Mesh3d>())
+            .retain(|&entity| !waters.contains(entity));
     }
 }

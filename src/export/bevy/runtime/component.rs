@@ -1,0 +1,46 @@
+//! A body of water, and its clock.
+
+use bevy::camera::visibility::NoFrustumCulling;
+use bevy::prelude::*;
+
+use super::graph::SKY;
+use super::surface::{Parameters, Surface};
+
+/// A body of water, at the height of its `Transform`.
+///
+/// With no `Mesh3d` of its own it gets one that reaches the horizon.
+#[derive(Component, Clone, Debug)]
+#[require(Transform, Visibility, NoFrustumCulling)]
+pub struct Water {
+    pub parameters: Parameters,
+    /// The water's own clock, which never wraps. Set it to keep a network game in step.
+    pub seconds: f64,
+    /// How fast that clock follows Bevy's `Time`.
+    pub speed: f64,
+    /// The share of light that haze takes in a metre. A camera's exponential `DistanceFog` replaces it.
+    pub fog_per_m: f32,
+}
+
+impl Default for Water {
+    fn default() -> Self {
+        Self {
+            parameters: Parameters::default(),
+            seconds: 0.0,
+            speed: 1.0,
+            fog_per_m: SKY.fog_per_m,
+        }
+    }
+}
+
+impl Water {
+    /// The surface that is drawn this frame, to ask for heights, normals and velocities.
+    pub fn surface(&self, transform: &GlobalTransform) -> Surface {
+        Surface::new(&self.parameters, transform.translation().y, self.seconds)
+    }
+}
+
+pub(super) fn advance(time: Res<Time>, mut waters: Query<&mut Water>) {
+    for mut water in &mut waters {
+        water.seconds += water.speed * time.delta_secs_f64();
+    }
+}
