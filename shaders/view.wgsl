@@ -1,4 +1,4 @@
-// Mirrors `ViewUniform` in src/preview/opaque.rs.
+// Mirrors `ViewUniform` in src/preview/scene/opaque.rs.
 struct View {
     clip_from_world: mat4x4f,
     world_from_clip: mat4x4f,

@@ -21,7 +21,7 @@ mod water;
 pub use error::Error;
 pub use files::parameter_bytes;
 pub use layout::{BindGroups, Layout};
-pub use pipelines::{MESH_VERTEX, PLANE_VERTEX, Pipelines, Setup};
+pub use pipelines::{Pipelines, Setup, vertex_layout};
 pub use plan::Picture;
 pub use plan::host::Host;
 pub use resources::upload;

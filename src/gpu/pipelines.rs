@@ -9,21 +9,16 @@ use super::version::{default_pipeline, optional};
 
 pub const GRID_FORMAT: TextureFormat = TextureFormat::Rgba32Float;
 
-/// `position` and `cell_m`.
-pub const PLANE_VERTEX: VertexBufferLayout<'static> = VertexBufferLayout {
-    array_stride: 16,
-    step_mode: wgpu::VertexStepMode::Vertex,
-    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32],
-};
-
-/// Those, and then `normal`, `uv`, `position_per_u`, `position_per_v` and `color`.
-pub const MESH_VERTEX: VertexBufferLayout<'static> = VertexBufferLayout {
-    array_stride: 76,
-    step_mode: wgpu::VertexStepMode::Vertex,
-    attributes: &wgpu::vertex_attr_array![
+/// One buffer with `position` and `cell_m` and then, for a mesh, `normal`, `uv`, `position_per_u`,
+/// `position_per_v` and `color`.
+pub fn vertex_layout(geometry: Geometry) -> VertexBufferLayout<'static> {
+    const ATTRIBUTES: &[wgpu::VertexAttribute] = &wgpu::vertex_attr_array![
         0 => Float32x3, 1 => Float32, 2 => Float32x3, 3 => Float32x2, 4 => Float32x3, 5 => Float32x3, 6 => Float32x4
-    ],
-};
+    ];
+    let attributes = if geometry == Geometry::Mesh { ATTRIBUTES } else { &ATTRIBUTES[..2] };
+    let array_stride = attributes.iter().map(|attribute| attribute.format.size()).sum();
+    VertexBufferLayout { array_stride, step_mode: wgpu::VertexStepMode::Vertex, attributes }
+}
 
 /// How the host draws.
 #[derive(Clone, Debug)]
@@ -37,7 +32,7 @@ pub struct Setup<'a> {
     pub samples: u32,
     /// The format of the screen pass's target, which has one sample and no depth.
     pub screen: TextureFormat,
-    /// `None` is one buffer of [`PLANE_VERTEX`] or, for a mesh, of [`MESH_VERTEX`].
+    /// `None` is [`vertex_layout`].
     pub vertex_buffers: Option<&'a [VertexBufferLayout<'a>]>,
     /// For the graph's images, from 1 to 16.
     pub anisotropy: u16,
@@ -184,7 +179,7 @@ fn pass_pipelines(
     }
 
     let state = &plan.render_state;
-    let usual = [if plan.geometry == Geometry::Mesh { MESH_VERTEX } else { PLANE_VERTEX }];
+    let usual = [vertex_layout(plan.geometry)];
     let buffers: Vec<_> = setup.vertex_buffers.unwrap_or(&usual).iter().cloned().map(optional).collect();
     let cull_mode = match state.cull_mode {
         Cull::None => None,

@@ -40,6 +40,11 @@ impl Uniforms {
         self.buffers.get(group)?.as_ref().map(|(buffer, _)| buffer)
     }
 
+    /// Has the next writes made, whatever they hold.
+    pub fn forget(&mut self) {
+        self.buffers.iter_mut().flatten().for_each(|(_, held)| held.clear());
+    }
+
     /// Does nothing if the buffer holds these bytes already.
     pub fn write(
         &mut self,

@@ -86,7 +86,7 @@ impl Water {
         Ok(water)
     }
 
-    pub fn pipelines(&self) -> &Arc<Pipelines> {
+    pub fn pipelines(&self) -> &Pipelines {
         &self.pipelines
     }
 
@@ -181,6 +181,7 @@ impl Water {
     /// Has the next [`Self::update`] start the grids from nothing, as the first did.
     pub fn restart(&mut self) {
         self.schedule = Schedule::default();
+        self.uniforms.forget();
     }
 
     /// Draws the surface over the opaque scene, in a pass that fits the [`Setup`](super::Setup).

@@ -5,9 +5,9 @@ use std::sync::{Arc, Weak};
 
 use glam::{Mat4, Vec2, Vec3, Vec3Swizzles};
 
-use super::Frame;
-use super::opaque::{Object, WetMark};
-use super::water::Water;
+use super::frame::Frame;
+use super::scene::{Object, WetMark};
+use super::water::LoadedWater;
 use crate::compile::Compiled;
 use crate::cpu::{Floaters, Ground, Surface, SurfacePoint};
 use crate::graph::Camera;
@@ -15,7 +15,7 @@ use crate::scene::grid::Focus;
 use crate::scene::noise::{Random, lerp};
 use crate::scene::scenery::Scenery;
 use crate::scene::water::plane::Moving;
-use crate::support::cache::{Slot, kept};
+use crate::support::cache::{Slot, cached};
 
 /// The sizes of cell that the mesh may have round floaters.
 const FINE_CELLS_M: [f32; 3] = [1.0 / 8.0, 1.0 / 16.0, 1.0 / 32.0];
@@ -96,14 +96,13 @@ impl Floating {
     pub fn advance(
         &mut self,
         frame: &Frame,
-        water: &Water,
+        water: &LoadedWater,
         surface: &Surface,
         objects: &mut Vec<Object>,
     ) -> Vec<Focus> {
         let seconds = frame.seconds;
-        let identity =
-            Identity(Arc::downgrade(&water.compiled), water.uniform_bytes(surface.parameters(), 0.0));
-        let survey = kept(&mut self.survey, identity, |_| Survey::of(surface));
+        let identity = Identity(Arc::downgrade(&water.compiled), water.uniform_bytes(0.0));
+        let survey = cached(&mut self.survey, identity, |_| Survey::of(surface));
         if self.has_shore {
             objects[0].wet_mark = shore_mark(&mut survey.snapshots, surface, seconds);
         }

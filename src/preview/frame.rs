@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::{Gpu, Ray, RenderError, View};
+use super::device::Gpu;
+use super::error::{MAX_PIXELS, RenderError};
 use crate::graph::{Camera, Document, Scene, SceneName};
 use crate::scene::files::{SceneFiles, Version};
 use crate::scene::scenery::Scenery;
+use crate::scene::view::{Ray, View};
 
-/// A little more than 7680x4320.
-pub const MAX_PIXELS: u64 = 36_000_000;
 pub const MAX_SAMPLES: u32 = 64;
 /// The eye keeps this far above the ground and the water's level.
 const EYE_CLEARANCE_M: f32 = 0.25;

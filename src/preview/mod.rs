@@ -14,54 +14,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod builder;
+mod device;
+mod error;
 mod floating;
 mod frame;
-mod gpu;
-mod kept;
-mod opaque;
 mod passes;
-mod pipelines;
 mod post;
 mod preview;
 mod probe;
-mod resources;
-mod sky;
-mod stage;
-mod targets;
-mod timing;
+mod renderer;
+mod scene;
+mod snapshot;
 mod water;
-mod water_mesh;
-mod water_pipelines;
 
-pub use frame::{Frame, MAX_PIXELS, MAX_SAMPLES};
-pub use gpu::Gpu;
+pub use device::{AutoScale, Gpu};
+pub use error::{MAX_PIXELS, RenderError};
+pub use frame::{Frame, MAX_SAMPLES};
 pub use preview::Preview;
 pub use probe::Probe;
-pub use timing::AutoScale;
 
-use crate::graph::FileError;
 pub use crate::scene::view::{Ray, View};
-
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum RenderError {
-    #[error("no graphics adapter was found; {}", gpu::DRIVER_ADVICE)]
-    NoAdapter,
-    #[error("the graphics device was lost ({0})")]
-    DeviceLost(String),
-    #[error("the graphics device reported: {0}")]
-    Gpu(String),
-    /// The graph is valid, but this device cannot run it.
-    #[error("{graph}: its shader cannot be drawn: {cause}")]
-    Shader { graph: String, cause: String },
-    #[error(
-        "cannot draw {width}x{height} pixels: each side must be from 1 to {max_side}, and the whole at most \
-         {MAX_PIXELS} pixels"
-    )]
-    Size { width: u32, height: u32, max_side: u32 },
-    /// Something is wrong with the scene or the frame asked for.
-    #[error("{0}")]
-    Scene(String),
-    #[error(transparent)]
-    File(#[from] FileError),
-}

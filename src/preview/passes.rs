@@ -1,129 +1,86 @@
 //! The order of a frame's passes.
 
-use glam::{Mat4, UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2};
 use wgpu::{CommandEncoder, LoadOp};
 
-use super::opaque::Opaque;
+use super::device::Gpu;
+use super::device::resources::{Texture, render_pass};
+use super::error::RenderError;
+use super::frame::{Frame, MAX_SAMPLES};
 use super::post::Post;
-use super::resources::{IndexedMesh, Texture, render_pass};
-use super::targets::Targets;
-use super::water::Water;
-use super::{Frame, Gpu, MAX_SAMPLES, View};
-use crate::ir::SceneRead;
+use super::scene::ScenePasses;
+use super::water::{LoadedWater, Meshes};
+use crate::graph::SceneName;
+use crate::plan::Picture;
 use crate::plan::host::Host;
-
-/// The opaque scene, and what it is drawn into.
-pub struct ScenePasses<'a> {
-    pub opaque: Opaque<'a>,
-    pub targets: &'a Targets,
-    /// Only if the graph reads the reflection.
-    pub mirror: Option<&'a Targets>,
-}
-
-pub struct WaterPass<'a> {
-    pub water: &'a Water,
-    pub graph_group: wgpu::BindGroup,
-    /// Complete but for the camera, which moves a little for each sample.
-    pub host: Host,
-    pub triangles: &'a IndexedMesh,
-    pub edges: Option<&'a IndexedMesh>,
-}
+use crate::scene::view::View;
 
 /// One frame, ready to be recorded.
 pub struct Passes<'a> {
     pub gpu: &'a Gpu,
     pub frame: &'a Frame<'a>,
     pub view: View,
+    pub host: Host,
     /// `None` in the `flat` scene, unless the graph reads it.
     pub scene: Option<ScenePasses<'a>>,
-    pub water: Option<WaterPass<'a>>,
-    /// The target of the `flat` scene.
-    pub flat: Option<&'a Texture>,
+    pub water: Option<&'a mut LoadedWater>,
+    pub meshes: Meshes<'a>,
+    /// What the surface is drawn to.
+    pub drawn: &'a Texture,
+    /// What the screen pass draws to, if there is one.
+    pub covered: Option<&'a Texture>,
     pub post: &'a Post,
 }
 
-impl ScenePasses<'_> {
-    fn record(&self, encoder: &mut CommandEncoder, view: &View) {
-        if let Some(mirror) = self.mirror {
-            self.opaque.draw(encoder, view, true, mirror);
-        }
-        self.opaque.draw(encoder, view, false, self.targets);
-        self.opaque.mask_hulls(encoder, view, &self.targets.depth);
-    }
-
-    fn picture(&self, read: SceneRead) -> Option<&Texture> {
-        Some(match read {
-            SceneRead::Position => &self.targets.scene_depth,
-            SceneRead::Color | SceneRead::Drawn => &self.targets.scene_color,
-            SceneRead::Normal => &self.targets.scene_normal,
-            SceneRead::Reflection => &self.mirror?.lit,
-            SceneRead::Sky => &self.opaque.sky.cube,
-            SceneRead::Shadow => self.opaque.shadows(),
-        })
-    }
-}
-
 impl Passes<'_> {
-    pub fn record(&self, encoder: &mut CommandEncoder) {
-        let Self { gpu, frame, post, .. } = *self;
+    /// Gives the water the pictures that it reads.
+    pub fn bound(mut self) -> Result<Self, RenderError> {
+        if let Some(water) = &mut self.water {
+            water.bind_pictures(self.gpu, |picture| match picture {
+                Picture::Drawn => Some(self.drawn),
+                _ => self.scene.as_ref()?.picture(picture),
+            })?;
+        }
+        Ok(self)
+    }
+
+    pub fn record(mut self, encoder: &mut CommandEncoder) {
+        let Self { gpu, frame, view, drawn, post, .. } = self;
+        let result = self.covered.unwrap_or(drawn);
+        if let Some(water) = &mut self.water {
+            water.update(gpu, encoder, &self.host, frame.seconds);
+        }
         if let Some(scene) = &self.scene {
             scene.opaque.draw_shadows(encoder);
         }
-        if let Some(flat) = self.flat {
-            self.scene.iter().for_each(|scene| scene.record(encoder, &self.view));
-            let color = flat.color_attachment(LoadOp::Clear(wgpu::Color::TRANSPARENT));
-            self.draw_water(encoder, color, None, &self.view);
-            post.finish_flat(gpu, encoder, flat, frame.checkerboard);
-        } else if let Some(scene) = &self.scene {
-            let (samples, Targets { lit, depth, .. }) = (frame.samples.clamp(1, MAX_SAMPLES), scene.targets);
-            for sample in 0..samples {
-                let view = self.view.jittered(jitter_px(sample, samples), lit.size());
-                scene.record(encoder, &view);
-                self.draw_water(encoder, lit.color_attachment(LoadOp::Load), Some(depth), &view);
-                post.add_sample(gpu, encoder, lit, frame.scene.sky.exposure_stops.exp2(), sample);
-            }
-            post.finish(gpu, encoder, samples);
+        if frame.scene.name == SceneName::Flat {
+            drop(render_pass(
+                encoder,
+                Some(drawn.color_attachment(LoadOp::Clear(wgpu::Color::TRANSPARENT))),
+                None,
+            ));
+            self.draw_sample(encoder, &view, None);
+            return post.finish_flat(gpu, encoder, result, frame.checkerboard);
         }
+        let samples = frame.samples.clamp(1, MAX_SAMPLES);
+        let depth = self.scene.as_ref().map(|scene| &scene.targets.depth);
+        for sample in 0..samples {
+            self.draw_sample(encoder, &view.jittered(jitter_px(sample, samples), drawn.size()), depth);
+            post.add_sample(gpu, encoder, result, frame.scene.sky.exposure_stops.exp2(), sample);
+        }
+        post.finish(gpu, encoder, samples);
     }
 
-    fn draw_water(
-        &self,
-        encoder: &mut CommandEncoder,
-        color: wgpu::RenderPassColorAttachment<'_>,
-        depth: Option<&Texture>,
-        view: &View,
-    ) {
-        let depth = || depth.map(|depth| depth.depth_attachment(LoadOp::Load));
-        let Some(WaterPass { water, graph_group, host, triangles, edges }) = &self.water else {
-            // The pass may still have a target to clear.
-            return drop(render_pass(encoder, Some(color), None));
-        };
-        let draw = |pass: &mut wgpu::RenderPass<'_>, pipeline, mesh: &IndexedMesh, clip_from_world| {
-            let host = Host { clip_from_world, world_from_clip: view.world_from_clip().as_mat4(), ..*host };
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(
-                0,
-                &water.bind_host(self.gpu, host, |read| self.scene.as_ref()?.picture(read)),
-                &[],
-            );
-            pass.set_bind_group(1, graph_group, &[]);
-            mesh.draw(pass, [(0..mesh.index_count, 0)]);
-        };
-        let pipelines = water.pipelines();
-        if let Some(prepass) = &pipelines.depth {
-            draw(&mut render_pass(encoder, None, depth()), prepass, triangles, view.clip_from_world());
+    fn draw_sample(&mut self, encoder: &mut CommandEncoder, view: &View, depth: Option<&Texture>) {
+        if let Some(scene) = &self.scene {
+            scene.record(encoder, view);
         }
-        let pass = &mut render_pass(encoder, Some(color), depth());
-        draw(pass, &pipelines.filled, triangles, view.clip_from_world());
-        if let Some(edges) = edges {
-            // Lifted towards the eye, or the triangles would hide half of each line.
-            let lift = if view.orthographic { 1.0002 } else { 1.01 };
-            draw(
-                pass,
-                pipelines.wireframe(self.gpu),
-                edges,
-                Mat4::from_scale(Vec3::new(1.0, 1.0, lift)) * view.clip_from_world(),
-            );
+        let Some(water) = &mut self.water else { return };
+        let (clip_from_world, world_from_clip) = (view.clip_from_world(), view.world_from_clip().as_mat4());
+        let host = Host { clip_from_world, world_from_clip, ..self.host };
+        water.draw(self.gpu, encoder, &host, &self.meshes, self.drawn, depth);
+        if let Some(covered) = self.covered {
+            water.cover_screen(encoder, covered);
         }
     }
 }

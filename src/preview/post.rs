@@ -1,17 +1,16 @@
 //! The passes after the water: bloom, tone mapping, anti-aliasing and dither.
 
-use bytemuck::{Pod, Zeroable};
+use encase::ShaderType;
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::Gpu;
-use super::pipelines::{Kernel, Sampler};
-use super::resources::{COMPUTED, HDR_FORMAT, Texture, UPLOADED};
+use super::device::Gpu;
+use super::device::pipelines::{Kernel, Sampler};
+use super::device::resources::{COMPUTED, HDR_FORMAT, Texture, UPLOADED};
 
 const BLOOM_LEVELS: usize = 4;
 
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, ShaderType)]
 struct PostUniform {
     exposure: f32,
     sample_weight: f32,

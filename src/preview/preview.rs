@@ -5,15 +5,18 @@ use std::sync::{Arc, mpsc};
 
 use glam::{UVec2, Vec2, Vec3};
 
-use super::builder::{Builder, Request};
-use super::kept::Kept;
+use super::device::{Gpu, Timer};
+use super::error::RenderError;
+use super::frame::Frame;
 use super::post::Post;
-use super::timing::Timer;
-use super::water::Water;
-use super::{Frame, Gpu, RenderError, View};
+use super::renderer::Renderer;
+use super::snapshot::{Physics, Snapshot};
+use super::water::{Builder, LoadedWater, Request};
 use crate::compile::{Compiled, Parameters};
 use crate::cpu::Pose;
 use crate::graph::Camera;
+use crate::scene::files::SceneFiles;
+use crate::scene::view::View;
 use crate::support::timing::median;
 use crate::texture::Image;
 
@@ -22,11 +25,13 @@ const WARM_UP_MS: f64 = 400.0;
 pub struct Preview {
     gpu: Gpu,
     builder: Builder,
-    shown: Option<(Arc<Water>, Parameters)>,
-    building: Option<(mpsc::Receiver<Result<Water, RenderError>>, Parameters)>,
+    shown: Option<LoadedWater>,
+    building: Option<(mpsc::Receiver<Result<LoadedWater, RenderError>>, Parameters)>,
     /// Whether the newest graph failed to build, so that its parameters are not the shown one's.
     refused: bool,
-    kept: Kept,
+    files: SceneFiles,
+    physics: Physics,
+    renderer: Renderer,
     timer: Timer,
     view: Option<View>,
 }
@@ -39,7 +44,9 @@ impl Preview {
             shown: None,
             building: None,
             refused: false,
-            kept: Kept::default(),
+            files: SceneFiles::default(),
+            physics: None,
+            renderer: Renderer::default(),
             timer: Timer::new(gpu),
             view: None,
         }
@@ -56,7 +63,7 @@ impl Preview {
     ) {
         let compiled: Arc<Compiled> = compiled.into();
         let parameters = compiled.parameters.clone();
-        let previous = self.shown.as_ref().map(|(water, _)| Arc::clone(water));
+        let previous = self.shown.as_ref().map(|water| water.uploads.clone());
         let request = Request { compiled, images, previous, on_done: Box::new(on_done) };
         self.building = Some((self.builder.request(request), parameters));
     }
@@ -80,12 +87,13 @@ impl Preview {
         self.accept(answer)
     }
 
-    fn accept(&mut self, answer: Option<Result<Water, RenderError>>) -> Result<(), RenderError> {
+    fn accept(&mut self, answer: Option<Result<LoadedWater, RenderError>>) -> Result<(), RenderError> {
         let parameters = self.building.take().map(|(_, parameters)| parameters).unwrap_or_default();
         self.refused = true;
-        let water =
+        let mut water =
             answer.ok_or_else(|| RenderError::Gpu("the thread that builds shaders has stopped".into()))??;
-        (self.shown, self.refused) = (Some((Arc::new(water), parameters)), false);
+        water.parameters = parameters;
+        (self.shown, self.refused) = (Some(water), false);
         Ok(())
     }
 
@@ -97,7 +105,7 @@ impl Preview {
     pub fn set_parameters(&mut self, parameters: &Parameters) {
         match (&mut self.building, &mut self.shown) {
             (Some((_, newest)), _) => newest.clone_from(parameters),
-            (None, Some((_, newest))) if !self.refused => newest.clone_from(parameters),
+            (None, Some(water)) if !self.refused => water.parameters.clone_from(parameters),
             _ => {}
         }
     }
@@ -109,7 +117,7 @@ impl Preview {
 
     /// The camera that a frame is drawn with: the saved one, or else the scene's own.
     pub fn camera(&mut self, frame: &Frame) -> Result<Camera, RenderError> {
-        frame.camera(&mut self.kept.files)
+        frame.camera(&mut self.files)
     }
 
     /// The view of the last frame drawn, for picking.
@@ -120,25 +128,35 @@ impl Preview {
     /// Draws a frame, and returns the picture: sRGB, and the same texture until the size changes.
     /// Water that was compiled for another scene's geometry is left out.
     pub fn draw(&mut self, frame: &Frame) -> Result<&wgpu::TextureView, RenderError> {
-        let Self { gpu, kept, shown, timer, .. } = self;
-        let drawn = gpu.checked(|| {
-            let passes = kept.prepare(gpu, frame, shown.as_ref())?;
-            timer.submit(gpu, |encoder| passes.record(encoder));
-            Ok::<_, RenderError>(passes.view)
-        });
-        match drawn {
-            Ok(view) => self.view = Some(view?),
-            Err(error) => {
-                // Some of what is kept may be invalid.
-                self.kept = Kept::default();
-                return Err(error);
-            }
-        }
+        let snapshot = self.advance(frame)?;
+        self.render(frame, &snapshot)?;
+        self.view = Some(snapshot.view);
         Ok(&self.post()?.picture.view)
     }
 
+    fn advance(&mut self, frame: &Frame) -> Result<Snapshot, RenderError> {
+        frame.check(&self.gpu)?;
+        let water = self.shown.as_ref().filter(|water| water.fits(frame.scene.name));
+        Snapshot::take(frame, water, &mut self.files, &mut self.physics)
+    }
+
+    fn render(&mut self, frame: &Frame, snapshot: &Snapshot) -> Result<(), RenderError> {
+        let Self { gpu, shown, files, renderer, timer, .. } = self;
+        let drawn = gpu.checked(|| {
+            let water = shown.as_mut().filter(|water| water.fits(frame.scene.name));
+            let passes = renderer.prepare(gpu, frame, snapshot, files, water)?;
+            timer.submit(gpu, |encoder| passes.record(encoder));
+            Ok(())
+        });
+        drawn.inspect_err(|_| {
+            // Some of what is on the GPU may be invalid.
+            *renderer = Renderer::default();
+            shown.iter_mut().for_each(LoadedWater::restart);
+        })?
+    }
+
     fn post(&self) -> Result<&Post, RenderError> {
-        self.kept.post.as_ref().map(|(_, post)| post).ok_or_else(nothing_drawn)
+        self.renderer.post.as_ref().map(|(_, post)| post).ok_or_else(nothing_drawn)
     }
 
     /// Waits for the last frame and returns its pixels.
@@ -151,21 +169,22 @@ impl Preview {
 
     /// The last `flat` frame's colours as the graph gave them: linear RGBA, unclamped.
     pub fn read_flat(&self) -> Result<image::Rgba32FImage, RenderError> {
-        let (size, texture) = self.kept.flat.as_ref().ok_or_else(nothing_drawn)?;
+        let (size, texture) = self.renderer.flat.as_ref().ok_or_else(nothing_drawn)?;
         image::Rgba32FImage::from_raw(size.x, size.y, self.gpu.read_texture(&texture.raw)?)
             .ok_or_else(nothing_drawn)
     }
 
     /// The last 3D frame's last sample in linear light, before exposure, bloom and tone mapping.
     pub fn read_linear(&self) -> Result<image::Rgba32FImage, RenderError> {
-        let lit = &self.kept.scene.targets.as_ref().ok_or_else(nothing_drawn)?.1.lit;
+        let lit = &self.renderer.scene.targets().ok_or_else(nothing_drawn)?.lit;
+        let lit = self.renderer.spare.as_ref().map_or(lit, |(_, covered)| covered);
         let channels = self.gpu.read_texture::<half::f16>(&lit.raw)?.into_iter().map(f32::from).collect();
         image::Rgba32FImage::from_raw(lit.size().x, lit.size().y, channels).ok_or_else(nothing_drawn)
     }
 
     /// The last frame's raw depths, water included, row by row. [`View::unproject`] turns them into points.
     pub fn read_depth(&self) -> Result<Vec<f32>, RenderError> {
-        self.gpu.read_texture(&self.kept.scene.targets.as_ref().ok_or_else(nothing_drawn)?.1.depth.raw)
+        self.gpu.read_texture(&self.renderer.scene.targets().ok_or_else(nothing_drawn)?.depth.raw)
     }
 
     /// The GPU's time for a recent frame. `None` until one is known.
@@ -177,38 +196,40 @@ impl Preview {
     /// A device without timestamp queries is timed by the clock instead.
     pub fn measure_ms(&mut self, frame: &Frame, frames: u32) -> Result<f64, RenderError> {
         self.draw(frame)?;
-        let Self { gpu, kept, shown, timer, .. } = self;
-        gpu.checked(|| {
-            let passes = kept.prepare(gpu, frame, shown.as_ref())?;
-            let mut time_one = || {
-                timer.submit(gpu, |encoder| passes.record(encoder));
-                gpu.device.poll(wgpu::Maintain::Wait);
-                timer.collect(gpu).unwrap_or_default()
-            };
-            // An idle GPU lowers its clock several times over, and needs steady work to raise it again.
-            let mut warmed_ms = 0.0;
-            for _ in 0..if gpu.is_software() { 1 } else { 200 } {
-                warmed_ms += if warmed_ms < WARM_UP_MS { time_one() } else { break };
-            }
-            Ok(median((0..frames.max(1)).map(|_| time_one())))
-        })?
+        let (snapshot, mut frame) = (self.advance(frame)?, *frame);
+        let most_warm_ups = if self.gpu.is_software() { 1 } else { 200 };
+        let mut time_one = || {
+            // So that each frame steps the grids once, as it would in play.
+            frame.seconds += self.shown.as_ref().map_or(0.0, |water| water.plan().step_s);
+            self.render(&frame, &snapshot)?;
+            self.gpu.checked(|| {
+                self.gpu.device.poll(wgpu::Maintain::Wait);
+                self.timer.collect(&self.gpu).unwrap_or_default()
+            })
+        };
+        // An idle GPU lowers its clock several times over, and needs steady work to raise it again.
+        let mut warmed_ms = 0.0;
+        for _ in 0..most_warm_ups {
+            warmed_ms += if warmed_ms < WARM_UP_MS { time_one()? } else { break };
+        }
+        Ok(median((0..frames.max(1)).map(|_| time_one()).collect::<Result<Vec<_>, _>>()?))
     }
 
     /// Where the last frame shows each floater.
     pub fn floater_poses(&self) -> Vec<Pose> {
-        self.kept.floating.iter().flat_map(|(_, floating)| floating.floaters.poses()).collect()
+        self.physics.iter().flat_map(|(_, floating)| floating.floaters.poses()).collect()
     }
 
     /// Holds a floater at a point until it is released.
     pub fn hold_floater(&mut self, index: usize, position: Vec3) {
-        if let Some((_, floating)) = &mut self.kept.floating {
+        if let Some((_, floating)) = &mut self.physics {
             floating.floaters.hold(index, position);
         }
     }
 
     /// Drops a held floater, and returns its new `at`, to be saved in the scene.
     pub fn release_floater(&mut self, index: usize) -> Option<Vec2> {
-        Some(self.kept.floating.as_mut()?.1.floaters.release(index))
+        Some(self.physics.as_mut()?.1.floaters.release(index))
     }
 }
 

@@ -1,16 +1,20 @@
 //! Surface queries answered on a GPU, by the same WGSL that is exported.
 
+use std::sync::{Mutex, PoisonError};
+
 use glam::{Mat4, Vec2, Vec3};
 use wgpu::BufferUsages;
 
-use super::resources::{Texture, UNIFORM_BINDING};
-use super::{Gpu, RenderError};
-use crate::SurfacePoint;
-use crate::codegen::Core;
-use crate::codegen::{FrameProgram, FrameWork};
+use super::device::Gpu;
+use super::error::RenderError;
+use super::water::upload;
+use crate::codegen::{FrameProgram, FrameWork, Shader, validate};
 use crate::compile::{Compiled, Diagnostics, Parameters};
-use crate::cpu::WgslQueries;
+use crate::cpu::{SurfacePoint, WgslQueries};
+use crate::gpu::{BindGroups, Layout, Pipelines, Setup, Water};
+use crate::ir::TextureId;
 use crate::plan::host::{Host, SHADER_SECONDS};
+use crate::plan::{Binding, Draws, Plan};
 
 /// Keeps buffers and dispatches within every adapter's limits.
 const MOST_POINTS_AT_ONCE: usize = 1 << 20;
@@ -23,8 +27,8 @@ struct Question {
     is_at_rest: f32,
 }
 
-@group(0) @binding(1) var<storage, read> questions: array<Question>;
-@group(0) @binding(2) var<storage, read_write> answers: array<mat3x3f>;
+@group(2) @binding(0) var<storage, read> questions: array<Question>;
+@group(2) @binding(1) var<storage, read_write> answers: array<mat3x3f>;
 
 @compute @workgroup_size(64)
 fn probe(@builtin(global_invocation_id) id: vec3u) {
@@ -54,37 +58,59 @@ pub struct Probe {
     graph: String,
     frame_work: FrameWork,
     pipeline: wgpu::ComputePipeline,
-    /// `None` if the shader has no uniform of its own.
-    frame_program: Option<FrameProgram>,
-    textures: Vec<Texture>,
+    frame_program: FrameProgram,
+    /// It has only the passes that fill the grids that `offset` reads.
+    water: Mutex<Water>,
+    groups: BindGroups,
 }
 
-/// The layout that wgpu would infer takes only textures that can be filtered.
-fn layout(gpu: &Gpu, core: &Core) -> wgpu::PipelineLayout {
-    let storage = |read_only| wgpu::BindingType::Buffer {
-        ty: wgpu::BufferBindingType::Storage { read_only },
-        has_dynamic_offset: false,
-        min_binding_size: None,
-    };
-    let texels = wgpu::BindingType::Texture {
-        sample_type: wgpu::TextureSampleType::Float { filterable: false },
-        view_dimension: wgpu::TextureViewDimension::D2,
-        multisampled: false,
-    };
-    let uniform = (!core.layout.fields.is_empty()).then_some((0, UNIFORM_BINDING));
-    let graph = uniform.into_iter().chain(core.textures.iter().map(|texture| (texture.binding, texels)));
-    let group = |types: Vec<(u32, wgpu::BindingType)>| {
-        let visibility = wgpu::ShaderStages::COMPUTE;
-        let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
-        let entries: Vec<_> = types.into_iter().map(entry).collect();
-        gpu.device
-            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
-    };
-    let groups =
-        [vec![(0, UNIFORM_BINDING), (1, storage(true)), (2, storage(false))], graph.collect()].map(group);
-    let layout =
-        wgpu::PipelineLayoutDescriptor { bind_group_layouts: &groups.each_ref(), ..Default::default() };
-    gpu.device.create_pipeline_layout(&layout)
+/// The bindings that the entry point uses.
+fn probe_reads(wgsl: &str, plan: &Plan) -> Result<Vec<Binding>, String> {
+    let (module, info) = validate(wgsl)?;
+    let uses = info.get_entry_point(module.entry_points.len() - 1);
+    let used = module.global_variables.iter().filter(|&(handle, _)| !uses[handle].is_empty());
+    let names: Vec<_> = used.filter_map(|(_, global)| global.name.as_ref()).collect();
+    Ok(plan.bindings.iter().filter(|binding| names.contains(&&binding.name)).cloned().collect())
+}
+
+/// Leaves out the passes and the bindings that `reads` does not depend on.
+fn needed_by(reads: &[Binding], mut plan: Plan) -> Plan {
+    let mut needed: Vec<String> = reads.iter().map(|binding| binding.name.clone()).collect();
+    let is_needed =
+        |draws: &Draws, needed: &[String]| matches!(draws, Draws::Grid { grid } if needed.contains(grid));
+    // A pass may read the last step of a later one, so one sweep is not enough.
+    for pass in plan.passes.iter().cycle().take(plan.passes.len().pow(2)) {
+        if is_needed(&pass.draws, &needed) {
+            needed.extend(pass.reads.iter().cloned());
+        }
+    }
+    plan.passes.retain(|pass| is_needed(&pass.draws, &needed));
+    plan.bindings.retain(|binding| needed.contains(&binding.name));
+    plan
+}
+
+fn pipeline(device: &wgpu::Device, module: &wgpu::ShaderModule, layout: &Layout) -> wgpu::ComputePipeline {
+    let entries = &[(0, true), (1, false)].map(|(binding, read_only)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::COMPUTE,
+        ty: wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Storage { read_only },
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        },
+        count: None,
+    });
+    let own = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+    let bind_group_layouts = &[&layout.groups[0], &layout.groups[1], &own];
+    let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
+    device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        label: Some("probe"),
+        layout: Some(&device.create_pipeline_layout(&layout)),
+        module,
+        entry_point: "probe",
+        compilation_options: Default::default(),
+        cache: None,
+    })
 }
 
 impl Probe {
@@ -93,40 +119,39 @@ impl Probe {
     pub fn new(gpu: &Gpu, compiled: &Compiled, frame_work: FrameWork) -> Result<Self, RenderError> {
         let refused = |cause: String| RenderError::Shader { graph: compiled.name.clone(), cause };
         let queries = WgslQueries::all(compiled);
-        let core =
-            queries.core(compiled, compiled.entries().into_iter().take(1).collect(), frame_work, &NAMES);
-        let mut wgsl = String::new();
-        core.push_bindings(&mut wgsl, frame_work);
-        wgsl.extend([&core.wgsl, ENTRY_POINT]);
-        let images = core.textures.iter().map(|binding| compiled.load_texture(binding.id));
-        let images: Vec<_> = images
-            .collect::<Result<_, _>>()
-            .map_err(|error| refused(Diagnostics::from(error).to_string()))?;
-
-        let built = gpu.checked(|| {
-            let pipeline = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some("probe"),
-                layout: Some(&layout(gpu, &core)),
-                module: &gpu.shader_module(&wgsl),
-                entry_point: "probe",
-                compilation_options: Default::default(),
-                cache: None,
-            });
-            (pipeline, images.iter().map(|image| super::water::upload(gpu, image)).collect())
-        });
-        let (pipeline, textures) = built.map_err(|error| refused(error.to_string()))?;
+        let core = queries.core(compiled, compiled.entries(), frame_work, &NAMES);
         let extended = Compiled { program: queries.program, ..compiled.clone() };
-        let frame_program =
-            (!core.layout.fields.is_empty()).then(|| FrameProgram::new(&extended, &core.layout));
+        let shader = Shader::new(&extended, core, frame_work, "");
+
+        let wgsl = shader.wgsl + ENTRY_POINT;
+        let reads = probe_reads(&wgsl, &shader.plan).map_err(refused)?;
+        let plan = needed_by(&reads, shader.plan);
+        let load =
+            |(_, texture): (_, &crate::plan::Texture)| compiled.load_texture(TextureId(texture.image as _));
+        let images = plan.textures().map(load).collect::<Result<Vec<_>, _>>();
+        let images = images.map_err(|error| refused(Diagnostics::from(error).to_string()))?;
+        let built = gpu.checked(|| {
+            let device = &gpu.device;
+            let layout = Layout::new(device, &reads, wgpu::ShaderStages::COMPUTE)?;
+            let setup = Setup { anisotropy: 1, ..Setup::new(wgpu::TextureFormat::Rgba8Unorm) };
+            let views = images.iter().map(|image| upload(gpu, image)).collect::<Result<Vec<_>, _>>()?;
+            let water = Water::new(device, Pipelines::new(device, plan, &wgsl, &setup)?, views)?;
+            let groups = water.bind(device, &layout, |_| None)?;
+            Ok((pipeline(device, water.pipelines().module(), &layout), groups, Mutex::new(water)))
+        });
+        let (pipeline, groups, water) = built
+            .map_err(|error| refused(error.to_string()))?
+            .map_err(|crate::gpu::Error(cause)| refused(cause))?;
         Ok(Self {
+            frame_program: FrameProgram::new(&extended, &shader.layout),
             parameters: extended.parameters,
             level_m: 0.0,
             gpu: gpu.clone(),
             graph: extended.name,
             frame_work,
             pipeline,
-            frame_program,
-            textures,
+            water,
+            groups,
         })
     }
 
@@ -164,37 +189,26 @@ impl Probe {
     /// Returns the buffer from which to read the answers.
     fn dispatch(&self, questions: &[[f32; 4]], seconds: f64) -> wgpu::Buffer {
         let (gpu, count) = (&self.gpu, questions.len() as u32);
-        let mut host =
+        let host =
             Host { world_from_model: Mat4::from_translation(Vec3::Y * self.level_m), ..Host::default() };
-        host.set_time(seconds);
         let size_bytes = u64::from(count) * size_of::<[[f32; 4]; 3]>() as u64;
-        let buffers = [
-            gpu.uniform(host),
-            gpu.buffer_of("questions", questions, BufferUsages::STORAGE),
-            gpu.buffer("answers", size_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
-        ];
-        let uniform = (self.frame_program.as_ref()).map(|program| {
-            gpu.buffer_of("graph", &program.bytes(&self.parameters, seconds), BufferUsages::UNIFORM)
-        });
-        let textures = (1..).step_by(2).zip(self.textures.iter().map(Texture::binding));
-        let resources: [Vec<_>; 2] = [
-            (0..).zip(buffers.iter().map(wgpu::Buffer::as_entire_binding)).collect(),
-            uniform.iter().map(|uniform| (0, uniform.as_entire_binding())).chain(textures).collect(),
-        ];
+        let questions = gpu.buffer_of("questions", questions, BufferUsages::STORAGE);
+        let answers = gpu.buffer("answers", size_bytes, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        let own = [(0, questions.as_entire_binding()), (1, answers.as_entire_binding())];
+        let own = gpu.bind(&self.pipeline.get_bind_group_layout(2), &own);
         let readable = gpu.buffer("answers", size_bytes, BufferUsages::MAP_READ);
+        let mut water = self.water.lock().unwrap_or_else(PoisonError::into_inner);
         gpu.submit(|encoder| {
+            let uniform = |seconds| self.frame_program.bytes(&self.parameters, seconds);
+            water.update(&gpu.device, &gpu.queue, encoder, &host, seconds, uniform);
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(&self.pipeline);
-            for (group, resources) in (0..).zip(&resources) {
-                pass.set_bind_group(
-                    group,
-                    &gpu.bind(&self.pipeline.get_bind_group_layout(group), resources),
-                    &[],
-                );
+            for (index, group) in (0..).zip(self.groups.0.iter().chain([&own])) {
+                pass.set_bind_group(index, group, &[]);
             }
             pass.dispatch_workgroups(count.div_ceil(WORKGROUP_SIZE), 1, 1);
             drop(pass);
-            encoder.copy_buffer_to_buffer(&buffers[2], 0, &readable, 0, size_bytes);
+            encoder.copy_buffer_to_buffer(&answers, 0, &readable, 0, size_bytes);
         });
         readable
     }

@@ -10,7 +10,7 @@ use super::sky::panorama::Panorama;
 use super::view::Bounds;
 use super::water::mesh::MeshVertex;
 use crate::graph::{Camera, FileError, SceneName};
-use crate::support::cache::{Slot, kept};
+use crate::support::cache::{Slot, cached};
 
 /// A file, as of its last change.
 #[derive(Clone, PartialEq)]
@@ -49,7 +49,7 @@ pub struct SceneFiles {
 impl SceneFiles {
     pub fn panorama(&mut self, file: &Version) -> Result<Arc<Panorama>, FileError> {
         let load = |file: &Version| Panorama::load(&file.path).map(Arc::new);
-        kept(&mut self.panorama, file.clone(), load)
+        cached(&mut self.panorama, file.clone(), load)
             .clone()
             .map_err(|error| file.unreadable("panorama", error))
     }
@@ -70,7 +70,7 @@ impl SceneFiles {
             };
             Ok(Arc::new(UserMesh { triangles, bounds, camera }))
         };
-        kept(&mut self.mesh, file.clone(), load).clone().map_err(|error| file.unreadable("mesh", error))
+        cached(&mut self.mesh, file.clone(), load).clone().map_err(|error| file.unreadable("mesh", error))
     }
 }
 

@@ -4,7 +4,7 @@
 pub type Slot<K, T> = Option<(K, T)>;
 
 /// The value in `slot` if it was made for `key`, or else a new one, which replaces it.
-pub fn cached<K: PartialEq, T, E>(
+pub fn try_cached<K: PartialEq, T, E>(
     slot: &mut Slot<K, T>,
     key: K,
     make: impl FnOnce(&K) -> Result<T, E>,
@@ -19,8 +19,8 @@ pub fn cached<K: PartialEq, T, E>(
     Ok(&mut slot.insert(entry).1)
 }
 
-/// As [`cached`], for what cannot fail.
-pub fn kept<K: PartialEq, T>(slot: &mut Slot<K, T>, key: K, make: impl FnOnce(&K) -> T) -> &mut T {
-    let Ok(value) = cached(slot, key, |key| Ok::<_, std::convert::Infallible>(make(key)));
+/// As [`try_cached`], for what cannot fail.
+pub fn cached<K: PartialEq, T>(slot: &mut Slot<K, T>, key: K, make: impl FnOnce(&K) -> T) -> &mut T {
+    let Ok(value) = try_cached(slot, key, |key| Ok::<_, std::convert::Infallible>(make(key)));
     value
 }

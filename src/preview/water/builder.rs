@@ -3,9 +3,10 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, mpsc};
 
-use super::water::Water;
-use super::{Gpu, RenderError};
+use super::loaded::{LoadedWater, Uploads};
 use crate::compile::Compiled;
+use crate::preview::device::Gpu;
+use crate::preview::error::RenderError;
 use crate::texture::Image;
 
 /// naga recurses through expressions, and drivers through whole shaders.
@@ -14,12 +15,12 @@ const STACK_BYTES: usize = 256 << 20;
 pub struct Request {
     pub compiled: Arc<Compiled>,
     pub images: Vec<Arc<Image>>,
-    /// The water on show, whose pipeline and textures may serve again.
-    pub previous: Option<Arc<Water>>,
+    /// Those of the water on show, which may serve again.
+    pub previous: Option<Uploads>,
     pub on_done: Box<dyn FnOnce() + Send>,
 }
 
-type Answer = Result<Water, RenderError>;
+type Answer = Result<LoadedWater, RenderError>;
 
 pub struct Builder {
     pub pipelines_built: Arc<AtomicUsize>,
@@ -44,7 +45,8 @@ impl Builder {
             while let Ok(first) = waiting.recv() {
                 let (request, answer) = waiting.try_iter().last().unwrap_or(first);
                 let Request { compiled, images, previous, on_done } = request;
-                if answer.send(Water::new(&gpu, compiled, images, previous.as_deref(), &counter)).is_ok() {
+                if answer.send(LoadedWater::new(&gpu, compiled, &images, previous.as_ref(), &counter)).is_ok()
+                {
                     on_done();
                 }
             }

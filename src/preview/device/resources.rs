@@ -1,13 +1,14 @@
 //! Short forms of the wgpu calls that every pass makes.
 
+use encase::ShaderType;
+use encase::internal::WriteInto;
 use glam::{UVec2, UVec3};
 use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
-use super::Gpu;
+use super::gpu::Gpu;
 
 pub const HDR_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 /// Written by a compute pass, then sampled.
 pub const COMPUTED: TextureUsages = TextureUsages::STORAGE_BINDING.union(TextureUsages::TEXTURE_BINDING);
 /// Drawn to, then sampled.
@@ -15,12 +16,6 @@ pub const DRAWN: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureU
 pub const COPIED: TextureUsages = TextureUsages::COPY_SRC.union(TextureUsages::COPY_DST);
 /// Uploaded, then sampled.
 pub const UPLOADED: TextureUsages = TextureUsages::COPY_DST.union(TextureUsages::TEXTURE_BINDING);
-
-pub const UNIFORM_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
-    ty: wgpu::BufferBindingType::Uniform,
-    has_dynamic_offset: false,
-    min_binding_size: None,
-};
 
 /// Every compute shader of the preview has workgroups of this many texels a side.
 const WORKGROUP_SIDE: u32 = 8;
@@ -70,7 +65,7 @@ impl From<UVec2> for Shape {
 }
 
 impl Gpu {
-    pub(super) fn texture(
+    pub(crate) fn texture(
         &self,
         label: &str,
         shape: impl Into<Shape>,
@@ -94,7 +89,7 @@ impl Gpu {
     }
 
     /// Fills one mip of one layer; of a 3D texture, the whole mip.
-    pub(super) fn upload(&self, texture: &Texture, layer: u32, mip_level: u32, bytes: &[u8]) {
+    pub(crate) fn upload(&self, texture: &Texture, layer: u32, mip_level: u32, bytes: &[u8]) {
         let raw = &texture.raw;
         let mut extent = raw.size().mip_level_size(mip_level, raw.dimension());
         if raw.dimension() == wgpu::TextureDimension::D2 {
@@ -111,7 +106,7 @@ impl Gpu {
     }
 
     /// A zeroed buffer that can also be copied to.
-    pub(super) fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    pub(crate) fn buffer(&self, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
         let usage = usage | BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: Some(label),
@@ -121,7 +116,7 @@ impl Gpu {
         })
     }
 
-    pub(super) fn buffer_of<T: bytemuck::Pod>(
+    pub(crate) fn buffer_of<T: bytemuck::Pod>(
         &self,
         label: &str,
         values: &[T],
@@ -135,11 +130,24 @@ impl Gpu {
         })
     }
 
-    pub(super) fn uniform<T: bytemuck::Pod>(&self, value: T) -> wgpu::Buffer {
-        self.buffer_of("uniform", &[value], BufferUsages::UNIFORM)
+    /// A buffer of a value as WGSL lays it out.
+    pub(crate) fn laid_out(
+        &self,
+        label: &str,
+        value: &(impl ShaderType + WriteInto),
+        usage: BufferUsages,
+    ) -> wgpu::Buffer {
+        let mut bytes = encase::StorageBuffer::new(Vec::<u8>::new());
+        // A vector has room for anything.
+        let _ = bytes.write(value);
+        self.buffer_of(label, &bytes.into_inner(), usage)
     }
 
-    pub(super) fn bind(
+    pub(crate) fn uniform(&self, value: impl ShaderType + WriteInto) -> wgpu::Buffer {
+        self.laid_out("uniform", &value, BufferUsages::UNIFORM)
+    }
+
+    pub(crate) fn bind(
         &self,
         layout: &wgpu::BindGroupLayout,
         resources: &[(u32, BindingResource<'_>)],
@@ -152,7 +160,7 @@ impl Gpu {
     }
 
     /// Runs a compute shader once for each of `threads`, with `resources` as its group 0.
-    pub(super) fn dispatch(
+    pub(crate) fn dispatch(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         pipeline: &wgpu::ComputePipeline,
@@ -170,17 +178,10 @@ impl Gpu {
         );
     }
 
-    pub(super) fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+    pub(crate) fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
         self.queue.submit([encoder.finish()]);
-    }
-
-    pub(super) fn shader_module(&self, wgsl: &str) -> wgpu::ShaderModule {
-        self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: None,
-            source: wgpu::ShaderSource::Wgsl(wgsl.into()),
-        })
     }
 }
 
@@ -229,14 +230,4 @@ pub fn render_pass<'a>(
         depth_stencil_attachment: depth,
         ..Default::default()
     })
-}
-
-pub fn depth_state(write: bool, compare: wgpu::CompareFunction) -> wgpu::DepthStencilState {
-    wgpu::DepthStencilState {
-        format: DEPTH_FORMAT,
-        depth_write_enabled: write,
-        depth_compare: compare,
-        stencil: Default::default(),
-        bias: Default::default(),
-    }
 }

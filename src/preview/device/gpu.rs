@@ -5,18 +5,8 @@ use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
 
-use super::RenderError;
-use super::pipelines::ScenePipelines;
-
-/// What to do when there is no adapter.
-pub(super) const DRIVER_ADVICE: &str = if cfg!(windows) {
-    "update the graphics driver, which must have Direct3D 12 or Vulkan"
-} else if cfg!(target_os = "macos") {
-    "Metal is needed, which some virtual machines lack"
-} else {
-    "install a Vulkan driver (on Debian and Ubuntu, `libvulkan1` and `mesa-vulkan-drivers`, which also draws \
-     without a GPU)"
-};
+use super::pipelines::{Kernel, Raster, Sampler, ScenePipelines};
+use crate::preview::error::RenderError;
 
 thread_local! {
     /// wgpu reports an error on the thread that caused it, whereas its error scopes are shared by
@@ -29,13 +19,13 @@ thread_local! {
 pub struct Gpu {
     pub device: Arc<wgpu::Device>,
     pub queue: Arc<wgpu::Queue>,
-    pub(super) shared: Arc<Shared>,
+    shared: Arc<Shared>,
 }
 
-pub(super) struct Shared {
+struct Shared {
     adapter: wgpu::AdapterInfo,
     lost: Arc<OnceLock<String>>,
-    pub pipelines: ScenePipelines,
+    pipelines: ScenePipelines,
 }
 
 impl Gpu {
@@ -100,9 +90,21 @@ impl Gpu {
     }
 
     /// Metal has the feature, but gives 0 for a pass with no work, such as those that mark a frame's ends.
-    pub(super) fn has_timestamps(&self) -> bool {
+    pub(crate) fn has_timestamps(&self) -> bool {
         self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
             && self.shared.adapter.backend != wgpu::Backend::Metal
+    }
+
+    pub(crate) fn kernel(&self, kernel: Kernel) -> &wgpu::ComputePipeline {
+        self.shared.pipelines.kernel(&self.device, kernel)
+    }
+
+    pub(crate) fn raster(&self, raster: Raster) -> &wgpu::RenderPipeline {
+        self.shared.pipelines.raster(&self.device, raster)
+    }
+
+    pub(crate) fn sampler(&self, sampler: Sampler) -> wgpu::BindingResource<'_> {
+        self.shared.pipelines.sampler(&self.device, sampler)
     }
 
     /// Runs wgpu calls and returns the first error that they raise on this thread.
@@ -127,7 +129,7 @@ impl Gpu {
     }
 
     /// Waits for the GPU and returns the contents of a buffer that has `MAP_READ` usage.
-    pub(super) fn read_buffer<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, RenderError> {
+    pub(crate) fn read_buffer<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, RenderError> {
         self.checked(|| {
             let (sender, receiver) = mpsc::channel();
             buffer.slice(..).map_async(wgpu::MapMode::Read, move |result| drop(sender.send(result)));
@@ -142,10 +144,7 @@ impl Gpu {
     }
 
     /// Waits for the GPU and returns a 2D texture's channels, row by row from the top.
-    pub(super) fn read_texture<T: bytemuck::Pod>(
-        &self,
-        texture: &wgpu::Texture,
-    ) -> Result<Vec<T>, RenderError> {
+    pub fn read_texture<T: bytemuck::Pod>(&self, texture: &wgpu::Texture) -> Result<Vec<T>, RenderError> {
         let row_bytes = texture.width() * texture.format().block_copy_size(None).unwrap_or(4);
         let padded_bytes = row_bytes.next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = self.checked(|| {

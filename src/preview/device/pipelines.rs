@@ -4,11 +4,16 @@ use std::sync::OnceLock;
 
 use wgpu::{AddressMode, BindingResource, CompareFunction, FilterMode};
 
-use super::Gpu;
-use super::resources::{UNIFORM_BINDING, depth_state};
 use crate::scene::models::Vertex;
 
+pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub const GBUFFER_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
+
+const UNIFORM_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
+    ty: wgpu::BufferBindingType::Uniform,
+    has_dynamic_offset: false,
+    min_binding_size: None,
+};
 
 const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
     array_stride: size_of::<Vertex>() as u64,
@@ -17,7 +22,7 @@ const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayou
 };
 
 macro_rules! wgsl {
-    ($($name:literal),+) => { concat!($(include_str!(concat!("../../shaders/", $name, ".wgsl"))),+) };
+    ($($name:literal),+) => { concat!($(include_str!(concat!("../../../shaders/", $name, ".wgsl"))),+) };
 }
 
 /// A compute shader.
@@ -68,8 +73,8 @@ pub struct ScenePipelines {
     samplers: [OnceLock<wgpu::Sampler>; Sampler::Shadow as usize + 1],
 }
 
-impl Gpu {
-    pub(super) fn kernel(&self, kernel: Kernel) -> &wgpu::ComputePipeline {
+impl ScenePipelines {
+    pub(super) fn kernel(&self, device: &wgpu::Device, kernel: Kernel) -> &wgpu::ComputePipeline {
         const SKY: &str = wgsl!("common", "sky_bake");
         const POST: &str = wgsl!("common", "post");
         let (source, entry_point) = match kernel {
@@ -85,11 +90,13 @@ impl Gpu {
             Kernel::Finish => (POST, "finish"),
             Kernel::EncodeFlat => (POST, "encode_flat"),
         };
-        self.shared.pipelines.kernels[kernel as usize].get_or_init(|| {
-            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        self.kernels[kernel as usize].get_or_init(|| {
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry_point),
-                layout: matches!(kernel, Kernel::EncodeFlat).then(|| self.flat_encoder_layout()).as_ref(),
-                module: &self.shader_module(source),
+                layout: matches!(kernel, Kernel::EncodeFlat)
+                    .then(|| Self::flat_encoder_layout(device))
+                    .as_ref(),
+                module: &shader_module(device, source),
                 entry_point,
                 compilation_options: Default::default(),
                 cache: None,
@@ -98,7 +105,7 @@ impl Gpu {
     }
 
     /// A derived layout would take the source to be filterable, which 32-bit floats are not.
-    fn flat_encoder_layout(&self) -> wgpu::PipelineLayout {
+    fn flat_encoder_layout(device: &wgpu::Device) -> wgpu::PipelineLayout {
         let view_dimension = wgpu::TextureViewDimension::D2;
         let sample_type = wgpu::TextureSampleType::Float { filterable: false };
         let (access, format) = (wgpu::StorageTextureAccess::WriteOnly, wgpu::TextureFormat::Rgba8Unorm);
@@ -115,16 +122,16 @@ impl Gpu {
             count: None,
         });
         let group =
-            self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
-        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             bind_group_layouts: &[&group],
             ..Default::default()
         })
     }
 
-    pub(super) fn raster(&self, raster: Raster) -> &wgpu::RenderPipeline {
-        self.shared.pipelines.rasters[raster as usize].get_or_init(|| {
-            let module = &self.shader_module(wgsl!("common", "view", "gbuffer"));
+    pub(super) fn raster(&self, device: &wgpu::Device, raster: Raster) -> &wgpu::RenderPipeline {
+        self.rasters[raster as usize].get_or_init(|| {
+            let module = &shader_module(device, wgsl!("common", "view", "gbuffer"));
             let mut depth = depth_state(true, CompareFunction::Greater);
             let (vertex_entry, fragment_entry) = match raster {
                 Raster::GBuffer => ("place", Some("record")),
@@ -139,7 +146,7 @@ impl Gpu {
                 depth.bias = wgpu::DepthBiasState { constant: 2, slope_scale: 2.0, clamp: 0.0 };
             }
             let targets = [Some(GBUFFER_FORMAT.into())];
-            self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some("scenery"),
                 layout: None,
                 vertex: wgpu::VertexState {
@@ -163,14 +170,14 @@ impl Gpu {
         })
     }
 
-    pub(super) fn sampler(&self, sampler: Sampler) -> BindingResource<'_> {
-        BindingResource::Sampler(self.shared.pipelines.samplers[sampler as usize].get_or_init(|| {
+    pub(super) fn sampler(&self, device: &wgpu::Device, sampler: Sampler) -> BindingResource<'_> {
+        BindingResource::Sampler(self.samplers[sampler as usize].get_or_init(|| {
             let (address_mode_u, address_mode_v) = match sampler {
                 Sampler::Repeat => (AddressMode::Repeat, AddressMode::Repeat),
                 Sampler::Dome => (AddressMode::Repeat, AddressMode::ClampToEdge),
                 _ => (AddressMode::ClampToEdge, AddressMode::ClampToEdge),
             };
-            self.device.create_sampler(&wgpu::SamplerDescriptor {
+            device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u,
                 address_mode_v,
                 address_mode_w: address_mode_v,
@@ -186,4 +193,19 @@ impl Gpu {
             })
         }))
     }
+}
+
+pub fn depth_state(write: bool, compare: wgpu::CompareFunction) -> wgpu::DepthStencilState {
+    wgpu::DepthStencilState {
+        format: DEPTH_FORMAT,
+        depth_write_enabled: write,
+        depth_compare: compare,
+        stencil: Default::default(),
+        bias: Default::default(),
+    }
+}
+
+pub fn shader_module(device: &wgpu::Device, wgsl: &str) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
 }

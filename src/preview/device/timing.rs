@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use wgpu::BufferUsages;
 
-use super::Gpu;
+use super::gpu::Gpu;
 use crate::support::timing::median;
 
 /// Times frames by the GPU's own clock where that works, and elsewhere by waiting for each.
@@ -102,7 +102,7 @@ impl Stamps {
     }
 }
 
-/// Chooses a [`super::Frame::scale`] that keeps a live preview responsive on a slow adapter.
+/// Chooses a [`Frame::scale`](crate::preview::Frame::scale) that keeps a live preview responsive on a slow adapter.
 pub struct AutoScale {
     step: usize,
     budget_ms: f64,

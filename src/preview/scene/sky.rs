@@ -2,24 +2,24 @@
 
 use std::f32::consts::TAU;
 
-use bytemuck::{Pod, Zeroable};
+use encase::ShaderType;
 use glam::{UVec2, UVec3, Vec3};
 use half::f16;
 use wgpu::{BindingResource, TextureFormat, TextureViewDimension};
 
-use super::pipelines::{Kernel, Sampler};
-use super::resources::{COMPUTED, HDR_FORMAT, Shape, Texture, UPLOADED};
-use super::{Gpu, View};
 use crate::graph::Sky;
+use crate::preview::device::Gpu;
+use crate::preview::device::pipelines::{Kernel, Sampler};
+use crate::preview::device::resources::{COMPUTED, HDR_FORMAT, Shape, Texture, UPLOADED};
 use crate::scene::sky::atmosphere::{CLEAR_SKY_SIZE, Lighting, clear_sky, fog_per_m};
 use crate::scene::sky::clouds::{BILLOW_SIDE, BILLOWS, WEATHER, WEATHER_SIDE};
 use crate::scene::sky::panorama::Panorama;
+use crate::scene::view::View;
 
 /// The dome is baked one slice of the horizon at a time, as each comes into view.
 const SECTORS: u32 = u32::BITS;
 
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, ShaderType)]
 struct BakeUniform {
     towards_light: Vec3,
     cloud_cover: f32,
@@ -28,7 +28,6 @@ struct BakeUniform {
     ambient_color: Vec3,
     first_column: u32,
     fog_per_m: f32,
-    padding: [u32; 3],
 }
 
 struct Clouds {
@@ -90,7 +89,6 @@ impl BakedSky {
             ambient_color: lighting.ambient_color,
             first_column: 0,
             fog_per_m: fog_per_m(sky),
-            padding: [0; 3],
         };
         // The cube is the same at every picture size, so that a mip always means the same blur.
         let shape = Shape { size: UVec3::new(256, 256, 6), mips: 7, view: TextureViewDimension::Cube };

@@ -3,21 +3,21 @@
 //! Triangles only record what each pixel sees. A compute pass then textures and lights each pixel
 //! once, however many leaves overlap there.
 
-use bytemuck::{Pod, Zeroable};
+use encase::ShaderType;
 use glam::{Mat4, UVec2, Vec3, Vec4};
 use wgpu::{BufferUsages, LoadOp};
 
-use super::pipelines::{Kernel, Raster, Sampler};
-use super::resources::{COPIED, DEPTH_FORMAT, DRAWN, Texture, render_pass};
+use super::scenery::GpuScenery;
 use super::sky::BakedSky;
-use super::stage::Stage;
 use super::targets::Targets;
-use super::{Gpu, View};
 use crate::graph::FloaterShape;
+use crate::preview::device::Gpu;
+use crate::preview::device::pipelines::{DEPTH_FORMAT, Kernel, Raster, Sampler};
+use crate::preview::device::resources::{COPIED, DRAWN, Texture, render_pass};
+use crate::scene::view::View;
 
 /// `View` in `shaders/view.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, ShaderType)]
 struct ViewUniform {
     clip_from_world: Mat4,
     world_from_clip: Mat4,
@@ -37,18 +37,15 @@ struct ViewUniform {
     ground_color: Vec3,
     panorama_turn: f32,
     flags: u32,
-    padding: [u32; 3],
 }
 
 /// `Object` in `shaders/view.wgsl`.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, ShaderType)]
 struct ObjectUniform {
     world_from_model: Mat4,
     model_from_world: Mat4,
     wet_area: Vec4,
     wet_start: u32,
-    padding: [u32; 3],
 }
 
 /// How high the water has lately reached over a square, as a lattice of heights row by row.
@@ -88,7 +85,7 @@ impl ShadowMap {
 /// The opaque part of one frame.
 pub struct Opaque<'a> {
     gpu: &'a Gpu,
-    stage: &'a Stage,
+    scenery: &'a GpuScenery,
     pub sky: &'a BakedSky,
     shadow_map: &'a ShadowMap,
     pub shadow_view: View,
@@ -104,7 +101,7 @@ impl<'a> Opaque<'a> {
     /// The first of `objects` is the scenery.
     pub fn new(
         gpu: &'a Gpu,
-        stage: &'a Stage,
+        scenery: &'a GpuScenery,
         sky: &'a BakedSky,
         shadow_map: &'a mut ShadowMap,
         shadow_view: View,
@@ -121,13 +118,12 @@ impl<'a> Opaque<'a> {
                 model_from_world: world_from_model.inverse(),
                 wet_area: wet_mark.corner.extend(cells / wet_mark.side_m).extend(cells),
                 wet_start,
-                padding: [0; 3],
             }
         };
         let uniforms: Vec<_> = objects.iter().map(&mut describe).collect();
         Self {
             gpu,
-            stage,
+            scenery,
             sky,
             shadows_moved: shadow_map.drawn_for.replace(shadow_view) != Some(shadow_view),
             shadow_map,
@@ -138,7 +134,7 @@ impl<'a> Opaque<'a> {
                 .zip(0..)
                 .filter_map(|(object, index)| Some((object.shape?, index)))
                 .collect(),
-            objects: gpu.buffer_of("objects", &uniforms, BufferUsages::STORAGE),
+            objects: gpu.laid_out("objects", &uniforms, BufferUsages::STORAGE),
             wet_heights: gpu.buffer_of("wet marks", &wet_heights, BufferUsages::STORAGE),
         }
     }
@@ -148,7 +144,7 @@ impl<'a> Opaque<'a> {
         let uniform =
             self.gpu.uniform(ViewUniform { clip_from_world: view.clip_from_world(), ..Default::default() });
         let mut resources = vec![(0, uniform.as_entire_binding())];
-        match (raster, &self.stage.cards) {
+        match (raster, &self.scenery.cards) {
             (Raster::Cards | Raster::CardShadows, Some(cards)) => {
                 resources.extend([(2, cards.binding()), (3, self.gpu.sampler(Sampler::Card))])
             }
@@ -162,16 +158,16 @@ impl<'a> Opaque<'a> {
     fn draw_scenery(&self, pass: &mut wgpu::RenderPass<'_>, view: &View, lowest_m: f32, cards: Raster) {
         let (sees, eye) = (view.sees(), view.eye());
         let mut visible: Vec<_> = self
-            .stage
+            .scenery
             .chunks
             .iter()
             .filter(|chunk| chunk.bounds.max.y > lowest_m && sees(chunk.bounds))
             .collect();
         visible.sort_by_cached_key(|chunk| chunk.bounds.centre().distance_squared(eye).to_bits());
-        self.stage.scenery.draw(pass, visible.iter().map(|chunk| (chunk.solid.clone(), 0)));
-        if self.stage.cards.is_some() {
+        self.scenery.mesh.draw(pass, visible.iter().map(|chunk| (chunk.solid.clone(), 0)));
+        if self.scenery.cards.is_some() {
             self.prepare(pass, cards, view);
-            self.stage.scenery.draw(pass, visible.iter().map(|chunk| (chunk.cards.clone(), 0)));
+            self.scenery.mesh.draw(pass, visible.iter().map(|chunk| (chunk.cards.clone(), 0)));
         }
     }
 
@@ -192,7 +188,7 @@ impl<'a> Opaque<'a> {
         map.scenery.copy_to(encoder, &map.with_floaters);
         let mut pass = render_pass(encoder, None, Some(map.with_floaters.depth_attachment(LoadOp::Load)));
         self.prepare(&mut pass, Raster::Shadow, view);
-        self.stage.draw_floaters(&mut pass, &self.floaters);
+        self.scenery.draw_floaters(&mut pass, &self.floaters);
     }
 
     fn draw_gbuffer(
@@ -210,7 +206,7 @@ impl<'a> Opaque<'a> {
             let depth = depth.depth_attachment(if scenery { LoadOp::Clear(0.0) } else { LoadOp::Load });
             let mut pass = render_pass(encoder, Some(gbuffer.color_attachment(LoadOp::Load)), Some(depth));
             self.prepare(&mut pass, raster, view);
-            self.stage.draw_floaters(&mut pass, floaters);
+            self.scenery.draw_floaters(&mut pass, floaters);
             if scenery {
                 self.draw_scenery(&mut pass, view, lowest_m, Raster::Cards);
             }
@@ -238,7 +234,7 @@ impl<'a> Opaque<'a> {
             self.sky.backdrop().binding(),
             gpu.sampler(Sampler::Dome),
             self.sky.cube.binding(),
-            self.stage.details.binding(),
+            self.scenery.details.binding(),
             gpu.sampler(Sampler::Repeat),
             targets.gbuffer.binding(),
             targets.depth.binding(),
@@ -265,7 +261,7 @@ impl<'a> Opaque<'a> {
             copies.color,
             copies.depth,
             copies.normal,
-            self.stage.has_sea_level,
+            self.scenery.has_sea_level,
         ];
         ViewUniform {
             clip_from_world: view.clip_from_world(),
@@ -283,10 +279,9 @@ impl<'a> Opaque<'a> {
             stars: light.stars,
             disc_color: light.disc_color,
             moon: light.is_moon.into(),
-            ground_color: self.stage.ground_color,
+            ground_color: self.scenery.ground_color,
             panorama_turn: panorama_turn.unwrap_or_default(),
             flags: flags.into_iter().zip(0..).map(|(flag, bit)| u32::from(flag) << bit).sum(),
-            padding: [0; 3],
         }
     }
 
@@ -295,7 +290,7 @@ impl<'a> Opaque<'a> {
         if self.floaters.iter().any(|&(shape, _)| shape == FloaterShape::Boat) {
             let mut pass = render_pass(encoder, None, Some(depth.depth_attachment(LoadOp::Load)));
             self.prepare(&mut pass, Raster::Mask, view);
-            self.stage.draw_lids(&mut pass, &self.floaters);
+            self.scenery.draw_lids(&mut pass, &self.floaters);
         }
     }
 }

@@ -2,16 +2,16 @@
 
 use glam::{UVec3, Vec3};
 
-use super::Gpu;
-use super::resources::{IndexedMesh, Shape, Texture, UPLOADED};
 use crate::graph::FloaterShape;
+use crate::preview::device::Gpu;
+use crate::preview::device::resources::{IndexedMesh, Shape, Texture, UPLOADED};
 use crate::scene::models::materials::{self, Layer};
 use crate::scene::models::{Batch, Part, cards, floaters};
 use crate::scene::scenery::Scenery;
 use crate::texture::Image;
 
-pub struct Stage {
-    pub scenery: IndexedMesh,
+pub struct GpuScenery {
+    pub mesh: IndexedMesh,
     /// The neighbourhoods of the scenery.
     pub chunks: Vec<Part>,
     floaters: IndexedMesh,
@@ -21,7 +21,7 @@ pub struct Stage {
     pub has_sea_level: bool,
 }
 
-impl Stage {
+impl GpuScenery {
     pub fn new(gpu: &Gpu, scenery: &Scenery, has_sea_level: bool) -> Self {
         let batch = Batch::new(scenery.chunks.values());
         let layers =
@@ -30,7 +30,7 @@ impl Stage {
         let cards =
             || array_texture(gpu, cards::SIDE, cards::PAINTED.len(), cards::PAINTED.iter().enumerate());
         Self {
-            scenery: IndexedMesh::new(gpu, &batch.vertices, &batch.indices),
+            mesh: IndexedMesh::new(gpu, &batch.vertices, &batch.indices),
             floaters: IndexedMesh::new(gpu, &floaters::BATCH.vertices, &floaters::BATCH.indices),
             details: array_texture(gpu, materials::SIDE as u32, Layer::COUNT, details),
             cards: batch.has_cards().then(cards),

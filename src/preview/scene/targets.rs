@@ -5,9 +5,10 @@ use std::cell::Cell;
 use glam::UVec2;
 use wgpu::{TextureFormat, TextureUsages};
 
-use super::pipelines::GBUFFER_FORMAT;
-use super::resources::{COMPUTED, COPIED, DEPTH_FORMAT, DRAWN, HDR_FORMAT, Texture};
-use super::{Gpu, View};
+use crate::preview::device::Gpu;
+use crate::preview::device::pipelines::{DEPTH_FORMAT, GBUFFER_FORMAT};
+use crate::preview::device::resources::{COMPUTED, COPIED, DRAWN, HDR_FORMAT, Texture};
+use crate::scene::view::View;
 
 /// Larger pictures are stills, which gain nothing from a [`Backup`].
 const LIVE_PIXELS: u32 = 1920 * 1080;

@@ -1,0 +1,130 @@
+//! What the opaque scene keeps from frame to frame.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+
+use super::opaque::{Object, Opaque, ShadowMap};
+use super::scenery::GpuScenery;
+use super::sky::{BakedSky, dome_width};
+use super::targets::{Copies, Targets};
+use crate::graph::{Camera, FileError, SceneName, Sky};
+use crate::plan::Picture;
+use crate::preview::device::Gpu;
+use crate::preview::device::resources::Texture;
+use crate::preview::frame::Frame;
+use crate::scene::files::{SceneFiles, Version};
+use crate::scene::scenery::Scenery;
+use crate::scene::sky::atmosphere::fog_per_m;
+use crate::scene::view::View;
+use crate::support::cache::{Slot, cached, try_cached};
+
+#[derive(Default)]
+pub struct SkyCache(Slot<(Sky, Option<Version>, u32), BakedSky>);
+
+impl SkyCache {
+    /// The frame's sky.
+    pub fn get(
+        &mut self,
+        gpu: &Gpu,
+        frame: &Frame,
+        files: &mut SceneFiles,
+    ) -> Result<&mut BakedSky, FileError> {
+        let unexposed = Sky { exposure_stops: 0.0, ..frame.scene.sky.clone() };
+        let key = (unexposed, frame.panorama_file(), dome_width(frame.size[1]));
+        try_cached(&mut self.0, key, |(sky, file, width)| {
+            let panorama = file.as_ref().map(|file| files.panorama(file)).transpose()?;
+            Ok(BakedSky::new(gpu, sky, panorama.as_deref(), *width))
+        })
+    }
+}
+
+type Place = (SceneName, Arc<Scenery>);
+
+#[derive(Default)]
+pub struct SceneCache {
+    scenery: Slot<Place, GpuScenery>,
+    shadows: Slot<(Place, u32), ShadowMap>,
+    targets: Slot<(Place, UVec2, Copies), Targets>,
+    mirror: Slot<(Place, UVec2), Targets>,
+}
+
+impl SceneCache {
+    /// Those of the last frame.
+    pub fn targets(&self) -> Option<&Targets> {
+        self.targets.as_ref().map(|(_, targets)| targets)
+    }
+
+    /// `read` are the pictures that the water needs.
+    pub fn prepare<'a>(
+        &'a mut self,
+        gpu: &'a Gpu,
+        frame: &Frame,
+        camera: &Camera,
+        sky: &'a BakedSky,
+        objects: &[Object],
+        read: &[Picture],
+    ) -> ScenePasses<'a> {
+        let (name, size) = (frame.scene.name, frame.scaled_size());
+        let place = || (name, Arc::clone(frame.shown_scenery()));
+
+        let shadow_texels = if size.y > 400 { 2048 } else { 1024 };
+        // In steps of half an octave, so that zooming seldom redraws the scenery's shadows.
+        let reach_m = (0.5 * (2.0 * (2.2 * camera.distance_m).clamp(8.0, 256.0).log2()).round()).exp2();
+        let shadow_view = View::shadow(sky.lighting.towards_light, camera.target, reach_m, shadow_texels);
+        let shadows =
+            cached(&mut self.shadows, (place(), shadow_texels), |_| ShadowMap::new(gpu, shadow_texels));
+        let upload = |(_, scenery): &Place| GpuScenery::new(gpu, scenery, name.has_sea_level());
+        let scenery = cached(&mut self.scenery, place(), upload);
+
+        let [color, depth, normal] =
+            [Picture::Color, Picture::Depth, Picture::Normals].map(|p| read.contains(&p));
+        let copies = Copies { color, depth, normal };
+        let mirror_size = if frame.samples < 2 { size / 2 } else { size };
+        let mirror = read.contains(&Picture::Reflection).then_some(&mut self.mirror).map(|slot| {
+            &*cached(slot, (place(), mirror_size), |_| Targets::new(gpu, mirror_size, Copies::default()))
+        });
+        ScenePasses {
+            opaque: Opaque::new(
+                gpu,
+                scenery,
+                sky,
+                shadows,
+                shadow_view,
+                fog_per_m(&frame.scene.sky),
+                objects,
+            ),
+            targets: cached(&mut self.targets, (place(), size, copies), |_| Targets::new(gpu, size, copies)),
+            mirror,
+        }
+    }
+}
+
+/// One frame's opaque scene, and what it is drawn into.
+pub struct ScenePasses<'a> {
+    pub opaque: Opaque<'a>,
+    pub targets: &'a Targets,
+    mirror: Option<&'a Targets>,
+}
+
+impl ScenePasses<'_> {
+    pub fn record(&self, encoder: &mut wgpu::CommandEncoder, view: &View) {
+        if let Some(mirror) = self.mirror {
+            self.opaque.draw(encoder, view, true, mirror);
+        }
+        self.opaque.draw(encoder, view, false, self.targets);
+        self.opaque.mask_hulls(encoder, view, &self.targets.depth);
+    }
+
+    pub fn picture(&self, picture: Picture) -> Option<&Texture> {
+        Some(match picture {
+            Picture::Depth => &self.targets.scene_depth,
+            Picture::Color => &self.targets.scene_color,
+            Picture::Normals => &self.targets.scene_normal,
+            Picture::Reflection => &self.mirror?.lit,
+            Picture::Sky => &self.opaque.sky.cube,
+            Picture::Shadow => self.opaque.shadows(),
+            Picture::Drawn => return None,
+        })
+    }
+}

@@ -1,0 +1,10 @@
+//! Everything but the water, on the GPU: the sky, the scenery and the floaters, and the pictures made of them.
+
+mod cache;
+mod opaque;
+mod scenery;
+mod sky;
+mod targets;
+
+pub use cache::{SceneCache, ScenePasses, SkyCache};
+pub use opaque::{Object, WetMark};

@@ -1,0 +1,72 @@
+//! Where everything stands at a frame's time. The physics steps here, and nothing here touches the GPU.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3};
+
+use super::error::RenderError;
+use super::floating::{Floating, ride_over_waves};
+use super::frame::Frame;
+use super::scene::{Object, WetMark};
+use super::water::{LoadedWater, Triangles};
+use crate::graph::{Camera, SceneName};
+use crate::scene::files::SceneFiles;
+use crate::scene::scenery::Scenery;
+use crate::scene::view::View;
+use crate::scene::water::plane::{WaterPlane, Waves};
+use crate::support::cache::{Slot, cached};
+
+pub struct Snapshot {
+    pub camera: Camera,
+    pub view: View,
+    /// The scenery, and then the floaters.
+    pub objects: Vec<Object>,
+    pub triangles: Triangles,
+}
+
+/// The floaters, which start again in another scene.
+pub type Physics = Slot<(SceneName, Arc<Scenery>), Floating>;
+
+impl Snapshot {
+    pub fn take(
+        frame: &Frame,
+        water: Option<&LoadedWater>,
+        files: &mut SceneFiles,
+        physics: &mut Physics,
+    ) -> Result<Self, RenderError> {
+        let (name, scenery, seconds) = (frame.scene.name, frame.shown_scenery(), frame.seconds);
+        let surface = water.and_then(LoadedWater::surface);
+        let mut camera = frame.camera(files)?;
+        if let Some(surface) = &surface {
+            ride_over_waves(&mut camera, surface, seconds);
+        }
+        let view = View::new(&camera, frame.aspect());
+
+        let floating = cached(physics, (name, Arc::clone(scenery)), |_| Floating::new(scenery));
+        let mut objects =
+            vec![Object { shape: None, world_from_model: Mat4::IDENTITY, wet_mark: WetMark::level() }];
+        // Water that writes no depth shows all its layers.
+        let eye = water.filter(|water| !water.plan().render_state.depth_write).map(|_| view.eye());
+        let (view, triangles) = match name {
+            SceneName::Flat => {
+                let side_m = water.map_or(frame.document.size_m, |water| water.compiled.size_m) as f32;
+                objects[0].world_from_model = Mat4::from_scale(Vec3::new(side_m, 1.0, side_m));
+                (View::flat(side_m), Triangles::Flat { side_m })
+            }
+            SceneName::Sphere => (view, Triangles::Sphere { eye }),
+            SceneName::Mesh => {
+                let file = frame.mesh_file()?;
+                (view.enclosing(files.mesh(&file)?.bounds), Triangles::File(file))
+            }
+            _ => {
+                let advance = |(water, surface)| floating.advance(frame, water, surface, &mut objects);
+                let foci = water.zip(surface.as_ref()).map(advance).unwrap_or_default();
+                let waves = Waves { surface: surface.as_ref().map(|surface| surface as _), seconds };
+                let plane =
+                    WaterPlane::new(&camera, view, frame.scaled_size().y, waves, &foci, scenery.basin_m);
+                (plane.view, Triangles::Plane { plane: Box::new(plane), eye })
+            }
+        };
+        Ok(Self { camera, view, objects, triangles })
+    }
+}

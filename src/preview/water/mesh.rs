@@ -1,0 +1,73 @@
+//! The water's triangles on the GPU.
+
+use bytemuck::Pod;
+use glam::Vec3;
+
+use crate::graph::FileError;
+use crate::preview::device::Gpu;
+use crate::preview::device::resources::IndexedMesh;
+use crate::scene::files::{SceneFiles, Version};
+use crate::scene::water::mesh::{cover, far_first, sphere};
+use crate::scene::water::plane::WaterPlane;
+use crate::support::cache::{Slot, try_cached};
+
+/// Which triangles the water is drawn on. With `eye`, they are sorted to be blended from there.
+#[derive(Clone, PartialEq)]
+pub enum Triangles {
+    Plane { plane: Box<WaterPlane>, eye: Option<Vec3> },
+    Flat { side_m: f32 },
+    Sphere { eye: Option<Vec3> },
+    File(Version),
+}
+
+pub struct Meshes<'a> {
+    pub triangles: &'a IndexedMesh,
+    /// For a wireframe.
+    pub edges: Option<&'a IndexedMesh>,
+}
+
+#[derive(Default)]
+pub struct MeshCache {
+    triangles: Slot<Triangles, IndexedMesh>,
+    edges: Slot<Triangles, IndexedMesh>,
+}
+
+impl MeshCache {
+    pub fn get(
+        &mut self,
+        gpu: &Gpu,
+        files: &mut SceneFiles,
+        triangles: &Triangles,
+        with_edges: bool,
+    ) -> Result<Meshes<'_>, FileError> {
+        let mut get = |slot, edges| {
+            try_cached(slot, triangles.clone(), |_| -> Result<_, FileError> {
+                Ok(match triangles {
+                    Triangles::Plane { plane, eye } => {
+                        upload(gpu, &far_first(plane.triangles(), *eye, |vertex| vertex.position), edges)
+                    }
+                    Triangles::Flat { side_m } => upload(gpu, &cover(*side_m), edges),
+                    Triangles::Sphere { eye } => {
+                        upload(gpu, &far_first(sphere(), *eye, |vertex| vertex.position), edges)
+                    }
+                    Triangles::File(file) => upload(gpu, &files.mesh(file)?.triangles, edges),
+                })
+            })
+        };
+        let edges = if with_edges { Some(&*get(&mut self.edges, true)?) } else { None };
+        Ok(Meshes { triangles: get(&mut self.triangles, false)?, edges })
+    }
+}
+
+fn upload<V: Pod>(gpu: &Gpu, (vertices, indices): &(Vec<V>, Vec<u32>), edges: bool) -> IndexedMesh {
+    if !edges {
+        return IndexedMesh::new(gpu, vertices, indices);
+    }
+    let sides = indices
+        .chunks_exact(3)
+        .flat_map(|corners| [0, 1, 2].map(|side| [corners[side], corners[(side + 1) % 3]]));
+    let mut lines: Vec<_> = sides.map(|[a, b]| [a.min(b), a.max(b)]).collect();
+    lines.sort_unstable();
+    lines.dedup();
+    IndexedMesh::new(gpu, vertices, lines.as_flattened())
+}
