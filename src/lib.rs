@@ -18,6 +18,8 @@ pub mod graph;
 pub mod import;
 #[doc(hidden)]
 pub mod ir;
+#[doc(hidden)]
+pub mod layout;
 pub mod nodes;
 pub mod plan;
 #[cfg(feature = "render")]

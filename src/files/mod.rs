@@ -5,6 +5,7 @@ mod busy;
 mod lock;
 mod staged;
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -14,6 +15,20 @@ pub(crate) use batch::{Batch, Old, WriteError};
 pub use staged::{Staged, stage, write};
 
 pub(crate) const BACKSLASH_HINT: &str = r"in JSON, write each backslash of a path as `/` or `\\`";
+
+/// A file that could not be read or written.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{file}: {cause}")]
+pub struct FileError {
+    pub file: String,
+    pub cause: String,
+}
+
+impl FileError {
+    pub fn new(path: impl AsRef<Path>, cause: impl Display) -> Self {
+        Self { file: path.as_ref().display().to_string(), cause: cause.to_string() }
+    }
+}
 
 /// Reads a plain file, and refuses one that is longer than `limit_mib`.
 pub fn read(path: &Path, limit_mib: u64) -> io::Result<Vec<u8>> {

@@ -8,6 +8,9 @@ use serde_json::Value as Json;
 
 use super::scene::Scene;
 
+/// Positions further out than this are too coarse in `f32` to draw.
+pub const MAX_COORDINATE: f64 = 1e8;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Document {
     pub title: String,
@@ -55,7 +58,7 @@ impl Document {
 pub struct Graph {
     /// By id, which is any text without a dot.
     pub nodes: BTreeMap<String, Node>,
-    pub frames: Vec<Frame>,
+    pub frames: Vec<CommentFrame>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -87,7 +90,7 @@ impl Node {
 /// A titled box drawn behind nodes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Frame {
+pub struct CommentFrame {
     pub title: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub text: String,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::document::{Document, Graph, Input, Node, Wire};
+use super::kind;
 
 pub type Ids = BTreeSet<String>;
 
@@ -38,7 +39,7 @@ impl Node {
 
     /// The subgraph or file that a `subgraph` node uses.
     pub fn subgraph(&self) -> Option<&str> {
-        self.text("graph").filter(|_| self.kind == "subgraph")
+        self.text("graph").filter(|_| self.kind == kind::SUBGRAPH)
     }
 }
 
@@ -127,12 +128,12 @@ impl Document {
     fn rename_port(&mut self, scope: Option<&str>, id: &str, new: Option<&str>) {
         let nodes = &self.graph_in(scope).nodes;
         let is_input = match nodes.get(id).map(|node| node.kind.as_str()) {
-            Some("graph_input") if scope.is_some() => true,
-            Some("graph_output") if scope.is_some() => false,
+            Some(kind::GRAPH_INPUT) if scope.is_some() => true,
+            Some(kind::GRAPH_OUTPUT) if scope.is_some() => false,
             _ => return,
         };
         let first_output =
-            nodes.iter().find(|(_, node)| node.kind == "graph_output").map(|(id, _)| id.clone());
+            nodes.iter().find(|(_, node)| node.kind == kind::GRAPH_OUTPUT).map(|(id, _)| id.clone());
         for graph in self.graphs_mut() {
             let mut users = Ids::new();
             for (user, node) in graph.nodes.iter_mut().filter(|(_, node)| node.subgraph() == scope) {

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::document::{Document, Graph, Input, Node, Wire};
+use super::document::{Document, Graph, Input, MAX_COORDINATE, Node, Wire};
 use super::edit::{Ids, free_name, without_number};
-use super::layout::MAX_COORDINATE;
+use super::kind;
 
 impl Graph {
     /// A copy of some nodes. Their wires to other nodes are still there.
@@ -115,11 +115,10 @@ impl Document {
         ids: &Ids,
         input_for: impl Fn(&Wire) -> Node,
     ) -> Result<String, String> {
-        const STAY_OUTSIDE: [&str; 4] = ["output", "parameter", "graph_input", "graph_output"];
         let name = free_name("group", &mut 0, |name| self.subgraphs.contains_key(name));
         let outer = self.graph_in_mut(scope);
         let mut inner = outer.part(ids);
-        inner.nodes.retain(|_, node| !STAY_OUTSIDE.contains(&node.kind.as_str()));
+        inner.nodes.retain(|_, node| node.kind != kind::OUTPUT && !kind::is_named(&node.kind));
         let ids: Ids = inner.nodes.keys().cloned().collect();
         if ids.is_empty() {
             return Err("Select some nodes first. Parameters and outputs stay outside a subgraph.".to_owned());
@@ -133,7 +132,7 @@ impl Document {
         let off_middle = |at: &[f64; 2]| (at[0] - (left + right) / 2.0).hypot(at[1] - top);
         let places = inner.nodes.values().filter_map(|node| node.at);
         let at = places.min_by(|a, b| off_middle(a).total_cmp(&off_middle(b))).or(Some([left, top]));
-        let mut user = Node { at, ..Node::new("subgraph") };
+        let mut user = Node { at, ..Node::new(kind::SUBGRAPH) };
         user.settings.insert("graph".to_owned(), name.as_str().into());
         outer.nodes.retain(|id, _| !ids.contains(id));
 
@@ -166,7 +165,7 @@ impl Document {
 
         let read: Ids = inner.nodes.values().flat_map(Node::wires).map(|wire| wire.node.clone()).collect();
         let mut add_output = |wire: &Wire| {
-            let mut node = Node::new("graph_output");
+            let mut node = Node::new(kind::GRAPH_OUTPUT);
             node.inputs.insert("value".to_owned(), Input::Wire(wire.clone()));
             add_result(&mut inner, wire, "result", node)
         };

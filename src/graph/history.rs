@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::mem::{replace, swap, take};
 use std::sync::Arc;
 
-use super::document::{Document, Frame, Graph, Node};
+use super::document::{CommentFrame, Document, Graph, Node};
 
 /// A document, and the way back through its edits.
 #[derive(Debug)]
@@ -33,7 +33,7 @@ struct Step {
 #[derive(Clone, Debug)]
 enum Change {
     Node(Option<String>, String, Option<Node>),
-    Frames(Option<String>, Vec<Frame>),
+    Frames(Option<String>, Vec<CommentFrame>),
     Subgraph(String, Option<Graph>),
     /// Everything but the graphs.
     Header(Box<Document>),

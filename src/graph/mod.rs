@@ -4,15 +4,17 @@ mod document;
 mod edit;
 mod excerpt;
 mod history;
-pub(crate) mod layout;
+pub mod kind;
 pub(crate) mod paths;
 pub mod presets;
 mod read;
 mod scene;
 mod write;
 
-pub use document::{Document, Frame, Graph, Input, Node, Numbers, Wire};
+#[doc(inline)]
+pub use crate::files::FileError;
+pub use document::{CommentFrame, Document, Graph, Input, MAX_COORDINATE, Node, Numbers, Wire};
 pub use edit::{Ids, without_number};
 pub use history::{History, State};
-pub use read::{FORMAT, FileError, MAX_FILE_MIB, MAX_NODES};
+pub use read::{FORMAT, MAX_FILE_MIB, MAX_NODES};
 pub use scene::*;

@@ -10,7 +10,7 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value as Json;
 
 use super::document::{Document, Graph, Input, Node, Numbers};
-use crate::files;
+use crate::files::{self, FileError};
 use crate::support::suggest;
 
 /// The `format` that this version reads and writes.
@@ -20,20 +20,6 @@ pub const MAX_FILE_MIB: u64 = 64;
 pub const MAX_NODES: usize = 200_000;
 /// An object of a few bytes takes hundreds in memory, so the size of a file alone does not bound that.
 const MAX_CONTAINERS: usize = 10 * MAX_NODES;
-
-/// A file that could not be read or written.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{file}: {cause}")]
-pub struct FileError {
-    pub file: String,
-    pub cause: String,
-}
-
-impl FileError {
-    pub fn new(path: impl AsRef<Path>, cause: impl fmt::Display) -> Self {
-        Self { file: path.as_ref().display().to_string(), cause: cause.to_string() }
-    }
-}
 
 impl Document {
     /// Reads a graph file.

@@ -7,7 +7,8 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::ser::{CompactFormatter, Formatter};
 
 use super::document::{Document, Graph, Input, Node, Numbers};
-use super::read::{FORMAT, FileError};
+use super::read::FORMAT;
+use crate::files::FileError;
 
 impl Document {
     /// The text of the file.

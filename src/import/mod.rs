@@ -1,35 +1,19 @@
-//! Opens Shader Forge files as ordinary graphs.
+//! Opens other tools' graphs as ordinary ones. Each source has a folder, and builds on one `draft`.
 
-mod canvas;
-mod code;
-mod color_space;
 mod draft;
-mod lighting;
-mod material;
-mod maths;
-mod parse;
-mod preview;
-mod properties;
-mod reading;
-mod rule;
-mod scene;
-mod textures;
-mod translate;
+mod shader_forge;
 mod unity;
 
 use std::fmt;
 use std::path::Path;
 
-use crate::graph::{Document, FileError};
+pub use shader_forge::{MAX_FILE_MIB, MAX_NODES, shader_forge, shader_forge_text};
 
-/// The largest `.shader` file that is read.
-pub const MAX_FILE_MIB: u64 = 16;
-/// The most nodes that one may hold.
-pub const MAX_NODES: usize = 10_000;
+use crate::graph::Document;
 
 #[derive(Clone, Debug)]
 pub struct Imported {
-    /// Laid out, with image paths relative to the folder of the `.shader` file.
+    /// Laid out, with image paths relative to the folder of the imported file.
     pub document: Document,
     /// Everything that was left out, stood in for or changed. Each is also marked on the canvas.
     pub notes: Vec<Note>,
@@ -48,23 +32,7 @@ impl fmt::Display for Note {
     }
 }
 
-/// Whether a path is named like a file for [`shader_forge`].
+/// Whether a path is named like a file for [`shader_forge()`].
 pub fn is_importable(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("shader"))
-}
-
-/// Converts a `.shader` file, and looks for its textures and colour space in the Unity project around it.
-pub fn shader_forge(path: impl AsRef<Path>) -> Result<Imported, FileError> {
-    let path = path.as_ref();
-    let bytes = crate::files::read_stream(path, MAX_FILE_MIB).map_err(|error| FileError::new(path, error))?;
-    // Only the graph's own line matters, so a comment in another encoding is no reason to refuse.
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    let source = parse::parse(&text).map_err(|cause| FileError::new(path, cause))?;
-    Ok(translate::translate(&source, path, &unity::Project::around(path, &source.texture_guids())))
-}
-
-/// Converts the text of a `.shader` file without touching the disk. `name` is what messages call it.
-pub fn shader_forge_text(text: &str, name: &str) -> Result<Imported, FileError> {
-    let source = parse::parse(text).map_err(|cause| FileError::new(name, cause))?;
-    Ok(translate::translate(&source, Path::new(name), &unity::Project::default()))
 }

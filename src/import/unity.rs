@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reading::{Alpha, Reading, Swizzle, Wrap};
 use crate::graph::paths::{real_path, written_path};
 use crate::texture::{EXTENSIONS, FORMAT_NAMES, Texture};
 
@@ -18,6 +17,48 @@ const UNREADABLE: [&str; 2] = ["psd", "rendertexture"];
 const NORMAL_MAP: &str = "1";
 const SINGLE_CHANNEL: &str = "10";
 
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Wrap {
+    #[default]
+    Repeat,
+    Clamp,
+    Mirror,
+    MirrorOnce,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Alpha {
+    #[default]
+    Own,
+    Opaque,
+    FromGrey,
+}
+
+/// Where each channel comes from, by Unity's codes: 0 to 3 for RGBA, 4 to 7 for one minus those, 8 for 0, 9 for 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Swizzle(pub [u8; 4]);
+
+impl Default for Swizzle {
+    fn default() -> Self {
+        Self([0, 1, 2, 3])
+    }
+}
+
+/// How Unity reads a texture. The default takes no extra nodes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TextureSettings {
+    pub is_normal_map: bool,
+    /// Along U and V.
+    pub wrap: [Wrap; 2],
+    pub lacks_mips: bool,
+    pub alpha: Alpha,
+    pub swizzle: Swizzle,
+    /// If Unity makes a normal map of its greys: how high white stands, in UV.
+    pub bumpiness: Option<f64>,
+    /// The node that takes the RGB of the texture node to the numbers that Unity would have.
+    pub transfer: Option<&'static str>,
+}
+
 /// An image file, and how Unity was told to read it.
 pub struct Image {
     /// Relative to the folder of the shader.
@@ -25,7 +66,7 @@ pub struct Image {
     /// Whether a project in linear colour space decodes it.
     pub is_srgb: bool,
     pub filter: &'static str,
-    pub reading: Reading,
+    pub settings: TextureSettings,
 }
 
 /// By GUID: the image, or why it cannot be used.
@@ -125,12 +166,12 @@ fn describe(file: &Path, extension: &str, meta: &str, folder: &Path) -> Result<I
         path,
         is_srgb: !(says("sRGBTexture", "0") || says("linearTexture", "1") || is_data || holds_light),
         filter: if says("filterMode", "0") { "nearest" } else { "smooth" },
-        reading: reading(meta),
+        settings: settings(meta),
     })
 }
 
 /// `wrapMode` and `grayScaleToAlpha` are how Unity 5 said it.
-fn reading(meta: &str) -> Reading {
+fn settings(meta: &str) -> TextureSettings {
     let wrap = ["wrapU", "wrapV"].map(|key| {
         match value(meta, key).or(value(meta, "wrapMode")).or(value(meta, "wrapU")) {
             Some("1") => Wrap::Clamp,
@@ -159,12 +200,12 @@ fn reading(meta: &str) -> Reading {
     let height_scale = value(meta, "heightScale")
         .and_then(|text| text.parse().ok())
         .filter(|scale| (0.0..=100.0).contains(scale));
-    Reading {
+    TextureSettings {
         wrap,
         alpha,
         swizzle,
         lacks_mips: value(meta, "enableMipMap") == Some("0"),
         bumpiness: is_from_height.then(|| height_scale.unwrap_or(0.25)),
-        ..Reading::default()
+        ..TextureSettings::default()
     }
 }

@@ -3,8 +3,6 @@
 
 #[macro_use]
 mod build;
-#[doc(hidden)]
-pub mod card;
 mod definition;
 pub mod reference;
 mod site;

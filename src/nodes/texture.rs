@@ -52,7 +52,8 @@ pub(super) fn sample<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>, mip: Opti
         Wrap::Mirror => uv.wrap_time(2.0),
         Wrap::Clamp => uv,
     };
-    let frame = flipbook_frame(uv).map(|bounds| Frame { bounds, size: b.fetch(Fetch::Size(id), &[]) });
+    let frame =
+        flipbook_frame(uv).map(|bounds| FlipbookFrame { bounds, size: b.fetch(Fetch::Size(id), &[]) });
     if site.is_at_rest() {
         let level = b.float(smooth.into());
         return filter_texels(site, id, frame.map_or(uv, |frame| frame.inset(uv, level)));
@@ -72,14 +73,14 @@ pub(super) fn sample<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>, mip: Opti
 
 /// One picture of a flipbook, which filtering must not blend with its neighbours.
 #[derive(Clone, Copy)]
-struct Frame<'a> {
+struct FlipbookFrame<'a> {
     /// The UVs of its top left and bottom right corners.
     bounds: [Expr<'a>; 2],
     /// Of the whole sheet, in texels.
     size: Expr<'a>,
 }
 
-impl<'a> Frame<'a> {
+impl<'a> FlipbookFrame<'a> {
     /// Keeps a UV half a texel inside, at the coarser of the two mips that a level blends.
     fn inset(self, uv: Expr<'a>, level: Expr<'a>) -> Expr<'a> {
         let [start, end] = self.bounds;

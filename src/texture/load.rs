@@ -6,7 +6,7 @@ use glam::Vec4;
 use image::DynamicImage;
 
 use super::file::{self, Outcome};
-use super::pixels::Floats;
+use super::level::Floats;
 use super::{Depth, Format, Image, Texture};
 use crate::support::color::linear_from_srgb;
 

@@ -4,6 +4,7 @@
 pub mod builtin;
 pub(crate) mod file;
 mod layout;
+mod level;
 mod load;
 #[doc(hidden)]
 pub mod mips;
@@ -18,12 +19,13 @@ use paint::rows;
 
 pub use crate::plan::{Format, Wrap};
 pub use layout::{Channels, Depth, Layout};
+pub(crate) use level::decoded_bytes;
+pub use level::{Floats, Level};
 #[cfg(feature = "render")]
 pub(crate) use load::linear;
-pub(crate) use pixels::decoded_bytes;
-pub use pixels::{Floats, Image, Level};
+pub use pixels::Image;
 
-use crate::graph::FileError;
+use crate::files::FileError;
 use crate::support::color::linear_from_srgb;
 
 /// What the name of a built-in image starts with, in an `image` setting.

@@ -1,5 +1,6 @@
-use tideforge::graph::{Document, Frame, Input, Node};
-use tideforge::nodes::card::{self, Card, Mode, Types};
+use tideforge::graph::{CommentFrame, Document, Input, Node};
+use tideforge::layout::card::Card;
+use tideforge::layout::{self, Mode, Types};
 
 /// Each node reads up to two of the 30 before it.
 pub fn tangle(count: usize, seed: u64) -> Document {
@@ -48,7 +49,7 @@ fn every_mode_leaves_no_overlaps_and_runs_left_to_right() {
         for (i, node) in document.graph.nodes.values_mut().enumerate().filter(|_| mode == Mode::Spread) {
             node.at = Some([(i % 7) as f64 * 40.0, (i % 11) as f64 * 30.0]);
         }
-        card::arrange(&mut document, mode);
+        layout::arrange(&mut document, mode);
         assert_no_overlaps(&document);
         assert_wires_run_forwards(&document);
     }
@@ -62,17 +63,17 @@ fn a_cycle_of_fifty_thousand_nodes_is_laid_out() {
         node.inputs.insert("x".into(), Input::Wire(format!("n{}", (i + 1) % 50_000).as_str().into()));
         document.graph.nodes.insert(format!("n{i}"), node);
     }
-    card::arrange(&mut document, Mode::Unplaced);
+    layout::arrange(&mut document, Mode::Unplaced);
     assert_no_overlaps(&document);
 }
 
 #[test]
 fn placed_nodes_stay_put() {
     let mut document = tangle(60, 1);
-    card::arrange(&mut document, Mode::All);
+    layout::arrange(&mut document, Mode::All);
     document.graph.nodes.values_mut().step_by(3).for_each(|node| node.at = None);
     let before = document.clone();
-    card::arrange(&mut document, Mode::Unplaced);
+    layout::arrange(&mut document, Mode::Unplaced);
     assert_no_overlaps(&document);
     assert!(
         before.graph.nodes.iter().all(|(id, node)| node.at.is_none() || document.graph.nodes[id] == *node)
@@ -86,9 +87,10 @@ fn frames_wrap_their_own_nodes_and_no_others() {
     for (id, node) in &mut document.graph.nodes {
         node.at = Some([100.0 * home(id) as f64, 0.0]);
     }
-    let frame = |i| Frame { at: [100.0 * f64::from(i), 0.0], size: [10.0; 2], ..Frame::default() };
+    let frame =
+        |i| CommentFrame { at: [100.0 * f64::from(i), 0.0], size: [10.0; 2], ..CommentFrame::default() };
     document.graph.frames = (0..3).map(frame).collect();
-    card::arrange(&mut document, Mode::All);
+    layout::arrange(&mut document, Mode::All);
     assert_no_overlaps(&document);
     for id in document.graph.nodes.keys() {
         let [left, top, right, bottom] = bounds(&document, id);

@@ -6,7 +6,8 @@ use std::path::Path;
 use base64::Engine;
 use tideforge::graph::{Document, SceneName};
 use tideforge::import::{MAX_NODES, shader_forge, shader_forge_text};
-use tideforge::nodes::card::{Card, Types};
+use tideforge::layout::Types;
+use tideforge::layout::card::Card;
 
 use super::{import, notes, shader};
 use crate::support::{compiled, tideforge, tint, wgsl};

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use tideforge::graph::Input;
-use tideforge::nodes::card::{Card, Types};
+use tideforge::layout::Types;
+use tideforge::layout::card::Card;
 use tideforge::presets;
 
 fn in_project(path: &str) -> String {

@@ -2,15 +2,16 @@
 
 use eframe::egui::{Context, Pos2, Rect, Vec2, vec2};
 
-use super::model::{Link, PortRef, Side, is_named};
+use super::model::{Link, PortRef, Side};
 use super::viewport::{snapped, stored};
 use super::{Canvas, Purpose};
-use crate::editor::rewiring::Plug;
-use crate::editor::session::Selection;
-use crate::editor::wiring;
+use crate::editor::session::{Selection, wiring};
 use crate::editor::workspace::Workspace;
+use crate::editor::workspace::rewiring::Plug;
+use crate::graph::kind::is_named;
 use crate::graph::{Input, Node, Numbers};
-use crate::nodes::card::{self, Card};
+use crate::layout;
+use crate::layout::card::Card;
 use crate::nodes::{Fallback, NodeType, PortKind};
 
 impl Canvas {
@@ -69,7 +70,7 @@ impl Canvas {
         purpose: Purpose,
         workspace: &mut Workspace,
     ) {
-        let node_type = card::Types::new(workspace.session.document()).of(&node);
+        let node_type = layout::Types::new(workspace.session.document()).of(&node);
         let card = Card::of(&node_type);
         let grip = match self.fit(&node_type, purpose).unwrap_or_default() {
             (Some(input), Some(_)) => vec2(card.size[0] / 2.0, card.input_y(input)),

@@ -6,14 +6,16 @@ use eframe::egui::epaint::RectShape;
 
 use eframe::egui::{Align2, Color32, Id, Mesh, Painter, Rect, Rounding, Stroke, Ui, Vec2, vec2};
 
-use super::model::{Item, Model, PortRef, Side, is_named};
+use super::model::{Item, Model, PortRef, Side};
 use super::viewport::Viewport;
-use crate::editor::command::{Action, NodePlace};
+use crate::editor::background::thumbnails::Sheet;
+use crate::editor::session::NodePlace;
 use crate::editor::theme;
-use crate::editor::thumbnails::Sheet;
 use crate::editor::widgets::{self, Field};
+use crate::editor::workspace::command::Action;
+use crate::graph::kind::is_named;
 use crate::graph::{Document, Node, without_number};
-use crate::nodes::card::{self, HEADER_HEIGHT, PADDING, ROW_HEIGHT, THUMBNAIL_SIDE};
+use crate::layout::card::{self, HEADER_HEIGHT, PADDING, ROW_HEIGHT, THUMBNAIL_SIDE};
 
 /// Below this zoom, a node is a plain box.
 pub const CARD_ZOOM: f32 = 0.27;

@@ -14,7 +14,7 @@ use super::Purpose;
 use crate::editor::session::Session;
 use crate::editor::{theme, widgets};
 use crate::graph::{Input, Node};
-use crate::nodes::card;
+use crate::layout;
 use crate::nodes::{self, NodeType};
 
 const ROW_HEIGHT: f32 = 22.0;
@@ -47,7 +47,7 @@ pub enum Outcome {
 
 /// The library, parameters of each kind, and the subgraphs that this graph can use.
 fn entries(session: &Session) -> Vec<Entry> {
-    let (document, mut types) = (session.document(), card::Types::new(session.document()));
+    let (document, mut types) = (session.document(), layout::Types::new(session.document()));
     let mut entries = Vec::new();
     let mut add = |title: Option<&str>, node: Node| {
         let node_type = types.of(&node);

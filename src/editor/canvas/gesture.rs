@@ -12,14 +12,14 @@ use super::paint::{frame_title_rect, wire_width};
 use super::viewport::{point, snapped, stored};
 use super::wires::{self, Curve};
 use super::{Canvas, Purpose};
-use crate::editor::command::{Action, Command};
-use crate::editor::dock::Pane;
-use crate::editor::rewiring::Plug;
 use crate::editor::session::Selection;
 use crate::editor::theme;
+use crate::editor::widgets::dock::Pane;
 use crate::editor::workspace::Workspace;
+use crate::editor::workspace::command::{Action, Command};
+use crate::editor::workspace::rewiring::Plug;
 use crate::graph::{History, Node};
-use crate::nodes::card::ROW_HEIGHT;
+use crate::layout::card::ROW_HEIGHT;
 
 /// How near a port or a wire counts as on it, in points.
 const REACH: f32 = 8.0;
@@ -34,7 +34,7 @@ pub enum Press {
 
 /// What is under the pointer.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Target {
+pub enum Hit {
     Port(PortRef),
     Node(usize),
     Wire(Link),
@@ -97,7 +97,7 @@ fn link_between(a: PortRef, b: PortRef) -> Link {
 }
 
 impl Canvas {
-    pub(super) fn target_at(&self, at: Pos2, workspace: &Workspace) -> Target {
+    pub(super) fn hit_at(&self, at: Pos2, workspace: &Workspace) -> Hit {
         let (model, viewport) = (&self.model, self.viewport);
         let on_canvas = viewport.to_canvas(at);
         let reach = (REACH / viewport.zoom).clamp(REACH, ROW_HEIGHT * 0.7);
@@ -114,22 +114,18 @@ impl Canvas {
             let nearest =
                 model.ports(item).min_by_key(|port| model.position(*port).distance(on_canvas).to_bits());
             match nearest.filter(is_on).filter(|_| viewport.zoom >= CARD_ZOOM) {
-                Some(port) => return Target::Port(port),
-                None if is_inside => return Target::Node(item),
+                Some(port) => return Hit::Port(port),
+                None if is_inside => return Hit::Node(item),
                 None => {}
             }
         }
         let of_frame = |(index, frame)| {
             let is_on_corner = viewport.to_screen(frame_rect(frame).max).distance(at) <= 2.0 * REACH;
             let is_on_title = frame_title_rect(frame, viewport).contains(at);
-            is_on_title
-                .then_some(Target::FrameTitle(index))
-                .or(is_on_corner.then_some(Target::FrameCorner(index)))
+            is_on_title.then_some(Hit::FrameTitle(index)).or(is_on_corner.then_some(Hit::FrameCorner(index)))
         };
         let frame = workspace.session.graph().frames.iter().enumerate().rev().find_map(of_frame);
-        frame
-            .or_else(|| wires::nearest(model, viewport, at, 0.7 * REACH).map(Target::Wire))
-            .unwrap_or_default()
+        frame.or_else(|| wires::nearest(model, viewport, at, 0.7 * REACH).map(Hit::Wire)).unwrap_or_default()
     }
 
     /// Moves the drag along, or ends it. It runs before drawing, so that nothing lags behind the pointer.
@@ -259,7 +255,7 @@ impl Canvas {
                 None => workspace.rewire(plugs),
             },
             (None, Some(lifted)) => self.disconnect([lifted], workspace),
-            (None, None) if matches!(self.target_at(at, workspace), Target::Port(_) | Target::Node(_)) => {}
+            (None, None) if matches!(self.hit_at(at, workspace), Hit::Port(_) | Hit::Node(_)) => {}
             (None, None) => {
                 self.open_finder(ctx, self.viewport.screen.clamp(at), Purpose::Join(wiring.anchor), workspace)
             }
@@ -275,27 +271,26 @@ impl Canvas {
         }
         let Some(at) = self.press_at.filter(|_| self.gesture.is_idle() && !self.is_cancelled) else { return };
         let is_right_drag = pointer.secondary_down() && pointer.is_decidedly_dragging();
-        let target = || self.target_at(at, workspace);
+        let hit = || self.hit_at(at, workspace);
         match press {
             _ if is_right_drag && modifiers.any() => {
                 self.gesture = Gesture::Cut(vec![self.viewport.to_canvas(at)])
             }
             _ if is_right_drag || pointer.middle_down() => self.begin_pan(at, pointer.latest_pos()),
             _ if pointer.button_clicked(PointerButton::Secondary) => {
-                self.right_click(ctx, at, target(), workspace)
+                self.right_click(ctx, at, hit(), workspace)
             }
             _ if pointer.primary_clicked() && modifiers.alt => {
-                let target = target();
-                let is_hit = |link: &Link| {
-                    [Target::Wire(*link), Target::Port(link.from), Target::Port(link.to)].contains(&target)
-                };
+                let hit = hit();
+                let is_hit =
+                    |link: &Link| [Hit::Wire(*link), Hit::Port(link.from), Hit::Port(link.to)].contains(&hit);
                 self.disconnect(self.model.links.iter().copied().filter(is_hit), workspace);
             }
-            Some(Press::Click) => self.click(ctx, at, target(), workspace),
+            Some(Press::Click) => self.click(ctx, at, hit(), workspace),
             Some(_) if !pointer.primary_down() => {}
             Some(_) if modifiers.alt => self.begin_pan(at, pointer.latest_pos()),
-            Some(Press::DragPort(port)) => self.begin_drag(at, Target::Port(port), modifiers, workspace),
-            Some(Press::Drag) => self.begin_drag(at, target(), modifiers, workspace),
+            Some(Press::DragPort(port)) => self.begin_drag(at, Hit::Port(port), modifiers, workspace),
+            Some(Press::Drag) => self.begin_drag(at, hit(), modifiers, workspace),
             None => {}
         }
     }
@@ -306,51 +301,51 @@ impl Canvas {
     }
 
     /// Selects a node or a frame. With `toggles`, it leaves the rest of the selection alone.
-    fn select(&self, target: Target, toggles: bool, selection: &mut Selection) {
+    fn select(&self, hit: Hit, toggles: bool, selection: &mut Selection) {
         if !toggles {
             *selection = Selection::default();
         }
-        match target {
-            Target::Node(item) | Target::Port(PortRef { item, .. }) => {
+        match hit {
+            Hit::Node(item) | Hit::Port(PortRef { item, .. }) => {
                 let id = &self.model.items[item].id;
                 let _ = selection.nodes.remove(id) || selection.nodes.insert(id.clone());
             }
-            Target::FrameTitle(index) | Target::FrameCorner(index) => {
+            Hit::FrameTitle(index) | Hit::FrameCorner(index) => {
                 let _ = selection.frames.remove(&index) || selection.frames.insert(index);
             }
-            Target::Wire(_) | Target::Nothing => {}
+            Hit::Wire(_) | Hit::Nothing => {}
         }
     }
 
-    fn ensure_selected(&self, target: Target, adds: bool, selection: &mut Selection) {
-        let is_selected = match target {
-            Target::Node(item) | Target::Port(PortRef { item, .. }) => {
+    fn ensure_selected(&self, hit: Hit, adds: bool, selection: &mut Selection) {
+        let is_selected = match hit {
+            Hit::Node(item) | Hit::Port(PortRef { item, .. }) => {
                 selection.nodes.contains(&self.model.items[item].id)
             }
-            Target::FrameTitle(index) => selection.frames.contains(&index),
+            Hit::FrameTitle(index) => selection.frames.contains(&index),
             _ => false,
         };
         if !is_selected {
-            self.select(target, adds, selection);
+            self.select(hit, adds, selection);
         }
     }
 
-    fn begin_drag(&mut self, at: Pos2, target: Target, modifiers: Modifiers, workspace: &mut Workspace) {
+    fn begin_drag(&mut self, at: Pos2, hit: Hit, modifiers: Modifiers, workspace: &mut Workspace) {
         let (from, session) = (self.viewport.to_canvas(at), &mut workspace.session);
-        self.gesture = match target {
-            Target::Port(port) => {
+        self.gesture = match hit {
+            Hit::Port(port) => {
                 let lifted = self.model.link_into(port);
                 Gesture::Wire(Wiring { anchor: lifted.map_or(port, |link| link.from), lifted, offer: None })
             }
-            Target::FrameCorner(index) => Gesture::Resize(index),
-            Target::Wire(_) | Target::Nothing if modifiers.command => Gesture::Cut(vec![from]),
-            Target::Wire(_) | Target::Nothing => Gesture::Select {
+            Hit::FrameCorner(index) => Gesture::Resize(index),
+            Hit::Wire(_) | Hit::Nothing if modifiers.command => Gesture::Cut(vec![from]),
+            Hit::Wire(_) | Hit::Nothing => Gesture::Select {
                 from,
                 before: if modifiers.shift { session.selection.clone() } else { Selection::default() },
             },
-            Target::Node(index) | Target::FrameTitle(index) => {
-                self.ensure_selected(target, modifiers.shift, &mut session.selection);
-                let is_node = matches!(target, Target::Node(_));
+            Hit::Node(index) | Hit::FrameTitle(index) => {
+                self.ensure_selected(hit, modifiers.shift, &mut session.selection);
+                let is_node = matches!(hit, Hit::Node(_));
                 let corner = if is_node {
                     self.model.items[index].rect.min
                 } else {
@@ -370,38 +365,36 @@ impl Canvas {
         };
     }
 
-    fn right_click(&mut self, ctx: &Context, at: Pos2, target: Target, workspace: &mut Workspace) {
-        match target {
-            Target::Wire(link) => self.open_finder(ctx, at, Purpose::Splice(link), workspace),
-            Target::Nothing | Target::FrameCorner(_) => self.open_finder(ctx, at, Purpose::Add, workspace),
+    fn right_click(&mut self, ctx: &Context, at: Pos2, hit: Hit, workspace: &mut Workspace) {
+        match hit {
+            Hit::Wire(link) => self.open_finder(ctx, at, Purpose::Splice(link), workspace),
+            Hit::Nothing | Hit::FrameCorner(_) => self.open_finder(ctx, at, Purpose::Add, workspace),
             _ => {
-                self.ensure_selected(target, false, &mut workspace.session.selection);
+                self.ensure_selected(hit, false, &mut workspace.session.selection);
                 self.menu_at = Some(at);
             }
         }
     }
 
-    fn click(&mut self, ctx: &Context, at: Pos2, target: Target, workspace: &mut Workspace) {
+    fn click(&mut self, ctx: &Context, at: Pos2, hit: Hit, workspace: &mut Workspace) {
         let (modifiers, is_quick) =
             ctx.input(|i| (i.modifiers, i.pointer.button_double_clicked(PointerButton::Primary)));
         let is_double = self.last_click.replace(at).is_some_and(|last| is_quick && last.distance(at) < REACH);
-        let purpose = if let Target::Wire(link) = target { Purpose::Splice(link) } else { Purpose::Add };
+        let purpose = if let Hit::Wire(link) = hit { Purpose::Splice(link) } else { Purpose::Add };
         if let Some(node) = self.letters.take_choice() {
             return self.add_node(ctx, node, self.viewport.to_canvas(at), purpose, workspace);
         }
-        self.select(target, modifiers.shift || modifiers.command, &mut workspace.session.selection);
-        match target {
+        self.select(hit, modifiers.shift || modifiers.command, &mut workspace.session.selection);
+        match hit {
             _ if !is_double || modifiers.any() => {}
-            Target::Wire(_) => {
+            Hit::Wire(_) => {
                 self.add_node(ctx, Node::new("reroute"), self.viewport.to_canvas(at), purpose, workspace)
             }
-            Target::Nothing => self.open_finder(ctx, at, purpose, workspace),
-            Target::Node(item) if self.model.items[item].node_type.name == "subgraph" => {
+            Hit::Nothing => self.open_finder(ctx, at, purpose, workspace),
+            Hit::Node(item) if self.model.items[item].node_type.name == "subgraph" => {
                 workspace.run(Command::Enter)
             }
-            Target::Node(item)
-                if !cards::header_rect(&self.model.items[item], self.viewport).contains(at) =>
-            {
+            Hit::Node(item) if !cards::header_rect(&self.model.items[item], self.viewport).contains(at) => {
                 workspace.actions.push(Action::Show(Pane::Inspector));
             }
             _ => workspace.run(Command::Rename),

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use eframe::egui::{Context, Event, Key, Painter, RichText};
 
 use super::viewport::{POINTS_PER_LINE, scrolled_points};
-use crate::editor::command::Command;
 use crate::editor::theme;
+use crate::editor::workspace::command::Command;
 use crate::graph::Node;
 use crate::nodes::{self, NodeType};
 

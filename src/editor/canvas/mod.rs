@@ -15,16 +15,15 @@ mod wires;
 use eframe::egui::{Align, Align2, Context, Id, Layout, Pos2, Rect, Sense, Ui, UiBuilder, vec2};
 use rustc_hash::FxHashMap;
 
-use super::command::{Action, Command, NodePlace};
-use super::dialogs::FileUse;
-use super::session::{Revision, Selection, Session};
+use super::session::{NodePlace, Revision, Selection, Session};
 use super::widgets::{self, Field, Typing};
 use super::workspace::Workspace;
-use super::{menu, theme};
+use super::workspace::command::{Action, Command, FileUse};
+use super::{menus, theme};
 use crate::graph::Wire;
 use crate::nodes::NodeType;
 use finder::{Finder, Outcome};
-use gesture::{Gesture, Press, Target};
+use gesture::{Gesture, Hit, Press};
 use letters::Letters;
 use model::{Link, Model, PortRef, Side, frame_rect};
 use viewport::{Viewport, snapped, stored};
@@ -75,7 +74,7 @@ pub struct Canvas {
     /// Whether Escape ended the drag of the button that is still down.
     is_cancelled: bool,
     is_hovered: bool,
-    hovered: Target,
+    hovered: Hit,
     last_pointer: Option<Pos2>,
     press_at: Option<Pos2>,
     last_click: Option<Pos2>,
@@ -150,8 +149,7 @@ impl Canvas {
         let on_background =
             background.clicked().then_some(Press::Click).or(background.dragged().then_some(Press::Drag));
         let is_free = self.gesture.is_idle() && !is_in_use && self.menu_at.is_none();
-        self.hovered =
-            pointer.filter(|_| is_free).map_or(Target::Nothing, |at| self.target_at(at, workspace));
+        self.hovered = pointer.filter(|_| is_free).map_or(Hit::Nothing, |at| self.hit_at(at, workspace));
         self.paint_gesture(ui.painter(), workspace);
         match self.letters.is_held() {
             true => self.letters.show(ui.painter()),
@@ -213,7 +211,7 @@ impl Canvas {
         let Some(at) = self.menu_at else { return };
         let queued = workspace.actions.len();
         let shown =
-            widgets::floating(Id::new("canvas menu"), at, 240.0, ctx, |ui| menu::node_menu(ui, workspace));
+            widgets::floating(Id::new("canvas menu"), at, 240.0, ctx, |ui| menus::node_menu(ui, workspace));
         if workspace.actions.len() > queued || widgets::is_dismissed(ctx, shown.response.rect) {
             self.menu_at = None;
         }
@@ -285,8 +283,7 @@ impl Canvas {
     }
 
     pub fn search(&mut self, ctx: &Context, workspace: &Workspace) {
-        let purpose =
-            if let Target::Wire(link) = self.hovered { Purpose::Splice(link) } else { Purpose::Add };
+        let purpose = if let Hit::Wire(link) = self.hovered { Purpose::Splice(link) } else { Purpose::Add };
         self.open_finder(ctx, self.spot(), purpose, workspace);
     }
 
@@ -299,7 +296,7 @@ impl Canvas {
     }
 
     pub fn hovered_output(&self) -> Option<Wire> {
-        let (Target::Port(from @ PortRef { side: Side::Output, .. }) | Target::Wire(Link { from, .. })) =
+        let (Hit::Port(from @ PortRef { side: Side::Output, .. }) | Hit::Wire(Link { from, .. })) =
             self.hovered
         else {
             return None;

@@ -7,13 +7,14 @@ use eframe::egui::{Pos2, Rect, Vec2, vec2};
 use rustc_hash::FxHashMap;
 
 use super::viewport::point;
-use crate::editor::analysis::{self, Analysis};
-use crate::editor::rewiring::Plug;
+use crate::editor::background::analysis::{self, Analysis};
+use crate::editor::session::wiring::{self, Carries};
 use crate::editor::session::{Revision, Session};
-use crate::editor::wiring::{self, Carries};
-use crate::graph::{Frame, Ids, Input, Wire};
+use crate::editor::workspace::rewiring::Plug;
+use crate::graph::{CommentFrame, Ids, Input, Wire};
+use crate::layout;
+use crate::layout::card::Card;
 use crate::nodes::NodeType;
-use crate::nodes::card::{self, Card};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -53,11 +54,6 @@ impl Item {
     }
 }
 
-/// Whether the id of a node of this type is its public name.
-pub fn is_named(kind: &str) -> bool {
-    matches!(kind, "parameter" | "graph_input" | "graph_output")
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Link {
     pub from: PortRef,
@@ -74,7 +70,7 @@ pub struct Model {
     analysed: Option<Revision>,
 }
 
-pub fn frame_rect(frame: &Frame) -> Rect {
+pub fn frame_rect(frame: &CommentFrame) -> Rect {
     Rect::from_min_size(point(frame.at), point(frame.size).to_vec2().max(Vec2::splat(40.0)))
 }
 
@@ -110,8 +106,8 @@ impl Model {
     }
 
     fn build(session: &Session) -> Self {
-        let (nodes, mut types) = (&session.graph().nodes, card::Types::new(session.document()));
-        let (mut model, mut cards) = (Self::default(), card::PerType::new(Card::of));
+        let (nodes, mut types) = (&session.graph().nodes, layout::Types::new(session.document()));
+        let (mut model, mut cards) = (Self::default(), layout::PerType::new(Card::of));
         for (id, node) in nodes {
             let node_type = types.of(node);
             let wanted = |port| Socket {

@@ -4,16 +4,16 @@ use eframe::egui::{Align2, Color32, Mesh, Painter, Rect, Rounding, Stroke, Ui, v
 
 use super::Canvas;
 use super::cards::{self, CARD_ZOOM, Cards, ROW_ZOOM};
-use super::gesture::{Press, Target};
+use super::gesture::{Hit, Press};
 use super::model::frame_rect;
 use super::viewport::Viewport;
 use super::widget::Widgets;
 use super::wires::Curve;
+use crate::editor::session::wiring::Carries;
 use crate::editor::theme;
-use crate::editor::wiring::Carries;
 use crate::editor::workspace::Workspace;
-use crate::graph::Frame;
-use crate::graph::layout::FRAME_TITLE_HEIGHT;
+use crate::graph::CommentFrame;
+use crate::layout::columns::FRAME_TITLE_HEIGHT;
 
 /// How many nodes round the pointer get widgets. The rest look the same, and cost far less.
 const LIVE_NODES: usize = 16;
@@ -22,7 +22,7 @@ const FEW_NODES: usize = 150;
 /// How far a comment or an error may stick out of its node.
 const OVERHANG: f32 = 120.0;
 
-pub fn frame_title_rect(frame: &Frame, viewport: Viewport) -> Rect {
+pub fn frame_title_rect(frame: &CommentFrame, viewport: Viewport) -> Rect {
     let rect = viewport.rect_to_screen(frame_rect(frame));
     rect.with_max_y(
         rect.top() + ((FRAME_TITLE_HEIGHT as f32 - 4.0) * viewport.zoom).max(15.0).min(rect.height()),
@@ -49,7 +49,7 @@ fn paint_grid(painter: &Painter, viewport: Viewport) {
     painter.add(mesh);
 }
 
-fn paint_frame(painter: &Painter, viewport: Viewport, frame: &Frame, is_selected: bool) {
+fn paint_frame(painter: &Painter, viewport: Viewport, frame: &CommentFrame, is_selected: bool) {
     let (rect, zoom) = (viewport.rect_to_screen(frame_rect(frame)), viewport.zoom);
     if !rect.intersects(viewport.screen) {
         return;
@@ -129,7 +129,7 @@ impl Canvas {
         let with_thumbnails =
             self.visible.iter().map(|&item| &items[item]).filter(|item| item.card.has_thumbnail);
         let shown_px =
-            crate::nodes::card::THUMBNAIL_SIDE * viewport.zoom.max(ROW_ZOOM) * ui.ctx().pixels_per_point();
+            crate::layout::card::THUMBNAIL_SIDE * viewport.zoom.max(ROW_ZOOM) * ui.ctx().pixels_per_point();
         workspace.thumbnails.want(with_thumbnails.map(|item| item.id.as_str()), shown_px);
 
         let mut live: Vec<usize> =
@@ -163,11 +163,8 @@ impl Canvas {
     fn paint_wires(&self, painter: &Painter, is_selected: &[bool]) {
         let (model, viewport) = (&self.model, self.viewport);
         let (lifted, screen) = (self.gesture.lifted_link(), viewport.screen.expand(4.0));
-        let hot = self.gesture.splice_link().or(if let Target::Wire(link) = self.hovered {
-            Some(link)
-        } else {
-            None
-        });
+        let hot =
+            self.gesture.splice_link().or(if let Hit::Wire(link) = self.hovered { Some(link) } else { None });
         let mut mesh = Mesh::default();
         for &link in model.links.iter().filter(|link| Some(**link) != lifted) {
             let curve = Curve::of(link, model, viewport);

@@ -4,9 +4,9 @@ use eframe::egui::{Grid, Id, Painter, RichText, Ui, show_tooltip_at_pointer};
 
 use super::Canvas;
 use super::cards::{self, CARD_ZOOM};
-use super::gesture::Target;
+use super::gesture::Hit;
 use super::model::{PortRef, Side};
-use crate::editor::thumbnails::{Probe, Reading};
+use crate::editor::background::thumbnails::{Probe, Reading};
 use crate::editor::workspace::Workspace;
 use crate::editor::{theme, widgets};
 
@@ -33,8 +33,8 @@ fn reading_table(ui: &mut Ui, reading: &Reading) {
 impl Canvas {
     pub(super) fn show_tips(&self, painter: &Painter, workspace: &mut Workspace) {
         match (self.hovered, self.last_pointer) {
-            (Target::Port(port), _) => self.show_port(painter, port, workspace),
-            (Target::Node(item), Some(at)) => {
+            (Hit::Port(port), _) => self.show_port(painter, port, workspace),
+            (Hit::Node(item), Some(at)) => {
                 let item = &self.model.items[item];
                 if self.viewport.zoom >= CARD_ZOOM && !cards::header_rect(item, self.viewport).contains(at) {
                     return;

@@ -2,7 +2,7 @@
 
 use eframe::egui::{Event, InputState, MouseWheelUnit, Pos2, Rect, Vec2, pos2, vec2};
 
-use crate::graph::layout::MAX_COORDINATE;
+use crate::graph::MAX_COORDINATE;
 
 const ZOOM_RANGE: (f32, f32) = (0.005, 2.5);
 pub const POINTS_PER_LINE: f32 = 40.0;

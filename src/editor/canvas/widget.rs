@@ -15,9 +15,9 @@ use rustc_hash::FxHashMap;
 use super::cards::Cards;
 use super::gesture::Press;
 use super::model::{Item, PortRef, Side};
+use crate::editor::session::wiring::Carries;
 use crate::editor::theme;
-use crate::editor::wiring::Carries;
-use crate::nodes::card::ROW_HEIGHT;
+use crate::layout::card::ROW_HEIGHT;
 
 /// The room that the widget adds around what we give it, at a zoom of 1.
 const MARGIN: Vec2 = vec2(15.0, 5.0);
@@ -113,7 +113,7 @@ pub struct Widgets {
 }
 
 impl Widgets {
-    /// Where widgets go. It adds no spacing of its own, so that they match [`crate::nodes::card::Card`].
+    /// Where widgets go. It adds no spacing of its own, so that they match [`crate::layout::card::Card`].
     pub fn area(ui: &mut Ui) -> Ui {
         let mut area = ui.new_child(UiBuilder::new().id_salt(Id::new("nodes")));
         let style = area.style_mut();

@@ -6,14 +6,13 @@ use eframe::egui::{TextEdit, Ui};
 use serde_json::Value as Json;
 
 use super::{row_with_button, syntax};
-use crate::editor::analysis;
+use crate::editor::background::analysis;
 use crate::editor::canvas::Canvas;
-use crate::editor::command::{Action, NodePlace};
-use crate::editor::session::Session;
+use crate::editor::session::{NodePlace, Session, wiring};
 use crate::editor::theme;
 use crate::editor::widgets::{self, Field, SettingEdit};
-use crate::editor::wiring;
 use crate::editor::workspace::Workspace;
+use crate::editor::workspace::command::Action;
 use crate::graph::{Node, Numbers};
 use crate::nodes::{NodeType, SettingKind};
 

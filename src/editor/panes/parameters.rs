@@ -3,11 +3,12 @@
 use eframe::egui::Ui;
 
 use super::row_with_button;
-use crate::editor::command::{Action, NodePlace};
-use crate::editor::dock::Pane;
-use crate::editor::editing::image_setting;
+use crate::editor::session::NodePlace;
+use crate::editor::session::editing::image_setting;
 use crate::editor::widgets;
+use crate::editor::widgets::dock::Pane;
 use crate::editor::workspace::Workspace;
+use crate::editor::workspace::command::Action;
 use crate::graph::Node;
 use crate::nodes;
 

@@ -4,10 +4,9 @@ use eframe::egui::Ui;
 use glam::Vec2;
 
 use super::row_with_button;
-use crate::editor::command::Action;
-use crate::editor::dialogs::FileUse;
 use crate::editor::widgets::{self, Field};
 use crate::editor::workspace::Workspace;
+use crate::editor::workspace::command::{Action, FileUse};
 use crate::graph::{Floater, FloaterMode, FloaterShape, Scene, SceneName, Sky};
 
 pub const SHAPES: [&str; 4] = ["Crate", "Buoy", "Ball", "Boat"];

@@ -8,11 +8,11 @@ use eframe::egui::{Align2, Button, Color32, Context, Rect, ScrollArea, Sense, Ui
 use super::syntax;
 use crate::codegen::FrameWork;
 use crate::compile::{Options, compile_leniently};
-use crate::editor::command::{Action, NodePlace};
-use crate::editor::session::Revision;
+use crate::editor::session::{NodePlace, Revision};
 use crate::editor::theme;
 use crate::editor::worker::Worker;
 use crate::editor::workspace::Workspace;
+use crate::editor::workspace::command::Action;
 use crate::graph::{Document, Ids};
 
 const LINE_HEIGHT: f32 = 16.0;

@@ -1,6 +1,7 @@
 //! The controls for inputs and settings. The canvas and the panes use the same ones, at any scale.
 
 mod color;
+pub mod dock;
 mod gradient;
 mod input;
 mod number;

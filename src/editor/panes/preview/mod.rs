@@ -1,7 +1,7 @@
 //! The water, with its camera, floaters and clock.
 
-mod painter;
 mod pointer;
+mod renderer;
 mod toolbar;
 
 use std::sync::Arc;
@@ -11,31 +11,31 @@ use eframe::egui::{
 };
 use glam::Vec3;
 
-pub use painter::{Graphics, Picture};
+pub use renderer::{Graphics, Picture};
 
 use crate::compile::{Geometry, Parameters};
-use crate::editor::analysis::Loaded;
+use crate::editor::background::analysis::Loaded;
 use crate::editor::session::Revision;
 use crate::editor::theme;
 use crate::editor::workspace::Workspace;
 use crate::graph::{Scene, SceneName};
-use painter::{Look, Order, Painter, Shot};
+use renderer::{FrameRequest, FrameSettings, PreviewRenderer, RenderRequest};
 
 const BAR_HEIGHT: f32 = 31.0;
 /// How long the picture must hold still before it is drawn again at its best.
 const SETTLE_S: f64 = 0.3;
 
-/// The last shot that was ordered.
+/// The last frame that was requested.
 struct Drawn {
-    look: Look,
+    settings: FrameSettings,
     seconds: f64,
     /// When it was last being drawn, by egui's clock.
     at_s: f64,
     is_best: bool,
 }
 
-struct Stage {
-    painter: Painter,
+struct LivePreview {
+    renderer: PreviewRenderer,
     /// The newest water without errors, with the numbers typed since.
     water: Option<(Arc<Loaded>, Arc<Parameters>)>,
     values: Revision,
@@ -47,16 +47,16 @@ struct Stage {
     rect: Rect,
     held: Option<(usize, Vec3)>,
     menu: Option<(Pos2, pointer::Menu)>,
-    /// Whether the last frame showed the pane, and had a picture still to order.
+    /// Whether the last frame showed the pane, and had a picture still to request.
     is_behind: bool,
 }
 
-pub struct PreviewPane(Option<Stage>);
+pub struct PreviewPane(Option<LivePreview>);
 
 impl PreviewPane {
     pub fn new(ctx: &Context, graphics: Option<Graphics>) -> Self {
-        Self(graphics.map(|graphics| Stage {
-            painter: Painter::new(ctx, graphics),
+        Self(graphics.map(|graphics| LivePreview {
+            renderer: PreviewRenderer::new(ctx, graphics),
             water: None,
             values: Revision::default(),
             made_for: Default::default(),
@@ -71,47 +71,45 @@ impl PreviewPane {
 
     /// The last picture, and where it is on the screen.
     pub fn picture(&self) -> Option<(&Picture, Rect)> {
-        self.0.as_ref().map(|stage| (&stage.painter.picture, stage.rect))
+        self.0.as_ref().map(|live| (&live.renderer.picture, live.rect))
     }
 
     /// Whether an edit has yet to reach the picture. Playing does not count.
     pub fn is_busy(&self, is_playing: bool) -> bool {
-        let is_busy = |stage: &Stage| {
-            stage.painter.picture.is_building
-                || stage.is_behind
-                || (stage.painter.is_drawing() && !is_playing)
+        let is_busy = |live: &LivePreview| {
+            live.renderer.picture.is_building || live.is_behind || (live.renderer.is_drawing() && !is_playing)
         };
         self.0.as_ref().is_some_and(is_busy)
     }
 
     /// Passes on new water and new numbers.
     pub fn update(&mut self, ctx: &Context, workspace: &Workspace) {
-        let Some(stage) = &mut self.0 else { return };
-        let is_built = stage.painter.poll();
+        let Some(live) = &mut self.0 else { return };
+        let is_built = live.renderer.poll();
         let mut has_changed = is_built;
         let newest = workspace.compiler.latest().and_then(|analysis| {
             let made_for = (analysis.identity, analysis.shown.compiled.geometry);
-            let is_first = std::mem::replace(&mut stage.made_for, made_for) != made_for;
-            stage.is_ready = !is_first && (stage.is_ready || is_built);
+            let is_first = std::mem::replace(&mut live.made_for, made_for) != made_for;
+            live.is_ready = !is_first && (live.is_ready || is_built);
             // With no earlier water to keep, a graph with errors is drawn as far as it goes.
             analysis.water.as_ref().or(is_first.then_some(&analysis.shown))
         });
-        let newest = newest.filter(|new| stage.water.as_ref().is_none_or(|(old, _)| !Arc::ptr_eq(old, new)));
+        let newest = newest.filter(|new| live.water.as_ref().is_none_or(|(old, _)| !Arc::ptr_eq(old, new)));
         if let Some(water) = newest {
-            stage.water = Some((water.clone(), Arc::new(water.compiled.parameters.clone())));
-            stage.values = Revision::default();
+            live.water = Some((water.clone(), Arc::new(water.compiled.parameters.clone())));
+            live.values = Revision::default();
         }
         let values = workspace.session.revisions().values;
-        if let Some((_, parameters)) = stage.water.as_mut().filter(|_| stage.values != values) {
+        if let Some((_, parameters)) = live.water.as_mut().filter(|_| live.values != values) {
             workspace.session.apply_typed(Arc::make_mut(parameters));
             has_changed |= newest.is_none() && values != workspace.session.revisions().structure;
-            stage.values = values;
+            live.values = values;
         }
         if newest.is_some() || is_built {
-            stage.painter.submit(Order { water: stage.water.clone(), shot: None });
+            live.renderer.submit(RenderRequest { water: live.water.clone(), frame: None });
         }
         if has_changed {
-            (stage.drawn, stage.is_behind) = (None, false);
+            (live.drawn, live.is_behind) = (None, false);
             ctx.request_repaint();
         }
     }
@@ -120,50 +118,50 @@ impl PreviewPane {
         let pane = ui.max_rect();
         let (rect, bar) = pane.split_top_bottom_at_y((pane.bottom() - BAR_HEIGHT).max(pane.top()));
         ui.painter().rect_filled(rect, 0.0, theme::CHROME);
-        if let Some(stage) = &mut self.0 {
+        if let Some(live) = &mut self.0 {
             let is_flat = workspace.session.document().scene.name == SceneName::Flat;
             let square = Rect::from_center_size(rect.center(), [rect.size().min_elem(); 2].into());
-            stage.rect = if is_flat { square } else { rect };
+            live.rect = if is_flat { square } else { rect };
             let response =
                 ui.interact(rect, Id::new("preview"), Sense { focusable: false, ..Sense::click_and_drag() });
             if !is_flat {
-                stage.answer_pointer(&response, workspace);
+                live.answer_pointer(&response, workspace);
             }
-            stage.order_picture(ui.ctx(), workspace);
-            if let Some(texture) = stage.painter.picture.texture {
+            live.request_frame(ui.ctx(), workspace);
+            if let Some(texture) = live.renderer.picture.texture {
                 ui.painter().image(
                     texture,
-                    stage.rect,
+                    live.rect,
                     Rect::from_min_max(Pos2::ZERO, [1.0; 2].into()),
                     Color32::WHITE,
                 );
             }
-            stage.show_menu(ui.ctx(), workspace);
-            stage.show_state(ui, rect, workspace);
+            live.show_menu(ui.ctx(), workspace);
+            live.show_state(ui, rect, workspace);
         }
         let builder = UiBuilder::new().max_rect(bar.shrink2(vec2(6.0, 5.0)));
         toolbar::toolbar(&mut ui.new_child(builder.layout(Layout::right_to_left(Align::Center))), workspace);
     }
 }
 
-impl Stage {
+impl LivePreview {
     /// Draws only when something has changed, and once more at full quality when it has stopped changing.
-    fn order_picture(&mut self, ctx: &Context, workspace: &Workspace) {
+    fn request_frame(&mut self, ctx: &Context, workspace: &Workspace) {
         let (document, clock) = (workspace.session.document(), &workspace.clock);
         let size_px = [self.rect.width(), self.rect.height()]
             .map(|side| (side * ctx.pixels_per_point()).round() as u32);
         let scene = Scene { camera: workspace.camera.or(document.scene.camera), ..document.scene.clone() };
-        let look = Look { scene, size_px, wireframe: workspace.wireframe, held: self.held };
+        let settings = FrameSettings { scene, size_px, wireframe: workspace.wireframe, held: self.held };
         let (now_s, is_down) = ctx.input(|input| (input.time, input.pointer.any_down()));
         let unchanged =
-            self.drawn.as_mut().filter(|drawn| drawn.look == look && drawn.seconds == clock.seconds);
+            self.drawn.as_mut().filter(|drawn| drawn.settings == settings && drawn.seconds == clock.seconds);
         self.is_behind = false;
         let has_water = self.is_ready
-            && self.made_for == (workspace.session.revisions().identity, look.scene.name.geometry());
+            && self.made_for == (workspace.session.revisions().identity, settings.scene.name.geometry());
         let is_best = match unchanged {
             _ if size_px.contains(&0) || !has_water => return,
-            Some(drawn) if self.painter.is_drawing() => return drawn.at_s = now_s,
-            None if self.painter.is_drawing() => return self.is_behind = !clock.is_playing,
+            Some(drawn) if self.renderer.is_drawing() => return drawn.at_s = now_s,
+            None if self.renderer.is_drawing() => return self.is_behind = !clock.is_playing,
             None => false,
             Some(_) if clock.is_playing && clock.speed > 0.0 => return ctx.request_repaint(),
             Some(drawn) if drawn.is_best || is_down => return,
@@ -172,17 +170,22 @@ impl Stage {
             }
             Some(_) => true,
         };
-        let shot = Shot { look: look.clone(), document: document.header(), seconds: clock.seconds, is_best };
-        self.painter.submit(Order { water: self.water.clone(), shot: Some(shot) });
-        self.drawn = Some(Drawn { look, seconds: clock.seconds, at_s: now_s, is_best });
-        if !self.painter.is_drawing() {
+        let wanted = FrameRequest {
+            settings: settings.clone(),
+            document: document.header(),
+            seconds: clock.seconds,
+            is_best,
+        };
+        self.renderer.submit(RenderRequest { water: self.water.clone(), frame: Some(wanted) });
+        self.drawn = Some(Drawn { settings, seconds: clock.seconds, at_s: now_s, is_best });
+        if !self.renderer.is_drawing() {
             ctx.request_repaint();
         }
     }
 
     /// The frame time, and anything that makes the picture other than the graph's.
     fn show_state(&self, ui: &mut Ui, rect: Rect, workspace: &mut Workspace) {
-        let picture = &self.painter.picture;
+        let picture = &self.renderer.picture;
         let text = match picture.scale {
             _ if picture.is_building || picture.view.is_none() => "compiling…".to_owned(),
             _ if !workspace.clock.is_playing && self.drawn.as_ref().is_some_and(|drawn| drawn.is_best) => {

@@ -3,7 +3,7 @@
 use eframe::egui::{Button, Context, CursorIcon, Id, PointerButton, Pos2, Response};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::Stage;
+use super::LivePreview;
 use crate::cpu::pick;
 use crate::editor::panes::scene::{SHAPES, floater_rows, floaters, tidy};
 use crate::editor::widgets;
@@ -21,25 +21,27 @@ pub enum Menu {
     Water(Vec2),
 }
 
-impl Stage {
+impl LivePreview {
     fn ray(&self, at: Pos2) -> Option<Ray> {
-        Some(self.painter.picture.view?.ray(<[f32; 2]>::from((at - self.rect.min) / self.rect.size()).into()))
+        Some(
+            self.renderer.picture.view?.ray(<[f32; 2]>::from((at - self.rect.min) / self.rect.size()).into()),
+        )
     }
 
     fn floater_at(&self, at: Pos2, workspace: &Workspace) -> Option<usize> {
         let (ray, list) = (self.ray(at)?, floaters(&workspace.session.document().scene));
         let shapes = list.iter().map(|floater| floater.shape);
-        pick(shapes.zip(self.painter.picture.floaters.iter().copied()), ray.origin, ray.direction)
+        pick(shapes.zip(self.renderer.picture.floaters.iter().copied()), ray.origin, ray.direction)
     }
 
     pub(super) fn answer_pointer(&mut self, response: &Response, workspace: &mut Workspace) {
         let ctx = &response.ctx;
         let (pressed_at, at) =
             ctx.input(|input| (input.pointer.press_origin(), input.pointer.latest_pos().unwrap_or_default()));
-        let under = |stage: &Self, height_m| Some(tidy(stage.ray(at)?.at_height(height_m)?.xz()));
+        let under = |live: &Self, height_m| Some(tidy(live.ray(at)?.at_height(height_m)?.xz()));
         if response.drag_started_by(PointerButton::Primary) {
             let grabbed = pressed_at.and_then(|at| self.floater_at(at, workspace));
-            self.held = grabbed.map(|index| (index, self.painter.picture.floaters[index].position));
+            self.held = grabbed.map(|index| (index, self.renderer.picture.floaters[index].position));
         }
         if let Some((index, position)) = self.held {
             ctx.set_cursor_icon(CursorIcon::Grabbing);
@@ -64,7 +66,7 @@ impl Stage {
     }
 
     fn move_camera(&self, response: &Response, workspace: &mut Workspace) {
-        let Some(before) = workspace.camera.or(self.painter.picture.camera) else { return };
+        let Some(before) = workspace.camera.or(self.renderer.picture.camera) else { return };
         let (mut camera, ctx) = (before, &response.ctx);
         let drag = Vec2::from(<[f32; 2]>::from(response.drag_delta() / self.rect.height()));
         if drag != Vec2::ZERO && drag.is_finite() {

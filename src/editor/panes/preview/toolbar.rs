@@ -2,9 +2,9 @@
 
 use eframe::egui::{Align, Button, Id, Layout, Ui, vec2};
 
-use crate::editor::command::Command;
 use crate::editor::panes::scene::choose_scene;
 use crate::editor::widgets::Field;
+use crate::editor::workspace::command::Command;
 use crate::editor::workspace::{Clock, Workspace};
 
 /// The time slider shows one stretch of this length.
@@ -14,10 +14,10 @@ const SCRUB_SPAN_S: f64 = 60.0;
 pub fn toolbar(ui: &mut Ui, workspace: &mut Workspace) {
     fn button(ui: &mut Ui, text: &str, command: Command, workspace: &mut Workspace) {
         let button = Button::new(text)
-            .selected(command != Command::Play && command.is_on(workspace))
+            .selected(command != Command::Play && workspace.is_on(command))
             .min_size(vec2(26.0, 0.0));
         let tip = format!("{}   {}", command.label(), command.shortcut(ui.ctx()));
-        if ui.add_enabled(command.is_enabled(workspace), button).on_hover_text(tip.trim_end()).clicked() {
+        if ui.add_enabled(workspace.is_enabled(command), button).on_hover_text(tip.trim_end()).clicked() {
             workspace.run(command);
         }
     }
