@@ -94,7 +94,7 @@ impl Editor {
 
     /// Call this on each frame's input before egui sees it.
     pub fn pace(&mut self, ctx: &Context, input: &mut RawInput) {
-        self.pacing.pace(ctx, input);
+        self.pacing.pace(ctx, input, self.canvas.take_unsettled());
     }
 
     /// One frame.

@@ -8,11 +8,14 @@ use eframe::egui::{Context, Event, Key, RawInput};
 pub struct Pacing(VecDeque<Event>);
 
 impl Pacing {
-    /// Holds back whatever follows a button, a shortcut, or a key that moves the focus.
-    pub fn pace(&mut self, ctx: &Context, input: &mut RawInput) {
+    /// Holds back whatever follows a button, a shortcut, or a key that moves the focus. While the canvas is unsettled,
+    /// a first press waits too.
+    pub fn pace(&mut self, ctx: &Context, input: &mut RawInput, is_unsettled: bool) {
+        let holds_press = is_unsettled && !ctx.input(|input| input.pointer.any_down());
         self.0.extend(input.events.drain(..));
         while let Some(event) = self.0.front() {
             let modifiers = match *event {
+                Event::PointerButton { pressed: true, .. } if holds_press => break,
                 Event::PointerButton { modifiers, .. } => Some(modifiers),
                 Event::Key { key, pressed: true, modifiers, repeat: false, .. } => {
                     let moves_focus = [Key::Enter, Key::Tab, Key::Escape, Key::F2].contains(&key);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use eframe::egui::epaint::RectShape;
 
-use eframe::egui::{Align2, Color32, Id, Mesh, Painter, Rect, Rounding, Stroke, Ui, Vec2, vec2};
+use eframe::egui::{Align2, Color32, Id, Mesh, Painter, Rect, Rounding, Stroke, Ui, Vec2, pos2, vec2};
 
 use super::model::{Item, Model, PortRef, Side};
 use super::viewport::Viewport;
@@ -78,7 +78,7 @@ impl Cards {
         let (item, zoom) = (&self.model.items[index], self.viewport.zoom);
         let card = self.viewport.rect_to_screen(item.rect);
         let size = vec2(card.width() - 2.0 * INSET * zoom, (ROW_HEIGHT - 3.0) * zoom).round();
-        let corner = (card.min + vec2(INSET * zoom, middle_y * zoom - size.y / 2.0)).round();
+        let corner = pos2(card.left() + INSET * zoom, middle_y - size.y / 2.0).round();
         Field {
             ui,
             id: Id::new((&item.id, name)),
@@ -88,16 +88,30 @@ impl Cards {
         }
     }
 
-    /// A whole node that does not answer the pointer.
+    /// Whether a node is drawn with its inputs and outputs.
+    pub fn has_rows(&self, index: usize) -> bool {
+        self.viewport.zoom >= ROW_ZOOM && !self.model.items[index].is_reroute()
+    }
+
+    /// Where on the screen a height on a card is.
+    fn screen_y(&self, index: usize, card_y: f32) -> f32 {
+        self.viewport.rect_to_screen(self.model.items[index].rect).top() + card_y * self.viewport.zoom
+    }
+
+    /// A whole node whose fields do not answer the pointer.
     pub fn paint(&mut self, ui: &mut Ui, index: usize) {
         self.head(ui, index, false);
-        let item = &self.model.items[index];
-        let is_a_value = matches!(&item.node_type.inputs[..], [only] if !only.wirable);
-        if self.viewport.zoom < ROW_ZOOM && is_a_value {
-            self.input(ui, index, 0, false);
-        } else if self.viewport.zoom >= ROW_ZOOM && !item.is_reroute() {
-            (0..self.model.items[index].inputs.len()).for_each(|port| self.input(ui, index, port, false));
-            (0..self.model.items[index].outputs.len()).for_each(|port| self.output(ui, index, port));
+        let Item { card, node_type, .. } = &self.model.items[index];
+        let (card, inputs, outputs) = (*card, node_type.inputs.len(), node_type.outputs.len());
+        let is_a_value = matches!(&node_type.inputs[..], [only] if !only.wirable);
+        if self.has_rows(index) || is_a_value {
+            (0..inputs).for_each(|port| {
+                self.input(ui, index, port, self.screen_y(index, card.input_y(port)), false)
+            });
+        }
+        if self.has_rows(index) {
+            (0..outputs)
+                .for_each(|port| self.output(ui, index, port, self.screen_y(index, card.output_y(port))));
         }
     }
 
@@ -131,7 +145,7 @@ impl Cards {
         let Some(node) = self.node(index).filter(|_| zoom >= ROW_ZOOM) else { return };
         let mut edits = Vec::new();
         for (row, setting) in card::main_settings(&item.node_type).enumerate() {
-            let middle_y = HEADER_HEIGHT + PADDING + (row as f32 + 0.5) * ROW_HEIGHT;
+            let middle_y = self.screen_y(index, HEADER_HEIGHT + PADDING + (row as f32 + 0.5) * ROW_HEIGHT);
             let mut field = self.field(ui, index, ("setting", setting.name), middle_y, is_live);
             let edit = field.setting(setting.name, node, setting);
             edits.extend(edit.map(|edit| Action::Setting(self.place(index), setting.name, edit)));
@@ -164,11 +178,11 @@ impl Cards {
         }
     }
 
-    pub fn input(&mut self, ui: &mut Ui, index: usize, input: usize, is_live: bool) {
+    pub fn input(&mut self, ui: &mut Ui, index: usize, input: usize, middle_y: f32, is_live: bool) {
         let (item, Some(node)) = (&self.model.items[index], self.node(index)) else { return };
         let port = &item.node_type.inputs[input];
         let label = if port.name == "value" && !port.wirable { "" } else { &port.name };
-        let mut field = self.field(ui, index, ("input", &port.name), item.card.input_y(input), is_live);
+        let mut field = self.field(ui, index, ("input", &port.name), middle_y, is_live);
         if self.viewport.zoom < ROW_ZOOM {
             let card = self.viewport.rect_to_screen(item.rect);
             field.rect = card.with_min_y(header_rect(item, self.viewport).bottom()).shrink(2.0);
@@ -179,10 +193,10 @@ impl Cards {
         }
     }
 
-    pub fn output(&self, ui: &mut Ui, index: usize, output: usize) {
+    pub fn output(&self, ui: &mut Ui, index: usize, output: usize, middle_y: f32) {
         let item = &self.model.items[index];
         let color = if item.outputs[output].is_wired { theme::TEXT } else { theme::TEXT_DIM };
-        let field = self.field(ui, index, ("", ""), item.card.output_y(output), false);
+        let field = self.field(ui, index, ("", ""), middle_y, false);
         field.text(Align2::RIGHT_CENTER, &item.node_type.outputs[output].name, color);
     }
 

@@ -5,12 +5,13 @@ use eframe::egui::{
     Vec2,
 };
 
-use super::cards::{self, CARD_ZOOM};
+use super::cards;
 use super::finder::Finder;
-use super::model::{Link, PortRef, Side, frame_rect};
-use super::paint::{frame_title_rect, wire_width};
+use super::frames::{frame_rect, frame_title_rect};
+use super::model::{Hit, Link, PortRef, Side};
 use super::viewport::{point, snapped, stored};
-use super::wires::{self, Curve};
+use super::widget::Press;
+use super::wires::{self, Curve, wire_width};
 use super::{Canvas, Purpose};
 use crate::editor::session::Selection;
 use crate::editor::theme;
@@ -19,30 +20,9 @@ use crate::editor::workspace::Workspace;
 use crate::editor::workspace::command::{Action, Command};
 use crate::editor::workspace::rewiring::Plug;
 use crate::graph::{History, Node};
-use crate::layout::card::ROW_HEIGHT;
 
 /// How near a port or a wire counts as on it, in points.
 const REACH: f32 = 8.0;
-
-/// A press of the main button that no field took.
-#[derive(Clone, Copy)]
-pub enum Press {
-    Click,
-    Drag,
-    DragPort(PortRef),
-}
-
-/// What is under the pointer.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Hit {
-    Port(PortRef),
-    Node(usize),
-    Wire(Link),
-    FrameTitle(usize),
-    FrameCorner(usize),
-    #[default]
-    Nothing,
-}
 
 /// A drag in progress. Its points are on the canvas, so that the view can move meanwhile.
 #[derive(Default)]
@@ -97,28 +77,14 @@ fn link_between(a: PortRef, b: PortRef) -> Link {
 }
 
 impl Canvas {
-    pub(super) fn hit_at(&self, at: Pos2, workspace: &Workspace) -> Hit {
+    /// What is under the pointer, which is at `at`.
+    pub(super) fn pointed_at(&self, at: Pos2, workspace: &Workspace) -> Hit {
+        self.over_node.unwrap_or_else(|| self.behind_nodes(at, workspace))
+    }
+
+    /// The frame or the wire at a point of the screen.
+    fn behind_nodes(&self, at: Pos2, workspace: &Workspace) -> Hit {
         let (model, viewport) = (&self.model, self.viewport);
-        let on_canvas = viewport.to_canvas(at);
-        let reach = (REACH / viewport.zoom).clamp(REACH, ROW_HEIGHT * 0.7);
-        for &item in self
-            .visible
-            .iter()
-            .rev()
-            .filter(|&&item| model.items[item].rect.expand(reach).contains(on_canvas))
-        {
-            let is_inside = model.items[item].rect.contains(on_canvas);
-            let is_on = |port: &PortRef| {
-                model.position(*port).distance(on_canvas) <= if is_inside { REACH } else { reach }
-            };
-            let nearest =
-                model.ports(item).min_by_key(|port| model.position(*port).distance(on_canvas).to_bits());
-            match nearest.filter(is_on).filter(|_| viewport.zoom >= CARD_ZOOM) {
-                Some(port) => return Hit::Port(port),
-                None if is_inside => return Hit::Node(item),
-                None => {}
-            }
-        }
         let of_frame = |(index, frame)| {
             let is_on_corner = viewport.to_screen(frame_rect(frame).max).distance(at) <= 2.0 * REACH;
             let is_on_title = frame_title_rect(frame, viewport).contains(at);
@@ -255,7 +221,7 @@ impl Canvas {
                 None => workspace.rewire(plugs),
             },
             (None, Some(lifted)) => self.disconnect([lifted], workspace),
-            (None, None) if matches!(self.hit_at(at, workspace), Hit::Port(_) | Hit::Node(_)) => {}
+            (None, None) if self.over_node.is_some() => {}
             (None, None) => {
                 self.open_finder(ctx, self.viewport.screen.clamp(at), Purpose::Join(wiring.anchor), workspace)
             }
@@ -271,7 +237,8 @@ impl Canvas {
         }
         let Some(at) = self.press_at.filter(|_| self.gesture.is_idle() && !self.is_cancelled) else { return };
         let is_right_drag = pointer.secondary_down() && pointer.is_decidedly_dragging();
-        let hit = || self.hit_at(at, workspace);
+        let hit = || self.pointed_at(at, workspace);
+        let pressed = |on_node: Option<Hit>| on_node.unwrap_or_else(|| self.behind_nodes(at, workspace));
         match press {
             _ if is_right_drag && modifiers.any() => {
                 self.gesture = Gesture::Cut(vec![self.viewport.to_canvas(at)])
@@ -286,11 +253,10 @@ impl Canvas {
                     |link: &Link| [Hit::Wire(*link), Hit::Port(link.from), Hit::Port(link.to)].contains(&hit);
                 self.disconnect(self.model.links.iter().copied().filter(is_hit), workspace);
             }
-            Some(Press::Click) => self.click(ctx, at, hit(), workspace),
+            Some(Press::Click(on_node)) => self.click(ctx, at, pressed(on_node), workspace),
             Some(_) if !pointer.primary_down() => {}
             Some(_) if modifiers.alt => self.begin_pan(at, pointer.latest_pos()),
-            Some(Press::DragPort(port)) => self.begin_drag(at, Hit::Port(port), modifiers, workspace),
-            Some(Press::Drag) => self.begin_drag(at, hit(), modifiers, workspace),
+            Some(Press::Drag(on_node)) => self.begin_drag(at, pressed(on_node), modifiers, workspace),
             None => {}
         }
     }

@@ -3,6 +3,7 @@
 mod building;
 mod cards;
 mod finder;
+mod frames;
 mod gesture;
 mod letters;
 mod model;
@@ -23,11 +24,12 @@ use super::{menus, theme};
 use crate::graph::Wire;
 use crate::nodes::NodeType;
 use finder::{Finder, Outcome};
-use gesture::{Gesture, Hit, Press};
+use frames::{frame_rect, frame_title_rect};
+use gesture::Gesture;
 use letters::Letters;
-use model::{Link, Model, PortRef, Side, frame_rect};
+use model::{Hit, Link, Model, PortRef, Side};
 use viewport::{Viewport, snapped, stored};
-use widget::Widgets;
+use widget::{Press, Report, Widgets};
 
 /// What a new node is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -74,11 +76,13 @@ pub struct Canvas {
     /// Whether Escape ended the drag of the button that is still down.
     is_cancelled: bool,
     is_hovered: bool,
+    /// The node or port under the pointer, even during a drag.
+    over_node: Option<Hit>,
     hovered: Hit,
     last_pointer: Option<Pos2>,
     press_at: Option<Pos2>,
     last_click: Option<Pos2>,
-    /// The point of the canvas round which nodes are live. It holds still while one of them is in use.
+    /// Where the pointer is on the canvas or, while a field is in use, where it was. Nodes there stay live.
     attention: Pos2,
     finder: Option<Finder>,
     menu_at: Option<Pos2>,
@@ -96,7 +100,7 @@ impl Canvas {
         let session = &workspace.session;
         if self.model.update(session, workspace.compiler.latest().map(AsRef::as_ref)) {
             // All of these hold indices into the old model.
-            (self.widgets, self.hovered) = Default::default();
+            (self.over_node, self.hovered) = Default::default();
             self.visible.clear();
             self.finder.take_if(|finder| finder.purpose != Purpose::Add);
             if matches!(self.gesture, Gesture::Wire(_) | Gesture::Move(_)) {
@@ -145,11 +149,14 @@ impl Canvas {
         self.continue_gesture(ctx, workspace);
         self.update(workspace);
 
-        let press = self.paint(ui, workspace);
-        let on_background =
-            background.clicked().then_some(Press::Click).or(background.dragged().then_some(Press::Drag));
+        let Report { hovered, press } = self.paint(ui, workspace);
+        self.over_node = hovered;
+        let on_background = background
+            .clicked()
+            .then_some(Press::Click(None))
+            .or(background.dragged().then_some(Press::Drag(None)));
         let is_free = self.gesture.is_idle() && !is_in_use && self.menu_at.is_none();
-        self.hovered = pointer.filter(|_| is_free).map_or(Hit::Nothing, |at| self.hit_at(at, workspace));
+        self.hovered = pointer.filter(|_| is_free).map_or(Hit::Nothing, |at| self.pointed_at(at, workspace));
         self.paint_gesture(ui.painter(), workspace);
         match self.letters.is_held() {
             true => self.letters.show(ui.painter()),
@@ -233,8 +240,7 @@ impl Canvas {
             .first()
             .and_then(|&index| Some((index, workspace.session.graph().frames.get(index)?)));
         let title = item.map(|item| cards::header_rect(item, self.viewport));
-        let Some(title) = title.or(frame.map(|(_, frame)| paint::frame_title_rect(frame, self.viewport)))
-        else {
+        let Some(title) = title.or(frame.map(|(_, frame)| frame_title_rect(frame, self.viewport))) else {
             return;
         };
         let rect = Align2::LEFT_CENTER.align_size_within_rect(title.size().max(vec2(150.0, 22.0)), title);
@@ -285,6 +291,11 @@ impl Canvas {
     pub fn search(&mut self, ctx: &Context, workspace: &Workspace) {
         let purpose = if let Hit::Wire(link) = self.hovered { Purpose::Splice(link) } else { Purpose::Add };
         self.open_finder(ctx, self.spot(), purpose, workspace);
+    }
+
+    /// Whether a press should wait for another frame. Asking resets it.
+    pub fn take_unsettled(&mut self) -> bool {
+        std::mem::take(&mut self.widgets.have_moved)
     }
 
     pub fn is_searching(&self) -> bool {

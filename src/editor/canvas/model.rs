@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::sync::Arc;
 
-use eframe::egui::{Pos2, Rect, Vec2, vec2};
+use eframe::egui::{Pos2, Rect, vec2};
 use rustc_hash::FxHashMap;
 
 use super::viewport::point;
@@ -11,7 +11,7 @@ use crate::editor::background::analysis::{self, Analysis};
 use crate::editor::session::wiring::{self, Carries};
 use crate::editor::session::{Revision, Session};
 use crate::editor::workspace::rewiring::Plug;
-use crate::graph::{CommentFrame, Ids, Input, Wire};
+use crate::graph::{Ids, Input, Wire};
 use crate::layout;
 use crate::layout::card::Card;
 use crate::nodes::NodeType;
@@ -60,6 +60,18 @@ pub struct Link {
     pub to: PortRef,
 }
 
+/// What is under the pointer.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Hit {
+    Port(PortRef),
+    Node(usize),
+    Wire(Link),
+    FrameTitle(usize),
+    FrameCorner(usize),
+    #[default]
+    Nothing,
+}
+
 #[derive(Default)]
 pub struct Model {
     /// In the order of their ids.
@@ -68,10 +80,6 @@ pub struct Model {
     structure: Revision,
     positions: Revision,
     analysed: Option<Revision>,
-}
-
-pub fn frame_rect(frame: &CommentFrame) -> Rect {
-    Rect::from_min_size(point(frame.at), point(frame.size).to_vec2().max(Vec2::splat(40.0)))
 }
 
 /// Finds an id among things in the order of their ids, and passes those before it.

@@ -1,33 +1,27 @@
 //! One frame of the canvas, from the back: grid, frames, wires, nodes.
 
-use eframe::egui::{Align2, Color32, Mesh, Painter, Rect, Rounding, Stroke, Ui, vec2};
+use std::cmp::Reverse;
+
+use eframe::egui::{Color32, Mesh, Painter, Pos2, Ui};
 
 use super::Canvas;
 use super::cards::{self, CARD_ZOOM, Cards, ROW_ZOOM};
-use super::gesture::{Hit, Press};
-use super::model::frame_rect;
+use super::frames::paint_frame;
+use super::model::Hit;
 use super::viewport::Viewport;
-use super::widget::Widgets;
-use super::wires::Curve;
-use crate::editor::session::wiring::Carries;
+use super::widget::{Report, Widgets};
+use super::wires::{Curve, wire_width};
 use crate::editor::theme;
 use crate::editor::workspace::Workspace;
-use crate::graph::CommentFrame;
-use crate::layout::columns::FRAME_TITLE_HEIGHT;
+use crate::layout::card::THUMBNAIL_SIDE;
 
-/// How many nodes round the pointer get widgets. The rest look the same, and cost far less.
-const LIVE_NODES: usize = 16;
+/// How many nodes round the pointer get widgets, with their rows shown and without. The rest look the same, and
+/// cost far less.
+const LIVE_NODES: [usize; 2] = [16, 4];
 /// So few keep their titles and thumbnails further out.
 const FEW_NODES: usize = 150;
 /// How far a comment or an error may stick out of its node.
 const OVERHANG: f32 = 120.0;
-
-pub fn frame_title_rect(frame: &CommentFrame, viewport: Viewport) -> Rect {
-    let rect = viewport.rect_to_screen(frame_rect(frame));
-    rect.with_max_y(
-        rect.top() + ((FRAME_TITLE_HEIGHT as f32 - 4.0) * viewport.zoom).max(15.0).min(rect.height()),
-    )
-}
 
 fn paint_grid(painter: &Painter, viewport: Viewport) {
     let mut mesh = Mesh::default();
@@ -49,59 +43,9 @@ fn paint_grid(painter: &Painter, viewport: Viewport) {
     painter.add(mesh);
 }
 
-fn paint_frame(painter: &Painter, viewport: Viewport, frame: &CommentFrame, is_selected: bool) {
-    let (rect, zoom) = (viewport.rect_to_screen(frame_rect(frame)), viewport.zoom);
-    if !rect.intersects(viewport.screen) {
-        return;
-    }
-    let color = frame.color.map_or(theme::FRAME, |srgb| theme::from_srgb(&srgb));
-    let outline = if is_selected {
-        Stroke::new(1.6_f32, theme::ACCENT)
-    } else {
-        Stroke::new(1.0_f32, color.gamma_multiply(0.3))
-    };
-    let (corner, title) = (8.0 * zoom, frame_title_rect(frame, viewport));
-    painter.rect(rect, corner, color.gamma_multiply(0.07), outline);
-    painter.rect_filled(
-        title,
-        Rounding { nw: corner, ne: corner, ..Rounding::ZERO },
-        color.gamma_multiply(0.2),
-    );
-    let inside = title.shrink2(vec2(14.0 * zoom, 0.0));
-    theme::line(
-        painter,
-        inside,
-        Align2::LEFT_CENTER,
-        &frame.title,
-        (16.0 * zoom).max(11.0),
-        theme::TEXT_STRONG,
-    );
-    if zoom >= ROW_ZOOM {
-        let job = theme::prose(&frame.text, 12.0 * zoom, theme::TEXT_DIM, inside.width());
-        painter.galley(
-            inside.left_bottom() + vec2(0.0, 5.0 * zoom),
-            painter.layout_job(job),
-            theme::TEXT_DIM,
-        );
-        for reach in [7.0 * zoom, 12.0 * zoom] {
-            let grip = rect.max - vec2(3.0, 3.0);
-            painter.line_segment(
-                [grip - vec2(reach, 0.0), grip - vec2(0.0, reach)],
-                Stroke::new(1.0_f32, color.gamma_multiply(0.6)),
-            );
-        }
-    }
-}
-
-/// Wider wires are thicker, so that width does not rest on colour alone.
-pub fn wire_width(carries: Carries, zoom: f32) -> f32 {
-    let numbers = if let Carries::Numbers(width) = carries { f32::from(width) } else { 3.0 };
-    ((1.3 + 0.45 * numbers) * zoom.sqrt()).max(0.6)
-}
-
 impl Canvas {
     /// Draws everything, and gives what the node widgets reported.
-    pub(super) fn paint(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Option<Press> {
+    pub(super) fn paint(&mut self, ui: &mut Ui, workspace: &mut Workspace) -> Report {
         let (session, viewport) = (&workspace.session, self.viewport);
         paint_grid(ui.painter(), viewport);
         for (index, frame) in session.graph().frames.iter().enumerate() {
@@ -116,7 +60,8 @@ impl Canvas {
             .extend((0..is_selected.len()).filter(|&item| self.model.items[item].rect.intersects(in_view)));
         self.visible.sort_by_key(|&item| is_selected[item]);
         let items = &self.model.items;
-        if viewport.zoom < CARD_ZOOM * if self.visible.len() <= FEW_NODES { 0.65 } else { 1.0 } {
+        let are_boxes = viewport.zoom < CARD_ZOOM * if self.visible.len() <= FEW_NODES { 0.65 } else { 1.0 };
+        if are_boxes {
             let mut mesh = Mesh::default();
             mesh.reserve_vertices(8 * self.visible.len());
             mesh.reserve_triangles(4 * self.visible.len());
@@ -124,18 +69,15 @@ impl Canvas {
                 .iter()
                 .for_each(|&item| cards::add_box(&mut mesh, &items[item], viewport, is_selected[item]));
             ui.painter().add(mesh);
-            return None;
+        } else {
+            let with_thumbnails =
+                self.visible.iter().map(|&item| &items[item]).filter(|item| item.card.has_thumbnail);
+            let shown_px = THUMBNAIL_SIDE * viewport.zoom.max(ROW_ZOOM) * ui.ctx().pixels_per_point();
+            workspace.thumbnails.want(with_thumbnails.map(|item| item.id.as_str()), shown_px);
         }
-        let with_thumbnails =
-            self.visible.iter().map(|&item| &items[item]).filter(|item| item.card.has_thumbnail);
-        let shown_px =
-            crate::layout::card::THUMBNAIL_SIDE * viewport.zoom.max(ROW_ZOOM) * ui.ctx().pixels_per_point();
-        workspace.thumbnails.want(with_thumbnails.map(|item| item.id.as_str()), shown_px);
 
-        let mut live: Vec<usize> =
-            self.visible.iter().copied().filter(|&item| !items[item].is_reroute()).collect();
-        live.sort_by_cached_key(|&item| items[item].rect.distance_sq_to_pos(self.attention).to_bits());
-        live.truncate(if viewport.zoom < ROW_ZOOM || !ui.is_enabled() { 0 } else { LIVE_NODES });
+        let pointer = self.last_pointer.filter(|_| self.is_hovered);
+        let live = if ui.is_enabled() { self.live_items(pointer) } else { Vec::new() };
         let solo = session.solo().and_then(|wire| self.model.find(&wire.node));
         let mut cards = Cards {
             model: std::mem::take(&mut self.model),
@@ -145,11 +87,17 @@ impl Canvas {
             sheet: workspace.thumbnails.sheet().clone(),
             actions: Vec::new(),
         };
-        let (mut area, mut press) = (Widgets::area(ui), None);
-        for &item in &self.visible {
-            match live.contains(&item) {
-                true => press = self.widgets.show(&mut area, &mut cards, item).or(press),
-                false => cards.paint(&mut area, item),
+        let (mut area, mut report) = (Widgets::area(ui), Report::default());
+        for &item in if are_boxes { &live } else { &self.visible } {
+            let is_live = live.contains(&item);
+            if is_live {
+                report = self.widgets.show(&mut area, &mut cards, item, pointer).over(report);
+            }
+            if are_boxes {
+                continue;
+            }
+            if !(is_live && cards.has_rows(item)) {
+                cards.paint(&mut area, item);
             }
             let highlight =
                 (solo == Some(item)).then_some(theme::WARNING).or(is_selected[item].then_some(theme::ACCENT));
@@ -157,7 +105,24 @@ impl Canvas {
         }
         self.model = cards.model;
         workspace.actions.append(&mut cards.actions);
-        press
+        report
+    }
+
+    /// The nodes that are nearest to the pointer or to the field in use, from the back.
+    fn live_items(&self, pointer: Option<Pos2>) -> Vec<usize> {
+        let points = [self.attention, pointer.map_or(self.attention, |at| self.viewport.to_canvas(at))];
+        let rank = |(depth, &item): (usize, &usize)| {
+            let [a, b] = points.map(|point| self.model.items[item].rect.distance_sq_to_pos(point));
+            (a.min(b).to_bits(), Reverse(depth))
+        };
+        let mut nearest: Vec<_> = self.visible.iter().enumerate().map(rank).collect();
+        let count = LIVE_NODES[usize::from(self.viewport.zoom < ROW_ZOOM)];
+        if count < nearest.len() {
+            nearest.select_nth_unstable(count);
+            nearest.truncate(count);
+        }
+        nearest.sort_by_key(|&(_, Reverse(depth))| depth);
+        nearest.into_iter().map(|(_, Reverse(depth))| self.visible[depth]).collect()
     }
 
     fn paint_wires(&self, painter: &Painter, is_selected: &[bool]) {

@@ -4,8 +4,7 @@ use eframe::egui::{Grid, Id, Painter, RichText, Ui, show_tooltip_at_pointer};
 
 use super::Canvas;
 use super::cards::{self, CARD_ZOOM};
-use super::gesture::Hit;
-use super::model::{PortRef, Side};
+use super::model::{Hit, PortRef, Side};
 use crate::editor::background::thumbnails::{Probe, Reading};
 use crate::editor::workspace::Workspace;
 use crate::editor::{theme, widgets};

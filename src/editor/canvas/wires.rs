@@ -5,6 +5,7 @@ use eframe::egui::{Color32, Mesh, Pos2, Rect, Vec2, epaint};
 
 use super::model::{Link, Model};
 use super::viewport::Viewport;
+use crate::editor::session::wiring::Carries;
 
 const SMOOTH_PX: f32 = 0.19;
 /// Wires this thin come by the thousand, and their corners do not show.
@@ -110,4 +111,10 @@ impl Curve {
 pub fn nearest(model: &Model, viewport: Viewport, point: Pos2, within: f32) -> Option<Link> {
     let measure = |&link: &Link| Some((Curve::of(link, model, viewport).distance(point, within)?, link));
     model.links.iter().filter_map(measure).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, link)| link)
+}
+
+/// Wider wires are thicker, so that width does not rest on colour alone.
+pub fn wire_width(carries: Carries, zoom: f32) -> f32 {
+    let numbers = if let Carries::Numbers(width) = carries { f32::from(width) } else { 3.0 };
+    ((1.3 + 0.45 * numbers) * zoom.sqrt()).max(0.6)
 }
