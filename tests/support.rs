@@ -34,8 +34,13 @@ pub fn variations(node: &NodeType) -> Vec<Json> {
     [json!({})].into_iter().chain(others).collect()
 }
 
+/// For a property test: so many cases, which are the same on every run.
+pub fn cases(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(seeds(1).start);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
 /// So many seeds, from 0 or from `TIDEFORGE_SEED`.
-#[cfg(feature = "render")]
 pub fn seeds(count: u64) -> std::ops::Range<u64> {
     let first = std::env::var("TIDEFORGE_SEED").map_or(0, |seed| seed.parse().unwrap());
     first..first + count

@@ -20,6 +20,7 @@ mod sky;
 mod target;
 mod template;
 mod textures;
+#[cfg(feature = "translate")]
 mod translated;
 mod uniforms;
 mod web;
@@ -150,7 +151,11 @@ impl Export {
             Target::Rust => rust_file::outputs(self, place),
             Target::Bevy => bevy::outputs(self, place),
             Target::Web => web::outputs(self, place),
+            #[cfg(feature = "translate")]
             Target::Spirv | Target::Glsl | Target::Hlsl | Target::Msl => translated::outputs(self, place),
+            #[cfg(not(feature = "translate"))]
+            Target::Spirv | Target::Glsl | Target::Hlsl | Target::Msl => Err(self
+                .failure(format!("a {} export needs Tideforge's `translate` feature", self.target.name()))),
         };
         Ok(seal::sealed(outputs?, place))
     }

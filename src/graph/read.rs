@@ -8,6 +8,7 @@ use std::{fmt, io};
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value as Json;
+use serde_path_to_error::Segment;
 
 use super::document::{Document, Graph, Input, Node, Numbers};
 use crate::files::{self, FileError};
@@ -64,12 +65,34 @@ fn check_outline(text: &str) -> Result<(), String> {
 }
 
 fn describe_fault(text: &str, error: &serde_json::Error) -> String {
-    match error.to_string() {
-        _ if text.contains("/*SF_DATA") => {
-            "this is a Shader Forge file; convert it with `tideforge import`".into()
+    if text.contains("/*SF_DATA") {
+        return "this is a Shader Forge file; convert it with `tideforge import`".into();
+    }
+    // Following the path is slow, so only a file with a fault is read again for it.
+    let again = serde_path_to_error::deserialize::<_, Object<Document>>(
+        &mut serde_json::Deserializer::from_str(text),
+    );
+    let steps = again.as_ref().err().into_iter().flat_map(|again| again.path());
+    let path: Vec<String> =
+        steps.filter(|step| !matches!(step, Segment::Unknown)).map(Segment::to_string).collect();
+    let cause = place(&path) + &reworded(error, path.is_empty());
+    match cause.contains("invalid escape") {
+        true => format!("{cause}; {}", files::BACKSLASH_HINT),
+        false => cause + not_json(text, error).unwrap_or_default(),
+    }
+}
+
+/// A path into the file, as the start of a message.
+fn place(path: &[String]) -> String {
+    const MOST_KEYS: usize = 5;
+    let is_list = |key: &str| ["subgraphs", "nodes", "inputs", "settings"].contains(&key);
+    match path {
+        [] => String::new(),
+        [list] if is_list(list) => String::new(),
+        [list, name, rest @ ..] if is_list(list) => {
+            format!("{} `{name}`: {}", list.trim_end_matches('s'), place(rest))
         }
-        cause if cause.contains("invalid escape") => format!("{cause}; {}", files::BACKSLASH_HINT),
-        cause => cause + not_json(text, error).unwrap_or_default(),
+        keys => format!("key `{}`: ", keys[..keys.len().min(MOST_KEYS)].join(".").replace(".[", "[")),
     }
 }
 
@@ -125,18 +148,9 @@ impl<'de, T: Fields> Visitor<'de> for ObjectVisitor<T> {
     }
 }
 
-/// The next value, with `what` and `key` put before any message about it.
-fn within<'de, T: Deserialize<'de>, A: MapAccess<'de>>(
-    map: &mut A,
-    what: &str,
-    key: &str,
-) -> Result<T, A::Error> {
-    let in_context = |error: A::Error| format!("{what} `{key}`: {}", reworded(&error.to_string()));
-    map.next_value().map_err(|error| de::Error::custom(in_context(error)))
-}
-
 /// One of serde's own messages, with the nearest name for an unknown one, and none of Rust's types.
-fn reworded(message: &str) -> String {
+fn reworded(error: &serde_json::Error, is_outermost: bool) -> String {
+    let message = error.to_string();
     let (cause, place) = message.split_at(message.rfind(" at line ").unwrap_or(message.len()));
     for (start, what) in [("unknown field `", "key"), ("unknown variant `", "choice")] {
         if let Some((name, known)) =
@@ -158,8 +172,8 @@ fn reworded(message: &str) -> String {
             format!("{found}, expected {wanted}{place}")
         }
         // Inside a file, this is said of an array that goes on past its length.
-        None if cause == "trailing characters" => format!("too many numbers{place}"),
-        None => message.to_owned(),
+        None if cause == "trailing characters" && !is_outermost => format!("too many numbers{place}"),
+        None => message,
     }
 }
 
@@ -176,11 +190,11 @@ impl Fields for Document {
     const EXPECTED: &str = "a graph: an object with `format` and `nodes`";
     fn read<'de, A: MapAccess<'de>>(&mut self, key: String, map: &mut A) -> Result<(), A::Error> {
         match key.as_str() {
-            "format" => drop(within::<f64, _>(map, "key", &key)?),
-            "title" => self.title = within(map, "key", &key)?,
-            "description" => self.description = within(map, "key", &key)?,
-            "size_m" => self.size_m = within(map, "key", &key)?,
-            "scene" => self.scene = within(map, "key", &key)?,
+            "format" => drop(map.next_value::<f64>()?),
+            "title" => self.title = map.next_value()?,
+            "description" => self.description = map.next_value()?,
+            "size_m" => self.size_m = map.next_value()?,
+            "scene" => self.scene = map.next_value()?,
             "subgraphs" => self.subgraphs = object(map)?,
             "nodes" | "frames" => self.graph.read(key, map)?,
             _ => drop(self.unknown.insert(key, map.next_value()?)),
@@ -194,7 +208,7 @@ impl Fields for Graph {
     fn read<'de, A: MapAccess<'de>>(&mut self, key: String, map: &mut A) -> Result<(), A::Error> {
         match key.as_str() {
             "nodes" => self.nodes = object(map)?,
-            "frames" => self.frames = within(map, "key", &key)?,
+            "frames" => self.frames = map.next_value()?,
             _ => return Err(de::Error::custom(suggest::unknown("key", &key, ["nodes", "frames"]))),
         }
         Ok(())
@@ -205,8 +219,7 @@ impl Fields for BTreeMap<String, Graph> {
     const EXPECTED: &str = "subgraphs: an object with a key for each name";
     const KEY: &str = "subgraph";
     fn read<'de, A: MapAccess<'de>>(&mut self, name: String, map: &mut A) -> Result<(), A::Error> {
-        let Object(graph) = within(map, "subgraph", &name)?;
-        self.insert(name, graph);
+        self.insert(name, object(map)?);
         Ok(())
     }
 }
@@ -218,8 +231,7 @@ impl Fields for BTreeMap<String, Node> {
         if self.len() == MAX_NODES {
             return Err(de::Error::custom(format!("more nodes than the limit of {MAX_NODES}")));
         }
-        let Object(node) = within(map, "node", &id)?;
-        self.insert(id, node);
+        self.insert(id, object(map)?);
         Ok(())
     }
 }
@@ -232,11 +244,11 @@ impl Fields for Node {
     const EXPECTED: &str = "an object with a `type`";
     fn read<'de, A: MapAccess<'de>>(&mut self, key: String, map: &mut A) -> Result<(), A::Error> {
         match key.as_str() {
-            "type" => self.kind = within(map, "key", &key)?,
+            "type" => self.kind = map.next_value()?,
             "inputs" => self.inputs = object(map)?,
             "settings" => self.settings = object(map)?,
-            "at" => self.at = within(map, "key", &key)?,
-            "comment" => self.comment = within(map, "key", &key)?,
+            "at" => self.at = map.next_value()?,
+            "comment" => self.comment = map.next_value()?,
             _ => drop(self.unknown.insert(key, map.next_value()?)),
         }
         Ok(())
@@ -247,8 +259,7 @@ impl Fields for BTreeMap<String, Json> {
     const EXPECTED: &str = "settings: an object with a key for each name";
     const KEY: &str = "setting";
     fn read<'de, A: MapAccess<'de>>(&mut self, name: String, map: &mut A) -> Result<(), A::Error> {
-        let value = within(map, "setting", &name)?;
-        self.insert(name, value);
+        self.insert(name, map.next_value()?);
         Ok(())
     }
 }
@@ -257,8 +268,7 @@ impl Fields for BTreeMap<String, Input> {
     const EXPECTED: &str = "inputs: an object with a key for each port";
     const KEY: &str = "input";
     fn read<'de, A: MapAccess<'de>>(&mut self, port: String, map: &mut A) -> Result<(), A::Error> {
-        let json: Json = within(map, "input", &port)?;
-        self.insert(port, json.into());
+        self.insert(port, map.next_value::<Json>()?.into());
         Ok(())
     }
 }

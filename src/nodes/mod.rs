@@ -32,6 +32,7 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashMap;
 
 pub use build::{Build, Signal};
+#[cfg(feature = "translate")]
 pub(crate) use code::foreign::blocks as naga_blocks;
 pub(crate) use definition::node;
 pub use definition::{Category, Fallback, NodeType, Output, Port, PortKind, Setting, SettingKind};

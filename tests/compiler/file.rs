@@ -104,7 +104,12 @@ fn a_mistake_in_the_scene_or_a_frame_is_named_in_the_file_s_own_words() {
         (r#""scene": {"name": "Lake"}"#, "unknown choice `Lake`; did you mean `lake`? at line 1"),
         (r#""scene": {"floaters": [{"shape": "bouy"}]}"#, "unknown choice `bouy`; did you mean `buoy`?"),
         (r#""frames": [{"colour": [0, 0, 1]}]"#, "unknown key `colour`; did you mean `color`?"),
-        (r#""scene": {"sky": {"hour": "3"}}"#, "expected a number at line 1"),
+        (
+            r#""scene": {"sky": {"hour": "3"}}"#,
+            r#"key `scene.sky.hour`: invalid type: string "3", expected a number"#,
+        ),
+        (r#""scene": {"floaters": [{"shape": "ball"}, {"shape": 1}]}"#, "key `scene.floaters[1].shape`: "),
+        (r#""subgraphs": {"g": {"nodes": {"a": {"type": 1}}}}"#, "subgraph `g`: node `a`: key `type`: "),
         (r#""scene": {"sky": {"hour": 1e39}}"#, "number out of range at line 1"),
         (r#""scene": {"camera": {"target": [1, 2]}}"#, "expected 3 numbers at line 1"),
         (r#""scene": "lake""#, "expected an object at line 1"),

@@ -2,7 +2,7 @@ use eframe::egui::os::OperatingSystem;
 use eframe::egui::{Event, Key, MouseWheelUnit, PointerButton, pos2, vec2};
 use serde_json::{Value as Json, json};
 
-use super::driver::{ALT, CTRL, Driver, EMPTY, NONE, SHIFT};
+use super::driver::{ALT, CTRL, Driver, EMPTY, NONE, SHIFT, sample_nodes};
 
 #[test]
 fn search_knows_other_tools_names_and_adds_at_the_cursor() {
@@ -343,6 +343,44 @@ fn nodes_move_and_wire_at_every_zoom() {
         driver.button(PointerButton::Primary, false);
         assert_eq!(driver.selected(), ["mix"], "a slow click at {zoom}");
     }
+}
+
+/// Nodes far from the pointer have no widget, and must look as they will when they get one.
+#[test]
+fn a_node_that_the_pointer_leaps_to_stays_as_drawn_and_takes_the_press() {
+    let node = |i: usize| (format!("n{i}"), json!({ "type": "lerp", "at": [i % 6 * 170, i / 6 * 180] }));
+    for zoom in [0.15, 0.4, 0.7, 1.0] {
+        let mut driver = Driver::with((0..30).map(node).collect());
+        driver.press(NONE, Key::Home);
+        driver.hover(driver.header("n0"));
+        driver.send([Event::Zoom(zoom)]);
+        driver.settle();
+        let last = driver.rect("n29");
+        let texts = |driver: &Driver| -> Vec<_> {
+            let places = driver.placed_texts().into_iter().map(|(_, rect)| rect);
+            places.filter(|rect| last.contains_rect(*rect)).collect()
+        };
+        let before = texts(&driver);
+        let pos = last.center_bottom() - vec2(0.0, 2.0);
+        let button =
+            |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: NONE };
+        driver.send([Event::PointerMoved(pos), button(true), button(false)]);
+        driver.settle();
+        assert_eq!((driver.selected(), texts(&driver)), (vec!["n29"], before), "at {zoom}");
+    }
+}
+
+#[test]
+fn a_reroute_is_wired_by_its_ends_and_moved_by_its_middle() {
+    let mut nodes = sample_nodes();
+    nodes["bend"] = json!({ "type": "reroute", "at": [100, 400] });
+    let mut driver = Driver::with(nodes);
+    driver.wire("uv.uv", "bend.x");
+    driver.wire("bend.value", "wave.x");
+    assert_eq!([driver.value("bend.x"), driver.value("wave.x")], ["uv", "bend"]);
+    let before = driver.rect("bend");
+    driver.drag(before.center(), before.center() + vec2(0.0, 60.0));
+    assert!(driver.rect("bend").top() > before.bottom());
 }
 
 #[test]

@@ -2,9 +2,12 @@
 
 use eframe::egui::{Event, Key, MouseWheelUnit, PointerButton, Pos2, pos2, vec2};
 use fastrand::Rng;
+use proptest::prelude::{any, proptest};
+use proptest::{collection::vec, sample::Index};
 use tideforge::graph::{Document, History};
 
 use super::driver::{ALT, CTRL, Driver, EMPTY, NONE, SHIFT};
+use crate::support::cases;
 
 const BUTTONS: [PointerButton; 3] = [PointerButton::Primary, PointerButton::Secondary, PointerButton::Middle];
 
@@ -137,19 +140,19 @@ fn no_stream_of_input_brings_the_editor_down() {
 
 #[test]
 fn history_passes_through_every_state_in_both_directions() {
-    for seed in 0..40 {
-        let mut random = Rng::with_seed(seed);
+    // What to do, in which graph, and to which nodes.
+    let edit = (0..6, any::<Index>(), vec(any::<Index>(), 0..6));
+    proptest!(cases(40), |(seed in 0..40_u64, edits in vec(edit, 0..=40))| {
         let mut history = History::new(super::layout::tangle(12, seed));
         let mut states = vec![history.document().to_json()];
-        for step in 0..30 {
+        for (step, (kind, scope, nodes)) in (0..).zip(edits) {
             let document = history.edit();
-            let scope = random
-                .choice(document.subgraphs.keys().cloned().map(Some).chain([None]).collect::<Vec<_>>())
-                .unwrap();
-            let scope = scope.as_deref();
+            let scopes: Vec<_> = [None].into_iter().chain(document.subgraphs.keys().cloned().map(Some)).collect();
+            let scope = scope.get(&scopes).as_deref();
+            let all: Vec<&String> = document.graph_in(scope).nodes.keys().collect();
             let ids: tideforge::graph::Ids =
-                document.graph_in(scope).nodes.keys().filter(|_| random.u8(..4) == 0).cloned().collect();
-            match random.u8(..6) {
+                nodes.iter().filter(|_| !all.is_empty()).map(|node| all[node.index(all.len())].clone()).collect();
+            match kind {
                 0 => document.remove_nodes(scope, &ids),
                 1 => drop(document.collapse(scope, &ids, |_| tideforge::graph::Node::new("graph_input"))),
                 2 => drop(document.insert(scope, document.excerpt(document.graph_in(scope).part(&ids)))),
@@ -172,5 +175,5 @@ fn history_passes_through_every_state_in_both_directions() {
             history.redo();
             assert_eq!(history.document().to_json(), *state);
         }
-    }
+    });
 }

@@ -1,13 +1,19 @@
 //! Whatever a file holds, it is refused or it becomes a graph that compiles.
 //! `TIDEFORGE_FUZZ=100` makes each test that many times longer.
 
+use std::cell::Cell;
+
 use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::{Strategy, any, prop_oneof, proptest};
+use proptest::sample::{Index, select};
 use tideforge::codegen::{FrameWork, validate};
 use tideforge::compile::{Geometry, Options, compile};
 use tideforge::import::shader_forge_text;
 
 use super::files::POND;
 use super::shader;
+use crate::support::cases;
 
 /// Each type with its inputs and then its outputs, where those are not just `OUT`.
 const TYPES: &str = "Vector1;Vector2;Vector3;Vector4;Pi;Matrix4x4;Matrix4x4Property;ValueProperty;Slider;\
@@ -89,39 +95,25 @@ fn any_wiring_of_any_nodes_compiles() {
 
 #[test]
 fn damaged_files_are_refused_or_compile() {
-    let pieces = [
-        ";",
-        ",",
-        ":",
-        "|",
-        "-",
-        ".",
-        "\0",
-        "\n",
-        "水",
-        "1E38",
-        "-0",
-        "99999999999",
-        "sub:END",
-        "n:",
-        "*/",
-        "",
-    ];
-    let mut imported = 0;
-    for seed in rounds(300) {
-        let random = &mut Rng::with_seed(seed);
+    let signs: Vec<&str> = "; , : | - . \0 \n 水 1E38 -0 99999999999 sub:END n: */ ".split(' ').collect();
+    let copied =
+        (0..POND.len() - 40, 0..40_usize).prop_map(|(from, length)| &POND.as_bytes()[from..][..length]);
+    // Where, how many bytes go, and what takes their place.
+    let splice = (any::<Index>(), 0..12_usize, prop_oneof![select(signs).prop_map(str::as_bytes), copied]);
+    let imported = Cell::new(0);
+    proptest!(cases(rounds(300).end as u32), |(splices in vec(splice, 1..6), seed in any::<u64>())| {
         let mut bytes = POND.as_bytes().to_vec();
-        for _ in 0..random.u8(1..6) {
-            let [start, from] = [0; 2].map(|_| random.usize(..bytes.len() - 40));
-            let piece = match random.bool() {
-                true => pieces[random.usize(..pieces.len())].as_bytes().to_vec(),
-                false => bytes[from..from + random.usize(..40)].to_vec(),
-            };
-            bytes.splice(start..start + random.usize(..12), piece);
+        for (start, length, piece) in splices {
+            let start = start.index(bytes.len() - 40);
+            bytes.splice(start..start + length, piece.iter().copied());
         }
-        imported += u64::from(survives(&String::from_utf8_lossy(&bytes), random));
-    }
-    assert!((30..rounds(270).end).contains(&imported), "{imported} is too few or too many to test both ends");
+        let is_imported = survives(&String::from_utf8_lossy(&bytes), &mut Rng::with_seed(seed));
+        imported.update(|count| count + u64::from(is_imported));
+    });
+    assert!(
+        (30..rounds(270).end).contains(&imported.get()),
+        "{imported:?} is too few or too many to test both ends"
+    );
 }
 
 #[test]

@@ -14,7 +14,7 @@ use naga::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::nodes::naga_blocks::{change_each, place_calls};
+use super::blocks::{change_each, place_calls};
 
 pub(super) fn add_detours(module: &mut Module, info: &ModuleInfo, suffix: &str) {
     // A function must come after those that it calls, so all are added again.

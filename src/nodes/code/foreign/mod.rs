@@ -3,6 +3,7 @@
 pub(crate) mod blocks;
 mod browsers;
 mod detours;
+mod loops;
 
 use std::hash::BuildHasher;
 
@@ -30,10 +31,8 @@ pub(super) fn calls<'a>(n: &Build<'a>, code: &Code, arguments: &[Data<'a>]) -> R
             hash.to_le_bytes()[2..].iter().map(|byte| char::from(b'a' + byte % 26)).collect();
         let module = renamed(code, &suffix);
         let mut name = module.functions[code.main].name.clone().unwrap_or_default();
-        let mut wgsl = on_deep_stack(&code.source, || written(module, code, &suffix))?;
-        if n.site.resources.live {
-            wgsl = with_bounded_loops(&wgsl, &suffix);
-        }
+        let is_live = n.site.resources.live;
+        let mut wgsl = on_deep_stack(&code.source, || written(module, code, &suffix, is_live))?;
         if is_struct || inputs.len() < arguments.len() {
             let member = if is_struct { format!(".{}", member_name(index)) } else { String::new() };
             let (inner, result) = (name, type_name(Type::float(*width)));
@@ -88,8 +87,11 @@ fn signature(code: &Code, inputs: &[Expr], texture_count: usize) -> Result<(Stri
     Ok((numbers.chain(images).collect::<Vec<_>>().join(", "), passed.join(", ")))
 }
 
-fn written(mut module: naga::Module, code: &Code, suffix: &str) -> Result<String, String> {
+fn written(mut module: naga::Module, code: &Code, suffix: &str, is_live: bool) -> Result<String, String> {
     detours::add_detours(&mut module, &code.info, suffix);
+    if is_live {
+        loops::bound(&mut module, suffix);
+    }
     let info = validated(&module, &code.source)?;
     let wgsl = write_string(&module, &info, WriterFlags::empty()).map_err(|error| error.to_string())?;
     // naga brackets every operation, so a long expression may come out too deep to read. It also writes a
@@ -108,15 +110,6 @@ fn written(mut module: naga::Module, code: &Code, suffix: &str) -> Result<String
         validator.validate(&module).map_err(|error| unfit(&super::root_cause(error.as_inner())))?;
     }
     Ok(wgsl)
-}
-
-/// Ends every loop once a pixel has taken too many turns: while code is being typed, its loops often have no
-/// end, and that would hang the GPU. naga writes every kind of loop as `loop`.
-fn with_bounded_loops(wgsl: &str, suffix: &str) -> String {
-    const MAX_TURNS: u32 = 4096;
-    let turns = format!("turns_{suffix}");
-    let guarded = format!("loop {{\n        {turns}++;\n        if {turns} > {MAX_TURNS}u {{ break; }}\n");
-    format!("var<private> {turns}: u32;\n\n{}", wgsl.replace(" loop {\n", &format!(" {guarded}")))
 }
 
 /// A name that naga writes unchanged.
