@@ -3,23 +3,18 @@
 //!
 //! The contenders take turns on one mesh and one scene. The baseline runs twice, which shows the noise.
 
-#[path = "../examples/plain_wgpu/device.rs"]
-mod device;
-
 use std::time::Instant;
 
 use glam::camera::rh::{proj::directx, view::look_at_mat4};
-use glam::{Mat4, Vec2, Vec3};
-use tideforge::codegen::Core;
-use tideforge::codegen::{FrameProgram, FrameWork, Shader};
+use glam::{UVec2, UVec3, Vec2, Vec3};
+use tideforge::codegen::{Core, FrameProgram, FrameWork, Shader};
 use tideforge::compile::{Compiled, Geometry, Options, compile};
-use tideforge::plan::host::Host;
-use tideforge::texture::Wrap;
-use wgpu::{
-    BindingResource, BindingType, BufferUsages, TextureFormat, TextureSampleType, TextureViewDimension,
-};
-
-use device::{FILTERED, Gpu, begin_pass, view};
+use tideforge::gpu::{Host, Picture, Pictures, Pipelines, Setup, Water, upload};
+use tideforge::plan::{BlendFactor, Cull};
+use tideforge::preview::Gpu;
+use tideforge::preview::device::resources::{COPIED, DRAWN, IndexedMesh, Shape, Texture, render_pass};
+use tideforge::scene::grid::lattice_indices;
+use wgpu::{LoadOp, TextureFormat};
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
@@ -39,10 +34,9 @@ fn main() -> Outcome {
     let numbers: Vec<u32> = std::env::args().filter_map(|argument| argument.parse().ok()).collect();
     let gpu = Gpu::new()?;
     // A software adapter can still check that the pictures agree.
-    let usual =
-        if gpu.adapter.device_type == wgpu::DeviceType::Cpu { [320, 180, 1] } else { [1920, 1080, 60] };
+    let usual = if gpu.is_software() { [320, 180, 1] } else { [1920, 1080, 60] };
     let [width, height, rounds] = numbers.try_into().unwrap_or(usual);
-    println!("{}, {width}x{height}, medians of {rounds} rounds", gpu.adapter.name);
+    println!("{}, {width}x{height}, medians of {rounds} rounds", gpu.name());
     println!(
         "{:18} {:>12} {:>7} {:>7} {:>16} {:>10}",
         "", "baseline ms", "again", "wgsl", "rust, web, bevy", "unlike"
@@ -55,10 +49,7 @@ fn main() -> Outcome {
         let stage = Stage::new(&gpu, &compiled, [width, height]);
         let [plain, hosted] =
             [FrameWork::Shader, FrameWork::Host].map(|frame_work| compiled.shader(frame_work));
-        let mut direct = String::new();
-        Core::new(&compiled, &compiled.program, &compiled.entries(), FrameWork::Shader, &[])
-            .push_bindings(&mut direct, FrameWork::Shader);
-        direct.extend([include_str!("baselines/common.wgsl"), baseline]);
+        let direct = declarations(&compiled) + include_str!("baselines/common.wgsl") + baseline;
         let sources = [(&plain, &direct), (&plain, &direct), (&plain, &plain.wgsl), (&hosted, &hosted.wgsl)];
         let contenders = sources
             .map(|(shader, wgsl)| stage.contender(&compiled, shader, wgsl))
@@ -89,19 +80,24 @@ fn main() -> Outcome {
     }
 }
 
-struct Contender {
-    pipeline: wgpu::RenderPipeline,
-    graph: wgpu::BindGroup,
+/// What the plain shader declares, without its functions.
+fn declarations(compiled: &Compiled) -> String {
+    let mut wgsl = String::new();
+    let core = Core::new(compiled, &compiled.program, &compiled.entries(), FrameWork::Shader, &[]);
+    core.push_bindings(&mut wgsl, FrameWork::Shader);
+    wgsl
 }
+
+type Contender = (Water, Pictures);
 
 /// A camera whose picture is all water, over a bed that rises to the surface on the left.
 struct Stage<'a> {
     gpu: &'a Gpu,
-    host: (wgpu::BindGroupLayout, wgpu::BindGroup),
-    vertices: wgpu::Buffer,
-    indices: wgpu::Buffer,
-    picture: wgpu::Texture,
-    depth: wgpu::Texture,
+    host: Host,
+    scene: [(Picture, Texture); 4],
+    mesh: IndexedMesh,
+    picture: Texture,
+    depth: Texture,
 }
 
 impl<'a> Stage<'a> {
@@ -120,11 +116,10 @@ impl<'a> Stage<'a> {
         };
         let view_from_world = look_at_mat4(eye, Vec3::ZERO, up);
         let clip_from_world = projection * view_from_world;
-        let mut host = Host {
+        let host = Host {
             clip_from_world,
             world_from_clip: clip_from_world.inverse(),
             view_from_world,
-            world_from_model: Mat4::IDENTITY,
             camera_position: eye,
             sun_direction: Vec3::new(0.3, 0.6, -0.8).normalize(),
             sun_color: Vec3::new(1.1, 1.0, 0.9),
@@ -133,7 +128,6 @@ impl<'a> Stage<'a> {
             viewport_px: Vec2::new(width as f32, height as f32),
             ..Host::default()
         };
-        host.set_time(SECONDS);
 
         let bed = host.world_from_clip.transpose() * glam::Vec4::new(0.2, 1.0, 0.0, 1.6);
         let depth = |index: u32| {
@@ -143,35 +137,31 @@ impl<'a> Stage<'a> {
             -(bed.x * ndc.x - bed.y * ndc.y + bed.w) / bed.z
         };
         let depths: Vec<f32> = (0..width * height).map(depth).collect();
-        let screen = |format, texels: &[u8]| gpu.texture([width, height, 1], 1, format, texels);
+        let target = |format| gpu.texture("stage", UVec2::new(width, height), format, DRAWN | COPIED);
+        let filled = |format, texels: &[u8]| {
+            let texture = target(format);
+            gpu.upload(&texture, 0, 0, texels);
+            texture
+        };
         let normals = [50, 250, 0, 0].repeat((width * height) as usize);
         let fading = |index: u32| [200, 90, 40, (255 * (index / width) / height) as u8];
         let mirrored: Vec<u8> = (0..width * height).flat_map(fading).collect();
-        let sky: Vec<u8> = (0..6).flat_map(|face| [90 + 20 * face, 170, 230, 255].repeat(21845)).collect();
-        let (flat, cube) = (TextureViewDimension::D2, TextureViewDimension::Cube);
-        let pictures = [
-            (
-                1,
-                TextureSampleType::Float { filterable: false },
-                flat,
-                screen(TextureFormat::R32Float, bytemuck::cast_slice(&depths)),
-            ),
-            (3, FILTERED, flat, screen(TextureFormat::Rgba8Unorm, &normals)),
-            (4, FILTERED, flat, screen(FORMAT, &mirrored)),
-            (5, FILTERED, cube, gpu.texture([128, 128, 6], 8, FORMAT, &sky)),
-        ]
-        .map(|(place, sample_type, view_dimension, texture)| {
-            (place, BindingType::Texture { sample_type, view_dimension, multisampled: false }, view(&texture))
-        });
-        let (uniform, clamped) =
-            (gpu.buffer(bytemuck::bytes_of(&host), BufferUsages::UNIFORM), sampler(gpu, Wrap::Clamp));
-        let mut bound = vec![
-            (0, device::UNIFORM, uniform.as_entire_binding()),
-            (7, device::SAMPLER, BindingResource::Sampler(&clamped)),
+        let cube = Shape { size: UVec3::new(128, 128, 6), mips: 8, view: wgpu::TextureViewDimension::Cube };
+        let sky = gpu.texture("sky", cube, FORMAT, DRAWN | COPIED);
+        for (face, mip) in (0..6).flat_map(|face| (0..8).map(move |mip| (face, mip))) {
+            gpu.upload(
+                &sky,
+                face.into(),
+                mip,
+                &[90 + 20 * face, 170, 230, 255].repeat((128 * 128) >> (2 * mip)),
+            );
+        }
+        let scene = [
+            (Picture::Depth, filled(TextureFormat::R32Float, bytemuck::cast_slice(&depths))),
+            (Picture::Normals, filled(TextureFormat::Rgba8Unorm, &normals)),
+            (Picture::Reflection, filled(FORMAT, &mirrored)),
+            (Picture::Sky, sky),
         ];
-        bound.extend(
-            pictures.iter().map(|(binding, ty, view)| (*binding, *ty, BindingResource::TextureView(view))),
-        );
 
         let cells = if is_flat { 1 } else { CELLS };
         let cell_m = 2.0 * half_m / cells as f32;
@@ -184,61 +174,47 @@ impl<'a> Stage<'a> {
             ]
         };
         let vertices: Vec<[f32; 4]> = (0..(cells + 1).pow(2)).map(vertex).collect();
-        Self {
-            gpu,
-            host: gpu.group(bound),
-            vertices: gpu.buffer(bytemuck::cast_slice(&vertices), BufferUsages::VERTEX),
-            indices: gpu.buffer(bytemuck::cast_slice(&device::grid_indices(cells)), BufferUsages::INDEX),
-            picture: screen(FORMAT, &[]),
-            depth: screen(device::DEPTH, &[]),
-        }
+        let mesh = IndexedMesh::new(gpu, &vertices, &lattice_indices(0, cells, cells).collect::<Vec<_>>());
+        Self { gpu, host, scene, mesh, picture: target(FORMAT), depth: target(TextureFormat::Depth32Float) }
     }
 
     /// `wgsl` is bound as `shader` is.
     fn contender(&self, compiled: &Compiled, shader: &Shader, wgsl: &str) -> Outcome<Contender> {
-        let bytes = FrameProgram::new(compiled, &shader.layout).bytes(&compiled.parameters, SECONDS);
-        let uniform = self.gpu.buffer(&bytes, BufferUsages::UNIFORM);
-        let mut images = Vec::new();
-        for bound in &shader.textures {
-            let image = compiled.load_texture(bound.id)?;
-            let levels: Vec<&[u8]> = image.levels().map(|level| level.as_raw().as_slice()).collect();
-            let format = if image.is_srgb() { FORMAT } else { TextureFormat::Rgba8Unorm };
-            let texture = self.gpu.texture(
-                [image.pixels().width(), image.pixels().height(), 1],
-                levels.len() as u32,
-                format,
-                &levels.concat(),
-            );
-            let own_sampler = bound.own_sampler().map(|_| sampler(self.gpu, bound.texture.wrap));
-            images.push((bound.binding, texture, own_sampler));
-        }
-        let (layout, graph) = self.gpu.graph_group(&uniform, &images);
-        let pipeline = self.gpu.pipeline(
-            wgsl,
-            &[&self.host.0, &layout],
-            device::WATER_VERTEX,
-            &[Some(FORMAT.into())],
-            (None, true),
-        );
-        Ok(Contender { pipeline, graph })
+        let (Gpu { device, queue, .. }, images) = (self.gpu, compiled.load_textures()?);
+        let read = shader.plan.textures().map(|(_, texture)| &images[texture.image]);
+        let views =
+            read.map(|image| upload(device, queue, image.format(), image.size(), &image.texture_data(true)));
+        // One opaque draw, so that the shader is all that is timed.
+        let mut plan = shader.plan.clone();
+        let state = &mut plan.render_state;
+        (state.src_factor, state.dst_factor, state.cull_mode) =
+            (BlendFactor::One, BlendFactor::Zero, Cull::None);
+        (state.depth_write, state.depth_prepass) = (true, false);
+        let pipelines = Pipelines::new(device, plan, wgsl, &Setup { anisotropy: 1, ..Setup::new(FORMAT) })?;
+        let mut water = Water::new(device, pipelines, views.collect::<Result<Vec<_>, _>>()?)?;
+
+        let program = FrameProgram::new(compiled, &shader.layout);
+        let uniform = |seconds| program.bytes(&compiled.parameters, seconds);
+        self.gpu.submit(|encoder| water.update(device, queue, encoder, &self.host, SECONDS, uniform));
+        let picture =
+            |wanted| self.scene.iter().find(|(own, _)| *own == wanted).map(|(_, texture)| &texture.view);
+        let pictures = water.bind_pictures(device, picture)?;
+        Ok((water, pictures))
     }
 
-    fn encode(&self, contender: &Contender, passes: u32) -> wgpu::CommandEncoder {
+    fn encode(&self, (water, pictures): &Contender, passes: u32) -> wgpu::CommandBuffer {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         for _ in 0..passes {
-            let mut pass = begin_pass(&mut encoder, &[&self.picture], &self.depth, Some(wgpu::Color::BLACK));
-            pass.set_pipeline(&contender.pipeline);
-            pass.set_bind_group(0, &self.host.1, &[]);
-            pass.set_bind_group(1, &contender.graph, &[]);
-            pass.set_vertex_buffer(0, self.vertices.slice(..));
-            pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-            pass.draw_indexed(0..self.indices.size() as u32 / 4, 0, 0..1);
+            let color = self.picture.color_attachment(LoadOp::Clear(wgpu::Color::BLACK));
+            let mut pass =
+                render_pass(&mut encoder, Some(color), Some(self.depth.depth_attachment(LoadOp::Clear(1.0))));
+            water.draw(&mut pass, pictures, |pass| self.mesh.draw_all(pass));
         }
-        encoder
+        encoder.finish()
     }
 
     fn time_ms(&self, contender: &Contender) -> f64 {
-        let commands = self.encode(contender, PASSES).finish();
+        let commands = self.encode(contender, PASSES);
         let start = Instant::now();
         self.gpu.queue.submit([commands]);
         self.gpu.device.poll(wgpu::Maintain::Wait);
@@ -247,24 +223,18 @@ impl<'a> Stage<'a> {
 
     /// The share of pixels in which any contender is more than 2/255 from the first.
     fn share_unlike(&self, contenders: &[Contender]) -> Outcome<f64> {
-        let draw = |contender| self.gpu.finish(self.encode(contender, 1), &self.picture);
-        let pictures = contenders.iter().map(draw).collect::<Outcome<Vec<_>>>()?;
+        let draw = |contender| {
+            self.gpu.queue.submit([self.encode(contender, 1)]);
+            self.gpu.read_texture::<[u8; 4]>(&self.picture.raw)
+        };
+        let pictures = contenders.iter().map(draw).collect::<Result<Vec<_>, _>>()?;
         let first = &pictures[0];
-        if first.pixels().any(|pixel| pixel.0 == [0, 0, 0, 255]) {
+        if first.contains(&[0, 0, 0, 255]) {
             return Err("the water does not fill the picture".into());
         }
-        let is_unlike = |&(x, y, pixel): &(u32, u32, &image::Rgba<u8>)| {
-            pictures.iter().any(|other| other[(x, y)].0.iter().zip(pixel.0).any(|(a, b)| a.abs_diff(b) > 2))
+        let is_unlike = |&(index, pixel): &(usize, &[u8; 4])| {
+            pictures.iter().any(|other| other[index].iter().zip(pixel).any(|(a, &b)| a.abs_diff(b) > 2))
         };
-        Ok(first.enumerate_pixels().filter(is_unlike).count() as f64 / first.pixels().len() as f64)
+        Ok(first.iter().enumerate().filter(is_unlike).count() as f64 / first.len() as f64)
     }
-}
-
-fn sampler(gpu: &Gpu, wrap: Wrap) -> wgpu::Sampler {
-    let address_mode = match wrap {
-        Wrap::Repeat => wgpu::AddressMode::Repeat,
-        Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
-        Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
-    };
-    gpu.sampler(address_mode, true, None)
 }

@@ -22,7 +22,6 @@ mod template;
 mod textures;
 #[cfg(feature = "translate")]
 mod translated;
-mod uniforms;
 mod web;
 mod wgsl;
 mod write;

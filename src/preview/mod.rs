@@ -14,7 +14,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod device;
+#[doc(hidden)]
+pub mod device;
 mod error;
 mod floating;
 mod frame;

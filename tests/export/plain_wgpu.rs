@@ -1,4 +1,4 @@
-//! The example, compiled by itself against fresh exports, with no Tideforge to link to.
+//! The `rust` export and its runtime on the newest wgpu, in the example's crate.
 
 use std::path::Path;
 use std::process::Command;
@@ -8,27 +8,51 @@ use tideforge::graph::Document;
 
 use super::pictures::*;
 use super::{export, hostile_graph};
-use crate::support::rustc;
+use crate::hosts::compare::assert_alike;
+use crate::hosts::stage;
 
-fn draw(folder: &Path, document: &Document, size: [u32; 2]) -> image::RgbaImage {
-    for name in ["main.rs", "device.rs", "renderer.rs", "blocks.wgsl"] {
-        std::fs::copy(
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/plain_wgpu").join(name),
-            folder.join(name),
-        )
-        .unwrap();
-    }
-    export(document, Target::Rust, &folder.join("water.rs"));
-    let program = rustc(&folder.join("main.rs"), &["bytemuck", "glam", "image", "pollster", "wgpu"]);
-    let path = folder.join("drawn.png");
-    let output = Command::new(program)
-        .arg(&path)
-        .arg(SECONDS.to_string())
-        .args(size.map(|side| side.to_string()))
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    image::open(path).unwrap().into_rgba8()
+/// Builds one of the crate's programs for a graph, and gives it a path for its picture and then `arguments`.
+fn run(program: &[&str], folder: &Path, document: &Document, arguments: &[String]) -> image::RgbaImage {
+    let (graph, picture) = (folder.join("graph.json"), folder.join("drawn.png"));
+    document.save(&graph).unwrap();
+    // Every graph is built in the one place.
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("plain_wgpu");
+    let turn = std::fs::File::create(target.with_extension("lock")).unwrap();
+    turn.lock().unwrap();
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/plain_wgpu")).env("GRAPH", graph);
+    cargo.args(["run", "--quiet", "--target-dir"]).arg(target).args(program).arg("--").arg(&picture);
+    let output = cargo.args(arguments).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && !said.contains("water.rs"), "{said}");
+    image::open(picture).unwrap().into_rgba8()
+}
+
+fn draw(folder: &Path, document: &Document, [width, height]: [u32; 2]) -> image::RgbaImage {
+    run(&[], folder, document, &[SECONDS.to_string(), width.to_string(), height.to_string()])
+}
+
+fn assert_stage_matches_the_preview(name: &str, document: &Document) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("stage.json");
+    std::fs::write(&path, stage::json().to_string()).unwrap();
+    let picture = run(&["--example", "stage"], folder.path(), document, &[path.display().to_string()]);
+    assert_alike(name, &picture, &stage::picture(document), stage::TOLERANCE);
+}
+
+#[test]
+fn the_stage_matches_the_preview() {
+    assert_stage_matches_the_preview("wgpu_stage", &stage::document());
+}
+
+#[test]
+fn the_runtime_passes_rustfmt() {
+    let folder = tempfile::tempdir().unwrap();
+    export(&hostile_graph(folder.path()), Target::Rust, &folder.path().join("water.rs"));
+    let files = ["water.rs.runtime.rs"];
+    let output =
+        Command::new("rustfmt").current_dir(folder.path()).arg("--check").args(files).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Every preset, and a graph of hostile names, through every compiler that we can run.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 
@@ -75,16 +74,6 @@ fn committed_exports_are_current() {
         expect_file![shaders.join(format!("{name}.wgsl"))].assert_eq(&wgsl);
     }
     assert_eq!(shaders.read_dir().unwrap().count(), presets::names().count(), "a shader has no preset");
-
-    let (example, fresh) = (root.join("examples/plain_wgpu"), tempfile::tempdir().unwrap());
-    export(&presets::load("tropical_shallows").unwrap(), Target::Rust, &fresh.path().join("water.rs"));
-    expect_file![example.join("water.rs")].assert_eq(&read(&fresh.path().join("water.rs")));
-    let images = |folder: &Path| -> BTreeSet<_> {
-        let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-        let images = paths.filter(|path| path.extension().is_some_and(|extension| extension == "png"));
-        images.map(|path| (path.file_name().unwrap().to_owned(), std::fs::read(path).unwrap())).collect()
-    };
-    assert!(images(&example) == images(fresh.path()), "the example's images are those in {:?}", fresh.keep());
 }
 
 #[test]

@@ -48,7 +48,7 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
     let plain = validated(export, FrameWork::Host)?.shader;
     let on_plane = export.on_plane.as_ref().unwrap_or(&export.compiled);
     let queries = rust::queries(on_plane, "bevy::math").map_err(|error| export.failure(error))?;
-    let frame = frame_function(&export.compiled, &plain.layout);
+    let frame = rust::frame_function(&export.compiled, &plain.layout);
     let source =
         |name: &str, text: &str| place.source(name, format!("// {}\n\n{text}", credit(&export.title)));
 
@@ -63,19 +63,4 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
     ]);
     outputs.extend(RUNTIME.iter().map(|(name, text)| source(name, text)));
     Ok(outputs)
-}
-
-/// The source of `frame_uniform`.
-fn frame_function(compiled: &crate::compile::Compiled, layout: &crate::codegen::Layout) -> String {
-    let program = crate::codegen::FrameProgram::new(compiled, layout);
-    let rust::Code { lines, outputs } = rust::frame_code(compiled, &program.tape);
-    let mut floats = vec!["0.0".to_owned(); layout.size_bytes as usize / 4];
-    for (&place, output) in program.places.iter().zip(outputs) {
-        floats[place as usize] = format!("({output}) as f32");
-    }
-    format!(
-        "#[allow(warnings)]\npub fn frame_uniform(parameters: &Parameters, seconds: f64) -> [f32; {}] {{\n{lines}[{}]\n}}\n",
-        floats.len(),
-        floats.join(", ")
-    )
 }

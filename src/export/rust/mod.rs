@@ -7,6 +7,7 @@ mod texels;
 pub use code::{Code, Names};
 
 use super::template::fill;
+use crate::codegen::{FrameProgram, Layout};
 use crate::compile::{Compiled, Diagnostics};
 use crate::cpu::motion::Motion;
 use crate::cpu::search::MOST_STEPS;
@@ -23,12 +24,27 @@ pub struct Queries {
     pub texels: String,
 }
 
-/// Frame work, in `f64`. It reads `parameters: &Parameters` and `seconds: f64`, and stands beside
-/// [`Queries::items`].
-pub fn frame_code(compiled: &Compiled, tape: &Tape) -> Code {
-    let fields = Fields::new(compiled);
+/// The source of `fn frame_uniform(parameters: &Parameters, seconds: f64) -> [f32; N]`, which does the frame work
+/// in `f64`. It stands beside [`Queries::items`].
+pub fn frame_function(compiled: &Compiled, layout: &Layout) -> String {
+    let (FrameProgram { tape, places, size_bytes }, fields) =
+        (FrameProgram::new(compiled, layout), Fields::new(compiled));
     let given = |step: u32| frame_input(&tape.steps[step as usize], &fields);
-    Writer { tape, program: None, float: "f64" }.body(&tape.outputs, given, |_, _| "0.0".to_owned())
+    let Code { lines, outputs } =
+        Writer { tape: &tape, program: None, float: "f64" }
+            .body(&tape.outputs, given, |_, _| "0.0".to_owned());
+    let mut values = vec!["0.0".to_owned(); size_bytes as usize / 4];
+    for (&place, output) in places.iter().zip(outputs) {
+        values[place as usize] = output;
+    }
+    let narrowed = ".map(|value: f64| (value as f32).clamp(f32::MIN, f32::MAX))";
+    let body = format!("{lines}[\n{}]\n{narrowed}", indented(&values.join(",\n"), 1));
+    format!(
+        "#[allow(unused_variables, clippy::all, clippy::pedantic)]\n#[rustfmt::skip]\n\
+         pub fn frame_uniform(parameters: &Parameters, seconds: f64) -> [f32; {}] {{\n{}}}\n",
+        values.len(),
+        indented(&body, 1)
+    )
 }
 
 pub fn queries(compiled: &Compiled, glam: &str) -> Result<Queries, Diagnostics> {

@@ -9,7 +9,7 @@ use crate::scene::models::Vertex;
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub const GBUFFER_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
 
-const UNIFORM_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
+pub const UNIFORM_BINDING: wgpu::BindingType = wgpu::BindingType::Buffer {
     ty: wgpu::BufferBindingType::Uniform,
     has_dynamic_offset: false,
     min_binding_size: None,

@@ -64,8 +64,9 @@ impl From<UVec2> for Shape {
     }
 }
 
+#[doc(hidden)]
 impl Gpu {
-    pub(crate) fn texture(
+    pub fn texture(
         &self,
         label: &str,
         shape: impl Into<Shape>,
@@ -89,7 +90,7 @@ impl Gpu {
     }
 
     /// Fills one mip of one layer; of a 3D texture, the whole mip.
-    pub(crate) fn upload(&self, texture: &Texture, layer: u32, mip_level: u32, bytes: &[u8]) {
+    pub fn upload(&self, texture: &Texture, layer: u32, mip_level: u32, bytes: &[u8]) {
         let raw = &texture.raw;
         let mut extent = raw.size().mip_level_size(mip_level, raw.dimension());
         if raw.dimension() == wgpu::TextureDimension::D2 {
@@ -116,7 +117,7 @@ impl Gpu {
         })
     }
 
-    pub(crate) fn buffer_of<T: bytemuck::Pod>(
+    pub fn buffer_of<T: bytemuck::Pod>(
         &self,
         label: &str,
         values: &[T],
@@ -147,7 +148,7 @@ impl Gpu {
         self.laid_out("uniform", &value, BufferUsages::UNIFORM)
     }
 
-    pub(crate) fn bind(
+    pub fn bind(
         &self,
         layout: &wgpu::BindGroupLayout,
         resources: &[(u32, BindingResource<'_>)],
@@ -178,7 +179,7 @@ impl Gpu {
         );
     }
 
-    pub(crate) fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+    pub fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
         record(&mut encoder);
         self.queue.submit([encoder.finish()]);
@@ -189,7 +190,7 @@ impl Gpu {
 pub struct IndexedMesh {
     vertices: wgpu::Buffer,
     indices: wgpu::Buffer,
-    pub index_count: u32,
+    index_count: u32,
 }
 
 impl IndexedMesh {
@@ -199,6 +200,10 @@ impl IndexedMesh {
             indices: gpu.buffer_of("indices", indices, BufferUsages::INDEX),
             index_count: indices.len() as u32,
         }
+    }
+
+    pub fn draw_all(&self, pass: &mut wgpu::RenderPass<'_>) {
+        self.draw(pass, [(0..self.index_count, 0)]);
     }
 
     /// Draws some ranges of the indices, each as the given instance.

@@ -15,7 +15,7 @@ use crate::gpu::{self, Host, Picture, Pictures, Water};
 use crate::graph::SceneName;
 use crate::plan::Plan;
 use crate::preview::device::Gpu;
-use crate::preview::device::resources::{IndexedMesh, Texture, render_pass};
+use crate::preview::device::resources::{Texture, render_pass};
 use crate::preview::error::RenderError;
 use crate::support::cache::{Slot, try_cached};
 use crate::texture::Image;
@@ -171,12 +171,10 @@ impl LoadedWater {
         let attachments = || {
             (color.color_attachment(LoadOp::Load), depth.map(|depth| depth.depth_attachment(LoadOp::Load)))
         };
-        let whole =
-            |mesh: &IndexedMesh, pass: &mut wgpu::RenderPass<'_>| mesh.draw(pass, [(0..mesh.index_count, 0)]);
         self.runtime.set_host(&gpu.device, &gpu.queue, encoder, host);
         let (color, depth) = attachments();
         self.runtime.draw(&mut render_pass(encoder, Some(color), depth), pictures, |pass| {
-            whole(meshes.triangles, pass)
+            meshes.triangles.draw_all(pass)
         });
 
         let Some(edges) = meshes.edges else { return };
@@ -191,7 +189,7 @@ impl LoadedWater {
         let mut pass = render_pass(encoder, Some(color), depth);
         pass.set_pipeline(pipeline);
         groups.set(&mut pass);
-        whole(edges, &mut pass);
+        edges.draw_all(&mut pass);
         drop(pass);
         self.runtime.set_host(&gpu.device, &gpu.queue, encoder, host);
     }

@@ -1,14 +1,18 @@
-//! A wgpu program that knows a `wgsl` export only by its files, and a wall that stands in the water.
+//! A program that knows a `wgsl` export only by its files, and a wall that stands in the water.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use glam::{Mat4, Vec3};
-use serde_json::{Value as Json, json};
+use glam::{Mat4, UVec2, UVec3, Vec3};
+use tideforge::gpu::{Error, Host, Picture, Setup, Water, parameter_bytes, vertex_layout};
+use tideforge::plan::Geometry;
+use tideforge::preview::device::pipelines::{DEPTH_FORMAT, UNIFORM_BINDING, depth_state};
+use tideforge::preview::device::resources::{COPIED, DRAWN, IndexedMesh, Shape, Texture, render_pass};
+use tideforge::scene::grid::lattice_indices;
 use wgpu::CompareFunction::{Greater, Less};
-use wgpu::{BindingResource, BindingType, BufferUsages, TextureFormat, TextureSampleType};
+use wgpu::{LoadOp, TextureFormat};
 
-use super::device::{DEPTH, FILTERED, Gpu, SAMPLER, UNIFORM, WATER_VERTEX, begin_pass, grid_indices, view};
 use crate::export::read;
+use crate::preview::GPU;
 
 const COLOR: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 const SKY: wgpu::Color = wgpu::Color { r: 0.3, g: 0.5, b: 0.8, a: 1.0 };
@@ -25,206 +29,147 @@ pub struct Shot {
     /// Places the square from -1 to 1 in x and y.
     pub world_from_wall: Mat4,
     pub draws_water: bool,
+    /// Above 1, the water is given no depths.
+    pub samples: u32,
 }
 
 pub struct Program {
-    gpu: Gpu,
-    module: wgpu::ShaderModule,
-    manifest: Json,
-    folder: std::path::PathBuf,
-}
-
-enum Bound {
-    Buffer(wgpu::Buffer),
-    Texture(wgpu::TextureView),
-    Sampler(wgpu::Sampler),
-}
-
-type Group = (wgpu::BindGroupLayout, wgpu::BindGroup);
-
-fn items(list: &Json) -> impl Iterator<Item = &Json> {
-    list.as_array().unwrap().iter()
-}
-
-fn whole(number: &Json) -> u32 {
-    number.as_u64().unwrap() as u32
+    shader: PathBuf,
+    wgsl: String,
 }
 
 impl Program {
     /// `appended` has the wall's entry points, `hull_vertex` and `hull`.
     pub fn new(shader: &Path, appended: &str) -> Self {
-        let gpu = Gpu::new().unwrap();
-        let source = wgpu::ShaderSource::Wgsl((read(shader) + appended).into());
-        let module = gpu.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let manifest = serde_json::from_str(&read(shader.with_added_extension("manifest.json"))).unwrap();
-        Self { gpu, module, manifest, folder: shader.parent().unwrap().to_owned() }
+        Self { shader: shader.into(), wgsl: read(shader) + appended }
+    }
+
+    pub fn load(&self, &Shot { is_depth_reversed, samples, .. }: &Shot) -> Result<Water, Error> {
+        let setup = Setup { is_depth_reversed, samples, anisotropy: 1, ..Setup::new(COLOR) };
+        let manifest = read(self.shader.with_added_extension("manifest.json"));
+        let file = |name: &str| std::fs::read(self.shader.with_file_name(name));
+        Water::from_export(&GPU.device, &GPU.queue, &setup, &self.wgsl, &manifest, file)
     }
 
     pub fn draw(&self, shot: &Shot) -> image::RgbaImage {
-        let gpu = &self.gpu;
-        let [picture, depth, scene_depth] =
-            [COLOR, DEPTH, DEPTH].map(|format| gpu.texture([shot.size[0], shot.size[1], 1], 1, format, &[]));
-        let place = gpu.buffer(bytemuck::bytes_of(&shot.world_from_wall), BufferUsages::UNIFORM);
-        let [host, graph] = [0, 1].map(|group| self.group(group, shot, &scene_depth));
-        let groups = [host, graph, gpu.group(vec![(0, UNIFORM, place.as_entire_binding())])];
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        drop(begin_pass(&mut encoder, &[&picture], &scene_depth, Some(SKY)));
-        // A new texture holds zeros, which are the farthest depth only if that is reversed.
-        if !shot.is_depth_reversed {
-            drop(begin_pass(&mut encoder, &[], &depth, Some(SKY)));
-        }
-
-        let wall = grid(1, |x, y| [x, y, 0.0, 0.0]);
-        self.pass(&mut encoder, [&picture, &depth], shot, &groups, &wall, None);
-        encoder.copy_texture_to_texture(depth.as_image_copy(), scene_depth.as_image_copy(), depth.size());
-        if shot.draws_water {
-            let water = grid(160, |x, z| [20.0 * x, 0.0, 20.0 * z, 0.25]);
-            self.pass(&mut encoder, [&picture, &depth], shot, &groups[..2], &water, Some(&self.manifest));
-        }
-        gpu.finish(encoder, &picture).unwrap()
+        let picture = GPU.checked(|| self.submit(shot)).unwrap();
+        image::RgbaImage::from_raw(shot.size[0], shot.size[1], GPU.read_texture(&picture.raw).unwrap())
+            .unwrap()
     }
 
-    fn group(&self, group: u32, shot: &Shot, scene_depth: &wgpu::Texture) -> Group {
-        let listed = items(&self.manifest["bindings"]).filter(|binding| binding["group"] == group);
-        let bound: Vec<_> = listed
-            .map(|binding| (whole(&binding["binding"]), self.resource(binding, shot, scene_depth)))
-            .collect();
-        let entries = bound.iter().map(|(binding, (ty, bound))| {
-            let resource = match bound {
-                Bound::Buffer(buffer) => buffer.as_entire_binding(),
-                Bound::Texture(view) => BindingResource::TextureView(view),
-                Bound::Sampler(sampler) => BindingResource::Sampler(sampler),
+    fn submit(&self, shot: &Shot) -> Texture {
+        let (device, mut water) = (&GPU.device, self.load(shot).unwrap());
+        let [picture, scene_depth, nothing] =
+            [COLOR, DEPTH_FORMAT, COLOR].map(|format| target(shot, format, 1));
+        let [color, depth] = [COLOR, DEPTH_FORMAT].map(|format| target(shot, format, shot.samples));
+        let cube = Shape { size: UVec3::new(1, 1, 6), mips: 1, view: wgpu::TextureViewDimension::Cube };
+        let sky = GPU.texture("sky", cube, COLOR, DRAWN | COPIED);
+        (0..6).for_each(|face| GPU.upload(&sky, face, 0, &[149, 188, 231, 255]));
+        let pictures = water.bind_pictures(device, |picture| match picture {
+            Picture::Depth => Some(&scene_depth.view),
+            Picture::Sky => Some(&sky.view),
+            _ => Some(&nothing.view),
+        });
+        let (pictures, parameters) = (pictures.unwrap(), parameter_bytes(water.plan(), &[]).unwrap());
+        let (wall, wall_group) = wall(&water, shot);
+
+        GPU.submit(|encoder| {
+            water.update(device, &GPU.queue, encoder, &host(shot), shot.seconds, |_| &parameters);
+            let attachment = |load| match shot.samples {
+                1 => picture.color_attachment(load),
+                _ => wgpu::RenderPassColorAttachment {
+                    resolve_target: Some(&picture.view),
+                    ..color.color_attachment(load)
+                },
             };
-            (*binding, *ty, resource)
+            let farthest = depth.depth_attachment(LoadOp::Clear((!shot.is_depth_reversed).into()));
+            let mut pass = render_pass(encoder, Some(attachment(LoadOp::Clear(SKY))), Some(farthest));
+            pass.set_pipeline(&wall);
+            pictures.surface().unwrap().set(&mut pass);
+            pass.set_bind_group(2, &wall_group, &[]);
+            grid(1, |x, y| [x, y, 0.0, 0.0]).draw_all(&mut pass);
+            drop(pass);
+            if shot.samples == 1 {
+                depth.copy_to(encoder, &scene_depth);
+            }
+            if shot.draws_water {
+                let mesh = grid(160, |x, z| [20.0 * x, 0.0, 20.0 * z, 0.25]);
+                let mut pass = render_pass(
+                    encoder,
+                    Some(attachment(LoadOp::Load)),
+                    Some(depth.depth_attachment(LoadOp::Load)),
+                );
+                water.draw(&mut pass, &pictures, |pass| mesh.draw_all(pass));
+            }
         });
-        self.gpu.group(entries.collect())
-    }
-
-    fn resource(&self, binding: &Json, shot: &Shot, scene_depth: &wgpu::Texture) -> (BindingType, Bound) {
-        use wgpu::TextureViewDimension::{Cube, D2};
-        let gpu = &self.gpu;
-        let texture = |sample_type, view_dimension, texture: &wgpu::Texture| {
-            (
-                BindingType::Texture { sample_type, view_dimension, multisampled: false },
-                Bound::Texture(view(texture)),
-            )
-        };
-        let plain =
-            |layers: u32, rgba: [u8; 4]| gpu.texture([1, 1, layers], 1, COLOR, &rgba.repeat(layers as usize));
-        let word = |key: &str| binding[key].as_str().unwrap_or_default();
-        match ["kind", "sample_type", "view_dimension"].map(word) {
-            ["uniform", ..] => {
-                (UNIFORM, Bound::Buffer(gpu.buffer(&uniform(binding, shot), BufferUsages::UNIFORM)))
-            }
-            ["scene_texture", "unfilterable-float", "2d"] => {
-                texture(TextureSampleType::Float { filterable: false }, D2, scene_depth)
-            }
-            ["scene_texture", "float", "2d"] => texture(FILTERED, D2, &plain(1, [0; 4])),
-            ["scene_texture", "float", "cube"] => texture(FILTERED, Cube, &plain(6, [149, 188, 231, 255])),
-            ["texture", ..] if word("format") == "rgba8unorm" => {
-                let png = image::open(self.folder.join(word("file"))).unwrap().into_rgba8();
-                let size = [png.width(), png.height(), 1];
-                texture(FILTERED, D2, &gpu.texture(size, 1, TextureFormat::Rgba8Unorm, &png))
-            }
-            ["sampler", ..] => {
-                let repeats = word("address_mode") == "repeat";
-                let mode = if repeats { wgpu::AddressMode::Repeat } else { wgpu::AddressMode::ClampToEdge };
-                (SAMPLER, Bound::Sampler(gpu.sampler(mode, word("mag_filter") == "linear", None)))
-            }
-            _ => panic!("this program cannot bind {binding}"),
-        }
-    }
-
-    /// Draws the water as its manifest says or, with none, the wall.
-    fn pass(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        [picture, depth]: [&wgpu::Texture; 2],
-        shot: &Shot,
-        groups: &[Group],
-        (vertices, indices): &(Vec<[f32; 4]>, Vec<u32>),
-        manifest: Option<&Json>,
-    ) {
-        let (device, module) = (&self.gpu.device, &self.module);
-        let [vertex, fragment] = manifest.map_or(["hull_vertex", "hull"], |manifest| {
-            let state = &manifest["render_state"];
-            assert_eq!([&state["src_factor"], &state["dst_factor"]], ["src-alpha", "one-minus-src-alpha"]);
-            ["vertex", "fragment"].map(|stage| manifest["entry_points"][stage].as_str().unwrap())
-        });
-        let depth_compare = if shot.is_depth_reversed { Greater } else { Less };
-        let bind_group_layouts = &groups.iter().map(|group| &group.0).collect::<Vec<_>>();
-        let layout = wgpu::PipelineLayoutDescriptor { bind_group_layouts, ..Default::default() };
-        let target = wgpu::ColorTargetState { blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..COLOR.into() };
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: Some(&device.create_pipeline_layout(&layout)),
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: vertex,
-                compilation_options: Default::default(),
-                buffers: &[WATER_VERTEX],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module,
-                entry_point: fragment,
-                compilation_options: Default::default(),
-                targets: &[Some(target)],
-            }),
-            primitive: Default::default(),
-            depth_stencil: Some(wgpu::DepthStencilState {
-                format: DEPTH,
-                depth_write_enabled: true,
-                depth_compare,
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
-            multisample: Default::default(),
-            multiview: None,
-            cache: None,
-        });
-
-        let mut pass = begin_pass(encoder, &[picture], depth, None);
-        pass.set_pipeline(&pipeline);
-        groups.iter().zip(0..).for_each(|(group, index)| pass.set_bind_group(index, &group.1, &[]));
-        pass.set_vertex_buffer(
-            0,
-            self.gpu.buffer(bytemuck::cast_slice(vertices), BufferUsages::VERTEX).slice(..),
-        );
-        let index_buffer = self.gpu.buffer(bytemuck::cast_slice(indices), BufferUsages::INDEX);
-        pass.set_index_buffer(index_buffer.slice(..), wgpu::IndexFormat::Uint32);
-        pass.draw_indexed(0..indices.len() as u32, 0, 0..1);
+        picture
     }
 }
 
-/// A uniform's bytes: the host's fields by their names, and the parameters at their defaults.
-fn uniform(binding: &Json, shot: &Shot) -> Vec<u8> {
-    let clip_from_world = shot.clip_from_view * shot.view_from_world;
-    let host = json!({
-        "clip_from_world": clip_from_world,
-        "world_from_clip": clip_from_world.as_dmat4().inverse(),
-        "view_from_world": shot.view_from_world,
-        "world_from_model": Mat4::from_translation(Vec3::Y * shot.level_m),
-        "camera_position": shot.view_from_world.inverse().w_axis.truncate(),
-        "whole_seconds": [shot.seconds.floor()],
-        "time_fraction": [shot.seconds.fract()],
-        "sun_direction": [-0.48, 0.8, 0.36],
-        "sun_color": [1.1, 1.0, 0.86],
-        "ambient_color": [0.2, 0.27, 0.4],
-        "viewport_px": shot.size,
+fn target(shot: &Shot, format: TextureFormat, sample_count: u32) -> Texture {
+    let raw = GPU.device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width: shot.size[0], height: shot.size[1], depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: DRAWN | COPIED,
+        view_formats: &[],
     });
-    let mut words = vec![0_u32; whole(&binding["size_bytes"]) as usize / 4];
-    for field in items(&binding["fields"]) {
-        let numbers = field.get("default").or(host.get(field["name"].as_str().unwrap()));
-        let numbers = numbers.into_iter().flat_map(items).map(|number| number.as_f64().unwrap());
-        for (word, number) in words[whole(&field["offset_bytes"]) as usize / 4..].iter_mut().zip(numbers) {
-            *word = if field["type"] == "u32" { number as u32 } else { (number as f32).to_bits() };
-        }
+    Texture { view: raw.create_view(&Default::default()), raw }
+}
+
+fn host(shot: &Shot) -> Host {
+    let clip_from_world = shot.clip_from_view * shot.view_from_world;
+    Host {
+        clip_from_world,
+        world_from_clip: clip_from_world.as_dmat4().inverse().as_mat4(),
+        view_from_world: shot.view_from_world,
+        world_from_model: Mat4::from_translation(Vec3::Y * shot.level_m),
+        camera_position: shot.view_from_world.inverse().w_axis.truncate(),
+        viewport_px: UVec2::from(shot.size).as_vec2(),
+        ..Host::default()
     }
-    bytemuck::cast_slice(&words).to_vec()
+}
+
+/// Its pipeline, which shares the water's groups, and its own group 2.
+fn wall(water: &Water, shot: &Shot) -> (wgpu::RenderPipeline, wgpu::BindGroup) {
+    let (device, module) = (&GPU.device, water.pipelines().module());
+    let visibility = wgpu::ShaderStages::VERTEX;
+    let entries = &[wgpu::BindGroupLayoutEntry { binding: 0, visibility, ty: UNIFORM_BINDING, count: None }];
+    let own = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+    let [host, graph] = &water.pipelines().surface_layout().unwrap().groups;
+    let layout =
+        wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[host, graph, &own], ..Default::default() };
+    let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: Some(&device.create_pipeline_layout(&layout)),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: "hull_vertex",
+            compilation_options: Default::default(),
+            buffers: &[vertex_layout(Geometry::Plane)],
+        },
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: "hull",
+            compilation_options: Default::default(),
+            targets: &[Some(COLOR.into())],
+        }),
+        primitive: Default::default(),
+        depth_stencil: Some(depth_state(true, if shot.is_depth_reversed { Greater } else { Less })),
+        multisample: wgpu::MultisampleState { count: shot.samples, ..Default::default() },
+        multiview: None,
+        cache: None,
+    });
+    let place = GPU.buffer_of("wall", &[shot.world_from_wall], wgpu::BufferUsages::UNIFORM);
+    (pipeline, GPU.bind(&own, &[(0, place.as_entire_binding())]))
 }
 
 /// `vertex` is given two numbers from -1 to 1.
-fn grid(cells: u32, vertex: fn(f32, f32) -> [f32; 4]) -> (Vec<[f32; 4]>, Vec<u32>) {
+fn grid(cells: u32, vertex: fn(f32, f32) -> [f32; 4]) -> IndexedMesh {
     let steps = || (0..=cells).map(|step| 2.0 * step as f32 / cells as f32 - 1.0);
-    (steps().flat_map(|row| steps().map(move |column| vertex(column, row))).collect(), grid_indices(cells))
+    let vertices: Vec<_> = steps().flat_map(|row| steps().map(move |column| vertex(column, row))).collect();
+    IndexedMesh::new(&GPU, &vertices, &lattice_indices(0, cells, cells).collect::<Vec<_>>())
 }

@@ -1,8 +1,5 @@
 //! The `wgsl` export in a program of the user's, with the manual's waterline shader appended.
 
-#[allow(dead_code)]
-#[path = "../../../examples/plain_wgpu/device.rs"]
-mod device;
 mod host;
 
 use std::path::Path;
@@ -11,16 +8,15 @@ use glam::camera::rh::{proj::directx, view::look_at_mat4};
 use glam::{Mat4, Quat, Vec3, Vec3Swizzles};
 use serde_json::json;
 use tideforge::export::Target;
+use tideforge::gpu::parameter_bytes;
 use tideforge::graph::{Document, Input};
 
-use super::pictures::{SECONDS, keep};
+use super::pictures::{SECONDS, assert_one_layer, keep, layer_counter};
 use super::{export, read};
 use crate::preview::srgb_byte;
 use crate::support::{assert_close, graph, tint};
 use crate::surface::seas::Sea;
 use host::{Program, Shot};
-
-type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 const LEVEL_M: f32 = 40.0;
 /// Half the wall's width and height.
@@ -64,6 +60,7 @@ fn facing_the_wall() -> Shot {
         is_depth_reversed: false,
         world_from_wall: Mat4::from_scale_rotation_translation(Vec3::new(x, y, 1.0), turn, centre),
         draws_water: false,
+        samples: 1,
     }
 }
 
@@ -179,4 +176,49 @@ fn work_that_moves_to_the_vertices_reaches_the_pixels_unchanged() {
         let expected = rates(stripe).map(|rate| srgb_byte((rate * SECONDS).sin().powi(2)));
         assert_close(&picture[(3 * stripe + 1, 2)].0.map(f64::from)[..3], &expected, 1.0);
     }
+}
+
+#[test]
+fn with_msaa_edges_are_smooth_and_only_the_nearest_wave_is_blended() {
+    let folder = tempfile::tempdir().unwrap();
+    let (program, target) = (program(&layer_counter(), folder.path()), Vec3::Y * LEVEL_M);
+    let shot = Shot {
+        size: [160, 120],
+        view_from_world: look_at_mat4(target + Vec3::new(0.0, 1.5, 9.0), target, Vec3::Y),
+        clip_from_view: directx::perspective(0.8, 4.0 / 3.0, 0.5, 200.0),
+        world_from_wall: Mat4::IDENTITY,
+        draws_water: true,
+        ..facing_the_wall()
+    };
+    let blues = |samples| {
+        let picture = program.draw(&Shot { samples, ..shot });
+        assert_one_layer(&picture);
+        picture.pixels().map(|pixel| pixel[2]).collect::<std::collections::BTreeSet<_>>().len()
+    };
+    // The sky and the water, and then three shares of each along the skyline.
+    assert_eq!([blues(1), blues(4)], [2, 5]);
+}
+
+#[test]
+fn the_runtime_names_what_is_wrong_with_an_export() {
+    let folder = tempfile::tempdir().unwrap();
+    let program = program(&shaded_sea(), folder.path());
+    let water = program.load(&facing_the_wall()).unwrap();
+    let refusal = water.bind_pictures(&crate::preview::GPU.device, |_| None).err().unwrap();
+    assert_eq!(refusal.0, "the shader reads `scene_depth_texture`, and none was given");
+
+    let [usual, changed] =
+        [1.0, 0.5].map(|scale| parameter_bytes(water.plan(), &[("wave_scale", &[scale])]).unwrap());
+    assert_eq!(usual, parameter_bytes(water.plan(), &[]).unwrap());
+    let words = |bytes: &[u8]| bytemuck::pod_collect_to_vec::<u8, f32>(bytes);
+    let differences: Vec<_> =
+        words(&usual).into_iter().zip(words(&changed)).filter(|(a, b)| a != b).collect();
+    assert_eq!(differences, [(1.0, 0.5)]);
+    let refusal = parameter_bytes(water.plan(), &[("wave_scale", &[1.0, 2.0])]).unwrap_err();
+    assert_eq!(refusal.0, "the shader reads no parameter \"wave_scale\" of width 2");
+
+    let name = water.plan().textures().next().unwrap().1.file.clone().unwrap();
+    image::RgbaImage::new(3, 3).save(folder.path().join(&name)).unwrap();
+    let refusal = program.load(&facing_the_wall()).err().unwrap();
+    assert_eq!(refusal.0, format!("{name}: it is not the image that the manifest describes"));
 }

@@ -1,0 +1,40 @@
+//! The `rust` target: one file with the queries and the shader, and beside it a runtime for wgpu.
+
+mod gpu_module;
+mod runtime;
+mod source;
+// Only exports compile these. They are declared so that rustfmt finds them.
+#[cfg(false)]
+mod shipped {
+    mod description;
+    mod load;
+    mod uniforms;
+}
+
+use super::header::credit;
+use super::manifest::Manifest;
+use super::output::{Output, Place};
+use super::{Export, rust, wgsl};
+use crate::codegen::FrameWork;
+use crate::graph::FileError;
+
+pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError> {
+    let shader = wgsl::validated(export, FrameWork::Host)?.shader;
+    let manifest = Manifest::new(export, &shader.plan, place);
+    let credit = credit(&export.title);
+    let mut outputs = manifest.side_files(export, place)?;
+    let runtime = place.beside(runtime::NAME).zip(runtime::source(&manifest.plan, place));
+    outputs.extend(runtime.map(|(path, source)| Output::new(path, format!("// {credit}\n\n{source}"))));
+
+    let on_plane = export.on_plane.as_ref().unwrap_or(&export.compiled);
+    let rust::Queries { items, texels } =
+        rust::queries(on_plane, "glam").map_err(|error| export.failure(error))?;
+    let gpu = gpu_module::source(
+        &manifest.plan,
+        &wgsl::text(export, &shader, &manifest),
+        &rust::frame_function(&export.compiled, &shader.layout),
+        shader.layout.size_bytes,
+    );
+    outputs.push(place.main(format!("// {credit}\n\n{items}\n{gpu}{texels}")));
+    Ok(outputs)
+}
