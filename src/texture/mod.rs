@@ -21,7 +21,6 @@ pub use crate::plan::{Format, Wrap};
 pub use layout::{Channels, Depth, Layout};
 pub(crate) use level::decoded_bytes;
 pub use level::{Floats, Level};
-#[cfg(feature = "render")]
 pub(crate) use load::linear;
 pub use pixels::Image;
 

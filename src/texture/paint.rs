@@ -112,7 +112,6 @@ impl Scattering {
     }
 
     /// The cell of the nearest point.
-    #[cfg(feature = "render")]
     pub fn cell(&self, uv: Vec2) -> IVec2 {
         let (home, squares) = self.around(uv);
         let row = glam::Vec3::from(squares.map(Vec4::min_element)).min_position();
@@ -139,7 +138,6 @@ mod tests {
             found.sort_by(|a, b| a.0.total_cmp(&b.0));
             let Nearest { first, second } = scattering.nearest(uv);
             assert!((first - found[0].0).abs() < 1e-5 && (second - found[1].0).abs() < 1e-5, "{uv}");
-            #[cfg(feature = "render")]
             assert_eq!(scattering.cell(uv), found[0].1.rem_euclid(IVec2::splat(5)));
         }
     }

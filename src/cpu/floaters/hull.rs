@@ -10,28 +10,6 @@ use crate::graph::FloaterShape;
 
 pub const WATER_KG_M3: f32 = 1000.0;
 
-impl FloaterShape {
-    /// The box around the part that floats, centred on the floater's position. A boat's bow is towards -z.
-    pub const fn size_m(self) -> glam::Vec3 {
-        glam::Vec3::from_array(match self {
-            Self::Crate => [1.0; 3],
-            Self::Buoy => [1.0, 0.66, 1.0],
-            Self::Ball => [0.7; 3],
-            Self::Boat => [1.4, 0.6, 3.4],
-        })
-    }
-
-    /// As a share of water's, unless the floater says otherwise.
-    pub const fn density(self) -> f32 {
-        match self {
-            Self::Crate => 0.5,
-            Self::Buoy => 0.45,
-            Self::Ball => 0.15,
-            Self::Boat => 0.25,
-        }
-    }
-}
-
 /// A piece of a hull, at which the water is asked for its height.
 pub struct Probe {
     pub center: Vec3,

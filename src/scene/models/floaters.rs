@@ -10,6 +10,28 @@ use super::model::{Material, Model, level, on_sphere};
 use crate::graph::FloaterShape;
 use crate::scene::noise::{Random, lerp, smoothstep};
 
+impl FloaterShape {
+    /// The box around the part that floats, centred on the floater's position. A boat's bow is towards -z.
+    pub const fn size_m(self) -> Vec3 {
+        Vec3::from_array(match self {
+            Self::Crate => [1.0; 3],
+            Self::Buoy => [1.0, 0.66, 1.0],
+            Self::Ball => [0.7; 3],
+            Self::Boat => [1.4, 0.6, 3.4],
+        })
+    }
+
+    /// As a share of water's, unless the floater says otherwise.
+    pub const fn density(self) -> f32 {
+        match self {
+            Self::Crate => 0.5,
+            Self::Buoy => 0.45,
+            Self::Ball => 0.15,
+            Self::Boat => 0.25,
+        }
+    }
+}
+
 const CRATE_SIDE_M: f32 = FloaterShape::Crate.size_m().x;
 const BALL_RADIUS_M: f32 = 0.5 * FloaterShape::Ball.size_m().x;
 const BOAT_SIZE_M: Vec3 = FloaterShape::Boat.size_m();
