@@ -165,36 +165,31 @@ pub fn tideforge(folder: &Path, arguments: &[&str], stdin: &str) -> Ran {
     Ran { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
 }
 
-/// Compiles a Rust file, with warnings as errors, against crates that this package was built with.
+/// `cargo` for a crate in `folder`, with a build folder that all its callers share. Keep the file while it runs.
+pub fn cargo(verb: &str, folder: &Path, build_name: &str) -> (Command, std::fs::File) {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join(build_name);
+    let turn = std::fs::File::create(target.with_extension("lock")).unwrap();
+    turn.lock().unwrap();
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(folder).args([verb, "--quiet", "--target-dir"]).arg(target);
+    (command, turn)
+}
+
+/// Compiles a Rust file, with warnings as errors, against nothing but these crates.
 /// Returns the program, which lies beside the file.
 pub fn rustc(source: &Path, crates: &[&str]) -> std::path::PathBuf {
-    let dependencies = std::env::current_exe().unwrap().parent().unwrap().to_owned();
-    let program = source.with_extension(std::env::consts::EXE_EXTENSION);
-    let mut command = Command::new("rustc");
-    command
-        .args(["--edition", "2021", "-D", "warnings", "-L"])
-        .arg(&dependencies)
-        .arg(source)
-        .arg("-o")
-        .arg(&program);
-    for name in crates {
-        let is_library = |path: &std::path::PathBuf| {
-            let file = path.file_name().unwrap().to_string_lossy();
-            file.starts_with(&format!("lib{name}-")) && file.ends_with(".rlib")
-        };
-        let libraries = std::fs::read_dir(&dependencies).unwrap().map(|entry| entry.unwrap().path());
-        // Other crates bring older versions with them. The list of a library's sources shows which it is.
-        let version_and_age = |path: &std::path::PathBuf| {
-            let stem = &path.file_stem().unwrap().to_string_lossy()["lib".len()..];
-            let sources = std::fs::read_to_string(dependencies.join(format!("{stem}.d"))).unwrap();
-            let version = sources.rsplit(&format!("{name}-")).next().unwrap().split(['.', '/', '\\']);
-            let version: Vec<u32> = version.map_while(|number| number.parse().ok()).collect();
-            (version, path.metadata().unwrap().modified().unwrap())
-        };
-        let newest = libraries.filter(is_library).max_by_key(version_and_age);
-        command.arg("--extern").arg(format!("{name}={}", newest.unwrap().display()));
-    }
-    let output = command.output().unwrap();
+    let (folder, program) =
+        (source.parent().unwrap(), source.with_extension(std::env::consts::EXE_EXTENSION));
+    let dependencies: String = crates.iter().map(|name| format!("{name} = '*'\n")).collect();
+    let manifest = format!(
+        "package = {{ name = 'program', edition = '2021' }}\nbin = [{{ name = 'program', path = {source:?} }}]\n\
+         profile.dev.debug = false\n[workspace]\n[dependencies]\n{dependencies}"
+    );
+    std::fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+    let (mut command, _turn) = cargo("rustc", folder, "exported");
+    let output = command.args(["--offline", "--", "-D", "warnings"]).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join("exported/debug/program");
+    std::fs::copy(built.with_extension(std::env::consts::EXE_EXTENSION), &program).unwrap();
     program
 }

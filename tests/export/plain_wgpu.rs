@@ -10,18 +10,15 @@ use super::pictures::*;
 use super::{export, hostile_graph};
 use crate::hosts::compare::assert_alike;
 use crate::hosts::stage;
+use crate::support::cargo;
 
 /// Builds one of the crate's programs for a graph, and gives it a path for its picture and then `arguments`.
 fn run(program: &[&str], folder: &Path, document: &Document, arguments: &[String]) -> image::RgbaImage {
     let (graph, picture) = (folder.join("graph.json"), folder.join("drawn.png"));
     document.save(&graph).unwrap();
-    // Every graph is built in the one place.
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("plain_wgpu");
-    let turn = std::fs::File::create(target.with_extension("lock")).unwrap();
-    turn.lock().unwrap();
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/plain_wgpu")).env("GRAPH", graph);
-    cargo.args(["run", "--quiet", "--target-dir"]).arg(target).args(program).arg("--").arg(&picture);
+    let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/plain_wgpu");
+    let (mut cargo, _turn) = cargo("run", &example, "plain_wgpu");
+    cargo.env("GRAPH", graph).args(program).arg("--").arg(&picture);
     let output = cargo.args(arguments).output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && !said.contains("water.rs"), "{said}");

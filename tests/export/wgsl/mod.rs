@@ -184,7 +184,7 @@ fn with_msaa_edges_are_smooth_and_only_the_nearest_wave_is_blended() {
     let (program, target) = (program(&layer_counter(), folder.path()), Vec3::Y * LEVEL_M);
     let shot = Shot {
         size: [160, 120],
-        view_from_world: look_at_mat4(target + Vec3::new(0.0, 1.5, 9.0), target, Vec3::Y),
+        view_from_world: look_at_mat4(target + Vec3::new(0.0, 1.5, 9.0), target, Vec3::new(0.1, 1.0, 0.0)),
         clip_from_view: directx::perspective(0.8, 4.0 / 3.0, 0.5, 200.0),
         world_from_wall: Mat4::IDENTITY,
         draws_water: true,
@@ -195,7 +195,7 @@ fn with_msaa_edges_are_smooth_and_only_the_nearest_wave_is_blended() {
         assert_one_layer(&picture);
         picture.pixels().map(|pixel| pixel[2]).collect::<std::collections::BTreeSet<_>>().len()
     };
-    // The sky and the water, and then three shares of each along the skyline.
+    // The sky and the water, and then three shares of each along the tilted skyline.
     assert_eq!([blues(1), blues(4)], [2, 5]);
 }
 
