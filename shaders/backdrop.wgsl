@@ -73,12 +73,12 @@ fn light_disc(direction: vec3f) -> vec3f {
     }
     let glow = mix(0.035, 0.16, view.moon) * ramp(14.0, 4.0, from_centre) / (1.0 + from_centre * from_centre);
     // Graphs add the sun's glitter themselves, so the mirror shows only the moon's face.
-    let shown = select(1.0, view.moon, has(MIRRORED));
+    let shown = select(1.0, view.moon, bool(view.is_mirrored));
     return view.disc_color * (disc * shown + glow * (1.0 - disc));
 }
 
 fn sky(direction: vec3f) -> vec3f {
-    let uv = select(dome_uv(direction), panorama_uv(direction, view.panorama_turn), has(PANORAMA));
+    let uv = select(dome_uv(direction), panorama_uv(direction, view.panorama_turn), bool(view.has_panorama));
     let baked = textureSampleLevel(dome, dome_sampler, uv, 0.0);
     var beyond = light_disc(direction);
     if view.stars > 0.0 {
@@ -90,10 +90,10 @@ fn sky(direction: vec3f) -> vec3f {
 
 fn backdrop(direction: vec3f) -> Seen {
     let above = sky(direction);
-    if direction.y >= 0.0 || has(MIRRORED) || (has(PANORAMA) && !has(SEA_LEVEL)) {
+    if direction.y >= 0.0 || bool(view.is_mirrored) || (bool(view.has_panorama) && !bool(view.has_sea_level)) {
         return Seen(above, 0.0);
     }
-    if !has(SEA_LEVEL) {
+    if !bool(view.has_sea_level) {
         // High above a hazy sea.
         return Seen(mix(3.0 * abyss(), above, exp(3.5 * direction.y)), 0.0);
     }

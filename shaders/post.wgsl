@@ -7,6 +7,8 @@ struct Post {
     sample_weight: f32,
     smooth_edges: u32,
     checkerboard: u32,
+    // For a web page, which lies behind the picture.
+    premultiply: u32,
 }
 
 @group(0) @binding(0) var<uniform> post: Post;
@@ -121,6 +123,9 @@ fn encode_flat(@builtin(global_invocation_id) id: vec3u) {
     if post.checkerboard != 0u {
         let square = 0.2 + 0.08 * f32(((id.x >> 3u) ^ (id.y >> 3u)) & 1u);
         encoded = vec4f(mix(vec3f(square), encoded.rgb, encoded.a), 1.0);
+    }
+    if post.premultiply != 0u {
+        encoded = vec4f(encoded.rgb * encoded.a, encoded.a);
     }
     textureStore(picture, id.xy, round(encoded * 255.0) / 255.0);
 }

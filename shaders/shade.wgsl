@@ -111,7 +111,7 @@ fn lit_surface(record: Record, point: vec3f, direction: vec3f, distance_m: f32) 
     let object = select(u32(record.tag * 255.0 + 0.5), 0u, is_ground);
     var surface = textured(record, object, point, (view.pixel_m + view.pixel_growth * distance_m) / slant);
     var out_of_sight = 0.0;
-    if has(SEA_LEVEL) && surface.porosity > 0.0 {
+    if bool(view.has_sea_level) && surface.porosity > 0.0 {
         surface = wetted(surface, is_ground, point, wet_height_m(object, point));
         out_of_sight = ramp(-5.0, -22.0, point.y);
     }
@@ -137,19 +137,19 @@ fn shade(@builtin(global_invocation_id) id: vec3u) {
         let record = unpack_record(textureLoad(gbuffer, id.xy, 0).xy);
         let distance_m = dot(point - view.eye, direction);
         normal = record.normal;
-        seen = Seen(lit_surface(record, point, direction, distance_m), distance_m * f32(has(SEA_LEVEL)));
+        seen = Seen(lit_surface(record, point, direction, distance_m), distance_m * f32(view.has_sea_level));
     } else {
         seen = backdrop(direction);
     }
-    let color = vec4f(hazed(seen, direction), f32(depth > 0.0 || !has(MIRRORED)));
+    let color = vec4f(hazed(seen, direction), f32(depth > 0.0 || !bool(view.is_mirrored)));
     textureStore(lit, id.xy, color);
-    if has(KEEP_COLOR) {
+    if bool(view.keeps_color) {
         textureStore(scene_color, id.xy, color);
     }
-    if has(KEEP_DEPTH) {
+    if bool(view.keeps_depth) {
         textureStore(scene_depth, id.xy, vec4f(depth));
     }
-    if has(KEEP_NORMAL) {
+    if bool(view.keeps_normal) {
         textureStore(scene_normal, id.xy, vec4f(normal, 0.0));
     }
 }

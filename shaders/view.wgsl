@@ -18,24 +18,14 @@ struct View {
     moon: f32,
     ground_color: vec3f,
     panorama_turn: f32,
-    flags: u32,
-}
-
-const MIRRORED: u32 = 1u;
-const PANORAMA: u32 = 2u;
-const KEEP_COLOR: u32 = 4u;
-const KEEP_DEPTH: u32 = 8u;
-const KEEP_NORMAL: u32 = 16u;
-// Water lies at y = 0, so low things are wet and deep things are out of sight.
-const SEA_LEVEL: u32 = 32u;
-
-// Object 0 is the scenery; the floaters follow.
-struct Object {
-    world_from_model: mat4x4f,
-    model_from_world: mat4x4f,
-    // The square over which the water's height is known: its corner's x and z, cells a metre, and cells a side.
-    wet_area: vec4f,
-    wet_start: u32,
+    // Each of these is 0 or 1.
+    is_mirrored: u32,
+    has_panorama: u32,
+    keeps_color: u32,
+    keeps_depth: u32,
+    keeps_normal: u32,
+    // Water lies at y = 0, so low things are wet and deep things are out of sight.
+    has_sea_level: u32,
 }
 
 const SAND: u32 = 0u;
@@ -57,10 +47,6 @@ const UNLIT: u32 = 15u;
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage> objects: array<Object>;
-
-fn has(flag: u32) -> bool {
-    return (view.flags & flag) != 0u;
-}
 
 // What the G-buffer holds of a pixel, in 64 bits.
 struct Record {

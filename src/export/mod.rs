@@ -39,6 +39,7 @@ pub use crate::files::Backup;
 use crate::codegen::FrameWork;
 use crate::compile::{Compiled, Diagnostics, Geometry, Options, compile, compile_leniently};
 use crate::graph::{Document, FileError, Scene};
+use crate::scene::files::Version;
 use crate::texture::{Image, Source};
 use output::{Output, Place};
 
@@ -80,6 +81,9 @@ pub struct Export {
     title: String,
     description: String,
     scene: Scene,
+    /// The scene's files.
+    panorama: Option<Version>,
+    mesh: Option<Version>,
     inputs: Vec<PathBuf>,
 }
 
@@ -111,8 +115,21 @@ impl Export {
         let mut inputs = inputs_of(document, &compiled);
         inputs.extend(request.graph_file.clone());
         let (description, scene) = (document.description.clone(), document.scene.clone());
+        let [panorama, mesh] =
+            [&scene.sky.panorama, &scene.mesh].map(|path| Some(Version::of(document, path.as_ref()?)));
         let images = compiled.load_textures()?;
-        Ok(Self { target: request.target, compiled, on_plane, images, title, description, scene, inputs })
+        Ok(Self {
+            target: request.target,
+            compiled,
+            on_plane,
+            images,
+            title,
+            description,
+            scene,
+            panorama,
+            mesh,
+            inputs,
+        })
     }
 
     /// The export as one text, without the files that go beside it. An error unless [`Target::is_text`].

@@ -2,7 +2,6 @@
 //! PNG, and floats as a DDS.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::PathBuf;
 
 use image::ImageEncoder;
@@ -11,7 +10,7 @@ use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use super::Export;
 use super::output::{Output, Place};
 use crate::graph::FileError;
-use crate::plan::{Binding, DDS_HEADER_BYTES, Format, Plan, Texture};
+use crate::plan::{Binding, Format, Plan, Texture};
 
 /// The file for each binding, or none at all if the export is not going to files.
 pub fn paths(plan: &Plan, place: &Place) -> Vec<PathBuf> {
@@ -51,15 +50,4 @@ pub fn file(export: &Export, bound: &Texture) -> Result<Vec<u8>, FileError> {
     header.write(&mut bytes).map_err(|error| export.failure(error))?;
     levels.into_iter().for_each(|level| bytes.extend_from_slice(level));
     Ok(bytes)
-}
-
-/// As a web page holds it: the PNG, or the deflated levels of floats.
-pub fn embedded(export: &Export, bound: &Texture) -> Result<Vec<u8>, FileError> {
-    let file = file(export, bound)?;
-    if !bound.format.is_float() {
-        return Ok(file);
-    }
-    let mut deflated = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
-    let written = deflated.write_all(&file[DDS_HEADER_BYTES..]).and_then(|()| deflated.finish());
-    written.map_err(|error| export.failure(error))
 }

@@ -15,6 +15,7 @@ use crate::scene::grid::Focus;
 use crate::scene::noise::{Random, lerp};
 use crate::scene::scenery::Scenery;
 use crate::scene::water::plane::Moving;
+use crate::scene::wet::{DRYING_SNAPSHOTS, FLOATER_CELLS, SHORE_SIDE_M, SNAPSHOT_S};
 use crate::support::cache::{Slot, cached};
 
 /// The sizes of cell that the mesh may have round floaters.
@@ -26,12 +27,6 @@ const FOCUS_STEP_M: f32 = 0.5;
 const FINE_MARGIN_M: f32 = 0.4;
 /// Water that stands higher over the camera is taken to be broken.
 const MOST_LIFT_M: f32 = 10_000.0;
-
-/// The scenery's wet mark covers a square of this side round the origin, with one height a metre.
-const SHORE_SIDE_M: f32 = 48.0;
-const SNAPSHOT_S: f64 = 0.4;
-/// What the water leaves behind dries over this many snapshots.
-const DRYING_SNAPSHOTS: i64 = 9;
 
 /// Tells one surface from another: the graph, and its uniform at time 0.
 struct Identity(Weak<Compiled>, Vec<u8>);
@@ -116,7 +111,7 @@ impl Floating {
             objects.push(Object {
                 shape: Some(floater.shape),
                 world_from_model: Mat4::from_rotation_translation(pose.rotation, pose.position),
-                wet_mark: mark(surface, pose.position.xz(), 2.0 * radius_m, 8, seconds),
+                wet_mark: mark(surface, pose.position.xz(), 2.0 * radius_m, FLOATER_CELLS, seconds),
             });
             let rest = Some(surface.rest_xz(pose.position.xz(), seconds)).filter(|rest| rest.is_finite());
             let at = (rest.unwrap_or(floater.at) / FOCUS_STEP_M).round() * FOCUS_STEP_M;

@@ -58,7 +58,7 @@ impl<'a> Frame<'a> {
     }
 
     fn file(&self, written: &Option<String>) -> Option<Version> {
-        written.as_ref().map(|written| Version::of(self.document.resolve(written), &self.document.name))
+        written.as_ref().map(|written| Version::of(self.document, written))
     }
 
     pub(super) fn panorama_file(&self) -> Option<Version> {

@@ -16,6 +16,7 @@ struct PostUniform {
     sample_weight: f32,
     smooth_edges: u32,
     checkerboard: u32,
+    premultiply: u32,
 }
 
 pub struct Post {

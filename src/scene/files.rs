@@ -9,7 +9,7 @@ use super::gltf::load as load_gltf;
 use super::sky::panorama::Panorama;
 use super::view::Bounds;
 use super::water::mesh::MeshVertex;
-use crate::graph::{Camera, FileError, SceneName};
+use crate::graph::{Camera, Document, FileError, SceneName};
 use crate::support::cache::{Slot, cached};
 
 /// A file, as of its last change.
@@ -22,9 +22,11 @@ pub struct Version {
 }
 
 impl Version {
-    pub fn of(path: PathBuf, graph: &str) -> Self {
+    /// The file at a path that is written in a graph.
+    pub fn of(document: &Document, written: &str) -> Self {
+        let path = document.resolve(written);
         let modified = path.metadata().and_then(|file| file.modified()).ok();
-        Self { path, modified, graph: graph.to_owned() }
+        Self { path, modified, graph: document.name.clone() }
     }
 
     fn unreadable(&self, what: &str, error: FileError) -> FileError {

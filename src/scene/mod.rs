@@ -7,6 +7,8 @@ pub mod grid;
 pub mod models;
 pub(crate) mod noise;
 pub mod scenery;
+pub(crate) mod shaders;
 pub mod sky;
 pub mod view;
 pub mod water;
+pub(crate) mod wet;

@@ -47,7 +47,7 @@ impl Bounds {
 }
 
 /// How one picture looks at the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct View {
     view_from_world: DMat4,
     clip_from_view: DMat4,

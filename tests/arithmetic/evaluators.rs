@@ -149,7 +149,7 @@ fn in_rust(cases: &[Case], graphs: &[Compiled]) -> Vec<Vec<f32>> {
 }
 
 fn in_javascript<'a>(cases: impl Iterator<Item = (&'a Case, &'a Compiled)>) -> Vec<Vec<f32>> {
-    let mut script = include_str!("../../src/export/web/math.js").to_owned();
+    let mut script = String::new();
     for (case, graph) in cases {
         let page = Export::new(&case.document, &Target::Web.into()).and_then(|export| export.text()).unwrap();
         let function = &page[page.find("function frameUniform").unwrap()..];

@@ -11,12 +11,16 @@ use glam::Vec2;
 use serde_json::{Value as Json, json};
 use tideforge::codegen::{FrameProgram, FrameWork};
 use tideforge::export::{Export, Target};
-use tideforge::graph::{Camera, Document, SceneName};
+use tideforge::graph::{Camera, Document, Floater, FloaterMode, Scene, SceneName};
 use tideforge::plan::host::Host;
+use tideforge::render::{Frame, Preview};
 
 use super::pictures::*;
 use super::{HOSTILE, TITLE, hostile_graph};
+use crate::hosts::compare::{Difference, assert_alike};
+use crate::hosts::stage;
 use crate::preview::faces::{share_blended_twice, translucent_waves};
+use crate::preview::{GPU, show};
 use crate::support::{compiled, graph};
 use crate::surface::seas::scattered;
 
@@ -90,6 +94,8 @@ fn picture(report: &Json, key: &str) -> image::RgbaImage {
     picture
 }
 
+const DRAW: &str = "return { drawn: await picture() }";
+
 const USE_CONTROLS: &str = "
     const flat = await picture();
     for (const [name, value] of [['speed', 2.5], ['tint', '#3399ff']]) {
@@ -108,16 +114,9 @@ const USE_CONTROLS: &str = "
 fn pages_draw_in_chromium() {
     let folder = tempfile::tempdir().unwrap();
     let hostile = hostile_graph(folder.path());
-    let mut preset = preset();
-    let target = glam::Vec3::new(-9.0, 0.0, -12.0);
-    preset.scene.name = SceneName::Sea;
-    preset.scene.floaters = Some(Vec::new());
-    preset.scene.camera =
-        Some(Camera { target, yaw_deg: 110.0, pitch_deg: 6.0, distance_m: 9.0, ..Camera::default() });
-    let [flat, without, water] = visit([
+    let [flat, without] = visit([
         probed(&hostile, FLAT_SIZE, "", USE_CONTROLS),
         probed(&hostile, FLAT_SIZE, "delete Navigator.prototype.gpu", "await water"),
-        probed(&preset, STAGE_SIZE, "", "return { water: await picture() }"),
     ]);
 
     assert_matches_render(folder.path(), &picture(&flat, "flat"), &[]);
@@ -134,7 +133,83 @@ fn pages_draw_in_chromium() {
         [&json!(names), &json!([TITLE, TITLE]), &json!(false)]
     );
     assert!(without["message"].as_str().unwrap().contains("WebGPU, which this browser does not offer"));
-    assert_foam_and_reflection(&picture(&water, "water"));
+}
+
+const SIZE: [u32; 2] = [320, 180];
+/// For foliage and fine textures, which a page holds roughly, and for shores, which show how fine the water's mesh is.
+const SCENERY_TOLERANCE: Difference = Difference { whole: 2.0, worst_region: 18.0 };
+
+/// Each page must show, while it is paused, what the preview draws of a graph for a file.
+fn assert_like_the_preview<const N: usize>(cases: [(&str, String, Document, Difference); N]) {
+    let reports = visit(cases.each_ref().map(|(_, page, ..)| page.clone()));
+    for ((name, _, document, most), report) in cases.into_iter().zip(reports) {
+        let (drawn, mut preview) = (picture(&report, "drawn"), Preview::new(&GPU));
+        show(&mut preview, &document);
+        preview
+            .draw(&Frame { seconds: SECONDS, samples: 4, ..Frame::new(&document, drawn.dimensions().into()) })
+            .unwrap();
+        assert_alike(&format!("web_{name}"), &drawn, &preview.read_image().unwrap(), most);
+    }
+}
+
+const PAN_ORBIT_AND_ZOOM: &str = "
+    await water;
+    const canvas = Object.assign(document.querySelector('canvas'), { setPointerCapture() {} });
+    const send = (type, clientX, clientY, buttons) => canvas.dispatchEvent(new PointerEvent(type, { clientX, clientY, buttons }));
+    for (const [right, down, buttons] of [[8100, -2700, 2], [270, -54, 1]]) {
+      send('pointerdown', 0, 0, buttons);
+      send('pointermove', right, down, buttons);
+      send('pointerup', right, down, 0);
+    }
+    canvas.dispatchEvent(new WheelEvent('wheel', { deltaY: 700 * Math.LN2 }));
+    return { drawn: await picture() };";
+
+#[test]
+fn a_page_shows_the_scene_that_the_preview_does() {
+    let mut cove = tideforge::presets::load("tropical_shallows").unwrap();
+    // Only the preview has buoyancy.
+    let riding = |floater| Floater { mode: FloaterMode::Ride, ..floater };
+    cove.scene.floaters = Some(cove.scene.name.default_floaters().into_iter().map(riding).collect());
+
+    let folder = tempfile::tempdir().unwrap();
+    let sky = folder.path().join("sky.png");
+    // Wider than a page keeps.
+    let paint = |x: u32, y: u32| image::Rgb([x / 12, y / 6, 255 * (x / 100 % 2)].map(|byte| byte as u8));
+    image::RgbImage::from_fn(3000, 1500, paint).save(&sky).unwrap();
+    let mut files = stage::document();
+    files.scene = Scene { name: SceneName::Mesh, ..Scene::default() };
+    files.scene.mesh = Some(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/preview/meshes/dome.glb").into());
+    files.scene.sky.panorama = sky.to_str().map(Into::into);
+
+    let mut parallel = stage::document();
+    parallel.scene.name = SceneName::Pool;
+    parallel.scene.camera.iter_mut().for_each(|camera| camera.orthographic = true);
+
+    let mut moved = stage::document();
+    moved.scene.sky.clouds = 0.0;
+    // The preview gives a lower picture a coarser mesh than the page has.
+    let moving = probed(&moved, [160, 540], "", PAN_ORBIT_AND_ZOOM);
+    let camera = moved.scene.camera.as_mut().unwrap();
+    camera.pan(Vec2::new(15.0, -5.0));
+    camera.orbit(Vec2::new(0.5, -0.1));
+    camera.zoom(0.5);
+
+    let page = |document: &Document| probed(document, SIZE, "", DRAW);
+    assert_like_the_preview([
+        ("files", page(&files), files, stage::TOLERANCE),
+        ("moved", moving, moved, stage::TOLERANCE),
+        ("cove", page(&cove), cove, SCENERY_TOLERANCE),
+        ("parallel", page(&parallel), parallel, SCENERY_TOLERANCE),
+    ]);
+}
+
+#[test]
+fn a_page_is_a_few_megabytes() {
+    for name in ["tropical_shallows", "mirror_lake", "river"] {
+        let export = Export::new(&tideforge::presets::load(name).unwrap(), &Target::Web.into()).unwrap();
+        let bytes = export.text().unwrap().len();
+        assert!(bytes < 6_500_000, "{name} takes {bytes} bytes");
+    }
 }
 
 /// A page that reports the `wgsl` export's `surface_height` at some places.
@@ -226,57 +301,22 @@ fn a_coarse_driver_gives_the_heights_of_the_queries() {
     }
 }
 
-/// Lists each stage of a pipeline that is given constants.
-const WATCH_CONSTANTS: &str = "
-    window.given = [];
-    const { createShaderModule, createRenderPipeline } = GPUDevice.prototype;
-    GPUDevice.prototype.createShaderModule = function (descriptor) {
-      return Object.assign(createShaderModule.call(this, descriptor), { code: descriptor.code });
-    };
-    GPUDevice.prototype.createRenderPipeline = function (descriptor) {
-      for (const { module, entryPoint, constants } of [descriptor.vertex, descriptor.fragment ?? {}]) {
-        if (constants) given.push({ code: module.code, entryPoint, names: Object.keys(constants) });
-      }
-      return createRenderPipeline.call(this, descriptor);
-    };";
-
-/// Safari is reported to draw nothing otherwise. Returns how many constants there were.
-fn assert_only_used_constants_are_given(report: &Json) -> usize {
-    let mut count = 0;
-    for stage in report["given"].as_array().unwrap() {
-        let mut module = naga::front::wgsl::parse_str(stage["code"].as_str().unwrap()).unwrap();
-        module.entry_points.retain(|entry| entry.name == stage["entryPoint"]);
-        naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
-        for name in stage["names"].as_array().unwrap() {
-            let is_used = module.overrides.iter().any(|(_, used)| used.name.as_deref() == name.as_str());
-            assert!(is_used, "{} does not use {name}", stage["entryPoint"]);
-            count += 1;
-        }
-    }
-    count
-}
-
 #[test]
-fn a_page_covers_the_sea_once_from_any_camera_and_gives_no_unused_constant() {
+fn a_page_covers_the_sea_once_from_any_camera() {
     const SIZE: [u32; 2] = [192, 108];
-    let page = |document: &Document| {
-        probed(document, SIZE, WATCH_CONSTANTS, "return { drawn: await picture(), given }")
-    };
+    let page = |document: &Document| probed(document, SIZE, "", DRAW);
     let seen_by = |camera: Camera| {
         let mut document = translucent_waves(0.0);
         document.graph.nodes.retain(|_, node| node.kind == "output");
         document.graph.nodes.values_mut().for_each(|output| output.inputs.retain(|port, _| port == "color"));
-        // Away from the scene's posts.
-        document.scene.camera = Some(Camera { target: camera.target.with_x(4000.0), ..camera });
+        document.scene.camera = Some(camera);
+        // Behind the camera, so that its bloom is not taken for a hole.
+        document.scene.sky.turn_deg = 180.0;
         page(&document)
     };
-    let [mut waves, mut flat] = [0.0; 2].map(translucent_waves);
-    waves.scene.camera.iter_mut().for_each(|camera| camera.target.x = 100.0);
-    flat.scene.name = SceneName::Flat;
     let level = Camera { target: glam::Vec3::Y * 0.25, pitch_deg: 0.0, ..Camera::default() };
-    let [waves, flat, high, wide, parallel] = visit([
-        page(&waves),
-        page(&flat),
+    let [waves, high, wide, parallel] = visit([
+        page(&translucent_waves(0.0)),
         seen_by(Camera { target: glam::Vec3::Y * 4000.0, ..level }),
         seen_by(Camera { fov_deg: 150.0, ..level }),
         seen_by(Camera { pitch_deg: 0.5, orthographic: true, ..level }),
@@ -290,5 +330,4 @@ fn a_page_covers_the_sea_once_from_any_camera_and_gives_no_unused_constant() {
         let holes = middle(&report).rows().skip(first_row).flatten().filter(|pixel| pixel[2] > 5).count();
         assert_eq!(holes, 0, "from the {name} camera");
     }
-    assert!([flat, waves].iter().map(assert_only_used_constants_are_given).all(|count| count > 0));
 }

@@ -286,7 +286,7 @@ impl Member {
     fn new(floater: Floater) -> Self {
         let hull = Hull::of(floater.shape);
         let shown = Pose { position: Vec3::new(floater.at.x, 0.0, floater.at.y), rotation: Quat::IDENTITY };
-        let rest_height_m = hull.rest_height_m(density(floater));
+        let rest_height_m = floater.rest_height_m();
         Self {
             floater,
             hull,
@@ -358,6 +358,13 @@ impl Member {
         // Otherwise it would weigh nothing until the first step had been taken.
         world.bodies[handle].recompute_mass_properties_from_colliders(&world.colliders);
         (self.body, self.before, self.rise_m_s) = (Some(handle), pose, None);
+    }
+}
+
+impl Floater {
+    /// How far above still water its middle floats.
+    pub fn rest_height_m(self) -> f32 {
+        Hull::of(self.shape).rest_height_m(density(self))
     }
 }
 

@@ -11,6 +11,9 @@ const START: &str = "\
  * @returns {Float32Array} The shader's `frame`.
  */
 function frameUniform(uniforms, seconds) {
+  const clamp = (x, low, high) => Math.min(Math.max(x, low), high);
+  const fract = (x) => x - Math.floor(x);
+  const roundTiesEven = (x) => (fract(x) === 0.5 ? 2 * Math.round(x / 2) : Math.round(x));
 ";
 
 pub fn function(program: &FrameProgram) -> String {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use wgpu::{AddressMode, BindingResource, CompareFunction, FilterMode};
 
 use crate::scene::models::Vertex;
+use crate::scene::shaders::{GBUFFER, POST, SHADE, SKY};
 
 pub const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 pub const GBUFFER_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rg32Uint;
@@ -20,10 +21,6 @@ const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayou
     step_mode: wgpu::VertexStepMode::Vertex,
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Unorm8x4, 3 => Uint8x4],
 };
-
-macro_rules! wgsl {
-    ($($name:literal),+) => { concat!($(include_str!(concat!("../../../shaders/", $name, ".wgsl"))),+) };
-}
 
 /// A compute shader.
 #[derive(Clone, Copy)]
@@ -75,14 +72,12 @@ pub struct ScenePipelines {
 
 impl ScenePipelines {
     pub(super) fn kernel(&self, device: &wgpu::Device, kernel: Kernel) -> &wgpu::ComputePipeline {
-        const SKY: &str = wgsl!("common", "sky_bake");
-        const POST: &str = wgsl!("common", "post");
         let (source, entry_point) = match kernel {
             Kernel::SkyDome => (SKY, "bake_dome"),
             Kernel::SkyCube => (SKY, "bake_cube"),
             Kernel::PanoramaCube => (SKY, "cube_from_panorama"),
             Kernel::BlurCube => (SKY, "blur_cube"),
-            Kernel::Shade => (wgsl!("common", "view", "backdrop", "materials", "shade"), "shade"),
+            Kernel::Shade => (SHADE, "shade"),
             Kernel::BloomExtract => (POST, "bloom_extract"),
             Kernel::BloomDown => (POST, "bloom_down"),
             Kernel::BloomUp => (POST, "bloom_up"),
@@ -131,7 +126,7 @@ impl ScenePipelines {
 
     pub(super) fn raster(&self, device: &wgpu::Device, raster: Raster) -> &wgpu::RenderPipeline {
         self.rasters[raster as usize].get_or_init(|| {
-            let module = &shader_module(device, wgsl!("common", "view", "gbuffer"));
+            let module = &shader_module(device, GBUFFER);
             let mut depth = depth_state(true, CompareFunction::Greater);
             let (vertex_entry, fragment_entry) = match raster {
                 Raster::GBuffer => ("place", Some("record")),

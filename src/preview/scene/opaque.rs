@@ -36,10 +36,15 @@ struct ViewUniform {
     moon: f32,
     ground_color: Vec3,
     panorama_turn: f32,
-    flags: u32,
+    is_mirrored: u32,
+    has_panorama: u32,
+    keeps_color: u32,
+    keeps_depth: u32,
+    keeps_normal: u32,
+    has_sea_level: u32,
 }
 
-/// `Object` in `shaders/view.wgsl`.
+/// `Object` in `shaders/object.wgsl`.
 #[derive(Clone, Copy, ShaderType)]
 struct ObjectUniform {
     world_from_model: Mat4,
@@ -254,15 +259,6 @@ impl<'a> Opaque<'a> {
         let (light, copies, panorama_turn) = (&self.sky.lighting, targets.copies, self.sky.panorama_turn());
         let pixel = view.height_m() / targets.lit.size().y as f32;
         let (pixel_m, pixel_growth) = if view.orthographic { (pixel, 0.0) } else { (0.0, pixel) };
-        // In the order of their bits in the shader.
-        let flags = [
-            mirrored,
-            panorama_turn.is_some(),
-            copies.color,
-            copies.depth,
-            copies.normal,
-            self.scenery.has_sea_level,
-        ];
         ViewUniform {
             clip_from_world: view.clip_from_world(),
             world_from_clip: view.world_from_clip().as_mat4(),
@@ -281,7 +277,12 @@ impl<'a> Opaque<'a> {
             moon: light.is_moon.into(),
             ground_color: self.scenery.ground_color,
             panorama_turn: panorama_turn.unwrap_or_default(),
-            flags: flags.into_iter().zip(0..).map(|(flag, bit)| u32::from(flag) << bit).sum(),
+            is_mirrored: mirrored.into(),
+            has_panorama: panorama_turn.is_some().into(),
+            keeps_color: copies.color.into(),
+            keeps_depth: copies.depth.into(),
+            keeps_normal: copies.normal.into(),
+            has_sea_level: self.scenery.has_sea_level.into(),
         }
     }
 

@@ -4,16 +4,16 @@ use std::f32::consts::TAU;
 
 use encase::ShaderType;
 use glam::{UVec2, UVec3, Vec3};
-use half::f16;
 use wgpu::{BindingResource, TextureFormat, TextureViewDimension};
 
 use crate::graph::Sky;
 use crate::preview::device::Gpu;
 use crate::preview::device::pipelines::{Kernel, Sampler};
 use crate::preview::device::resources::{COMPUTED, HDR_FORMAT, Shape, Texture, UPLOADED};
-use crate::scene::sky::atmosphere::{CLEAR_SKY_SIZE, Lighting, clear_sky, fog_per_m};
+use crate::scene::sky::atmosphere::{Lighting, fog_per_m};
 use crate::scene::sky::clouds::{BILLOW_SIDE, BILLOWS, WEATHER, WEATHER_SIDE};
 use crate::scene::sky::panorama::Panorama;
+use crate::scene::sky::{SkyMap, half_floats};
 use crate::scene::view::View;
 
 /// The dome is baked one slice of the horizon at a time, as each comes into view.
@@ -48,13 +48,6 @@ pub struct BakedSky {
     cube_is_baked: bool,
 }
 
-fn hdr_texture(gpu: &Gpu, size: UVec2, texels: &[Vec3]) -> Texture {
-    let texture = gpu.texture("sky", size, HDR_FORMAT, UPLOADED);
-    let half = |texel: &Vec3| texel.min(Vec3::splat(60_000.0)).extend(1.0).to_array().map(f16::from_f32);
-    gpu.upload(&texture, 0, 0, bytemuck::cast_slice(&texels.iter().map(half).collect::<Vec<_>>()));
-    texture
-}
-
 impl Clouds {
     fn new(gpu: &Gpu, dome_width: u32) -> Self {
         let weather = gpu.texture("weather", UVec2::splat(WEATHER_SIDE), TextureFormat::Rg16Float, UPLOADED);
@@ -74,13 +67,10 @@ pub fn dome_width(picture_height: u32) -> u32 {
 
 impl BakedSky {
     pub fn new(gpu: &Gpu, sky: &Sky, panorama: Option<&Panorama>, dome_width: u32) -> Self {
-        let (lighting, source, clouds) = match panorama {
-            Some(image) => (image.lighting(sky.turn_deg), hdr_texture(gpu, image.size, &image.texels), None),
-            None => {
-                let (lighting, texels) = clear_sky(sky);
-                (lighting, hdr_texture(gpu, CLEAR_SKY_SIZE, &texels), Some(Clouds::new(gpu, dome_width)))
-            }
-        };
+        let SkyMap { lighting, size, texels, is_panorama } = SkyMap::new(sky, panorama);
+        let source = gpu.texture("sky", size, HDR_FORMAT, UPLOADED);
+        gpu.upload(&source, 0, 0, bytemuck::cast_slice(&half_floats(texels.iter().copied())));
+        let clouds = (!is_panorama).then(|| Clouds::new(gpu, dome_width));
         let uniform = BakeUniform {
             towards_light: lighting.towards_light,
             cloud_cover: sky.clouds,

@@ -99,6 +99,28 @@ pub struct Vertex {
     card: [u8; 3],
 }
 
+impl Vertex {
+    /// Drops the digits that cannot be seen from near the origin, so that it packs smaller.
+    /// Vertices of one material that were at the same place still are.
+    pub fn round(&mut self) {
+        let is_leaf = self.material == Material::Leaf as u8;
+        let step_m =
+            ((self.position.length() + 4.0) / if is_leaf { 1024.0 } else { 4096.0 }).log2().floor().exp2();
+        // Adding zero makes -0 into 0.
+        self.position = (self.position / step_m).round() * step_m + 0.0;
+        // Textures tilt these normals far more.
+        let step = if is_leaf {
+            16
+        } else if self.material == Material::Rock as u8 {
+            8
+        } else {
+            1
+        };
+        self.normal_and_openness =
+            self.normal_and_openness.map(|value| value.saturating_add(step / 2) & -step);
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Model {
     pub vertices: Vec<Vertex>,

@@ -2,4 +2,7 @@
 
 pub mod atmosphere;
 pub mod clouds;
+mod map;
 pub mod panorama;
+
+pub use map::{SkyMap, half_floats};

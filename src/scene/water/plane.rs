@@ -15,6 +15,8 @@ use crate::scene::view::{Bounds, View};
 const LEAST_HALF_EXTENT_M: f32 = 65_536.0;
 /// The mesh's edge lies within this share of the picture's height of the true horizon.
 const HORIZON_GAP: f32 = 1.0 / 8192.0;
+/// Further from the eye, cells are too large for any wave to move them.
+const WAVES_SHOW_M: f32 = 4096.0;
 /// Water that is moved further than this is taken to be broken.
 const MOST_OFFSET_M: f32 = 1e6;
 /// A mean offset below this is only waves, which the fine part of the mesh must not sway with.
@@ -175,7 +177,19 @@ impl WaterPlane {
 
     /// Near tiles come first.
     pub fn triangles(&self) -> (Vec<PlaneVertex>, Vec<u32>) {
-        let (sees, [low, high]) = (self.view.sees(), self.basin);
+        self.divided(self.view.sees())
+    }
+
+    /// For a host that carries one mesh along with its camera: as fine in every direction, and wide enough to reach
+    /// the horizon from some hundreds of metres up.
+    pub fn all_round(mut self) -> (Vec<PlaneVertex>, Vec<u32>) {
+        self.grid.half_extent_m = self.grid.half_extent_m.max(16.0 * LEAST_HALF_EXTENT_M);
+        let Focus { at, radius_m, .. } = self.grid.foci[0];
+        self.divided(|Bounds { min, max }| at.distance(at.clamp(min, max)) < radius_m + WAVES_SHOW_M)
+    }
+
+    fn divided(&self, sees: impl Fn(Bounds) -> bool) -> (Vec<PlaneVertex>, Vec<u32>) {
+        let [low, high] = self.basin;
         let in_basin = |tile: Tile, margin_m: f32| {
             (tile.min - margin_m).cmplt(high).all() && (tile.max() + margin_m).cmpgt(low).all()
         };

@@ -1,10 +1,18 @@
-/** @typedef {{name: string, value: number[], control: string, min: ?number, max: ?number, uniform: number}} Parameter */
+// The parameters' widgets, and the pointer's hold on the camera.
 
-/** @type {(tag: string, properties: object, parent: Element) => any} */
+import { add, clamp, cross, linearFromSrgb, radians, scale } from "#math";
+import { placeOf } from "#view";
+
+/** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, properties: object, parent: Element) => HTMLElementTagNameMap[Tag]} */
 const element = (tag, properties, parent) => parent.appendChild(Object.assign(document.createElement(tag), properties));
 
+/** @type {(number: number) => string} */
+const hex = (number) => Math.round(255 * clamp(number, 0, 1)).toString(16).padStart(2, "0");
+
+/** @typedef {(field: HTMLInputElement) => unknown} WithField */
+
 /** @type {(parameters: Parameter[]) => number[][]} What `frameUniform` reads. */
-function uniformsOf(parameters) {
+export function uniformsOf(parameters) {
   const uniforms = [];
   for (const { value, control, uniform } of parameters) {
     uniforms[uniform] = value.map((number, i) => (control === "color" && i < 3 ? linearFromSrgb(number) : number));
@@ -16,11 +24,13 @@ function uniformsOf(parameters) {
  * Adds a picker, a switch or sliders that edit `parameter.value`.
  * @type {(parameter: Parameter, parent: Element, changed: () => void) => () => void} Returns what shows the value anew.
  */
-function addControl(parameter, parent, changed) {
+export function addControl(parameter, parent, changed) {
   const { name, value, control } = parameter;
   const row = element("div", { className: "parameter" }, parent);
   element("span", { textContent: name }, row);
+  /** @type {{field: HTMLInputElement, show: WithField}[]} */
   const shows = [];
+  /** @type {(properties: object, show: WithField, edit: WithField) => void} */
   const input = (properties, show, edit) => {
     const field = element("input", { ariaLabel: name, ...properties }, row);
     field.oninput = () => {
@@ -32,15 +42,19 @@ function addControl(parameter, parent, changed) {
   };
   const hasPicker = control === "color" && value.length >= 3;
   if (hasPicker) {
-    const hex = (number) => Math.round(255 * clamp(number, 0, 1)).toString(16).padStart(2, "0");
-    const channels = (text) => text.match(/\w\w/g).map((byte) => parseInt(byte, 16) / 255);
-    input({ type: "color" }, (field) => (field.value = "#" + value.slice(0, 3).map(hex).join("")), (field) => value.splice(0, 3, ...channels(field.value)));
+    input(
+      { type: "color" },
+      (field) => (field.value = "#" + value.slice(0, 3).map(hex).join("")),
+      (field) => Uint8Array.fromHex(field.value.slice(1)).forEach((byte, i) => (value[i] = byte / 255)),
+    );
   }
   const reach = control === "color" ? 1 : 2 * Math.max(...value.map(Math.abs)) || 1;
   const min = Math.min(parameter.min ?? (Math.min(...value) < 0 || (value.length > 1 && !hasPicker) ? -reach : 0), ...value);
   const max = Math.max(parameter.max ?? Math.max(reach, min + reach), ...value);
   for (let i = hasPicker ? 3 : 0; i < value.length; i++) {
-    const show = (field) => (field.value = Number(value[i].toPrecision(4)));
+    /** @type {WithField} */
+    const show = (field) => (field.value = String(Number(value[i].toPrecision(4))));
+    /** @type {WithField} */
     const edit = (field) => Number.isFinite(field.valueAsNumber) && (value[i] = field.valueAsNumber);
     if (control === "toggle") {
       input({ type: "checkbox" }, (field) => (field.checked = value[i] >= 0.5), (field) => (value[i] = Number(field.checked)));
@@ -55,10 +69,12 @@ function addControl(parameter, parent, changed) {
 }
 
 /** @type {(canvas: HTMLCanvasElement, camera: Camera, lowestDeg: number, changed: () => void) => void} */
-function addOrbit(canvas, camera, lowestDeg, changed) {
+export function addOrbit(canvas, camera, lowestDeg, changed) {
   /** @type {Map<number, Vector>} */
   const pointers = new Map();
-  const zoom = (factor) => (camera.distance_m = clamp(camera.distance_m / factor, 1, 400));
+  const [nearest_m, farthest_m] = [Math.min(1, camera.distance_m / 4), Math.max(400, 4 * camera.distance_m)];
+  /** @type {(factor: number) => number} */
+  const zoom = (factor) => (camera.distance_m = clamp(camera.distance_m / factor, nearest_m, farthest_m));
   canvas.oncontextmenu = (event) => event.preventDefault();
   canvas.onpointerup = canvas.onpointercancel = (event) => pointers.delete(event.pointerId);
   canvas.onpointerdown = (event) => {
@@ -69,13 +85,13 @@ function addOrbit(canvas, camera, lowestDeg, changed) {
     const [before, now] = [pointers.get(event.pointerId), [event.clientX, event.clientY]];
     if (!before) return;
     const [right, down] = add(now, before, -1).map((pixels) => pixels / canvas.clientHeight);
-    const other = [...pointers.values()].find((point) => point !== before);
+    const other = pointers.values().find((point) => point !== before);
     pointers.set(event.pointerId, now);
     if (other) {
       zoom(Math.hypot(...add(now, other, -1), 1) / Math.hypot(...add(before, other, -1), 1));
     } else if (event.buttons & 6 || event.shiftKey) {
-      const [axes, heightM] = [cameraAxes(camera), 2 * camera.distance_m * Math.tan(radians(camera.fov_deg) / 2)];
-      const slide = add(add([0, 0, 0], axes.right, right), cross(axes.right, [0, 1, 0]), down / Math.max(axes.back[1], 0.35));
+      const [axes, heightM] = [placeOf(camera), 2 * camera.distance_m * Math.tan(radians(camera.fov_deg) / 2)];
+      const slide = add(scale(axes.right, right), cross(axes.right, [0, 1, 0]), down / Math.max(axes.back[1], 0.35));
       camera.target = add(camera.target, slide, -heightM);
     } else {
       camera.yaw_deg -= 180 * right;
@@ -83,6 +99,7 @@ function addOrbit(canvas, camera, lowestDeg, changed) {
     }
     changed();
   };
+  /** @type {(event: WheelEvent) => void} */
   const scroll = (event) => {
     event.preventDefault();
     zoom(Math.exp(-event.deltaY / (event.deltaMode ? 20 : 700)));

@@ -1,0 +1,65 @@
+//! The page's WGSL, with what its script must know to bind and fill each by name.
+
+use naga::TypeInner;
+use serde_json::{Map, Value as Json, json};
+
+use crate::codegen::{FrameProgram, FrameWork, Shader, validate};
+use crate::compile::{Compiled, Geometry};
+use crate::cpu::WgslQueries;
+use crate::scene::shaders;
+
+const AFLOAT: [&str; 2] = [shaders::OBJECT, include_str!("afloat.wgsl")];
+/// What those declare.
+const AFLOAT_NAMES: &[&str] =
+    &["Object", "Rider", "objects", "wet_heights", "present_heights", "riders", "dried", "ride", "wet"];
+
+/// The graph's shader, and what fills its uniform. On level water it also has the entry points of `afloat.wgsl`.
+pub fn water(compiled: &Compiled) -> (Shader, FrameProgram) {
+    if compiled.geometry != Geometry::Plane {
+        let shader = compiled.shader(FrameWork::Host);
+        let frame_program = FrameProgram::new(compiled, &shader.layout);
+        return (shader, frame_program);
+    }
+    let queries = WgslQueries::all(compiled);
+    let core = queries.core(compiled, compiled.entries(), FrameWork::Host, AFLOAT_NAMES);
+    let extended = Compiled { program: queries.program, ..compiled.clone() };
+    let mut shader = Shader::new(&extended, core, FrameWork::Host, "");
+    shader.wgsl.extend(AFLOAT);
+    let frame_program = FrameProgram::new(&extended, &shader.layout);
+    (shader, frame_program)
+}
+
+pub fn all(water_wgsl: &str) -> Result<Json, String> {
+    Ok(json!({
+        "water": reflected(water_wgsl)?,
+        "sky": reflected(shaders::SKY)?,
+        "gbuffer": reflected(shaders::GBUFFER)?,
+        "shade": reflected(shaders::SHADE)?,
+        "post": reflected(shaders::POST)?,
+    }))
+}
+
+fn reflected(wgsl: &str) -> Result<Json, String> {
+    let (module, info) = validate(wgsl)?;
+    let bindings = |index: usize| {
+        let used =
+            module.global_variables.iter().filter(|&(id, _)| !info.get_entry_point(index)[id].is_empty());
+        used.filter_map(|(_, variable)| Some((variable.name.clone()?, variable.binding?.binding.into())))
+            .collect()
+    };
+    let entry_points = module.entry_points.iter().enumerate();
+    let entry_points: Map<_, _> =
+        entry_points.map(|(index, entry)| (entry.name.clone(), Json::Object(bindings(index)))).collect();
+
+    let field = |member: &naga::StructMember| {
+        let is_u32 = module.types[member.ty].inner.scalar() == Some(naga::Scalar::U32);
+        json!({ "name": member.name, "type": if is_u32 { "u32" } else { "f32" }, "offset_bytes": member.offset })
+    };
+    let layout = |(_, declared): (_, &naga::Type)| {
+        let TypeInner::Struct { members, span } = &declared.inner else { return None };
+        let fields: Json = members.iter().map(field).collect();
+        Some((declared.name.clone()?, json!({ "size_bytes": span, "fields": fields })))
+    };
+    let structs: Map<_, _> = module.types.iter().filter_map(layout).collect();
+    Ok(json!({ "wgsl": wgsl, "entry_points": entry_points, "structs": structs }))
+}
