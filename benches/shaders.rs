@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use glam::camera::rh::{proj::directx, view::look_at_mat4};
 use glam::{UVec2, UVec3, Vec2, Vec3};
-use tideforge::codegen::{Core, FrameProgram, FrameWork, Shader};
+use tideforge::codegen::{FrameProgram, FrameWork, Shader};
 use tideforge::compile::{Compiled, Geometry, Options, compile};
 use tideforge::gpu::{Host, Picture, Pictures, Pipelines, Setup, Water, upload};
 use tideforge::plan::{BlendFactor, Cull};
@@ -82,10 +82,8 @@ fn main() -> Outcome {
 
 /// What the plain shader declares, without its functions.
 fn declarations(compiled: &Compiled) -> String {
-    let mut wgsl = String::new();
-    let core = Core::new(compiled, &compiled.program, &compiled.entries(), FrameWork::Shader, &[]);
-    core.push_bindings(&mut wgsl, FrameWork::Shader);
-    wgsl
+    let shader = compiled.shader(FrameWork::Shader);
+    shader.wgsl[..shader.declarations_bytes].to_owned()
 }
 
 type Contender = (Water, Pictures);

@@ -4,7 +4,7 @@ use serde_json::{Map, Value as Json, json};
 use tideforge::codegen::FrameWork;
 use tideforge::compile::{Compiled, Geometry, Options, compile, compile_leniently};
 use tideforge::graph::{Document, SceneName};
-use tideforge::ir::{Builder, Flattener, Input, Scalar, Stage, StepOp, Tape};
+use tideforge::ir::{Builder, Flattener, Input, Needs, Scalar, StepOp, Tape};
 use tideforge::nodes::{NodeType, PortKind, Signal, library};
 use tideforge::render::{Frame, Gpu, Preview};
 use tideforge::surface::{Backdrop, Evaluator};
@@ -18,12 +18,12 @@ fn placeable() -> Vec<&'static NodeType> {
     library()
         .iter()
         .map(|node| &**node)
-        .filter(|node| !["output", "subgraph", "graph_output"].contains(&&*node.name))
+        .filter(|node| !["output", "screen_output", "subgraph", "graph_output"].contains(&&*node.name))
         .collect()
 }
 
-/// Each output of a node that carries numbers: the wire to it, its width and its stage.
-fn number_outputs(nodes: &Map<String, Json>, id: &str) -> Option<Vec<(String, u8, Stage)>> {
+/// Each output of a node that carries numbers: the wire to it, its width and what it needs.
+fn number_outputs(nodes: &Map<String, Json>, id: &str) -> Option<Vec<(String, u8, Needs)>> {
     let mut nodes = nodes.clone();
     nodes.insert("out".into(), json!({ "type": "output" }));
     let (compiled, errors) = compile_leniently(&graph(nodes.into()), &LIVE);
@@ -34,7 +34,7 @@ fn number_outputs(nodes: &Map<String, Json>, id: &str) -> Option<Vec<(String, u8
         Some((
             format!("{id}.{}", output.name),
             compiled.program.ty(value).width,
-            compiled.program.stage(value),
+            compiled.program.needs(value),
         ))
     };
     Some(outputs.filter_map(describe).collect())
@@ -120,25 +120,27 @@ fn the_node_reference_is_current() {
 fn random_graph(seed: u64, displaces: bool, accept: impl Fn(&Document) -> bool) -> Document {
     const AWKWARD: [f64; 5] = [0.0, 1.0, -1.0, 0.5, 2.0];
     let mut random = fastrand::Rng::with_seed(seed);
-    let types = placeable();
+    // A grid would only make these slow. Each has tests of its own.
+    let types: Vec<_> =
+        placeable().into_iter().filter(|node| !node.inputs.iter().any(|port| port.fills_grid)).collect();
     let mut nodes = json!({
         "uv": { "type": "uv" },
         "parts": { "type": "split", "inputs": { "x": "uv" } },
         "time": { "type": "time" },
         "knob": { "type": "parameter", "inputs": { "value": 0.7 } },
     });
-    let mut wires: Vec<(String, u8, Stage)> =
+    let mut wires: Vec<(String, u8, Needs)> =
         [("time", 1), ("knob", 1), ("parts.x", 1), ("parts.y", 1), ("uv", 2)]
-            .map(|(id, width)| (id.to_owned(), width, Stage::Vertex))
+            .map(|(id, width)| (id.to_owned(), width, Needs::empty()))
             .into();
     let first_wire = wires.len();
-    let finish = |nodes: &Json, wires: &[(String, u8, Stage)]| {
+    let finish = |nodes: &Json, wires: &[(String, u8, Needs)]| {
         let mut nodes = nodes.as_object().unwrap().clone();
         let mains = || wires[first_wire..].iter();
         let channels = [0, 1, 2].map(|i| {
             total(&mut nodes, &format!("channel{i}_"), mains().skip(i).step_by(3).map(|w| w.0.as_str()))
         });
-        let movers = mains().filter(|wire| displaces && wire.2 < Stage::Fragment).take(6);
+        let movers = mains().filter(|wire| displaces && !wire.2.intersects(Needs::BEYOND_QUERIES)).take(6);
         let offset = total(&mut nodes, "offset", movers.map(|wire| wire.0.as_str()));
         nodes.insert(
             "rgb".into(),

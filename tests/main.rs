@@ -14,6 +14,8 @@ mod export;
 mod hosts;
 mod import;
 mod library;
+#[cfg(feature = "render")]
+mod passes;
 mod pixel;
 mod presets;
 #[cfg(feature = "render")]

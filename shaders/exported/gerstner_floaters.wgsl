@@ -127,6 +127,7 @@ fn cycle4(rate: vec4f, remainder: vec4f) -> vec4f {
     return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
+// Four waves with the controls of Unity's Water4. The defaults are its Advanced material's.
 fn gerstner4(
     xz: vec2f,
     wavenumber_x: vec4f,
@@ -165,11 +166,15 @@ fn gerstner4_slopes(
     wavenumber_z_3: vec4f,
 ) -> Gerstner4Slopes {
     let phase = wavenumber_x * xz.x + wavenumber_z * xz.y + shift;
-    let product = height * steepness * -sin(phase);
-    let product_2 = cos(phase) * height;
+    let height_scaled = height * steepness * -sin(phase);
+    let phase_scaled = cos(phase) * height;
+    let height_dot = dot(height_scaled, wavenumber_x_3);
+    let wavenumber_x_2_dot = dot(height_scaled, wavenumber_x_2);
+    let wavenumber_z_3_dot = dot(height_scaled, wavenumber_z_3);
+    let wavenumber_z_2_dot = dot(height_scaled, wavenumber_z_2);
     return Gerstner4Slopes(
-        vec3f(dot(product, wavenumber_x_2), dot(product_2, wavenumber_x), dot(product, wavenumber_x_3)),
-        vec3f(dot(product, wavenumber_z_2), dot(product_2, wavenumber_z), dot(product, wavenumber_z_3)),
+        vec3f(wavenumber_x_2_dot, dot(phase_scaled, wavenumber_x), height_dot),
+        vec3f(wavenumber_z_2_dot, dot(phase_scaled, wavenumber_z), wavenumber_z_3_dot),
     );
 }
 
@@ -179,31 +184,32 @@ fn unit_or_zero(v: vec3f) -> vec3f {
 
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
-    return unit_or_zero(sum);
+    let normal_unit_or_zero = unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
+    return normal_unit_or_zero;
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
-    let product = ior * ior;
-    let g = sqrt(max(product - 1.0 + cosine * cosine, 1e-12));
+    let ior_squared = ior * ior;
+    let g = sqrt(max(ior_squared - 1.0 + cosine * cosine, 1e-12));
     let across = (cosine - g) / (cosine + g);
-    let product_2 = product * cosine;
-    let along = (product_2 - g) / (product_2 + g);
+    let ior_scaled = ior_squared * cosine;
+    let along = (ior_scaled - g) / (ior_scaled + g);
     return 0.5 * (across * across + along * along);
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
-    let limited = max(dot(normal, halfway), 0.001);
-    let aligned = limited * limited;
+    let normal_raised = max(dot(normal, halfway), 0.001);
+    let aligned = normal_raised * normal_raised;
     let narrowness = 1.0 / (aligned * variance);
     let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
-    let product = wide * wide;
-    let facets = (0.22 * (product * product) + 0.0075 * wide) * (narrowness * narrowness) * variance;
+    let wide_squared = wide * wide;
+    let wide_sum = 0.22 * (wide_squared * wide_squared) + 0.0075 * wide;
+    let facets = wide_sum * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
-    let product_2 = glance * glance;
-    let product_3 = dot(normal, view);
-    let product_4 = facets * mix(0.02, 1.0, product_2 * product_2 * glance) * inverseSqrt(product_3 * product_3 + variance);
-    return product_4;
+    let glance_squared = glance * glance;
+    let normal_dot = dot(normal, view);
+    let facets_scaled = facets * mix(0.02, 1.0, glance_squared * glance_squared * glance);
+    return facets_scaled * inverseSqrt(normal_dot * normal_dot + variance);
 }
 
 fn hash_cell(cell: vec2u) -> u32 {
@@ -218,22 +224,342 @@ fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
-// How far the surface moves from rest, in world metres.
-fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
+// Gerstner x4: Four waves with the controls of Unity's Water4. The defaults are its Advanced material's.
+fn gerstner4_for_offset(
+    amplitude: vec4f,
+    steepness: vec4f,
+    scale: f32,
+    footprint_m: f32,
+    rest_position: vec3f,
+) -> vec3f {
     let waves_phase = cycle4(
         vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
         vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
     );
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
-    let waves = gerstner4(
+    let amplitude_scaled = amplitude * scale * resolved;
+    let waves_scaled = waves_phase * 6.2831855;
+    let rest_position_gerstner4 = gerstner4(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_phase * 6.2831855,
-        parameters.amplitude * parameters.wave_scale * resolved,
-        parameters.steepness,
+        waves_scaled,
+        amplitude_scaled,
+        steepness,
         vec4f(0.469144, -0.2, 0.703389, 0.717574),
         vec4f(0.354051, 0.1, -0.68, -0.2),
+    );
+    return rest_position_gerstner4;
+}
+
+struct Gerstner4ForColor {
+    amplitude_root: f32,
+    waves_dx: vec3f,
+    waves_dz: vec3f,
+}
+
+// Gerstner x4: Four waves with the controls of Unity's Water4. The defaults are its Advanced material's.
+fn gerstner4_for_color(
+    amplitude: vec4f,
+    steepness: vec4f,
+    scale: f32,
+    footprint_m: f32,
+    rest_position: vec3f,
+) -> Gerstner4ForColor {
+    let amplitude_scaled = amplitude * scale;
+    let amplitude_scaled_scaled = amplitude_scaled * vec4f(0.2938742, 0.084970586, 0.5772227, 0.44695467);
+    let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
+    let amplitude_squared_scaled = amplitude_scaled_scaled * amplitude_scaled_scaled * 0.5;
+    let waves_phase = cycle4(
+        vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
+        vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
+    );
+    let resolved_scaled = amplitude_scaled * resolved;
+    let waves_scaled = waves_phase * 6.2831855;
+    let rest_position_gerstner4_slopes = gerstner4_slopes(
+        rest_position.xz,
+        vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
+        vec4f(0.1770255, 0.038, -0.4012, -0.12),
+        waves_scaled,
+        resolved_scaled,
+        steepness,
+        vec4f(0.11004805, 0.0152, 0.2919061, 0.30894747),
+        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
+        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
+        vec4f(0.06267606, 0.0038, 0.272816, 0.024),
+    );
+    return Gerstner4ForColor(
+        sqrt(max(dot(amplitude_squared_scaled, 1.0 - resolved * resolved), 0.0)),
+        rest_position_gerstner4_slopes.offset_dx,
+        rest_position_gerstner4_slopes.offset_dz,
+    );
+}
+
+struct Gerstner4ForSearch {
+    offset: vec3f,
+    waves_dx: vec3f,
+    waves_dz: vec3f,
+}
+
+// Gerstner x4: Four waves with the controls of Unity's Water4. The defaults are its Advanced material's.
+fn gerstner4_for_search(
+    amplitude: vec4f,
+    steepness: vec4f,
+    scale: f32,
+    footprint_m: f32,
+    rest_position: vec3f,
+) -> Gerstner4ForSearch {
+    let waves_phase = cycle4(
+        vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
+        vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
+    );
+    let waves_scaled = waves_phase * 6.2831855;
+    let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
+    let amplitude_scaled = amplitude * scale * resolved;
+    let rest_position_gerstner4 = gerstner4(
+        rest_position.xz,
+        vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
+        vec4f(0.1770255, 0.038, -0.4012, -0.12),
+        waves_scaled,
+        amplitude_scaled,
+        steepness,
+        vec4f(0.469144, -0.2, 0.703389, 0.717574),
+        vec4f(0.354051, 0.1, -0.68, -0.2),
+    );
+    let rest_position_gerstner4_slopes = gerstner4_slopes(
+        rest_position.xz,
+        vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
+        vec4f(0.1770255, 0.038, -0.4012, -0.12),
+        waves_scaled,
+        amplitude_scaled,
+        steepness,
+        vec4f(0.11004805, 0.0152, 0.2919061, 0.30894747),
+        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
+        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
+        vec4f(0.06267606, 0.0038, 0.272816, 0.024),
+    );
+    return Gerstner4ForSearch(
+        rest_position_gerstner4,
+        rest_position_gerstner4_slopes.offset_dx,
+        rest_position_gerstner4_slopes.offset_dz,
+    );
+}
+
+struct RipplesNode {
+    normal: vec3f,
+    roughness: f32,
+    amplitude_root: f32,
+}
+
+// Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
+// `roughness`.
+fn ripples_node(
+    strength: f32,
+    normal: vec3f,
+    rest_position: vec3f,
+    amplitude_root: f32,
+    pixel_octave: f32,
+) -> RipplesNode {
+    let rest_position_dot = dot(rest_position.xz, vec2f(-0.20708978, -0.97832197));
+    let rest_position_vector = vec2f(dot(rest_position.xz, vec2f(-0.97832197, 0.20708978)), rest_position_dot);
+    let ripples_log = log(vec2f(textureDimensions(ripples_texture)).x);
+    let rest_position_sum = rest_position_vector / 6.4 + vec2f(cycle(-0.044052783, 9.071175e-10), 0.0);
+    let rest_position_sample = textureSampleLevel(
+        ripples_texture,
+        repeat_sampler,
+        rest_position_sum,
+        pixel_octave + (ripples_log - 1.856298) * 1.442695,
+    );
+    let ripple = rest_position_sample - 0.5;
+    let rest_position_part_dot = dot(rest_position.xz, vec2f(-0.52999896, -0.8479983));
+    let rest_position_and_rest_position = vec2f(
+        dot(rest_position.xz, vec2f(-0.8479983, 0.52999896)),
+        rest_position_part_dot,
+    );
+    let rest_position_ratio = rest_position_and_rest_position / vec2f(208.0, 304.0);
+    let weather = textureSample(
+        ripples_texture_2,
+        repeat_sampler,
+        rest_position_ratio + vec2f(cycle(-0.0043269233, 2.0775658e-10), 0.0),
+    );
+    let weather_scaled = weather.y * 30.0;
+    let weather_sum = weather_scaled + cycle(0.49840033, 9.148101e-9) * 6.2831855;
+    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
+    let ripple_scaled = vec2f(-0.20708978, -0.97832197) * ripple_sum.y;
+    let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.88129675, -0.47256324));
+    let rest_position_dot_vector = vec2f(dot(rest_position.xz, vec2f(-0.47256324, 0.88129675)), rest_position_dot_2);
+    let rest_position_ratio_sum = rest_position_dot_vector / 2.4512 + vec2f(cycle(-0.071182616, -2.1285065e-9), 0.0);
+    let pixel_octave_sample = textureSampleLevel(
+        ripples_texture,
+        repeat_sampler,
+        rest_position_ratio_sum,
+        pixel_octave + (ripples_log - 0.8965777) * 1.442695,
+    );
+    let rest_position_ripple = pixel_octave_sample - 0.5;
+    let weather_scaled_sum = weather.z * 30.0 + cycle(0.8053394, -3.677051e-9) * 6.2831855;
+    let ripple_times_weather = rest_position_ripple.zw * sin(weather_scaled_sum);
+    let ripple_plus_ripple = rest_position_ripple.xy * cos(weather_scaled_sum) + ripple_times_weather;
+    let ripple_scaled_sum = vec2f(-0.97832197, 0.20708978) * ripple_sum.x + ripple_scaled;
+    let ripple_sum_sum = ripple_scaled_sum + vec2f(-0.47256324, 0.88129675) * ripple_plus_ripple.x;
+    let rest_position_dot_3 = dot(rest_position.xz, vec2f(-0.41559723, -0.90954876));
+    let rest_position_vector_2 = vec2f(dot(rest_position.xz, vec2f(-0.90954876, 0.41559723)), rest_position_dot_3);
+    let rest_position_sum_2 = rest_position_vector_2 / 0.8896 + vec2f(cycle(-0.118158765, -3.07584e-10), 0.0);
+    let rest_position_at_pixel_octave = textureSampleLevel(
+        ripples_texture,
+        repeat_sampler,
+        rest_position_sum_2,
+        pixel_octave + (ripples_log - -0.116983354) * 1.442695,
+    );
+    let ripple_2 = rest_position_at_pixel_octave - 0.5;
+    let weather_sum_2 = weather_scaled + cycle(1.3368138, 2.1354662e-8) * 6.2831855;
+    let ripple_sum_2 = ripple_2.xy * cos(weather_sum_2) + ripple_2.zw * sin(weather_sum_2);
+    let ripple_sum_3 = ripple_sum_sum + vec2f(-0.88129675, -0.47256324) * ripple_plus_ripple.y;
+    let ripple_sum_4 = ripple_sum_3 + vec2f(-0.90954876, 0.41559723) * ripple_sum_2.x;
+    let weather_raised = max(1.0 + 0.2 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
+    let slope = strength * 0.14433756 * weather_raised;
+    let ripple_sum_5 = ripple_sum_4 + vec2f(-0.41559723, -0.90954876) * ripple_sum_2.y;
+    let ripple_slope = ripple_sum_5 * (slope / 0.16);
+    let octave = pixel_octave - 2.678072;
+    let octave_2 = pixel_octave - 1.2934881;
+    let octave_3 = pixel_octave - -0.16877131;
+    let octave_sum = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
+    let slope_scaled = slope * slope * (octave_sum + saturate((octave_3 + 7.321928) / 3.0));
+    let amplitude_sum_root = sqrt(amplitude_root * amplitude_root + slope_scaled);
+    return RipplesNode(
+        unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y)),
+        sqrt(amplitude_sum_root),
+        amplitude_sum_root,
+    );
+}
+
+// Crest Glow: Light that shines through the thin tops of waves, most of all towards the sun. Add it to the water's
+// colour.
+fn crest_glow(normal: vec3f, rest_position: vec3f, position: vec3f, view_direction: vec3f, facing: f32) -> vec3f {
+    let view_direction_difference = 0.5 - 0.5 * dot(view_direction, host.sun_direction);
+    let backlit = view_direction_difference * view_direction_difference;
+    let sun_color_sum = host.sun_color * (0.15 + 0.5 * backlit) + 0.5 * host.ambient_color;
+    let position_saturated = saturate(0.45 + 0.7 * (position - rest_position).y / 0.8);
+    let thin = position_saturated * position_saturated;
+    let facing_difference = 1.0 - facing;
+    let ripples_saturated = saturate(0.25 + 3.0 * dot(normal - vec3f(0.0, 1.0, 0.0), view_direction));
+    let thin_scaled = thin * (ripples_saturated * (0.3 + 0.7 * (facing_difference * facing_difference)));
+    return vec3f(0.010022826, 0.31854677, 0.26327342) * sun_color_sum * (thin_scaled * 1.5);
+}
+
+struct PlanarReflection {
+    color: vec3f,
+    slope_variance: f32,
+    seen_normal_dot: f32,
+}
+
+// Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
+fn planar_reflection(
+    roughness: f32,
+    rest_position: vec3f,
+    position: vec3f,
+    view_direction: vec3f,
+    facing: f32,
+    amplitude_root: f32,
+    seen_normal: vec3f,
+    seen_normal_2: vec3f,
+    distance_m: f32,
+) -> PlanarReflection {
+    let mirror_squared = amplitude_root * amplitude_root;
+    let slope_variance = min(mirror_squared, 1.0);
+    let seen_normal_visible_normal = visible_normal(seen_normal, view_direction, slope_variance);
+    let seen_normal_dot = dot(seen_normal_visible_normal, view_direction);
+    let seen_normal_difference = seen_normal_visible_normal * (2.0 * seen_normal_dot) - view_direction;
+    let seen_normal_test = seen_normal_2.y > 0.999;
+    let seen_normal_chosen = select(seen_normal_difference.y, abs(seen_normal_difference.y), seen_normal_test);
+    let bounce = vec3f(seen_normal_difference.x, seen_normal_chosen, seen_normal_difference.z);
+    let seen_normal_result_visible_normal = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance);
+    let seen_normal_scaled = 2.0 * dot(seen_normal_result_visible_normal, view_direction);
+    let view_direction_difference = seen_normal_result_visible_normal * seen_normal_scaled - view_direction;
+    let seen_normal_picks_seen_normal = select(
+        view_direction_difference.y,
+        abs(view_direction_difference.y),
+        seen_normal_test,
+    );
+    let seen_normal_bounce = vec3f(
+        view_direction_difference.x,
+        seen_normal_picks_seen_normal,
+        view_direction_difference.z,
+    );
+    let distance_m_sum = 1.0 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = position + seen_normal_bounce * distance_m_sum;
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * met.x;
+    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * met.z;
+    let rest_position_difference = 2.0 * rest_position.y - position.y;
+    let view_direction_scaled = view_direction.y * distance_m_sum;
+    let bend_m = (seen_normal_picks_seen_normal - view_direction.y) * distance_m_sum;
+    let most_bend_m = max(0.25 * facing * (distance_m + distance_m_sum), 0.001);
+    let view_direction_sum = view_direction_scaled + bend_m * most_bend_m / (most_bend_m + abs(bend_m));
+    let clip_from_world_scaled = host.clip_from_world[1] * (rest_position_difference - view_direction_sum);
+    let clip = clip_from_world_plus_clip_from_world + clip_from_world_scaled;
+    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+    let seen_normal_minus_view_direction = seen_normal_picks_seen_normal + amplitude_root * 0.35 - view_direction.y;
+    let seen_normal_bend_m = seen_normal_minus_view_direction * distance_m_sum;
+    let bend_m_ratio = seen_normal_bend_m * most_bend_m / (most_bend_m + abs(seen_normal_bend_m));
+    let rest_position_scaled = host.clip_from_world[1]
+        * (rest_position_difference - (view_direction_scaled + bend_m_ratio));
+    let clip_2 = clip_from_world_plus_clip_from_world + rest_position_scaled;
+    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
+    let mirrored = scene_reflection(mirror_uv - smear);
+    let mirror_uv_mirrored = scene_reflection(mirror_uv);
+    let mirrored_vector = vec4f(mirror_uv_mirrored.xyz * mirror_uv_mirrored.w, mirror_uv_mirrored.w);
+    let mirrored_2 = scene_reflection(mirror_uv + smear);
+    let mirrored_sum = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + mirrored_vector;
+    let mirrored_plus_mirrored = mirrored_sum + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w);
+    let mirrored_3 = mirrored_plus_mirrored * (1.0 / (1.0 + 6.0 * mirror_squared * distance_m_sum) / 3.0);
+    let bounce_scaled = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - mirrored_3.w);
+    return PlanarReflection(bounce_scaled + mirrored_3.xyz, slope_variance, seen_normal_dot);
+}
+
+// Sun Glitter: The sun or the moon on the water: sparks nearby, which merge into a path far away. Add it last.
+fn sun_glitter(
+    normal: vec3f,
+    roughness: f32,
+    footprint_m: f32,
+    view_direction: vec3f,
+    seen_normal: vec3f,
+    slope_variance: f32,
+    screen_px: vec2f,
+) -> vec3f {
+    let halfway = unit_or_zero(view_direction + host.sun_direction);
+    let seen_normal_glint = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
+    let spark_cell = screen_px * vec2f(0.4, 0.8) + normal.xz * 30.0;
+    let spark_cell_hash_cell = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
+    let spark_cell_float = vec2f(vec2u((spark_cell_hash_cell & 0xffffu), spark_cell_hash_cell >> 16u));
+    let spark = spark_cell_float * 1.5259022e-5;
+    let spark_difference = fract(spark.x + cycle(1.1, -2.3841858e-8)) * 2.0 - 1.0;
+    let spark_squared = spark_difference * spark_difference;
+    let ripples_roughness_ratio = 0.8 * saturate(roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
+    let ripples_roughness_scaled = ripples_roughness_ratio * (spark_squared * spark_squared * spark.y * 10.0 - 1.0);
+    let seen_normal_ratio = seen_normal_glint / (1.0 + 1.5 * sqrt(abs(seen_normal_glint)));
+    let glint_2 = seen_normal_ratio * (1.0 + ripples_roughness_scaled);
+    return host.sun_color * (glint_2 / (1.0 + abs(glint_2) / 3.0));
+}
+
+// Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
+fn depth_fade(position: vec3f, view_direction: vec3f, screen_uv: vec2f) -> f32 {
+    let behind = scene_position(screen_uv);
+    let position_difference = position - behind;
+    let position_scaled = abs(dot(position_difference, view_direction)) * 0.03;
+    let soft_edge_depth_m = min(max(abs(position_difference.y), position_scaled), 1000.0);
+    return saturate(soft_edge_depth_m / 0.45);
+}
+
+// How far the surface moves from rest, in world metres.
+fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
+    // Four waves
+    // These are the Advanced material's values. Water4 adds the offset to tiles that are scaled by 0.5, so its waves
+    // are half as high as their numbers say.
+    let waves = gerstner4_for_offset(
+        parameters.amplitude,
+        parameters.steepness,
+        parameters.wave_scale,
+        footprint_m,
+        rest_position,
     );
     return waves;
 }
@@ -245,296 +571,159 @@ fn surface_color(
     position: vec3f,
     screen_px: vec2f,
     front_facing: f32,
-    ripples_product: f32,
-    ripples_product_2: f32,
-    ripples_product_3: f32,
-    ripples_phase: f32,
-    waves_phase: vec4f,
-    ripples_phase_2: f32,
-    ripples_phase_3: f32,
-    ripples_phase_4: f32,
-    ripples_phase_5: f32,
-    waves_product: vec4f,
-    ripples_phase_6: f32,
-    ripples_phase_7: f32,
-    glitter_phase: f32,
-    uv_per_px: vec2f,
 ) -> vec4f {
-    let body_test = front_facing < 0.5;
-    let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
-    let waves_result = gerstner4_slopes(
-        rest_position.xz,
-        vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
-        vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_phase,
-        parameters.amplitude * parameters.wave_scale * resolved,
+    // Four waves
+    let waves = gerstner4_for_color(
+        parameters.amplitude,
         parameters.steepness,
-        vec4f(0.11004805, 0.0152, 0.2919061, 0.30894747),
-        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
-        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
-        vec4f(0.06267606, 0.0038, 0.272816, 0.024),
+        parameters.wave_scale,
+        footprint_m,
+        rest_position,
     );
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + waves_result.offset_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + waves_result.offset_dx;
-    let normal = unit_or_zero(cross(surface_dz, surface_dx));
-    let steeper = normalize_or_zero(normal + (normal - vec3f(0.0, 1.0, 0.0) * normal.y) * 0.671429);
+    let surface_dz = vec3f(0.0, 0.0, 1.0) + waves.waves_dz;
+    let surface_dx = vec3f(1.0, 0.0, 0.0) + waves.waves_dx;
+    let upward_area = cross(surface_dz, surface_dx);
+    let normal = unit_or_zero(upward_area);
+    let normal_normalize_or_zero = normalize_or_zero(normal + (normal - vec3f(0.0, 1.0, 0.0) * normal.y) * 0.671429);
+    let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let view_direction = unit_or_zero(
-        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
-    );
-    let ripples_value = abs(view_direction.y);
-    let pixel_m = footprint_m * (0.22 + 0.5 * ripples_value);
+    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let facing = abs(orthographic_unit_or_zero.y);
+    let pixel_m = footprint_m * (0.22 + 0.5 * facing);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let ripples_texel = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.97832197, 0.20708978)), dot(rest_position.xz, vec2f(-0.20708978, -0.97832197))) / 6.4 + vec2f(ripples_phase_5, 0.0),
-        pixel_octave + ripples_product,
+    let ripples = ripples_node(
+        parameters.ripple_strength,
+        normal_normalize_or_zero,
+        rest_position,
+        waves.amplitude_root,
+        pixel_octave,
     );
-    let ripple = ripples_texel - 0.5;
-    let weather = textureSample(
-        ripples_texture_2,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.8479983, 0.52999896)), dot(rest_position.xz, vec2f(-0.52999896, -0.8479983))) / vec2f(208.0, 304.0) + vec2f(ripples_phase_4, 0.0),
-    );
-    let ripples_product_4 = weather.y * 30.0;
-    let ripples_sum = ripples_product_4 + ripples_phase;
-    let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
-    let ripples_texel_2 = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.47256324, 0.88129675)), dot(rest_position.xz, vec2f(-0.88129675, -0.47256324))) / 2.4512 + vec2f(ripples_phase_6, 0.0),
-        pixel_octave + ripples_product_2,
-    );
-    let ripple_2 = ripples_texel_2 - 0.5;
-    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_2;
-    let ripples_sum_4 = ripple_2.xy * cos(ripples_sum_3) + ripple_2.zw * sin(ripples_sum_3);
-    let ripples_sum_5 = vec2f(-0.97832197, 0.20708978) * ripples_sum_2.x + vec2f(-0.20708978, -0.97832197) * ripples_sum_2.y + vec2f(-0.47256324, 0.88129675) * ripples_sum_4.x + vec2f(-0.88129675, -0.47256324) * ripples_sum_4.y;
-    let ripples_texel_3 = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.90954876, 0.41559723)), dot(rest_position.xz, vec2f(-0.41559723, -0.90954876))) / 0.8896 + vec2f(ripples_phase_7, 0.0),
-        pixel_octave + ripples_product_3,
-    );
-    let ripple_3 = ripples_texel_3 - 0.5;
-    let ripples_sum_6 = ripples_product_4 + ripples_phase_3;
-    let ripples_sum_7 = ripple_3.xy * cos(ripples_sum_6) + ripple_3.zw * sin(ripples_sum_6);
-    let ripples_limited = max(1.0 + 0.2 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
-    let slope = parameters.ripple_strength * 0.14433756 * ripples_limited;
-    let ripple_slope = (ripples_sum_5 + vec2f(-0.90954876, 0.41559723) * ripples_sum_7.x + vec2f(-0.41559723, -0.90954876) * ripples_sum_7.y) * (slope / 0.16);
-    let ripples = unit_or_zero(steeper - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
-    let body_value = -view_direction;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), body_value, view_direction.y > 0.0);
-    let seen_normal = select(ripples, -ripples, body_test & (dot(ripples, hidden_side) > 0.0));
+
+    // Colour
+    // Troughs are dark, and crests let light through.
+    let is_back_face = front_facing < 0.5;
+    let view_direction_negated = -orthographic_unit_or_zero;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, orthographic_unit_or_zero.y > 0.0);
+    let is_back_face_bits = is_back_face & (dot(ripples.normal, hidden_side) > 0.0);
+    let seen_normal = select(ripples.normal, -ripples.normal, is_back_face_bits);
     let body_share = max(dot(seen_normal, host.sun_direction), 0.0);
     let body = parameters.deep_color * (host.sun_color * body_share + host.ambient_color);
-    let glow_difference = 0.5 - 0.5 * dot(view_direction, host.sun_direction);
-    let backlit = glow_difference * glow_difference;
-    let glow_limited = saturate(0.45 + 0.7 * (position - rest_position).y / 0.8);
-    let thin = glow_limited * glow_limited;
-    let glow_difference_2 = 1.0 - ripples_value;
-    let glow_product = saturate(0.25 + 3.0 * dot(ripples - vec3f(0.0, 1.0, 0.0), view_direction)) * (0.3 + 0.7 * (glow_difference_2 * glow_difference_2));
-    let glow = vec3f(0.010022826, 0.31854677, 0.26327342) * (host.sun_color * (0.15 + 0.5 * backlit) + 0.5 * host.ambient_color) * (thin * glow_product * 1.5);
+    let glow = crest_glow(ripples.normal, rest_position, position, orthographic_unit_or_zero, facing);
     let water = body + glow;
-    let ripples_value_2 = sqrt(max(dot(waves_product, 1.0 - resolved * resolved), 0.0));
-    let octave = pixel_octave - 2.678072;
-    let octave_2 = pixel_octave - 1.2934881;
-    let ripples_sum_8 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let octave_3 = pixel_octave - -0.16877131;
-    let ripples_sum_9 = ripples_value_2 * ripples_value_2 + slope * slope * (ripples_sum_8 + saturate((octave_3 + 7.321928) / 3.0));
-    let ripples_root = sqrt(ripples_sum_9);
-    let mirror_product = ripples_root * ripples_root;
-    let slope_variance = min(mirror_product, 1.0);
-    let mirror_result = visible_normal(seen_normal, view_direction, slope_variance);
-    let mirror_product_2 = dot(mirror_result, view_direction);
-    let mirror_difference = mirror_result * (2.0 * mirror_product_2) - view_direction;
-    let seen_normal_2 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), body_test & (hidden_side.y > 0.0));
-    let mirror_test = seen_normal_2.y > 0.999;
-    let bounce = vec3f(
-        mirror_difference.x,
-        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
-        mirror_difference.z,
+
+    // Light off the surface
+    // Fresnel chooses between the water and its reflection: clear at your feet, a mirror far away. The sun goes on top.
+    let is_back_face_seen_normal = select(
+        vec3f(0.0, 1.0, 0.0),
+        vec3f(0.0, -1.0, 0.0),
+        is_back_face & (hidden_side.y > 0.0),
     );
-    let ripples_roughness = sqrt(ripples_root);
-    let mirror_result_2 = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance);
-    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
     let distance_m = length(to_camera);
-    let mirror_sum = 1.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let met = position + bounce_2 * mirror_sum;
-    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
-    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product_3 = view_direction.y * mirror_sum;
-    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
-    let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
-    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip = mirror_sum_2 + mirror_product_4;
-    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_chosen + ripples_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_5 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_2 = mirror_sum_2 + mirror_product_5;
-    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
-    let mirrored = scene_reflection(mirror_uv - smear);
-    let mirrored_2 = scene_reflection(mirror_uv);
-    let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
-    let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(mirror_product_2), 1.333);
-    let surface = mix(water, mirror, fresnel);
-    let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_result = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
-    let glitter_ratio = 0.8 * saturate(ripples_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
-    let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
-    let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
-    let spark = vec2f(vec2u((glitter_result_2 & 0xffffu), (glitter_result_2 >> 16u))) * 0.000015259022;
-    let glitter_difference = fract(spark.x + glitter_phase) * 2.0 - 1.0;
-    let glitter_product = glitter_difference * glitter_difference;
-    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(abs(glitter_result))) * (1.0 + glitter_ratio * (glitter_product * glitter_product * spark.y * 10.0 - 1.0));
-    let glitter = host.sun_color * (glint_2 / (1.0 + abs(glint_2) / 3.0));
-    let lit = surface + glitter;
-    let haze = sky_color(body_value, 0.0);
-    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let haze_2 = mix(lit, haze, haze_amount);
-    let screen_uv = screen_px * uv_per_px;
-    let behind = scene_position(screen_uv);
-    let soft_edge_difference = position - behind;
-    let soft_edge_depth_m = min(
-        max(abs(soft_edge_difference.y), abs(dot(soft_edge_difference, view_direction)) * 0.03),
-        1000.0,
+    let mirror = planar_reflection(
+        ripples.roughness,
+        rest_position,
+        position,
+        orthographic_unit_or_zero,
+        facing,
+        ripples.amplitude_root,
+        seen_normal,
+        is_back_face_seen_normal,
+        distance_m,
     );
-    let soft_edge = saturate(soft_edge_depth_m / 0.45);
-    return vec4f(haze_2, soft_edge);
+    let fresnel = dielectric_fresnel(saturate(mirror.seen_normal_dot), 1.333);
+    let surface = mix(water, mirror.color, fresnel);
+    let glitter = sun_glitter(
+        ripples.normal,
+        ripples.roughness,
+        footprint_m,
+        orthographic_unit_or_zero,
+        seen_normal,
+        mirror.slope_variance,
+        screen_px,
+    );
+    let lit = surface + glitter;
+
+    // Output
+    // Haze joins the water to the horizon, and a depth fade shows a little of each hull below the surface.
+    let haze = sky_color(view_direction_negated, 0.0);
+    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
+    let lit_haze = mix(lit, haze, haze_amount);
+    let screen_uv = screen_px * divide_or_zero(1.0, host.viewport_px);
+    let soft_edge = depth_fade(position, orthographic_unit_or_zero, screen_uv);
+    return vec4f(lit_haze, soft_edge);
 }
 
 struct SurfaceSearch {
-    step_m: vec2f,
+    step_x: f32,
+    step_z: f32,
     goes_on: bool,
 }
 
 // One damped Newton step towards the particle that is now above or below `position`.
 fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, position: vec3f) -> SurfaceSearch {
-    let waves_phase = cycle4(
-        vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
-        vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
-    );
-    let waves_product = waves_phase * 6.2831855;
-    let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
-    let waves_product_2 = parameters.amplitude * parameters.wave_scale * resolved;
-    let waves_result = gerstner4_slopes(
-        rest_position.xz,
-        vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
-        vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_product,
-        waves_product_2,
+    // Four waves
+    let waves = gerstner4_for_search(
+        parameters.amplitude,
         parameters.steepness,
-        vec4f(0.11004805, 0.0152, 0.2919061, 0.30894747),
-        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
-        vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
-        vec4f(0.06267606, 0.0038, 0.272816, 0.024),
+        parameters.wave_scale,
+        footprint_m,
+        rest_position,
     );
-    let waves = gerstner4(
-        rest_position.xz,
-        vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
-        vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_product,
-        waves_product_2,
-        parameters.steepness,
-        vec4f(0.469144, -0.2, 0.703389, 0.717574),
-        vec4f(0.354051, 0.1, -0.68, -0.2),
-    );
-    let miss_z = rest_position.z - position.z + waves.z;
-    let stretch_z = waves_result.offset_dz.z + 1.0;
-    let miss_x = rest_position.x - position.x + waves.x;
-    let way_x = waves_result.offset_dz.x * miss_z - stretch_z * miss_x;
-    let stretch_x = waves_result.offset_dx.x + 1.0;
-    let way_z = waves_result.offset_dx.z * miss_x - stretch_x * miss_z;
+    let miss_z = rest_position.z - position.z + waves.offset.z;
+    let stretch_z = waves.waves_dz.z + 1.0;
+    let miss_x = rest_position.x - position.x + waves.offset.x;
+    let way_x = waves.waves_dz.x * miss_z - stretch_z * miss_x;
+    let stretch_x = waves.waves_dx.x + 1.0;
+    let way_z = waves.waves_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
-    let test = way < 1e+25;
+    let way_test = way < 1e25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
-    let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
-    let chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
+    let way_x_test = way_x * last_step_m.x + way_z * last_step_m.y < 0.0;
+    let growth = select(1.5, 0.5, way_x_test);
     let tolerance = (abs(position.x) + abs(position.z)) * 5e-7 + 0.001;
-    let reach = max(chosen, tolerance);
-    let area = stretch_x * stretch_z - waves_result.offset_dz.x * waves_result.offset_dx.z;
+    let last_chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
+    let reach = max(last_chosen, tolerance);
+    let area = stretch_x * stretch_z - waves.waves_dz.x * waves.waves_dx.z;
     let share = reach / max(max(abs(area) * reach, way), 1e-25);
-    let step_x = select(0.0, way_x * share, test);
-    let step_z = select(0.0, way_z * share, test);
-    return SurfaceSearch(vec2f(step_x, step_z), (tolerance * area < way));
+    return SurfaceSearch(
+        select(0.0, way_x * share, way_test),
+        select(0.0, way_z * share, way_test),
+        (tolerance * area < way),
+    );
 }
 
-struct SurfaceSteady {
-    ripples_product: f32,
-    ripples_product_2: f32,
-    ripples_product_3: f32,
-    ripples_phase: f32,
-    waves_phase: vec4f,
-    ripples_phase_2: f32,
-    ripples_phase_3: f32,
-    ripples_phase_4: f32,
-    ripples_phase_5: f32,
-    waves_product: vec4f,
-    ripples_phase_6: f32,
-    ripples_phase_7: f32,
-    glitter_phase: f32,
-    uv_per_px: vec2f,
-}
-
-// What is the same at every pixel. Vertices are fewer, so they work it out.
-fn surface_steady() -> SurfaceSteady {
-    let ripples_value = log(vec2f(textureDimensions(ripples_texture)).x);
-    let ripples_phase = cycle(0.49840033, 9.148101e-9);
-    let waves_phase = cycle4(
-        vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
-        vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
-    );
-    let ripples_phase_2 = cycle(0.8053394, -3.677051e-9);
-    let ripples_phase_3 = cycle(1.3368138, 2.1354662e-8);
-    let ripples_phase_4 = cycle(-0.0043269233, 2.0775658e-10);
-    let ripples_phase_5 = cycle(-0.044052783, 9.071175e-10);
-    let waves_product = parameters.amplitude * parameters.wave_scale * vec4f(
-        0.2938742,
-        0.084970586,
-        0.5772227,
-        0.44695467,
-    );
-    let ripples_phase_6 = cycle(-0.071182616, -2.1285065e-9);
-    let ripples_phase_7 = cycle(-0.118158765, -3.07584e-10);
-    let glitter_phase = cycle(1.1, -2.3841858e-8);
-    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
-    return SurfaceSteady(
-        (ripples_value - 1.856298) * 1.442695,
-        (ripples_value - 0.8965777) * 1.442695,
-        (ripples_value - -0.116983354) * 1.442695,
-        ripples_phase * 6.2831855,
-        waves_phase * 6.2831855,
-        ripples_phase_2 * 6.2831855,
-        ripples_phase_3 * 6.2831855,
-        ripples_phase_4,
-        ripples_phase_5,
-        waves_product * waves_product * 0.5,
-        ripples_phase_6,
-        ripples_phase_7,
-        glitter_phase,
-        uv_per_px,
-    );
+struct RestXz {
+    x: f32,
+    z: f32,
 }
 
 // Where the particle rests that is now above or below a world x and z.
-fn surface_rest_position(xz: vec2f) -> vec3f {
-    let position = vec3f(xz.x, host.world_from_model[3].y, xz.y);
-    var rest_position = position;
-    var last_step_m = vec2f();
+fn surface_rest_xz(x: f32, z: f32) -> RestXz {
+    var rest_x = x;
+    var last_step_x = 0.0;
+    var rest_z = z;
+    var last_step_z = 0.0;
     for (var i = 0u; i < 32u; i++) {
-        let search = surface_search(rest_position, 0.0, last_step_m, position);
-        last_step_m = search.step_m;
-        rest_position += vec3f(last_step_m.x, 0.0, last_step_m.y);
-        if (!search.goes_on) {
+        let search = surface_search(
+            vec3f(rest_x, host.world_from_model[3].y, rest_z),
+            0.0,
+            vec2f(last_step_x, last_step_z),
+            vec3f(x, host.world_from_model[3].y, z),
+        );
+        last_step_x = search.step_x;
+        rest_x += last_step_x;
+        last_step_z = search.step_z;
+        rest_z += last_step_z;
+        if !search.goes_on {
             break;
         }
     }
-    return rest_position;
+    return RestXz(rest_x, rest_z);
+}
+
+fn surface_rest_position(xz: vec2f) -> vec3f {
+    let rest = surface_rest_xz(xz.x, xz.y);
+    return vec3f(rest.x, host.world_from_model[3].y, rest.z);
 }
 
 // The world y of the surface above or below a world x and z.
@@ -554,24 +743,12 @@ struct PlacedVertex {
     @builtin(position) @invariant clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec4f,
-    @location(4) @interpolate(flat) steady_2: vec4f,
-    @location(5) @interpolate(flat) steady_3: vec4f,
-    @location(6) @interpolate(flat) steady_4: vec3f,
-    @location(7) @interpolate(flat) steady_5: vec2f,
 }
 
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec4f,
-    @location(4) @interpolate(flat) steady_2: vec4f,
-    @location(5) @interpolate(flat) steady_3: vec4f,
-    @location(6) @interpolate(flat) steady_4: vec3f,
-    @location(7) @interpolate(flat) steady_5: vec2f,
 }
 
 @vertex
@@ -579,17 +756,10 @@ fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    let steady = surface_steady();
     return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
-        vec4f(steady.ripples_product, steady.ripples_product_2, steady.ripples_product_3, steady.ripples_phase),
-        steady.waves_phase,
-        vec4f(steady.ripples_phase_2, steady.ripples_phase_3, steady.ripples_phase_4, steady.ripples_phase_5),
-        steady.waves_product,
-        vec3f(steady.ripples_phase_6, steady.ripples_phase_7, steady.glitter_phase),
-        steady.uv_per_px,
     );
 }
 
@@ -604,21 +774,7 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
         pixel.position,
         pixel.clip_position.xy,
         f32(front_facing),
-        pixel.steady_0.x,
-        pixel.steady_0.y,
-        pixel.steady_0.z,
-        pixel.steady_0.w,
-        pixel.steady_1,
-        pixel.steady_2.x,
-        pixel.steady_2.y,
-        pixel.steady_2.z,
-        pixel.steady_2.w,
-        pixel.steady_3,
-        pixel.steady_4.x,
-        pixel.steady_4.y,
-        pixel.steady_4.z,
-        pixel.steady_5,
     );
 }
 
-// Tideforge checksum 293bc6ce
+// Tideforge checksum b21884f5

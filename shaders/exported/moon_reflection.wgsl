@@ -97,24 +97,35 @@ fn hash_cell(cell: vec2u) -> u32 {
 
 fn random_slope(cell: vec2u) -> vec2f {
     let bits = hash_cell(cell);
-    let difference = vec2f(vec2u((bits & 0xffffu), (bits >> 16u))) * 0.000015259022 * 2.0 - 1.0;
-    return difference;
+    let bits_scaled = vec2f(vec2u((bits & 0xffffu), bits >> 16u)) * 1.5259022e-5 * 2.0;
+    return bits_scaled - 1.0;
 }
 
+// Smooth hills and hollows. It fades to grey where it is finer than a pixel.
 fn gradient_noise(point: vec2f) -> f32 {
     let corner = floor(point);
     let cell = bitcast<vec2u>(vec2i(corner));
     let slope = random_slope(cell);
     let inside = point - corner;
     let top_left = dot(slope, inside);
-    let slope_2 = random_slope(cell + vec2u(1u, 0u));
-    let top_right = dot(slope_2, inside - vec2f(1.0, 0.0));
+    let cell_slope = random_slope(cell + vec2u(1u, 0u));
+    let top_right = dot(cell_slope, inside - vec2f(1.0, 0.0));
     let ease = inside * inside * inside * (inside * (inside * 6.0 - 15.0) + 10.0);
-    let slope_3 = random_slope(cell + vec2u(0u, 1u));
-    let bottom_left = dot(slope_3, inside - vec2f(0.0, 1.0));
-    let slope_4 = random_slope(cell + 1u);
-    let bottom_right = dot(slope_4, inside - 1.0);
-    return mix(mix(top_left, top_right, ease.x), mix(bottom_left, bottom_right, ease.x), ease.y);
+    let slope_2 = random_slope(cell + vec2u(0u, 1u));
+    let bottom_left = dot(slope_2, inside - vec2f(0.0, 1.0));
+    let slope_3 = random_slope(cell + 1u);
+    let bottom_right = dot(slope_3, inside - 1.0);
+    let bottom_left_blend = mix(bottom_left, bottom_right, ease.x);
+    return mix(mix(top_left, top_right, ease.x), bottom_left_blend, ease.y);
+}
+
+// Noise Flow: Disturbs UVs with noise that drifts past, as ripples disturb a reflection.
+fn noise_flow(uv: vec2f) -> vec2f {
+    let point = uv * vec2f(5.0, 24.0);
+    let flow_scaled = cycle2(vec2f(0.00024414063, 0.001640625), vec2f(0.0, 5.122274e-11)) * 1024.0;
+    let point_2 = point + flow_scaled;
+    let point_gradient_noise = gradient_noise(point + vec2f(37.5, 91.5) + flow_scaled);
+    return vec2f(gradient_noise(point_2), point_gradient_noise) * vec2f(0.8, 2.0);
 }
 
 // How far the surface moves from rest, in world metres.
@@ -123,22 +134,31 @@ fn surface_offset() -> vec3f {
 }
 
 // Linear light, with straight alpha.
-fn surface_color(rest_position: vec3f, width: f32, flow_phase: vec2f) -> vec4f {
+fn surface_color(rest_position: vec3f) -> vec4f {
+    // Fit the picture
+    // The picture is twice as wide as it is high. Scaling U about the middle keeps the moon round in any window.
     let centred = rest_position.xz / 20.0;
+    let window_aspect = divide_or_zero(host.viewport_px.x, host.viewport_px.y);
+    let width = window_aspect * 0.5;
     let fit = vec2f(width, 1.0);
     let fitted = centred * fit;
     let picture_uv = fitted + 0.5;
+
+    // The reflection
+    // V is flipped, so the top half shows in the bottom half. A water texture is mixed in.
     let flipped = picture_uv * vec2f(1.0, -1.0) + vec2f(0.0, 1.0);
+
+    // Flowing noise
+    // Dividing by the distance below the horizon gives perspective: ripples shrink as they recede.
     let ray = vec2f(fitted.x, 0.5);
     let below = abs(fitted.y);
     let nearness = below + 0.07;
     let ground = ray / nearness;
-    let point = ground * vec2f(5.0, 24.0);
-    let point_2 = point + flow_phase;
-    let flow_vector = vec2f(gradient_noise(point_2), gradient_noise(point + vec2f(37.5, 91.5) + flow_phase));
-    let flow_offset = flow_vector * vec2f(0.8, 2.0);
+    let flow_offset = noise_flow(ground);
     let amount = below * parameters.disturbance;
     let push = flow_offset * amount;
+
+    // The reflection
     let disturbed = flipped + push;
     let reflection = textureSampleLevel(reflection_texture_2, mirror_sampler, disturbed, 0.5);
     let water_uv = ground * vec2f(0.6, 1.5);
@@ -146,22 +166,12 @@ fn surface_color(rest_position: vec3f, width: f32, flow_phase: vec2f) -> vec4f {
     let ripples = textureSample(ripples_texture, repeat_sampler, rippled_uv);
     let night_water = ripples.xyz * parameters.water_color;
     let water = mix(reflection.xyz, night_water, parameters.water_share);
+
+    // Composite
+    // The picture is transparent below the horizon, so its alpha lays the sky over the water.
     let moon = textureSample(reflection_texture_2, mirror_sampler, picture_uv);
     let scene = mix(water, moon.xyz, moon.w);
     return vec4f(scene, 1.0);
-}
-
-struct SurfaceSteady {
-    width: f32,
-    flow_phase: vec2f,
-}
-
-// What is the same at every pixel. Vertices are fewer, so they work it out.
-fn surface_steady() -> SurfaceSteady {
-    let window_aspect = divide_or_zero(host.viewport_px.x, host.viewport_px.y);
-    let width = window_aspect * 0.5;
-    let flow_phase = cycle2(vec2f(0.00024414062, 0.001640625), vec2f(0.0, 5.122274e-11));
-    return SurfaceSteady(width, flow_phase * 1024.0);
 }
 
 struct Vertex {
@@ -172,24 +182,20 @@ struct Vertex {
 struct PlacedVertex {
     @builtin(position) @invariant clip_position: vec4f,
     @location(0) rest_position: vec3f,
-    @location(1) @interpolate(flat) steady_0: vec3f,
 }
 
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
-    @location(1) @interpolate(flat) steady_0: vec3f,
 }
 
 @vertex
 fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let position = rest_position;
-    let steady = surface_steady();
     return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
-        vec3f(steady.width, steady.flow_phase),
     );
 }
 
@@ -197,9 +203,7 @@ fn vertex_main(vertex: Vertex) -> PlacedVertex {
 fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     return surface_color(
         pixel.rest_position,
-        pixel.steady_0.x,
-        pixel.steady_0.yz,
     );
 }
 
-// Tideforge checksum 5ca03607
+// Tideforge checksum 50426898

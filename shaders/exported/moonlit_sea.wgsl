@@ -126,87 +126,6 @@ fn sun_visibility(position: vec3f) -> f32 {
     return select(lit, 1.0, max(abs(ndc.x), abs(ndc.y)) > 1.0);
 }
 
-var<private> sea_table: array<vec4f, 24> = array<vec4f, 24>(
-    vec4f(0.19611613, 0.9805807, 0.015625, 0.0),
-    vec4f(-0.40991858, 0.91212213, 0.0703125, 0.0),
-    vec4f(0.4444185, 0.8958193, 0.109375, 0.0),
-    vec4f(-0.3018602, 0.9533522, 0.16015625, 0.0),
-    vec4f(0.6381027, 0.7699513, 0.203125, 0.0),
-    vec4f(0.16220129, 0.9867577, 0.2734375, 0.0),
-    vec4f(-0.6681255, 0.7440486, 0.30859375, 0.0),
-    vec4f(0.4210137, 0.90705425, 0.375, 0.0),
-    vec4f(-0.06884927, 0.9976271, 0.4140625, 0.0),
-    vec4f(0.63196355, 0.77499807, 0.45703125, 0.0),
-    vec4f(0.10043028, 0.9949441, 0.51171875, 0.0),
-    vec4f(-0.8500355, 0.5267254, 0.57421875, 0.0),
-    vec4f(0.34001, 0.9404218, 0.625, 0.0),
-    vec4f(-0.15423654, 0.98803395, 0.66796875, 0.0),
-    vec4f(0.6950859, 0.7189267, 0.71875, 0.0),
-    vec4f(0.01893767, 0.99982065, 0.76171875, 0.0),
-    vec4f(-0.4463802, 0.8948434, 0.83203125, 0.0),
-    vec4f(0.31448135, 0.94926363, 0.87890625, 0.0),
-    vec4f(-0.34727216, 0.9377644, 0.9140625, 0.0),
-    vec4f(0.70151424, 0.7126554, 0.96484375, 0.0),
-    vec4f(0.11050219, 0.99387586, 1.0195312, 0.0),
-    vec4f(0.83065253, 0.5567911, 1.0703125, 0.0),
-    vec4f(0.30190566, 0.9533378, 1.1328125, 0.0),
-    vec4f(-0.5235031, 0.8520238, 1.1796875, 0.0),
-);
-
-var<private> sea_table_2: array<vec4f, 24> = array<vec4f, 24>(
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-);
-
-var<private> sea_table_3: array<vec4f, 24> = array<vec4f, 24>(
-    vec4f(2.2, 0.0, 0.26288998, 0.0),
-    vec4f(-1.6155075, 2.76227, 3.2016585, 0.0),
-    vec4f(-3.1866953, -5.6652427, 5.1886735, 0.0),
-    vec4f(11.998303, 0.2017668, 3.95054, 0.0),
-    vec4f(-1.1424351, 1.8801177, 2.4599674, 0.0),
-    vec4f(-1.5217181, -2.8150265, 5.991533, 0.0),
-    vec4f(6.496325, 0.2185498, 4.733937, 0.0),
-    vec4f(-6.4030128, 10.148962, 5.124341, 0.0),
-    vec4f(-1.013493, -1.9526474, 4.345163, 0.0),
-    vec4f(3.1959295, 0.1613526, 5.4575076, 0.0),
-    vec4f(-3.5602403, 5.4382615, 0.78857404, 0.0),
-    vec4f(-5.34828, -10.742249, 3.089197, 0.0),
-    vec4f(2.1950257, 0.14785776, 2.898405, 0.0),
-    vec4f(-1.7975017, 2.6474493, 3.0681043, 0.0),
-    vec4f(-2.7987401, -5.866605, 5.6380405, 0.0),
-    vec4f(11.957615, 1.0076934, 4.038937, 0.0),
-    vec4f(-1.266211, 1.7990857, 3.2509384, 0.0),
-    vec4f(-1.329085, -2.9109333, 4.909101, 0.0),
-    vec4f(6.466948, 0.6546611, 5.889042, 0.0),
-    vec4f(-7.0706277, 9.695681, 0.79192966, 0.0),
-    vec4f(-0.8799677, -2.0163474, 2.342808, 0.0),
-    vec4f(3.1778593, 0.37578005, 4.206719, 0.0),
-    vec4f(-3.9176855, 5.186689, 4.367214, 0.0),
-    vec4f(-4.6142216, -11.077408, 6.178394, 0.0),
-);
-
 // The same number. A driver cannot tell that the mask is zero, so it has to round here, as the CPU does.
 fn exact(x: f32) -> f32 {
     return bitcast<f32>(bitcast<u32>(x) ^ u32(u32(host.time_fraction > 1e30)));
@@ -226,6 +145,49 @@ fn cycle(rate: f32, remainder: f32) -> f32 {
     return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
+var<private> sea_direction: array<vec2f, 24> = array<vec2f, 24>(
+    vec2f(0.19611613, 0.9805807), vec2f(-0.40991858, 0.91212213), vec2f(0.4444185, 0.8958193),
+    vec2f(-0.3018602, 0.9533522), vec2f(0.6381027, 0.7699513), vec2f(0.16220129, 0.9867577),
+    vec2f(-0.6681255, 0.7440486), vec2f(0.4210137, 0.90705425), vec2f(-0.06884927, 0.9976271),
+    vec2f(0.63196355, 0.77499807), vec2f(0.10043028, 0.9949441), vec2f(-0.8500355, 0.5267254),
+    vec2f(0.34001, 0.9404218), vec2f(-0.15423654, 0.98803395), vec2f(0.6950859, 0.7189267),
+    vec2f(0.01893767, 0.99982065), vec2f(-0.4463802, 0.8948434), vec2f(0.31448135, 0.94926363),
+    vec2f(-0.34727216, 0.9377644), vec2f(0.70151424, 0.7126554), vec2f(0.11050219, 0.99387586),
+    vec2f(0.83065253, 0.5567911), vec2f(0.30190566, 0.9533378), vec2f(-0.5235031, 0.8520238),
+);
+
+var<private> sea_first_rung: array<f32, 24> = array<f32, 24>(
+    0.015625, 0.0703125, 0.109375, 0.16015625, 0.203125, 0.2734375, 0.30859375, 0.375, 0.4140625, 0.45703125,
+    0.51171875, 0.57421875, 0.625, 0.66796875, 0.71875, 0.76171875, 0.83203125, 0.87890625, 0.9140625, 0.96484375,
+    1.0195313, 1.0703125, 1.1328125, 1.1796875,
+);
+
+var<private> sea_band: array<vec4f, 24> = array<vec4f, 24>(
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+);
+
+var<private> sea_stray: array<vec2f, 24> = array<vec2f, 24>(
+    vec2f(2.2, 0.0), vec2f(-1.6155075, 2.76227), vec2f(-3.1866953, -5.6652427), vec2f(11.998303, 0.2017668),
+    vec2f(-1.1424351, 1.8801177), vec2f(-1.5217181, -2.8150265), vec2f(6.496325, 0.2185498),
+    vec2f(-6.4030128, 10.148962), vec2f(-1.013493, -1.9526474), vec2f(3.1959295, 0.1613526),
+    vec2f(-3.5602403, 5.4382615), vec2f(-5.34828, -10.742249), vec2f(2.1950257, 0.14785776),
+    vec2f(-1.7975017, 2.6474493), vec2f(-2.7987401, -5.866605), vec2f(11.957615, 1.0076934),
+    vec2f(-1.266211, 1.7990857), vec2f(-1.329085, -2.9109333), vec2f(6.466948, 0.6546611), vec2f(-7.0706277, 9.695681),
+    vec2f(-0.8799677, -2.0163474), vec2f(3.1778593, 0.37578005), vec2f(-3.9176855, 5.186689),
+    vec2f(-4.6142216, -11.077408),
+);
+
+var<private> sea_table: array<f32, 24> = array<f32, 24>(
+    0.26288998, 3.2016585, 5.1886735, 3.95054, 2.4599674, 5.991533, 4.733937, 5.124341, 4.345163, 5.4575076,
+    0.78857404, 3.089197, 2.898405, 3.0681043, 5.6380405, 4.038937, 3.2509384, 4.909101, 5.889042, 0.79192966,
+    2.342808, 4.206719, 4.367214, 6.178394,
+);
+
 fn divide_or_zero(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, abs(b) < 1e-30);
 }
@@ -238,176 +200,503 @@ fn hash_cell(cell: vec2u) -> u32 {
     return twice ^ (twice >> 16u);
 }
 
-struct SeaEnergy {
-    energy: f32,
-    slope_energy: f32,
-}
-
-fn sea_energy(energy: f32, energy_2: f32) -> SeaEnergy {
-    return SeaEnergy(energy, energy_2);
-}
-
-fn wind_sea(
-    xz: vec2f,
-    wander: vec2f,
-    footprint_m: f32,
-    reach_m: vec2f,
-    wave_vector: vec2f,
-    stray: vec2f,
-    shift: f32,
-    wavenumber: f32,
-    amplitude_m: f32,
-) -> vec3f {
-    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
-    let resolved = saturate(2.0 - footprint_m * wavenumber);
-    let sway_m = reach_m * (cos(phase) * resolved);
-    return vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
-}
-
-struct WindSeaSlopes {
-    offset_dx: vec3f,
-    offset_dz: vec3f,
-}
-
-fn wind_sea_slopes(
-    xz: vec2f,
-    wander: vec2f,
-    footprint_m: f32,
-    reach_m: vec2f,
-    wave_vector: vec2f,
-    stray: vec2f,
-    shift: f32,
-    wavenumber: f32,
-    amplitude_m: f32,
-    wander_dx: vec2f,
-    wander_dz: vec2f,
-    wave_vector_2: f32,
-    wave_vector_3: f32,
-) -> WindSeaSlopes {
-    let resolved = saturate(2.0 - footprint_m * wavenumber);
-    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
-    let value = -sin(phase);
-    let phase_dx = wave_vector_2 + dot(wander_dx, stray);
-    let sway_m_dx = reach_m * (resolved * (value * phase_dx));
-    let cosine = cos(phase);
-    let phase_dz = wave_vector_3 + dot(wander_dz, stray);
-    let sway_m_dz = reach_m * (resolved * (value * phase_dz));
-    return WindSeaSlopes(
-        vec3f(sway_m_dx.x, amplitude_m * (resolved * (cosine * phase_dx)), sway_m_dx.y),
-        vec3f(sway_m_dz.x, amplitude_m * (resolved * (cosine * phase_dz)), sway_m_dz.y),
-    );
-}
-
 fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
-fn divide_or_zero_2(a: f32, b: vec2f) -> vec2f {
+fn divide_or_zero_vec2f(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
-    return unit_or_zero(sum);
+    let normal_unit_or_zero = unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
+    return normal_unit_or_zero;
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
-    let product = ior * ior;
-    let g = sqrt(max(product - 1.0 + cosine * cosine, 1e-12));
+    let ior_squared = ior * ior;
+    let g = sqrt(max(ior_squared - 1.0 + cosine * cosine, 1e-12));
     let across = (cosine - g) / (cosine + g);
-    let product_2 = product * cosine;
-    let along = (product_2 - g) / (product_2 + g);
+    let ior_scaled = ior_squared * cosine;
+    let along = (ior_scaled - g) / (ior_scaled + g);
     return 0.5 * (across * across + along * along);
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
-    let limited = max(dot(normal, halfway), 0.001);
-    let aligned = limited * limited;
+    let normal_raised = max(dot(normal, halfway), 0.001);
+    let aligned = normal_raised * normal_raised;
     let narrowness = 1.0 / (aligned * variance);
     let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
-    let product = wide * wide;
-    let facets = (0.22 * (product * product) + 0.0075 * wide) * (narrowness * narrowness) * variance;
+    let wide_squared = wide * wide;
+    let wide_sum = 0.22 * (wide_squared * wide_squared) + 0.0075 * wide;
+    let facets = wide_sum * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
-    let product_2 = glance * glance;
-    let product_3 = dot(normal, view);
-    let product_4 = facets * mix(0.02, 1.0, product_2 * product_2 * glance) * inverseSqrt(product_3 * product_3 + variance);
-    return product_4;
+    let glance_squared = glance * glance;
+    let normal_dot = dot(normal, view);
+    let facets_scaled = facets * mix(0.02, 1.0, glance_squared * glance_squared * glance);
+    return facets_scaled * inverseSqrt(normal_dot * normal_dot + variance);
+}
+
+struct WindSeaTerm {
+    energy: f32,
+    energy_scaled: f32,
+    wave_vector: vec2f,
+    energy_scaled_2: f32,
+    wavenumber_scaled: f32,
+    shift: f32,
+}
+
+// Wind Sea: what one term of its sum has at every point.
+fn wind_sea_term(i: u32, peak_octave: f32, band_starts: vec4f) -> WindSeaTerm {
+    let band_starts_difference = dot(band_starts, sea_band[i]) - sea_first_rung[i];
+    let octave = sea_first_rung[i] + ceil(band_starts_difference / 1.25) * 1.25;
+    let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
+    let over_peak_raised = max(over_peak, 0.5);
+    let over_peak_squared = over_peak_raised * over_peak_raised;
+    let tail = 1.0 / (over_peak_squared * over_peak_squared);
+    let over_peak_scaled = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+    let over_peak_power_scaled = exp(min(-0.5 * (over_peak_scaled * over_peak_scaled), 88.0)) * 1.1939225;
+    let into_bands = octave - band_starts;
+    let into_bands_saturated = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
+    let says = into_bands_saturated * into_bands_saturated * vec4f(1.0, 1.0, 0.5, 0.25);
+    let says_ratio = dot(says, sea_band[i]) / max(dot(says, vec4f(1.0)), 0.2);
+    let energy = tail * exp(min(over_peak_power_scaled - 1.25 * tail, 88.0)) * says_ratio;
+    let octave_whole = floor(octave);
+    let octave_difference = octave - octave_whole;
+    let octave_bits = bitcast<u32>(i32(octave_difference * (octave_difference * 11.0 + 21.0) * 262144.0));
+    let hertz = bitcast<f32>((bitcast<u32>(i32(octave_whole + 127.0)) << 23u) + octave_bits);
+    let wavenumber = hertz * hertz * 4.0243034;
+    return WindSeaTerm(
+        energy,
+        energy * (wavenumber * wavenumber),
+        sea_direction[i] * wavenumber,
+        2.0 * energy,
+        wavenumber * 0.63661975,
+        sea_table[i] - 6.2831855 * fract(cycle(exact(hertz), 0.0)),
+    );
+}
+
+struct WindSeaUniforms {
+    peak_octave: f32,
+    band_starts: vec4f,
+    significant_height_m_squared: f32,
+    wander_per_m_scaled: vec4f,
+    wander_per_m_scaled_2: vec4f,
+    peak_octave_scaled: vec4f,
+    peak_octave_difference: f32,
+    peak_octave_result: f32,
+}
+
+// Wind Sea: what is the same at every point.
+fn wind_sea_uniforms(wind_m_s: f32) -> WindSeaUniforms {
+    let wind_m_s_capped = min(max(wind_m_s, 0.01), 200.0);
+    let wind_m_s_ratio = wind_m_s_capped * wind_m_s_capped / 9.81;
+    let fetch = min(max(divide_or_zero(30000.0, wind_m_s_ratio), 0.0), 23000.0);
+    let wind_m_s_log = log2(max(34.34882 / wind_m_s_capped, 1e-30));
+    let peak_octave = wind_m_s_log - log2(max(fetch, 1.0)) / 3.0;
+    let peak_octave_difference = peak_octave - 0.51457316;
+    let peak_octave_capped = min(max(-0.9928773, peak_octave_difference), peak_octave_difference + 3.0);
+    let fetch_scaled = 0.0016 * sqrt(fetch) * wind_m_s_ratio;
+    let significant_height_m = fetch_scaled * (1.0 - smoothstep(2.5, 3.5, peak_octave));
+    let significant_height_m_ratio = significant_height_m / 4.0;
+    let peak_octave_sum = peak_octave * 2.0 + 2.0087392;
+    let peak_octave_scaled = (peak_octave_sum - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
+    let peak_octave_whole = floor(peak_octave_scaled);
+    let peak_octave_bits = bitcast<vec4u>(vec4i(peak_octave_whole * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0)));
+    let wander_per_m = bitcast<vec4f>((peak_octave_bits + 127u) << vec4u(23u));
+    let peak_octave_minus_peak_octave = peak_octave_scaled - peak_octave_whole;
+    let peak_octave_times_peak_octave = peak_octave_minus_peak_octave * (1.0 - peak_octave_minus_peak_octave);
+    return WindSeaUniforms(
+        peak_octave,
+        max(peak_octave_capped + vec4f(-3.0, -2.0, -1.0, 0.0), vec4f(peak_octave_difference)),
+        significant_height_m_ratio * significant_height_m_ratio,
+        wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057),
+        wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031),
+        peak_octave_times_peak_octave * 5.656854,
+        peak_octave_sum - 1.0665337,
+        divide_or_zero(1.0, peak_octave_capped - peak_octave + 1.125),
+    );
+}
+
+struct WindSeaTotals {
+    energy_result: f32,
+    energy_result_2: f32,
+}
+
+// Wind Sea: a sum that is the same at every point.
+fn wind_sea_totals(peak_octave: f32, band_starts: vec4f) -> WindSeaTotals {
+    var total_slope_energy = 0.0;
+    var total_energy = 0.0;
+    for (var i = 0u; i < 24u; i++) {
+        let sea_term = wind_sea_term(i, peak_octave, band_starts);
+        total_slope_energy += sea_term.energy_scaled;
+        total_energy += sea_term.energy;
+    }
+    return WindSeaTotals(total_energy, total_slope_energy);
+}
+
+// Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
+// `roughness`.
+fn wind_sea(
+    rest_position: vec3f,
+    footprint_m: f32,
+    energy_result: f32,
+    energy_result_2: f32,
+    sea_uniforms: WindSeaUniforms,
+) -> vec3f {
+    let rest_position_scaled = rest_position.z * sea_uniforms.wander_per_m_scaled_2;
+    let rest_position_sum = rest_position.x * sea_uniforms.wander_per_m_scaled + rest_position_scaled;
+    let rest_position_sin = sin(rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0));
+    let slow_sine = rest_position_sin * sea_uniforms.peak_octave_scaled;
+    let wander = slow_sine.xz + slow_sine.yw;
+    let variance = divide_or_zero(sea_uniforms.significant_height_m_squared, energy_result);
+    let slope_variance = energy_result_2 * variance;
+    let slope_variance_capped = min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9)));
+    var total_offset = vec3f(0.0);
+    for (var i = 0u; i < 24u; i++) {
+        let sea_term = wind_sea_term(i, sea_uniforms.peak_octave, sea_uniforms.band_starts);
+        let amplitude_m = sqrt(max(sea_term.energy_scaled_2 * variance, 0.0));
+        let reach_m = sea_direction[i] * (amplitude_m * slope_variance_capped);
+        let stray = sea_stray[i];
+        let wander_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, stray);
+        let phase = wander_sum + sea_term.shift;
+        let resolved = saturate(2.0 - footprint_m * sea_term.wavenumber_scaled);
+        let sway_m = reach_m * (cos(phase) * resolved);
+        total_offset += vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
+    }
+    return total_offset;
+}
+
+struct WindSeaForColor {
+    slope_variance_root: f32,
+    sea_dx: vec3f,
+    sea_dz: vec3f,
+}
+
+// Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
+// `roughness`.
+fn wind_sea_for_color(
+    rest_position: vec3f,
+    footprint_m: f32,
+    energy_result: f32,
+    energy_result_2: f32,
+    sea_uniforms: WindSeaUniforms,
+) -> WindSeaForColor {
+    let variance = divide_or_zero(sea_uniforms.significant_height_m_squared, energy_result);
+    let slope_variance = energy_result_2 * variance;
+    let footprint_m_sum = log2(max(footprint_m, 1e-30)) + sea_uniforms.peak_octave_difference;
+    let footprint_m_saturated = saturate(1.0 + 0.5 * footprint_m_sum * sea_uniforms.peak_octave_result);
+    let rest_position_scaled = rest_position.z * sea_uniforms.wander_per_m_scaled_2;
+    let rest_position_sum = rest_position.x * sea_uniforms.wander_per_m_scaled + rest_position_scaled;
+    let rest_position_sum_sum = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(rest_position_sum_sum) * sea_uniforms.peak_octave_scaled;
+    let wander = slow_sine.xz + slow_sine.yw;
+    let slope_variance_capped = min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9)));
+    let peak_octave_scaled = sea_uniforms.peak_octave_scaled * cos(rest_position_sum_sum);
+    let slow_sine_dx = peak_octave_scaled * sea_uniforms.wander_per_m_scaled;
+    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
+    let slow_sine_dz = peak_octave_scaled * sea_uniforms.wander_per_m_scaled_2;
+    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
+    var total_offset_dz = vec3f(0.0);
+    var total_offset_dx = vec3f(0.0);
+    for (var i = 0u; i < 24u; i++) {
+        let sea_term = wind_sea_term(i, sea_uniforms.peak_octave, sea_uniforms.band_starts);
+        let amplitude_m = sqrt(max(sea_term.energy_scaled_2 * variance, 0.0));
+        let reach_m = sea_direction[i] * (amplitude_m * slope_variance_capped);
+        let stray = sea_stray[i];
+        let resolved = saturate(2.0 - footprint_m * sea_term.wavenumber_scaled);
+        let wander_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, stray);
+        let phase = wander_sum + sea_term.shift;
+        let phase_negated = -sin(phase);
+        let phase_dz = sea_term.wave_vector.y + dot(wander_dz, stray);
+        let sway_m_dz = reach_m * (resolved * (phase_negated * phase_dz));
+        let phase_cos = cos(phase);
+        let phase_dx = sea_term.wave_vector.x + dot(wander_dx, stray);
+        let sway_m_dx = reach_m * (resolved * (phase_negated * phase_dx));
+        total_offset_dz += vec3f(sway_m_dz.x, amplitude_m * (resolved * (phase_cos * phase_dz)), sway_m_dz.y);
+        total_offset_dx += vec3f(sway_m_dx.x, amplitude_m * (resolved * (phase_cos * phase_dx)), sway_m_dx.y);
+    }
+    return WindSeaForColor(sqrt(max(slope_variance * footprint_m_saturated, 0.0)), total_offset_dx, total_offset_dz);
+}
+
+struct WindSeaForSearch {
+    offset: vec3f,
+    sea_dx: vec3f,
+    sea_dz: vec3f,
+}
+
+// Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
+// `roughness`.
+fn wind_sea_for_search(
+    rest_position: vec3f,
+    footprint_m: f32,
+    energy_result: f32,
+    energy_result_2: f32,
+    sea_uniforms: WindSeaUniforms,
+) -> WindSeaForSearch {
+    let rest_position_scaled = rest_position.z * sea_uniforms.wander_per_m_scaled_2;
+    let rest_position_sum = rest_position.x * sea_uniforms.wander_per_m_scaled + rest_position_scaled;
+    let rest_position_sum_sum = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(rest_position_sum_sum) * sea_uniforms.peak_octave_scaled;
+    let wander = slow_sine.xz + slow_sine.yw;
+    let variance = divide_or_zero(sea_uniforms.significant_height_m_squared, energy_result);
+    let slope_variance = energy_result_2 * variance;
+    let slope_variance_capped = min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9)));
+    var total_offset = vec3f(0.0);
+    for (var i = 0u; i < 24u; i++) {
+        let sea_term = wind_sea_term(i, sea_uniforms.peak_octave, sea_uniforms.band_starts);
+        let amplitude_m = sqrt(max(sea_term.energy_scaled_2 * variance, 0.0));
+        let reach_m = sea_direction[i] * (amplitude_m * slope_variance_capped);
+        let stray = sea_stray[i];
+        let wander_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, stray);
+        let phase = wander_sum + sea_term.shift;
+        let resolved = saturate(2.0 - footprint_m * sea_term.wavenumber_scaled);
+        let sway_m = reach_m * (cos(phase) * resolved);
+        total_offset += vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
+    }
+    let peak_octave_scaled = sea_uniforms.peak_octave_scaled * cos(rest_position_sum_sum);
+    let slow_sine_dx = peak_octave_scaled * sea_uniforms.wander_per_m_scaled;
+    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
+    let slow_sine_dz = peak_octave_scaled * sea_uniforms.wander_per_m_scaled_2;
+    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
+    var total_offset_dz = vec3f(0.0);
+    var total_offset_dx = vec3f(0.0);
+    for (var i = 0u; i < 24u; i++) {
+        let sea_term = wind_sea_term(i, sea_uniforms.peak_octave, sea_uniforms.band_starts);
+        let amplitude_m = sqrt(max(sea_term.energy_scaled_2 * variance, 0.0));
+        let reach_m = sea_direction[i] * (amplitude_m * slope_variance_capped);
+        let stray = sea_stray[i];
+        let resolved = saturate(2.0 - footprint_m * sea_term.wavenumber_scaled);
+        let wander_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, stray);
+        let phase = wander_sum + sea_term.shift;
+        let phase_negated = -sin(phase);
+        let phase_dz = sea_term.wave_vector.y + dot(wander_dz, stray);
+        let sway_m_dz = reach_m * (resolved * (phase_negated * phase_dz));
+        let phase_cos = cos(phase);
+        let phase_dx = sea_term.wave_vector.x + dot(wander_dx, stray);
+        let sway_m_dx = reach_m * (resolved * (phase_negated * phase_dx));
+        total_offset_dz += vec3f(sway_m_dz.x, amplitude_m * (resolved * (phase_cos * phase_dz)), sway_m_dz.y);
+        total_offset_dx += vec3f(sway_m_dx.x, amplitude_m * (resolved * (phase_cos * phase_dx)), sway_m_dx.y);
+    }
+    return WindSeaForSearch(total_offset, total_offset_dx, total_offset_dz);
+}
+
+struct RipplesNode {
+    normal: vec3f,
+    roughness: f32,
+    slope_variance_root: f32,
+}
+
+// Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
+// `roughness`.
+fn ripples_node(
+    strength: f32,
+    normal: vec3f,
+    rest_position: vec3f,
+    slope_variance_root: f32,
+    pixel_octave: f32,
+) -> RipplesNode {
+    let rest_position_dot = dot(rest_position.xz, vec2f(-0.9883785, -0.15201283));
+    let rest_position_vector = vec2f(dot(rest_position.xz, vec2f(-0.15201283, 0.9883785)), rest_position_dot);
+    let ripples_log = log(vec2f(textureDimensions(ripples_texture)).x);
+    let rest_position_sum = rest_position_vector / 6.4 + vec2f(cycle(-0.03303959, 1.6116607e-9), 0.0);
+    let rest_position_sample = textureSampleLevel(
+        ripples_texture,
+        repeat_sampler,
+        rest_position_sum,
+        pixel_octave + (ripples_log - 1.856298) * 1.442695,
+    );
+    let ripple = rest_position_sample - 0.5;
+    let rest_position_part_dot = dot(rest_position.xz, vec2f(-0.9805807, 0.19611613));
+    let rest_position_and_rest_position = vec2f(
+        dot(rest_position.xz, vec2f(0.19611613, 0.9805807)),
+        rest_position_part_dot,
+    );
+    let rest_position_ratio = rest_position_and_rest_position / vec2f(208.0, 304.0);
+    let weather = textureSample(
+        ripples_texture_2,
+        repeat_sampler,
+        rest_position_ratio + vec2f(cycle(-0.0032451923, 3.940211e-11), 0.0),
+    );
+    let weather_scaled = weather.y * 30.0;
+    let weather_sum = weather_scaled + cycle(0.37380025, 6.861076e-9) * 6.2831855;
+    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
+    let ripple_scaled = vec2f(-0.9883785, -0.15201283) * ripple_sum.y;
+    let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.7535205, 0.6574244));
+    let rest_position_dot_vector = vec2f(dot(rest_position.xz, vec2f(0.6574244, 0.7535205)), rest_position_dot_2);
+    let rest_position_ratio_sum = rest_position_dot_vector / 2.4512 + vec2f(cycle(-0.053386964, 2.662653e-10), 0.0);
+    let pixel_octave_sample = textureSampleLevel(
+        ripples_texture,
+        repeat_sampler,
+        rest_position_ratio_sum,
+        pixel_octave + (ripples_log - 0.8965777) * 1.442695,
+    );
+    let rest_position_ripple = pixel_octave_sample - 0.5;
+    let weather_scaled_sum = weather.z * 30.0 + cycle(0.60400456, -1.765895e-8) * 6.2831855;
+    let ripple_times_weather = rest_position_ripple.zw * sin(weather_scaled_sum);
+    let ripple_plus_ripple = rest_position_ripple.xy * cos(weather_scaled_sum) + ripple_times_weather;
+    let ripple_scaled_sum = vec2f(-0.15201283, 0.9883785) * ripple_sum.x + ripple_scaled;
+    let ripple_sum_sum = ripple_scaled_sum + vec2f(0.6574244, 0.7535205) * ripple_plus_ripple.x;
+    let rest_position_dot_3 = dot(rest_position.xz, vec2f(-0.9977298, 0.067344554));
+    let rest_position_vector_2 = vec2f(dot(rest_position.xz, vec2f(0.067344554, 0.9977298)), rest_position_dot_3);
+    let rest_position_sum_2 = rest_position_vector_2 / 0.8896 + vec2f(cycle(-0.088619076, 1.6319571e-9), 0.0);
+    let rest_position_at_pixel_octave = textureSampleLevel(
+        ripples_texture,
+        repeat_sampler,
+        rest_position_sum_2,
+        pixel_octave + (ripples_log - -0.116983354) * 1.442695,
+    );
+    let ripple_2 = rest_position_at_pixel_octave - 0.5;
+    let weather_sum_2 = weather_scaled + cycle(1.0026103, 4.5818318e-8) * 6.2831855;
+    let ripple_sum_2 = ripple_2.xy * cos(weather_sum_2) + ripple_2.zw * sin(weather_sum_2);
+    let ripple_sum_3 = ripple_sum_sum + vec2f(-0.7535205, 0.6574244) * ripple_plus_ripple.y;
+    let ripple_sum_4 = ripple_sum_3 + vec2f(0.067344554, 0.9977298) * ripple_sum_2.x;
+    let weather_raised = max(1.0 + 0.5 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
+    let slope = strength * 0.14433756 * weather_raised;
+    let ripple_sum_5 = ripple_sum_4 + vec2f(-0.9977298, 0.067344554) * ripple_sum_2.y;
+    let ripple_slope = ripple_sum_5 * (slope / 0.16);
+    let octave = pixel_octave - 2.678072;
+    let octave_2 = pixel_octave - 1.2934881;
+    let octave_3 = pixel_octave - -0.16877131;
+    let octave_sum = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
+    let slope_scaled = slope * slope * (octave_sum + saturate((octave_3 + 7.321928) / 3.0));
+    let slope_variance_sum_root = sqrt(slope_variance_root * slope_variance_root + slope_scaled);
+    return RipplesNode(
+        unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y)),
+        sqrt(slope_variance_sum_root),
+        slope_variance_sum_root,
+    );
+}
+
+// Absorption: The colour of the water itself. By the Beer-Lambert law it takes light from what lies behind, red first,
+// and puts its own scattered light in its place.
+fn absorption(
+    deep: vec3f,
+    shadow: f32,
+    position: vec3f,
+    view_direction: vec3f,
+    screen_uv: vec2f,
+    seen_normal: vec3f,
+) -> vec3f {
+    let seen_normal_scaled = max(dot(seen_normal, host.sun_direction), 0.0) * (0.45 + 0.55 * shadow);
+    let behind = scene_position(screen_uv);
+    let position_difference = position - behind;
+    let position_abs = abs(dot(position_difference, view_direction));
+    let position_capped = min(max(abs(position_difference.y), position_abs * 0.03), 1000.0);
+    let position_scaled = vec3f(-0.57444537, -0.12611675, -0.09201666)
+        * max(min(position_abs, 1000.0) + position_capped, 0.0);
+    let transmittance = exp(min(position_scaled, vec3f(88.0)));
+    let deep_color_scaled = deep * (host.sun_color * seen_normal_scaled + host.ambient_color);
+    return mix(deep_color_scaled, scene_color(screen_uv), transmittance);
+}
+
+struct PlanarReflection {
+    color: vec3f,
+    slope_variance: f32,
+    seen_normal_dot: f32,
+}
+
+// Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
+fn planar_reflection(
+    roughness: f32,
+    rest_position: vec3f,
+    position: vec3f,
+    view_direction: vec3f,
+    facing: f32,
+    slope_variance_root: f32,
+    seen_normal: vec3f,
+    seen_normal_2: vec3f,
+    distance_m: f32,
+) -> PlanarReflection {
+    let slope_variance_squared = slope_variance_root * slope_variance_root;
+    let slope_variance = min(slope_variance_squared, 1.0);
+    let seen_normal_visible_normal = visible_normal(seen_normal, view_direction, slope_variance);
+    let seen_normal_dot = dot(seen_normal_visible_normal, view_direction);
+    let seen_normal_difference = seen_normal_visible_normal * (2.0 * seen_normal_dot) - view_direction;
+    let seen_normal_test = seen_normal_2.y > 0.999;
+    let seen_normal_chosen = select(seen_normal_difference.y, abs(seen_normal_difference.y), seen_normal_test);
+    let bounce = vec3f(seen_normal_difference.x, seen_normal_chosen, seen_normal_difference.z);
+    let seen_normal_result_visible_normal = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance);
+    let seen_normal_scaled = 2.0 * dot(seen_normal_result_visible_normal, view_direction);
+    let view_direction_difference = seen_normal_result_visible_normal * seen_normal_scaled - view_direction;
+    let seen_normal_picks_seen_normal = select(
+        view_direction_difference.y,
+        abs(view_direction_difference.y),
+        seen_normal_test,
+    );
+    let seen_normal_bounce = vec3f(
+        view_direction_difference.x,
+        seen_normal_picks_seen_normal,
+        view_direction_difference.z,
+    );
+    let distance_m_sum = 1.5 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = position + seen_normal_bounce * distance_m_sum;
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * met.x;
+    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * met.z;
+    let rest_position_difference = 2.0 * rest_position.y - position.y;
+    let view_direction_scaled = view_direction.y * distance_m_sum;
+    let bend_m = (seen_normal_picks_seen_normal - view_direction.y) * distance_m_sum;
+    let most_bend_m = max(0.25 * facing * (distance_m + distance_m_sum), 0.001);
+    let view_direction_sum = view_direction_scaled + bend_m * most_bend_m / (most_bend_m + abs(bend_m));
+    let clip_from_world_scaled = host.clip_from_world[1] * (rest_position_difference - view_direction_sum);
+    let clip = clip_from_world_plus_clip_from_world + clip_from_world_scaled;
+    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+    let seen_normal_minus_view_direction = seen_normal_picks_seen_normal + slope_variance_root * 0.35
+        - view_direction.y;
+    let seen_normal_bend_m = seen_normal_minus_view_direction * distance_m_sum;
+    let bend_m_ratio = seen_normal_bend_m * most_bend_m / (most_bend_m + abs(seen_normal_bend_m));
+    let rest_position_scaled = host.clip_from_world[1]
+        * (rest_position_difference - (view_direction_scaled + bend_m_ratio));
+    let clip_2 = clip_from_world_plus_clip_from_world + rest_position_scaled;
+    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
+    let mirrored = scene_reflection(mirror_uv - smear);
+    let mirror_uv_mirrored = scene_reflection(mirror_uv);
+    let mirrored_vector = vec4f(mirror_uv_mirrored.xyz * mirror_uv_mirrored.w, mirror_uv_mirrored.w);
+    let mirrored_2 = scene_reflection(mirror_uv + smear);
+    let mirrored_sum = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + mirrored_vector;
+    let mirror_ratio = 1.0 / (1.0 + 6.0 * slope_variance_squared * distance_m_sum) / 3.0;
+    let mirrored_plus_mirrored = mirrored_sum + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w);
+    let mirrored_3 = mirrored_plus_mirrored * mirror_ratio;
+    let bounce_scaled = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - mirrored_3.w);
+    return PlanarReflection(bounce_scaled + mirrored_3.xyz, slope_variance, seen_normal_dot);
+}
+
+// Sun Glitter: The sun or the moon on the water: sparks nearby, which merge into a path far away. Add it last.
+fn sun_glitter(
+    strength: f32,
+    normal: vec3f,
+    roughness: f32,
+    shadow: f32,
+    footprint_m: f32,
+    view_direction: vec3f,
+    screen_px: vec2f,
+    seen_normal: vec3f,
+    slope_variance: f32,
+) -> vec3f {
+    let halfway = unit_or_zero(view_direction + host.sun_direction);
+    let seen_normal_glint = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
+    let seen_normal_ratio = seen_normal_glint / (1.0 + 1.5 * sqrt(abs(seen_normal_glint)));
+    let spark_cell = screen_px * vec2f(0.4, 0.8) + normal.xz * 30.0;
+    let spark_cell_hash_cell = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
+    let spark_cell_float = vec2f(vec2u((spark_cell_hash_cell & 0xffffu), spark_cell_hash_cell >> 16u));
+    let spark = spark_cell_float * 1.5259022e-5;
+    let spark_difference = fract(spark.x + cycle(1.1, -2.3841858e-8)) * 2.0 - 1.0;
+    let spark_squared = spark_difference * spark_difference;
+    let ripples_roughness_ratio = 0.8 * saturate(roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
+    let ripples_roughness_scaled = ripples_roughness_ratio * (spark_squared * spark_squared * spark.y * 10.0 - 1.0);
+    let glint_2 = seen_normal_ratio * max(strength, 0.0) * (1.0 + ripples_roughness_scaled);
+    return host.sun_color * (shadow * glint_2 / (1.0 + abs(glint_2) / 6.0));
 }
 
 // How far the surface moves from rest, in world metres.
 fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
-    let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
-    let sea_ratio = sea_limited * sea_limited / 9.81;
-    let fetch = min(max(divide_or_zero(30000.0, sea_ratio), 0.0), 23000.0);
-    let peak_octave = log2(max(34.34882 / sea_limited, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
-    let sea_product = (peak_octave * 2.0 + 2.0087392 - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
-    let sea_whole = floor(sea_product);
-    let wander_per_m = bitcast<vec4f>(((bitcast<vec4u>(vec4i(sea_whole * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u)));
-    let sea_sine = sin(
-        rest_position.x * (wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057)) + rest_position.z * (wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031)) + vec4f(0.0, 1.0, 2.0, 3.0),
-    );
-    let sea_difference = sea_product - sea_whole;
-    let slow_sine = sea_sine * (sea_difference * (1.0 - sea_difference) * 5.656854);
-    let wander = slow_sine.xz + slow_sine.yw;
-    let sea_difference_2 = peak_octave - 0.51457316;
-    let band_starts = max(
-        min(max(-0.9928773, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
-        vec4f(sea_difference_2),
-    );
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * (1.0 - smoothstep(2.5, 3.5, peak_octave));
-    let sea_ratio_2 = significant_height_m / 4.0;
-    var sea_result = SeaEnergy();
-    for (var i = 0u; i < 24u; i++) {
-        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_2 = max(over_peak, 0.5);
-        let sea_product_2 = sea_limited_2 * sea_limited_2;
-        let tail = 1.0 / (sea_product_2 * sea_product_2);
-        let sea_product_3 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference_3 = exp(min(-0.5 * (sea_product_3 * sea_product_3), 88.0)) * 1.1939225 - 1.25 * tail;
-        let into_bands = octave - band_starts;
-        let sea_limited_3 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
-        let says = sea_limited_3 * sea_limited_3 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy = tail * exp(min(sea_difference_3, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
-        let sea_whole_2 = floor(octave);
-        let sea_difference_4 = octave - sea_whole_2;
-        let sea_sum = (bitcast<u32>(i32(sea_whole_2 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_4 * (sea_difference_4 * 11.0 + 21.0) * 262144.0));
-        let hertz = bitcast<f32>(sea_sum);
-        let wavenumber = hertz * hertz * 4.0243034;
-        let term = sea_energy(energy, energy * (wavenumber * wavenumber));
-        sea_result.energy += term.energy;
-        sea_result.slope_energy += term.slope_energy;
-    }
-    let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
-    let slope_variance = sea_result.slope_energy * variance;
-    let sea_limited_4 = min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9)));
-    var sea_result_2 = vec3f();
-    for (var i = 0u; i < 24u; i++) {
-        let octave_2 = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak_2 = exp(min((octave_2 - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_5 = max(over_peak_2, 0.5);
-        let sea_product_4 = sea_limited_5 * sea_limited_5;
-        let tail_2 = 1.0 / (sea_product_4 * sea_product_4);
-        let sea_product_5 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
-        let sea_difference_5 = exp(min(-0.5 * (sea_product_5 * sea_product_5), 88.0)) * 1.1939225 - 1.25 * tail_2;
-        let into_bands_2 = octave_2 - band_starts;
-        let sea_limited_6 = saturate(min(into_bands_2, 1.25 - into_bands_2) / 0.25);
-        let says_2 = sea_limited_6 * sea_limited_6 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy_2 = tail_2 * exp(min(sea_difference_5, 88.0)) * (dot(says_2, sea_table_2[i]) / max(dot(says_2, vec4f(1.0)), 0.2));
-        let amplitude_m = sqrt(max(2.0 * energy_2 * variance, 0.0));
-        let reach_m = sea_table[i].xy * (amplitude_m * sea_limited_4);
-        let sea_whole_3 = floor(octave_2);
-        let sea_difference_6 = octave_2 - sea_whole_3;
-        let sea_sum_2 = (bitcast<u32>(i32(sea_whole_3 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_6 * (sea_difference_6 * 11.0 + 21.0) * 262144.0));
-        let hertz_2 = bitcast<f32>(sea_sum_2);
-        let wavenumber_2 = hertz_2 * hertz_2 * 4.0243034;
-        let wave_vector = sea_table[i].xy * wavenumber_2;
-        let sea_phase = cycle(exact(hertz_2), 0.0);
-        let shift = sea_table_3[i].z - 6.2831855 * fract(sea_phase);
-        sea_result_2 += wind_sea(rest_position.xz, wander, footprint_m, reach_m, wave_vector, sea_table_3[i].xy, shift, wavenumber_2 * 0.63661975, amplitude_m);
-    }
-    return sea_result_2;
+    // Waves
+    // A long, low swell under a light breeze. Calmer water draws the path together into an image of the moon.
+    let sea_uniforms = wind_sea_uniforms(parameters.wind_m_s);
+    let sea_totals = wind_sea_totals(sea_uniforms.peak_octave, sea_uniforms.band_starts);
+    let sea = wind_sea(rest_position, footprint_m, sea_totals.energy_result, sea_totals.energy_result_2, sea_uniforms);
+    return sea;
 }
 
 // Linear light, with straight alpha.
@@ -417,411 +706,170 @@ fn surface_color(
     position: vec3f,
     screen_px: vec2f,
     front_facing: f32,
-    sea_limited: f32,
-    slope_variance: f32,
-    variance: f32,
-    sea_result: f32,
-    sea_product: vec4f,
-    sea_difference: f32,
-    peak_octave: f32,
-    ripples_product: f32,
-    ripples_product_2: f32,
-    band_starts: vec4f,
-    sea_product_2: vec4f,
-    sea_product_3: vec4f,
+    energy_result: f32,
+    energy_result_2: f32,
 ) -> vec4f {
-    let body_test = front_facing < 0.5;
-    let sea_sum = rest_position.x * sea_product_2 + rest_position.z * sea_product_3 + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(sea_sum) * sea_product;
-    let wander = slow_sine.xz + slow_sine.yw;
-    let sea_product_4 = sea_product * cos(sea_sum);
-    let slow_sine_dx = sea_product_4 * sea_product_2;
-    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = sea_product_4 * sea_product_3;
-    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
-    var sea_result_2 = WindSeaSlopes();
-    for (var i = 0u; i < 24u; i++) {
-        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_2 = max(over_peak, 0.5);
-        let sea_product_5 = sea_limited_2 * sea_limited_2;
-        let tail = 1.0 / (sea_product_5 * sea_product_5);
-        let sea_product_6 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference_2 = exp(min(-0.5 * (sea_product_6 * sea_product_6), 88.0)) * 1.1939225 - 1.25 * tail;
-        let into_bands = octave - band_starts;
-        let sea_limited_3 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
-        let says = sea_limited_3 * sea_limited_3 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy = tail * exp(min(sea_difference_2, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
-        let amplitude_m = sqrt(max(2.0 * energy * variance, 0.0));
-        let reach_m = sea_table[i].xy * (amplitude_m * sea_limited);
-        let sea_whole = floor(octave);
-        let sea_difference_3 = octave - sea_whole;
-        let sea_sum_2 = (bitcast<u32>(i32(sea_whole + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_3 * (sea_difference_3 * 11.0 + 21.0) * 262144.0));
-        let hertz = bitcast<f32>(sea_sum_2);
-        let wavenumber = hertz * hertz * 4.0243034;
-        let wave_vector = sea_table[i].xy * wavenumber;
-        let sea_phase = cycle(exact(hertz), 0.0);
-        let shift = sea_table_3[i].z - 6.2831855 * fract(sea_phase);
-        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, sea_table_3[i].xy, shift, wavenumber * 0.63661975, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
-        sea_result_2.offset_dx += term.offset_dx;
-        sea_result_2.offset_dz += term.offset_dz;
-    }
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + sea_result_2.offset_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + sea_result_2.offset_dx;
-    let normal = unit_or_zero(cross(surface_dz, surface_dx));
-    let ripples_phase = cycle(-0.03303959, 1.6116607e-9);
+    // Waves
+    let sea_uniforms = wind_sea_uniforms(parameters.wind_m_s);
+    let sea = wind_sea_for_color(rest_position, footprint_m, energy_result, energy_result_2, sea_uniforms);
+    let surface_dz = vec3f(0.0, 0.0, 1.0) + sea.sea_dz;
+    let surface_dx = vec3f(1.0, 0.0, 0.0) + sea.sea_dx;
+    let upward_area = cross(surface_dz, surface_dx);
+    let normal = unit_or_zero(upward_area);
+    let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let view_direction = unit_or_zero(
-        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
-    );
-    let ripples_value = abs(view_direction.y);
-    let pixel_m = footprint_m * (0.22 + 0.5 * ripples_value);
+    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let facing = abs(orthographic_unit_or_zero.y);
+    let pixel_m = footprint_m * (0.22 + 0.5 * facing);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let ripples_texel = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.15201283, 0.9883785)), dot(rest_position.xz, vec2f(-0.9883785, -0.15201283))) / 6.4 + vec2f(ripples_phase, 0.0),
-        pixel_octave + ripples_product,
+    let ripples = ripples_node(
+        parameters.ripple_strength,
+        normal,
+        rest_position,
+        sea.slope_variance_root,
+        pixel_octave,
     );
-    let ripple = ripples_texel - 0.5;
-    let ripples_phase_2 = cycle(-0.0032451923, 3.940211e-11);
-    let weather = textureSample(
-        ripples_texture_2,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.19611613, 0.9805807)), dot(rest_position.xz, vec2f(-0.9805807, 0.19611613))) / vec2f(208.0, 304.0) + vec2f(ripples_phase_2, 0.0),
-    );
-    let ripples_product_3 = weather.y * 30.0;
-    let ripples_phase_3 = cycle(0.37380025, 6.861076e-9);
-    let ripples_sum = ripples_product_3 + ripples_phase_3 * 6.2831855;
-    let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
-    let ripples_phase_4 = cycle(-0.053386964, 2.662653e-10);
-    let ripples_texel_2 = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.6574244, 0.7535205)), dot(rest_position.xz, vec2f(-0.7535205, 0.6574244))) / 2.4512 + vec2f(ripples_phase_4, 0.0),
-        pixel_octave + ripples_product_2,
-    );
-    let ripple_2 = ripples_texel_2 - 0.5;
-    let ripples_phase_5 = cycle(0.60400456, -1.765895e-8);
-    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_5 * 6.2831855;
-    let ripples_sum_4 = ripple_2.xy * cos(ripples_sum_3) + ripple_2.zw * sin(ripples_sum_3);
-    let ripples_sum_5 = vec2f(-0.15201283, 0.9883785) * ripples_sum_2.x + vec2f(-0.9883785, -0.15201283) * ripples_sum_2.y + vec2f(0.6574244, 0.7535205) * ripples_sum_4.x + vec2f(-0.7535205, 0.6574244) * ripples_sum_4.y;
-    let ripples_phase_6 = cycle(-0.088619076, 1.6319571e-9);
-    let ripples_texel_3 = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.067344554, 0.9977298)), dot(rest_position.xz, vec2f(-0.9977298, 0.067344554))) / 0.8896 + vec2f(ripples_phase_6, 0.0),
-        pixel_octave + (log(vec2f(textureDimensions(ripples_texture)).x) - -0.116983354) * 1.442695,
-    );
-    let ripple_3 = ripples_texel_3 - 0.5;
-    let ripples_phase_7 = cycle(1.0026103, 4.5818318e-8);
-    let ripples_sum_6 = ripples_product_3 + ripples_phase_7 * 6.2831855;
-    let ripples_sum_7 = ripple_3.xy * cos(ripples_sum_6) + ripple_3.zw * sin(ripples_sum_6);
-    let ripples_limited = max(1.0 + 0.5 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
-    let slope = parameters.ripple_strength * 0.14433756 * ripples_limited;
-    let ripple_slope = (ripples_sum_5 + vec2f(0.067344554, 0.9977298) * ripples_sum_7.x + vec2f(-0.9977298, 0.067344554) * ripples_sum_7.y) * (slope / 0.16);
-    let ripples = unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
-    let body_value = -view_direction;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), body_value, view_direction.y > 0.0);
-    let seen_normal = select(ripples, -ripples, body_test & (dot(ripples, hidden_side) > 0.0));
+
+    // The body of the water
+    // At night little light comes back from below.
     let sunlit = sun_visibility(position);
-    let body_sum = host.sun_color * (max(dot(seen_normal, host.sun_direction), 0.0) * (0.45 + 0.55 * sunlit)) + host.ambient_color;
-    let uv_per_px = divide_or_zero_2(1.0, host.viewport_px);
-    let screen_uv = screen_px * uv_per_px;
-    let behind = scene_position(screen_uv);
-    let body_difference = position - behind;
-    let body_value_2 = abs(dot(body_difference, view_direction));
-    let body_limited = max(
-        min(body_value_2, 1000.0) + min(max(abs(body_difference.y), body_value_2 * 0.03), 1000.0),
-        0.0,
+    let screen_uv = screen_px * divide_or_zero_vec2f(1.0, host.viewport_px);
+    let is_back_face = front_facing < 0.5;
+    let view_direction_negated = -orthographic_unit_or_zero;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, orthographic_unit_or_zero.y > 0.0);
+    let is_back_face_bits = is_back_face & (dot(ripples.normal, hidden_side) > 0.0);
+    let seen_normal = select(ripples.normal, -ripples.normal, is_back_face_bits);
+    let body = absorption(parameters.deep_color, sunlit, position, orthographic_unit_or_zero, screen_uv, seen_normal);
+
+    // Light off the surface
+    // After sunset the moon is the light, so Sun Glitter draws its path. Planar Reflection mirrors the floaters and the
+    // sky.
+    let is_back_face_seen_normal = select(
+        vec3f(0.0, 1.0, 0.0),
+        vec3f(0.0, -1.0, 0.0),
+        is_back_face & (hidden_side.y > 0.0),
     );
-    let transmittance = exp(min(vec3f(-0.57444537, -0.12611675, -0.09201666) * body_limited, vec3f(88.0)));
-    let body = mix(parameters.deep_color * body_sum, scene_color(screen_uv), transmittance);
-    let sea_limited_4 = saturate(1.0 + 0.5 * (log2(max(footprint_m, 1e-30)) + sea_difference) * sea_result);
-    let ripples_value_2 = sqrt(max(slope_variance * sea_limited_4, 0.0));
-    let octave_2 = pixel_octave - 2.678072;
-    let octave_3 = pixel_octave - 1.2934881;
-    let ripples_sum_8 = saturate((octave_2 + 7.321928) / 3.0) + saturate((octave_3 + 7.321928) / 3.0);
-    let octave_4 = pixel_octave - -0.16877131;
-    let ripples_sum_9 = ripples_value_2 * ripples_value_2 + slope * slope * (ripples_sum_8 + saturate((octave_4 + 7.321928) / 3.0));
-    let ripples_root = sqrt(ripples_sum_9);
-    let mirror_product = ripples_root * ripples_root;
-    let slope_variance_2 = min(mirror_product, 1.0);
-    let mirror_result = visible_normal(seen_normal, view_direction, slope_variance_2);
-    let mirror_product_2 = dot(mirror_result, view_direction);
-    let mirror_difference = mirror_result * (2.0 * mirror_product_2) - view_direction;
-    let seen_normal_2 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), body_test & (hidden_side.y > 0.0));
-    let mirror_test = seen_normal_2.y > 0.999;
-    let bounce = vec3f(
-        mirror_difference.x,
-        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
-        mirror_difference.z,
-    );
-    let ripples_roughness = sqrt(ripples_root);
-    let mirror_result_2 = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance_2);
-    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
     let distance_m = length(to_camera);
-    let mirror_sum = 1.5 + distance_m * min(distance_m / 120.0, 1.0);
-    let met = position + bounce_2 * mirror_sum;
-    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
-    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product_3 = view_direction.y * mirror_sum;
-    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
-    let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
-    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip = mirror_sum_2 + mirror_product_4;
-    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_chosen + ripples_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_5 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_2 = mirror_sum_2 + mirror_product_5;
-    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
-    let mirrored = scene_reflection(mirror_uv - smear);
-    let mirrored_2 = scene_reflection(mirror_uv);
-    let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
-    let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(mirror_product_2), 1.333);
-    let surface = mix(body, mirror, fresnel);
-    let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_result = glint(seen_normal, view_direction, halfway, slope_variance_2 + 0.0001);
-    let glitter_product = glitter_result / (1.0 + 1.5 * sqrt(abs(glitter_result))) * max(parameters.moon_path, 0.0);
-    let glitter_ratio = 0.8 * saturate(ripples_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
-    let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
-    let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
-    let spark = vec2f(vec2u((glitter_result_2 & 0xffffu), (glitter_result_2 >> 16u))) * 0.000015259022;
-    let glitter_phase = cycle(1.1, -2.3841858e-8);
-    let glitter_difference = fract(spark.x + glitter_phase) * 2.0 - 1.0;
-    let glitter_product_2 = glitter_difference * glitter_difference;
-    let glint_2 = glitter_product * (1.0 + glitter_ratio * (glitter_product_2 * glitter_product_2 * spark.y * 10.0 - 1.0));
-    let glitter = host.sun_color * (sunlit * glint_2 / (1.0 + abs(glint_2) / 6.0));
+    let mirror = planar_reflection(
+        ripples.roughness,
+        rest_position,
+        position,
+        orthographic_unit_or_zero,
+        facing,
+        ripples.slope_variance_root,
+        seen_normal,
+        is_back_face_seen_normal,
+        distance_m,
+    );
+    let fresnel = dielectric_fresnel(saturate(mirror.seen_normal_dot), 1.333);
+    let surface = mix(body, mirror.color, fresnel);
+    let glitter = sun_glitter(
+        parameters.moon_path,
+        ripples.normal,
+        ripples.roughness,
+        sunlit,
+        footprint_m,
+        orthographic_unit_or_zero,
+        screen_px,
+        seen_normal,
+        mirror.slope_variance,
+    );
     let lit = surface + glitter;
-    let haze = sky_color(body_value, 0.0);
+
+    // Output
+    // Haze joins the water to the horizon.
+    let haze = sky_color(view_direction_negated, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let haze_2 = mix(lit, haze, haze_amount);
-    return vec4f(haze_2, 1.0);
+    let lit_haze = mix(lit, haze, haze_amount);
+    return vec4f(lit_haze, 1.0);
 }
 
 struct SurfaceSearch {
-    step_m: vec2f,
+    step_x: f32,
+    step_z: f32,
     goes_on: bool,
 }
 
 // One damped Newton step towards the particle that is now above or below `position`.
 fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, position: vec3f) -> SurfaceSearch {
-    let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
-    let sea_ratio = sea_limited * sea_limited / 9.81;
-    let fetch = min(max(divide_or_zero(30000.0, sea_ratio), 0.0), 23000.0);
-    let peak_octave = log2(max(34.34882 / sea_limited, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
-    let sea_product = (peak_octave * 2.0 + 2.0087392 - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
-    let sea_whole = floor(sea_product);
-    let wander_per_m = bitcast<vec4f>(((bitcast<vec4u>(vec4i(sea_whole * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u)));
-    let sea_product_2 = wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057);
-    let sea_product_3 = wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031);
-    let sea_sum = rest_position.x * sea_product_2 + rest_position.z * sea_product_3 + vec4f(0.0, 1.0, 2.0, 3.0);
-    let sea_difference = sea_product - sea_whole;
-    let sea_product_4 = sea_difference * (1.0 - sea_difference) * 5.656854;
-    let slow_sine = sin(sea_sum) * sea_product_4;
-    let wander = slow_sine.xz + slow_sine.yw;
-    let sea_difference_2 = peak_octave - 0.51457316;
-    let band_starts = max(
-        min(max(-0.9928773, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
-        vec4f(sea_difference_2),
+    // Waves
+    let sea_uniforms = wind_sea_uniforms(parameters.wind_m_s);
+    let sea_totals = wind_sea_totals(sea_uniforms.peak_octave, sea_uniforms.band_starts);
+    let sea = wind_sea_for_search(
+        rest_position,
+        footprint_m,
+        sea_totals.energy_result,
+        sea_totals.energy_result_2,
+        sea_uniforms,
     );
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * (1.0 - smoothstep(2.5, 3.5, peak_octave));
-    let sea_ratio_2 = significant_height_m / 4.0;
-    var sea_result = SeaEnergy();
-    for (var i = 0u; i < 24u; i++) {
-        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_2 = max(over_peak, 0.5);
-        let sea_product_5 = sea_limited_2 * sea_limited_2;
-        let tail = 1.0 / (sea_product_5 * sea_product_5);
-        let sea_product_6 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference_3 = exp(min(-0.5 * (sea_product_6 * sea_product_6), 88.0)) * 1.1939225 - 1.25 * tail;
-        let into_bands = octave - band_starts;
-        let sea_limited_3 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
-        let says = sea_limited_3 * sea_limited_3 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy = tail * exp(min(sea_difference_3, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
-        let sea_whole_2 = floor(octave);
-        let sea_difference_4 = octave - sea_whole_2;
-        let sea_sum_2 = (bitcast<u32>(i32(sea_whole_2 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_4 * (sea_difference_4 * 11.0 + 21.0) * 262144.0));
-        let hertz = bitcast<f32>(sea_sum_2);
-        let wavenumber = hertz * hertz * 4.0243034;
-        let term = sea_energy(energy, energy * (wavenumber * wavenumber));
-        sea_result.energy += term.energy;
-        sea_result.slope_energy += term.slope_energy;
-    }
-    let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
-    let slope_variance = sea_result.slope_energy * variance;
-    let sea_limited_4 = min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9)));
-    let sea_product_7 = sea_product_4 * cos(sea_sum);
-    let slow_sine_dx = sea_product_7 * sea_product_2;
-    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = sea_product_7 * sea_product_3;
-    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
-    var sea_result_2 = WindSeaSlopes();
-    for (var i = 0u; i < 24u; i++) {
-        let octave_2 = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak_2 = exp(min((octave_2 - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_5 = max(over_peak_2, 0.5);
-        let sea_product_8 = sea_limited_5 * sea_limited_5;
-        let tail_2 = 1.0 / (sea_product_8 * sea_product_8);
-        let sea_product_9 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
-        let sea_difference_5 = exp(min(-0.5 * (sea_product_9 * sea_product_9), 88.0)) * 1.1939225 - 1.25 * tail_2;
-        let into_bands_2 = octave_2 - band_starts;
-        let sea_limited_6 = saturate(min(into_bands_2, 1.25 - into_bands_2) / 0.25);
-        let says_2 = sea_limited_6 * sea_limited_6 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy_2 = tail_2 * exp(min(sea_difference_5, 88.0)) * (dot(says_2, sea_table_2[i]) / max(dot(says_2, vec4f(1.0)), 0.2));
-        let amplitude_m = sqrt(max(2.0 * energy_2 * variance, 0.0));
-        let reach_m = sea_table[i].xy * (amplitude_m * sea_limited_4);
-        let sea_whole_3 = floor(octave_2);
-        let sea_difference_6 = octave_2 - sea_whole_3;
-        let sea_sum_3 = (bitcast<u32>(i32(sea_whole_3 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_6 * (sea_difference_6 * 11.0 + 21.0) * 262144.0));
-        let hertz_2 = bitcast<f32>(sea_sum_3);
-        let wavenumber_2 = hertz_2 * hertz_2 * 4.0243034;
-        let wave_vector = sea_table[i].xy * wavenumber_2;
-        let sea_phase = cycle(exact(hertz_2), 0.0);
-        let shift = sea_table_3[i].z - 6.2831855 * fract(sea_phase);
-        let sea_product_10 = wavenumber_2 * 0.63661975;
-        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, sea_table_3[i].xy, shift, sea_product_10, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
-        sea_result_2.offset_dx += term.offset_dx;
-        sea_result_2.offset_dz += term.offset_dz;
-    }
-    var sea_result_3 = vec3f();
-    for (var i = 0u; i < 24u; i++) {
-        let octave_3 = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak_3 = exp(min((octave_3 - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_7 = max(over_peak_3, 0.5);
-        let sea_product_11 = sea_limited_7 * sea_limited_7;
-        let tail_3 = 1.0 / (sea_product_11 * sea_product_11);
-        let sea_product_12 = (over_peak_3 - 1.0) * select(11.111111, 14.285714, over_peak_3 < 1.0);
-        let sea_difference_7 = exp(min(-0.5 * (sea_product_12 * sea_product_12), 88.0)) * 1.1939225 - 1.25 * tail_3;
-        let into_bands_3 = octave_3 - band_starts;
-        let sea_limited_8 = saturate(min(into_bands_3, 1.25 - into_bands_3) / 0.25);
-        let says_3 = sea_limited_8 * sea_limited_8 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy_3 = tail_3 * exp(min(sea_difference_7, 88.0)) * (dot(says_3, sea_table_2[i]) / max(dot(says_3, vec4f(1.0)), 0.2));
-        let amplitude_m_2 = sqrt(max(2.0 * energy_3 * variance, 0.0));
-        let reach_m_2 = sea_table[i].xy * (amplitude_m_2 * sea_limited_4);
-        let sea_whole_4 = floor(octave_3);
-        let sea_difference_8 = octave_3 - sea_whole_4;
-        let sea_sum_4 = (bitcast<u32>(i32(sea_whole_4 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_8 * (sea_difference_8 * 11.0 + 21.0) * 262144.0));
-        let hertz_3 = bitcast<f32>(sea_sum_4);
-        let wavenumber_3 = hertz_3 * hertz_3 * 4.0243034;
-        let wave_vector_2 = sea_table[i].xy * wavenumber_3;
-        let sea_phase_2 = cycle(exact(hertz_3), 0.0);
-        let shift_2 = sea_table_3[i].z - 6.2831855 * fract(sea_phase_2);
-        let sea_product_13 = wavenumber_3 * 0.63661975;
-        sea_result_3 += wind_sea(rest_position.xz, wander, footprint_m, reach_m_2, wave_vector_2, sea_table_3[i].xy, shift_2, sea_product_13, amplitude_m_2);
-    }
-    let miss_z = rest_position.z - position.z + sea_result_3.z;
-    let stretch_z = sea_result_2.offset_dz.z + 1.0;
-    let miss_x = rest_position.x - position.x + sea_result_3.x;
-    let way_x = sea_result_2.offset_dz.x * miss_z - stretch_z * miss_x;
-    let stretch_x = sea_result_2.offset_dx.x + 1.0;
-    let way_z = sea_result_2.offset_dx.z * miss_x - stretch_x * miss_z;
+    let miss_z = rest_position.z - position.z + sea.offset.z;
+    let stretch_z = sea.sea_dz.z + 1.0;
+    let miss_x = rest_position.x - position.x + sea.offset.x;
+    let way_x = sea.sea_dz.x * miss_z - stretch_z * miss_x;
+    let stretch_x = sea.sea_dx.x + 1.0;
+    let way_z = sea.sea_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
-    let test = way < 1e+25;
+    let way_test = way < 1e25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
-    let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
-    let chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
+    let way_x_test = way_x * last_step_m.x + way_z * last_step_m.y < 0.0;
+    let growth = select(1.5, 0.5, way_x_test);
     let tolerance = (abs(position.x) + abs(position.z)) * 5e-7 + 0.001;
-    let reach = max(chosen, tolerance);
-    let area = stretch_x * stretch_z - sea_result_2.offset_dz.x * sea_result_2.offset_dx.z;
+    let last_chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
+    let reach = max(last_chosen, tolerance);
+    let area = stretch_x * stretch_z - sea.sea_dz.x * sea.sea_dx.z;
     let share = reach / max(max(abs(area) * reach, way), 1e-25);
-    let step_x = select(0.0, way_x * share, test);
-    let step_z = select(0.0, way_z * share, test);
-    return SurfaceSearch(vec2f(step_x, step_z), (tolerance * area < way));
-}
-
-struct SurfaceSteady {
-    sea_limited: f32,
-    slope_variance: f32,
-    variance: f32,
-    sea_result: f32,
-    sea_product: vec4f,
-    sea_difference: f32,
-    peak_octave: f32,
-    ripples_product: f32,
-    ripples_product_2: f32,
-    band_starts: vec4f,
-    sea_product_2: vec4f,
-    sea_product_3: vec4f,
-}
-
-// What is the same at every pixel. Vertices are fewer, so they work it out.
-fn surface_steady() -> SurfaceSteady {
-    let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
-    let sea_ratio = sea_limited * sea_limited / 9.81;
-    let fetch = min(max(divide_or_zero(30000.0, sea_ratio), 0.0), 23000.0);
-    let peak_octave = log2(max(34.34882 / sea_limited, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
-    let sea_difference = peak_octave - 0.51457316;
-    let sea_limited_2 = min(max(-0.9928773, sea_difference), sea_difference + 3.0);
-    let band_starts = max(sea_limited_2 + vec4f(-3.0, -2.0, -1.0, 0.0), vec4f(sea_difference));
-    var sea_result = SeaEnergy();
-    for (var i = 0u; i < 24u; i++) {
-        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_3 = max(over_peak, 0.5);
-        let sea_product = sea_limited_3 * sea_limited_3;
-        let tail = 1.0 / (sea_product * sea_product);
-        let sea_product_2 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference_2 = exp(min(-0.5 * (sea_product_2 * sea_product_2), 88.0)) * 1.1939225 - 1.25 * tail;
-        let into_bands = octave - band_starts;
-        let sea_limited_4 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
-        let says = sea_limited_4 * sea_limited_4 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy = tail * exp(min(sea_difference_2, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
-        let sea_whole = floor(octave);
-        let sea_difference_3 = octave - sea_whole;
-        let sea_sum = (bitcast<u32>(i32(sea_whole + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_3 * (sea_difference_3 * 11.0 + 21.0) * 262144.0));
-        let hertz = bitcast<f32>(sea_sum);
-        let wavenumber = hertz * hertz * 4.0243034;
-        let term = sea_energy(energy, energy * (wavenumber * wavenumber));
-        sea_result.energy += term.energy;
-        sea_result.slope_energy += term.slope_energy;
-    }
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * (1.0 - smoothstep(2.5, 3.5, peak_octave));
-    let sea_ratio_2 = significant_height_m / 4.0;
-    let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
-    let slope_variance = sea_result.slope_energy * variance;
-    let sea_sum_2 = peak_octave * 2.0 + 2.0087392;
-    let sea_product_3 = (sea_sum_2 - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
-    let sea_whole_2 = floor(sea_product_3);
-    let sea_difference_4 = sea_product_3 - sea_whole_2;
-    let ripples_value = log(vec2f(textureDimensions(ripples_texture)).x);
-    let wander_per_m = bitcast<vec4f>(((bitcast<vec4u>(vec4i(sea_whole_2 * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u)));
-    return SurfaceSteady(
-        min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9))),
-        slope_variance,
-        variance,
-        divide_or_zero(1.0, sea_limited_2 - peak_octave + 1.125),
-        sea_difference_4 * (1.0 - sea_difference_4) * 5.656854,
-        sea_sum_2 - 1.0665337,
-        peak_octave,
-        (ripples_value - 1.856298) * 1.442695,
-        (ripples_value - 0.8965777) * 1.442695,
-        band_starts,
-        wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057),
-        wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031),
+    return SurfaceSearch(
+        select(0.0, way_x * share, way_test),
+        select(0.0, way_z * share, way_test),
+        (tolerance * area < way),
     );
+}
+
+struct SurfaceTotals {
+    energy_result: f32,
+    energy_result_2: f32,
+}
+
+// Sums that are the same at every pixel. Vertices are fewer, so they work them out.
+fn surface_totals() -> SurfaceTotals {
+    // Waves
+    let sea_uniforms = wind_sea_uniforms(parameters.wind_m_s);
+    let sea_totals = wind_sea_totals(sea_uniforms.peak_octave, sea_uniforms.band_starts);
+    return SurfaceTotals(sea_totals.energy_result, sea_totals.energy_result_2);
+}
+
+struct RestXz {
+    x: f32,
+    z: f32,
 }
 
 // Where the particle rests that is now above or below a world x and z.
-fn surface_rest_position(xz: vec2f) -> vec3f {
-    let position = vec3f(xz.x, host.world_from_model[3].y, xz.y);
-    var rest_position = position;
-    var last_step_m = vec2f();
+fn surface_rest_xz(x: f32, z: f32) -> RestXz {
+    var rest_x = x;
+    var last_step_x = 0.0;
+    var rest_z = z;
+    var last_step_z = 0.0;
     for (var i = 0u; i < 32u; i++) {
-        let search = surface_search(rest_position, 0.0, last_step_m, position);
-        last_step_m = search.step_m;
-        rest_position += vec3f(last_step_m.x, 0.0, last_step_m.y);
-        if (!search.goes_on) {
+        let search = surface_search(
+            vec3f(rest_x, host.world_from_model[3].y, rest_z),
+            0.0,
+            vec2f(last_step_x, last_step_z),
+            vec3f(x, host.world_from_model[3].y, z),
+        );
+        last_step_x = search.step_x;
+        rest_x += last_step_x;
+        last_step_z = search.step_z;
+        rest_z += last_step_z;
+        if !search.goes_on {
             break;
         }
     }
-    return rest_position;
+    return RestXz(rest_x, rest_z);
+}
+
+fn surface_rest_position(xz: vec2f) -> vec3f {
+    let rest = surface_rest_xz(xz.x, xz.y);
+    return vec3f(rest.x, host.world_from_model[3].y, rest.z);
 }
 
 // The world y of the surface above or below a world x and z.
@@ -841,24 +889,16 @@ struct PlacedVertex {
     @builtin(position) @invariant clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec4f,
-    @location(4) @interpolate(flat) steady_2: vec4f,
-    @location(5) @interpolate(flat) steady_3: vec4f,
-    @location(6) @interpolate(flat) steady_4: vec4f,
-    @location(7) @interpolate(flat) steady_5: vec4f,
+    @location(2) @interpolate(flat) flat_energy_result: f32,
+    @location(3) @interpolate(flat) flat_energy_result_2: f32,
 }
 
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec4f,
-    @location(4) @interpolate(flat) steady_2: vec4f,
-    @location(5) @interpolate(flat) steady_3: vec4f,
-    @location(6) @interpolate(flat) steady_4: vec4f,
-    @location(7) @interpolate(flat) steady_5: vec4f,
+    @location(2) @interpolate(flat) flat_energy_result: f32,
+    @location(3) @interpolate(flat) flat_energy_result_2: f32,
 }
 
 @vertex
@@ -866,17 +906,13 @@ fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    let steady = surface_steady();
+    let totals = surface_totals();
     return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
-        vec4f(steady.sea_limited, steady.slope_variance, steady.variance, steady.sea_result),
-        steady.sea_product,
-        vec4f(steady.sea_difference, steady.peak_octave, steady.ripples_product, steady.ripples_product_2),
-        steady.band_starts,
-        steady.sea_product_2,
-        steady.sea_product_3,
+        totals.energy_result,
+        totals.energy_result_2,
     );
 }
 
@@ -891,19 +927,9 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
         pixel.position,
         pixel.clip_position.xy,
         f32(front_facing),
-        pixel.steady_0.x,
-        pixel.steady_0.y,
-        pixel.steady_0.z,
-        pixel.steady_0.w,
-        pixel.steady_1,
-        pixel.steady_2.x,
-        pixel.steady_2.y,
-        pixel.steady_2.z,
-        pixel.steady_2.w,
-        pixel.steady_3,
-        pixel.steady_4,
-        pixel.steady_5,
+        pixel.flat_energy_result,
+        pixel.flat_energy_result_2,
     );
 }
 
-// Tideforge checksum 808aaf47
+// Tideforge checksum 3132bb76

@@ -130,24 +130,6 @@ fn sun_visibility(position: vec3f) -> f32 {
     return select(lit, 1.0, max(abs(ndc.x), abs(ndc.y)) > 1.0);
 }
 
-var<private> rings_table: array<vec4f, 6> = array<vec4f, 6>(
-    vec4f(0.921061, 0.38941833, -0.38941833, 0.921061),
-    vec4f(0.0707372, 0.997495, -0.997495, 0.0707372),
-    vec4f(-0.8568888, 0.5155014, -0.5155014, -0.8568888),
-    vec4f(-0.8481, -0.5298361, 0.5298361, -0.8481),
-    vec4f(0.087498985, -0.9961646, 0.9961646, 0.087498985),
-    vec4f(0.92747843, -0.37387666, 0.37387666, 0.92747843),
-);
-
-var<private> rings_table_2: array<vec4f, 6> = array<vec4f, 6>(
-    vec4f(0.0),
-    vec4f(37.3, 0.0, 0.0, 0.0),
-    vec4f(74.6, 0.0, 0.0, 0.0),
-    vec4f(111.9, 0.0, 0.0, 0.0),
-    vec4f(149.2, 0.0, 0.0, 0.0),
-    vec4f(186.5, 0.0, 0.0, 0.0),
-);
-
 // Whole seconds wrap, and the last quarter of their range is the time before zero.
 fn signed_seconds(whole: u32) -> f32 {
     return select(f32(whole), f32(i32(whole)), whole >= 0xc0000000u);
@@ -162,6 +144,20 @@ fn cycle(rate: f32, remainder: f32) -> f32 {
     return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
+var<private> rings_table: array<vec2f, 6> = array<vec2f, 6>(
+    vec2f(0.921061, 0.38941833), vec2f(0.0707372, 0.997495), vec2f(-0.8568888, 0.5155014), vec2f(-0.8481, -0.5298361),
+    vec2f(0.087498985, -0.9961646), vec2f(0.92747843, -0.37387666),
+);
+
+var<private> rings_table_2: array<vec2f, 6> = array<vec2f, 6>(
+    vec2f(-0.38941833, 0.921061), vec2f(-0.997495, 0.0707372), vec2f(-0.5155014, -0.8568888),
+    vec2f(0.5298361, -0.8481), vec2f(0.9961646, 0.087498985), vec2f(0.37387666, 0.92747843),
+);
+
+var<private> rings_table_3: array<f32, 6> = array<f32, 6>(
+    0.0, 37.3, 74.6, 111.9, 149.2, 186.5,
+);
+
 fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
@@ -174,85 +170,8 @@ fn hash_cell(cell: vec2u) -> u32 {
     return twice ^ (twice >> 16u);
 }
 
-fn rain_rings(
-    point: vec2f,
-    clock: f32,
-    index: vec2f,
-    index_2: vec2f,
-    index_3: f32,
-    rain: f32,
-) -> f32 {
-    let point_2 = vec2f(dot(point, index), dot(point, index_2)) + index_3;
-    let corner = floor(point_2);
-    let result = hash_cell(bitcast<vec2u>(vec2i(corner)));
-    let cell_clock = clock + (vec2f(vec2u((result & 0xffffu), (result >> 16u))) * 0.000015259022).x;
-    let whole = floor(cell_clock);
-    let age = cell_clock - whole;
-    let bits = bitcast<vec2u>(vec2i(corner + (fract(whole / 256.0) * 256.0 + 1.0) * vec2f(37.0, 101.0)));
-    let result_2 = hash_cell(bits);
-    let drop = vec2f(vec2u((result_2 & 0xffffu), (result_2 >> 16u))) * 0.000015259022;
-    let difference = point_2 - corner - 0.36 - drop * 0.28;
-    let behind = saturate((age - length(difference) / 0.36) * 2.0);
-    let product = 4.0 * behind * (1.0 - behind);
-    let falls = saturate((rain - fract(drop.x * 61.0)) * 20.0);
-    let product_2 = product * product * sin(behind * 15.707963) * (1.0 - age) * falls;
-    return product_2 * 1.5;
-}
-
 fn divide_or_zero(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, abs(b) < 1e-30);
-}
-
-struct RainRingsSlopes {
-    height_dx: f32,
-    height_dz: f32,
-}
-
-fn rain_rings_slopes(
-    point: vec2f,
-    clock: f32,
-    index: vec2f,
-    index_2: vec2f,
-    index_3: f32,
-    rain: f32,
-    point_dx: vec2f,
-    point_dz: vec2f,
-) -> RainRingsSlopes {
-    let point_2 = vec2f(dot(point, index), dot(point, index_2)) + index_3;
-    let corner = floor(point_2);
-    let result = hash_cell(bitcast<vec2u>(vec2i(corner)));
-    let cell_clock = clock + (vec2f(vec2u((result & 0xffffu), (result >> 16u))) * 0.000015259022).x;
-    let whole = floor(cell_clock);
-    let bits = bitcast<vec2u>(vec2i(corner + (fract(whole / 256.0) * 256.0 + 1.0) * vec2f(37.0, 101.0)));
-    let result_2 = hash_cell(bits);
-    let drop = vec2f(vec2u((result_2 & 0xffffu), (result_2 >> 16u))) * 0.000015259022;
-    let falls = saturate((rain - fract(drop.x * 61.0)) * 20.0);
-    let age = cell_clock - whole;
-    let difference = 1.0 - age;
-    let difference_2 = point_2 - corner - 0.36 - drop * 0.28;
-    let root = length(difference_2);
-    let product = (age - root / 0.36) * 2.0;
-    let behind = saturate(product);
-    let product_2 = behind * 15.707963;
-    let sine = sin(product_2);
-    let product_3 = 4.0 * behind;
-    let difference_3 = 1.0 - behind;
-    let product_4 = product_3 * difference_3;
-    let product_5 = product_4 * 2.0;
-    let test = max(product, 0.0) < 1.0;
-    let test_2 = product > 0.0;
-    let result_3 = divide_or_zero(0.5, root);
-    let chosen = select(0.0, 2.0 * -(result_3 * dot(difference_2, point_dx) * 2.0 / 0.36), test_2);
-    let behind_dx = select(0.0, chosen, test);
-    let product_6 = sine * (product_5 * (difference_3 * (4.0 * behind_dx) + product_3 * -behind_dx));
-    let product_7 = product_4 * product_4;
-    let cosine = cos(product_2);
-    let product_8 = 1.5 * (falls * (difference * (product_6 + product_7 * (cosine * (15.707963 * behind_dx)))));
-    let chosen_2 = select(0.0, 2.0 * -(result_3 * dot(difference_2, point_dz) * 2.0 / 0.36), test_2);
-    let behind_dz = select(0.0, chosen_2, test);
-    let product_9 = sine * (product_5 * (difference_3 * (4.0 * behind_dz) + product_3 * -behind_dz));
-    let product_10 = 1.5 * (falls * (difference * (product_9 + product_7 * (cosine * (15.707963 * behind_dz)))));
-    return RainRingsSlopes(product_8, product_10);
 }
 
 struct UnitOrZeroSlopes {
@@ -261,33 +180,377 @@ struct UnitOrZeroSlopes {
 }
 
 fn unit_or_zero_slopes(v: vec3f, v_dx: vec3f, v_dz: vec3f) -> UnitOrZeroSlopes {
-    let product = dot(v, v);
-    let root = sqrt(max(product, 1e-30));
-    let ratio = 1.0 / root;
-    let ratio_2 = 0.5 / root;
-    let test = product > 1e-30;
-    let ratio_3 = -(ratio * (ratio_2 * select(0.0, dot(v, v_dx) * 2.0, test))) / root;
-    let ratio_4 = -(ratio * (ratio_2 * select(0.0, dot(v, v_dz) * 2.0, test))) / root;
-    return UnitOrZeroSlopes(ratio * v_dx + v * ratio_3, ratio * v_dz + v * ratio_4);
+    let v_dot = dot(v, v);
+    let v_root = sqrt(max(v_dot, 1e-30));
+    let v_ratio = 1.0 / v_root;
+    let v_result_ratio = 0.5 / v_root;
+    let v_test = v_dot > 1e-30;
+    let v_negated = -(v_ratio * (v_result_ratio * select(0.0, dot(v, v_dx) * 2.0, v_test)));
+    let v_scaled_negated = -(v_ratio * (v_result_ratio * select(0.0, dot(v, v_dz) * 2.0, v_test)));
+    return UnitOrZeroSlopes(
+        v_ratio * v_dx + v * (v_negated / v_root),
+        v_ratio * v_dz + v * (v_scaled_negated / v_root),
+    );
 }
 
-fn divide_or_zero_2(a: f32, b: vec2f) -> vec2f {
+fn divide_or_zero_vec2f(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
-    return unit_or_zero(sum);
+    let normal_unit_or_zero = unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
+    return normal_unit_or_zero;
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
-    let product = ior * ior;
-    let g = sqrt(max(product - 1.0 + cosine * cosine, 1e-12));
+    let ior_squared = ior * ior;
+    let g = sqrt(max(ior_squared - 1.0 + cosine * cosine, 1e-12));
     let across = (cosine - g) / (cosine + g);
-    let product_2 = product * cosine;
-    let along = (product_2 - g) / (product_2 + g);
+    let ior_scaled = ior_squared * cosine;
+    let along = (ior_scaled - g) / (ior_scaled + g);
     return 0.5 * (across * across + along * along);
+}
+
+struct Ripples {
+    normal: vec3f,
+    slope_root: f32,
+}
+
+// Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
+// `roughness`.
+fn ripples(rest_position: vec3f, pixel_octave: f32) -> Ripples {
+    let rest_position_dot = dot(rest_position.xz, vec2f(-0.9572368, 0.2893054));
+    let rest_position_vector = vec2f(dot(rest_position.xz, vec2f(0.2893054, 0.9572368)), rest_position_dot);
+    let breeze_log = log(vec2f(textureDimensions(breeze_texture)).x);
+    let rest_position_sum = rest_position_vector / 5.6 + vec2f(cycle(-0.023547202, -3.6868625e-10), 0.0);
+    let rest_position_sample = textureSampleLevel(
+        breeze_texture,
+        repeat_sampler,
+        rest_position_sum,
+        pixel_octave + (breeze_log - 1.7227666) * 1.442695,
+    );
+    let ripple = rest_position_sample - 0.5;
+    let rest_position_part_dot = dot(rest_position.xz, vec2f(-0.8, 0.6));
+    let rest_position_and_rest_position = vec2f(dot(rest_position.xz, vec2f(0.6, 0.8)), rest_position_part_dot);
+    let rest_position_ratio = rest_position_and_rest_position / vec2f(182.0, 266.0);
+    let weather = textureSample(
+        breeze_texture_2,
+        repeat_sampler,
+        rest_position_ratio + vec2f(cycle(-0.0024725276, 8.5456524e-11), 0.0),
+    );
+    let weather_sum = weather.y * 30.0 + cycle(0.26640618, 9.036686e-9) * 6.2831855;
+    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
+    let ripple_scaled = vec2f(-0.9572368, 0.2893054) * ripple_sum.y;
+    let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.39612725, 0.9181956));
+    let rest_position_dot_vector = vec2f(dot(rest_position.xz, vec2f(0.9181956, 0.39612725)), rest_position_dot_2);
+    let rest_position_ratio_sum = rest_position_dot_vector / 2.1448 + vec2f(cycle(-0.03804871, 7.9743745e-10), 0.0);
+    let pixel_octave_sample = textureSampleLevel(
+        breeze_texture,
+        repeat_sampler,
+        rest_position_ratio_sum,
+        pixel_octave + (breeze_log - 0.7630463) * 1.442695,
+    );
+    let rest_position_ripple = pixel_octave_sample - 0.5;
+    let weather_scaled_sum = weather.z * 30.0 + cycle(0.43047202, -4.0281254e-9) * 6.2831855;
+    let weather_scaled = rest_position_ripple.zw * sin(weather_scaled_sum);
+    let ripple_plus_ripple = rest_position_ripple.xy * cos(weather_scaled_sum) + weather_scaled;
+    let ripple_scaled_sum = vec2f(0.2893054, 0.9572368) * ripple_sum.x + ripple_scaled;
+    let ripple_sum_sum = ripple_scaled_sum + vec2f(0.9181956, 0.39612725) * ripple_plus_ripple.x;
+    let weather_raised = max(1.0 + 0.3 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
+    let slope = 0.008838835 * weather_raised;
+    let ripple_sum_2 = ripple_sum_sum + vec2f(-0.39612725, 0.9181956) * ripple_plus_ripple.y;
+    let ripple_slope = ripple_sum_2 * (slope / 0.16);
+    let ripple_slope_unit_or_zero = unit_or_zero(vec3f(0.0, 1.0, 0.0) - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
+    let octave = pixel_octave - 2.485427;
+    let octave_2 = pixel_octave - 1.1008431;
+    let octave_sum = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
+    return Ripples(ripple_slope_unit_or_zero, sqrt(4.096e-5 + slope * slope * octave_sum));
+}
+
+struct RainRipplesUniforms {
+    ring_radius_m_ratio: f32,
+    rings_scaled: f32,
+    ring_radius_m_ratio_2: f32,
+    ring_radius_m_result: f32,
+    rain_scaled: f32,
+    ring_radius_m_scaled: vec2f,
+    ring_radius_m_scaled_2: vec2f,
+}
+
+// Rain Ripples: what is the same at every point.
+fn rain_ripples_uniforms(amount: f32, radius_m: f32) -> RainRipplesUniforms {
+    let ring_radius_m_capped = min(max(radius_m, 0.001), 10000.0);
+    let ring_radius_m_ratio = 0.36 / ring_radius_m_capped;
+    let ring_radius_m_result_ratio = 31.415926 / ring_radius_m_capped;
+    return RainRipplesUniforms(
+        ring_radius_m_ratio,
+        cycle(0.0030048077, -5.373015e-11) * 256.0,
+        ring_radius_m_result_ratio,
+        divide_or_zero(0.45, ring_radius_m_result_ratio),
+        0.02 * saturate(amount) * 0.2025,
+        ring_radius_m_ratio * vec2f(1.0, 0.0),
+        ring_radius_m_ratio * vec2f(0.0, 1.0),
+    );
+}
+
+struct RainRipples {
+    normal: vec3f,
+    roughness: f32,
+    height_m: f32,
+    slope_root: f32,
+}
+
+// Rain Ripples: Rings that spread from raindrops.
+fn rain_ripples(
+    amount: f32,
+    normal: vec3f,
+    rest_position: vec3f,
+    pixel_m: f32,
+    slope_root: f32,
+    pixel_m_dx: f32,
+    pixel_m_dz: f32,
+    rings_uniforms: RainRipplesUniforms,
+) -> RainRipples {
+    let pixel_m_difference = 1.5 - pixel_m * rings_uniforms.ring_radius_m_ratio_2 * 0.31830987;
+    let drawn = saturate(pixel_m_difference);
+    let rest_position_scaled = rest_position.xz * rings_uniforms.ring_radius_m_ratio;
+    var total_height_dx = 0.0;
+    var total_height_dz = 0.0;
+    for (var i = 0u; i < 6u; i++) {
+        let ring_radius_m_dot = dot(rings_uniforms.ring_radius_m_scaled, rings_table_2[i]);
+        let index_dot = dot(rings_uniforms.ring_radius_m_scaled_2, rings_table_2[i]);
+        let ring_radius_m_dot_index = dot(rings_uniforms.ring_radius_m_scaled_2, rings_table[i]);
+        let index = rings_table[i];
+        let index_2 = rings_table_2[i];
+        let index_3 = rings_table_3[i];
+        let point_dx = vec2f(dot(rings_uniforms.ring_radius_m_scaled, rings_table[i]), ring_radius_m_dot);
+        let point_dz = vec2f(ring_radius_m_dot_index, index_dot);
+        let rest_position_scaled_vector = vec2f(dot(rest_position_scaled, index), dot(rest_position_scaled, index_2));
+        let point = rest_position_scaled_vector + index_3;
+        let corner = floor(point);
+        let corner_hash_cell = hash_cell(bitcast<vec2u>(vec2i(corner)));
+        let corner_float = vec2f(vec2u((corner_hash_cell & 0xffffu), corner_hash_cell >> 16u));
+        let cell_clock = rings_uniforms.rings_scaled + (corner_float * 1.5259022e-5).x;
+        let cell_clock_whole = floor(cell_clock);
+        let corner_bits = bitcast<vec2u>(vec2i(corner
+            + (fract(cell_clock_whole / 256.0) * 256.0 + 1.0) * vec2f(37.0, 101.0)));
+        let corner_result_hash_cell = hash_cell(corner_bits);
+        let corner_vector = vec2u((corner_result_hash_cell & 0xffffu), corner_result_hash_cell >> 16u);
+        let drop = vec2f(corner_vector) * 1.5259022e-5;
+        let falls = saturate((amount - fract(drop.x * 61.0)) * 20.0);
+        let age = cell_clock - cell_clock_whole;
+        let age_difference = 1.0 - age;
+        let point_difference = point - corner - 0.36 - drop * 0.28;
+        let point_root = length(point_difference);
+        let age_scaled = (age - point_root / 0.36) * 2.0;
+        let behind = saturate(age_scaled);
+        let behind_scaled = behind * 15.707963;
+        let behind_sin = sin(behind_scaled);
+        let behind_result_scaled = 4.0 * behind;
+        let behind_difference = 1.0 - behind;
+        let behind_times_behind = behind_result_scaled * behind_difference;
+        let behind_scaled_scaled = behind_times_behind * 2.0;
+        let age_test = max(age_scaled, 0.0) < 1.0;
+        let age_result_test = age_scaled > 0.0;
+        let point_divide_or_zero = divide_or_zero(0.5, point_root);
+        let point_negated = -(point_divide_or_zero * dot(point_difference, point_dx) * 2.0 / 0.36);
+        let behind_dx = select(0.0, select(0.0, 2.0 * point_negated, age_result_test), age_test);
+        let behind_dx_scaled = behind_result_scaled * -behind_dx;
+        let behind_scaled_2 = behind_scaled_scaled * (behind_difference * (4.0 * behind_dx) + behind_dx_scaled);
+        let behind_squared = behind_times_behind * behind_times_behind;
+        let behind_cos = cos(behind_scaled);
+        let behind_squared_scaled = behind_squared * (behind_cos * (15.707963 * behind_dx));
+        let falls_scaled = falls * (age_difference * (behind_sin * behind_scaled_2 + behind_squared_scaled));
+        let point_ratio_negated = -(point_divide_or_zero * dot(point_difference, point_dz) * 2.0 / 0.36);
+        let behind_dz = select(0.0, select(0.0, 2.0 * point_ratio_negated, age_result_test), age_test);
+        let behind_dz_scaled = behind_result_scaled * -behind_dz;
+        let behind_scaled_3 = behind_scaled_scaled * (behind_difference * (4.0 * behind_dz) + behind_dz_scaled);
+        let behind_scaled_4 = behind_squared * (behind_cos * (15.707963 * behind_dz));
+        let falls_times_age = falls * (age_difference * (behind_sin * behind_scaled_3 + behind_scaled_4));
+        total_height_dx += 1.5 * falls_scaled;
+        total_height_dz += 1.5 * falls_times_age;
+    }
+    var total_height = 0.0;
+    for (var i = 0u; i < 6u; i++) {
+        let index = rings_table[i];
+        let index_4 = rings_table_2[i];
+        let index_5 = rings_table_3[i];
+        let rest_position_scaled_vector = vec2f(dot(rest_position_scaled, index), dot(rest_position_scaled, index_4));
+        let point = rest_position_scaled_vector + index_5;
+        let corner = floor(point);
+        let corner_hash_cell = hash_cell(bitcast<vec2u>(vec2i(corner)));
+        let corner_float = vec2f(vec2u((corner_hash_cell & 0xffffu), corner_hash_cell >> 16u));
+        let cell_clock = rings_uniforms.rings_scaled + (corner_float * 1.5259022e-5).x;
+        let cell_clock_whole = floor(cell_clock);
+        let age = cell_clock - cell_clock_whole;
+        let corner_bits = bitcast<vec2u>(vec2i(corner
+            + (fract(cell_clock_whole / 256.0) * 256.0 + 1.0) * vec2f(37.0, 101.0)));
+        let corner_result_hash_cell = hash_cell(corner_bits);
+        let corner_vector = vec2u((corner_result_hash_cell & 0xffffu), corner_result_hash_cell >> 16u);
+        let drop = vec2f(corner_vector) * 1.5259022e-5;
+        let point_difference = point - corner - 0.36 - drop * 0.28;
+        let behind = saturate((age - length(point_difference) / 0.36) * 2.0);
+        let behind_scaled = 4.0 * behind * (1.0 - behind);
+        let falls = saturate((amount - fract(drop.x * 61.0)) * 20.0);
+        let age_scaled = behind_scaled * behind_scaled * sin(behind * 15.707963) * (1.0 - age);
+        total_height += age_scaled * falls * 1.5;
+    }
+    let ring_radius_m_scaled = total_height * rings_uniforms.ring_radius_m_result;
+    let pixel_m_test = max(pixel_m_difference, 0.0) < 1.0;
+    let pixel_m_result_test = pixel_m_difference > 0.0;
+    let ring_radius_m_negated = -(0.31830987 * (rings_uniforms.ring_radius_m_ratio_2 * pixel_m_dx));
+    let drawn_dx = select(0.0, select(0.0, ring_radius_m_negated, pixel_m_result_test), pixel_m_test);
+    let drawn_scaled = drawn * (rings_uniforms.ring_radius_m_result * total_height_dx);
+    let ring_radius_m_scaled_negated = -(0.31830987 * (rings_uniforms.ring_radius_m_ratio_2 * pixel_m_dz));
+    let pixel_m_chosen = select(0.0, ring_radius_m_scaled_negated, pixel_m_result_test);
+    let drawn_dz = select(0.0, pixel_m_chosen, pixel_m_test);
+    let drawn_times_ring_radius_m = drawn * (rings_uniforms.ring_radius_m_result * total_height_dz);
+    let drawn_vector_scaled = vec3f(0.0, 0.0, 1.0) * (drawn_times_ring_radius_m + ring_radius_m_scaled * drawn_dz);
+    let drawn_scaled_2 = vec3f(1.0, 0.0, 0.0) * (drawn_scaled + ring_radius_m_scaled * drawn_dx);
+    let slope_sum = slope_root * slope_root + rings_uniforms.rain_scaled * (1.0 - drawn * drawn);
+    let slope_raised_root = sqrt(max(slope_sum, 0.0));
+    return RainRipples(
+        unit_or_zero(normal - (drawn_scaled_2 + drawn_vector_scaled)),
+        sqrt(slope_raised_root),
+        ring_radius_m_scaled * drawn,
+        slope_raised_root,
+    );
+}
+
+struct Refraction {
+    color: vec3f,
+    distance_m: f32,
+    depth_m: f32,
+    soft_edge_depth_m: f32,
+}
+
+// Refraction: What lies under the water, bent by the waves. It never picks up anything in front of the water or above
+// it.
+fn refraction(
+    normal: vec3f,
+    position: vec3f,
+    view_direction: vec3f,
+    viewport_px_result: vec2f,
+    screen_uv: vec2f,
+) -> Refraction {
+    let behind = scene_position(screen_uv);
+    let position_difference = position - behind;
+    let position_abs = abs(dot(position_difference, view_direction));
+    let position_scaled = min(min(position_abs, 1000.0), 2.0) * 0.24981245;
+    let sway_m = (vec3f(0.0, 1.0, 0.0) - normal) * position_scaled;
+    let position_sum = position + sway_m;
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * position_sum.x;
+    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * position_sum.z;
+    let clip = clip_from_world_plus_clip_from_world + host.clip_from_world[1] * position_sum.y;
+    let clip_from_world_result_sum = host.clip_from_world[3] + host.clip_from_world[0] * position.x;
+    let clip_from_world_sum_sum = clip_from_world_result_sum + host.clip_from_world[2] * position.z;
+    let clip_2 = clip_from_world_sum_sum + host.clip_from_world[1] * position.y;
+    let clip_sum = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+    let clip_difference = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - clip_sum;
+    let clip_scaled = clip_difference * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0);
+    let screen_uv_scaled = (floor((screen_uv + clip_scaled) * host.viewport_px) + 0.5) * viewport_px_result;
+    let bent_uv_behind = scene_position(screen_uv_scaled);
+    let behind_difference = position - bent_uv_behind;
+    let position_dot = dot(behind_difference, view_direction);
+    let is_under = (position_dot > 0.0) & (behind_difference.y > 0.0);
+    let soft_edge_depth_m = min(max(abs(position_difference.y), position_abs * 0.03), 1000.0);
+    let position_capped = min(max(abs(behind_difference.y), abs(position_dot) * 0.03), 1000.0);
+    let bent_depth_m = select(soft_edge_depth_m, position_capped, is_under);
+    let view_direction_root = sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0));
+    return Refraction(
+        scene_color(select(screen_uv, screen_uv_scaled, is_under)),
+        divide_or_zero(bent_depth_m, view_direction_root),
+        bent_depth_m,
+        soft_edge_depth_m,
+    );
+}
+
+// Absorption: The colour of the water itself. By the Beer-Lambert law it takes light from what lies behind, red first,
+// and puts its own scattered light in its place.
+fn absorption(
+    behind: vec3f,
+    tint: vec3f,
+    clarity_m: f32,
+    deep: vec3f,
+    distance_m: f32,
+    depth_m: f32,
+    shadow: f32,
+    seen_normal: vec3f,
+) -> vec3f {
+    let seen_normal_scaled = max(dot(seen_normal, host.sun_direction), 0.0) * (0.45 + 0.55 * shadow);
+    let water_tint_log = log(min(max(tint, vec3f(0.0001)), vec3f(0.999)));
+    let water_tint_ratio = water_tint_log / max(clarity_m, 0.001);
+    let transmittance = exp(min(water_tint_ratio * max(distance_m + depth_m, 0.0), vec3f(88.0)));
+    let deep_color_scaled = deep * (host.sun_color * seen_normal_scaled + host.ambient_color);
+    return mix(deep_color_scaled, behind, transmittance);
+}
+
+struct PlanarReflection {
+    color: vec3f,
+    seen_normal_dot: f32,
+}
+
+// Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
+fn planar_reflection(
+    roughness: f32,
+    rest_position: vec3f,
+    position: vec3f,
+    view_direction: vec3f,
+    facing: f32,
+    slope_root: f32,
+    seen_normal: vec3f,
+    seen_normal_2: vec3f,
+    distance_m: f32,
+) -> PlanarReflection {
+    let slope_squared = slope_root * slope_root;
+    let slope_variance = min(slope_squared, 1.0);
+    let seen_normal_visible_normal = visible_normal(seen_normal_2, view_direction, slope_variance);
+    let seen_normal_dot = dot(seen_normal_visible_normal, view_direction);
+    let seen_normal_difference = seen_normal_visible_normal * (2.0 * seen_normal_dot) - view_direction;
+    let seen_normal_test = seen_normal.y > 0.999;
+    let seen_normal_chosen = select(seen_normal_difference.y, abs(seen_normal_difference.y), seen_normal_test);
+    let bounce = vec3f(seen_normal_difference.x, seen_normal_chosen, seen_normal_difference.z);
+    let seen_normal_result_visible_normal = visible_normal(seen_normal_2, view_direction, 0.4096 * slope_variance);
+    let seen_normal_scaled = 2.0 * dot(seen_normal_result_visible_normal, view_direction);
+    let view_direction_difference = seen_normal_result_visible_normal * seen_normal_scaled - view_direction;
+    let seen_normal_picks_seen_normal = select(
+        view_direction_difference.y,
+        abs(view_direction_difference.y),
+        seen_normal_test,
+    );
+    let seen_normal_bounce = vec3f(
+        view_direction_difference.x,
+        seen_normal_picks_seen_normal,
+        view_direction_difference.z,
+    );
+    let distance_m_sum = 4.0 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = position + seen_normal_bounce * distance_m_sum;
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * met.x;
+    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * met.z;
+    let height_difference = 2.0 * rest_position.y - position.y;
+    let view_direction_scaled = view_direction.y * distance_m_sum;
+    let bend_m = (seen_normal_picks_seen_normal - view_direction.y) * distance_m_sum;
+    let most_bend_m = max(0.25 * facing * (distance_m + distance_m_sum), 0.001);
+    let view_direction_sum = view_direction_scaled + bend_m * most_bend_m / (most_bend_m + abs(bend_m));
+    let clip_from_world_scaled = host.clip_from_world[1] * (height_difference - view_direction_sum);
+    let clip = clip_from_world_plus_clip_from_world + clip_from_world_scaled;
+    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+    let seen_normal_minus_view_direction = seen_normal_picks_seen_normal + slope_root * 0.35 - view_direction.y;
+    let seen_normal_bend_m = seen_normal_minus_view_direction * distance_m_sum;
+    let bend_m_ratio = seen_normal_bend_m * most_bend_m / (most_bend_m + abs(seen_normal_bend_m));
+    let height_scaled = host.clip_from_world[1] * (height_difference - (view_direction_scaled + bend_m_ratio));
+    let clip_2 = clip_from_world_plus_clip_from_world + height_scaled;
+    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
+    let mirrored = scene_reflection(mirror_uv - smear);
+    let mirror_uv_mirrored = scene_reflection(mirror_uv);
+    let mirrored_vector = vec4f(mirror_uv_mirrored.xyz * mirror_uv_mirrored.w, mirror_uv_mirrored.w);
+    let mirrored_2 = scene_reflection(mirror_uv + smear);
+    let mirrored_sum = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + mirrored_vector;
+    let mirrored_plus_mirrored = mirrored_sum + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w);
+    let mirrored_3 = mirrored_plus_mirrored * (1.0 / (1.0 + 6.0 * slope_squared * distance_m_sum) / 3.0);
+    let bounce_scaled = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - mirrored_3.w);
+    return PlanarReflection(bounce_scaled + mirrored_3.xyz, seen_normal_dot);
 }
 
 // How far the surface moves from rest, in world metres.
@@ -302,239 +565,107 @@ fn surface_color(
     position: vec3f,
     screen_px: vec2f,
     front_facing: f32,
-    breeze_product: f32,
-    breeze_product_2: f32,
-    rings_result: f32,
-    breeze_phase: f32,
-    body_ratio: vec3f,
-    breeze_phase_2: f32,
-    rings_phase: f32,
-    breeze_phase_3: f32,
-    breeze_phase_4: f32,
-    breeze_phase_5: f32,
-    rings_ratio: f32,
-    rings_ratio_2: f32,
-    uv_per_px: vec2f,
-    rings_product: vec2f,
-    rings_product_2: vec2f,
-    rings_product_3: f32,
-    fresnel_limited: f32,
 ) -> vec4f {
-    let body_test = front_facing < 0.5;
-    let breeze_test = host.orthographic > 0.5;
+    // Rain
+    // Each node bends the normal that it is given, so detail is chained: a faint breeze first, then the rings.
+    let orthographic_test = host.orthographic > 0.5;
+    let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let breeze_chosen = select(
-        to_camera,
-        vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z),
-        breeze_test,
-    );
-    let view_direction = unit_or_zero(breeze_chosen);
-    let body_value = -view_direction;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), body_value, view_direction.y > 0.0);
-    let seen_normal = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), body_test & (hidden_side.y > 0.0));
-    let sunlit = sun_visibility(position);
-    let body_sum = host.sun_color * (max(dot(seen_normal, host.sun_direction), 0.0) * (0.45 + 0.55 * sunlit)) + host.ambient_color;
-    let screen_uv = screen_px * uv_per_px;
-    let breeze_value = abs(view_direction.y);
-    let pixel_m = footprint_m * (0.22 + 0.5 * breeze_value);
+    let orthographic_chosen = select(to_camera, camera_backward, orthographic_test);
+    let view_direction = unit_or_zero(orthographic_chosen);
+    let facing = abs(view_direction.y);
+    let pixel_m = footprint_m * (0.22 + 0.5 * facing);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let breeze_texel = textureSampleLevel(
-        breeze_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.2893054, 0.9572368)), dot(rest_position.xz, vec2f(-0.9572368, 0.2893054))) / 5.6 + vec2f(breeze_phase_4, 0.0),
-        pixel_octave + breeze_product,
+    let breeze = ripples(rest_position, pixel_octave);
+    let rings_uniforms = rain_ripples_uniforms(parameters.rain, parameters.ring_radius_m);
+    let view_direction_sign = sign(view_direction.y);
+    let orthographic_test_chosen = select(vec3f(0.0, 0.0, -1.0), vec3f(0.0), orthographic_test);
+    let orthographic_chosen_2 = select(vec3f(-1.0, 0.0, 0.0), vec3f(0.0), orthographic_test);
+    let orthographic_unit_or_zero_slopes = unit_or_zero_slopes(
+        orthographic_chosen,
+        orthographic_chosen_2,
+        orthographic_test_chosen,
     );
-    let ripple = breeze_texel - 0.5;
-    let weather = textureSample(
-        breeze_texture_2,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.6, 0.8)), dot(rest_position.xz, vec2f(-0.8, 0.6))) / vec2f(182.0, 266.0) + vec2f(breeze_phase_3, 0.0),
+    let facing_dx = view_direction_sign * orthographic_unit_or_zero_slopes.value_dx.y;
+    let pixel_m_dx = footprint_m * (0.5 * facing_dx);
+    let facing_dz = view_direction_sign * orthographic_unit_or_zero_slopes.value_dz.y;
+    let pixel_m_dz = footprint_m * (0.5 * facing_dz);
+    let rings = rain_ripples(
+        parameters.rain,
+        breeze.normal,
+        rest_position,
+        pixel_m,
+        breeze.slope_root,
+        pixel_m_dx,
+        pixel_m_dz,
+        rings_uniforms,
     );
-    let breeze_sum = weather.y * 30.0 + breeze_phase;
-    let breeze_sum_2 = ripple.xy * cos(breeze_sum) + ripple.zw * sin(breeze_sum);
-    let breeze_texel_2 = textureSampleLevel(
-        breeze_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.9181956, 0.39612725)), dot(rest_position.xz, vec2f(-0.39612725, 0.9181956))) / 2.1448 + vec2f(breeze_phase_5, 0.0),
-        pixel_octave + breeze_product_2,
+
+    // Under the surface
+    // Peat and algae take the blue as well as the red, and within a metre.
+    let viewport_px_divide_or_zero = divide_or_zero_vec2f(1.0, host.viewport_px);
+    let screen_uv = screen_px * viewport_px_divide_or_zero;
+    let bent = refraction(rings.normal, position, view_direction, viewport_px_divide_or_zero, screen_uv);
+    let sunlit = sun_visibility(position);
+    let is_back_face = front_facing < 0.5;
+    let view_direction_negated = -view_direction;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, view_direction.y > 0.0);
+    let seen_normal = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), is_back_face & (hidden_side.y > 0.0));
+    let body = absorption(
+        bent.color,
+        parameters.water_tint,
+        parameters.clarity_m,
+        parameters.deep_color,
+        bent.distance_m,
+        bent.depth_m,
+        sunlit,
+        seen_normal,
     );
-    let ripple_2 = breeze_texel_2 - 0.5;
-    let breeze_sum_3 = weather.z * 30.0 + breeze_phase_2;
-    let breeze_sum_4 = ripple_2.xy * cos(breeze_sum_3) + ripple_2.zw * sin(breeze_sum_3);
-    let breeze_sum_5 = vec2f(0.2893054, 0.9572368) * breeze_sum_2.x + vec2f(-0.9572368, 0.2893054) * breeze_sum_2.y + vec2f(0.9181956, 0.39612725) * breeze_sum_4.x + vec2f(-0.39612725, 0.9181956) * breeze_sum_4.y;
-    let breeze_limited = max(1.0 + 0.3 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
-    let slope = 0.008838835 * breeze_limited;
-    let ripple_slope = breeze_sum_5 * (slope / 0.16);
-    let breeze = unit_or_zero(vec3f(0.0, 1.0, 0.0) - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
-    let rings_difference = 1.5 - pixel_m * rings_ratio_2 * 0.31830987;
-    let drawn = saturate(rings_difference);
-    let rings_product_4 = rest_position.xz * rings_ratio;
-    var rings_result_2 = RainRingsSlopes();
-    for (var i = 0u; i < 6u; i++) {
-        let point_dx = vec2f(dot(rings_product, rings_table[i].xy), dot(rings_product, rings_table[i].zw));
-        let point_dz = vec2f(dot(rings_product_2, rings_table[i].xy), dot(rings_product_2, rings_table[i].zw));
-        let term = rain_rings_slopes(rings_product_4, rings_phase, rings_table[i].xy, rings_table[i].zw, rings_table_2[i].x, parameters.rain, point_dx, point_dz);
-        rings_result_2.height_dx += term.height_dx;
-        rings_result_2.height_dz += term.height_dz;
-    }
-    var rings_result_3 = f32();
-    for (var i = 0u; i < 6u; i++) {
-        rings_result_3 += rain_rings(rings_product_4, rings_phase, rings_table[i].xy, rings_table[i].zw, rings_table_2[i].x, parameters.rain);
-    }
-    let rings_product_5 = rings_result_3 * rings_result;
-    let rings_test = max(rings_difference, 0.0) < 1.0;
-    let rings_test_2 = rings_difference > 0.0;
-    let breeze_value_2 = sign(view_direction.y);
-    let breeze_result = unit_or_zero_slopes(
-        breeze_chosen,
-        select(vec3f(-1.0, 0.0, 0.0), vec3f(0.0), breeze_test),
-        select(vec3f(0.0, 0.0, -1.0), vec3f(0.0), breeze_test),
-    );
-    let pixel_m_dx = footprint_m * (0.5 * (breeze_value_2 * breeze_result.value_dx.y));
-    let drawn_dx = select(0.0, select(0.0, -(0.31830987 * (rings_ratio_2 * pixel_m_dx)), rings_test_2), rings_test);
-    let pixel_m_dz = footprint_m * (0.5 * (breeze_value_2 * breeze_result.value_dz.y));
-    let drawn_dz = select(0.0, select(0.0, -(0.31830987 * (rings_ratio_2 * pixel_m_dz)), rings_test_2), rings_test);
-    let rings_sum = vec3f(1.0, 0.0, 0.0) * (drawn * (rings_result * rings_result_2.height_dx) + rings_product_5 * drawn_dx) + vec3f(0.0, 0.0, 1.0) * (drawn * (rings_result * rings_result_2.height_dz) + rings_product_5 * drawn_dz);
-    let rings = unit_or_zero(breeze - rings_sum);
-    let behind = scene_position(screen_uv);
-    let bent_difference = position - behind;
-    let bent_value = abs(dot(bent_difference, view_direction));
-    let sway_m = (vec3f(0.0, 1.0, 0.0) - rings) * (min(min(bent_value, 1000.0), 2.0) * 0.24981245);
-    let bent_sum = position + sway_m;
-    let clip = host.clip_from_world[3] + host.clip_from_world[0] * bent_sum.x + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[1] * bent_sum.y;
-    let clip_2 = host.clip_from_world[3] + host.clip_from_world[0] * position.x + host.clip_from_world[2] * position.z + host.clip_from_world[1] * position.y;
-    let bent_difference_2 = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
-    let bent_product = (screen_uv + bent_difference_2 * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
-    let bent_uv = (floor(bent_product) + 0.5) * uv_per_px;
-    let behind_2 = scene_position(bent_uv);
-    let bent_difference_3 = position - behind_2;
-    let bent_product_2 = dot(bent_difference_3, view_direction);
-    let is_under = (bent_product_2 > 0.0) & (bent_difference_3.y > 0.0);
-    let bent = scene_color(select(screen_uv, bent_uv, is_under));
-    let soft_edge_depth_m = min(max(abs(bent_difference.y), bent_value * 0.03), 1000.0);
-    let bent_depth_m = select(
-        soft_edge_depth_m,
-        min(max(abs(bent_difference_3.y), abs(bent_product_2) * 0.03), 1000.0),
-        is_under,
-    );
-    let bent_distance_m = divide_or_zero(
-        bent_depth_m,
-        sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
-    );
-    let transmittance = exp(min(body_ratio * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)));
-    let body = mix(parameters.deep_color * body_sum, bent, transmittance);
-    let rings_height_m = rings_product_5 * drawn;
-    let lens = mix(1.0, 1.7, rings_height_m / 0.01);
+    let lens = mix(1.0, 1.7, rings.height_m / 0.01);
     let ringed = body * lens;
-    let seen_normal_2 = select(rings, -rings, body_test & (dot(rings, hidden_side) > 0.0));
-    let octave = pixel_octave - 2.485427;
-    let octave_2 = pixel_octave - 1.1008431;
-    let breeze_sum_6 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let rings_value = sqrt(0.00004096 + slope * slope * breeze_sum_6);
-    let rings_root = sqrt(max(rings_value * rings_value + rings_product_3 * (1.0 - drawn * drawn), 0.0));
-    let mirror_product = rings_root * rings_root;
-    let slope_variance = min(mirror_product, 1.0);
-    let mirror_result = visible_normal(seen_normal_2, view_direction, slope_variance);
-    let mirror_product_2 = dot(mirror_result, view_direction);
-    let mirror_difference = mirror_result * (2.0 * mirror_product_2) - view_direction;
-    let mirror_test = seen_normal.y > 0.999;
-    let bounce = vec3f(
-        mirror_difference.x,
-        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
-        mirror_difference.z,
-    );
-    let rings_roughness = sqrt(rings_root);
-    let mirror_result_2 = visible_normal(seen_normal_2, view_direction, 0.4096 * slope_variance);
-    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
+
+    // Light off the surface
+    // Under cloud there is no glitter: only the mirror, and Fresnel.
+    let is_back_face_bits = is_back_face & (dot(rings.normal, hidden_side) > 0.0);
+    let is_back_face_seen_normal = select(rings.normal, -rings.normal, is_back_face_bits);
     let distance_m = length(to_camera);
-    let mirror_sum = 4.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let met = position + bounce_2 * mirror_sum;
-    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
-    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product_3 = view_direction.y * mirror_sum;
-    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
-    let most_bend_m = max(0.25 * breeze_value * (distance_m + mirror_sum), 0.001);
-    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip_3 = mirror_sum_2 + mirror_product_4;
-    let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_chosen + rings_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_5 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_4 = mirror_sum_2 + mirror_product_5;
-    let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
-    let mirrored = scene_reflection(mirror_uv - smear);
-    let mirrored_2 = scene_reflection(mirror_uv);
-    let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
-    let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, rings_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(mirror_product_2), fresnel_limited);
-    let surface = mix(ringed, mirror, fresnel);
-    let haze = sky_color(body_value, 0.0);
-    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let haze_2 = mix(surface, haze, haze_amount);
-    let soft_edge = saturate(soft_edge_depth_m / 0.03);
-    return vec4f(haze_2, soft_edge);
-}
-
-struct SurfaceSteady {
-    breeze_product: f32,
-    breeze_product_2: f32,
-    rings_result: f32,
-    breeze_phase: f32,
-    body_ratio: vec3f,
-    breeze_phase_2: f32,
-    rings_phase: f32,
-    breeze_phase_3: f32,
-    breeze_phase_4: f32,
-    breeze_phase_5: f32,
-    rings_ratio: f32,
-    rings_ratio_2: f32,
-    uv_per_px: vec2f,
-    rings_product: vec2f,
-    rings_product_2: vec2f,
-    rings_product_3: f32,
-    fresnel_limited: f32,
-}
-
-// What is the same at every pixel. Vertices are fewer, so they work it out.
-fn surface_steady() -> SurfaceSteady {
-    let breeze_value = log(vec2f(textureDimensions(breeze_texture)).x);
-    let rings_limited = min(max(parameters.ring_radius_m, 0.001), 10000.0);
-    let rings_ratio = 31.415926 / rings_limited;
-    let breeze_phase = cycle(0.26640618, 9.036686e-9);
-    let breeze_phase_2 = cycle(0.43047202, -4.0281254e-9);
-    let rings_phase = cycle(0.0030048077, -5.373015e-11);
-    let breeze_phase_3 = cycle(-0.0024725276, 8.5456524e-11);
-    let breeze_phase_4 = cycle(-0.023547202, -3.6868625e-10);
-    let breeze_phase_5 = cycle(-0.03804871, 7.9743745e-10);
-    let rings_ratio_2 = 0.36 / rings_limited;
-    let uv_per_px = divide_or_zero_2(1.0, host.viewport_px);
-    return SurfaceSteady(
-        (breeze_value - 1.7227666) * 1.442695,
-        (breeze_value - 0.7630463) * 1.442695,
-        divide_or_zero(0.45, rings_ratio),
-        breeze_phase * 6.2831855,
-        log(min(max(parameters.water_tint, vec3f(0.0001)), vec3f(0.999))) / max(parameters.clarity_m, 0.001),
-        breeze_phase_2 * 6.2831855,
-        rings_phase * 256.0,
-        breeze_phase_3,
-        breeze_phase_4,
-        breeze_phase_5,
-        rings_ratio_2,
-        rings_ratio,
-        uv_per_px,
-        rings_ratio_2 * vec2f(1.0, 0.0),
-        rings_ratio_2 * vec2f(0.0, 1.0),
-        0.02 * saturate(parameters.rain) * 0.2025,
-        min(max(parameters.mirror_ior, 0.001), 100.0),
+    let mirror = planar_reflection(
+        rings.roughness,
+        rest_position,
+        position,
+        view_direction,
+        facing,
+        rings.slope_root,
+        seen_normal,
+        is_back_face_seen_normal,
+        distance_m,
     );
+    let mirror_ior_capped = min(max(parameters.mirror_ior, 0.001), 100.0);
+    let fresnel = dielectric_fresnel(saturate(mirror.seen_normal_dot), mirror_ior_capped);
+    let surface = mix(ringed, mirror.color, fresnel);
+
+    // Output
+    // Haze joins the water to the horizon. The last few centimetres fade out, so the waterline is soft.
+    let haze = sky_color(view_direction_negated, 0.0);
+    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
+    let surface_haze = mix(surface, haze, haze_amount);
+    let soft_edge = saturate(bent.soft_edge_depth_m / 0.03);
+    return vec4f(surface_haze, soft_edge);
+}
+
+struct RestXz {
+    x: f32,
+    z: f32,
 }
 
 // Where the particle rests that is now above or below a world x and z.
+fn surface_rest_xz(x: f32, z: f32) -> RestXz {
+    return RestXz(x, z);
+}
+
 fn surface_rest_position(xz: vec2f) -> vec3f {
-    return vec3f(xz.x, host.world_from_model[3].y, xz.y);
+    let rest = surface_rest_xz(xz.x, xz.y);
+    return vec3f(rest.x, host.world_from_model[3].y, rest.z);
 }
 
 // The world y of the surface above or below a world x and z.
@@ -552,41 +683,22 @@ struct PlacedVertex {
     @builtin(position) @invariant clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec4f,
-    @location(4) @interpolate(flat) steady_2: vec4f,
-    @location(5) @interpolate(flat) steady_3: vec4f,
-    @location(6) @interpolate(flat) steady_4: vec4f,
-    @location(7) @interpolate(flat) steady_5: vec2f,
 }
 
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec4f,
-    @location(4) @interpolate(flat) steady_2: vec4f,
-    @location(5) @interpolate(flat) steady_3: vec4f,
-    @location(6) @interpolate(flat) steady_4: vec4f,
-    @location(7) @interpolate(flat) steady_5: vec2f,
 }
 
 @vertex
 fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let position = rest_position + surface_offset();
-    let steady = surface_steady();
     return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
-        vec4f(steady.breeze_product, steady.breeze_product_2, steady.rings_result, steady.breeze_phase),
-        vec4f(steady.body_ratio, steady.breeze_phase_2),
-        vec4f(steady.rings_phase, steady.breeze_phase_3, steady.breeze_phase_4, steady.breeze_phase_5),
-        vec4f(steady.rings_ratio, steady.rings_ratio_2, steady.uv_per_px),
-        vec4f(steady.rings_product, steady.rings_product_2),
-        vec2f(steady.rings_product_3, steady.fresnel_limited),
     );
 }
 
@@ -601,24 +713,7 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
         pixel.position,
         pixel.clip_position.xy,
         f32(front_facing),
-        pixel.steady_0.x,
-        pixel.steady_0.y,
-        pixel.steady_0.z,
-        pixel.steady_0.w,
-        pixel.steady_1.xyz,
-        pixel.steady_1.w,
-        pixel.steady_2.x,
-        pixel.steady_2.y,
-        pixel.steady_2.z,
-        pixel.steady_2.w,
-        pixel.steady_3.x,
-        pixel.steady_3.y,
-        pixel.steady_3.zw,
-        pixel.steady_4.xy,
-        pixel.steady_4.zw,
-        pixel.steady_5.x,
-        pixel.steady_5.y,
     );
 }
 
-// Tideforge checksum 2636bb41
+// Tideforge checksum f9a4d77b

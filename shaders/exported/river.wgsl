@@ -146,55 +146,10 @@ fn sun_visibility(position: vec3f) -> f32 {
     return select(lit, 1.0, max(abs(ndc.x), abs(ndc.y)) > 1.0);
 }
 
-var<private> surge_table: array<vec4f, 6> = array<vec4f, 6>(
-    vec4f(0.0, 0.022068195, 0.0, 4.441863),
-    vec4f(-0.0066265613, 0.011928491, -2.9332328, 5.28012),
-    vec4f(0.0018011471, 0.008236578, 1.5998727, 7.316157),
-    vec4f(0.0015924621, 0.0037176998, 3.9275925, 9.169205),
-    vec4f(-0.00021971019, 0.007787307, -0.06335605, 2.2455626),
-    vec4f(-0.01057474, 0.011122822, -2.340316, 2.4616132),
-);
-
-var<private> surge_table_2: array<vec4f, 6> = array<vec4f, 6>(
-    vec4f(2.2, 0.0, 0.26288998, 2.8277779),
-    vec4f(-1.6155075, 2.76227, 3.2016585, 3.8452847),
-    vec4f(-3.1866953, -5.6652427, 5.1886735, 4.767672),
-    vec4f(2.199689, 0.03699058, 3.95054, 6.3502717),
-    vec4f(-1.6617237, 2.7347164, 2.4599674, 1.4301385),
-    vec4f(-3.09099, -5.7180223, 5.991533, 2.162317),
-);
-
-var<private> surge_table_3: array<vec4f, 6> = array<vec4f, 6>(
-    vec4f(0.018390162, 0.0, 4.441863, 0.0),
-    vec4f(0.011371266, -2.9332328, 5.28012, 0.0),
-    vec4f(0.00702601, 1.5998727, 7.316157, 0.0),
-    vec4f(0.003370339, 3.9275925, 9.169205, 0.0),
-    vec4f(0.0064920047, -0.06335605, 2.2455626, 0.0),
-    vec4f(0.01278949, -2.340316, 2.4616132, 0.0),
-);
-
 // Whole seconds wrap, and the last quarter of their range is the time before zero.
 fn signed_seconds(whole: u32) -> f32 {
     return select(f32(whole), f32(i32(whole)), whole >= 0xc0000000u);
 }
-
-var<private> surge_rate: array<f32, 6> = array<f32, 6>(
-    1.0505996,
-    1.2251205,
-    1.3641677,
-    1.5743842,
-    0.7471428,
-    0.9187012,
-);
-
-var<private> surge_rate_remainder: array<f32, 6> = array<f32, 6>(
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-    0.0,
-);
 
 // rate * time, less some whole number, smooth at any age: the whole seconds meet a fixed-point rate in a
 // wrapping product. The remainder holds the digits of the rate that an f32 lacks.
@@ -214,29 +169,55 @@ fn cycle2(rate: vec2f, remainder: vec2f) -> vec2f {
     return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
+var<private> surge_rate: array<f32, 6> = array<f32, 6>(
+    1.0505996, 1.2251205, 1.3641677, 1.5743842, 0.7471428, 0.9187012,
+);
+
+var<private> surge_rate_remainder: array<f32, 6> = array<f32, 6>(
+    0.0, 0.0, 0.0, 0.0, 0.0, 0.0,
+);
+
+var<private> surge_reach_m: array<vec2f, 6> = array<vec2f, 6>(
+    vec2f(0.0, 0.022068195), vec2f(-0.0066265613, 0.011928491), vec2f(0.0018011471, 0.008236578),
+    vec2f(0.0015924621, 0.0037176998), vec2f(-0.00021971019, 0.007787307), vec2f(-0.01057474, 0.011122822),
+);
+
+var<private> surge_wave_vector: array<vec2f, 6> = array<vec2f, 6>(
+    vec2f(0.0, 4.441863), vec2f(-2.9332328, 5.28012), vec2f(1.5998727, 7.316157), vec2f(3.9275925, 9.169205),
+    vec2f(-0.06335605, 2.2455626), vec2f(-2.340316, 2.4616132),
+);
+
+var<private> surge_stray: array<vec2f, 6> = array<vec2f, 6>(
+    vec2f(2.2, 0.0), vec2f(-1.6155075, 2.76227), vec2f(-3.1866953, -5.6652427), vec2f(2.199689, 0.03699058),
+    vec2f(-1.6617237, 2.7347164), vec2f(-3.09099, -5.7180223),
+);
+
+var<private> surge_table: array<f32, 6> = array<f32, 6>(
+    0.26288998, 3.2016585, 5.1886735, 3.95054, 2.4599674, 5.991533,
+);
+
+var<private> surge_table_2: array<f32, 6> = array<f32, 6>(
+    2.8277779, 3.8452847, 4.767672, 6.3502717, 1.4301385, 2.162317,
+);
+
+var<private> surge_amplitude_m: array<f32, 6> = array<f32, 6>(
+    0.018390162, 0.011371266, 0.00702601, 0.003370339, 0.0064920047, 0.01278949,
+);
+
+var<private> surge_table_3: array<f32, 6> = array<f32, 6>(
+    0.0, -2.9332328, 1.5998727, 3.9275925, -0.06335605, -2.340316,
+);
+
+var<private> surge_table_4: array<f32, 6> = array<f32, 6>(
+    4.441863, 5.28012, 7.316157, 9.169205, 2.2455626, 2.4616132,
+);
+
 fn hash_cell(cell: vec2u) -> u32 {
     let wrapped = cell & vec2u(1023u);
     let seed = (wrapped.x + wrapped.y * 1024u + 1u) * 0x9e3779b1u;
     let once = (seed ^ (seed >> 15u)) * 0x85ebca77u;
     let twice = (once ^ (once >> 13u)) * 0xc2b2ae3du;
     return twice ^ (twice >> 16u);
-}
-
-fn wind_sea(
-    xz: vec2f,
-    wander: vec2f,
-    footprint_m: f32,
-    reach_m: vec2f,
-    wave_vector: vec2f,
-    stray: vec2f,
-    shift: f32,
-    wavenumber: f32,
-    amplitude_m: f32,
-) -> vec3f {
-    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
-    let resolved = saturate(2.0 - footprint_m * wavenumber);
-    let sway_m = reach_m * (cos(phase) * resolved);
-    return vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
 }
 
 fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
@@ -247,84 +228,898 @@ fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
-struct WindSeaSlopes {
-    offset_dx: vec3f,
-    offset_dz: vec3f,
-}
-
-fn wind_sea_slopes(
-    xz: vec2f,
-    wander: vec2f,
-    footprint_m: f32,
-    reach_m: vec2f,
-    wave_vector: vec2f,
-    stray: vec2f,
-    shift: f32,
-    wavenumber: f32,
-    amplitude_m: f32,
-    wander_dx: vec2f,
-    wander_dz: vec2f,
-    wave_vector_2: f32,
-    wave_vector_3: f32,
-) -> WindSeaSlopes {
-    let resolved = saturate(2.0 - footprint_m * wavenumber);
-    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
-    let value = -sin(phase);
-    let phase_dx = wave_vector_2 + dot(wander_dx, stray);
-    let sway_m_dx = reach_m * (resolved * (value * phase_dx));
-    let cosine = cos(phase);
-    let phase_dz = wave_vector_3 + dot(wander_dz, stray);
-    let sway_m_dz = reach_m * (resolved * (value * phase_dz));
-    return WindSeaSlopes(
-        vec3f(sway_m_dx.x, amplitude_m * (resolved * (cosine * phase_dx)), sway_m_dx.y),
-        vec3f(sway_m_dz.x, amplitude_m * (resolved * (cosine * phase_dz)), sway_m_dz.y),
-    );
-}
-
-fn divide_or_zero_2(a: f32, b: f32) -> f32 {
+fn divide_or_zero_f32(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, abs(b) < 1e-30);
 }
 
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
-    return unit_or_zero(sum);
+    let normal_unit_or_zero = unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
+    return normal_unit_or_zero;
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
-    let product = ior * ior;
-    let g = sqrt(max(product - 1.0 + cosine * cosine, 1e-12));
+    let ior_squared = ior * ior;
+    let g = sqrt(max(ior_squared - 1.0 + cosine * cosine, 1e-12));
     let across = (cosine - g) / (cosine + g);
-    let product_2 = product * cosine;
-    let along = (product_2 - g) / (product_2 + g);
+    let ior_scaled = ior_squared * cosine;
+    let along = (ior_scaled - g) / (ior_scaled + g);
     return 0.5 * (across * across + along * along);
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
-    let limited = max(dot(normal, halfway), 0.001);
-    let aligned = limited * limited;
+    let normal_raised = max(dot(normal, halfway), 0.001);
+    let aligned = normal_raised * normal_raised;
     let narrowness = 1.0 / (aligned * variance);
     let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
-    let product = wide * wide;
-    let facets = (0.22 * (product * product) + 0.0075 * wide) * (narrowness * narrowness) * variance;
+    let wide_squared = wide * wide;
+    let wide_sum = 0.22 * (wide_squared * wide_squared) + 0.0075 * wide;
+    let facets = wide_sum * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
-    let product_2 = glance * glance;
-    let product_3 = dot(normal, view);
-    let product_4 = facets * mix(0.02, 1.0, product_2 * product_2 * glance) * inverseSqrt(product_3 * product_3 + variance);
-    return product_4;
+    let glance_squared = glance * glance;
+    let normal_dot = dot(normal, view);
+    let facets_scaled = facets * mix(0.02, 1.0, glance_squared * glance_squared * glance);
+    return facets_scaled * inverseSqrt(normal_dot * normal_dot + variance);
+}
+
+// Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
+// `roughness`.
+fn wind_sea(rest_position: vec3f, footprint_m: f32) -> vec3f {
+    let rest_position_scaled = rest_position.z * vec4f(0.076, 0.086, -0.268, -0.062);
+    let rest_position_sum = rest_position.x * vec4f(0.284, -0.046, 0.136, -0.114) + rest_position_scaled;
+    let slow_sine = sin(rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0))
+        * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
+    let wander = slow_sine.xz + slow_sine.yw;
+    var total_offset = vec3f(0.0);
+    for (var i = 0u; i < 6u; i++) {
+        let hertz_fraction = fract(cycle(surge_rate[i], surge_rate_remainder[i]));
+        let reach_m = surge_reach_m[i];
+        let wave_vector = surge_wave_vector[i];
+        let stray = surge_stray[i];
+        let shift = surge_table[i] - 6.2831855 * hertz_fraction;
+        let wavenumber = surge_table_2[i];
+        let amplitude_m = surge_amplitude_m[i];
+        let phase = dot(rest_position.xz, wave_vector) + dot(wander, stray) + shift;
+        let resolved = saturate(2.0 - footprint_m * wavenumber);
+        let sway_m = reach_m * (cos(phase) * resolved);
+        total_offset += vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
+    }
+    return total_offset;
+}
+
+struct WindSeaForColor {
+    surge_dx: vec3f,
+    surge_dz: vec3f,
+}
+
+// Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
+// `roughness`.
+fn wind_sea_for_color(rest_position: vec3f, footprint_m: f32) -> WindSeaForColor {
+    let rest_position_scaled = rest_position.z * vec4f(0.076, 0.086, -0.268, -0.062);
+    let rest_position_sum = rest_position.x * vec4f(0.284, -0.046, 0.136, -0.114) + rest_position_scaled;
+    let rest_position_sum_sum = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(rest_position_sum_sum) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
+    let wander = slow_sine.xz + slow_sine.yw;
+    let rest_position_vector_scaled = vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561) * cos(rest_position_sum_sum);
+    let slow_sine_dx = rest_position_vector_scaled * vec4f(0.284, -0.046, 0.136, -0.114);
+    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
+    let slow_sine_dz = rest_position_vector_scaled * vec4f(0.076, 0.086, -0.268, -0.062);
+    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
+    var total_offset_dz = vec3f(0.0);
+    var total_offset_dx = vec3f(0.0);
+    for (var i = 0u; i < 6u; i++) {
+        let hertz_fraction = fract(cycle(surge_rate[i], surge_rate_remainder[i]));
+        let reach_m = surge_reach_m[i];
+        let wave_vector = surge_wave_vector[i];
+        let stray = surge_stray[i];
+        let shift = surge_table[i] - 6.2831855 * hertz_fraction;
+        let wavenumber = surge_table_2[i];
+        let amplitude_m = surge_amplitude_m[i];
+        let wave_vector_2 = surge_table_3[i];
+        let wave_vector_3 = surge_table_4[i];
+        let resolved = saturate(2.0 - footprint_m * wavenumber);
+        let phase = dot(rest_position.xz, wave_vector) + dot(wander, stray) + shift;
+        let phase_negated = -sin(phase);
+        let phase_dz = wave_vector_3 + dot(wander_dz, stray);
+        let sway_m_dz = reach_m * (resolved * (phase_negated * phase_dz));
+        let phase_cos = cos(phase);
+        let phase_dx = wave_vector_2 + dot(wander_dx, stray);
+        let sway_m_dx = reach_m * (resolved * (phase_negated * phase_dx));
+        total_offset_dz += vec3f(sway_m_dz.x, amplitude_m * (resolved * (phase_cos * phase_dz)), sway_m_dz.y);
+        total_offset_dx += vec3f(sway_m_dx.x, amplitude_m * (resolved * (phase_cos * phase_dx)), sway_m_dx.y);
+    }
+    return WindSeaForColor(total_offset_dx, total_offset_dz);
+}
+
+struct WindSeaForSearch {
+    offset: vec3f,
+    surge_dx: vec3f,
+    surge_dz: vec3f,
+}
+
+// Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
+// `roughness`.
+fn wind_sea_for_search(rest_position: vec3f, footprint_m: f32) -> WindSeaForSearch {
+    let rest_position_scaled = rest_position.z * vec4f(0.076, 0.086, -0.268, -0.062);
+    let rest_position_sum = rest_position.x * vec4f(0.284, -0.046, 0.136, -0.114) + rest_position_scaled;
+    let rest_position_sum_sum = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(rest_position_sum_sum) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
+    let wander = slow_sine.xz + slow_sine.yw;
+    var total_offset = vec3f(0.0);
+    for (var i = 0u; i < 6u; i++) {
+        let hertz_fraction = fract(cycle(surge_rate[i], surge_rate_remainder[i]));
+        let reach_m = surge_reach_m[i];
+        let wave_vector = surge_wave_vector[i];
+        let stray = surge_stray[i];
+        let shift = surge_table[i] - 6.2831855 * hertz_fraction;
+        let wavenumber = surge_table_2[i];
+        let amplitude_m = surge_amplitude_m[i];
+        let phase = dot(rest_position.xz, wave_vector) + dot(wander, stray) + shift;
+        let resolved = saturate(2.0 - footprint_m * wavenumber);
+        let sway_m = reach_m * (cos(phase) * resolved);
+        total_offset += vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
+    }
+    let rest_position_vector_scaled = vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561) * cos(rest_position_sum_sum);
+    let slow_sine_dx = rest_position_vector_scaled * vec4f(0.284, -0.046, 0.136, -0.114);
+    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
+    let slow_sine_dz = rest_position_vector_scaled * vec4f(0.076, 0.086, -0.268, -0.062);
+    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
+    var total_offset_dz = vec3f(0.0);
+    var total_offset_dx = vec3f(0.0);
+    for (var i = 0u; i < 6u; i++) {
+        let hertz_fraction = fract(cycle(surge_rate[i], surge_rate_remainder[i]));
+        let reach_m = surge_reach_m[i];
+        let wave_vector = surge_wave_vector[i];
+        let stray = surge_stray[i];
+        let shift = surge_table[i] - 6.2831855 * hertz_fraction;
+        let wavenumber = surge_table_2[i];
+        let amplitude_m = surge_amplitude_m[i];
+        let wave_vector_2 = surge_table_3[i];
+        let wave_vector_3 = surge_table_4[i];
+        let resolved = saturate(2.0 - footprint_m * wavenumber);
+        let phase = dot(rest_position.xz, wave_vector) + dot(wander, stray) + shift;
+        let phase_negated = -sin(phase);
+        let phase_dz = wave_vector_3 + dot(wander_dz, stray);
+        let sway_m_dz = reach_m * (resolved * (phase_negated * phase_dz));
+        let phase_cos = cos(phase);
+        let phase_dx = wave_vector_2 + dot(wander_dx, stray);
+        let sway_m_dx = reach_m * (resolved * (phase_negated * phase_dx));
+        total_offset_dz += vec3f(sway_m_dz.x, amplitude_m * (resolved * (phase_cos * phase_dz)), sway_m_dz.y);
+        total_offset_dx += vec3f(sway_m_dx.x, amplitude_m * (resolved * (phase_cos * phase_dx)), sway_m_dx.y);
+    }
+    return WindSeaForSearch(total_offset, total_offset_dx, total_offset_dz);
+}
+
+struct ChannelNode {
+    fade: f32,
+    depth_m: f32,
+    behind: vec3f,
+    position_capped: f32,
+}
+
+// Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
+fn channel_node(screen_uv: vec2f, position: vec3f, view_direction: vec3f) -> ChannelNode {
+    let behind = scene_position(screen_uv);
+    let position_difference = position - behind;
+    let position_abs = abs(dot(position_difference, view_direction));
+    let channel_depth_m = min(max(abs(position_difference.y), position_abs * 0.03), 1000.0);
+    return ChannelNode(saturate(channel_depth_m / 0.7), channel_depth_m, behind, min(position_abs, 1000.0));
+}
+
+struct FlowMap {
+    a: vec2f,
+    b: vec2f,
+    blend: f32,
+    stagger_r_sum: f32,
+    stagger_r_difference: f32,
+    stagger_r_sum_2: f32,
+    stagger_r_difference_2: f32,
+    velocity_scaled: vec2f,
+}
+
+// Flow Map: Carries a pattern along a current without stretching it for ever. Read the pattern at `a` and at `b`, and
+// lerp the two by `blend`: each jumps back while it is hidden.
+fn flow_map(velocity: vec2f, stagger: f32, rest_position: vec3f) -> FlowMap {
+    let velocity_scaled = velocity * 1.5;
+    let flow_phase = cycle(0.6666667, -1.9868216e-8);
+    let stagger_r_sum = stagger + flow_phase;
+    let stagger_r_difference = fract(stagger_r_sum) - 0.5;
+    let stagger_r_sum_sum = stagger + 0.5 + flow_phase;
+    let stagger_r_fraction_difference = fract(stagger_r_sum_sum) - 0.5;
+    let rest_position_difference = rest_position.xz - velocity_scaled * stagger_r_fraction_difference;
+    return FlowMap(
+        rest_position.xz - velocity_scaled * stagger_r_difference,
+        rest_position_difference + vec2f(0.37, 0.61),
+        smoothstep(0.0, 1.0, abs(stagger_r_difference) * 2.0),
+        stagger_r_sum,
+        stagger_r_difference,
+        stagger_r_sum_sum,
+        stagger_r_fraction_difference,
+        velocity_scaled,
+    );
+}
+
+struct FlowMapForColor {
+    flow_right: vec2f,
+    flow_down: vec2f,
+    flow_b_right: vec2f,
+    flow_b_down: vec2f,
+}
+
+// Flow Map: Carries a pattern along a current without stretching it for ever. Read the pattern at `a` and at `b`, and
+// lerp the two by `blend`: each jumps back while it is hidden.
+fn flow_map_for_color(
+    stagger_r_difference: f32,
+    stagger_r_difference_2: f32,
+    velocity_scaled: vec2f,
+    stagger_r_right: f32,
+    stagger_r_down: f32,
+    velocity_right: vec2f,
+    velocity_down: vec2f,
+    rest_position_right: vec2f,
+    rest_position_down: vec2f,
+    stagger_r_right_2: f32,
+    stagger_r_down_2: f32,
+) -> FlowMapForColor {
+    let stagger_r_sum = stagger_r_difference * velocity_right + velocity_scaled * stagger_r_right;
+    let velocity_sum = stagger_r_difference * velocity_down + velocity_scaled * stagger_r_down;
+    let stagger_r_plus_velocity = stagger_r_difference_2 * velocity_right + velocity_scaled * stagger_r_right_2;
+    let stagger_r_scaled_sum = stagger_r_difference_2 * velocity_down + velocity_scaled * stagger_r_down_2;
+    return FlowMapForColor(
+        rest_position_right - stagger_r_sum,
+        rest_position_down - velocity_sum,
+        rest_position_right - stagger_r_plus_velocity,
+        rest_position_down - stagger_r_scaled_sum,
+    );
+}
+
+struct RipplesANode {
+    ripples_a_vector: vec2f,
+    flow_sum: vec2f,
+    stagger_r_right: f32,
+    stagger_r_down: f32,
+    velocity_right: vec2f,
+    velocity_down: vec2f,
+    rest_position_right: vec2f,
+    rest_position_down: vec2f,
+    ripple_strength_scaled: f32,
+    pixel_octave_sum: f32,
+    ripples_a_vector_2: vec2f,
+    ripple: vec4f,
+    ripples_a_scaled: f32,
+    pixel_octave_sum_2: f32,
+    ripples_a_vector_3: vec2f,
+    ripple_2: vec4f,
+    ripples_a_scaled_2: f32,
+    octave_sum: f32,
+}
+
+// Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
+// `roughness`.
+fn ripples_a_node(
+    strength: f32,
+    position: vec2f,
+    rest_position: vec3f,
+    stagger_r_sum: f32,
+    velocity_scaled: vec2f,
+    pixel_octave: f32,
+) -> RipplesANode {
+    let ripples_a_vector = vec2f(cycle(-0.0024038462, 8.955025e-11), 0.0);
+    let flow_dot = dot(position, vec2f(-1.0, 6.123234e-17));
+    let flow_ratio = vec2f(dot(position, vec2f(6.123234e-17, 1.0)), flow_dot) / vec2f(156.0, 228.0);
+    let ripples_a_log = log(vec2f(textureDimensions(ripples_a_texture)).x);
+    let pixel_octave_sum = pixel_octave + (ripples_a_log - 1.5686159) * 1.442695;
+    let ripples_a_vector_2 = vec2f(cycle(-0.021194905, 1.8371996e-10), 0.0);
+    let flow_difference_dot = dot(position, vec2f(-0.9393727, -0.3428978));
+    let flow_vector = vec2f(dot(position, vec2f(-0.3428978, 0.9393727)), flow_difference_dot);
+    let flow_sample = textureSampleLevel(
+        ripples_a_texture,
+        repeat_sampler,
+        flow_vector / 4.8 + ripples_a_vector_2,
+        pixel_octave_sum,
+    );
+    let pixel_octave_scaled_sum = pixel_octave + (ripples_a_log - 0.6088956) * 1.442695;
+    let ripples_a_vector_3 = vec2f(cycle(-0.034247752, -8.625206e-10), 0.0);
+    let flow_dot_2 = dot(position, vec2f(-0.8678192, 0.49688014));
+    let flow_vector_ratio = vec2f(dot(position, vec2f(0.49688014, 0.8678192)), flow_dot_2) / 1.8384;
+    let pixel_octave_sample = textureSampleLevel(
+        ripples_a_texture,
+        repeat_sampler,
+        flow_vector_ratio + ripples_a_vector_3,
+        pixel_octave_scaled_sum,
+    );
+    let octave = pixel_octave - 2.2630343;
+    let octave_2 = pixel_octave - 0.8784507;
+    return RipplesANode(
+        ripples_a_vector,
+        flow_ratio + ripples_a_vector,
+        dpdx(stagger_r_sum),
+        dpdy(stagger_r_sum),
+        dpdx(velocity_scaled),
+        dpdy(velocity_scaled),
+        dpdx(rest_position.xz),
+        dpdy(rest_position.xz),
+        strength * 0.17677669,
+        pixel_octave_sum,
+        ripples_a_vector_2,
+        flow_sample - 0.5,
+        cycle(0.23979297, 2.4345153e-9) * 6.2831855,
+        pixel_octave_scaled_sum,
+        ripples_a_vector_3,
+        pixel_octave_sample - 0.5,
+        cycle(0.38746908, 1.2718088e-8) * 6.2831855,
+        saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0),
+    );
+}
+
+struct RipplesANodeForColor {
+    normal: vec3f,
+    roughness: f32,
+    slope_root: f32,
+}
+
+// Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
+// `roughness`.
+fn ripples_a_node_for_color(
+    normal: vec3f,
+    flow_sum: vec2f,
+    flow_right: vec2f,
+    flow_down: vec2f,
+    ripple_strength_scaled: f32,
+    ripple: vec4f,
+    ripples_a_scaled: f32,
+    ripple_2: vec4f,
+    ripples_a_scaled_2: f32,
+    octave_sum: f32,
+) -> RipplesANodeForColor {
+    let flow_right_dot = dot(flow_right, vec2f(-1.0, 6.123234e-17));
+    let flow_down_dot = dot(flow_down, vec2f(-1.0, 6.123234e-17));
+    let flow_right_ratio = vec2f(dot(flow_right, vec2f(6.123234e-17, 1.0)), flow_right_dot) / vec2f(156.0, 228.0);
+    let flow_down_ratio = vec2f(dot(flow_down, vec2f(6.123234e-17, 1.0)), flow_down_dot) / vec2f(156.0, 228.0);
+    let weather = textureSampleGrad(stagger_texture, repeat_sampler, flow_sum, flow_right_ratio, flow_down_ratio);
+    let weather_sum = weather.y * 30.0 + ripples_a_scaled;
+    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
+    let ripple_scaled = vec2f(-0.9393727, -0.3428978) * ripple_sum.y;
+    let weather_scaled_sum = weather.z * 30.0 + ripples_a_scaled_2;
+    let weather_scaled = ripple_2.zw * sin(weather_scaled_sum);
+    let ripple_plus_ripple = ripple_2.xy * cos(weather_scaled_sum) + weather_scaled;
+    let ripple_scaled_sum = vec2f(-0.3428978, 0.9393727) * ripple_sum.x + ripple_scaled;
+    let ripple_sum_sum = ripple_scaled_sum + vec2f(0.49688014, 0.8678192) * ripple_plus_ripple.x;
+    let weather_raised = max(1.0 + 0.25 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
+    let slope = ripple_strength_scaled * weather_raised;
+    let ripple_sum_2 = ripple_sum_sum + vec2f(-0.8678192, 0.49688014) * ripple_plus_ripple.y;
+    let ripple_slope = ripple_sum_2 * (slope / 0.16);
+    let slope_root = sqrt(0.0001 + slope * slope * octave_sum);
+    return RipplesANodeForColor(
+        unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y)),
+        sqrt(slope_root),
+        slope_root,
+    );
+}
+
+struct RipplesBNode {
+    flow_b_sum: vec2f,
+    stagger_r_right: f32,
+    stagger_r_down: f32,
+    ripple: vec4f,
+    ripple_2: vec4f,
+}
+
+// Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
+// `roughness`.
+fn ripples_b_node(
+    position: vec2f,
+    stagger_r_sum: f32,
+    ripples_a_vector: vec2f,
+    pixel_octave_sum: f32,
+    ripples_a_vector_2: vec2f,
+    pixel_octave_sum_2: f32,
+    ripples_a_vector_3: vec2f,
+) -> RipplesBNode {
+    let flow_b_dot = dot(position, vec2f(-1.0, 6.123234e-17));
+    let flow_b_ratio = vec2f(dot(position, vec2f(6.123234e-17, 1.0)), flow_b_dot) / vec2f(156.0, 228.0);
+    let flow_b_sum_dot = dot(position, vec2f(-0.9393727, -0.3428978));
+    let flow_b_vector = vec2f(dot(position, vec2f(-0.3428978, 0.9393727)), flow_b_sum_dot);
+    let flow_b_sample = textureSampleLevel(
+        ripples_a_texture,
+        repeat_sampler,
+        flow_b_vector / 4.8 + ripples_a_vector_2,
+        pixel_octave_sum,
+    );
+    let flow_b_dot_2 = dot(position, vec2f(-0.8678192, 0.49688014));
+    let flow_b_and_flow_b = vec2f(dot(position, vec2f(0.49688014, 0.8678192)), flow_b_dot_2);
+    let pixel_octave_sample = textureSampleLevel(
+        ripples_a_texture,
+        repeat_sampler,
+        flow_b_and_flow_b / 1.8384 + ripples_a_vector_3,
+        pixel_octave_sum_2,
+    );
+    return RipplesBNode(
+        flow_b_ratio + ripples_a_vector,
+        dpdx(stagger_r_sum),
+        dpdy(stagger_r_sum),
+        flow_b_sample - 0.5,
+        pixel_octave_sample - 0.5,
+    );
+}
+
+// Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
+// `roughness`.
+fn ripples_b_node_for_color(
+    normal: vec3f,
+    ripple_strength_scaled: f32,
+    ripples_a_scaled: f32,
+    ripples_a_scaled_2: f32,
+    flow_b_sum: vec2f,
+    flow_b_right: vec2f,
+    flow_b_down: vec2f,
+    ripple: vec4f,
+    ripple_2: vec4f,
+) -> vec3f {
+    let flow_b_right_dot = dot(flow_b_right, vec2f(-1.0, 6.123234e-17));
+    let flow_b_right_vector = vec2f(dot(flow_b_right, vec2f(6.123234e-17, 1.0)), flow_b_right_dot);
+    let flow_b_down_dot = dot(flow_b_down, vec2f(-1.0, 6.123234e-17));
+    let flow_b_down_vector = vec2f(dot(flow_b_down, vec2f(6.123234e-17, 1.0)), flow_b_down_dot);
+    let flow_b_right_ratio = flow_b_right_vector / vec2f(156.0, 228.0);
+    let weather = textureSampleGrad(
+        stagger_texture,
+        repeat_sampler,
+        flow_b_sum,
+        flow_b_right_ratio,
+        flow_b_down_vector / vec2f(156.0, 228.0),
+    );
+    let weather_sum = weather.y * 30.0 + ripples_a_scaled;
+    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
+    let ripple_scaled = vec2f(-0.9393727, -0.3428978) * ripple_sum.y;
+    let weather_scaled_sum = weather.z * 30.0 + ripples_a_scaled_2;
+    let weather_scaled = ripple_2.zw * sin(weather_scaled_sum);
+    let ripple_plus_ripple = ripple_2.xy * cos(weather_scaled_sum) + weather_scaled;
+    let ripple_scaled_sum = vec2f(-0.3428978, 0.9393727) * ripple_sum.x + ripple_scaled;
+    let ripple_sum_sum = ripple_scaled_sum + vec2f(0.49688014, 0.8678192) * ripple_plus_ripple.x;
+    let weather_raised = max(1.0 + 0.25 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
+    let slope = ripple_strength_scaled * weather_raised;
+    let ripple_sum_2 = ripple_sum_sum + vec2f(-0.8678192, 0.49688014) * ripple_plus_ripple.y;
+    let ripple_slope = ripple_sum_2 * (slope / 0.16);
+    return unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
+}
+
+struct Refraction {
+    position_scaled: f32,
+    clip_sum: vec2f,
+    screen_uv_saturated: vec2f,
+    view_direction_root: f32,
+}
+
+// Refraction: What lies under the water, bent by the waves. It never picks up anything in front of the water or above
+// it.
+fn refraction(screen_uv: vec2f, position: vec3f, view_direction: vec3f, position_capped: f32) -> Refraction {
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * position.x;
+    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * position.z;
+    let clip = clip_from_world_plus_clip_from_world + host.clip_from_world[1] * position.y;
+    return Refraction(
+        min(position_capped, 2.0) * 0.24981245,
+        clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5,
+        saturate(min(screen_uv, 1.0 - screen_uv) * 25.0),
+        sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
+    );
+}
+
+struct RefractionForColor {
+    color: vec3f,
+    distance_m: f32,
+    depth_m: f32,
+    bed: vec3f,
+}
+
+// Refraction: What lies under the water, bent by the waves. It never picks up anything in front of the water or above
+// it.
+fn refraction_for_color(
+    normal: vec3f,
+    viewport_px_result: vec2f,
+    screen_uv: vec2f,
+    behind: vec3f,
+    position: vec3f,
+    view_direction: vec3f,
+    channel_depth_m: f32,
+    position_scaled: f32,
+    clip_sum: vec2f,
+    screen_uv_saturated: vec2f,
+    view_direction_root: f32,
+) -> RefractionForColor {
+    let sway_m = (vec3f(0.0, 1.0, 0.0) - normal) * position_scaled;
+    let position_sum = position + sway_m;
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * position_sum.x;
+    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * position_sum.z;
+    let clip = clip_from_world_plus_clip_from_world + host.clip_from_world[1] * position_sum.y;
+    let clip_difference = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - clip_sum;
+    let screen_uv_whole = floor((screen_uv + clip_difference * screen_uv_saturated) * host.viewport_px);
+    let bent_uv = (screen_uv_whole + 0.5) * viewport_px_result;
+    let bent_uv_behind = scene_position(bent_uv);
+    let position_difference = position - bent_uv_behind;
+    let position_dot = dot(position_difference, view_direction);
+    let is_under = (position_dot > 0.0) & (position_difference.y > 0.0);
+    let position_raised = max(abs(position_difference.y), abs(position_dot) * 0.03);
+    let bent_depth_m = select(channel_depth_m, min(position_raised, 1000.0), is_under);
+    return RefractionForColor(
+        scene_color(select(screen_uv, bent_uv, is_under)),
+        divide_or_zero_f32(bent_depth_m, view_direction_root),
+        bent_depth_m,
+        select(behind, bent_uv_behind, is_under),
+    );
+}
+
+struct Caustics {
+    sun_direction_result: f32,
+    pixel_octave_sum: f32,
+    bed_phase: vec2f,
+    pixel_octave_sum_2: f32,
+    bed_phase_2: vec2f,
+    bed_phase_3: vec2f,
+    sun_color_result: f32,
+}
+
+// Caustics: The net of sunlight that ripples focus on the bed. There is none in shadow.
+fn caustics(pixel_octave: f32) -> Caustics {
+    let sun_direction_difference = 1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889;
+    let sun_direction_divide_or_zero = divide_or_zero_f32(1.0, 1.333 * sqrt(max(sun_direction_difference, 0.0)));
+    let bed_difference = log(vec2f(textureDimensions(stagger_texture)).x) - 2.4567358;
+    let bed_scaled = (log(vec2f(textureDimensions(bed_texture)).x) - 1.1474024) * 1.442695;
+    let sun_color_scaled = host.sun_color.y * max(host.sun_direction.y, 0.0);
+    return Caustics(
+        sun_direction_divide_or_zero,
+        pixel_octave + bed_difference * 1.442695,
+        cycle2(vec2f(-0.042, 0.026), vec2f(-5.662441e-10, -5.364418e-10)),
+        pixel_octave + bed_scaled,
+        cycle2(vec2f(0.046, 0.022), vec2f(-8.940697e-11, 1.1920928e-10)),
+        cycle2(vec2f(-0.026, -0.042), vec2f(5.364418e-10, -5.662441e-10)),
+        divide_or_zero_f32(sun_color_scaled, sun_color_scaled + host.ambient_color.y),
+    );
+}
+
+// Caustics: The net of sunlight that ripples focus on the bed. There is none in shadow.
+fn caustics_for_color(
+    color: vec3f,
+    bed: vec3f,
+    strength: f32,
+    position: vec3f,
+    sun_direction_result: f32,
+    pixel_octave_sum: f32,
+    bed_phase: vec2f,
+    pixel_octave_sum_2: f32,
+    bed_phase_2: vec2f,
+    bed_phase_3: vec2f,
+    sun_color_result: f32,
+    sunlit: f32,
+) -> vec3f {
+    let bed_depth_m = min(max(position.y - bed.y, 0.0), 100.0);
+    let bent_bed_sum = bed.xz + host.sun_direction.xz * (bed_depth_m * sun_direction_result);
+    let caustic_point = bent_bed_sum / 3.15;
+    let swell = textureSampleLevel(
+        stagger_texture,
+        repeat_sampler,
+        caustic_point * 0.27 + bed_phase,
+        pixel_octave_sum,
+    );
+    let swell_difference = swell - 0.5;
+    let first_net = textureSampleLevel(
+        bed_texture,
+        repeat_sampler,
+        caustic_point + swell_difference.xy * 0.2 + bed_phase_2,
+        pixel_octave_sum_2,
+    );
+    let caustic_point_dot = dot(caustic_point, vec2f(-0.55, 0.62));
+    let caustic_point_vector = vec2f(dot(caustic_point, vec2f(0.62, 0.55)), caustic_point_dot);
+    let caustic_point_sum = caustic_point_vector + swell_difference.yz * 0.2 + bed_phase_3;
+    let second_net = textureSampleLevel(bed_texture, repeat_sampler, caustic_point_sum, pixel_octave_sum_2);
+    let first_net_blend = mix(first_net, second_net, saturate(0.5 + 1.8 * swell_difference.z));
+    let bed_depth_m_ratio = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m));
+    let caustics_scaled = strength * (bed_depth_m_ratio * (1.0 + 2.2 * swell_difference.x));
+    let sun_color_scaled = caustics_scaled * (sun_color_result * sunlit);
+    let bed_light = max(1.0 + (first_net_blend.xyz / 0.14 - 1.0) * sun_color_scaled, vec3f(0.0));
+    return color * bed_light;
+}
+
+struct Absorption {
+    water_tint_ratio: vec3f,
+    seen_normal_raised: f32,
+    deep_color_scaled: vec3f,
+}
+
+// Absorption: The colour of the water itself. By the Beer-Lambert law it takes light from what lies behind, red first,
+// and puts its own scattered light in its place.
+fn absorption(tint: vec3f, clarity_m: f32, deep: vec3f, shadow: f32, seen_normal: vec3f) -> Absorption {
+    let water_tint_log = log(min(max(tint, vec3f(0.0001)), vec3f(0.999)));
+    let seen_normal_raised = max(dot(seen_normal, host.sun_direction), 0.0);
+    let sun_color_sum = host.sun_color * (seen_normal_raised * (0.45 + 0.55 * shadow)) + host.ambient_color;
+    return Absorption(water_tint_log / max(clarity_m, 0.001), seen_normal_raised, deep * sun_color_sum);
+}
+
+struct PlanarReflection {
+    seen_normal_test: bool,
+    distance_m_sum: f32,
+    most_bend_m: f32,
+    view_direction_scaled: f32,
+    rest_position_difference: f32,
+}
+
+// Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
+fn planar_reflection(
+    rest_position: vec3f,
+    position: vec3f,
+    view_direction: vec3f,
+    facing: f32,
+    seen_normal: vec3f,
+    distance_m: f32,
+) -> PlanarReflection {
+    let distance_m_sum = 2.0 + distance_m * min(distance_m / 120.0, 1.0);
+    return PlanarReflection(
+        (seen_normal.y > 0.999),
+        distance_m_sum,
+        max(0.25 * facing * (distance_m + distance_m_sum), 0.001),
+        view_direction.y * distance_m_sum,
+        2.0 * rest_position.y - position.y,
+    );
+}
+
+struct PlanarReflectionForColor {
+    color: vec3f,
+    slope_variance: f32,
+    seen_normal_dot: f32,
+}
+
+// Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
+fn planar_reflection_for_color(
+    roughness: f32,
+    position: vec3f,
+    view_direction: vec3f,
+    slope_root: f32,
+    seen_normal: vec3f,
+    seen_normal_test: bool,
+    distance_m_sum: f32,
+    most_bend_m: f32,
+    view_direction_scaled: f32,
+    rest_position_difference: f32,
+) -> PlanarReflectionForColor {
+    let slope_squared = slope_root * slope_root;
+    let slope_variance = min(slope_squared, 1.0);
+    let seen_normal_visible_normal = visible_normal(seen_normal, view_direction, slope_variance);
+    let seen_normal_dot = dot(seen_normal_visible_normal, view_direction);
+    let seen_normal_difference = seen_normal_visible_normal * (2.0 * seen_normal_dot) - view_direction;
+    let seen_normal_chosen = select(seen_normal_difference.y, abs(seen_normal_difference.y), seen_normal_test);
+    let bounce = vec3f(seen_normal_difference.x, seen_normal_chosen, seen_normal_difference.z);
+    let seen_normal_result_visible_normal = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance);
+    let seen_normal_scaled = 2.0 * dot(seen_normal_result_visible_normal, view_direction);
+    let view_direction_difference = seen_normal_result_visible_normal * seen_normal_scaled - view_direction;
+    let seen_normal_picks_seen_normal = select(
+        view_direction_difference.y,
+        abs(view_direction_difference.y),
+        seen_normal_test,
+    );
+    let seen_normal_bounce = vec3f(
+        view_direction_difference.x,
+        seen_normal_picks_seen_normal,
+        view_direction_difference.z,
+    );
+    let met = position + seen_normal_bounce * distance_m_sum;
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * met.x;
+    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * met.z;
+    let bend_m = (seen_normal_picks_seen_normal - view_direction.y) * distance_m_sum;
+    let view_direction_sum = view_direction_scaled + bend_m * most_bend_m / (most_bend_m + abs(bend_m));
+    let clip_from_world_scaled = host.clip_from_world[1] * (rest_position_difference - view_direction_sum);
+    let clip = clip_from_world_plus_clip_from_world + clip_from_world_scaled;
+    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+    let seen_normal_minus_view_direction = seen_normal_picks_seen_normal + slope_root * 0.35 - view_direction.y;
+    let seen_normal_bend_m = seen_normal_minus_view_direction * distance_m_sum;
+    let bend_m_ratio = seen_normal_bend_m * most_bend_m / (most_bend_m + abs(seen_normal_bend_m));
+    let rest_position_scaled = host.clip_from_world[1]
+        * (rest_position_difference - (view_direction_scaled + bend_m_ratio));
+    let clip_2 = clip_from_world_plus_clip_from_world + rest_position_scaled;
+    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
+    let mirrored = scene_reflection(mirror_uv - smear);
+    let mirror_uv_mirrored = scene_reflection(mirror_uv);
+    let mirrored_vector = vec4f(mirror_uv_mirrored.xyz * mirror_uv_mirrored.w, mirror_uv_mirrored.w);
+    let mirrored_2 = scene_reflection(mirror_uv + smear);
+    let mirrored_sum = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + mirrored_vector;
+    let mirrored_plus_mirrored = mirrored_sum + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w);
+    let mirrored_3 = mirrored_plus_mirrored * (1.0 / (1.0 + 6.0 * slope_squared * distance_m_sum) / 3.0);
+    let bounce_scaled = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - mirrored_3.w);
+    return PlanarReflectionForColor(bounce_scaled + mirrored_3.xyz, slope_variance, seen_normal_dot);
+}
+
+// Sun Glitter: The sun or the moon on the water: sparks nearby, which merge into a path far away. Add it last.
+fn sun_glitter(
+    normal: vec3f,
+    roughness: f32,
+    shadow: f32,
+    view_direction: vec3f,
+    slope_variance: f32,
+    seen_normal: vec3f,
+    halfway: vec3f,
+    footprint_m_sum: f32,
+    screen_px_scaled: vec2f,
+    glitter_phase: f32,
+) -> vec3f {
+    let seen_normal_glint = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
+    let spark_cell = screen_px_scaled + normal.xz * 30.0;
+    let spark_cell_hash_cell = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
+    let spark_cell_float = vec2f(vec2u((spark_cell_hash_cell & 0xffffu), spark_cell_hash_cell >> 16u));
+    let spark = spark_cell_float * 1.5259022e-5;
+    let spark_difference = fract(spark.x + glitter_phase) * 2.0 - 1.0;
+    let spark_squared = spark_difference * spark_difference;
+    let ripples_a_roughness_ratio = 0.8 * saturate(roughness * 5.0 - 0.4) / footprint_m_sum;
+    let ripples_a_roughness_scaled = ripples_a_roughness_ratio
+        * (spark_squared * spark_squared * spark.y * 10.0 - 1.0);
+    let seen_normal_ratio = seen_normal_glint / (1.0 + 1.5 * sqrt(abs(seen_normal_glint)));
+    let glint_2 = seen_normal_ratio * (1.0 + ripples_a_roughness_scaled);
+    return host.sun_color * (shadow * glint_2 / (1.0 + abs(glint_2) / 6.0));
+}
+
+// Intersection Foam: Foam wherever something breaks the surface. It reaches further from steep things, so that it rings
+// posts and floaters without flooding a flat beach.
+fn intersection_foam(steep_m: f32, screen_uv: vec2f, behind: vec3f, position: vec3f, channel_depth_m: f32) -> f32 {
+    let foam_reach_m_raised = max(mix(steep_m * 0.3, 0.02, saturate(scene_normal(screen_uv).y)), 0.0001);
+    let behind_difference = behind - position;
+    let behind_sum = behind_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_difference.y);
+    let square_m2 = dot(behind_difference, behind_sum);
+    let foam_reach_m_result_raised = max(steep_m, 0.0001);
+    let clip_from_world_vector = vec3f(
+        host.clip_from_world[0].x,
+        host.clip_from_world[1].x,
+        host.clip_from_world[2].x,
+    );
+    let view_from_world_vector = vec3f(
+        host.view_from_world[0].x,
+        host.view_from_world[1].x,
+        host.view_from_world[2].x,
+    );
+    let clip_from_world_dot = dot(clip_from_world_vector, view_from_world_vector);
+    let clip_from_world_and_clip_from_world = vec4f(
+        host.clip_from_world[0].w,
+        host.clip_from_world[1].w,
+        host.clip_from_world[2].w,
+        host.clip_from_world[3].w,
+    );
+    let clip_from_world_raised = max(dot(clip_from_world_and_clip_from_world, vec4f(position, 1.0)), 0.0001);
+    let foam_reach_m_ratio = 0.5 * foam_reach_m_result_raised * clip_from_world_dot / clip_from_world_raised;
+    let screen_uv_behind = scene_position(screen_uv + foam_reach_m_ratio * vec2f(-0.6, 0.0));
+    let position_difference = screen_uv_behind - position;
+    let behind_plus_behind = position_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * position_difference.y);
+    let behind_square_m2 = dot(position_difference, behind_plus_behind);
+    let behind_2 = scene_position(screen_uv + foam_reach_m_ratio * vec2f(-0.3, 0.0));
+    let behind_minus_position = behind_2 - position;
+    let behind_difference_sum = behind_minus_position + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_minus_position.y);
+    let square_m2_2 = dot(behind_minus_position, behind_difference_sum);
+    let behind_3 = scene_position(screen_uv + foam_reach_m_ratio * vec2f(0.3, 0.0));
+    let behind_sample_difference = behind_3 - position;
+    let behind_scaled = vec3f(0.0, 1.0, 0.0) * (2.0 * behind_sample_difference.y);
+    let square_m2_3 = dot(behind_sample_difference, behind_sample_difference + behind_scaled);
+    let behind_4 = scene_position(screen_uv + foam_reach_m_ratio * vec2f(0.6, 0.0));
+    let behind_difference_2 = behind_4 - position;
+    let behind_sum_2 = behind_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_difference_2.y);
+    let square_m2_4 = dot(behind_difference_2, behind_sum_2);
+    let square_m2_capped = min(min(min(square_m2, behind_square_m2), square_m2_2), square_m2_3);
+    let square_m2_root = sqrt(max(min(square_m2_capped, square_m2_4), 0.0));
+    let square_m2_saturated = saturate(1.0 - square_m2_root * (1.0 / foam_reach_m_result_raised));
+    let channel_depth_m_raised = max(1.0 - channel_depth_m / foam_reach_m_raised, square_m2_saturated);
+    return saturate(channel_depth_m_raised * 0.65);
+}
+
+struct FoamANode {
+    coverage: f32,
+    foam_amount_saturated: f32,
+    pixel_octave_sum: f32,
+    foam_a_phase: vec2f,
+    pixel_octave_sum_2: f32,
+    foam_amount_scaled: f32,
+    foam_amount_saturated_2: f32,
+    foam_amount_step: f32,
+    pixel_m_scaled: f32,
+    foam_amount_sum: f32,
+    sun_color_scaled: vec3f,
+    sun_color_scaled_2: vec3f,
+    foam_amount_sum_2: f32,
+}
+
+// Foam: Lays lit foam over the water. A little is a thin lace, and more closes its holes.
+fn foam_a_node(
+    amount: f32,
+    shadow: f32,
+    position: vec2f,
+    pixel_m: f32,
+    pixel_octave: f32,
+    seen_normal_raised: f32,
+) -> FoamANode {
+    let foam_amount_saturated = saturate(amount);
+    let foam_amount_scaled = 0.3 * saturate(foam_amount_saturated * 2.5);
+    let flow_ratio = position / 2.04;
+    let foam_a_phase = cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
+    let flow_vector = vec2f(dot(flow_ratio, vec2f(0.31, 0.23)), dot(flow_ratio, vec2f(-0.23, 0.31)));
+    let foam_a_log = log(vec2f(textureDimensions(foam_a_texture)).x);
+    let pixel_octave_sum = pixel_octave + (foam_a_log - 1.6684612) * 1.442695;
+    let coarse_foam = textureSampleLevel(foam_a_texture, repeat_sampler, flow_vector + foam_a_phase, pixel_octave_sum);
+    let pixel_octave_scaled_sum = pixel_octave + (foam_a_log - 0.7129498) * 1.442695;
+    let fine_foam = textureSampleLevel(
+        foam_a_texture,
+        repeat_sampler,
+        flow_ratio + coarse_foam.w * 0.15,
+        pixel_octave_scaled_sum,
+    );
+    let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
+    let lace_saturated = saturate((lace - 0.95 + foam_amount_saturated) * 3.0);
+    let foam_amount_scaled_saturated = saturate(foam_amount_saturated * 8.0);
+    let foam_amount_blend = mix(foam_amount_scaled * (lace * lace) * fine_foam.x, 1.0, lace_saturated);
+    let lace_cover = foam_amount_blend * foam_amount_scaled_saturated;
+    let foam_amount_step = smoothstep(0.08, 1.0, foam_amount_saturated);
+    let pixel_m_scaled = saturate(pixel_m / 0.17 - 0.1) * 0.7;
+    let foam_amount_sum = 0.7 + 0.3 * foam_amount_saturated;
+    let sun_color_sum = host.sun_color * (seen_normal_raised * shadow) + host.ambient_color;
+    let sun_color_scaled = vec3f(0.82757086, 0.8688994, 0.8900054) * sun_color_sum;
+    return FoamANode(
+        mix(lace_cover, foam_amount_step, pixel_m_scaled) * foam_amount_sum,
+        foam_amount_saturated,
+        pixel_octave_sum,
+        foam_a_phase,
+        pixel_octave_scaled_sum,
+        foam_amount_scaled,
+        foam_amount_scaled_saturated,
+        foam_amount_step,
+        pixel_m_scaled,
+        foam_amount_sum,
+        sun_color_scaled,
+        sun_color_scaled * (0.75 + 0.25 * fine_foam.x),
+        1.0 + 0.8 * foam_amount_saturated,
+    );
+}
+
+struct FoamBNode {
+    coverage: f32,
+    sun_color_scaled: vec3f,
+}
+
+// Foam: Lays lit foam over the water. A little is a thin lace, and more closes its holes.
+fn foam_b_node(
+    position: vec2f,
+    foam_amount_saturated: f32,
+    pixel_octave_sum: f32,
+    foam_a_phase: vec2f,
+    pixel_octave_sum_2: f32,
+    foam_amount_scaled: f32,
+    foam_amount_saturated_2: f32,
+    foam_amount_step: f32,
+    pixel_m_scaled: f32,
+    foam_amount_sum: f32,
+    sun_color_scaled: vec3f,
+) -> FoamBNode {
+    let flow_b_ratio = position / 2.04;
+    let flow_b_vector = vec2f(dot(flow_b_ratio, vec2f(0.31, 0.23)), dot(flow_b_ratio, vec2f(-0.23, 0.31)));
+    let coarse_foam = textureSampleLevel(
+        foam_a_texture,
+        repeat_sampler,
+        flow_b_vector + foam_a_phase,
+        pixel_octave_sum,
+    );
+    let fine_foam = textureSampleLevel(
+        foam_a_texture,
+        repeat_sampler,
+        flow_b_ratio + coarse_foam.w * 0.15,
+        pixel_octave_sum_2,
+    );
+    let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
+    let lace_saturated = saturate((lace - 0.95 + foam_amount_saturated) * 3.0);
+    let foam_amount_blend = mix(foam_amount_scaled * (lace * lace) * fine_foam.x, 1.0, lace_saturated);
+    let lace_cover = foam_amount_blend * foam_amount_saturated_2;
+    return FoamBNode(
+        mix(lace_cover, foam_amount_step, pixel_m_scaled) * foam_amount_sum,
+        sun_color_scaled * (0.75 + 0.25 * fine_foam.x),
+    );
 }
 
 // How far the surface moves from rest, in world metres.
 fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
-    let slow_sine = sin(rest_position.x * vec4f(0.284, -0.046, 0.136, -0.114) + rest_position.z * vec4f(0.076, 0.086, -0.268, -0.062) + vec4f(0.0, 1.0, 2.0, 3.0)) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
-    let wander = slow_sine.xz + slow_sine.yw;
-    var surge_result = vec3f();
-    for (var i = 0u; i < 6u; i++) {
-        let surge_phase = cycle(surge_rate[i], surge_rate_remainder[i]);
-        let shift = surge_table_2[i].z - 6.2831855 * fract(surge_phase);
-        surge_result += wind_sea(rest_position.xz, wander, footprint_m, surge_table[i].xy, surge_table[i].zw, surge_table_2[i].xy, shift, surge_table_2[i].w, surge_table_3[i].x);
-    }
-    return surge_result;
+    // Two copies of the ripples
+    // Each drifts for a while and jumps back while the other is showing.
+    let surge = wind_sea(rest_position, footprint_m);
+    return surge;
 }
 
 // Linear light, with straight alpha.
@@ -334,460 +1129,295 @@ fn surface_color(
     position: vec3f,
     screen_px: vec2f,
     front_facing: f32,
-    ripples_a_product: f32,
-    ripples_a_product_2: f32,
-    bed_product: f32,
-    bed_product_2: f32,
-    foam_a_product: f32,
-    foam_a_product_2: f32,
-    ripples_a_phase: f32,
-    ripples_a_phase_2: f32,
-    body_ratio: vec3f,
-    flow_phase: f32,
-    ripples_a_phase_3: f32,
-    ripples_a_phase_4: f32,
-    ripples_a_phase_5: f32,
-    glitter_phase: f32,
-    bed_phase: vec2f,
-    bed_phase_2: vec2f,
-    bed_phase_3: vec2f,
-    rings_product: f32,
-    trail_noise_phase: f32,
 ) -> vec4f {
-    let body_test = front_facing < 0.5;
-    let surge_sum = rest_position.x * vec4f(0.284, -0.046, 0.136, -0.114) + rest_position.z * vec4f(0.076, 0.086, -0.268, -0.062) + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(surge_sum) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
-    let wander = slow_sine.xz + slow_sine.yw;
-    let surge_product = vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561) * cos(surge_sum);
-    let slow_sine_dx = surge_product * vec4f(0.284, -0.046, 0.136, -0.114);
-    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = surge_product * vec4f(0.076, 0.086, -0.268, -0.062);
-    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
-    var surge_result = WindSeaSlopes();
-    for (var i = 0u; i < 6u; i++) {
-        let surge_phase = cycle(surge_rate[i], surge_rate_remainder[i]);
-        let shift = surge_table_2[i].z - 6.2831855 * fract(surge_phase);
-        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, surge_table[i].xy, surge_table[i].zw, surge_table_2[i].xy, shift, surge_table_2[i].w, surge_table_3[i].x, wander_dx, wander_dz, surge_table_3[i].y, surge_table_3[i].z);
-        surge_result.offset_dx += term.offset_dx;
-        surge_result.offset_dz += term.offset_dz;
-    }
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + surge_result.offset_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + surge_result.offset_dx;
-    let normal = unit_or_zero(cross(surface_dz, surface_dx));
-    let to_camera = host.camera_position - position;
-    let view_direction = unit_or_zero(
-        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
-    );
-    let body_value = -view_direction;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), body_value, view_direction.y > 0.0);
-    let seen_normal = select(normal, -normal, body_test & (dot(normal, hidden_side) > 0.0));
-    let body_limited = max(dot(seen_normal, host.sun_direction), 0.0);
-    let sunlit = sun_visibility(position);
-    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
-    let screen_uv = screen_px * uv_per_px;
+    // Two copies of the ripples
+    let surge = wind_sea_for_color(rest_position, footprint_m);
+
+    // The current
+    // A flow map holds a velocity in red and green. Its eddies are added to a steady drift downstream, and the shallows
+    // hold it back.
     let map_uv = rest_position.xz / vec2f(17.0, 29.0);
     let eddy_map = textureSample(eddy_map_texture, repeat_sampler, map_uv);
     let current = mix(vec2f(-1.1, 0.1), vec2f(1.1, 1.9), eddy_map.xy);
-    let behind = scene_position(screen_uv);
-    let channel_difference = position - behind;
-    let channel_value = abs(dot(channel_difference, view_direction));
-    let channel_depth_m = min(max(abs(channel_difference.y), channel_value * 0.03), 1000.0);
-    let channel = saturate(channel_depth_m / 0.7);
-    let local_speed = mix(0.2, parameters.speed_m_s, channel);
+    let viewport_px_divide_or_zero = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * viewport_px_divide_or_zero;
+    let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
+    let to_camera = host.camera_position - position;
+    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let channel = channel_node(screen_uv, position, orthographic_unit_or_zero);
+    let local_speed = mix(0.2, parameters.speed_m_s, channel.fade);
     let velocity = current * local_speed;
-    let flow_product = velocity * 1.5;
     let stagger = textureSample(stagger_texture, repeat_sampler, map_uv);
-    let flow_sum = stagger.x + flow_phase;
-    let flow_difference = fract(flow_sum) - 0.5;
-    let flow = rest_position.xz - flow_product * flow_difference;
-    let ripples_a_vector = vec2f(ripples_a_phase_4, 0.0);
-    let ripples_a_value = abs(view_direction.y);
-    let pixel_m = footprint_m * (0.22 + 0.5 * ripples_a_value);
+    let flow = flow_map(velocity, stagger.x, rest_position);
+
+    // Two copies of the ripples
+    let facing = abs(orthographic_unit_or_zero.y);
+    let pixel_m = footprint_m * (0.22 + 0.5 * facing);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let ripples_a_sum = pixel_octave + ripples_a_product;
-    let ripple = textureSampleLevel(ripples_a_texture, repeat_sampler, vec2f(dot(flow, vec2f(-0.3428978, 0.9393727)), dot(flow, vec2f(-0.9393727, -0.3428978))) / 4.8 + ripples_a_vector, ripples_a_sum) - 0.5;
-    let ripples_a_vector_2 = vec2f(ripples_a_phase_3, 0.0);
-    let ripples_a_value_2 = dpdx(rest_position.xz);
-    let ripples_a_value_3 = dpdx(flow_product);
-    let flow_right = ripples_a_value_2 - (flow_difference * ripples_a_value_3 + flow_product * dpdx(flow_sum));
-    let ripples_a_value_4 = dpdy(rest_position.xz);
-    let ripples_a_value_5 = dpdy(flow_product);
-    let flow_down = ripples_a_value_4 - (flow_difference * ripples_a_value_5 + flow_product * dpdy(flow_sum));
-    let weather = textureSampleGrad(
-        stagger_texture,
-        repeat_sampler,
-        vec2f(dot(flow, vec2f(6.123234e-17, 1.0)), dot(flow, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0) + ripples_a_vector_2,
-        vec2f(dot(flow_right, vec2f(6.123234e-17, 1.0)), dot(flow_right, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0),
-        vec2f(dot(flow_down, vec2f(6.123234e-17, 1.0)), dot(flow_down, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0),
+    let ripples_a = ripples_a_node(
+        parameters.ripple_strength,
+        flow.a,
+        rest_position,
+        flow.stagger_r_sum,
+        flow.velocity_scaled,
+        pixel_octave,
     );
-    let ripples_a_sum_2 = weather.y * 30.0 + ripples_a_phase;
-    let ripples_a_sum_3 = ripple.xy * cos(ripples_a_sum_2) + ripple.zw * sin(ripples_a_sum_2);
-    let ripples_a_vector_3 = vec2f(ripples_a_phase_5, 0.0);
-    let ripples_a_sum_4 = pixel_octave + ripples_a_product_2;
-    let ripple_2 = textureSampleLevel(ripples_a_texture, repeat_sampler, vec2f(dot(flow, vec2f(0.49688014, 0.8678192)), dot(flow, vec2f(-0.8678192, 0.49688014))) / 1.8384 + ripples_a_vector_3, ripples_a_sum_4) - 0.5;
-    let ripples_a_sum_5 = weather.z * 30.0 + ripples_a_phase_2;
-    let ripples_a_sum_6 = ripple_2.xy * cos(ripples_a_sum_5) + ripple_2.zw * sin(ripples_a_sum_5);
-    let ripples_a_sum_7 = vec2f(-0.3428978, 0.9393727) * ripples_a_sum_3.x + vec2f(-0.9393727, -0.3428978) * ripples_a_sum_3.y + vec2f(0.49688014, 0.8678192) * ripples_a_sum_6.x + vec2f(-0.8678192, 0.49688014) * ripples_a_sum_6.y;
-    let ripples_a_product_3 = parameters.ripple_strength * 0.17677669;
-    let ripples_a_limited = max(1.0 + 0.25 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
-    let slope = ripples_a_product_3 * ripples_a_limited;
-    let ripple_slope = ripples_a_sum_7 * (slope / 0.16);
-    let ripples_a = unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
-    let flow_sum_2 = stagger.x + 0.5 + flow_phase;
-    let flow_difference_2 = fract(flow_sum_2) - 0.5;
-    let flow_b = rest_position.xz - flow_product * flow_difference_2 + vec2f(0.37, 0.61);
-    let ripple_3 = textureSampleLevel(ripples_a_texture, repeat_sampler, vec2f(dot(flow_b, vec2f(-0.3428978, 0.9393727)), dot(flow_b, vec2f(-0.9393727, -0.3428978))) / 4.8 + ripples_a_vector, ripples_a_sum) - 0.5;
-    let flow_b_right = ripples_a_value_2 - (flow_difference_2 * ripples_a_value_3 + flow_product * dpdx(flow_sum_2));
-    let flow_b_down = ripples_a_value_4 - (flow_difference_2 * ripples_a_value_5 + flow_product * dpdy(flow_sum_2));
-    let weather_2 = textureSampleGrad(
-        stagger_texture,
-        repeat_sampler,
-        vec2f(dot(flow_b, vec2f(6.123234e-17, 1.0)), dot(flow_b, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0) + ripples_a_vector_2,
-        vec2f(dot(flow_b_right, vec2f(6.123234e-17, 1.0)), dot(flow_b_right, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0),
-        vec2f(dot(flow_b_down, vec2f(6.123234e-17, 1.0)), dot(flow_b_down, vec2f(-1.0, 6.123234e-17))) / vec2f(156.0, 228.0),
+    let ripples_b = ripples_b_node(
+        flow.b,
+        flow.stagger_r_sum_2,
+        ripples_a.ripples_a_vector,
+        ripples_a.pixel_octave_sum,
+        ripples_a.ripples_a_vector_2,
+        ripples_a.pixel_octave_sum_2,
+        ripples_a.ripples_a_vector_3,
     );
-    let ripples_b_sum = weather_2.y * 30.0 + ripples_a_phase;
-    let ripples_b_sum_2 = ripple_3.xy * cos(ripples_b_sum) + ripple_3.zw * sin(ripples_b_sum);
-    let ripple_4 = textureSampleLevel(ripples_a_texture, repeat_sampler, vec2f(dot(flow_b, vec2f(0.49688014, 0.8678192)), dot(flow_b, vec2f(-0.8678192, 0.49688014))) / 1.8384 + ripples_a_vector_3, ripples_a_sum_4) - 0.5;
-    let ripples_b_sum_3 = weather_2.z * 30.0 + ripples_a_phase_2;
-    let ripples_b_sum_4 = ripple_4.xy * cos(ripples_b_sum_3) + ripple_4.zw * sin(ripples_b_sum_3);
-    let ripples_b_sum_5 = vec2f(-0.3428978, 0.9393727) * ripples_b_sum_2.x + vec2f(-0.9393727, -0.3428978) * ripples_b_sum_2.y + vec2f(0.49688014, 0.8678192) * ripples_b_sum_4.x + vec2f(-0.8678192, 0.49688014) * ripples_b_sum_4.y;
-    let ripples_b_limited = max(1.0 + 0.25 * min(max(weather_2.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
-    let slope_2 = ripples_a_product_3 * ripples_b_limited;
-    let ripple_slope_2 = ripples_b_sum_5 * (slope_2 / 0.16);
-    let ripples_b = unit_or_zero(normal - vec3f(ripple_slope_2.x, 0.0, ripple_slope_2.y));
-    let flow_blend = smoothstep(0.0, 1.0, abs(flow_difference) * 2.0);
-    let ripple_mix = mix(ripples_a, ripples_b, flow_blend);
+
+    // The current
+    let flow_2 = flow_map_for_color(
+        flow.stagger_r_difference,
+        flow.stagger_r_difference_2,
+        flow.velocity_scaled,
+        ripples_a.stagger_r_right,
+        ripples_a.stagger_r_down,
+        ripples_a.velocity_right,
+        ripples_a.velocity_down,
+        ripples_a.rest_position_right,
+        ripples_a.rest_position_down,
+        ripples_b.stagger_r_right,
+        ripples_b.stagger_r_down,
+    );
+
+    // Two copies of the ripples
+    let surface_dz = vec3f(0.0, 0.0, 1.0) + surge.surge_dz;
+    let surface_dx = vec3f(1.0, 0.0, 0.0) + surge.surge_dx;
+    let upward_area = cross(surface_dz, surface_dx);
+    let normal = unit_or_zero(upward_area);
+    let ripples_a_2 = ripples_a_node_for_color(
+        normal,
+        ripples_a.flow_sum,
+        flow_2.flow_right,
+        flow_2.flow_down,
+        ripples_a.ripple_strength_scaled,
+        ripples_a.ripple,
+        ripples_a.ripples_a_scaled,
+        ripples_a.ripple_2,
+        ripples_a.ripples_a_scaled_2,
+        ripples_a.octave_sum,
+    );
+    let ripples_b_2 = ripples_b_node_for_color(
+        normal,
+        ripples_a.ripple_strength_scaled,
+        ripples_a.ripples_a_scaled,
+        ripples_a.ripples_a_scaled_2,
+        ripples_b.flow_b_sum,
+        flow_2.flow_b_right,
+        flow_2.flow_b_down,
+        ripples_b.ripple,
+        ripples_b.ripple_2,
+    );
+    let ripple_mix = mix(ripples_a_2.normal, ripples_b_2, flow.blend);
     let ripples = unit_or_zero(ripple_mix);
-    let sway_m = (vec3f(0.0, 1.0, 0.0) - ripples) * (min(min(channel_value, 1000.0), 2.0) * 0.24981245);
-    let bent_sum = position + sway_m;
-    let clip = host.clip_from_world[3] + host.clip_from_world[0] * bent_sum.x + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[1] * bent_sum.y;
-    let clip_2 = host.clip_from_world[3] + host.clip_from_world[0] * position.x + host.clip_from_world[2] * position.z + host.clip_from_world[1] * position.y;
-    let bent_difference = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
-    let bent_product = (screen_uv + bent_difference * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
-    let bent_uv = (floor(bent_product) + 0.5) * uv_per_px;
-    let behind_2 = scene_position(bent_uv);
-    let bent_difference_2 = position - behind_2;
-    let bent_product_2 = dot(bent_difference_2, view_direction);
-    let is_under = (bent_product_2 > 0.0) & (bent_difference_2.y > 0.0);
-    let bent = scene_color(select(screen_uv, bent_uv, is_under));
-    let bent_bed = select(behind, behind_2, is_under);
-    let bed_depth_m = min(max(position.y - bent_bed.y, 0.0), 100.0);
-    let bed_product_3 = 1.333 * sqrt(max(1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889, 0.0));
-    let caustic_point = (bent_bed.xz + host.sun_direction.xz * divide_or_zero_2(bed_depth_m, bed_product_3)) / 3.15;
-    let swell = textureSampleLevel(
-        stagger_texture,
-        repeat_sampler,
-        caustic_point * 0.27 + bed_phase,
-        pixel_octave + bed_product,
+
+    // Under the surface
+    // Follow the light: it is bent at the surface, lands on the bed, and loses its red on the way back.
+    let bent = refraction(screen_uv, position, orthographic_unit_or_zero, channel.position_capped);
+    let bent_2 = refraction_for_color(
+        ripples,
+        viewport_px_divide_or_zero,
+        screen_uv,
+        channel.behind,
+        position,
+        orthographic_unit_or_zero,
+        channel.depth_m,
+        bent.position_scaled,
+        bent.clip_sum,
+        bent.screen_uv_saturated,
+        bent.view_direction_root,
     );
-    let bed_difference = swell - 0.5;
-    let bed_sum = pixel_octave + bed_product_2;
-    let first_net = textureSampleLevel(
-        bed_texture,
-        repeat_sampler,
-        caustic_point + bed_difference.xy * 0.2 + bed_phase_2,
-        bed_sum,
+    let bed = caustics(pixel_octave);
+    let sunlit = sun_visibility(bent_2.bed);
+    let bed_2 = caustics_for_color(
+        bent_2.color,
+        bent_2.bed,
+        parameters.caustics,
+        position,
+        bed.sun_direction_result,
+        bed.pixel_octave_sum,
+        bed.bed_phase,
+        bed.pixel_octave_sum_2,
+        bed.bed_phase_2,
+        bed.bed_phase_3,
+        bed.sun_color_result,
+        sunlit,
     );
-    let second_net = textureSampleLevel(
-        bed_texture,
-        repeat_sampler,
-        vec2f(dot(caustic_point, vec2f(0.62, 0.55)), dot(caustic_point, vec2f(-0.55, 0.62))) + bed_difference.yz * 0.2 + bed_phase_3,
-        bed_sum,
+    let position_sunlit = sun_visibility(position);
+    let is_back_face = front_facing < 0.5;
+    let view_direction_negated = -orthographic_unit_or_zero;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, orthographic_unit_or_zero.y > 0.0);
+    let is_back_face_bits = is_back_face & (dot(normal, hidden_side) > 0.0);
+    let seen_normal = select(normal, -normal, is_back_face_bits);
+    let body = absorption(
+        parameters.water_tint,
+        parameters.clarity_m,
+        parameters.deep_color,
+        position_sunlit,
+        seen_normal,
     );
-    let bed_difference_2 = mix(first_net, second_net, saturate(0.5 + 1.8 * bed_difference.z)).xyz / 0.14 - 1.0;
-    let bed_product_4 = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m)) * (1.0 + 2.2 * bed_difference.x);
-    let bed_product_5 = host.sun_color.y * max(host.sun_direction.y, 0.0);
-    let sunlit_2 = sun_visibility(bent_bed);
-    let bed_product_6 = bed_difference_2 * (parameters.caustics * bed_product_4 * (divide_or_zero_2(bed_product_5, bed_product_5 + host.ambient_color.y) * sunlit_2));
-    let bed_light = max(1.0 + bed_product_6, vec3f(0.0));
-    let bed = bent * bed_light;
-    let bent_depth_m = select(
-        channel_depth_m,
-        min(max(abs(bent_difference_2.y), abs(bent_product_2) * 0.03), 1000.0),
-        is_under,
+    let water_tint_scaled = body.water_tint_ratio * max(bent_2.distance_m + bent_2.depth_m, 0.0);
+    let transmittance = exp(min(water_tint_scaled, vec3f(88.0)));
+    let deep_color_body = mix(body.deep_color_scaled, bed_2, transmittance);
+
+    // Light off the surface
+    // Fresnel chooses between the water and its reflection: clear at your feet, a mirror far away. The sun goes on top.
+    let is_back_face_seen_normal = select(
+        vec3f(0.0, 1.0, 0.0),
+        vec3f(0.0, -1.0, 0.0),
+        is_back_face & (hidden_side.y > 0.0),
     );
-    let bent_distance_m = divide_or_zero_2(
-        bent_depth_m,
-        sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
-    );
-    let transmittance = exp(min(body_ratio * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)));
-    let body = mix(
-        parameters.deep_color * (host.sun_color * (body_limited * (0.45 + 0.55 * sunlit)) + host.ambient_color),
-        bed,
-        transmittance,
-    );
-    let seen_normal_2 = select(ripples, -ripples, body_test & (dot(ripples, hidden_side) > 0.0));
-    let octave = pixel_octave - 2.2630343;
-    let octave_2 = pixel_octave - 0.8784507;
-    let ripples_a_sum_8 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let ripples_a_root = sqrt(0.0001 + slope * slope * ripples_a_sum_8);
-    let mirror_product = ripples_a_root * ripples_a_root;
-    let slope_variance = min(mirror_product, 1.0);
-    let mirror_result = visible_normal(seen_normal_2, view_direction, slope_variance);
-    let mirror_product_2 = dot(mirror_result, view_direction);
-    let mirror_difference = mirror_result * (2.0 * mirror_product_2) - view_direction;
-    let seen_normal_3 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), body_test & (hidden_side.y > 0.0));
-    let mirror_test = seen_normal_3.y > 0.999;
-    let bounce = vec3f(
-        mirror_difference.x,
-        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
-        mirror_difference.z,
-    );
-    let ripples_a_roughness = sqrt(ripples_a_root);
-    let mirror_result_2 = visible_normal(seen_normal_2, view_direction, 0.4096 * slope_variance);
-    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
     let distance_m = length(to_camera);
-    let mirror_sum = 2.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let met = position + bounce_2 * mirror_sum;
-    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
-    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product_3 = view_direction.y * mirror_sum;
-    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
-    let most_bend_m = max(0.25 * ripples_a_value * (distance_m + mirror_sum), 0.001);
-    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip_3 = mirror_sum_2 + mirror_product_4;
-    let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_chosen + ripples_a_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_5 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_4 = mirror_sum_2 + mirror_product_5;
-    let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
-    let mirrored = scene_reflection(mirror_uv - smear);
-    let mirrored_2 = scene_reflection(mirror_uv);
-    let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
-    let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_a_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(mirror_product_2), 1.333);
-    let surface = mix(body, mirror, fresnel);
-    let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_result = glint(seen_normal_2, view_direction, halfway, slope_variance + 0.0001);
-    let glitter_ratio = 0.8 * saturate(ripples_a_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
-    let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
-    let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
-    let spark = vec2f(vec2u((glitter_result_2 & 0xffffu), (glitter_result_2 >> 16u))) * 0.000015259022;
-    let glitter_difference = fract(spark.x + glitter_phase) * 2.0 - 1.0;
-    let glitter_product = glitter_difference * glitter_difference;
-    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(abs(glitter_result))) * (1.0 + glitter_ratio * (glitter_product * glitter_product * spark.y * 10.0 - 1.0));
-    let glitter = host.sun_color * (sunlit * glint_2 / (1.0 + abs(glint_2) / 6.0));
+    let mirror = planar_reflection(
+        rest_position,
+        position,
+        orthographic_unit_or_zero,
+        facing,
+        is_back_face_seen_normal,
+        distance_m,
+    );
+    let ripples_bits = is_back_face & (dot(ripples, hidden_side) > 0.0);
+    let seen_normal_2 = select(ripples, -ripples, ripples_bits);
+    let mirror_2 = planar_reflection_for_color(
+        ripples_a_2.roughness,
+        position,
+        orthographic_unit_or_zero,
+        ripples_a_2.slope_root,
+        seen_normal_2,
+        mirror.seen_normal_test,
+        mirror.distance_m_sum,
+        mirror.most_bend_m,
+        mirror.view_direction_scaled,
+        mirror.rest_position_difference,
+    );
+    let fresnel = dielectric_fresnel(saturate(mirror_2.seen_normal_dot), 1.333);
+    let surface = mix(deep_color_body, mirror_2.color, fresnel);
+    let halfway = unit_or_zero(orthographic_unit_or_zero + host.sun_direction);
+    let footprint_m_sum = 1.0 + footprint_m / 40.0;
+    let screen_px_scaled = screen_px * vec2f(0.4, 0.8);
+    let glitter_phase = cycle(1.1, -2.3841858e-8);
+    let glitter = sun_glitter(
+        ripples,
+        ripples_a_2.roughness,
+        position_sunlit,
+        orthographic_unit_or_zero,
+        mirror_2.slope_variance,
+        seen_normal_2,
+        halfway,
+        footprint_m_sum,
+        screen_px_scaled,
+        glitter_phase,
+    );
     let lit = surface + glitter;
-    let rings_ratio = channel_depth_m / max(
-        mix(parameters.foam_reach_m * 0.3, 0.02, saturate(scene_normal(screen_uv).y)),
-        0.0001,
-    );
-    let rings_difference = behind - position;
-    let square_m2 = dot(rings_difference, rings_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference.y));
-    let rings_ratio_2 = rings_product / max(
-        dot(vec4f(host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w), vec4f(position, 1.0)),
-        0.0001,
-    );
-    let behind_3 = scene_position(screen_uv + rings_ratio_2 * vec2f(-0.6, 0.0));
-    let rings_difference_2 = behind_3 - position;
-    let square_m2_2 = dot(rings_difference_2, rings_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_2.y));
-    let behind_4 = scene_position(screen_uv + rings_ratio_2 * vec2f(-0.3, 0.0));
-    let rings_difference_3 = behind_4 - position;
-    let square_m2_3 = dot(rings_difference_3, rings_difference_3 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_3.y));
-    let behind_5 = scene_position(screen_uv + rings_ratio_2 * vec2f(0.3, 0.0));
-    let rings_difference_4 = behind_5 - position;
-    let square_m2_4 = dot(rings_difference_4, rings_difference_4 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_4.y));
-    let behind_6 = scene_position(screen_uv + rings_ratio_2 * vec2f(0.6, 0.0));
-    let rings_difference_5 = behind_6 - position;
-    let square_m2_5 = dot(rings_difference_5, rings_difference_5 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_5.y));
-    let rings_product_2 = sqrt(max(min(min(min(min(square_m2, square_m2_2), square_m2_3), square_m2_4), square_m2_5), 0.0)) * (1.0 / max(parameters.foam_reach_m, 0.0001));
-    let rings = saturate(max(1.0 - rings_ratio, saturate(1.0 - rings_product_2)) * 0.65);
+
+    // Foam
+    // It gathers round the boulders and trails downstream, and rides the same two copies.
+    let rings = intersection_foam(parameters.foam_reach_m, screen_uv, channel.behind, position, channel.depth_m);
     let trail_uv = rest_position.xz / vec2f(8.0, 46.0);
-    let trail_uv_2 = trail_uv + vec2f(0.0, trail_noise_phase);
+    let trail_uv_2 = trail_uv + vec2f(0.0, cycle(-0.013043478, -1.2957531e-10));
     let trail_noise = textureSample(stagger_texture, repeat_sampler, trail_uv_2);
     let trails = mix(0.0, 0.55, saturate((trail_noise.y - 0.48) / 0.32));
     let foam_amount = max(rings, trails);
-    let foam_a_limited = saturate(foam_amount);
-    let foam_a_product_3 = lit * (1.0 + 0.8 * foam_a_limited);
-    let foam_a_product_4 = vec3f(0.82757086, 0.8688994, 0.8900054) * (host.sun_color * (body_limited * sunlit) + host.ambient_color);
-    let foam_a_ratio = flow / 2.04;
-    let foam_a_phase = cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
-    let foam_a_sum = pixel_octave + foam_a_product;
-    let coarse_foam = textureSampleLevel(
-        foam_a_texture,
-        repeat_sampler,
-        vec2f(dot(foam_a_ratio, vec2f(0.31, 0.23)), dot(foam_a_ratio, vec2f(-0.23, 0.31))) + foam_a_phase,
-        foam_a_sum,
+    let foam_a = foam_a_node(foam_amount, position_sunlit, flow.a, pixel_m, pixel_octave, body.seen_normal_raised);
+    let lit_scaled = lit * foam_a.foam_amount_sum_2;
+    let lit_foam_a = mix(lit_scaled, foam_a.sun_color_scaled_2, foam_a.coverage);
+    let foam_b = foam_b_node(
+        flow.b,
+        foam_a.foam_amount_saturated,
+        foam_a.pixel_octave_sum,
+        foam_a.foam_a_phase,
+        foam_a.pixel_octave_sum_2,
+        foam_a.foam_amount_scaled,
+        foam_a.foam_amount_saturated_2,
+        foam_a.foam_amount_step,
+        foam_a.pixel_m_scaled,
+        foam_a.foam_amount_sum,
+        foam_a.sun_color_scaled,
     );
-    let foam_a_sum_2 = pixel_octave + foam_a_product_2;
-    let fine_foam = textureSampleLevel(
-        foam_a_texture,
-        repeat_sampler,
-        foam_a_ratio + coarse_foam.w * 0.15,
-        foam_a_sum_2,
-    );
-    let foam_a_product_5 = 0.3 * saturate(foam_a_limited * 2.5);
-    let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
-    let foam_a_chosen = mix(
-        foam_a_product_5 * (lace * lace) * fine_foam.x,
-        1.0,
-        saturate((lace - 0.95 + foam_a_limited) * 3.0),
-    );
-    let foam_a_limited_2 = saturate(foam_a_limited * 8.0);
-    let lace_cover = foam_a_chosen * foam_a_limited_2;
-    let foam_a_value = smoothstep(0.08, 1.0, foam_a_limited);
-    let foam_a_product_6 = saturate(pixel_m / 0.17 - 0.1) * 0.7;
-    let foam_a_sum_3 = 0.7 + 0.3 * foam_a_limited;
-    let foam_a_coverage = mix(lace_cover, foam_a_value, foam_a_product_6) * foam_a_sum_3;
-    let foam_a = mix(foam_a_product_3, foam_a_product_4 * (0.75 + 0.25 * fine_foam.x), foam_a_coverage);
-    let foam_b_ratio = flow_b / 2.04;
-    let coarse_foam_2 = textureSampleLevel(
-        foam_a_texture,
-        repeat_sampler,
-        vec2f(dot(foam_b_ratio, vec2f(0.31, 0.23)), dot(foam_b_ratio, vec2f(-0.23, 0.31))) + foam_a_phase,
-        foam_a_sum,
-    );
-    let fine_foam_2 = textureSampleLevel(
-        foam_a_texture,
-        repeat_sampler,
-        foam_b_ratio + coarse_foam_2.w * 0.15,
-        foam_a_sum_2,
-    );
-    let lace_2 = 0.55 * fine_foam_2.x + 0.3 * coarse_foam_2.x + 0.15 * coarse_foam_2.w;
-    let foam_b_chosen = mix(
-        foam_a_product_5 * (lace_2 * lace_2) * fine_foam_2.x,
-        1.0,
-        saturate((lace_2 - 0.95 + foam_a_limited) * 3.0),
-    );
-    let lace_cover_2 = foam_b_chosen * foam_a_limited_2;
-    let foam_b_coverage = mix(lace_cover_2, foam_a_value, foam_a_product_6) * foam_a_sum_3;
-    let foam_b = mix(foam_a_product_3, foam_a_product_4 * (0.75 + 0.25 * fine_foam_2.x), foam_b_coverage);
-    let foamy = mix(foam_a, foam_b, flow_blend);
-    let haze = sky_color(body_value, 0.0);
+    let lit_foam_b = mix(lit_scaled, foam_b.sun_color_scaled, foam_b.coverage);
+    let foamy = mix(lit_foam_a, lit_foam_b, flow.blend);
+
+    // Output
+    // Haze joins the water to the horizon. The last few centimetres fade out, so the waterline is soft.
+    let haze = sky_color(view_direction_negated, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let haze_2 = mix(foamy, haze, haze_amount);
-    let soft_edge = saturate(channel_depth_m / 0.03);
-    return vec4f(haze_2, soft_edge);
+    let foamy_haze = mix(foamy, haze, haze_amount);
+    let soft_edge = saturate(channel.depth_m / 0.03);
+    return vec4f(foamy_haze, soft_edge);
 }
 
 struct SurfaceSearch {
-    step_m: vec2f,
+    step_x: f32,
+    step_z: f32,
     goes_on: bool,
 }
 
 // One damped Newton step towards the particle that is now above or below `position`.
 fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, position: vec3f) -> SurfaceSearch {
-    let surge_sum = rest_position.x * vec4f(0.284, -0.046, 0.136, -0.114) + rest_position.z * vec4f(0.076, 0.086, -0.268, -0.062) + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(surge_sum) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
-    let wander = slow_sine.xz + slow_sine.yw;
-    let surge_product = vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561) * cos(surge_sum);
-    let slow_sine_dx = surge_product * vec4f(0.284, -0.046, 0.136, -0.114);
-    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = surge_product * vec4f(0.076, 0.086, -0.268, -0.062);
-    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
-    var surge_result = WindSeaSlopes();
-    for (var i = 0u; i < 6u; i++) {
-        let surge_phase = cycle(surge_rate[i], surge_rate_remainder[i]);
-        let shift = surge_table_2[i].z - 6.2831855 * fract(surge_phase);
-        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, surge_table[i].xy, surge_table[i].zw, surge_table_2[i].xy, shift, surge_table_2[i].w, surge_table_3[i].x, wander_dx, wander_dz, surge_table_3[i].y, surge_table_3[i].z);
-        surge_result.offset_dx += term.offset_dx;
-        surge_result.offset_dz += term.offset_dz;
-    }
-    var surge_result_2 = vec3f();
-    for (var i = 0u; i < 6u; i++) {
-        let surge_phase_2 = cycle(surge_rate[i], surge_rate_remainder[i]);
-        let shift_2 = surge_table_2[i].z - 6.2831855 * fract(surge_phase_2);
-        surge_result_2 += wind_sea(rest_position.xz, wander, footprint_m, surge_table[i].xy, surge_table[i].zw, surge_table_2[i].xy, shift_2, surge_table_2[i].w, surge_table_3[i].x);
-    }
-    let miss_z = rest_position.z - position.z + surge_result_2.z;
-    let stretch_z = surge_result.offset_dz.z + 1.0;
-    let miss_x = rest_position.x - position.x + surge_result_2.x;
-    let way_x = surge_result.offset_dz.x * miss_z - stretch_z * miss_x;
-    let stretch_x = surge_result.offset_dx.x + 1.0;
-    let way_z = surge_result.offset_dx.z * miss_x - stretch_x * miss_z;
+    // Two copies of the ripples
+    let surge = wind_sea_for_search(rest_position, footprint_m);
+    let miss_z = rest_position.z - position.z + surge.offset.z;
+    let stretch_z = surge.surge_dz.z + 1.0;
+    let miss_x = rest_position.x - position.x + surge.offset.x;
+    let way_x = surge.surge_dz.x * miss_z - stretch_z * miss_x;
+    let stretch_x = surge.surge_dx.x + 1.0;
+    let way_z = surge.surge_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
-    let test = way < 1e+25;
+    let way_test = way < 1e25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
-    let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
-    let chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
+    let way_x_test = way_x * last_step_m.x + way_z * last_step_m.y < 0.0;
+    let growth = select(1.5, 0.5, way_x_test);
     let tolerance = (abs(position.x) + abs(position.z)) * 5e-7 + 0.001;
-    let reach = max(chosen, tolerance);
-    let area = stretch_x * stretch_z - surge_result.offset_dz.x * surge_result.offset_dx.z;
+    let last_chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
+    let reach = max(last_chosen, tolerance);
+    let area = stretch_x * stretch_z - surge.surge_dz.x * surge.surge_dx.z;
     let share = reach / max(max(abs(area) * reach, way), 1e-25);
-    let step_x = select(0.0, way_x * share, test);
-    let step_z = select(0.0, way_z * share, test);
-    return SurfaceSearch(vec2f(step_x, step_z), (tolerance * area < way));
-}
-
-struct SurfaceSteady {
-    ripples_a_product: f32,
-    ripples_a_product_2: f32,
-    bed_product: f32,
-    bed_product_2: f32,
-    foam_a_product: f32,
-    foam_a_product_2: f32,
-    ripples_a_phase: f32,
-    ripples_a_phase_2: f32,
-    body_ratio: vec3f,
-    flow_phase: f32,
-    ripples_a_phase_3: f32,
-    ripples_a_phase_4: f32,
-    ripples_a_phase_5: f32,
-    glitter_phase: f32,
-    bed_phase: vec2f,
-    bed_phase_2: vec2f,
-    bed_phase_3: vec2f,
-    rings_product: f32,
-    trail_noise_phase: f32,
-}
-
-// What is the same at every pixel. Vertices are fewer, so they work it out.
-fn surface_steady() -> SurfaceSteady {
-    let ripples_a_value = log(vec2f(textureDimensions(ripples_a_texture)).x);
-    let foam_a_value = log(vec2f(textureDimensions(foam_a_texture)).x);
-    let ripples_a_phase = cycle(0.23979297, 2.4345153e-9);
-    let ripples_a_phase_2 = cycle(0.38746908, 1.2718088e-8);
-    let flow_phase = cycle(0.6666667, -1.9868216e-8);
-    let ripples_a_phase_3 = cycle(-0.0024038462, 8.955025e-11);
-    let ripples_a_phase_4 = cycle(-0.021194905, 1.8371996e-10);
-    let ripples_a_phase_5 = cycle(-0.034247752, -8.625206e-10);
-    let glitter_phase = cycle(1.1, -2.3841858e-8);
-    let bed_phase = cycle2(vec2f(-0.042, 0.026), vec2f(-5.662441e-10, -5.364418e-10));
-    let bed_phase_2 = cycle2(vec2f(0.046, 0.022), vec2f(-8.940697e-11, 1.1920928e-10));
-    let bed_phase_3 = cycle2(vec2f(-0.026, -0.042), vec2f(5.364418e-10, -5.662441e-10));
-    let trail_noise_phase = cycle(-0.013043478, -1.2957531e-10);
-    return SurfaceSteady(
-        (ripples_a_value - 1.5686159) * 1.442695,
-        (ripples_a_value - 0.6088956) * 1.442695,
-        (log(vec2f(textureDimensions(stagger_texture)).x) - 2.4567358) * 1.442695,
-        (log(vec2f(textureDimensions(bed_texture)).x) - 1.1474024) * 1.442695,
-        (foam_a_value - 1.6684612) * 1.442695,
-        (foam_a_value - 0.7129498) * 1.442695,
-        ripples_a_phase * 6.2831855,
-        ripples_a_phase_2 * 6.2831855,
-        log(min(max(parameters.water_tint, vec3f(0.0001)), vec3f(0.999))) / max(parameters.clarity_m, 0.001),
-        flow_phase,
-        ripples_a_phase_3,
-        ripples_a_phase_4,
-        ripples_a_phase_5,
-        glitter_phase,
-        bed_phase,
-        bed_phase_2,
-        bed_phase_3,
-        0.5 * max(parameters.foam_reach_m, 0.0001) * dot(vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x), vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x)),
-        trail_noise_phase,
+    return SurfaceSearch(
+        select(0.0, way_x * share, way_test),
+        select(0.0, way_z * share, way_test),
+        (tolerance * area < way),
     );
 }
 
+struct RestXz {
+    x: f32,
+    z: f32,
+}
+
 // Where the particle rests that is now above or below a world x and z.
-fn surface_rest_position(xz: vec2f) -> vec3f {
-    let position = vec3f(xz.x, host.world_from_model[3].y, xz.y);
-    var rest_position = position;
-    var last_step_m = vec2f();
+fn surface_rest_xz(x: f32, z: f32) -> RestXz {
+    var rest_x = x;
+    var last_step_x = 0.0;
+    var rest_z = z;
+    var last_step_z = 0.0;
     for (var i = 0u; i < 32u; i++) {
-        let search = surface_search(rest_position, 0.0, last_step_m, position);
-        last_step_m = search.step_m;
-        rest_position += vec3f(last_step_m.x, 0.0, last_step_m.y);
-        if (!search.goes_on) {
+        let search = surface_search(
+            vec3f(rest_x, host.world_from_model[3].y, rest_z),
+            0.0,
+            vec2f(last_step_x, last_step_z),
+            vec3f(x, host.world_from_model[3].y, z),
+        );
+        last_step_x = search.step_x;
+        rest_x += last_step_x;
+        last_step_z = search.step_z;
+        rest_z += last_step_z;
+        if !search.goes_on {
             break;
         }
     }
-    return rest_position;
+    return RestXz(rest_x, rest_z);
+}
+
+fn surface_rest_position(xz: vec2f) -> vec3f {
+    let rest = surface_rest_xz(xz.x, xz.y);
+    return vec3f(rest.x, host.world_from_model[3].y, rest.z);
 }
 
 // The world y of the surface above or below a world x and z.
@@ -807,24 +1437,12 @@ struct PlacedVertex {
     @builtin(position) @invariant clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec4f,
-    @location(4) @interpolate(flat) steady_2: vec4f,
-    @location(5) @interpolate(flat) steady_3: vec4f,
-    @location(6) @interpolate(flat) steady_4: vec4f,
-    @location(7) @interpolate(flat) steady_5: vec4f,
 }
 
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec4f,
-    @location(4) @interpolate(flat) steady_2: vec4f,
-    @location(5) @interpolate(flat) steady_3: vec4f,
-    @location(6) @interpolate(flat) steady_4: vec4f,
-    @location(7) @interpolate(flat) steady_5: vec4f,
 }
 
 @vertex
@@ -832,17 +1450,10 @@ fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    let steady = surface_steady();
     return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
-        vec4f(steady.ripples_a_product, steady.ripples_a_product_2, steady.bed_product, steady.bed_product_2),
-        vec4f(steady.foam_a_product, steady.foam_a_product_2, steady.ripples_a_phase, steady.ripples_a_phase_2),
-        vec4f(steady.body_ratio, steady.flow_phase),
-        vec4f(steady.ripples_a_phase_3, steady.ripples_a_phase_4, steady.ripples_a_phase_5, steady.glitter_phase),
-        vec4f(steady.bed_phase, steady.bed_phase_2),
-        vec4f(steady.bed_phase_3, steady.rings_product, steady.trail_noise_phase),
     );
 }
 
@@ -857,26 +1468,7 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
         pixel.position,
         pixel.clip_position.xy,
         f32(front_facing),
-        pixel.steady_0.x,
-        pixel.steady_0.y,
-        pixel.steady_0.z,
-        pixel.steady_0.w,
-        pixel.steady_1.x,
-        pixel.steady_1.y,
-        pixel.steady_1.z,
-        pixel.steady_1.w,
-        pixel.steady_2.xyz,
-        pixel.steady_2.w,
-        pixel.steady_3.x,
-        pixel.steady_3.y,
-        pixel.steady_3.z,
-        pixel.steady_3.w,
-        pixel.steady_4.xy,
-        pixel.steady_4.zw,
-        pixel.steady_5.xy,
-        pixel.steady_5.z,
-        pixel.steady_5.w,
     );
 }
 
-// Tideforge checksum a0386c29
+// Tideforge checksum 6b732323

@@ -132,20 +132,29 @@ fn filter_texels(uv: vec2f) -> vec4f {
     let size = vec2f(textureDimensions(noise_texture));
     let point = fract(uv) * size;
     let nearest = min(floor(point), size - 1.0);
-    let value = textureLoad(noise_texture, vec2i(nearest), 0);
+    let nearest_sample = textureLoad(noise_texture, vec2i(nearest), 0);
     let before = select(nearest, size, nearest < vec2f(0.5)) - 1.0;
+    let before_sample = textureLoad(noise_texture, vec2i(vec2f(before.x, nearest.y)), 0);
     let t = point - nearest;
-    let difference = 1.0 - t;
-    let weight_before = 0.5 * (difference * difference);
-    let sum = nearest + 1.0;
-    let after = select(vec2f(0.0), sum, sum < size);
+    let t_difference = 1.0 - t;
+    let weight_before = 0.5 * (t_difference * t_difference);
+    let nearest_sum = nearest + 1.0;
+    let after = select(vec2f(0.0), nearest_sum, nearest_sum < size);
+    let after_sample = textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0);
     let weight_after = 0.5 * (t * t);
-    let row = value + (textureLoad(noise_texture, vec2i(vec2f(before.x, nearest.y)), 0) - value) * weight_before.x + (textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0) - value) * weight_after.x;
-    let value_2 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0);
-    let row_2 = value_2 + (textureLoad(noise_texture, vec2i(before), 0) - value_2) * weight_before.x + (textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0) - value_2) * weight_after.x;
-    let value_3 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, after.y)), 0);
-    let row_3 = value_3 + (textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0) - value_3) * weight_before.x + (textureLoad(noise_texture, vec2i(after), 0) - value_3) * weight_after.x;
-    return row + (row_2 - row) * weight_before.y + (row_3 - row) * weight_after.y;
+    let before_sum = nearest_sample + (before_sample - nearest_sample) * weight_before.x;
+    let row = before_sum + (after_sample - nearest_sample) * weight_after.x;
+    let nearest_vector_sample = textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0);
+    let before_difference = textureLoad(noise_texture, vec2i(before), 0) - nearest_vector_sample;
+    let after_vector_sample = textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0);
+    let after_scaled = (after_vector_sample - nearest_vector_sample) * weight_after.x;
+    let nearest_row = nearest_vector_sample + before_difference * weight_before.x + after_scaled;
+    let nearest_sample_2 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, after.y)), 0);
+    let before_vector_sample = textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0);
+    let weight_after_scaled = (textureLoad(noise_texture, vec2i(after), 0) - nearest_sample_2) * weight_after.x;
+    let nearest_plus_before = nearest_sample_2 + (before_vector_sample - nearest_sample_2) * weight_before.x;
+    let row_2 = nearest_plus_before + weight_after_scaled;
+    return row + (nearest_row - row) * weight_before.y + (row_2 - row) * weight_after.y;
 }
 
 struct FilterTexelsSlopes {
@@ -158,43 +167,56 @@ fn filter_texels_slopes(uv: vec2f, uv_dx: vec2f, uv_dz: vec2f) -> FilterTexelsSl
     let point = fract(uv) * size;
     let nearest = min(floor(point), size - 1.0);
     let before = select(nearest, size, nearest < vec2f(0.5)) - 1.0;
-    let value = textureLoad(noise_texture, vec2i(nearest), 0);
-    let difference = textureLoad(noise_texture, vec2i(vec2f(before.x, nearest.y)), 0) - value;
+    let nearest_sample = textureLoad(noise_texture, vec2i(nearest), 0);
+    let before_sample = textureLoad(noise_texture, vec2i(vec2f(before.x, nearest.y)), 0);
+    let before_difference = before_sample - nearest_sample;
     let t = point - nearest;
-    let difference_2 = 1.0 - t;
-    let product = 0.5 * (difference_2 * 2.0);
+    let t_difference = 1.0 - t;
+    let t_scaled = 0.5 * (t_difference * 2.0);
     let point_dx = size * uv_dx;
-    let weight_before_dx = product * -point_dx;
-    let sum = nearest + 1.0;
-    let after = select(vec2f(0.0), sum, sum < size);
-    let difference_3 = textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0) - value;
-    let product_2 = 0.5 * (t * 2.0);
-    let weight_after_dx = product_2 * point_dx;
-    let row_dx = difference * weight_before_dx.x + difference_3 * weight_after_dx.x;
-    let weight_before = 0.5 * (difference_2 * difference_2);
-    let value_2 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0);
-    let difference_4 = textureLoad(noise_texture, vec2i(before), 0) - value_2;
-    let difference_5 = textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0) - value_2;
-    let row_dx_2 = difference_4 * weight_before_dx.x + difference_5 * weight_after_dx.x;
+    let weight_before_dx = t_scaled * -point_dx;
+    let nearest_sum = nearest + 1.0;
+    let after = select(vec2f(0.0), nearest_sum, nearest_sum < size);
+    let after_sample = textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0);
+    let after_difference = after_sample - nearest_sample;
+    let t_result_scaled = 0.5 * (t * 2.0);
+    let weight_after_dx = t_result_scaled * point_dx;
+    let row_dx = before_difference * weight_before_dx.x + after_difference * weight_after_dx.x;
+    let weight_before = 0.5 * (t_difference * t_difference);
+    let nearest_vector_sample = textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0);
+    let nearest_difference = textureLoad(noise_texture, vec2i(before), 0) - nearest_vector_sample;
+    let after_vector_sample = textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0);
+    let after_minus_nearest = after_vector_sample - nearest_vector_sample;
+    let after_scaled = after_minus_nearest * weight_after_dx.x;
+    let before_row_dx = nearest_difference * weight_before_dx.x + after_scaled;
     let weight_after = 0.5 * (t * t);
-    let row = value_2 + difference_4 * weight_before.x + difference_5 * weight_after.x;
-    let row_2 = value + difference * weight_before.x + difference_3 * weight_after.x;
-    let difference_6 = row - row_2;
-    let value_3 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, after.y)), 0);
-    let difference_7 = textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0) - value_3;
-    let difference_8 = textureLoad(noise_texture, vec2i(after), 0) - value_3;
-    let row_dx_3 = difference_7 * weight_before_dx.x + difference_8 * weight_after_dx.x;
-    let row_3 = value_3 + difference_7 * weight_before.x + difference_8 * weight_after.x;
-    let difference_9 = row_3 - row_2;
-    let sum_2 = row_dx + (weight_before.y * (row_dx_2 - row_dx) + difference_6 * weight_before_dx.y) + (weight_after.y * (row_dx_3 - row_dx) + difference_9 * weight_after_dx.y);
+    let before_sum = nearest_vector_sample + nearest_difference * weight_before.x;
+    let row = before_sum + after_minus_nearest * weight_after.x;
+    let nearest_plus_before = nearest_sample + before_difference * weight_before.x;
+    let nearest_row = nearest_plus_before + after_difference * weight_after.x;
+    let row_difference = row - nearest_row;
+    let weight_before_sum = weight_before.y * (before_row_dx - row_dx) + row_difference * weight_before_dx.y;
+    let nearest_sample_2 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, after.y)), 0);
+    let before_vector_sample = textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0);
+    let before_minus_nearest = before_vector_sample - nearest_sample_2;
+    let after_sample_difference = textureLoad(noise_texture, vec2i(after), 0) - nearest_sample_2;
+    let weight_after_dx_scaled = after_sample_difference * weight_after_dx.x;
+    let row_dx_2 = before_minus_nearest * weight_before_dx.x + weight_after_dx_scaled;
+    let nearest_sample_sum = nearest_sample_2 + before_minus_nearest * weight_before.x;
+    let row_2 = nearest_sample_sum + after_sample_difference * weight_after.x;
+    let row_minus_row = row_2 - nearest_row;
+    let weight_after_sum = weight_after.y * (row_dx_2 - row_dx) + row_minus_row * weight_after_dx.y;
     let point_dz = size * uv_dz;
-    let weight_before_dz = product * -point_dz;
-    let weight_after_dz = product_2 * point_dz;
-    let row_dz = difference * weight_before_dz.x + difference_3 * weight_after_dz.x;
-    let row_dz_2 = difference_4 * weight_before_dz.x + difference_5 * weight_after_dz.x;
-    let row_dz_3 = difference_7 * weight_before_dz.x + difference_8 * weight_after_dz.x;
-    let sum_3 = row_dz + (weight_before.y * (row_dz_2 - row_dz) + difference_6 * weight_before_dz.y) + (weight_after.y * (row_dz_3 - row_dz) + difference_9 * weight_after_dz.y);
-    return FilterTexelsSlopes(sum_2, sum_3);
+    let weight_before_dz = t_scaled * -point_dz;
+    let weight_after_dz = t_result_scaled * point_dz;
+    let row_dz = before_difference * weight_before_dz.x + after_difference * weight_after_dz.x;
+    let weight_after_dz_scaled = after_minus_nearest * weight_after_dz.x;
+    let before_row_dz = nearest_difference * weight_before_dz.x + weight_after_dz_scaled;
+    let row_sum = weight_before.y * (before_row_dz - row_dz) + row_difference * weight_before_dz.y;
+    let after_times_weight_after_dz = after_sample_difference * weight_after_dz.x;
+    let row_dz_2 = before_minus_nearest * weight_before_dz.x + after_times_weight_after_dz;
+    let weight_after_plus_row = weight_after.y * (row_dz_2 - row_dz) + row_minus_row * weight_after_dz.y;
+    return FilterTexelsSlopes(row_dx + weight_before_sum + weight_after_sum, row_dz + row_sum + weight_after_plus_row);
 }
 
 fn unit_or_zero(v: vec3f) -> vec3f {
@@ -205,24 +227,40 @@ fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
+// Blinn-Phong: The sun's highlight. Add it to a matte light.
+fn blinn_phong(exponent: f32, view_direction: vec3f, seen_normal: vec3f, seen_normal_dot: f32) -> vec3f {
+    let halfway = unit_or_zero(view_direction + host.sun_direction);
+    let seen_normal_raised = max(saturate(dot(seen_normal, halfway)), 1e-30);
+    let seen_normal_power = pow(seen_normal_raised, max(exponent, 0.001));
+    return host.sun_color * (seen_normal_power * smoothstep(0.0, 0.05, seen_normal_dot) * 0.5);
+}
+
+// Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
+fn depth_fade(distance_m: f32, position: vec3f, view_direction: vec3f, screen_uv: vec2f) -> f32 {
+    let behind = scene_position(screen_uv);
+    let position_difference = position - behind;
+    let position_scaled = abs(dot(position_difference, view_direction)) * 0.03;
+    let depth_depth_m = min(max(abs(position_difference.y), position_scaled), 1000.0);
+    return saturate(depth_depth_m * (1.0 / max(distance_m, 1e-6)));
+}
+
 // How far the surface moves from rest, in world metres.
 fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
+    // Big and small waves
+    // One sine lifts the whole sheet, and a scrolling noise texture roughens it. Both are worked out for each vertex.
     let uv = rest_position.xz / 20.0 + 0.5;
     let diagonal = dot(uv, vec2f(1.0));
-    let swell_phase = cycle(0.14323945, -4.652238e-9);
-    let phase = diagonal + swell_phase * 6.2831855;
+    let phase = diagonal + cycle(0.14323945, -4.652238e-9) * 6.2831855;
     let swell = sin(phase);
     let big_wave = swell * parameters.big_wave_m;
     let noise_uv = uv * vec2f(1.9, 3.1);
-    let noise_phase = cycle2(vec2f(0.07, -0.06), vec2f(-2.9802322e-10, -1.3411046e-9));
-    let noise_uv_2 = noise_uv + noise_phase;
+    let noise_uv_2 = noise_uv + cycle2(vec2f(0.07, -0.06), vec2f(-2.9802322e-10, -1.3411046e-9));
     let noise = filter_texels(noise_uv_2);
     let centred = noise.x - 0.5;
     let small_height = mix(parameters.small_wave_m, 0.0, saturate((footprint_m - 0.3) / 0.9));
     let small_wave = centred * small_height;
     let height = big_wave + small_wave;
-    let lift = vec3f(0.0, height, 0.0);
-    return lift;
+    return vec3f(0.0, height, 0.0);
 }
 
 // Linear light, with straight alpha.
@@ -232,99 +270,93 @@ fn surface_color(
     position: vec3f,
     screen_px: vec2f,
     front_facing: f32,
-    swell_phase: f32,
-    noise_phase: vec2f,
-    picture_phase: f32,
-    uv_per_px: vec2f,
-    depth_ratio: f32,
 ) -> vec4f {
-    let lighting = parameters.lighting;
+    // Big and small waves
     let uv = rest_position.xz / 20.0 + 0.5;
-    let scroll = uv * 3.1;
+    let diagonal = dot(uv, vec2f(1.0));
+    let phase = diagonal + cycle(0.14323945, -4.652238e-9) * 6.2831855;
+    let big_wave_dx = parameters.big_wave_m * cos(phase) * 0.05;
     let noise_uv = uv * vec2f(1.9, 3.1);
-    let noise_uv_2 = noise_uv + noise_phase;
+    let noise_uv_2 = noise_uv + cycle2(vec2f(0.07, -0.06), vec2f(-2.9802322e-10, -1.3411046e-9));
+    let noise_uv_filter_texels_slopes = filter_texels_slopes(noise_uv_2, vec2f(0.095, 0.0), vec2f(0.0, 0.155));
+    let small_height = mix(parameters.small_wave_m, 0.0, saturate((footprint_m - 0.3) / 0.9));
+    let small_wave_dz = small_height * noise_uv_filter_texels_slopes.value_dz.x;
+    let small_wave_dx = small_height * noise_uv_filter_texels_slopes.value_dx.x;
+    let height_dz = big_wave_dx + small_wave_dz;
+    let height_dx = big_wave_dx + small_wave_dx;
+    let lift_dz = vec3f(0.0, height_dz, 0.0);
+    let lift_dx = vec3f(0.0, height_dx, 0.0);
+
+    // Texture and tint
+    // A pale picture, scrolled along U and multiplied by a colour.
+    let scroll = uv * 3.1;
+
+    // Big and small waves
     let noise = textureSample(noise_texture, repeat_sampler, noise_uv_2);
+
+    // Texture and tint
     let sway = noise.y * 0.2;
     let wobble = scroll + sway;
-    let wobble_2 = wobble + vec2f(picture_phase, 0.0);
+    let wobble_2 = wobble + vec2f(cycle(0.03, 6.705523e-10), 0.0);
     let picture = textureSample(picture_texture, repeat_sampler, wobble_2);
     let tinted = picture.xyz * parameters.tint;
-    let rebuild_normals = parameters.rebuild_normals;
-    let diagonal = dot(uv, vec2f(1.0));
-    let phase = diagonal + swell_phase;
-    let big_wave_dx = parameters.big_wave_m * cos(phase) * 0.05;
-    let small_height = mix(parameters.small_wave_m, 0.0, saturate((footprint_m - 0.3) / 0.9));
-    let noise_result = filter_texels_slopes(noise_uv_2, vec2f(0.095, 0.0), vec2f(0.0, 0.155));
-    let small_wave_dz = small_height * noise_result.value_dz.x;
-    let height_dz = big_wave_dx + small_wave_dz;
-    let lift_dz = vec3f(0.0, height_dz, 0.0);
+
+    // Light
+    // Ambient, half-Lambert and Blinn-Phong. The rebuilt normal is derived from the waves; without it the water is lit
+    // as a flat sheet.
     let surface_dz = vec3f(0.0, 0.0, 1.0) + lift_dz;
-    let small_wave_dx = small_height * noise_result.value_dx.x;
-    let height_dx = big_wave_dx + small_wave_dx;
-    let lift_dx = vec3f(0.0, height_dx, 0.0);
     let surface_dx = vec3f(1.0, 0.0, 0.0) + lift_dx;
-    let normal = unit_or_zero(cross(surface_dz, surface_dx));
-    let facing = select(vec3f(0.0, 1.0, 0.0), normal, rebuild_normals >= 0.5);
+    let upward_area = cross(surface_dz, surface_dx);
+    let normal = unit_or_zero(upward_area);
+    let facing = select(vec3f(0.0, 1.0, 0.0), normal, parameters.rebuild_normals >= 0.5);
+    let is_back_face = front_facing < 0.5;
+    let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let view_direction = unit_or_zero(
-        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
-    );
-    let matte_value = -view_direction;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), matte_value, view_direction.y > 0.0);
-    let seen_normal = select(facing, -facing, (front_facing < 0.5) & (dot(facing, hidden_side) > 0.0));
-    let matte_product = dot(seen_normal, host.sun_direction);
-    let matte_share = matte_product * 0.5 + 0.5;
+    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let view_direction_negated = -orthographic_unit_or_zero;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, orthographic_unit_or_zero.y > 0.0);
+    let is_back_face_bits = is_back_face & (dot(facing, hidden_side) > 0.0);
+    let seen_normal = select(facing, -facing, is_back_face_bits);
+    let seen_normal_dot = dot(seen_normal, host.sun_direction);
+    let matte_share = seen_normal_dot * 0.5 + 0.5;
     let matte = tinted * (host.sun_color * matte_share + host.ambient_color);
-    let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let highlight_product = pow(max(saturate(dot(seen_normal, halfway)), 1e-30), max(parameters.gloss, 0.001)) * smoothstep(0.0, 0.05, matte_product);
-    let highlight = host.sun_color * (highlight_product * 0.5);
+    let highlight = blinn_phong(parameters.gloss, orthographic_unit_or_zero, seen_normal, seen_normal_dot);
     let lit = matte + highlight;
-    let shaded = select(tinted, lit, lighting >= 0.5);
+    let shaded = select(tinted, lit, parameters.lighting >= 0.5);
+
+    // Depth
+    // The gap between the surface and the bed fades the water to a shallow colour, and then to nothing.
     let pale = shaded + parameters.shallow_color;
-    let depth_effect = parameters.depth_effect;
-    let screen_uv = screen_px * uv_per_px;
-    let behind = scene_position(screen_uv);
-    let depth_difference = position - behind;
-    let depth_depth_m = min(max(abs(depth_difference.y), abs(dot(depth_difference, view_direction)) * 0.03), 1000.0);
-    let depth = saturate(depth_depth_m * depth_ratio);
+    let screen_uv = screen_px * divide_or_zero(1.0, host.viewport_px);
+    let depth = depth_fade(parameters.fade_depth_m, position, orthographic_unit_or_zero, screen_uv);
     let eased = smoothstep(-1.0, 1.0, depth);
     let curve = (eased - 0.5) / 0.5;
-    let fade = select(1.0, curve, depth_effect >= 0.5);
+    let fade = select(1.0, curve, parameters.depth_effect >= 0.5);
     let water = mix(pale, shaded, fade);
-    let haze = sky_color(matte_value, 0.0);
+
+    // Output
+    // The same fade gives the opacity. Its root keeps the pale water visible close to the shore.
+    let haze = sky_color(view_direction_negated, 0.0);
     let distance_m = length(to_camera);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let haze_2 = mix(water, haze, haze_amount);
+    let water_haze = mix(water, haze, haze_amount);
     let opacity = sqrt(max(fade, 0.0));
-    return vec4f(haze_2, saturate(opacity));
+    return vec4f(water_haze, saturate(opacity));
 }
 
-struct SurfaceSteady {
-    swell_phase: f32,
-    noise_phase: vec2f,
-    picture_phase: f32,
-    uv_per_px: vec2f,
-    depth_ratio: f32,
-}
-
-// What is the same at every pixel. Vertices are fewer, so they work it out.
-fn surface_steady() -> SurfaceSteady {
-    let swell_phase = cycle(0.14323945, -4.652238e-9);
-    let noise_phase = cycle2(vec2f(0.07, -0.06), vec2f(-2.9802322e-10, -1.3411046e-9));
-    let picture_phase = cycle(0.03, 6.705523e-10);
-    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
-    return SurfaceSteady(
-        swell_phase * 6.2831855,
-        noise_phase,
-        picture_phase,
-        uv_per_px,
-        1.0 / max(parameters.fade_depth_m, 0.000001),
-    );
+struct RestXz {
+    x: f32,
+    z: f32,
 }
 
 // Where the particle rests that is now above or below a world x and z.
+fn surface_rest_xz(x: f32, z: f32) -> RestXz {
+    return RestXz(x, z);
+}
+
 fn surface_rest_position(xz: vec2f) -> vec3f {
-    return vec3f(xz.x, host.world_from_model[3].y, xz.y);
+    let rest = surface_rest_xz(xz.x, xz.y);
+    return vec3f(rest.x, host.world_from_model[3].y, rest.z);
 }
 
 // The world y of the surface above or below a world x and z.
@@ -344,16 +376,12 @@ struct PlacedVertex {
     @builtin(position) @invariant clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec3f,
 }
 
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec3f,
 }
 
 @vertex
@@ -361,13 +389,10 @@ fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    let steady = surface_steady();
     return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
-        vec4f(steady.swell_phase, steady.noise_phase, steady.picture_phase),
-        vec3f(steady.uv_per_px, steady.depth_ratio),
     );
 }
 
@@ -382,12 +407,7 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
         pixel.position,
         pixel.clip_position.xy,
         f32(front_facing),
-        pixel.steady_0.x,
-        pixel.steady_0.yz,
-        pixel.steady_0.w,
-        pixel.steady_1.xy,
-        pixel.steady_1.z,
     );
 }
 
-// Tideforge checksum 3803cd24
+// Tideforge checksum 619c1733

@@ -141,111 +141,6 @@ fn sun_visibility(position: vec3f) -> f32 {
     return select(lit, 1.0, max(abs(ndc.x), abs(ndc.y)) > 1.0);
 }
 
-var<private> sea_table: array<vec4f, 32> = array<vec4f, 32>(
-    vec4f(0.3683204, 0.92969894, 0.00390625, 0.0),
-    vec4f(0.90449315, 0.42648813, 0.0390625, 0.0),
-    vec4f(0.5198757, 0.8542419, 0.078125, 0.0),
-    vec4f(-0.53958756, 0.8419295, 0.12109375, 0.0),
-    vec4f(0.71248484, 0.7016875, 0.1640625, 0.0),
-    vec4f(0.28715062, 0.95788544, 0.20703125, 0.0),
-    vec4f(0.93724567, 0.34866977, 0.23828125, 0.0),
-    vec4f(0.44846246, 0.8938017, 0.28125, 0.0),
-    vec4f(-0.016609745, 0.9998621, 0.32421875, 0.0),
-    vec4f(0.6932694, 0.7206785, 0.3671875, 0.0),
-    vec4f(0.09131752, 0.99582183, 0.390625, 0.0),
-    vec4f(0.9403391, 0.3402387, 0.4375, 0.0),
-    vec4f(0.52850103, 0.8489327, 0.484375, 0.0),
-    vec4f(0.9895907, 0.14391072, 0.5234375, 0.0),
-    vec4f(0.68368226, 0.7297798, 0.5546875, 0.0),
-    vec4f(-0.10465974, 0.9945081, 0.59375, 0.0),
-    vec4f(0.8367212, 0.5476291, 0.63671875, 0.0),
-    vec4f(0.4833118, 0.8754483, 0.6640625, 0.0),
-    vec4f(0.9996888, -0.024946632, 0.703125, 0.0),
-    vec4f(0.6531936, 0.75719094, 0.75, 0.0),
-    vec4f(0.2394808, 0.9709011, 0.79296875, 0.0),
-    vec4f(0.8273091, 0.561747, 0.82421875, 0.0),
-    vec4f(0.38516587, 0.9228474, 0.875, 0.0),
-    vec4f(0.9966402, -0.08190423, 0.91015625, 0.0),
-    vec4f(0.64028454, 0.7681378, 0.9453125, 0.0),
-    vec4f(0.13194785, 0.99125665, 0.9765625, 0.0),
-    vec4f(0.84982735, 0.5270611, 1.0273438, 0.0),
-    vec4f(0.27057952, 0.9626976, 1.0664062, 0.0),
-    vec4f(0.94520116, 0.32648858, 1.0976562, 0.0),
-    vec4f(0.6166264, 0.78725594, 1.140625, 0.0),
-    vec4f(-0.13254848, 0.99117655, 1.1796875, 0.0),
-    vec4f(0.8422775, 0.53904414, 1.2109375, 0.0),
-);
-
-var<private> sea_table_2: array<vec4f, 32> = array<vec4f, 32>(
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-    vec4f(1.0, 0.0, 0.0, 0.0),
-    vec4f(0.0, 1.0, 0.0, 0.0),
-    vec4f(0.0, 0.0, 1.0, 0.0),
-    vec4f(0.0, 0.0, 0.0, 1.0),
-);
-
-var<private> sea_table_3: array<vec4f, 32> = array<vec4f, 32>(
-    vec4f(2.2, 0.0, 3.181237, 0.0),
-    vec4f(-1.6155075, 2.76227, 3.9158332, 0.0),
-    vec4f(-3.1866953, -5.6652427, 0.5836886, 0.0),
-    vec4f(11.998303, 0.2017668, 1.1876069, 0.0),
-    vec4f(-1.1424351, 1.8801177, 2.9180596, 0.0),
-    vec4f(-1.5217181, -2.8150265, 2.053744, 0.0),
-    vec4f(6.496325, 0.2185498, 5.0762115, 0.0),
-    vec4f(-6.4030128, 10.148962, 3.7401898, 0.0),
-    vec4f(-1.013493, -1.9526474, 0.581867, 0.0),
-    vec4f(3.1959295, 0.1613526, 2.381925, 0.0),
-    vec4f(-3.5602403, 5.4382615, 4.648704, 0.0),
-    vec4f(-5.34828, -10.742249, 0.04084286, 0.0),
-    vec4f(2.1950257, 0.14785776, 0.14994891, 0.0),
-    vec4f(-1.7975017, 2.6474493, 4.211129, 0.0),
-    vec4f(-2.7987401, -5.866605, 4.937768, 0.0),
-    vec4f(11.957615, 1.0076934, 0.98895335, 0.0),
-    vec4f(-1.266211, 1.7990857, 3.8571577, 0.0),
-    vec4f(-1.329085, -2.9109333, 4.826073, 0.0),
-    vec4f(6.466948, 0.6546611, 1.9088764, 0.0),
-    vec4f(-7.0706277, 9.695681, 5.5896235, 0.0),
-    vec4f(-0.8799677, -2.0163474, 2.4939072, 0.0),
-    vec4f(3.1778593, 0.37578005, 5.749448, 0.0),
-    vec4f(-3.9176855, 5.186689, 3.076062, 0.0),
-    vec4f(-4.6142216, -11.077408, 5.627015, 0.0),
-    vec4f(2.1801255, 0.2950469, 5.915216, 0.0),
-    vec4f(-1.9713675, 2.5206568, 2.9171965, 0.0),
-    vec4f(-2.398129, -6.0414386, 2.9757764, 0.0),
-    vec4f(11.862853, 1.8090633, 0.48167732, 0.0),
-    vec4f(-1.3842613, 1.7099184, 4.9335494, 0.0),
-    vec4f(-1.1304418, -2.993677, 6.0777245, 0.0),
-    vec4f(6.4083276, 1.0878121, 2.3369596, 0.0),
-    vec4f(-7.706269, 9.198556, 0.081493974, 0.0),
-);
-
 // The same number. A driver cannot tell that the mask is zero, so it has to round here, as the CPU does.
 fn exact(x: f32) -> f32 {
     return bitcast<f32>(bitcast<u32>(x) ^ u32(u32(host.time_fraction > 1e30)));
@@ -274,166 +169,643 @@ fn cycle2(rate: vec2f, remainder: vec2f) -> vec2f {
     return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
+var<private> sea_direction: array<vec2f, 32> = array<vec2f, 32>(
+    vec2f(0.3683204, 0.92969894), vec2f(0.90449315, 0.42648813), vec2f(0.5198757, 0.8542419),
+    vec2f(-0.53958756, 0.8419295), vec2f(0.71248484, 0.7016875), vec2f(0.28715062, 0.95788544),
+    vec2f(0.93724567, 0.34866977), vec2f(0.44846246, 0.8938017), vec2f(-0.016609745, 0.9998621),
+    vec2f(0.6932694, 0.7206785), vec2f(0.09131752, 0.99582183), vec2f(0.9403391, 0.3402387),
+    vec2f(0.52850103, 0.8489327), vec2f(0.9895907, 0.14391072), vec2f(0.68368226, 0.7297798),
+    vec2f(-0.10465974, 0.9945081), vec2f(0.8367212, 0.5476291), vec2f(0.4833118, 0.8754483),
+    vec2f(0.9996888, -0.024946632), vec2f(0.6531936, 0.75719094), vec2f(0.2394808, 0.9709011),
+    vec2f(0.8273091, 0.561747), vec2f(0.38516587, 0.9228474), vec2f(0.9966402, -0.08190423),
+    vec2f(0.64028454, 0.7681378), vec2f(0.13194785, 0.99125665), vec2f(0.84982735, 0.5270611),
+    vec2f(0.27057952, 0.9626976), vec2f(0.94520116, 0.32648858), vec2f(0.6166264, 0.78725594),
+    vec2f(-0.13254848, 0.99117655), vec2f(0.8422775, 0.53904414),
+);
+
+var<private> sea_first_rung: array<f32, 32> = array<f32, 32>(
+    0.00390625, 0.0390625, 0.078125, 0.12109375, 0.1640625, 0.20703125, 0.23828125, 0.28125, 0.32421875, 0.3671875,
+    0.390625, 0.4375, 0.484375, 0.5234375, 0.5546875, 0.59375, 0.63671875, 0.6640625, 0.703125, 0.75, 0.79296875,
+    0.82421875, 0.875, 0.91015625, 0.9453125, 0.9765625, 1.0273438, 1.0664063, 1.0976563, 1.140625, 1.1796875,
+    1.2109375,
+);
+
+var<private> sea_band: array<vec4f, 32> = array<vec4f, 32>(
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+    vec4f(1.0, 0.0, 0.0, 0.0), vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), vec4f(0.0, 0.0, 0.0, 1.0),
+);
+
+var<private> sea_stray: array<vec2f, 32> = array<vec2f, 32>(
+    vec2f(2.2, 0.0), vec2f(-1.6155075, 2.76227), vec2f(-3.1866953, -5.6652427), vec2f(11.998303, 0.2017668),
+    vec2f(-1.1424351, 1.8801177), vec2f(-1.5217181, -2.8150265), vec2f(6.496325, 0.2185498),
+    vec2f(-6.4030128, 10.148962), vec2f(-1.013493, -1.9526474), vec2f(3.1959295, 0.1613526),
+    vec2f(-3.5602403, 5.4382615), vec2f(-5.34828, -10.742249), vec2f(2.1950257, 0.14785776),
+    vec2f(-1.7975017, 2.6474493), vec2f(-2.7987401, -5.866605), vec2f(11.957615, 1.0076934),
+    vec2f(-1.266211, 1.7990857), vec2f(-1.329085, -2.9109333), vec2f(6.466948, 0.6546611), vec2f(-7.0706277, 9.695681),
+    vec2f(-0.8799677, -2.0163474), vec2f(3.1778593, 0.37578005), vec2f(-3.9176855, 5.186689),
+    vec2f(-4.6142216, -11.077408), vec2f(2.1801255, 0.2950469), vec2f(-1.9713675, 2.5206568),
+    vec2f(-2.398129, -6.0414386), vec2f(11.862853, 1.8090633), vec2f(-1.3842613, 1.7099184),
+    vec2f(-1.1304418, -2.993677), vec2f(6.4083276, 1.0878121), vec2f(-7.706269, 9.198556),
+);
+
+var<private> sea_table: array<f32, 32> = array<f32, 32>(
+    3.181237, 3.9158332, 0.5836886, 1.1876069, 2.9180596, 2.053744, 5.0762115, 3.7401898, 0.581867, 2.381925, 4.648704,
+    0.04084286, 0.14994891, 4.211129, 4.937768, 0.98895335, 3.8571577, 4.826073, 1.9088764, 5.5896235, 2.4939072,
+    5.749448, 3.076062, 5.627015, 5.915216, 2.9171965, 2.9757764, 0.48167732, 4.9335494, 6.0777245, 2.3369596,
+    0.081493974,
+);
+
 fn divide_or_zero(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, abs(b) < 1e-30);
-}
-
-struct SeaEnergy {
-    energy: f32,
-    slope_energy: f32,
-}
-
-fn sea_energy(energy: f32, energy_2: f32) -> SeaEnergy {
-    return SeaEnergy(energy, energy_2);
-}
-
-fn wind_sea(
-    xz: vec2f,
-    wander: vec2f,
-    footprint_m: f32,
-    reach_m: vec2f,
-    wave_vector: vec2f,
-    stray: vec2f,
-    shift: f32,
-    wavenumber: f32,
-    amplitude_m: f32,
-) -> vec3f {
-    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
-    let resolved = saturate(2.0 - footprint_m * wavenumber);
-    let sway_m = reach_m * (cos(phase) * resolved);
-    return vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
-}
-
-struct WindSeaSlopes {
-    offset_dx: vec3f,
-    offset_dz: vec3f,
-}
-
-fn wind_sea_slopes(
-    xz: vec2f,
-    wander: vec2f,
-    footprint_m: f32,
-    reach_m: vec2f,
-    wave_vector: vec2f,
-    stray: vec2f,
-    shift: f32,
-    wavenumber: f32,
-    amplitude_m: f32,
-    wander_dx: vec2f,
-    wander_dz: vec2f,
-    wave_vector_2: f32,
-    wave_vector_3: f32,
-) -> WindSeaSlopes {
-    let resolved = saturate(2.0 - footprint_m * wavenumber);
-    let phase = dot(xz, wave_vector) + dot(wander, stray) + shift;
-    let value = -sin(phase);
-    let phase_dx = wave_vector_2 + dot(wander_dx, stray);
-    let sway_m_dx = reach_m * (resolved * (value * phase_dx));
-    let cosine = cos(phase);
-    let phase_dz = wave_vector_3 + dot(wander_dz, stray);
-    let sway_m_dz = reach_m * (resolved * (value * phase_dz));
-    return WindSeaSlopes(
-        vec3f(sway_m_dx.x, amplitude_m * (resolved * (cosine * phase_dx)), sway_m_dx.y),
-        vec3f(sway_m_dz.x, amplitude_m * (resolved * (cosine * phase_dz)), sway_m_dz.y),
-    );
 }
 
 fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
-fn divide_or_zero_2(a: f32, b: vec2f) -> vec2f {
+fn divide_or_zero_vec2f(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
-    return unit_or_zero(sum);
+    let normal_unit_or_zero = unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
+    return normal_unit_or_zero;
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
-    let product = ior * ior;
-    let g = sqrt(max(product - 1.0 + cosine * cosine, 1e-12));
+    let ior_squared = ior * ior;
+    let g = sqrt(max(ior_squared - 1.0 + cosine * cosine, 1e-12));
     let across = (cosine - g) / (cosine + g);
-    let product_2 = product * cosine;
-    let along = (product_2 - g) / (product_2 + g);
+    let ior_scaled = ior_squared * cosine;
+    let along = (ior_scaled - g) / (ior_scaled + g);
     return 0.5 * (across * across + along * along);
+}
+
+struct WindSeaTerm {
+    energy: f32,
+    energy_scaled: f32,
+    wave_vector: vec2f,
+    energy_scaled_2: f32,
+    wavenumber_scaled: f32,
+    shift: f32,
+}
+
+// Wind Sea: what one term of its sum has at every point.
+fn wind_sea_term(i: u32, peak_octave: f32, band_starts: vec4f) -> WindSeaTerm {
+    let band_starts_difference = dot(band_starts, sea_band[i]) - sea_first_rung[i];
+    let octave = sea_first_rung[i] + ceil(band_starts_difference / 1.25) * 1.25;
+    let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
+    let over_peak_raised = max(over_peak, 0.5);
+    let over_peak_squared = over_peak_raised * over_peak_raised;
+    let tail = 1.0 / (over_peak_squared * over_peak_squared);
+    let over_peak_scaled = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+    let over_peak_power_scaled = exp(min(-0.5 * (over_peak_scaled * over_peak_scaled), 88.0)) * 1.1939225;
+    let into_bands = octave - band_starts;
+    let into_bands_saturated = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
+    let says = into_bands_saturated * into_bands_saturated * vec4f(1.0, 1.0, 0.5, 0.25);
+    let says_ratio = dot(says, sea_band[i]) / max(dot(says, vec4f(1.0)), 0.2);
+    let energy = tail * exp(min(over_peak_power_scaled - 1.25 * tail, 88.0)) * says_ratio;
+    let octave_whole = floor(octave);
+    let octave_difference = octave - octave_whole;
+    let octave_bits = bitcast<u32>(i32(octave_difference * (octave_difference * 11.0 + 21.0) * 262144.0));
+    let hertz = bitcast<f32>((bitcast<u32>(i32(octave_whole + 127.0)) << 23u) + octave_bits);
+    let wavenumber = hertz * hertz * 4.0243034;
+    return WindSeaTerm(
+        energy,
+        energy * (wavenumber * wavenumber),
+        sea_direction[i] * wavenumber,
+        2.0 * energy,
+        wavenumber * 0.63661975,
+        sea_table[i] - 6.2831855 * fract(cycle(exact(hertz), 0.0)),
+    );
+}
+
+struct WindSeaUniforms {
+    significant_height_m: f32,
+    peak_octave: f32,
+    band_starts: vec4f,
+    significant_height_m_squared: f32,
+    sharpness_raised: f32,
+    wander_per_m_scaled: vec4f,
+    wander_per_m_scaled_2: vec4f,
+    peak_octave_scaled: vec4f,
+    peak_octave_difference: f32,
+    peak_octave_result: f32,
+}
+
+// Wind Sea: what is the same at every point.
+fn wind_sea_uniforms(wind_m_s: f32, fetch_km: f32, sharpness: f32) -> WindSeaUniforms {
+    let wind_m_s_capped = min(max(wind_m_s, 0.01), 200.0);
+    let wind_m_s_ratio = wind_m_s_capped * wind_m_s_capped / 9.81;
+    let fetch = min(max(divide_or_zero(fetch_km * 1000.0, wind_m_s_ratio), 0.0), 23000.0);
+    let wind_m_s_log = log2(max(34.34882 / wind_m_s_capped, 1e-30));
+    let peak_octave = wind_m_s_log - log2(max(fetch, 1.0)) / 3.0;
+    let fetch_scaled = 0.0016 * sqrt(fetch) * wind_m_s_ratio * 1.7;
+    let significant_height_m = fetch_scaled * (1.0 - smoothstep(2.5, 3.5, peak_octave));
+    let peak_octave_difference = peak_octave - 0.51457316;
+    let peak_octave_capped = min(max(-1.1426574, peak_octave_difference), peak_octave_difference + 3.0);
+    let significant_height_m_ratio = significant_height_m / 4.0;
+    let peak_octave_sum = peak_octave * 2.0 + 2.0087392;
+    let peak_octave_scaled = (peak_octave_sum - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
+    let peak_octave_whole = floor(peak_octave_scaled);
+    let peak_octave_bits = bitcast<vec4u>(vec4i(peak_octave_whole * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0)));
+    let wander_per_m = bitcast<vec4f>((peak_octave_bits + 127u) << vec4u(23u));
+    let peak_octave_minus_peak_octave = peak_octave_scaled - peak_octave_whole;
+    let peak_octave_times_peak_octave = peak_octave_minus_peak_octave * (1.0 - peak_octave_minus_peak_octave);
+    return WindSeaUniforms(
+        significant_height_m,
+        peak_octave,
+        max(peak_octave_capped + vec4f(-3.0, -2.0, -1.0, 0.0), vec4f(peak_octave_difference)),
+        significant_height_m_ratio * significant_height_m_ratio,
+        max(sharpness, 0.0),
+        wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057),
+        wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031),
+        peak_octave_times_peak_octave * 5.656854,
+        peak_octave_sum - 1.0665337,
+        divide_or_zero(1.0, peak_octave_capped - peak_octave + 1.125),
+    );
+}
+
+struct WindSeaTotals {
+    energy_result: f32,
+    energy_result_2: f32,
+}
+
+// Wind Sea: a sum that is the same at every point.
+fn wind_sea_totals(peak_octave: f32, band_starts: vec4f) -> WindSeaTotals {
+    var total_slope_energy = 0.0;
+    var total_energy = 0.0;
+    for (var i = 0u; i < 32u; i++) {
+        let sea_term = wind_sea_term(i, peak_octave, band_starts);
+        total_slope_energy += sea_term.energy_scaled;
+        total_energy += sea_term.energy;
+    }
+    return WindSeaTotals(total_energy, total_slope_energy);
+}
+
+// Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
+// `roughness`.
+fn wind_sea(
+    rest_position: vec3f,
+    footprint_m: f32,
+    energy_result: f32,
+    energy_result_2: f32,
+    sea_uniforms: WindSeaUniforms,
+) -> vec3f {
+    let rest_position_scaled = rest_position.z * sea_uniforms.wander_per_m_scaled_2;
+    let rest_position_sum = rest_position.x * sea_uniforms.wander_per_m_scaled + rest_position_scaled;
+    let rest_position_sin = sin(rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0));
+    let slow_sine = rest_position_sin * sea_uniforms.peak_octave_scaled;
+    let wander = slow_sine.xz + slow_sine.yw;
+    let variance = divide_or_zero(sea_uniforms.significant_height_m_squared, energy_result);
+    let slope_variance = energy_result_2 * variance;
+    let sharpness_capped = min(sea_uniforms.sharpness_raised, 0.3 / sqrt(max(slope_variance, 1e-9)));
+    var total_offset = vec3f(0.0);
+    for (var i = 0u; i < 32u; i++) {
+        let sea_term = wind_sea_term(i, sea_uniforms.peak_octave, sea_uniforms.band_starts);
+        let amplitude_m = sqrt(max(sea_term.energy_scaled_2 * variance, 0.0));
+        let reach_m = sea_direction[i] * (amplitude_m * sharpness_capped);
+        let stray = sea_stray[i];
+        let wander_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, stray);
+        let phase = wander_sum + sea_term.shift;
+        let resolved = saturate(2.0 - footprint_m * sea_term.wavenumber_scaled);
+        let sway_m = reach_m * (cos(phase) * resolved);
+        total_offset += vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
+    }
+    return total_offset;
+}
+
+struct WindSeaForColor {
+    slope_variance_root: f32,
+    sea_dx: vec3f,
+    sea_dz: vec3f,
+}
+
+// Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
+// `roughness`.
+fn wind_sea_for_color(
+    rest_position: vec3f,
+    footprint_m: f32,
+    energy_result: f32,
+    energy_result_2: f32,
+    sea_uniforms: WindSeaUniforms,
+) -> WindSeaForColor {
+    let variance = divide_or_zero(sea_uniforms.significant_height_m_squared, energy_result);
+    let slope_variance = energy_result_2 * variance;
+    let footprint_m_sum = log2(max(footprint_m, 1e-30)) + sea_uniforms.peak_octave_difference;
+    let footprint_m_saturated = saturate(1.0 + 0.5 * footprint_m_sum * sea_uniforms.peak_octave_result);
+    let rest_position_scaled = rest_position.z * sea_uniforms.wander_per_m_scaled_2;
+    let rest_position_sum = rest_position.x * sea_uniforms.wander_per_m_scaled + rest_position_scaled;
+    let rest_position_sum_sum = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(rest_position_sum_sum) * sea_uniforms.peak_octave_scaled;
+    let wander = slow_sine.xz + slow_sine.yw;
+    let sharpness_capped = min(sea_uniforms.sharpness_raised, 0.3 / sqrt(max(slope_variance, 1e-9)));
+    let peak_octave_scaled = sea_uniforms.peak_octave_scaled * cos(rest_position_sum_sum);
+    let slow_sine_dx = peak_octave_scaled * sea_uniforms.wander_per_m_scaled;
+    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
+    let slow_sine_dz = peak_octave_scaled * sea_uniforms.wander_per_m_scaled_2;
+    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
+    var total_offset_dz = vec3f(0.0);
+    var total_offset_dx = vec3f(0.0);
+    for (var i = 0u; i < 32u; i++) {
+        let sea_term = wind_sea_term(i, sea_uniforms.peak_octave, sea_uniforms.band_starts);
+        let amplitude_m = sqrt(max(sea_term.energy_scaled_2 * variance, 0.0));
+        let reach_m = sea_direction[i] * (amplitude_m * sharpness_capped);
+        let stray = sea_stray[i];
+        let resolved = saturate(2.0 - footprint_m * sea_term.wavenumber_scaled);
+        let wander_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, stray);
+        let phase = wander_sum + sea_term.shift;
+        let phase_negated = -sin(phase);
+        let phase_dz = sea_term.wave_vector.y + dot(wander_dz, stray);
+        let sway_m_dz = reach_m * (resolved * (phase_negated * phase_dz));
+        let phase_cos = cos(phase);
+        let phase_dx = sea_term.wave_vector.x + dot(wander_dx, stray);
+        let sway_m_dx = reach_m * (resolved * (phase_negated * phase_dx));
+        total_offset_dz += vec3f(sway_m_dz.x, amplitude_m * (resolved * (phase_cos * phase_dz)), sway_m_dz.y);
+        total_offset_dx += vec3f(sway_m_dx.x, amplitude_m * (resolved * (phase_cos * phase_dx)), sway_m_dx.y);
+    }
+    return WindSeaForColor(sqrt(max(slope_variance * footprint_m_saturated, 0.0)), total_offset_dx, total_offset_dz);
+}
+
+struct WindSeaForSearch {
+    offset: vec3f,
+    sea_dx: vec3f,
+    sea_dz: vec3f,
+}
+
+// Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
+// `roughness`.
+fn wind_sea_for_search(
+    rest_position: vec3f,
+    footprint_m: f32,
+    energy_result: f32,
+    energy_result_2: f32,
+    sea_uniforms: WindSeaUniforms,
+) -> WindSeaForSearch {
+    let rest_position_scaled = rest_position.z * sea_uniforms.wander_per_m_scaled_2;
+    let rest_position_sum = rest_position.x * sea_uniforms.wander_per_m_scaled + rest_position_scaled;
+    let rest_position_sum_sum = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(rest_position_sum_sum) * sea_uniforms.peak_octave_scaled;
+    let wander = slow_sine.xz + slow_sine.yw;
+    let variance = divide_or_zero(sea_uniforms.significant_height_m_squared, energy_result);
+    let slope_variance = energy_result_2 * variance;
+    let sharpness_capped = min(sea_uniforms.sharpness_raised, 0.3 / sqrt(max(slope_variance, 1e-9)));
+    var total_offset = vec3f(0.0);
+    for (var i = 0u; i < 32u; i++) {
+        let sea_term = wind_sea_term(i, sea_uniforms.peak_octave, sea_uniforms.band_starts);
+        let amplitude_m = sqrt(max(sea_term.energy_scaled_2 * variance, 0.0));
+        let reach_m = sea_direction[i] * (amplitude_m * sharpness_capped);
+        let stray = sea_stray[i];
+        let wander_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, stray);
+        let phase = wander_sum + sea_term.shift;
+        let resolved = saturate(2.0 - footprint_m * sea_term.wavenumber_scaled);
+        let sway_m = reach_m * (cos(phase) * resolved);
+        total_offset += vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
+    }
+    let peak_octave_scaled = sea_uniforms.peak_octave_scaled * cos(rest_position_sum_sum);
+    let slow_sine_dx = peak_octave_scaled * sea_uniforms.wander_per_m_scaled;
+    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
+    let slow_sine_dz = peak_octave_scaled * sea_uniforms.wander_per_m_scaled_2;
+    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
+    var total_offset_dz = vec3f(0.0);
+    var total_offset_dx = vec3f(0.0);
+    for (var i = 0u; i < 32u; i++) {
+        let sea_term = wind_sea_term(i, sea_uniforms.peak_octave, sea_uniforms.band_starts);
+        let amplitude_m = sqrt(max(sea_term.energy_scaled_2 * variance, 0.0));
+        let reach_m = sea_direction[i] * (amplitude_m * sharpness_capped);
+        let stray = sea_stray[i];
+        let resolved = saturate(2.0 - footprint_m * sea_term.wavenumber_scaled);
+        let wander_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, stray);
+        let phase = wander_sum + sea_term.shift;
+        let phase_negated = -sin(phase);
+        let phase_dz = sea_term.wave_vector.y + dot(wander_dz, stray);
+        let sway_m_dz = reach_m * (resolved * (phase_negated * phase_dz));
+        let phase_cos = cos(phase);
+        let phase_dx = sea_term.wave_vector.x + dot(wander_dx, stray);
+        let sway_m_dx = reach_m * (resolved * (phase_negated * phase_dx));
+        total_offset_dz += vec3f(sway_m_dz.x, amplitude_m * (resolved * (phase_cos * phase_dz)), sway_m_dz.y);
+        total_offset_dx += vec3f(sway_m_dx.x, amplitude_m * (resolved * (phase_cos * phase_dx)), sway_m_dx.y);
+    }
+    return WindSeaForSearch(total_offset, total_offset_dx, total_offset_dz);
+}
+
+struct RipplesNode {
+    normal: vec3f,
+    roughness: f32,
+    slope_variance_root: f32,
+}
+
+// Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
+// `roughness`.
+fn ripples_node(
+    strength: f32,
+    normal: vec3f,
+    rest_position: vec3f,
+    slope_variance_root: f32,
+    pixel_octave: f32,
+) -> RipplesNode {
+    let rest_position_dot = dot(rest_position.xz, vec2f(-0.9572368, 0.2893054));
+    let rest_position_vector = vec2f(dot(rest_position.xz, vec2f(0.2893054, 0.9572368)), rest_position_dot);
+    let ripples_log = log(vec2f(textureDimensions(ripples_texture)).x);
+    let rest_position_sum = rest_position_vector / 12.8 + vec2f(cycle(-0.03115002, -5.717563e-10), 0.0);
+    let rest_position_sample = textureSampleLevel(
+        ripples_texture,
+        repeat_sampler,
+        rest_position_sum,
+        pixel_octave + (ripples_log - 2.5494452) * 1.442695,
+    );
+    let ripple = rest_position_sample - 0.5;
+    let rest_position_part_dot = dot(rest_position.xz, vec2f(-0.8, 0.6));
+    let rest_position_and_rest_position = vec2f(dot(rest_position.xz, vec2f(0.6, 0.8)), rest_position_part_dot);
+    let rest_position_ratio = rest_position_and_rest_position / vec2f(416.0, 608.0);
+    let weather = textureSample(
+        ripples_texture_2,
+        repeat_sampler,
+        rest_position_ratio + vec2f(cycle(-0.0021634616, 1.0387829e-10), 0.0),
+    );
+    let weather_scaled = weather.y * 30.0;
+    let weather_sum = weather_scaled + cycle(0.35242227, -7.25694e-9) * 6.2831855;
+    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
+    let ripple_scaled = vec2f(-0.9572368, 0.2893054) * ripple_sum.y;
+    let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.39612725, 0.9181956));
+    let rest_position_dot_vector = vec2f(dot(rest_position.xz, vec2f(0.9181956, 0.39612725)), rest_position_dot_2);
+    let rest_position_ratio_sum = rest_position_dot_vector / 4.9024 + vec2f(cycle(-0.050333712, 2.298157e-10), 0.0);
+    let pixel_octave_sample = textureSampleLevel(
+        ripples_texture,
+        repeat_sampler,
+        rest_position_ratio_sum,
+        pixel_octave + (ripples_log - 1.5897249) * 1.442695,
+    );
+    let rest_position_ripple = pixel_octave_sample - 0.5;
+    let weather_scaled_sum = weather.z * 30.0 + cycle(0.5694609, 1.7028052e-8) * 6.2831855;
+    let ripple_times_weather = rest_position_ripple.zw * sin(weather_scaled_sum);
+    let ripple_plus_ripple = rest_position_ripple.xy * cos(weather_scaled_sum) + ripple_times_weather;
+    let ripple_scaled_sum = vec2f(0.2893054, 0.9572368) * ripple_sum.x + ripple_scaled;
+    let ripple_sum_sum = ripple_scaled_sum + vec2f(0.9181956, 0.39612725) * ripple_plus_ripple.x;
+    let rest_position_dot_3 = dot(rest_position.xz, vec2f(-0.87103, 0.49122983));
+    let rest_position_vector_2 = vec2f(dot(rest_position.xz, vec2f(0.49122983, 0.87103)), rest_position_dot_3);
+    let rest_position_sum_2 = rest_position_vector_2 / 1.7792 + vec2f(cycle(-0.08355086, -1.3346664e-9), 0.0);
+    let rest_position_at_pixel_octave = textureSampleLevel(
+        ripples_texture,
+        repeat_sampler,
+        rest_position_sum_2,
+        pixel_octave + (ripples_log - 0.5761638) * 1.442695,
+    );
+    let ripple_2 = rest_position_at_pixel_octave - 0.5;
+    let weather_sum_2 = weather_scaled + cycle(0.9452701, 2.4606719e-9) * 6.2831855;
+    let ripple_sum_2 = ripple_2.xy * cos(weather_sum_2) + ripple_2.zw * sin(weather_sum_2);
+    let ripple_sum_3 = ripple_sum_sum + vec2f(-0.39612725, 0.9181956) * ripple_plus_ripple.y;
+    let ripple_sum_4 = ripple_sum_3 + vec2f(0.49122983, 0.87103) * ripple_sum_2.x;
+    let weather_raised = max(1.0 + 0.35 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
+    let slope = strength * 0.14433756 * weather_raised;
+    let ripple_sum_5 = ripple_sum_4 + vec2f(-0.87103, 0.49122983) * ripple_sum_2.y;
+    let ripple_slope = ripple_sum_5 * (slope / 0.16);
+    let octave = pixel_octave - 3.678072;
+    let octave_2 = pixel_octave - 2.2934883;
+    let octave_3 = pixel_octave - 0.8312287;
+    let octave_sum = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
+    let slope_scaled = slope * slope * (octave_sum + saturate((octave_3 + 7.321928) / 3.0));
+    let slope_variance_sum_root = sqrt(slope_variance_root * slope_variance_root + slope_scaled);
+    return RipplesNode(
+        unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y)),
+        sqrt(slope_variance_sum_root),
+        slope_variance_sum_root,
+    );
+}
+
+struct Absorption {
+    color: vec3f,
+    behind: vec3f,
+    position_capped: f32,
+    seen_normal_raised: f32,
+}
+
+// Absorption: The colour of the water itself. By the Beer-Lambert law it takes light from what lies behind, red first,
+// and puts its own scattered light in its place.
+fn absorption(
+    deep: vec3f,
+    shadow: f32,
+    position: vec3f,
+    view_direction: vec3f,
+    screen_uv: vec2f,
+    seen_normal: vec3f,
+) -> Absorption {
+    let seen_normal_raised = max(dot(seen_normal, host.sun_direction), 0.0);
+    let sun_color_sum = host.sun_color * (seen_normal_raised * (0.45 + 0.55 * shadow)) + host.ambient_color;
+    let behind = scene_position(screen_uv);
+    let position_difference = position - behind;
+    let position_abs = abs(dot(position_difference, view_direction));
+    let position_capped = min(max(abs(position_difference.y), position_abs * 0.03), 1000.0);
+    let position_scaled = vec3f(-0.8713426, -0.2467464, -0.18709145)
+        * max(min(position_abs, 1000.0) + position_capped, 0.0);
+    let transmittance = exp(min(position_scaled, vec3f(88.0)));
+    return Absorption(
+        mix(deep * sun_color_sum, scene_color(screen_uv), transmittance),
+        behind,
+        position_capped,
+        seen_normal_raised,
+    );
+}
+
+// Crest Glow: Light that shines through the thin tops of waves, most of all towards the sun. Add it to the water's
+// colour.
+fn crest_glow(
+    color: vec3f,
+    height_m: f32,
+    normal: vec3f,
+    shadow: f32,
+    rest_position: vec3f,
+    position: vec3f,
+    view_direction: vec3f,
+    facing: f32,
+) -> vec3f {
+    let view_direction_difference = 0.5 - 0.5 * dot(view_direction, host.sun_direction);
+    let backlit = view_direction_difference * view_direction_difference;
+    let sun_color_sum = host.sun_color * ((0.15 + 0.5 * backlit) * shadow) + 0.5 * host.ambient_color;
+    let position_scaled = 0.7 * (position - rest_position).y * (1.0 / max(height_m, 0.001));
+    let position_saturated = saturate(0.45 + position_scaled);
+    let thin = position_saturated * position_saturated;
+    let facing_difference = 1.0 - facing;
+    let ripples_saturated = saturate(0.25 + 3.0 * dot(normal - vec3f(0.0, 1.0, 0.0), view_direction));
+    let thin_scaled = thin * (ripples_saturated * (0.3 + 0.7 * (facing_difference * facing_difference)));
+    return color * sun_color_sum * (thin_scaled * 1.7);
+}
+
+struct PlanarReflection {
+    color: vec3f,
+    seen_normal_dot: f32,
+}
+
+// Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
+fn planar_reflection(
+    roughness: f32,
+    rest_position: vec3f,
+    position: vec3f,
+    view_direction: vec3f,
+    facing: f32,
+    slope_variance_root: f32,
+    seen_normal: vec3f,
+    seen_normal_2: vec3f,
+    distance_m: f32,
+) -> PlanarReflection {
+    let slope_variance_squared = slope_variance_root * slope_variance_root;
+    let slope_variance = min(slope_variance_squared, 1.0);
+    let seen_normal_visible_normal = visible_normal(seen_normal, view_direction, slope_variance);
+    let seen_normal_dot = dot(seen_normal_visible_normal, view_direction);
+    let seen_normal_difference = seen_normal_visible_normal * (2.0 * seen_normal_dot) - view_direction;
+    let seen_normal_test = seen_normal_2.y > 0.999;
+    let seen_normal_chosen = select(seen_normal_difference.y, abs(seen_normal_difference.y), seen_normal_test);
+    let bounce = vec3f(seen_normal_difference.x, seen_normal_chosen, seen_normal_difference.z);
+    let seen_normal_result_visible_normal = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance);
+    let seen_normal_scaled = 2.0 * dot(seen_normal_result_visible_normal, view_direction);
+    let view_direction_difference = seen_normal_result_visible_normal * seen_normal_scaled - view_direction;
+    let seen_normal_picks_seen_normal = select(
+        view_direction_difference.y,
+        abs(view_direction_difference.y),
+        seen_normal_test,
+    );
+    let seen_normal_bounce = vec3f(
+        view_direction_difference.x,
+        seen_normal_picks_seen_normal,
+        view_direction_difference.z,
+    );
+    let distance_m_sum = 1.0 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = position + seen_normal_bounce * distance_m_sum;
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * met.x;
+    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * met.z;
+    let rest_position_difference = 2.0 * rest_position.y - position.y;
+    let view_direction_scaled = view_direction.y * distance_m_sum;
+    let bend_m = (seen_normal_picks_seen_normal - view_direction.y) * distance_m_sum;
+    let most_bend_m = max(0.25 * facing * (distance_m + distance_m_sum), 0.001);
+    let view_direction_sum = view_direction_scaled + bend_m * most_bend_m / (most_bend_m + abs(bend_m));
+    let clip_from_world_scaled = host.clip_from_world[1] * (rest_position_difference - view_direction_sum);
+    let clip = clip_from_world_plus_clip_from_world + clip_from_world_scaled;
+    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+    let seen_normal_minus_view_direction = seen_normal_picks_seen_normal + slope_variance_root * 0.35
+        - view_direction.y;
+    let seen_normal_bend_m = seen_normal_minus_view_direction * distance_m_sum;
+    let bend_m_ratio = seen_normal_bend_m * most_bend_m / (most_bend_m + abs(seen_normal_bend_m));
+    let rest_position_scaled = host.clip_from_world[1]
+        * (rest_position_difference - (view_direction_scaled + bend_m_ratio));
+    let clip_2 = clip_from_world_plus_clip_from_world + rest_position_scaled;
+    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
+    let mirrored = scene_reflection(mirror_uv - smear);
+    let mirror_uv_mirrored = scene_reflection(mirror_uv);
+    let mirrored_vector = vec4f(mirror_uv_mirrored.xyz * mirror_uv_mirrored.w, mirror_uv_mirrored.w);
+    let mirrored_2 = scene_reflection(mirror_uv + smear);
+    let mirrored_sum = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + mirrored_vector;
+    let mirror_ratio = 1.0 / (1.0 + 6.0 * slope_variance_squared * distance_m_sum) / 3.0;
+    let mirrored_plus_mirrored = mirrored_sum + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w);
+    let mirrored_3 = mirrored_plus_mirrored * mirror_ratio;
+    let bounce_scaled = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - mirrored_3.w);
+    return PlanarReflection(bounce_scaled + mirrored_3.xyz, seen_normal_dot);
+}
+
+// Intersection Foam: Foam wherever something breaks the surface. It reaches further from steep things, so that it rings
+// posts and floaters without flooding a flat beach.
+fn intersection_foam(position: vec3f, screen_uv: vec2f, behind: vec3f, position_capped: f32) -> f32 {
+    let screen_uv_raised = max(mix(0.24, 0.05, saturate(scene_normal(screen_uv).y)), 0.0001);
+    let behind_difference = behind - position;
+    let behind_sum = behind_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_difference.y);
+    let square_m2 = dot(behind_difference, behind_sum);
+    let clip_from_world_vector = vec3f(
+        host.clip_from_world[0].x,
+        host.clip_from_world[1].x,
+        host.clip_from_world[2].x,
+    );
+    let view_from_world_vector = vec3f(
+        host.view_from_world[0].x,
+        host.view_from_world[1].x,
+        host.view_from_world[2].x,
+    );
+    let clip_from_world_and_clip_from_world = vec4f(
+        host.clip_from_world[0].w,
+        host.clip_from_world[1].w,
+        host.clip_from_world[2].w,
+        host.clip_from_world[3].w,
+    );
+    let clip_from_world_raised = max(dot(clip_from_world_and_clip_from_world, vec4f(position, 1.0)), 0.0001);
+    let clip_from_world_ratio = 0.4 * dot(clip_from_world_vector, view_from_world_vector) / clip_from_world_raised;
+    let screen_uv_behind = scene_position(screen_uv + clip_from_world_ratio * vec2f(-0.6, 0.0));
+    let position_difference = screen_uv_behind - position;
+    let behind_plus_behind = position_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * position_difference.y);
+    let behind_square_m2 = dot(position_difference, behind_plus_behind);
+    let behind_2 = scene_position(screen_uv + clip_from_world_ratio * vec2f(-0.3, 0.0));
+    let behind_minus_position = behind_2 - position;
+    let behind_difference_sum = behind_minus_position + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_minus_position.y);
+    let square_m2_2 = dot(behind_minus_position, behind_difference_sum);
+    let behind_3 = scene_position(screen_uv + clip_from_world_ratio * vec2f(0.3, 0.0));
+    let behind_sample_difference = behind_3 - position;
+    let behind_scaled = vec3f(0.0, 1.0, 0.0) * (2.0 * behind_sample_difference.y);
+    let square_m2_3 = dot(behind_sample_difference, behind_sample_difference + behind_scaled);
+    let behind_4 = scene_position(screen_uv + clip_from_world_ratio * vec2f(0.6, 0.0));
+    let behind_difference_2 = behind_4 - position;
+    let behind_sum_2 = behind_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_difference_2.y);
+    let square_m2_4 = dot(behind_difference_2, behind_sum_2);
+    let square_m2_capped = min(min(min(square_m2, behind_square_m2), square_m2_2), square_m2_3);
+    let square_m2_saturated = saturate(1.0 - sqrt(max(min(square_m2_capped, square_m2_4), 0.0)) / 0.8);
+    let position_raised = max(1.0 - position_capped / screen_uv_raised, square_m2_saturated);
+    return saturate(position_raised * 0.7);
+}
+
+// Foam: Lays lit foam over the water. A little is a thin lace, and more closes its holes.
+fn foam(
+    water: vec3f,
+    amount: f32,
+    shadow: f32,
+    rest_position: vec3f,
+    pixel_m: f32,
+    pixel_octave: f32,
+    seen_normal_raised: f32,
+) -> vec3f {
+    let foam_amount_saturated = saturate(amount);
+    let sun_color_sum = host.sun_color * (seen_normal_raised * shadow) + host.ambient_color;
+    let rest_position_ratio = rest_position.xz / 3.96;
+    let rest_position_dot = dot(rest_position_ratio, vec2f(-0.23, 0.31));
+    let rest_position_vector = vec2f(dot(rest_position_ratio, vec2f(0.31, 0.23)), rest_position_dot);
+    let foamy_log = log(vec2f(textureDimensions(foamy_texture)).x);
+    let rest_position_sum = rest_position_vector + cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
+    let coarse_foam = textureSampleLevel(
+        foamy_texture,
+        repeat_sampler,
+        rest_position_sum,
+        pixel_octave + (foamy_log - 2.3317554) * 1.442695,
+    );
+    let pixel_octave_sum = pixel_octave + (foamy_log - 1.3762441) * 1.442695;
+    let fine_foam = textureSampleLevel(
+        foamy_texture,
+        repeat_sampler,
+        rest_position_ratio + coarse_foam.w * 0.15,
+        pixel_octave_sum,
+    );
+    let sun_color_scaled = vec3f(0.82757086, 0.8688994, 0.8900054) * sun_color_sum;
+    let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
+    let foam_amount_scaled = 0.3 * saturate(foam_amount_saturated * 2.5) * (lace * lace) * fine_foam.x;
+    let foam_amount_blend = mix(foam_amount_scaled, 1.0, saturate((lace - 0.95 + foam_amount_saturated) * 3.0));
+    let lace_cover = foam_amount_blend * saturate(foam_amount_saturated * 8.0);
+    let foam_amount_step = smoothstep(0.08, 1.0, foam_amount_saturated);
+    let lace_cover_blend = mix(lace_cover, foam_amount_step, saturate(pixel_m / 0.33 - 0.1) * 0.7);
+    let foamy_coverage = lace_cover_blend * (0.7 + 0.3 * foam_amount_saturated);
+    let fine_foam_scaled = sun_color_scaled * (0.75 + 0.25 * fine_foam.x);
+    return mix(water * (1.0 + 0.8 * foam_amount_saturated), fine_foam_scaled, foamy_coverage);
 }
 
 // How far the surface moves from rest, in world metres.
 fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
-    let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
-    let sea_ratio = sea_limited * sea_limited / 9.81;
-    let fetch = min(max(divide_or_zero(parameters.fetch_km * 1000.0, sea_ratio), 0.0), 23000.0);
-    let peak_octave = log2(max(34.34882 / sea_limited, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
-    let sea_product = (peak_octave * 2.0 + 2.0087392 - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
-    let sea_whole = floor(sea_product);
-    let wander_per_m = bitcast<vec4f>(((bitcast<vec4u>(vec4i(sea_whole * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u)));
-    let sea_sine = sin(
-        rest_position.x * (wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057)) + rest_position.z * (wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031)) + vec4f(0.0, 1.0, 2.0, 3.0),
-    );
-    let sea_difference = sea_product - sea_whole;
-    let slow_sine = sea_sine * (sea_difference * (1.0 - sea_difference) * 5.656854);
-    let wander = slow_sine.xz + slow_sine.yw;
-    let sea_difference_2 = peak_octave - 0.51457316;
-    let band_starts = max(
-        min(max(-1.1426574, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
-        vec4f(sea_difference_2),
-    );
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.7 * (1.0 - smoothstep(2.5, 3.5, peak_octave));
-    let sea_ratio_2 = significant_height_m / 4.0;
-    var sea_result = SeaEnergy();
-    for (var i = 0u; i < 32u; i++) {
-        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_2 = max(over_peak, 0.5);
-        let sea_product_2 = sea_limited_2 * sea_limited_2;
-        let tail = 1.0 / (sea_product_2 * sea_product_2);
-        let sea_product_3 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference_3 = exp(min(-0.5 * (sea_product_3 * sea_product_3), 88.0)) * 1.1939225 - 1.25 * tail;
-        let into_bands = octave - band_starts;
-        let sea_limited_3 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
-        let says = sea_limited_3 * sea_limited_3 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy = tail * exp(min(sea_difference_3, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
-        let sea_whole_2 = floor(octave);
-        let sea_difference_4 = octave - sea_whole_2;
-        let sea_sum = (bitcast<u32>(i32(sea_whole_2 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_4 * (sea_difference_4 * 11.0 + 21.0) * 262144.0));
-        let hertz = bitcast<f32>(sea_sum);
-        let wavenumber = hertz * hertz * 4.0243034;
-        let term = sea_energy(energy, energy * (wavenumber * wavenumber));
-        sea_result.energy += term.energy;
-        sea_result.slope_energy += term.slope_energy;
-    }
-    let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
-    let slope_variance = sea_result.slope_energy * variance;
-    let sea_limited_4 = min(max(parameters.sharpness, 0.0), 0.3 / sqrt(max(slope_variance, 1e-9)));
-    var sea_result_2 = vec3f();
-    for (var i = 0u; i < 32u; i++) {
-        let octave_2 = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak_2 = exp(min((octave_2 - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_5 = max(over_peak_2, 0.5);
-        let sea_product_4 = sea_limited_5 * sea_limited_5;
-        let tail_2 = 1.0 / (sea_product_4 * sea_product_4);
-        let sea_product_5 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
-        let sea_difference_5 = exp(min(-0.5 * (sea_product_5 * sea_product_5), 88.0)) * 1.1939225 - 1.25 * tail_2;
-        let into_bands_2 = octave_2 - band_starts;
-        let sea_limited_6 = saturate(min(into_bands_2, 1.25 - into_bands_2) / 0.25);
-        let says_2 = sea_limited_6 * sea_limited_6 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy_2 = tail_2 * exp(min(sea_difference_5, 88.0)) * (dot(says_2, sea_table_2[i]) / max(dot(says_2, vec4f(1.0)), 0.2));
-        let amplitude_m = sqrt(max(2.0 * energy_2 * variance, 0.0));
-        let reach_m = sea_table[i].xy * (amplitude_m * sea_limited_4);
-        let sea_whole_3 = floor(octave_2);
-        let sea_difference_6 = octave_2 - sea_whole_3;
-        let sea_sum_2 = (bitcast<u32>(i32(sea_whole_3 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_6 * (sea_difference_6 * 11.0 + 21.0) * 262144.0));
-        let hertz_2 = bitcast<f32>(sea_sum_2);
-        let wavenumber_2 = hertz_2 * hertz_2 * 4.0243034;
-        let wave_vector = sea_table[i].xy * wavenumber_2;
-        let sea_phase = cycle(exact(hertz_2), 0.0);
-        let shift = sea_table_3[i].z - 6.2831855 * fract(sea_phase);
-        sea_result_2 += wind_sea(rest_position.xz, wander, footprint_m, reach_m, wave_vector, sea_table_3[i].xy, shift, wavenumber_2 * 0.63661975, amplitude_m);
-    }
-    return sea_result_2;
+    // Waves
+    // The wind and its fetch set the height and length of the waves, as at sea. Waves too small for a pixel come out as
+    // roughness, so the horizon never shimmers.
+    let sea_uniforms = wind_sea_uniforms(parameters.wind_m_s, parameters.fetch_km, parameters.sharpness);
+    let sea_totals = wind_sea_totals(sea_uniforms.peak_octave, sea_uniforms.band_starts);
+    let sea = wind_sea(rest_position, footprint_m, sea_totals.energy_result, sea_totals.energy_result_2, sea_uniforms);
+    return sea;
 }
 
 // Linear light, with straight alpha.
@@ -443,462 +815,176 @@ fn surface_color(
     position: vec3f,
     screen_px: vec2f,
     front_facing: f32,
-    sea_limited: f32,
-    slope_variance: f32,
-    variance: f32,
-    sea_result: f32,
-    glow_ratio: f32,
-    sea_difference: f32,
-    peak_octave: f32,
-    ripples_product: f32,
-    sea_product: vec4f,
-    band_starts: vec4f,
-    sea_product_2: vec4f,
-    sea_product_3: vec4f,
+    energy_result: f32,
+    energy_result_2: f32,
 ) -> vec4f {
-    let body_test = front_facing < 0.5;
-    let sea_sum = rest_position.x * sea_product_2 + rest_position.z * sea_product_3 + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(sea_sum) * sea_product;
-    let wander = slow_sine.xz + slow_sine.yw;
-    let sea_product_4 = sea_product * cos(sea_sum);
-    let slow_sine_dx = sea_product_4 * sea_product_2;
-    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = sea_product_4 * sea_product_3;
-    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
-    var sea_result_2 = WindSeaSlopes();
-    for (var i = 0u; i < 32u; i++) {
-        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_2 = max(over_peak, 0.5);
-        let sea_product_5 = sea_limited_2 * sea_limited_2;
-        let tail = 1.0 / (sea_product_5 * sea_product_5);
-        let sea_product_6 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference_2 = exp(min(-0.5 * (sea_product_6 * sea_product_6), 88.0)) * 1.1939225 - 1.25 * tail;
-        let into_bands = octave - band_starts;
-        let sea_limited_3 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
-        let says = sea_limited_3 * sea_limited_3 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy = tail * exp(min(sea_difference_2, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
-        let amplitude_m = sqrt(max(2.0 * energy * variance, 0.0));
-        let reach_m = sea_table[i].xy * (amplitude_m * sea_limited);
-        let sea_whole = floor(octave);
-        let sea_difference_3 = octave - sea_whole;
-        let sea_sum_2 = (bitcast<u32>(i32(sea_whole + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_3 * (sea_difference_3 * 11.0 + 21.0) * 262144.0));
-        let hertz = bitcast<f32>(sea_sum_2);
-        let wavenumber = hertz * hertz * 4.0243034;
-        let wave_vector = sea_table[i].xy * wavenumber;
-        let sea_phase = cycle(exact(hertz), 0.0);
-        let shift = sea_table_3[i].z - 6.2831855 * fract(sea_phase);
-        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, sea_table_3[i].xy, shift, wavenumber * 0.63661975, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
-        sea_result_2.offset_dx += term.offset_dx;
-        sea_result_2.offset_dz += term.offset_dz;
-    }
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + sea_result_2.offset_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + sea_result_2.offset_dx;
-    let ripples_product_2 = cross(surface_dz, surface_dx);
-    let normal = unit_or_zero(ripples_product_2);
-    let ripples_phase = cycle(-0.03115002, -5.717563e-10);
-    let to_camera = host.camera_position - position;
-    let view_direction = unit_or_zero(
-        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
-    );
-    let ripples_value = abs(view_direction.y);
-    let pixel_m = footprint_m * (0.22 + 0.5 * ripples_value);
-    let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let ripples_value_2 = log(vec2f(textureDimensions(ripples_texture)).x);
-    let ripples_texel = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.2893054, 0.9572368)), dot(rest_position.xz, vec2f(-0.9572368, 0.2893054))) / 12.8 + vec2f(ripples_phase, 0.0),
-        pixel_octave + ripples_product,
-    );
-    let ripple = ripples_texel - 0.5;
-    let ripples_phase_2 = cycle(-0.0021634616, 1.0387829e-10);
-    let weather = textureSample(
-        ripples_texture_2,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.6, 0.8)), dot(rest_position.xz, vec2f(-0.8, 0.6))) / vec2f(416.0, 608.0) + vec2f(ripples_phase_2, 0.0),
-    );
-    let ripples_product_3 = weather.y * 30.0;
-    let ripples_phase_3 = cycle(0.35242227, -7.25694e-9);
-    let ripples_sum = ripples_product_3 + ripples_phase_3 * 6.2831855;
-    let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
-    let ripples_phase_4 = cycle(-0.050333712, 2.298157e-10);
-    let ripples_texel_2 = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.9181956, 0.39612725)), dot(rest_position.xz, vec2f(-0.39612725, 0.9181956))) / 4.9024 + vec2f(ripples_phase_4, 0.0),
-        pixel_octave + (ripples_value_2 - 1.5897249) * 1.442695,
-    );
-    let ripple_2 = ripples_texel_2 - 0.5;
-    let ripples_phase_5 = cycle(0.5694609, 1.7028052e-8);
-    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_5 * 6.2831855;
-    let ripples_sum_4 = ripple_2.xy * cos(ripples_sum_3) + ripple_2.zw * sin(ripples_sum_3);
-    let ripples_sum_5 = vec2f(0.2893054, 0.9572368) * ripples_sum_2.x + vec2f(-0.9572368, 0.2893054) * ripples_sum_2.y + vec2f(0.9181956, 0.39612725) * ripples_sum_4.x + vec2f(-0.39612725, 0.9181956) * ripples_sum_4.y;
-    let ripples_phase_6 = cycle(-0.08355086, -1.3346664e-9);
-    let ripples_texel_3 = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.49122983, 0.87103)), dot(rest_position.xz, vec2f(-0.87103, 0.49122983))) / 1.7792 + vec2f(ripples_phase_6, 0.0),
-        pixel_octave + (ripples_value_2 - 0.5761638) * 1.442695,
-    );
-    let ripple_3 = ripples_texel_3 - 0.5;
-    let ripples_phase_7 = cycle(0.9452701, 2.4606719e-9);
-    let ripples_sum_6 = ripples_product_3 + ripples_phase_7 * 6.2831855;
-    let ripples_sum_7 = ripple_3.xy * cos(ripples_sum_6) + ripple_3.zw * sin(ripples_sum_6);
+    // Waves
+    let sea_uniforms = wind_sea_uniforms(parameters.wind_m_s, parameters.fetch_km, parameters.sharpness);
+    let sea = wind_sea_for_color(rest_position, footprint_m, energy_result, energy_result_2, sea_uniforms);
     let ripple_strength = mix(0.1, 0.75, parameters.wind_m_s / 20.0);
-    let ripples_limited = max(1.0 + 0.35 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
-    let slope = ripple_strength * 0.14433756 * ripples_limited;
-    let ripple_slope = (ripples_sum_5 + vec2f(0.49122983, 0.87103) * ripples_sum_7.x + vec2f(-0.87103, 0.49122983) * ripples_sum_7.y) * (slope / 0.16);
-    let ripples = unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
-    let body_value = -view_direction;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), body_value, view_direction.y > 0.0);
-    let seen_normal = select(ripples, -ripples, body_test & (dot(ripples, hidden_side) > 0.0));
-    let body_limited = max(dot(seen_normal, host.sun_direction), 0.0);
+    let surface_dz = vec3f(0.0, 0.0, 1.0) + sea.sea_dz;
+    let surface_dx = vec3f(1.0, 0.0, 0.0) + sea.sea_dx;
+    let upward_area = cross(surface_dz, surface_dx);
+    let normal = unit_or_zero(upward_area);
+    let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
+    let to_camera = host.camera_position - position;
+    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let facing = abs(orthographic_unit_or_zero.y);
+    let pixel_m = footprint_m * (0.22 + 0.5 * facing);
+    let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
+    let ripples = ripples_node(ripple_strength, normal, rest_position, sea.slope_variance_root, pixel_octave);
+
+    // The body of the water
+    // Deep water shows only the light that it scatters back. Crests are thin, so light comes through them green.
     let sunlit = sun_visibility(position);
-    let uv_per_px = divide_or_zero_2(1.0, host.viewport_px);
-    let screen_uv = screen_px * uv_per_px;
-    let behind = scene_position(screen_uv);
-    let body_difference = position - behind;
-    let body_value_2 = abs(dot(body_difference, view_direction));
-    let body_limited_2 = min(max(abs(body_difference.y), body_value_2 * 0.03), 1000.0);
-    let transmittance = exp(
-        min(vec3f(-0.8713426, -0.2467464, -0.18709145) * max(min(body_value_2, 1000.0) + body_limited_2, 0.0), vec3f(88.0)),
+    let screen_uv = screen_px * divide_or_zero_vec2f(1.0, host.viewport_px);
+    let is_back_face = front_facing < 0.5;
+    let view_direction_negated = -orthographic_unit_or_zero;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, orthographic_unit_or_zero.y > 0.0);
+    let is_back_face_bits = is_back_face & (dot(ripples.normal, hidden_side) > 0.0);
+    let seen_normal = select(ripples.normal, -ripples.normal, is_back_face_bits);
+    let body = absorption(parameters.deep_color, sunlit, position, orthographic_unit_or_zero, screen_uv, seen_normal);
+    let glow = crest_glow(
+        parameters.glow_color,
+        sea_uniforms.significant_height_m,
+        ripples.normal,
+        sunlit,
+        rest_position,
+        position,
+        orthographic_unit_or_zero,
+        facing,
     );
-    let body = mix(
-        parameters.deep_color * (host.sun_color * (body_limited * (0.45 + 0.55 * sunlit)) + host.ambient_color),
-        scene_color(screen_uv),
-        transmittance,
+    let water = body.color + glow;
+
+    // Light off the surface
+    // Fresnel chooses between the water and its reflection: clear at your feet, a mirror far away.
+    let is_back_face_seen_normal = select(
+        vec3f(0.0, 1.0, 0.0),
+        vec3f(0.0, -1.0, 0.0),
+        is_back_face & (hidden_side.y > 0.0),
     );
-    let glow_difference = 0.5 - 0.5 * dot(view_direction, host.sun_direction);
-    let backlit = glow_difference * glow_difference;
-    let glow_product = parameters.glow_color * (host.sun_color * ((0.15 + 0.5 * backlit) * sunlit) + 0.5 * host.ambient_color);
-    let glow_limited = saturate(0.45 + 0.7 * (position - rest_position).y * glow_ratio);
-    let thin = glow_limited * glow_limited;
-    let glow_difference_2 = 1.0 - ripples_value;
-    let glow_product_2 = saturate(0.25 + 3.0 * dot(ripples - vec3f(0.0, 1.0, 0.0), view_direction)) * (0.3 + 0.7 * (glow_difference_2 * glow_difference_2));
-    let glow = glow_product * (thin * glow_product_2 * 1.7);
-    let water = body + glow;
-    let sea_limited_4 = saturate(1.0 + 0.5 * (log2(max(footprint_m, 1e-30)) + sea_difference) * sea_result);
-    let ripples_value_3 = sqrt(max(slope_variance * sea_limited_4, 0.0));
-    let octave_2 = pixel_octave - 3.678072;
-    let octave_3 = pixel_octave - 2.2934883;
-    let ripples_sum_8 = saturate((octave_2 + 7.321928) / 3.0) + saturate((octave_3 + 7.321928) / 3.0);
-    let octave_4 = pixel_octave - 0.8312287;
-    let ripples_sum_9 = ripples_value_3 * ripples_value_3 + slope * slope * (ripples_sum_8 + saturate((octave_4 + 7.321928) / 3.0));
-    let ripples_root = sqrt(ripples_sum_9);
-    let mirror_product = ripples_root * ripples_root;
-    let slope_variance_2 = min(mirror_product, 1.0);
-    let mirror_result = visible_normal(seen_normal, view_direction, slope_variance_2);
-    let mirror_product_2 = dot(mirror_result, view_direction);
-    let mirror_difference = mirror_result * (2.0 * mirror_product_2) - view_direction;
-    let seen_normal_2 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), body_test & (hidden_side.y > 0.0));
-    let mirror_test = seen_normal_2.y > 0.999;
-    let bounce = vec3f(
-        mirror_difference.x,
-        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
-        mirror_difference.z,
-    );
-    let ripples_roughness = sqrt(ripples_root);
-    let mirror_result_2 = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance_2);
-    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
     let distance_m = length(to_camera);
-    let mirror_sum = 1.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let met = position + bounce_2 * mirror_sum;
-    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
-    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product_3 = view_direction.y * mirror_sum;
-    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
-    let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
-    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip = mirror_sum_2 + mirror_product_4;
-    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_chosen + ripples_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_5 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_2 = mirror_sum_2 + mirror_product_5;
-    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
-    let mirrored = scene_reflection(mirror_uv - smear);
-    let mirrored_2 = scene_reflection(mirror_uv);
-    let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
-    let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(mirror_product_2), 1.333);
-    let surface = mix(water, mirror, fresnel);
-    let crests = saturate((parameters.whitecaps - ripples_product_2.y) / 0.62);
-    let along_wind = (rest_position.xz * 0.597834 + rest_position.zx * vec2f(0.80161995, -0.80161995)) / vec2f(170.0, 37.0);
+    let mirror = planar_reflection(
+        ripples.roughness,
+        rest_position,
+        position,
+        orthographic_unit_or_zero,
+        facing,
+        ripples.slope_variance_root,
+        seen_normal,
+        is_back_face_seen_normal,
+        distance_m,
+    );
+    let fresnel = dielectric_fresnel(saturate(mirror.seen_normal_dot), 1.333);
+    let surface = mix(water, mirror.color, fresnel);
+
+    // Whitecaps and streaks
+    // Fresh foam sits where the crests are squeezed. Noise stretched along the wind stands for what earlier ones left
+    // behind.
+    let crests = saturate((parameters.whitecaps - upward_area.y) / 0.62);
+    let rest_position_sum = rest_position.xz * 0.597834 + rest_position.zx * vec2f(0.80161995, -0.80161995);
+    let along_wind = rest_position_sum / vec2f(170.0, 37.0);
     let streak_noise = textureSample(streak_noise_texture, repeat_sampler, along_wind);
     let streaks = mix(0.0, 0.36, saturate((streak_noise.x - 0.42) / 0.43));
     let blown = crests + streaks;
-    let rings_difference = 1.0 - body_limited_2 / max(mix(0.24, 0.05, saturate(scene_normal(screen_uv).y)), 0.0001);
-    let rings_difference_2 = behind - position;
-    let square_m2 = dot(rings_difference_2, rings_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_2.y));
-    let rings_ratio = 0.4 * dot(vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x), vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x)) / max(dot(vec4f(host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w), vec4f(position, 1.0)), 0.0001);
-    let behind_2 = scene_position(screen_uv + rings_ratio * vec2f(-0.6, 0.0));
-    let rings_difference_3 = behind_2 - position;
-    let square_m2_2 = dot(rings_difference_3, rings_difference_3 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_3.y));
-    let behind_3 = scene_position(screen_uv + rings_ratio * vec2f(-0.3, 0.0));
-    let rings_difference_4 = behind_3 - position;
-    let square_m2_3 = dot(rings_difference_4, rings_difference_4 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_4.y));
-    let behind_4 = scene_position(screen_uv + rings_ratio * vec2f(0.3, 0.0));
-    let rings_difference_5 = behind_4 - position;
-    let square_m2_4 = dot(rings_difference_5, rings_difference_5 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_5.y));
-    let behind_5 = scene_position(screen_uv + rings_ratio * vec2f(0.6, 0.0));
-    let rings_difference_6 = behind_5 - position;
-    let square_m2_5 = dot(rings_difference_6, rings_difference_6 + vec3f(0.0, 1.0, 0.0) * (2.0 * rings_difference_6.y));
-    let rings_ratio_2 = sqrt(max(min(min(min(min(square_m2, square_m2_2), square_m2_3), square_m2_4), square_m2_5), 0.0)) / 0.8;
-    let rings = saturate(max(rings_difference, saturate(1.0 - rings_ratio_2)) * 0.7);
+    let rings = intersection_foam(position, screen_uv, body.behind, body.position_capped);
     let foam_amount = max(blown, rings);
-    let foamy_limited = saturate(foam_amount);
-    let foamy_ratio = rest_position.xz / 3.96;
-    let foamy_phase = cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
-    let foamy_value = log(vec2f(textureDimensions(foamy_texture)).x);
-    let coarse_foam = textureSampleLevel(
-        foamy_texture,
-        repeat_sampler,
-        vec2f(dot(foamy_ratio, vec2f(0.31, 0.23)), dot(foamy_ratio, vec2f(-0.23, 0.31))) + foamy_phase,
-        pixel_octave + (foamy_value - 2.3317554) * 1.442695,
-    );
-    let fine_foam = textureSampleLevel(
-        foamy_texture,
-        repeat_sampler,
-        foamy_ratio + coarse_foam.w * 0.15,
-        pixel_octave + (foamy_value - 1.3762441) * 1.442695,
-    );
-    let foamy_product = vec3f(0.82757086, 0.8688994, 0.8900054) * (host.sun_color * (body_limited * sunlit) + host.ambient_color) * (0.75 + 0.25 * fine_foam.x);
-    let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
-    let foamy_chosen = mix(
-        0.3 * saturate(foamy_limited * 2.5) * (lace * lace) * fine_foam.x,
-        1.0,
-        saturate((lace - 0.95 + foamy_limited) * 3.0),
-    );
-    let lace_cover = foamy_chosen * saturate(foamy_limited * 8.0);
-    let foamy_coverage = mix(lace_cover, smoothstep(0.08, 1.0, foamy_limited), saturate(pixel_m / 0.33 - 0.1) * 0.7) * (0.7 + 0.3 * foamy_limited);
-    let foamy = mix(surface * (1.0 + 0.8 * foamy_limited), foamy_product, foamy_coverage);
-    let haze = sky_color(body_value, 0.0);
+    let foamy = foam(surface, foam_amount, sunlit, rest_position, pixel_m, pixel_octave, body.seen_normal_raised);
+
+    // Output
+    // Haze joins the water to the horizon.
+    let haze = sky_color(view_direction_negated, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let haze_2 = mix(foamy, haze, haze_amount);
-    return vec4f(haze_2, 1.0);
+    let foamy_haze = mix(foamy, haze, haze_amount);
+    return vec4f(foamy_haze, 1.0);
 }
 
 struct SurfaceSearch {
-    step_m: vec2f,
+    step_x: f32,
+    step_z: f32,
     goes_on: bool,
 }
 
 // One damped Newton step towards the particle that is now above or below `position`.
 fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, position: vec3f) -> SurfaceSearch {
-    let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
-    let sea_ratio = sea_limited * sea_limited / 9.81;
-    let fetch = min(max(divide_or_zero(parameters.fetch_km * 1000.0, sea_ratio), 0.0), 23000.0);
-    let peak_octave = log2(max(34.34882 / sea_limited, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
-    let sea_product = (peak_octave * 2.0 + 2.0087392 - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
-    let sea_whole = floor(sea_product);
-    let wander_per_m = bitcast<vec4f>(((bitcast<vec4u>(vec4i(sea_whole * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u)));
-    let sea_product_2 = wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057);
-    let sea_product_3 = wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031);
-    let sea_sum = rest_position.x * sea_product_2 + rest_position.z * sea_product_3 + vec4f(0.0, 1.0, 2.0, 3.0);
-    let sea_difference = sea_product - sea_whole;
-    let sea_product_4 = sea_difference * (1.0 - sea_difference) * 5.656854;
-    let slow_sine = sin(sea_sum) * sea_product_4;
-    let wander = slow_sine.xz + slow_sine.yw;
-    let sea_difference_2 = peak_octave - 0.51457316;
-    let band_starts = max(
-        min(max(-1.1426574, sea_difference_2), sea_difference_2 + 3.0) + vec4f(-3.0, -2.0, -1.0, 0.0),
-        vec4f(sea_difference_2),
+    // Waves
+    let sea_uniforms = wind_sea_uniforms(parameters.wind_m_s, parameters.fetch_km, parameters.sharpness);
+    let sea_totals = wind_sea_totals(sea_uniforms.peak_octave, sea_uniforms.band_starts);
+    let sea = wind_sea_for_search(
+        rest_position,
+        footprint_m,
+        sea_totals.energy_result,
+        sea_totals.energy_result_2,
+        sea_uniforms,
     );
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.7 * (1.0 - smoothstep(2.5, 3.5, peak_octave));
-    let sea_ratio_2 = significant_height_m / 4.0;
-    var sea_result = SeaEnergy();
-    for (var i = 0u; i < 32u; i++) {
-        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_2 = max(over_peak, 0.5);
-        let sea_product_5 = sea_limited_2 * sea_limited_2;
-        let tail = 1.0 / (sea_product_5 * sea_product_5);
-        let sea_product_6 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference_3 = exp(min(-0.5 * (sea_product_6 * sea_product_6), 88.0)) * 1.1939225 - 1.25 * tail;
-        let into_bands = octave - band_starts;
-        let sea_limited_3 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
-        let says = sea_limited_3 * sea_limited_3 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy = tail * exp(min(sea_difference_3, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
-        let sea_whole_2 = floor(octave);
-        let sea_difference_4 = octave - sea_whole_2;
-        let sea_sum_2 = (bitcast<u32>(i32(sea_whole_2 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_4 * (sea_difference_4 * 11.0 + 21.0) * 262144.0));
-        let hertz = bitcast<f32>(sea_sum_2);
-        let wavenumber = hertz * hertz * 4.0243034;
-        let term = sea_energy(energy, energy * (wavenumber * wavenumber));
-        sea_result.energy += term.energy;
-        sea_result.slope_energy += term.slope_energy;
-    }
-    let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
-    let slope_variance = sea_result.slope_energy * variance;
-    let sea_limited_4 = min(max(parameters.sharpness, 0.0), 0.3 / sqrt(max(slope_variance, 1e-9)));
-    let sea_product_7 = sea_product_4 * cos(sea_sum);
-    let slow_sine_dx = sea_product_7 * sea_product_2;
-    let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = sea_product_7 * sea_product_3;
-    let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
-    var sea_result_2 = WindSeaSlopes();
-    for (var i = 0u; i < 32u; i++) {
-        let octave_2 = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak_2 = exp(min((octave_2 - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_5 = max(over_peak_2, 0.5);
-        let sea_product_8 = sea_limited_5 * sea_limited_5;
-        let tail_2 = 1.0 / (sea_product_8 * sea_product_8);
-        let sea_product_9 = (over_peak_2 - 1.0) * select(11.111111, 14.285714, over_peak_2 < 1.0);
-        let sea_difference_5 = exp(min(-0.5 * (sea_product_9 * sea_product_9), 88.0)) * 1.1939225 - 1.25 * tail_2;
-        let into_bands_2 = octave_2 - band_starts;
-        let sea_limited_6 = saturate(min(into_bands_2, 1.25 - into_bands_2) / 0.25);
-        let says_2 = sea_limited_6 * sea_limited_6 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy_2 = tail_2 * exp(min(sea_difference_5, 88.0)) * (dot(says_2, sea_table_2[i]) / max(dot(says_2, vec4f(1.0)), 0.2));
-        let amplitude_m = sqrt(max(2.0 * energy_2 * variance, 0.0));
-        let reach_m = sea_table[i].xy * (amplitude_m * sea_limited_4);
-        let sea_whole_3 = floor(octave_2);
-        let sea_difference_6 = octave_2 - sea_whole_3;
-        let sea_sum_3 = (bitcast<u32>(i32(sea_whole_3 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_6 * (sea_difference_6 * 11.0 + 21.0) * 262144.0));
-        let hertz_2 = bitcast<f32>(sea_sum_3);
-        let wavenumber_2 = hertz_2 * hertz_2 * 4.0243034;
-        let wave_vector = sea_table[i].xy * wavenumber_2;
-        let sea_phase = cycle(exact(hertz_2), 0.0);
-        let shift = sea_table_3[i].z - 6.2831855 * fract(sea_phase);
-        let sea_product_10 = wavenumber_2 * 0.63661975;
-        let term = wind_sea_slopes(rest_position.xz, wander, footprint_m, reach_m, wave_vector, sea_table_3[i].xy, shift, sea_product_10, amplitude_m, wander_dx, wander_dz, wave_vector.x, wave_vector.y);
-        sea_result_2.offset_dx += term.offset_dx;
-        sea_result_2.offset_dz += term.offset_dz;
-    }
-    var sea_result_3 = vec3f();
-    for (var i = 0u; i < 32u; i++) {
-        let octave_3 = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak_3 = exp(min((octave_3 - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_7 = max(over_peak_3, 0.5);
-        let sea_product_11 = sea_limited_7 * sea_limited_7;
-        let tail_3 = 1.0 / (sea_product_11 * sea_product_11);
-        let sea_product_12 = (over_peak_3 - 1.0) * select(11.111111, 14.285714, over_peak_3 < 1.0);
-        let sea_difference_7 = exp(min(-0.5 * (sea_product_12 * sea_product_12), 88.0)) * 1.1939225 - 1.25 * tail_3;
-        let into_bands_3 = octave_3 - band_starts;
-        let sea_limited_8 = saturate(min(into_bands_3, 1.25 - into_bands_3) / 0.25);
-        let says_3 = sea_limited_8 * sea_limited_8 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy_3 = tail_3 * exp(min(sea_difference_7, 88.0)) * (dot(says_3, sea_table_2[i]) / max(dot(says_3, vec4f(1.0)), 0.2));
-        let amplitude_m_2 = sqrt(max(2.0 * energy_3 * variance, 0.0));
-        let reach_m_2 = sea_table[i].xy * (amplitude_m_2 * sea_limited_4);
-        let sea_whole_4 = floor(octave_3);
-        let sea_difference_8 = octave_3 - sea_whole_4;
-        let sea_sum_4 = (bitcast<u32>(i32(sea_whole_4 + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_8 * (sea_difference_8 * 11.0 + 21.0) * 262144.0));
-        let hertz_3 = bitcast<f32>(sea_sum_4);
-        let wavenumber_3 = hertz_3 * hertz_3 * 4.0243034;
-        let wave_vector_2 = sea_table[i].xy * wavenumber_3;
-        let sea_phase_2 = cycle(exact(hertz_3), 0.0);
-        let shift_2 = sea_table_3[i].z - 6.2831855 * fract(sea_phase_2);
-        let sea_product_13 = wavenumber_3 * 0.63661975;
-        sea_result_3 += wind_sea(rest_position.xz, wander, footprint_m, reach_m_2, wave_vector_2, sea_table_3[i].xy, shift_2, sea_product_13, amplitude_m_2);
-    }
-    let miss_z = rest_position.z - position.z + sea_result_3.z;
-    let stretch_z = sea_result_2.offset_dz.z + 1.0;
-    let miss_x = rest_position.x - position.x + sea_result_3.x;
-    let way_x = sea_result_2.offset_dz.x * miss_z - stretch_z * miss_x;
-    let stretch_x = sea_result_2.offset_dx.x + 1.0;
-    let way_z = sea_result_2.offset_dx.z * miss_x - stretch_x * miss_z;
+    let miss_z = rest_position.z - position.z + sea.offset.z;
+    let stretch_z = sea.sea_dz.z + 1.0;
+    let miss_x = rest_position.x - position.x + sea.offset.x;
+    let way_x = sea.sea_dz.x * miss_z - stretch_z * miss_x;
+    let stretch_x = sea.sea_dx.x + 1.0;
+    let way_z = sea.sea_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
-    let test = way < 1e+25;
+    let way_test = way < 1e25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
-    let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
-    let chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
+    let way_x_test = way_x * last_step_m.x + way_z * last_step_m.y < 0.0;
+    let growth = select(1.5, 0.5, way_x_test);
     let tolerance = (abs(position.x) + abs(position.z)) * 5e-7 + 0.001;
-    let reach = max(chosen, tolerance);
-    let area = stretch_x * stretch_z - sea_result_2.offset_dz.x * sea_result_2.offset_dx.z;
+    let last_chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
+    let reach = max(last_chosen, tolerance);
+    let area = stretch_x * stretch_z - sea.sea_dz.x * sea.sea_dx.z;
     let share = reach / max(max(abs(area) * reach, way), 1e-25);
-    let step_x = select(0.0, way_x * share, test);
-    let step_z = select(0.0, way_z * share, test);
-    return SurfaceSearch(vec2f(step_x, step_z), (tolerance * area < way));
-}
-
-struct SurfaceSteady {
-    sea_limited: f32,
-    slope_variance: f32,
-    variance: f32,
-    sea_result: f32,
-    glow_ratio: f32,
-    sea_difference: f32,
-    peak_octave: f32,
-    ripples_product: f32,
-    sea_product: vec4f,
-    band_starts: vec4f,
-    sea_product_2: vec4f,
-    sea_product_3: vec4f,
-}
-
-// What is the same at every pixel. Vertices are fewer, so they work it out.
-fn surface_steady() -> SurfaceSteady {
-    let sea_limited = min(max(parameters.wind_m_s, 0.01), 200.0);
-    let sea_ratio = sea_limited * sea_limited / 9.81;
-    let fetch = min(max(divide_or_zero(parameters.fetch_km * 1000.0, sea_ratio), 0.0), 23000.0);
-    let peak_octave = log2(max(34.34882 / sea_limited, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
-    let sea_difference = peak_octave - 0.51457316;
-    let sea_limited_2 = min(max(-1.1426574, sea_difference), sea_difference + 3.0);
-    let band_starts = max(sea_limited_2 + vec4f(-3.0, -2.0, -1.0, 0.0), vec4f(sea_difference));
-    var sea_result = SeaEnergy();
-    for (var i = 0u; i < 32u; i++) {
-        let octave = sea_table[i].z + ceil((dot(band_starts, sea_table_2[i]) - sea_table[i].z) / 1.25) * 1.25;
-        let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
-        let sea_limited_3 = max(over_peak, 0.5);
-        let sea_product = sea_limited_3 * sea_limited_3;
-        let tail = 1.0 / (sea_product * sea_product);
-        let sea_product_2 = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-        let sea_difference_2 = exp(min(-0.5 * (sea_product_2 * sea_product_2), 88.0)) * 1.1939225 - 1.25 * tail;
-        let into_bands = octave - band_starts;
-        let sea_limited_4 = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
-        let says = sea_limited_4 * sea_limited_4 * vec4f(1.0, 1.0, 0.5, 0.25);
-        let energy = tail * exp(min(sea_difference_2, 88.0)) * (dot(says, sea_table_2[i]) / max(dot(says, vec4f(1.0)), 0.2));
-        let sea_whole = floor(octave);
-        let sea_difference_3 = octave - sea_whole;
-        let sea_sum = (bitcast<u32>(i32(sea_whole + 127.0)) << 23u) + bitcast<u32>(i32(sea_difference_3 * (sea_difference_3 * 11.0 + 21.0) * 262144.0));
-        let hertz = bitcast<f32>(sea_sum);
-        let wavenumber = hertz * hertz * 4.0243034;
-        let term = sea_energy(energy, energy * (wavenumber * wavenumber));
-        sea_result.energy += term.energy;
-        sea_result.slope_energy += term.slope_energy;
-    }
-    let significant_height_m = 0.0016 * sqrt(fetch) * sea_ratio * 1.7 * (1.0 - smoothstep(2.5, 3.5, peak_octave));
-    let sea_ratio_2 = significant_height_m / 4.0;
-    let variance = divide_or_zero(sea_ratio_2 * sea_ratio_2, sea_result.energy);
-    let slope_variance = sea_result.slope_energy * variance;
-    let sea_sum_2 = peak_octave * 2.0 + 2.0087392;
-    let sea_product_3 = (sea_sum_2 - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
-    let sea_whole_2 = floor(sea_product_3);
-    let sea_difference_4 = sea_product_3 - sea_whole_2;
-    let wander_per_m = bitcast<vec4f>(((bitcast<vec4u>(vec4i(sea_whole_2 * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u)));
-    return SurfaceSteady(
-        min(max(parameters.sharpness, 0.0), 0.3 / sqrt(max(slope_variance, 1e-9))),
-        slope_variance,
-        variance,
-        divide_or_zero(1.0, sea_limited_2 - peak_octave + 1.125),
-        1.0 / max(significant_height_m, 0.001),
-        sea_sum_2 - 1.0665337,
-        peak_octave,
-        (log(vec2f(textureDimensions(ripples_texture)).x) - 2.5494452) * 1.442695,
-        sea_difference_4 * (1.0 - sea_difference_4) * 5.656854,
-        band_starts,
-        wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057),
-        wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031),
+    return SurfaceSearch(
+        select(0.0, way_x * share, way_test),
+        select(0.0, way_z * share, way_test),
+        (tolerance * area < way),
     );
+}
+
+struct SurfaceTotals {
+    energy_result: f32,
+    energy_result_2: f32,
+}
+
+// Sums that are the same at every pixel. Vertices are fewer, so they work them out.
+fn surface_totals() -> SurfaceTotals {
+    // Waves
+    let sea_uniforms = wind_sea_uniforms(parameters.wind_m_s, parameters.fetch_km, parameters.sharpness);
+    let sea_totals = wind_sea_totals(sea_uniforms.peak_octave, sea_uniforms.band_starts);
+    return SurfaceTotals(sea_totals.energy_result, sea_totals.energy_result_2);
+}
+
+struct RestXz {
+    x: f32,
+    z: f32,
 }
 
 // Where the particle rests that is now above or below a world x and z.
-fn surface_rest_position(xz: vec2f) -> vec3f {
-    let position = vec3f(xz.x, host.world_from_model[3].y, xz.y);
-    var rest_position = position;
-    var last_step_m = vec2f();
+fn surface_rest_xz(x: f32, z: f32) -> RestXz {
+    var rest_x = x;
+    var last_step_x = 0.0;
+    var rest_z = z;
+    var last_step_z = 0.0;
     for (var i = 0u; i < 32u; i++) {
-        let search = surface_search(rest_position, 0.0, last_step_m, position);
-        last_step_m = search.step_m;
-        rest_position += vec3f(last_step_m.x, 0.0, last_step_m.y);
-        if (!search.goes_on) {
+        let search = surface_search(
+            vec3f(rest_x, host.world_from_model[3].y, rest_z),
+            0.0,
+            vec2f(last_step_x, last_step_z),
+            vec3f(x, host.world_from_model[3].y, z),
+        );
+        last_step_x = search.step_x;
+        rest_x += last_step_x;
+        last_step_z = search.step_z;
+        rest_z += last_step_z;
+        if !search.goes_on {
             break;
         }
     }
-    return rest_position;
+    return RestXz(rest_x, rest_z);
+}
+
+fn surface_rest_position(xz: vec2f) -> vec3f {
+    let rest = surface_rest_xz(xz.x, xz.y);
+    return vec3f(rest.x, host.world_from_model[3].y, rest.z);
 }
 
 // The world y of the surface above or below a world x and z.
@@ -918,24 +1004,16 @@ struct PlacedVertex {
     @builtin(position) @invariant clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec4f,
-    @location(4) @interpolate(flat) steady_2: vec4f,
-    @location(5) @interpolate(flat) steady_3: vec4f,
-    @location(6) @interpolate(flat) steady_4: vec4f,
-    @location(7) @interpolate(flat) steady_5: vec4f,
+    @location(2) @interpolate(flat) flat_energy_result: f32,
+    @location(3) @interpolate(flat) flat_energy_result_2: f32,
 }
 
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec4f,
-    @location(4) @interpolate(flat) steady_2: vec4f,
-    @location(5) @interpolate(flat) steady_3: vec4f,
-    @location(6) @interpolate(flat) steady_4: vec4f,
-    @location(7) @interpolate(flat) steady_5: vec4f,
+    @location(2) @interpolate(flat) flat_energy_result: f32,
+    @location(3) @interpolate(flat) flat_energy_result_2: f32,
 }
 
 @vertex
@@ -943,17 +1021,13 @@ fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    let steady = surface_steady();
+    let totals = surface_totals();
     return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
-        vec4f(steady.sea_limited, steady.slope_variance, steady.variance, steady.sea_result),
-        vec4f(steady.glow_ratio, steady.sea_difference, steady.peak_octave, steady.ripples_product),
-        steady.sea_product,
-        steady.band_starts,
-        steady.sea_product_2,
-        steady.sea_product_3,
+        totals.energy_result,
+        totals.energy_result_2,
     );
 }
 
@@ -968,19 +1042,9 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
         pixel.position,
         pixel.clip_position.xy,
         f32(front_facing),
-        pixel.steady_0.x,
-        pixel.steady_0.y,
-        pixel.steady_0.z,
-        pixel.steady_0.w,
-        pixel.steady_1.x,
-        pixel.steady_1.y,
-        pixel.steady_1.z,
-        pixel.steady_1.w,
-        pixel.steady_2,
-        pixel.steady_3,
-        pixel.steady_4,
-        pixel.steady_5,
+        pixel.flat_energy_result,
+        pixel.flat_energy_result_2,
     );
 }
 
-// Tideforge checksum 54851891
+// Tideforge checksum f325f1a3

@@ -156,6 +156,7 @@ fn cycle2(rate: vec2f, remainder: vec2f) -> vec2f {
     return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
+// One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
 fn gerstner(phase: f32, amplitude_m: f32, sway_m: vec2f) -> vec3f {
     let sideways_m = sway_m * cos(phase);
     return vec3f(sideways_m.x, amplitude_m * sin(phase), sideways_m.y);
@@ -166,20 +167,14 @@ struct GerstnerSlopes {
     value_dz: vec3f,
 }
 
-fn gerstner_slopes(
-    phase: f32,
-    amplitude_m: f32,
-    sway_m: vec2f,
-    phase_dx: f32,
-    phase_dz: f32,
-) -> GerstnerSlopes {
-    let product = sway_m * -sin(phase);
-    let sideways_m_dx = product * phase_dx;
-    let product_2 = amplitude_m * cos(phase);
-    let sideways_m_dz = product * phase_dz;
+fn gerstner_slopes(phase: f32, amplitude_m: f32, sway_m: vec2f, phase_dx: f32, phase_dz: f32) -> GerstnerSlopes {
+    let sway_m_scaled = sway_m * -sin(phase);
+    let sideways_m_dx = sway_m_scaled * phase_dx;
+    let amplitude_m_scaled = amplitude_m * cos(phase);
+    let sideways_m_dz = sway_m_scaled * phase_dz;
     return GerstnerSlopes(
-        vec3f(sideways_m_dx.x, product_2 * phase_dx, sideways_m_dx.y),
-        vec3f(sideways_m_dz.x, product_2 * phase_dz, sideways_m_dz.y),
+        vec3f(sideways_m_dx.x, amplitude_m_scaled * phase_dx, sideways_m_dx.y),
+        vec3f(sideways_m_dz.x, amplitude_m_scaled * phase_dz, sideways_m_dz.y),
     );
 }
 
@@ -191,37 +186,38 @@ fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
-fn divide_or_zero_2(a: f32, b: f32) -> f32 {
+fn divide_or_zero_f32(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, abs(b) < 1e-30);
 }
 
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let sum = normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing);
-    return unit_or_zero(sum);
+    let normal_unit_or_zero = unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
+    return normal_unit_or_zero;
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
-    let product = ior * ior;
-    let g = sqrt(max(product - 1.0 + cosine * cosine, 1e-12));
+    let ior_squared = ior * ior;
+    let g = sqrt(max(ior_squared - 1.0 + cosine * cosine, 1e-12));
     let across = (cosine - g) / (cosine + g);
-    let product_2 = product * cosine;
-    let along = (product_2 - g) / (product_2 + g);
+    let ior_scaled = ior_squared * cosine;
+    let along = (ior_scaled - g) / (ior_scaled + g);
     return 0.5 * (across * across + along * along);
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
-    let limited = max(dot(normal, halfway), 0.001);
-    let aligned = limited * limited;
+    let normal_raised = max(dot(normal, halfway), 0.001);
+    let aligned = normal_raised * normal_raised;
     let narrowness = 1.0 / (aligned * variance);
     let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
-    let product = wide * wide;
-    let facets = (0.22 * (product * product) + 0.0075 * wide) * (narrowness * narrowness) * variance;
+    let wide_squared = wide * wide;
+    let wide_sum = 0.22 * (wide_squared * wide_squared) + 0.0075 * wide;
+    let facets = wide_sum * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
-    let product_2 = glance * glance;
-    let product_3 = dot(normal, view);
-    let product_4 = facets * mix(0.02, 1.0, product_2 * product_2 * glance) * inverseSqrt(product_3 * product_3 + variance);
-    return product_4;
+    let glance_squared = glance * glance;
+    let normal_dot = dot(normal, view);
+    let facets_scaled = facets * mix(0.02, 1.0, glance_squared * glance_squared * glance);
+    return facets_scaled * inverseSqrt(normal_dot * normal_dot + variance);
 }
 
 fn hash_cell(cell: vec2u) -> u32 {
@@ -232,28 +228,384 @@ fn hash_cell(cell: vec2u) -> u32 {
     return twice ^ (twice >> 16u);
 }
 
+// Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
+fn wave_a_node(amplitude_m: f32, rest_position: vec3f, footprint_m: f32) -> vec3f {
+    let phase = dot(rest_position.xz, vec2f(2.1854558, 1.6390918));
+    let phase_2 = phase + cycle(-0.82391167, 2.1950708e-9) * 6.2831855;
+    let resolved = saturate(2.0 - footprint_m * 1.7391304);
+    let phase_gerstner = gerstner(phase_2, amplitude_m * resolved, vec2f(0.8, 0.6) * amplitude_m * resolved);
+    return phase_gerstner;
+}
+
+struct WaveANodeForColor {
+    wave_a_dx: vec3f,
+    wave_a_dz: vec3f,
+}
+
+// Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
+fn wave_a_node_for_color(amplitude_m: f32, rest_position: vec3f, footprint_m: f32) -> WaveANodeForColor {
+    let phase = dot(rest_position.xz, vec2f(2.1854558, 1.6390918));
+    let phase_2 = phase + cycle(-0.82391167, 2.1950708e-9) * 6.2831855;
+    let resolved = saturate(2.0 - footprint_m * 1.7391304);
+    let wave_height_m_scaled = vec2f(0.8, 0.6) * amplitude_m * resolved;
+    let phase_gerstner_slopes = gerstner_slopes(
+        phase_2,
+        amplitude_m * resolved,
+        wave_height_m_scaled,
+        2.1854558,
+        1.6390918,
+    );
+    return WaveANodeForColor(phase_gerstner_slopes.value_dx, phase_gerstner_slopes.value_dz);
+}
+
+struct WaveANodeForSearch {
+    offset: vec3f,
+    wave_a_dx: vec3f,
+    wave_a_dz: vec3f,
+}
+
+// Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
+fn wave_a_node_for_search(amplitude_m: f32, rest_position: vec3f, footprint_m: f32) -> WaveANodeForSearch {
+    let phase = dot(rest_position.xz, vec2f(2.1854558, 1.6390918));
+    let phase_2 = phase + cycle(-0.82391167, 2.1950708e-9) * 6.2831855;
+    let resolved = saturate(2.0 - footprint_m * 1.7391304);
+    let wave_height_m_scaled = amplitude_m * resolved;
+    let resolved_scaled = vec2f(0.8, 0.6) * amplitude_m * resolved;
+    let phase_gerstner_slopes = gerstner_slopes(phase_2, wave_height_m_scaled, resolved_scaled, 2.1854558, 1.6390918);
+    return WaveANodeForSearch(
+        gerstner(phase_2, wave_height_m_scaled, resolved_scaled),
+        phase_gerstner_slopes.value_dx,
+        phase_gerstner_slopes.value_dz,
+    );
+}
+
+// Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
+fn wave_b_node(amplitude_m: f32, rest_position: vec3f, footprint_m: f32) -> vec3f {
+    let phase = dot(rest_position.xz, vec2f(-2.041593, 3.0809495));
+    let phase_2 = phase + cycle(-0.95834106, -2.6581128e-8) * 6.2831855;
+    let resolved = saturate(2.0 - footprint_m * 2.3529413);
+    let wave_height_m_scaled = vec2f(-0.5523804, 0.8335922) * amplitude_m * resolved;
+    return gerstner(phase_2, amplitude_m * resolved, wave_height_m_scaled);
+}
+
+struct WaveBNodeForColor {
+    wave_b_dx: vec3f,
+    wave_b_dz: vec3f,
+}
+
+// Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
+fn wave_b_node_for_color(amplitude_m: f32, rest_position: vec3f, footprint_m: f32) -> WaveBNodeForColor {
+    let phase = dot(rest_position.xz, vec2f(-2.041593, 3.0809495));
+    let phase_2 = phase + cycle(-0.95834106, -2.6581128e-8) * 6.2831855;
+    let resolved = saturate(2.0 - footprint_m * 2.3529413);
+    let wave_height_m_scaled = vec2f(-0.5523804, 0.8335922) * amplitude_m * resolved;
+    let phase_gerstner_slopes = gerstner_slopes(
+        phase_2,
+        amplitude_m * resolved,
+        wave_height_m_scaled,
+        -2.041593,
+        3.0809495,
+    );
+    return WaveBNodeForColor(phase_gerstner_slopes.value_dx, phase_gerstner_slopes.value_dz);
+}
+
+struct WaveBNodeForSearch {
+    offset: vec3f,
+    wave_b_dx: vec3f,
+    wave_b_dz: vec3f,
+}
+
+// Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
+fn wave_b_node_for_search(amplitude_m: f32, rest_position: vec3f, footprint_m: f32) -> WaveBNodeForSearch {
+    let phase = dot(rest_position.xz, vec2f(-2.041593, 3.0809495));
+    let phase_2 = phase + cycle(-0.95834106, -2.6581128e-8) * 6.2831855;
+    let resolved = saturate(2.0 - footprint_m * 2.3529413);
+    let wave_height_m_scaled = amplitude_m * resolved;
+    let resolved_scaled = vec2f(-0.5523804, 0.8335922) * amplitude_m * resolved;
+    let phase_gerstner_slopes = gerstner_slopes(phase_2, wave_height_m_scaled, resolved_scaled, -2.041593, 3.0809495);
+    return WaveBNodeForSearch(
+        gerstner(phase_2, wave_height_m_scaled, resolved_scaled),
+        phase_gerstner_slopes.value_dx,
+        phase_gerstner_slopes.value_dz,
+    );
+}
+
+struct RipplesNode {
+    normal: vec3f,
+    roughness: f32,
+    slope_root: f32,
+}
+
+// Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
+// `roughness`.
+fn ripples_node(strength: f32, normal: vec3f, rest_position: vec3f, pixel_octave: f32) -> RipplesNode {
+    let rest_position_dot = dot(rest_position.xz, vec2f(0.8012249, 0.5983633));
+    let rest_position_vector = vec2f(dot(rest_position.xz, vec2f(0.5983633, -0.8012249)), rest_position_dot);
+    let ripples_log = log(vec2f(textureDimensions(ripples_texture)).x);
+    let rest_position_sum = rest_position_vector / 4.8 + vec2f(cycle(-0.033911847, -1.1961642e-9), 0.0);
+    let rest_position_sample = textureSampleLevel(
+        ripples_texture,
+        repeat_sampler,
+        rest_position_sum,
+        pixel_octave + (ripples_log - 1.5686159) * 1.442695,
+    );
+    let ripple = rest_position_sample - 0.5;
+    let rest_position_part_dot = dot(rest_position.xz, vec2f(0.95782626, 0.28734788));
+    let rest_position_and_rest_position = vec2f(
+        dot(rest_position.xz, vec2f(0.28734788, -0.95782626)),
+        rest_position_part_dot,
+    );
+    let rest_position_ratio = rest_position_and_rest_position / vec2f(156.0, 228.0);
+    let weather = textureSample(
+        ripples_texture_2,
+        repeat_sampler,
+        rest_position_ratio + vec2f(cycle(-0.0038461538, 3.5820093e-12), 0.0),
+    );
+    let weather_sum = weather.y * 30.0 + cycle(0.38366875, 9.855689e-9) * 6.2831855;
+    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
+    let ripple_scaled = vec2f(0.8012249, 0.5983633) * ripple_sum.y;
+    let rest_position_dot_2 = dot(rest_position.xz, vec2f(0.9739975, -0.22655885));
+    let rest_position_dot_vector = vec2f(dot(rest_position.xz, vec2f(-0.22655885, -0.9739975)), rest_position_dot_2);
+    let rest_position_ratio_sum = rest_position_dot_vector / 1.8384 + vec2f(cycle(-0.054796405, 1.10083095e-10), 0.0);
+    let pixel_octave_sample = textureSampleLevel(
+        ripples_texture,
+        repeat_sampler,
+        rest_position_ratio_sum,
+        pixel_octave + (ripples_log - 0.6088956) * 1.442695,
+    );
+    let rest_position_ripple = pixel_octave_sample - 0.5;
+    let weather_scaled_sum = weather.z * 30.0 + cycle(0.61995053, 2.034894e-8) * 6.2831855;
+    let weather_scaled = rest_position_ripple.zw * sin(weather_scaled_sum);
+    let ripple_plus_ripple = rest_position_ripple.xy * cos(weather_scaled_sum) + weather_scaled;
+    let ripple_scaled_sum = vec2f(0.5983633, -0.8012249) * ripple_sum.x + ripple_scaled;
+    let ripple_sum_sum = ripple_scaled_sum + vec2f(-0.22655885, -0.9739975) * ripple_plus_ripple.x;
+    let slope = strength * 0.17677669;
+    let ripple_sum_2 = ripple_sum_sum + vec2f(0.9739975, -0.22655885) * ripple_plus_ripple.y;
+    let ripple_slope = ripple_sum_2 * (slope / 0.16);
+    let octave = pixel_octave - 2.2630343;
+    let octave_2 = pixel_octave - 0.8784507;
+    let octave_sum = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
+    let slope_root = sqrt(4.096e-5 + slope * slope * octave_sum);
+    return RipplesNode(
+        unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y)),
+        sqrt(slope_root),
+        slope_root,
+    );
+}
+
+struct Refraction {
+    color: vec3f,
+    distance_m: f32,
+    depth_m: f32,
+    bed: vec3f,
+    soft_edge_depth_m: f32,
+}
+
+// Refraction: What lies under the water, bent by the waves. It never picks up anything in front of the water or above
+// it.
+fn refraction(
+    normal: vec3f,
+    position: vec3f,
+    view_direction: vec3f,
+    viewport_px_result: vec2f,
+    screen_uv: vec2f,
+) -> Refraction {
+    let behind = scene_position(screen_uv);
+    let position_difference = position - behind;
+    let position_abs = abs(dot(position_difference, view_direction));
+    let position_scaled = min(min(position_abs, 1000.0), 2.0) * 0.24981245;
+    let sway_m = (vec3f(0.0, 1.0, 0.0) - normal) * position_scaled;
+    let position_sum = position + sway_m;
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * position_sum.x;
+    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * position_sum.z;
+    let clip = clip_from_world_plus_clip_from_world + host.clip_from_world[1] * position_sum.y;
+    let clip_from_world_result_sum = host.clip_from_world[3] + host.clip_from_world[0] * position.x;
+    let clip_from_world_sum_sum = clip_from_world_result_sum + host.clip_from_world[2] * position.z;
+    let clip_2 = clip_from_world_sum_sum + host.clip_from_world[1] * position.y;
+    let clip_sum = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+    let clip_difference = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - clip_sum;
+    let clip_scaled = clip_difference * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0);
+    let screen_uv_scaled = (floor((screen_uv + clip_scaled) * host.viewport_px) + 0.5) * viewport_px_result;
+    let bent_uv_behind = scene_position(screen_uv_scaled);
+    let behind_difference = position - bent_uv_behind;
+    let position_dot = dot(behind_difference, view_direction);
+    let is_under = (position_dot > 0.0) & (behind_difference.y > 0.0);
+    let soft_edge_depth_m = min(max(abs(position_difference.y), position_abs * 0.03), 1000.0);
+    let position_capped = min(max(abs(behind_difference.y), abs(position_dot) * 0.03), 1000.0);
+    let bent_depth_m = select(soft_edge_depth_m, position_capped, is_under);
+    let view_direction_root = sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0));
+    return Refraction(
+        scene_color(select(screen_uv, screen_uv_scaled, is_under)),
+        divide_or_zero_f32(bent_depth_m, view_direction_root),
+        bent_depth_m,
+        select(behind, bent_uv_behind, is_under),
+        soft_edge_depth_m,
+    );
+}
+
+// Caustics: The net of sunlight that ripples focus on the bed. There is none in shadow.
+fn caustics(color: vec3f, bed: vec3f, strength: f32, position: vec3f, pixel_octave: f32, sunlit: f32) -> vec3f {
+    let bed_depth_m = min(max(position.y - bed.y, 0.0), 100.0);
+    let sun_direction_difference = 1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889;
+    let sun_direction_divide_or_zero = divide_or_zero_f32(1.0, 1.333 * sqrt(max(sun_direction_difference, 0.0)));
+    let bent_bed_sum = bed.xz + host.sun_direction.xz * (bed_depth_m * sun_direction_divide_or_zero);
+    let caustic_point = bent_bed_sum / 3.42;
+    let bed_phase = cycle2(vec2f(-0.021, 0.013), vec2f(-2.8312205e-10, -2.682209e-10));
+    let bed_difference = log(vec2f(textureDimensions(ripples_texture_2)).x) - 2.5389738;
+    let swell = textureSampleLevel(
+        ripples_texture_2,
+        repeat_sampler,
+        caustic_point * 0.27 + bed_phase,
+        pixel_octave + bed_difference * 1.442695,
+    );
+    let swell_difference = swell - 0.5;
+    let bed_phase_2 = cycle2(vec2f(0.023, 0.011), vec2f(-4.4703484e-11, 5.960464e-11));
+    let bed_scaled = (log(vec2f(textureDimensions(bed_texture)).x) - 1.2296406) * 1.442695;
+    let pixel_octave_sum = pixel_octave + bed_scaled;
+    let first_net = textureSampleLevel(
+        bed_texture,
+        repeat_sampler,
+        caustic_point + swell_difference.xy * 0.2 + bed_phase_2,
+        pixel_octave_sum,
+    );
+    let caustic_point_dot = dot(caustic_point, vec2f(-0.55, 0.62));
+    let caustic_point_vector = vec2f(dot(caustic_point, vec2f(0.62, 0.55)), caustic_point_dot);
+    let bed_phase_3 = cycle2(vec2f(-0.013, -0.021), vec2f(2.682209e-10, -2.8312205e-10));
+    let caustic_point_sum = caustic_point_vector + swell_difference.yz * 0.2 + bed_phase_3;
+    let second_net = textureSampleLevel(bed_texture, repeat_sampler, caustic_point_sum, pixel_octave_sum);
+    let first_net_blend = mix(first_net, second_net, saturate(0.5 + 1.8 * swell_difference.z));
+    let bed_depth_m_ratio = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m));
+    let sun_color_scaled = host.sun_color.y * max(host.sun_direction.y, 0.0);
+    let sun_color_divide_or_zero = divide_or_zero_f32(sun_color_scaled, sun_color_scaled + host.ambient_color.y);
+    let caustics_scaled = strength * (bed_depth_m_ratio * (1.0 + 2.2 * swell_difference.x));
+    let caustics_times_sun_color = caustics_scaled * (sun_color_divide_or_zero * sunlit);
+    let first_net_sum = 1.0 + (first_net_blend.xyz / 0.14 - 1.0) * caustics_times_sun_color;
+    let bed_light = max(first_net_sum, vec3f(0.0));
+    return color * bed_light;
+}
+
+// Absorption: The colour of the water itself. By the Beer-Lambert law it takes light from what lies behind, red first,
+// and puts its own scattered light in its place.
+fn absorption(
+    behind: vec3f,
+    tint: vec3f,
+    clarity_m: f32,
+    deep: vec3f,
+    distance_m: f32,
+    depth_m: f32,
+    shadow: f32,
+    seen_normal: vec3f,
+) -> vec3f {
+    let seen_normal_scaled = max(dot(seen_normal, host.sun_direction), 0.0) * (0.45 + 0.55 * shadow);
+    let water_tint_log = log(min(max(tint, vec3f(0.0001)), vec3f(0.999)));
+    let water_tint_ratio = water_tint_log / max(clarity_m, 0.001);
+    let transmittance = exp(min(water_tint_ratio * max(distance_m + depth_m, 0.0), vec3f(88.0)));
+    let deep_color_scaled = deep * (host.sun_color * seen_normal_scaled + host.ambient_color);
+    return mix(deep_color_scaled, behind, transmittance);
+}
+
+struct PlanarReflection {
+    color: vec3f,
+    slope_variance: f32,
+    seen_normal_dot: f32,
+}
+
+// Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
+fn planar_reflection(
+    roughness: f32,
+    rest_position: vec3f,
+    position: vec3f,
+    view_direction: vec3f,
+    facing: f32,
+    slope_root: f32,
+    seen_normal: vec3f,
+    seen_normal_2: vec3f,
+    distance_m: f32,
+) -> PlanarReflection {
+    let slope_squared = slope_root * slope_root;
+    let slope_variance = min(slope_squared, 1.0);
+    let seen_normal_visible_normal = visible_normal(seen_normal, view_direction, slope_variance);
+    let seen_normal_dot = dot(seen_normal_visible_normal, view_direction);
+    let seen_normal_difference = seen_normal_visible_normal * (2.0 * seen_normal_dot) - view_direction;
+    let seen_normal_test = seen_normal_2.y > 0.999;
+    let seen_normal_chosen = select(seen_normal_difference.y, abs(seen_normal_difference.y), seen_normal_test);
+    let bounce = vec3f(seen_normal_difference.x, seen_normal_chosen, seen_normal_difference.z);
+    let seen_normal_result_visible_normal = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance);
+    let seen_normal_scaled = 2.0 * dot(seen_normal_result_visible_normal, view_direction);
+    let view_direction_difference = seen_normal_result_visible_normal * seen_normal_scaled - view_direction;
+    let seen_normal_picks_seen_normal = select(
+        view_direction_difference.y,
+        abs(view_direction_difference.y),
+        seen_normal_test,
+    );
+    let seen_normal_bounce = vec3f(
+        view_direction_difference.x,
+        seen_normal_picks_seen_normal,
+        view_direction_difference.z,
+    );
+    let distance_m_sum = 2.0 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = position + seen_normal_bounce * distance_m_sum;
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * met.x;
+    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * met.z;
+    let rest_position_difference = 2.0 * rest_position.y - position.y;
+    let view_direction_scaled = view_direction.y * distance_m_sum;
+    let bend_m = (seen_normal_picks_seen_normal - view_direction.y) * distance_m_sum;
+    let most_bend_m = max(0.25 * facing * (distance_m + distance_m_sum), 0.001);
+    let view_direction_sum = view_direction_scaled + bend_m * most_bend_m / (most_bend_m + abs(bend_m));
+    let clip_from_world_scaled = host.clip_from_world[1] * (rest_position_difference - view_direction_sum);
+    let clip = clip_from_world_plus_clip_from_world + clip_from_world_scaled;
+    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+    let seen_normal_minus_view_direction = seen_normal_picks_seen_normal + slope_root * 0.35 - view_direction.y;
+    let seen_normal_bend_m = seen_normal_minus_view_direction * distance_m_sum;
+    let bend_m_ratio = seen_normal_bend_m * most_bend_m / (most_bend_m + abs(seen_normal_bend_m));
+    let rest_position_scaled = host.clip_from_world[1]
+        * (rest_position_difference - (view_direction_scaled + bend_m_ratio));
+    let clip_2 = clip_from_world_plus_clip_from_world + rest_position_scaled;
+    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
+    let mirrored = scene_reflection(mirror_uv - smear);
+    let mirror_uv_mirrored = scene_reflection(mirror_uv);
+    let mirrored_vector = vec4f(mirror_uv_mirrored.xyz * mirror_uv_mirrored.w, mirror_uv_mirrored.w);
+    let mirrored_2 = scene_reflection(mirror_uv + smear);
+    let mirrored_sum = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + mirrored_vector;
+    let mirrored_plus_mirrored = mirrored_sum + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w);
+    let mirrored_3 = mirrored_plus_mirrored * (1.0 / (1.0 + 6.0 * slope_squared * distance_m_sum) / 3.0);
+    let bounce_scaled = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - mirrored_3.w);
+    return PlanarReflection(bounce_scaled + mirrored_3.xyz, slope_variance, seen_normal_dot);
+}
+
+// Sun Glitter: The sun or the moon on the water: sparks nearby, which merge into a path far away. Add it last.
+fn sun_glitter(
+    normal: vec3f,
+    roughness: f32,
+    shadow: f32,
+    footprint_m: f32,
+    view_direction: vec3f,
+    screen_px: vec2f,
+    slope_variance: f32,
+    seen_normal: vec3f,
+) -> vec3f {
+    let halfway = unit_or_zero(view_direction + host.sun_direction);
+    let seen_normal_glint = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
+    let spark_cell = screen_px * vec2f(0.4, 0.8) + normal.xz * 30.0;
+    let spark_cell_hash_cell = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
+    let spark_cell_float = vec2f(vec2u((spark_cell_hash_cell & 0xffffu), spark_cell_hash_cell >> 16u));
+    let spark = spark_cell_float * 1.5259022e-5;
+    let spark_difference = fract(spark.x + cycle(1.1, -2.3841858e-8)) * 2.0 - 1.0;
+    let spark_squared = spark_difference * spark_difference;
+    let ripples_roughness_ratio = 0.8 * saturate(roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
+    let ripples_roughness_scaled = ripples_roughness_ratio * (spark_squared * spark_squared * spark.y * 10.0 - 1.0);
+    let seen_normal_ratio = seen_normal_glint / (1.0 + 1.5 * sqrt(abs(seen_normal_glint)));
+    let glint_2 = seen_normal_ratio * (1.0 + ripples_roughness_scaled);
+    return host.sun_color * (shadow * glint_2 / (1.0 + abs(glint_2) / 6.0));
+}
+
 // How far the surface moves from rest, in world metres.
 fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
-    let phase = dot(rest_position.xz, vec2f(2.1854558, 1.6390918));
-    let wave_a_phase = cycle(-0.82391167, 2.1950708e-9);
-    let phase_2 = phase + wave_a_phase * 6.2831855;
-    let resolved = saturate(2.0 - footprint_m * 1.7391304);
-    let wave_a = gerstner(
-        phase_2,
-        parameters.wave_height_m * resolved,
-        vec2f(0.8, 0.6) * parameters.wave_height_m * resolved,
-    );
-    let phase_3 = dot(rest_position.xz, vec2f(-2.041593, 3.0809495));
-    let wave_b_phase = cycle(-0.95834106, -2.6581128e-8);
-    let phase_4 = phase_3 + wave_b_phase * 6.2831855;
-    let resolved_2 = saturate(2.0 - footprint_m * 2.3529413);
-    let wave_b = gerstner(
-        phase_4,
-        parameters.wave_height_m * resolved_2,
-        vec2f(-0.5523804, 0.8335922) * parameters.wave_height_m * resolved_2,
-    );
-    let waves = wave_a + wave_b;
-    return waves;
+    // Waves
+    // Waves in a pool bounce off every wall, so they run all ways at once.
+    let wave_a = wave_a_node(parameters.wave_height_m, rest_position, footprint_m);
+    let wave_b = wave_b_node(parameters.wave_height_m, rest_position, footprint_m);
+    return wave_a + wave_b;
 }
 
 // Linear light, with straight alpha.
@@ -263,331 +615,157 @@ fn surface_color(
     position: vec3f,
     screen_px: vec2f,
     front_facing: f32,
-    ripples_product: f32,
-    ripples_product_2: f32,
-    bed_product: f32,
-    bed_product_2: f32,
-    body_ratio: vec3f,
-    wave_a_phase: f32,
-    wave_b_phase: f32,
-    ripples_phase: f32,
-    ripples_phase_2: f32,
-    ripples_phase_3: f32,
-    ripples_phase_4: f32,
-    ripples_phase_5: f32,
-    bed_phase: vec2f,
-    bed_phase_2: vec2f,
-    bed_phase_3: vec2f,
-    glitter_phase: f32,
-    uv_per_px: vec2f,
-    ripples_product_3: f32,
 ) -> vec4f {
-    let body_test = front_facing < 0.5;
-    let phase = dot(rest_position.xz, vec2f(2.1854558, 1.6390918));
-    let phase_2 = phase + wave_a_phase;
-    let resolved = saturate(2.0 - footprint_m * 1.7391304);
-    let wave_a_result = gerstner_slopes(
-        phase_2,
-        parameters.wave_height_m * resolved,
-        vec2f(0.8, 0.6) * parameters.wave_height_m * resolved,
-        2.1854558,
-        1.6390918,
-    );
-    let phase_3 = dot(rest_position.xz, vec2f(-2.041593, 3.0809495));
-    let phase_4 = phase_3 + wave_b_phase;
-    let resolved_2 = saturate(2.0 - footprint_m * 2.3529413);
-    let wave_b_result = gerstner_slopes(
-        phase_4,
-        parameters.wave_height_m * resolved_2,
-        vec2f(-0.5523804, 0.8335922) * parameters.wave_height_m * resolved_2,
-        -2.041593,
-        3.0809495,
-    );
-    let waves_dz = wave_a_result.value_dz + wave_b_result.value_dz;
+    // Waves
+    let wave_a = wave_a_node_for_color(parameters.wave_height_m, rest_position, footprint_m);
+    let wave_b = wave_b_node_for_color(parameters.wave_height_m, rest_position, footprint_m);
+    let waves_dz = wave_a.wave_a_dz + wave_b.wave_b_dz;
+    let waves_dx = wave_a.wave_a_dx + wave_b.wave_b_dx;
     let surface_dz = vec3f(0.0, 0.0, 1.0) + waves_dz;
-    let waves_dx = wave_a_result.value_dx + wave_b_result.value_dx;
     let surface_dx = vec3f(1.0, 0.0, 0.0) + waves_dx;
-    let normal = unit_or_zero(cross(surface_dz, surface_dx));
+    let upward_area = cross(surface_dz, surface_dx);
+    let normal = unit_or_zero(upward_area);
+    let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let view_direction = unit_or_zero(
-        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
-    );
-    let body_value = -view_direction;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), body_value, view_direction.y > 0.0);
-    let seen_normal = select(normal, -normal, body_test & (dot(normal, hidden_side) > 0.0));
-    let sunlit = sun_visibility(position);
-    let body_sum = host.sun_color * (max(dot(seen_normal, host.sun_direction), 0.0) * (0.45 + 0.55 * sunlit)) + host.ambient_color;
-    let screen_uv = screen_px * uv_per_px;
-    let ripples_value = abs(view_direction.y);
-    let pixel_m = footprint_m * (0.22 + 0.5 * ripples_value);
+    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let facing = abs(orthographic_unit_or_zero.y);
+    let pixel_m = footprint_m * (0.22 + 0.5 * facing);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let ripples_texel = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.5983633, -0.8012249)), dot(rest_position.xz, vec2f(0.8012249, 0.5983633))) / 4.8 + vec2f(ripples_phase_4, 0.0),
-        pixel_octave + ripples_product,
+    let ripples = ripples_node(parameters.ripple_strength, normal, rest_position, pixel_octave);
+
+    // Under the surface
+    // Follow the light: it is bent at the surface, lands on the bed, and loses its red on the way back.
+    let viewport_px_divide_or_zero = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * viewport_px_divide_or_zero;
+    let bent = refraction(ripples.normal, position, orthographic_unit_or_zero, viewport_px_divide_or_zero, screen_uv);
+    let sunlit = sun_visibility(bent.bed);
+    let bed = caustics(bent.color, bent.bed, parameters.caustics, position, pixel_octave, sunlit);
+    let position_sunlit = sun_visibility(position);
+    let is_back_face = front_facing < 0.5;
+    let view_direction_negated = -orthographic_unit_or_zero;
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, orthographic_unit_or_zero.y > 0.0);
+    let is_back_face_bits = is_back_face & (dot(normal, hidden_side) > 0.0);
+    let seen_normal = select(normal, -normal, is_back_face_bits);
+    let body = absorption(
+        bed,
+        parameters.water_tint,
+        parameters.clarity_m,
+        parameters.deep_color,
+        bent.distance_m,
+        bent.depth_m,
+        position_sunlit,
+        seen_normal,
     );
-    let ripple = ripples_texel - 0.5;
-    let weather = textureSample(
-        ripples_texture_2,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(0.28734788, -0.95782626)), dot(rest_position.xz, vec2f(0.95782626, 0.28734788))) / vec2f(156.0, 228.0) + vec2f(ripples_phase_3, 0.0),
-    );
-    let ripples_sum = weather.y * 30.0 + ripples_phase;
-    let ripples_sum_2 = ripple.xy * cos(ripples_sum) + ripple.zw * sin(ripples_sum);
-    let ripples_texel_2 = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        vec2f(dot(rest_position.xz, vec2f(-0.22655885, -0.9739975)), dot(rest_position.xz, vec2f(0.9739975, -0.22655885))) / 1.8384 + vec2f(ripples_phase_5, 0.0),
-        pixel_octave + ripples_product_2,
-    );
-    let ripple_2 = ripples_texel_2 - 0.5;
-    let ripples_sum_3 = weather.z * 30.0 + ripples_phase_2;
-    let ripples_sum_4 = ripple_2.xy * cos(ripples_sum_3) + ripple_2.zw * sin(ripples_sum_3);
-    let ripples_sum_5 = vec2f(0.5983633, -0.8012249) * ripples_sum_2.x + vec2f(0.8012249, 0.5983633) * ripples_sum_2.y + vec2f(-0.22655885, -0.9739975) * ripples_sum_4.x + vec2f(0.9739975, -0.22655885) * ripples_sum_4.y;
-    let slope = parameters.ripple_strength * 0.17677669;
-    let ripple_slope = ripples_sum_5 * (slope / 0.16);
-    let ripples = unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
-    let behind = scene_position(screen_uv);
-    let bent_difference = position - behind;
-    let bent_value = abs(dot(bent_difference, view_direction));
-    let sway_m = (vec3f(0.0, 1.0, 0.0) - ripples) * (min(min(bent_value, 1000.0), 2.0) * 0.24981245);
-    let bent_sum = position + sway_m;
-    let clip = host.clip_from_world[3] + host.clip_from_world[0] * bent_sum.x + host.clip_from_world[2] * bent_sum.z + host.clip_from_world[1] * bent_sum.y;
-    let clip_2 = host.clip_from_world[3] + host.clip_from_world[0] * position.x + host.clip_from_world[2] * position.z + host.clip_from_world[1] * position.y;
-    let bent_difference_2 = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - (clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5);
-    let bent_product = (screen_uv + bent_difference_2 * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0)) * host.viewport_px;
-    let bent_uv = (floor(bent_product) + 0.5) * uv_per_px;
-    let behind_2 = scene_position(bent_uv);
-    let bent_difference_3 = position - behind_2;
-    let bent_product_2 = dot(bent_difference_3, view_direction);
-    let is_under = (bent_product_2 > 0.0) & (bent_difference_3.y > 0.0);
-    let bent = scene_color(select(screen_uv, bent_uv, is_under));
-    let bent_bed = select(behind, behind_2, is_under);
-    let bed_depth_m = min(max(position.y - bent_bed.y, 0.0), 100.0);
-    let bed_product_3 = 1.333 * sqrt(max(1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889, 0.0));
-    let caustic_point = (bent_bed.xz + host.sun_direction.xz * divide_or_zero_2(bed_depth_m, bed_product_3)) / 3.42;
-    let swell = textureSampleLevel(
-        ripples_texture_2,
-        repeat_sampler,
-        caustic_point * 0.27 + bed_phase,
-        pixel_octave + bed_product,
-    );
-    let bed_difference = swell - 0.5;
-    let bed_sum = pixel_octave + bed_product_2;
-    let first_net = textureSampleLevel(
-        bed_texture,
-        repeat_sampler,
-        caustic_point + bed_difference.xy * 0.2 + bed_phase_2,
-        bed_sum,
-    );
-    let second_net = textureSampleLevel(
-        bed_texture,
-        repeat_sampler,
-        vec2f(dot(caustic_point, vec2f(0.62, 0.55)), dot(caustic_point, vec2f(-0.55, 0.62))) + bed_difference.yz * 0.2 + bed_phase_3,
-        bed_sum,
-    );
-    let bed_difference_2 = mix(first_net, second_net, saturate(0.5 + 1.8 * bed_difference.z)).xyz / 0.14 - 1.0;
-    let bed_product_4 = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m)) * (1.0 + 2.2 * bed_difference.x);
-    let bed_product_5 = host.sun_color.y * max(host.sun_direction.y, 0.0);
-    let sunlit_2 = sun_visibility(bent_bed);
-    let bed_product_6 = bed_difference_2 * (parameters.caustics * bed_product_4 * (divide_or_zero_2(bed_product_5, bed_product_5 + host.ambient_color.y) * sunlit_2));
-    let bed_light = max(1.0 + bed_product_6, vec3f(0.0));
-    let bed = bent * bed_light;
-    let soft_edge_depth_m = min(max(abs(bent_difference.y), bent_value * 0.03), 1000.0);
-    let bent_depth_m = select(
-        soft_edge_depth_m,
-        min(max(abs(bent_difference_3.y), abs(bent_product_2) * 0.03), 1000.0),
-        is_under,
-    );
-    let bent_distance_m = divide_or_zero_2(
-        bent_depth_m,
-        sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
-    );
-    let transmittance = exp(min(body_ratio * max(bent_distance_m + bent_depth_m, 0.0), vec3f(88.0)));
-    let body = mix(parameters.deep_color * body_sum, bed, transmittance);
-    let seen_normal_2 = select(ripples, -ripples, body_test & (dot(ripples, hidden_side) > 0.0));
-    let octave = pixel_octave - 2.2630343;
-    let octave_2 = pixel_octave - 0.8784507;
-    let ripples_sum_6 = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let ripples_root = sqrt(0.00004096 + ripples_product_3 * ripples_sum_6);
-    let mirror_product = ripples_root * ripples_root;
-    let slope_variance = min(mirror_product, 1.0);
-    let mirror_result = visible_normal(seen_normal_2, view_direction, slope_variance);
-    let mirror_product_2 = dot(mirror_result, view_direction);
-    let mirror_difference = mirror_result * (2.0 * mirror_product_2) - view_direction;
-    let seen_normal_3 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), body_test & (hidden_side.y > 0.0));
-    let mirror_test = seen_normal_3.y > 0.999;
-    let bounce = vec3f(
-        mirror_difference.x,
-        select(mirror_difference.y, abs(mirror_difference.y), mirror_test),
-        mirror_difference.z,
-    );
-    let ripples_roughness = sqrt(ripples_root);
-    let mirror_result_2 = visible_normal(seen_normal_2, view_direction, 0.4096 * slope_variance);
-    let mirror_difference_2 = mirror_result_2 * (2.0 * dot(mirror_result_2, view_direction)) - view_direction;
-    let mirror_chosen = select(mirror_difference_2.y, abs(mirror_difference_2.y), mirror_test);
-    let bounce_2 = vec3f(mirror_difference_2.x, mirror_chosen, mirror_difference_2.z);
+
+    // Light off the surface
+    // Fresnel chooses between the water and its reflection: clear at your feet, a mirror far away. The sun goes on top.
+    let ripples_bits = is_back_face & (dot(ripples.normal, hidden_side) > 0.0);
+    let is_back_face_seen_normal = select(ripples.normal, -ripples.normal, ripples_bits);
+    let seen_normal_2 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), is_back_face & (hidden_side.y > 0.0));
     let distance_m = length(to_camera);
-    let mirror_sum = 2.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let met = position + bounce_2 * mirror_sum;
-    let mirror_sum_2 = host.clip_from_world[3] + host.clip_from_world[0] * met.x + host.clip_from_world[2] * met.z;
-    let mirror_difference_3 = 2.0 * rest_position.y - position.y;
-    let mirror_product_3 = view_direction.y * mirror_sum;
-    let bend_m = (mirror_chosen - view_direction.y) * mirror_sum;
-    let most_bend_m = max(0.25 * ripples_value * (distance_m + mirror_sum), 0.001);
-    let mirror_product_4 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m * most_bend_m / (most_bend_m + abs(bend_m))));
-    let clip_3 = mirror_sum_2 + mirror_product_4;
-    let mirror_uv = clip_3.xy / max(clip_3.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let bend_m_2 = (mirror_chosen + ripples_root * 0.35 - view_direction.y) * mirror_sum;
-    let mirror_product_5 = host.clip_from_world[1] * (mirror_difference_3 - (mirror_product_3 + bend_m_2 * most_bend_m / (most_bend_m + abs(bend_m_2))));
-    let clip_4 = mirror_sum_2 + mirror_product_5;
-    let smear = clip_4.xy / max(clip_4.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
-    let mirrored = scene_reflection(mirror_uv - smear);
-    let mirrored_2 = scene_reflection(mirror_uv);
-    let mirrored_3 = scene_reflection(mirror_uv + smear);
-    let mirror_sum_3 = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w) + vec4f(mirrored_3.xyz * mirrored_3.w, mirrored_3.w);
-    let mirrored_4 = mirror_sum_3 * (1.0 / (1.0 + 6.0 * mirror_product * mirror_sum) / 3.0);
-    let mirror = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, ripples_roughness)) * (1.0 - mirrored_4.w) + mirrored_4.xyz;
-    let fresnel = dielectric_fresnel(saturate(mirror_product_2), 1.333);
-    let surface = mix(body, mirror, fresnel);
-    let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let glitter_result = glint(seen_normal_2, view_direction, halfway, slope_variance + 0.0001);
-    let glitter_ratio = 0.8 * saturate(ripples_roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
-    let spark_cell = screen_px * vec2f(0.4, 0.8) + ripples.xz * 30.0;
-    let glitter_result_2 = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
-    let spark = vec2f(vec2u((glitter_result_2 & 0xffffu), (glitter_result_2 >> 16u))) * 0.000015259022;
-    let glitter_difference = fract(spark.x + glitter_phase) * 2.0 - 1.0;
-    let glitter_product = glitter_difference * glitter_difference;
-    let glint_2 = glitter_result / (1.0 + 1.5 * sqrt(abs(glitter_result))) * (1.0 + glitter_ratio * (glitter_product * glitter_product * spark.y * 10.0 - 1.0));
-    let glitter = host.sun_color * (sunlit * glint_2 / (1.0 + abs(glint_2) / 6.0));
+    let mirror = planar_reflection(
+        ripples.roughness,
+        rest_position,
+        position,
+        orthographic_unit_or_zero,
+        facing,
+        ripples.slope_root,
+        is_back_face_seen_normal,
+        seen_normal_2,
+        distance_m,
+    );
+    let fresnel = dielectric_fresnel(saturate(mirror.seen_normal_dot), 1.333);
+    let surface = mix(body, mirror.color, fresnel);
+    let glitter = sun_glitter(
+        ripples.normal,
+        ripples.roughness,
+        position_sunlit,
+        footprint_m,
+        orthographic_unit_or_zero,
+        screen_px,
+        mirror.slope_variance,
+        is_back_face_seen_normal,
+    );
     let lit = surface + glitter;
-    let haze = sky_color(body_value, 0.0);
+
+    // Output
+    // Haze joins the water to the horizon. The last few centimetres fade out, so the waterline is soft.
+    let haze = sky_color(view_direction_negated, 0.0);
     let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let haze_2 = mix(lit, haze, haze_amount);
-    let soft_edge = saturate(soft_edge_depth_m / 0.015);
-    return vec4f(haze_2, soft_edge);
+    let lit_haze = mix(lit, haze, haze_amount);
+    let soft_edge = saturate(bent.soft_edge_depth_m / 0.015);
+    return vec4f(lit_haze, soft_edge);
 }
 
 struct SurfaceSearch {
-    step_m: vec2f,
+    step_x: f32,
+    step_z: f32,
     goes_on: bool,
 }
 
 // One damped Newton step towards the particle that is now above or below `position`.
 fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, position: vec3f) -> SurfaceSearch {
-    let phase = dot(rest_position.xz, vec2f(2.1854558, 1.6390918));
-    let wave_a_phase = cycle(-0.82391167, 2.1950708e-9);
-    let phase_2 = phase + wave_a_phase * 6.2831855;
-    let resolved = saturate(2.0 - footprint_m * 1.7391304);
-    let wave_a_product = parameters.wave_height_m * resolved;
-    let wave_a_product_2 = vec2f(0.8, 0.6) * parameters.wave_height_m * resolved;
-    let wave_a_result = gerstner_slopes(phase_2, wave_a_product, wave_a_product_2, 2.1854558, 1.6390918);
-    let phase_3 = dot(rest_position.xz, vec2f(-2.041593, 3.0809495));
-    let wave_b_phase = cycle(-0.95834106, -2.6581128e-8);
-    let phase_4 = phase_3 + wave_b_phase * 6.2831855;
-    let resolved_2 = saturate(2.0 - footprint_m * 2.3529413);
-    let wave_b_product = parameters.wave_height_m * resolved_2;
-    let wave_b_product_2 = vec2f(-0.5523804, 0.8335922) * parameters.wave_height_m * resolved_2;
-    let wave_b_result = gerstner_slopes(phase_4, wave_b_product, wave_b_product_2, -2.041593, 3.0809495);
-    let waves_dz = wave_a_result.value_dz + wave_b_result.value_dz;
-    let wave_a = gerstner(phase_2, wave_a_product, wave_a_product_2);
-    let wave_b = gerstner(phase_4, wave_b_product, wave_b_product_2);
-    let waves = wave_a + wave_b;
+    // Waves
+    let wave_a = wave_a_node_for_search(parameters.wave_height_m, rest_position, footprint_m);
+    let wave_b = wave_b_node_for_search(parameters.wave_height_m, rest_position, footprint_m);
+    let waves_dz = wave_a.wave_a_dz + wave_b.wave_b_dz;
+    let waves = wave_a.offset + wave_b.offset;
+    let waves_dx = wave_a.wave_a_dx + wave_b.wave_b_dx;
     let miss_z = rest_position.z - position.z + waves.z;
     let stretch_z = waves_dz.z + 1.0;
     let miss_x = rest_position.x - position.x + waves.x;
     let way_x = waves_dz.x * miss_z - stretch_z * miss_x;
-    let waves_dx = wave_a_result.value_dx + wave_b_result.value_dx;
     let stretch_x = waves_dx.x + 1.0;
     let way_z = waves_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
-    let test = way < 1e+25;
+    let way_test = way < 1e25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
-    let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
-    let chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
+    let way_x_test = way_x * last_step_m.x + way_z * last_step_m.y < 0.0;
+    let growth = select(1.5, 0.5, way_x_test);
     let tolerance = (abs(position.x) + abs(position.z)) * 5e-7 + 0.001;
-    let reach = max(chosen, tolerance);
+    let last_chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
+    let reach = max(last_chosen, tolerance);
     let area = stretch_x * stretch_z - waves_dz.x * waves_dx.z;
     let share = reach / max(max(abs(area) * reach, way), 1e-25);
-    let step_x = select(0.0, way_x * share, test);
-    let step_z = select(0.0, way_z * share, test);
-    return SurfaceSearch(vec2f(step_x, step_z), (tolerance * area < way));
-}
-
-struct SurfaceSteady {
-    ripples_product: f32,
-    ripples_product_2: f32,
-    bed_product: f32,
-    bed_product_2: f32,
-    body_ratio: vec3f,
-    wave_a_phase: f32,
-    wave_b_phase: f32,
-    ripples_phase: f32,
-    ripples_phase_2: f32,
-    ripples_phase_3: f32,
-    ripples_phase_4: f32,
-    ripples_phase_5: f32,
-    bed_phase: vec2f,
-    bed_phase_2: vec2f,
-    bed_phase_3: vec2f,
-    glitter_phase: f32,
-    uv_per_px: vec2f,
-    ripples_product_3: f32,
-}
-
-// What is the same at every pixel. Vertices are fewer, so they work it out.
-fn surface_steady() -> SurfaceSteady {
-    let ripples_value = log(vec2f(textureDimensions(ripples_texture)).x);
-    let wave_a_phase = cycle(-0.82391167, 2.1950708e-9);
-    let wave_b_phase = cycle(-0.95834106, -2.6581128e-8);
-    let ripples_phase = cycle(0.38366875, 9.855689e-9);
-    let ripples_phase_2 = cycle(0.61995053, 2.034894e-8);
-    let ripples_phase_3 = cycle(-0.0038461538, 3.5820093e-12);
-    let ripples_phase_4 = cycle(-0.033911847, -1.1961642e-9);
-    let ripples_phase_5 = cycle(-0.054796405, 1.10083095e-10);
-    let bed_phase = cycle2(vec2f(-0.021, 0.013), vec2f(-2.8312205e-10, -2.682209e-10));
-    let bed_phase_2 = cycle2(vec2f(0.023, 0.011), vec2f(-4.4703484e-11, 5.960464e-11));
-    let bed_phase_3 = cycle2(vec2f(-0.013, -0.021), vec2f(2.682209e-10, -2.8312205e-10));
-    let glitter_phase = cycle(1.1, -2.3841858e-8);
-    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
-    let slope = parameters.ripple_strength * 0.17677669;
-    return SurfaceSteady(
-        (ripples_value - 1.5686159) * 1.442695,
-        (ripples_value - 0.6088956) * 1.442695,
-        (log(vec2f(textureDimensions(ripples_texture_2)).x) - 2.5389738) * 1.442695,
-        (log(vec2f(textureDimensions(bed_texture)).x) - 1.2296406) * 1.442695,
-        log(min(max(parameters.water_tint, vec3f(0.0001)), vec3f(0.999))) / max(parameters.clarity_m, 0.001),
-        wave_a_phase * 6.2831855,
-        wave_b_phase * 6.2831855,
-        ripples_phase * 6.2831855,
-        ripples_phase_2 * 6.2831855,
-        ripples_phase_3,
-        ripples_phase_4,
-        ripples_phase_5,
-        bed_phase,
-        bed_phase_2,
-        bed_phase_3,
-        glitter_phase,
-        uv_per_px,
-        slope * slope,
+    return SurfaceSearch(
+        select(0.0, way_x * share, way_test),
+        select(0.0, way_z * share, way_test),
+        (tolerance * area < way),
     );
 }
 
+struct RestXz {
+    x: f32,
+    z: f32,
+}
+
 // Where the particle rests that is now above or below a world x and z.
-fn surface_rest_position(xz: vec2f) -> vec3f {
-    let position = vec3f(xz.x, host.world_from_model[3].y, xz.y);
-    var rest_position = position;
-    var last_step_m = vec2f();
+fn surface_rest_xz(x: f32, z: f32) -> RestXz {
+    var rest_x = x;
+    var last_step_x = 0.0;
+    var rest_z = z;
+    var last_step_z = 0.0;
     for (var i = 0u; i < 32u; i++) {
-        let search = surface_search(rest_position, 0.0, last_step_m, position);
-        last_step_m = search.step_m;
-        rest_position += vec3f(last_step_m.x, 0.0, last_step_m.y);
-        if (!search.goes_on) {
+        let search = surface_search(
+            vec3f(rest_x, host.world_from_model[3].y, rest_z),
+            0.0,
+            vec2f(last_step_x, last_step_z),
+            vec3f(x, host.world_from_model[3].y, z),
+        );
+        last_step_x = search.step_x;
+        rest_x += last_step_x;
+        last_step_z = search.step_z;
+        rest_z += last_step_z;
+        if !search.goes_on {
             break;
         }
     }
-    return rest_position;
+    return RestXz(rest_x, rest_z);
+}
+
+fn surface_rest_position(xz: vec2f) -> vec3f {
+    let rest = surface_rest_xz(xz.x, xz.y);
+    return vec3f(rest.x, host.world_from_model[3].y, rest.z);
 }
 
 // The world y of the surface above or below a world x and z.
@@ -607,24 +785,12 @@ struct PlacedVertex {
     @builtin(position) @invariant clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec4f,
-    @location(4) @interpolate(flat) steady_2: vec4f,
-    @location(5) @interpolate(flat) steady_3: vec4f,
-    @location(6) @interpolate(flat) steady_4: vec4f,
-    @location(7) @interpolate(flat) steady_5: vec4f,
 }
 
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec4f,
-    @location(4) @interpolate(flat) steady_2: vec4f,
-    @location(5) @interpolate(flat) steady_3: vec4f,
-    @location(6) @interpolate(flat) steady_4: vec4f,
-    @location(7) @interpolate(flat) steady_5: vec4f,
 }
 
 @vertex
@@ -632,17 +798,10 @@ fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    let steady = surface_steady();
     return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
-        vec4f(steady.ripples_product, steady.ripples_product_2, steady.bed_product, steady.bed_product_2),
-        vec4f(steady.body_ratio, steady.wave_a_phase),
-        vec4f(steady.wave_b_phase, steady.ripples_phase, steady.ripples_phase_2, steady.ripples_phase_3),
-        vec4f(steady.ripples_phase_4, steady.ripples_phase_5, steady.bed_phase),
-        vec4f(steady.bed_phase_2, steady.bed_phase_3),
-        vec4f(steady.glitter_phase, steady.uv_per_px, steady.ripples_product_3),
     );
 }
 
@@ -657,25 +816,7 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
         pixel.position,
         pixel.clip_position.xy,
         f32(front_facing),
-        pixel.steady_0.x,
-        pixel.steady_0.y,
-        pixel.steady_0.z,
-        pixel.steady_0.w,
-        pixel.steady_1.xyz,
-        pixel.steady_1.w,
-        pixel.steady_2.x,
-        pixel.steady_2.y,
-        pixel.steady_2.z,
-        pixel.steady_2.w,
-        pixel.steady_3.x,
-        pixel.steady_3.y,
-        pixel.steady_3.zw,
-        pixel.steady_4.xy,
-        pixel.steady_4.zw,
-        pixel.steady_5.x,
-        pixel.steady_5.yz,
-        pixel.steady_5.w,
     );
 }
 
-// Tideforge checksum d6a8ced2
+// Tideforge checksum 522ab395

@@ -114,6 +114,7 @@ fn cycle(rate: f32, remainder: f32) -> f32 {
     return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
+// One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
 fn gerstner(phase: f32, amplitude_m: f32, sway_m: vec2f) -> vec3f {
     let sideways_m = sway_m * cos(phase);
     return vec3f(sideways_m.x, amplitude_m * sin(phase), sideways_m.y);
@@ -132,164 +133,230 @@ struct GerstnerSlopes {
     value_dz: vec3f,
 }
 
-fn gerstner_slopes(
-    phase: f32,
-    amplitude_m: f32,
-    sway_m: vec2f,
-    phase_dx: f32,
-    phase_dz: f32,
-) -> GerstnerSlopes {
-    let product = sway_m * -sin(phase);
-    let sideways_m_dx = product * phase_dx;
-    let product_2 = amplitude_m * cos(phase);
-    let sideways_m_dz = product * phase_dz;
+fn gerstner_slopes(phase: f32, amplitude_m: f32, sway_m: vec2f, phase_dx: f32, phase_dz: f32) -> GerstnerSlopes {
+    let sway_m_scaled = sway_m * -sin(phase);
+    let sideways_m_dx = sway_m_scaled * phase_dx;
+    let amplitude_m_scaled = amplitude_m * cos(phase);
+    let sideways_m_dz = sway_m_scaled * phase_dz;
     return GerstnerSlopes(
-        vec3f(sideways_m_dx.x, product_2 * phase_dx, sideways_m_dx.y),
-        vec3f(sideways_m_dz.x, product_2 * phase_dz, sideways_m_dz.y),
+        vec3f(sideways_m_dx.x, amplitude_m_scaled * phase_dx, sideways_m_dx.y),
+        vec3f(sideways_m_dz.x, amplitude_m_scaled * phase_dz, sideways_m_dz.y),
     );
+}
+
+// Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
+fn gerstner_for_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
+    let phase = dot(rest_position.xz, vec2f(-0.6686889, 0.20060667));
+    let phase_2 = phase + cycle(-0.41650796, -9.309625e-9) * 6.2831855;
+    let resolved = saturate(2.0 - footprint_m * 0.44444445);
+    let phase_gerstner = gerstner(phase_2, 0.035 * resolved, vec2f(-0.03352392, 0.0100571755) * resolved);
+    return phase_gerstner;
+}
+
+struct GerstnerForSearch {
+    offset: vec3f,
+    bob_dx: vec3f,
+    bob_dz: vec3f,
+}
+
+// Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
+fn gerstner_for_search(rest_position: vec3f, footprint_m: f32) -> GerstnerForSearch {
+    let phase = dot(rest_position.xz, vec2f(-0.6686889, 0.20060667));
+    let phase_2 = phase + cycle(-0.41650796, -9.309625e-9) * 6.2831855;
+    let resolved = saturate(2.0 - footprint_m * 0.44444445);
+    let resolved_scaled = 0.035 * resolved;
+    let resolved_vector_scaled = vec2f(-0.03352392, 0.0100571755) * resolved;
+    let phase_gerstner_slopes = gerstner_slopes(
+        phase_2,
+        resolved_scaled,
+        resolved_vector_scaled,
+        -0.6686889,
+        0.20060667,
+    );
+    return GerstnerForSearch(
+        gerstner(phase_2, resolved_scaled, resolved_vector_scaled),
+        phase_gerstner_slopes.value_dx,
+        phase_gerstner_slopes.value_dz,
+    );
+}
+
+struct DepthNode {
+    fade: f32,
+    depth_m: f32,
+    behind: vec3f,
+}
+
+// Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
+fn depth_node(distance_m: f32, screen_uv: vec2f, position: vec3f, view_direction: vec3f) -> DepthNode {
+    let behind = scene_position(screen_uv);
+    let position_difference = position - behind;
+    let position_scaled = abs(dot(position_difference, view_direction)) * 0.03;
+    let depth_depth_m = min(max(abs(position_difference.y), position_scaled), 1000.0);
+    return DepthNode(saturate(depth_depth_m * (1.0 / max(distance_m, 1e-6))), depth_depth_m, behind);
+}
+
+// Proximity: A ring round whatever breaks the surface: 1 against it, and 0 further off.
+fn proximity(reach_m: f32, screen_uv: vec2f, behind: vec3f, position: vec3f) -> f32 {
+    let behind_difference = behind - position;
+    let behind_sum = behind_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_difference.y);
+    let square_m2 = dot(behind_difference, behind_sum);
+    let ring_m_raised = max(reach_m, 0.0001);
+    let clip_from_world_vector = vec3f(
+        host.clip_from_world[0].x,
+        host.clip_from_world[1].x,
+        host.clip_from_world[2].x,
+    );
+    let view_from_world_vector = vec3f(
+        host.view_from_world[0].x,
+        host.view_from_world[1].x,
+        host.view_from_world[2].x,
+    );
+    let clip_from_world_and_clip_from_world = vec4f(
+        host.clip_from_world[0].w,
+        host.clip_from_world[1].w,
+        host.clip_from_world[2].w,
+        host.clip_from_world[3].w,
+    );
+    let clip_from_world_raised = max(dot(clip_from_world_and_clip_from_world, vec4f(position, 1.0)), 0.0001);
+    let ring_m_scaled = 0.5 * ring_m_raised * dot(clip_from_world_vector, view_from_world_vector);
+    let ring_m_ratio = ring_m_scaled / clip_from_world_raised;
+    let screen_uv_behind = scene_position(screen_uv + ring_m_ratio * vec2f(-0.6, 0.0));
+    let position_difference = screen_uv_behind - position;
+    let behind_plus_behind = position_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * position_difference.y);
+    let behind_square_m2 = dot(position_difference, behind_plus_behind);
+    let behind_2 = scene_position(screen_uv + ring_m_ratio * vec2f(-0.3, 0.0));
+    let behind_minus_position = behind_2 - position;
+    let behind_difference_sum = behind_minus_position + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_minus_position.y);
+    let square_m2_2 = dot(behind_minus_position, behind_difference_sum);
+    let behind_3 = scene_position(screen_uv + ring_m_ratio * vec2f(0.3, 0.0));
+    let behind_sample_difference = behind_3 - position;
+    let behind_scaled = vec3f(0.0, 1.0, 0.0) * (2.0 * behind_sample_difference.y);
+    let square_m2_3 = dot(behind_sample_difference, behind_sample_difference + behind_scaled);
+    let behind_4 = scene_position(screen_uv + ring_m_ratio * vec2f(0.6, 0.0));
+    let behind_difference_2 = behind_4 - position;
+    let behind_sum_2 = behind_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_difference_2.y);
+    let square_m2_4 = dot(behind_difference_2, behind_sum_2);
+    let square_m2_capped = min(min(min(square_m2, behind_square_m2), square_m2_2), square_m2_3);
+    let square_m2_root = sqrt(max(min(square_m2_capped, square_m2_4), 0.0));
+    return square_m2_root * (1.0 / ring_m_raised);
 }
 
 // How far the surface moves from rest, in world metres.
 fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
-    let phase = dot(rest_position.xz, vec2f(-0.6686889, 0.20060667));
-    let bob_phase = cycle(-0.41650796, -9.309625e-9);
-    let phase_2 = phase + bob_phase * 6.2831855;
-    let resolved = saturate(2.0 - footprint_m * 0.44444445);
-    let bob = gerstner(phase_2, 0.035 * resolved, vec2f(-0.03352392, 0.0100571755) * resolved);
+    // Output
+    // Foam is opaque white. A small wave keeps the floaters bobbing.
+    let bob = gerstner_for_offset(rest_position, footprint_m);
     return bob;
 }
 
 // Linear light, with straight alpha.
-fn surface_color(
-    rest_position: vec3f,
-    position: vec3f,
-    screen_px: vec2f,
-    noise_phase: f32,
-    ring_product: f32,
-    uv_per_px: vec2f,
-    depth_ratio: f32,
-    ring_ratio: f32,
-) -> vec4f {
-    let screen_uv = screen_px * uv_per_px;
-    let behind = scene_position(screen_uv);
-    let depth_difference = position - behind;
+fn surface_color(rest_position: vec3f, position: vec3f, screen_px: vec2f) -> vec4f {
+    // Colour by depth
+    // From pale and clear at the shore to deep blue.
+    let screen_uv = screen_px * divide_or_zero(1.0, host.viewport_px);
+    let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let view_direction = unit_or_zero(
-        select(to_camera, vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z), host.orthographic > 0.5),
-    );
-    let depth_depth_m = min(max(abs(depth_difference.y), abs(dot(depth_difference, view_direction)) * 0.03), 1000.0);
-    let depth = saturate(depth_depth_m * depth_ratio);
-    let water = mix(parameters.shallow_color, parameters.deep_color, depth);
+    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let depth = depth_node(parameters.deep_at_m, screen_uv, position, orthographic_unit_or_zero);
+    let water = mix(parameters.shallow_color, parameters.deep_color, depth.fade);
+
+    // Drifting noise
+    // Noise is stretched into streaks and scrolled. A second texture bends its UVs, so that the streaks wriggle.
     let uv = rest_position.xz / 20.0 + 0.5;
     let drift = uv * vec2f(1.2, 3.0);
     let bend = textureSample(bend_texture, repeat_sampler, uv);
     let push = mix(vec2f(-0.27), vec2f(0.27), bend.xy);
     let noise_uv = drift + push;
-    let noise_uv_2 = noise_uv + noise_phase;
+    let noise_uv_2 = noise_uv + cycle(0.03, 6.705523e-10);
     let noise = textureSample(noise_texture, repeat_sampler, noise_uv_2);
-    let behind_2 = scene_normal(screen_uv);
-    let level = saturate(behind_2.y);
+
+    // How far foam reaches
+    // Beside a post the water gets deep at once, so foam would be a hairline. The scene's normal tells walls from
+    // beaches, and gives walls a longer reach.
+    let behind = scene_normal(screen_uv);
+    let level = saturate(behind.y);
     let reach = mix(parameters.foam_on_walls_m, parameters.foam_on_beach_m, level);
-    let clear_below = saturate(depth_depth_m / max(reach, 0.000001));
-    let ring_difference = behind - position;
-    let square_m2 = dot(ring_difference, ring_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * ring_difference.y));
-    let ring_ratio_2 = ring_product / max(
-        dot(vec4f(host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w), vec4f(position, 1.0)),
-        0.0001,
-    );
-    let behind_3 = scene_position(screen_uv + ring_ratio_2 * vec2f(-0.6, 0.0));
-    let ring_difference_2 = behind_3 - position;
-    let square_m2_2 = dot(ring_difference_2, ring_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * ring_difference_2.y));
-    let behind_4 = scene_position(screen_uv + ring_ratio_2 * vec2f(-0.3, 0.0));
-    let ring_difference_3 = behind_4 - position;
-    let square_m2_3 = dot(ring_difference_3, ring_difference_3 + vec3f(0.0, 1.0, 0.0) * (2.0 * ring_difference_3.y));
-    let behind_5 = scene_position(screen_uv + ring_ratio_2 * vec2f(0.3, 0.0));
-    let ring_difference_4 = behind_5 - position;
-    let square_m2_4 = dot(ring_difference_4, ring_difference_4 + vec3f(0.0, 1.0, 0.0) * (2.0 * ring_difference_4.y));
-    let behind_6 = scene_position(screen_uv + ring_ratio_2 * vec2f(0.6, 0.0));
-    let ring_difference_5 = behind_6 - position;
-    let square_m2_5 = dot(ring_difference_5, ring_difference_5 + vec3f(0.0, 1.0, 0.0) * (2.0 * ring_difference_5.y));
-    let ring_product_2 = sqrt(max(min(min(min(min(square_m2, square_m2_2), square_m2_3), square_m2_4), square_m2_5), 0.0)) * ring_ratio;
-    let clear_beside = saturate(ring_product_2);
+    let clear_below = saturate(depth.depth_m / max(reach, 1e-6));
+    let square_m2_scaled = proximity(parameters.ring_m, screen_uv, depth.behind, position);
+    let clear_beside = saturate(square_m2_scaled);
     let open_water = min(clear_below, clear_beside);
+
+    // Cut the noise
+    // In open water only the highest peaks pass. At an edge the cut falls to 0, and everything does.
     let cut = open_water * parameters.foam_cutoff;
     let above_cut = noise.x - cut;
     let foam = smoothstep(-0.01, 0.01, above_cut);
+
+    // Output
     let foamy = mix(water, vec4f(1.0), foam);
     return vec4f(foamy.xyz, saturate(foamy.w));
 }
 
 struct SurfaceSearch {
-    step_m: vec2f,
+    step_x: f32,
+    step_z: f32,
     goes_on: bool,
 }
 
 // One damped Newton step towards the particle that is now above or below `position`.
 fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, position: vec3f) -> SurfaceSearch {
-    let phase = dot(rest_position.xz, vec2f(-0.6686889, 0.20060667));
-    let bob_phase = cycle(-0.41650796, -9.309625e-9);
-    let phase_2 = phase + bob_phase * 6.2831855;
-    let resolved = saturate(2.0 - footprint_m * 0.44444445);
-    let bob_product = 0.035 * resolved;
-    let bob_product_2 = vec2f(-0.03352392, 0.0100571755) * resolved;
-    let bob_result = gerstner_slopes(phase_2, bob_product, bob_product_2, -0.6686889, 0.20060667);
-    let bob = gerstner(phase_2, bob_product, bob_product_2);
-    let miss_z = rest_position.z - position.z + bob.z;
-    let stretch_z = bob_result.value_dz.z + 1.0;
-    let miss_x = rest_position.x - position.x + bob.x;
-    let way_x = bob_result.value_dz.x * miss_z - stretch_z * miss_x;
-    let stretch_x = bob_result.value_dx.x + 1.0;
-    let way_z = bob_result.value_dx.z * miss_x - stretch_x * miss_z;
+    // Output
+    let bob = gerstner_for_search(rest_position, footprint_m);
+    let miss_z = rest_position.z - position.z + bob.offset.z;
+    let stretch_z = bob.bob_dz.z + 1.0;
+    let miss_x = rest_position.x - position.x + bob.offset.x;
+    let way_x = bob.bob_dz.x * miss_z - stretch_z * miss_x;
+    let stretch_x = bob.bob_dx.x + 1.0;
+    let way_z = bob.bob_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
-    let test = way < 1e+25;
+    let way_test = way < 1e25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
-    let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
-    let chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
+    let way_x_test = way_x * last_step_m.x + way_z * last_step_m.y < 0.0;
+    let growth = select(1.5, 0.5, way_x_test);
     let tolerance = (abs(position.x) + abs(position.z)) * 5e-7 + 0.001;
-    let reach = max(chosen, tolerance);
-    let area = stretch_x * stretch_z - bob_result.value_dz.x * bob_result.value_dx.z;
+    let last_chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
+    let reach = max(last_chosen, tolerance);
+    let area = stretch_x * stretch_z - bob.bob_dz.x * bob.bob_dx.z;
     let share = reach / max(max(abs(area) * reach, way), 1e-25);
-    let step_x = select(0.0, way_x * share, test);
-    let step_z = select(0.0, way_z * share, test);
-    return SurfaceSearch(vec2f(step_x, step_z), (tolerance * area < way));
-}
-
-struct SurfaceSteady {
-    noise_phase: f32,
-    ring_product: f32,
-    uv_per_px: vec2f,
-    depth_ratio: f32,
-    ring_ratio: f32,
-}
-
-// What is the same at every pixel. Vertices are fewer, so they work it out.
-fn surface_steady() -> SurfaceSteady {
-    let noise_phase = cycle(0.03, 6.705523e-10);
-    let ring_limited = max(parameters.ring_m, 0.0001);
-    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
-    return SurfaceSteady(
-        noise_phase,
-        0.5 * ring_limited * dot(vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x), vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x)),
-        uv_per_px,
-        1.0 / max(parameters.deep_at_m, 0.000001),
-        1.0 / ring_limited,
+    return SurfaceSearch(
+        select(0.0, way_x * share, way_test),
+        select(0.0, way_z * share, way_test),
+        (tolerance * area < way),
     );
 }
 
+struct RestXz {
+    x: f32,
+    z: f32,
+}
+
 // Where the particle rests that is now above or below a world x and z.
-fn surface_rest_position(xz: vec2f) -> vec3f {
-    let position = vec3f(xz.x, host.world_from_model[3].y, xz.y);
-    var rest_position = position;
-    var last_step_m = vec2f();
+fn surface_rest_xz(x: f32, z: f32) -> RestXz {
+    var rest_x = x;
+    var last_step_x = 0.0;
+    var rest_z = z;
+    var last_step_z = 0.0;
     for (var i = 0u; i < 32u; i++) {
-        let search = surface_search(rest_position, 0.0, last_step_m, position);
-        last_step_m = search.step_m;
-        rest_position += vec3f(last_step_m.x, 0.0, last_step_m.y);
-        if (!search.goes_on) {
+        let search = surface_search(
+            vec3f(rest_x, host.world_from_model[3].y, rest_z),
+            0.0,
+            vec2f(last_step_x, last_step_z),
+            vec3f(x, host.world_from_model[3].y, z),
+        );
+        last_step_x = search.step_x;
+        rest_x += last_step_x;
+        last_step_z = search.step_z;
+        rest_z += last_step_z;
+        if !search.goes_on {
             break;
         }
     }
-    return rest_position;
+    return RestXz(rest_x, rest_z);
+}
+
+fn surface_rest_position(xz: vec2f) -> vec3f {
+    let rest = surface_rest_xz(xz.x, xz.y);
+    return vec3f(rest.x, host.world_from_model[3].y, rest.z);
 }
 
 // The world y of the surface above or below a world x and z.
@@ -309,16 +376,12 @@ struct PlacedVertex {
     @builtin(position) @invariant clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec2f,
 }
 
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) steady_0: vec4f,
-    @location(3) @interpolate(flat) steady_1: vec2f,
 }
 
 @vertex
@@ -326,13 +389,10 @@ fn vertex_main(vertex: Vertex) -> PlacedVertex {
     let rest_position = (host.world_from_model * vec4f(vertex.position, 1.0)).xyz;
     let footprint_m = vertex.cell_m;
     let position = rest_position + surface_offset(rest_position, footprint_m);
-    let steady = surface_steady();
     return PlacedVertex(
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
-        vec4f(steady.noise_phase, steady.ring_product, steady.uv_per_px),
-        vec2f(steady.depth_ratio, steady.ring_ratio),
     );
 }
 
@@ -342,12 +402,7 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
         pixel.rest_position,
         pixel.position,
         pixel.clip_position.xy,
-        pixel.steady_0.x,
-        pixel.steady_0.y,
-        pixel.steady_0.zw,
-        pixel.steady_1.x,
-        pixel.steady_1.y,
     );
 }
 
-// Tideforge checksum ab75a511
+// Tideforge checksum 20646f7d

@@ -1,90 +1,9 @@
 //! Identifiers from the user's names.
 
-use std::collections::hash_map::Entry;
-use std::hash::Hasher;
-use std::sync::LazyLock;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
-
-/// Reserved only by the older naga inside wgpu. It also reserves the names of types.
-const OLDER_KEYWORDS: &[&str] = &[
-    "CompileShader",
-    "ComputeShader",
-    "DomainShader",
-    "GeometryShader",
-    "Hullshader",
-    "binding_array",
-    "handle",
-    "inout",
-    "signed",
-];
-
-/// What adapters declare.
-const ADAPTER_NAMES: &[&str] = &[
-    "host",
-    "Host",
-    "frame",
-    "Frame",
-    "parameters",
-    "Parameters",
-    "Vertex",
-    "Pixel",
-    "PlacedVertex",
-    "vertex_main",
-    "fragment_main",
-    "scene_position",
-    "scene_color",
-    "scene_normal",
-    "scene_reflection",
-    "sky_color",
-    "sun_visibility",
-    "scene_depth_texture",
-    "scene_color_texture",
-    "scene_normal_texture",
-    "reflection_texture",
-    "sky_texture",
-    "shadow_texture",
-    "scene_sampler",
-    "shadow_sampler",
-    "cycle",
-    "cycle2",
-    "cycle3",
-    "cycle4",
-    "tuned_cycle",
-    "tuned_cycle2",
-    "tuned_cycle3",
-    "tuned_cycle4",
-    "signed_seconds",
-    "exact",
-    "exact2",
-    "exact3",
-    "exact4",
-    "i",
-    "term",
-];
-
-#[inline]
-fn hash(name: &str) -> u64 {
-    let mut hasher = FxHasher::default();
-    hasher.write(name.as_bytes());
-    hasher.finish()
-}
-
-static KEYWORDS: LazyLock<FxHashSet<u64>> = LazyLock::new(|| {
-    const TYPE_STEMS: [&str; 14] = [
-        "array", "atomic", "bitcast", "bool", "f16", "f32", "i32", "i64", "u32", "u64", "mat", "vec", "ptr",
-        "sampler",
-    ];
-    let is_type =
-        |name: &&&str| name.starts_with("texture_") || TYPE_STEMS.iter().any(|stem| name.starts_with(stem));
-    let types = naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().filter(is_type);
-    naga::keywords::wgsl::RESERVED.iter().chain(OLDER_KEYWORDS).chain(types).map(|name| hash(name)).collect()
-});
-
-static PREDECLARED: LazyLock<FxHashSet<u64>> = LazyLock::new(|| {
-    let names = naga::keywords::wgsl::BUILTIN_IDENTIFIERS.iter().chain(ADAPTER_NAMES);
-    names.map(|name| hash(name)).chain(KEYWORDS.iter().copied()).collect()
-});
+use super::dialect::Dialect;
+use super::tree::Name;
 
 /// Letters that every version of Unicode in use allows in an identifier.
 fn is_letter(c: char) -> bool {
@@ -96,104 +15,120 @@ fn is_letter(c: char) -> bool {
 
 const MOST_BYTES: usize = 64;
 
-/// Most names are fine as they are.
-fn is_plain(text: &str) -> bool {
-    let is_fine = |pair: &[u8]| pair[1].is_ascii_alphanumeric() || (pair[1] == b'_' && pair[0] != b'_');
-    matches!(text.as_bytes(), [b'a'..=b'z', ..])
-        && text.len() <= MOST_BYTES
-        && !text.ends_with('_')
-        && text.as_bytes().windows(2).all(is_fine)
-}
-
-/// Appends the letters and digits of any text, with single underscores for what lies between them.
-fn push_identifier(out: &mut String, text: &str) {
-    let start = out.len();
+/// The letters and digits of any text, with single underscores for what lies between them. It is valid in every
+/// dialect, keywords aside.
+pub fn identifier(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
     for word in text.split(|c| !is_letter(c)).filter(|word| !word.is_empty()) {
-        if out.len() > start {
+        if !out.is_empty() {
             out.push('_');
         } else if word.as_bytes()[0].is_ascii_digit() {
             out.push('n');
         }
         out.push_str(word);
     }
-    if out.len() == start {
-        out.push_str("value");
-    }
-    out.truncate(out.floor_char_boundary(start + MOST_BYTES));
+    out.truncate(out.floor_char_boundary(MOST_BYTES));
+    if out.is_empty() { "value".to_owned() } else { out }
 }
 
-/// Any text as an identifier that is valid in WGSL, Rust and JavaScript, keywords aside.
-pub fn identifier(text: &str) -> String {
-    let mut out = String::new();
-    push_identifier(&mut out, text);
-    out
+/// Hands out identifiers that differ from each other and from a language's own.
+pub struct Namer<'a> {
+    pub dialect: &'a Dialect,
+    /// Only keywords can clash with the members of a struct.
+    is_for_members: bool,
+    outer: Option<&'a Self>,
+    /// Whether the host declares a name.
+    is_declared: fn(&str) -> bool,
+    taken: FxHashSet<Name>,
+    /// The same, in order.
+    history: Vec<Name>,
+    /// The last number that each stem was given.
+    numbers: FxHashMap<String, u32>,
 }
 
-/// Hands out identifiers that differ from each other and from WGSL's own.
-///
-/// It remembers hashes, not names: a collision only costs a needless suffix.
-pub struct Namer {
-    reserved: &'static FxHashSet<u64>,
-    /// The suffix to try next, for each name given out.
-    taken: FxHashMap<u64, u32>,
-}
-
-impl Namer {
+impl<'a> Namer<'a> {
     /// For functions, types and variables.
-    pub fn for_scope(capacity: usize) -> Self {
-        Self { reserved: &PREDECLARED, taken: FxHashMap::with_capacity_and_hasher(capacity, FxBuildHasher) }
+    pub fn for_scope(dialect: &'a Dialect) -> Self {
+        let (taken, history, numbers) = Default::default();
+        Self { dialect, is_for_members: false, outer: None, is_declared: |_| false, taken, history, numbers }
     }
 
-    /// For the members of one struct, which only keywords can clash with.
-    pub fn for_members(capacity: usize) -> Self {
-        Self { reserved: &KEYWORDS, ..Self::for_scope(capacity) }
+    pub fn for_members(dialect: &'a Dialect) -> Self {
+        Self { is_for_members: true, ..Self::for_scope(dialect) }
     }
 
-    /// Keeps a name from being handed out.
+    /// For a module that a host declares names round.
+    pub fn inside(self, is_declared: fn(&str) -> bool) -> Self {
+        Self { is_declared, ..self }
+    }
+
+    /// For a scope inside this one, whose names it must not hide.
+    pub fn inner(&'a self) -> Self {
+        Self { outer: Some(self), ..Self::for_scope(self.dialect) }
+    }
+
     pub fn reserve(&mut self, name: &str) {
-        self.taken.entry(hash(name)).or_insert(2);
+        self.taken.insert(name.into());
     }
 
-    pub fn name(&mut self, text: &str) -> String {
-        let mut out = String::with_capacity(text.len());
-        self.push(&mut out, text, None);
-        out
-    }
-
-    /// Appends a new identifier that also differs from those of the enclosing scope.
-    pub(super) fn push(&mut self, out: &mut String, text: &str, outer: Option<&Self>) {
-        let start = out.len();
-        // Reading what has just been written stalls the processor, so a plain name is hashed where it lies.
-        let stem = if is_plain(text) {
-            out.push_str(text);
-            hash(text)
-        } else {
-            push_identifier(out, text);
-            hash(&out[start..])
+    pub fn is_taken(&self, name: &str) -> bool {
+        let is_its_own = || {
+            (self.is_declared)(name)
+                || (self.dialect.is_keyword)(name)
+                || (!self.is_for_members && (self.dialect.is_predeclared)(name))
         };
-        if self.take(stem, outer) {
-            return;
+        self.taken.contains(name) || self.outer.map_or_else(is_its_own, |outer| outer.is_taken(name))
+    }
+
+    pub fn name(&mut self, text: &str) -> Name {
+        self.first_free([text])
+    }
+
+    /// In upper camel case.
+    pub fn type_name(&mut self, text: &str) -> Name {
+        let capitalised = |word: &str| {
+            let mut letters = word.chars();
+            letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
+        };
+        self.name(&text.split('_').map(capitalised).collect::<String>())
+    }
+
+    /// The first of some names that is free, or else the first of all with a number.
+    pub fn first_free(&mut self, texts: impl IntoIterator<Item: AsRef<str>>) -> Name {
+        let mut first = None;
+        for text in texts.into_iter().map(|text| identifier(text.as_ref())) {
+            if !self.is_taken(&text) {
+                return self.take(&text);
+            }
+            first.get_or_insert(text);
         }
-        let stem_end = out.len();
-        for suffix in self.taken.get(&stem).copied().unwrap_or(2).. {
-            out.truncate(stem_end);
-            out.push('_');
-            out.push_str(itoa::Buffer::new().format(suffix));
-            if self.take(hash(&out[start..]), outer) {
-                self.taken.insert(stem, suffix + 1);
-                return;
+        let stem = first.unwrap_or_default();
+        let mut number = self.numbers.get(&stem).copied().unwrap_or(1);
+        loop {
+            number += 1;
+            let name = format!("{stem}_{number}");
+            if !self.is_taken(&name) {
+                self.numbers.insert(stem, number);
+                return self.take(&name);
             }
         }
     }
 
-    /// False if the name is not free.
-    #[inline(always)]
-    fn take(&mut self, name: u64, outer: Option<&Self>) -> bool {
-        if self.reserved.contains(&name) || outer.is_some_and(|outer| outer.taken.contains_key(&name)) {
-            return false;
+    fn take(&mut self, name: &str) -> Name {
+        let name = Name::from(name);
+        self.taken.insert(name.clone());
+        self.history.push(name.clone());
+        name
+    }
+
+    pub fn mark(&self) -> usize {
+        self.history.len()
+    }
+
+    /// Frees the names that were handed out after a [`Self::mark`].
+    pub fn forget_since(&mut self, mark: usize) {
+        for name in self.history.drain(mark..) {
+            self.taken.remove(&name);
         }
-        let Entry::Vacant(place) = self.taken.entry(name) else { return false };
-        place.insert(2);
-        true
     }
 }

@@ -1,6 +1,6 @@
 //! Whether what a wire carries suits the port that it reaches.
 
-use super::resolve::Planned;
+use super::resolve::CheckedNode;
 use crate::ir::{Expr, Value};
 use crate::nodes::{Port, PortKind, Signal};
 
@@ -37,7 +37,7 @@ pub(super) fn fit<'t>(
 }
 
 /// Why a port cannot take an output of `source` that is not numbers.
-pub(super) fn misfit(signal: Signal, kind: PortKind, source: &Planned, output: usize) -> Option<String> {
+pub(super) fn misfit(signal: Signal, kind: PortKind, source: &CheckedNode, output: usize) -> Option<String> {
     let given = match signal {
         Signal::Texture(_) => PortKind::Texture,
         Signal::Matrix(_) => PortKind::Matrix,

@@ -50,6 +50,7 @@ impl Decisions {
         let Self { rewriters, reads_undecided } = self;
         let is_undecided = |id: TextureId| resources.textures.borrow()[id.0 as usize].0.is_undecided;
         let rule = |program: &Program, value| match program.op(value) {
+            Op::Fetch(Fetch::Grid(grid)) if !program.grid(grid).keeps_last_step => Rewrite::Refill,
             Op::Fetch(fetch) => Rewrite::Build(Op::Fetch(fetch.with_texture(decided))),
             Op::Result(_)
                 if let Op::Call { function, sum_of: 0, .. } = program.op(program.operands(value)[0])
@@ -81,6 +82,8 @@ fn reads(
     }
     let results: Vec<Value> = program.function(function).results.iter().map(|result| result.1).collect();
     let answer = program.reachable(&results).into_iter().any(|value| match program.op(value) {
+        // It may be filled from one.
+        Op::Fetch(Fetch::Grid(_)) => true,
         Op::Fetch(fetch) => fetch.texture().is_some_and(is_of_kind),
         Op::Call { function, .. } => reads(program, function, is_of_kind, known),
         _ => false,
@@ -114,7 +117,8 @@ pub(super) fn settle(compiled: &mut Compiled) {
     compiled.textures.iter_mut().zip(settled).for_each(|((texture, _), settled)| *texture = settled);
 }
 
-/// All that a graph gives, at the saved parameters: `offset`, whether a pixel is dropped, and its RGBA.
+/// All that a graph gives, at the saved parameters: `offset`, whether a pixel is dropped, its RGBA, and then what other
+/// passes draw.
 struct Outputs {
     tape: Tape,
     is_weighted_by_alpha: bool,
@@ -133,8 +137,12 @@ impl Outputs {
     fn of(compiled: &Compiled) -> Self {
         let (builder, uniforms) = (Builder::default(), |index| compiled.parameters.uniform(index));
         let mut flattener = Flattener::new(&compiled.program, &builder).folding(&uniforms);
-        let scalars =
-            [compiled.offset, compiled.discard, compiled.color].map(|value| flattener.scalars(value));
+        let mut roots = Vec::from_iter(
+            [compiled.offset, compiled.discard, compiled.color].into_iter().chain(compiled.screen),
+        );
+        let grids = compiled.program.grids_behind(&roots);
+        roots.extend(grids.into_iter().map(|grid| compiled.program.grid(grid).texel));
+        let scalars: Vec<_> = roots.into_iter().map(|value| flattener.scalars(value)).collect();
         let is_weighted_by_alpha = compiled.state.blend.factors()[0] == BlendFactor::SrcAlpha;
         Self { tape: Tape::new(&builder, &scalars.concat()), is_weighted_by_alpha }
     }
@@ -159,10 +167,11 @@ impl Outputs {
             });
         }
         let outputs: Vec<Knowledge> = self.tape.outputs.iter().map(|&step| known[step as usize]).collect();
-        let (shape, rgba) = outputs.split_at(4);
+        let (shape, rgba, other_passes) = (&outputs[..4], &outputs[4..8], &outputs[8..]);
         let is_hidden =
             shape[3] == Knowledge::Number(1.0) || (self.is_weighted_by_alpha && rgba[3].is_nothing());
-        shape.contains(&Knowledge::Dependent) || (rgba.contains(&Knowledge::Dependent) && !is_hidden)
+        [shape, other_passes].concat().contains(&Knowledge::Dependent)
+            || (rgba.contains(&Knowledge::Dependent) && !is_hidden)
     }
 }
 

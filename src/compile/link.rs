@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::diagnostic::{Diagnostic, Report};
-use super::resolve::{Plan, Resolved};
+use super::resolve::{Checked, Resolved};
 use crate::graph::{Document, FileError, Graph, Input, MAX_NODES, Node};
 use crate::nodes::{self, Fallback, NodeType, PortKind};
 
@@ -175,18 +175,18 @@ fn own_type<'t>(generic: &'t Arc<NodeType>, node: &Node) -> Result<Cow<'t, Arc<N
 
 struct Linker<'d> {
     files: &'d Files<'d>,
-    plans: Vec<Plan<'d>>,
-    /// By the graph's address: its plan and its type as a node, or `None` while it is being planned.
+    graphs: Vec<Checked<'d>>,
+    /// By the graph's address: its graph and its type as a node, or `None` while it is being checked.
     known: FxHashMap<*const Graph, Option<(usize, Arc<NodeType>)>>,
     depth: usize,
 }
 
-/// Plans every graph of the document and those they use. Also gives the index of the one to compile.
-pub(super) fn plan<'d>(
+/// Checks every graph of the document and those they use. Also gives the index of the one to compile.
+pub(super) fn check<'d>(
     files: &'d Files,
     subgraph: Option<&str>,
     report: &mut Report,
-) -> (Vec<Plan<'d>>, usize) {
+) -> (Vec<Checked<'d>>, usize) {
     let document = files.root;
     let main = Target::main(document);
     for key in document.unknown.keys() {
@@ -195,15 +195,15 @@ pub(super) fn plan<'d>(
     if !(1e-6..=1e9).contains(&document.size_m) {
         report.add(main.error(None, format!("`size_m` must be from 1e-6 to 1e9, not {}", document.size_m)));
     }
-    let mut linker = Linker { files, plans: Vec::new(), known: FxHashMap::default(), depth: 0 };
+    let mut linker = Linker { files, graphs: Vec::new(), known: FxHashMap::default(), depth: 0 };
     let mut root = linker.add(main, report);
     for (name, graph) in &document.subgraphs {
-        let planned = linker.subgraph(Target { document, subgraph: Some(name), graph }, report);
-        if let (Ok((index, _)), true) = (planned, subgraph == Some(name)) {
+        let checked = linker.subgraph(Target { document, subgraph: Some(name), graph }, report);
+        if let (Ok((index, _)), true) = (checked, subgraph == Some(name)) {
             root = index;
         }
     }
-    (linker.plans, root)
+    (linker.graphs, root)
 }
 
 impl<'d> Linker<'d> {
@@ -217,7 +217,7 @@ impl<'d> Linker<'d> {
                 return Ok(Resolved { node_type: own_type(generic, node)?, subgraph: None });
             }
             let (index, node_type) = self.subgraph(self.files.target(target.document, node)?, report)?;
-            let inner = &self.plans[index];
+            let inner = &self.graphs[index];
             if inner.depth >= MAX_SUBGRAPH_DEPTH {
                 return Err(too_deep());
             }
@@ -228,15 +228,20 @@ impl<'d> Linker<'d> {
             depth = depth.max(inner.depth + 1);
             Ok(Resolved { node_type: Cow::Owned(node_type), subgraph: Some(index) })
         };
-        let mut plan = Plan::new(target, report, |id, node, report| match nodes::find(&node.kind) {
+        let mut graph = Checked::new(target, report, |id, node, report| match nodes::find(&node.kind) {
             Some(plain) if node.kind != "subgraph" && node.kind != "code" => {
                 Some(Resolved { node_type: Cow::Borrowed(plain), subgraph: None })
             }
             _ => resolve_any(node, report).map_err(|cause| report.add(target.error(Some(id), cause))).ok(),
         });
-        (plan.expanded_nodes, plan.depth) = (expanded_nodes, depth);
-        self.plans.push(plan);
-        self.plans.len() - 1
+        (graph.expanded_nodes, graph.depth) = (expanded_nodes, depth);
+        graph.has_grids =
+            graph.nodes.iter().flat_map(|node| &node.resolved).any(|resolved| match resolved.subgraph {
+                Some(inner) => self.graphs[inner].has_grids,
+                None => resolved.node_type.inputs.iter().any(|port| port.fills_grid),
+            });
+        self.graphs.push(graph);
+        self.graphs.len() - 1
     }
 
     fn subgraph(
@@ -254,10 +259,10 @@ impl<'d> Linker<'d> {
         self.known.insert(key, None);
         self.depth += 1;
         let generic = library_type(&Node::new("subgraph"), report)?;
-        let planned = (self.add(target, report), Arc::new(target.node_type(generic)));
+        let checked = (self.add(target, report), Arc::new(target.node_type(generic)));
         self.depth -= 1;
-        self.known.insert(key, Some(planned.clone()));
-        Ok(planned)
+        self.known.insert(key, Some(checked.clone()));
+        Ok(checked)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Building planned nodes into IR: first at rest for `offset`, then at a pixel for everything else.
+//! Building checked nodes into IR: first at rest for `offset`, then at a pixel for everything else.
 
 use std::cell::RefCell;
 
@@ -8,10 +8,11 @@ use super::diagnostic::Report;
 use super::fit::{fit, misfit};
 use super::image_uses::Decisions;
 use super::parameters::{LiveInput, Parameter, Parameters, linear};
-use super::resolve::{Plan, Resolved, Source};
-use super::{Compiled, NodeReport, Options, RenderState};
+use super::passes::on_screen;
+use super::resolve::{Checked, Resolved, Source};
+use super::{Compiled, NodeReport, Options, RenderState, Use, Uses};
 use crate::graph::Numbers;
-use crate::ir::{Builder, Expr, Origin, Stage, Value};
+use crate::ir::{Builder, Expr, Grid, Needs, Origin, Value};
 use crate::nodes::{Build, Fallback, NodeType, Port, PortKind, Resources, Signal, Site};
 
 /// Bounds time and memory where few nodes make much work.
@@ -19,11 +20,16 @@ const MAX_OPERATIONS: usize = 8_000_000;
 /// Slopes of slopes multiply at every step, so they are stopped long before that. They may take
 /// this many operations, and so many more for each other operation.
 const MAX_SLOPE_OPERATIONS: [usize; 2] = [250_000, 50];
+/// A node that makes fewer values than this is written in place.
+const FEWEST_VALUES_IN_A_LARGE_NODE: usize = 10;
 const MAX_TEXTURES: usize = 256;
+/// In all of a graph's grids. Each takes 16 bytes, or twice that with memory.
+const MAX_CELLS: u64 = 1 << 25;
+const MAX_GRIDS: usize = 64;
 
 struct Lowering<'a> {
     b: &'a Builder,
-    plans: &'a [Plan<'a>],
+    graphs: &'a [Checked<'a>],
     root: usize,
     report: &'a mut Report,
     live: bool,
@@ -31,7 +37,7 @@ struct Lowering<'a> {
     is_refused: bool,
     /// Whether a limit was passed, after which nothing more is built.
     is_too_large: bool,
-    /// By plan and source, so that every use of a node reads the same one.
+    /// By graph and source, so that every use of a node reads the same one.
     uniforms: FxHashMap<(usize, usize), Value>,
     parameters: Vec<Parameter>,
     live_inputs: Vec<LiveInput>,
@@ -40,28 +46,33 @@ struct Lowering<'a> {
     /// See [`Build::with_typed`].
     built_in: RefCell<Vec<u32>>,
     images: Decisions,
+    uses: Uses,
+    /// Set once `offset` is known.
+    texel_site: Option<&'a Site<'a>>,
 }
 
 /// One use of a graph at one site.
 struct Instance<'a> {
-    plan: usize,
+    graph: usize,
     site: &'a Site<'a>,
     /// The `subgraph` node that this is the inside of.
     parent: Origin,
     inputs: Vec<Signal>,
     outputs: Vec<Signal>,
     built: Vec<bool>,
+    /// The same use of the graph at a grid's texels, if this is at a pixel and has grids.
+    at_texels: Option<Box<Self>>,
 }
 
-pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut Report) -> Compiled {
-    let plan = &plans[root];
-    let document = plan.target.document;
-    let builder = Builder::with_capacity(2 * plan.expanded_nodes + plan.sources.len() / 2 + 64);
+pub(super) fn lower(graphs: &[Checked], root: usize, options: &Options, report: &mut Report) -> Compiled {
+    let graph = &graphs[root];
+    let document = graph.target.document;
+    let builder = Builder::with_capacity(2 * graph.expanded_nodes + graph.sources.len() / 2 + 64);
     let resources = Resources { live: options.live, ..Resources::default() };
-    let output = find_output(plan, report);
+    let (output, screen_output) = (find_output(graph, report), only_node(graph, "screen_output", report));
     let mut lowering = Lowering {
         b: &builder,
-        plans,
+        graphs,
         root,
         report,
         live: options.live,
@@ -73,6 +84,9 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
         parameter_uniforms: Vec::new(),
         built_in: RefCell::default(),
         images: Decisions::default(),
+        // The editor's shader must not change when a node is moved.
+        uses: if options.live { Uses::default() } else { Uses::with_sections(graph.target.graph) },
+        texel_site: None,
     };
 
     let at_rest = Site::at_rest(&builder, &resources, options.geometry, document.size_m);
@@ -84,7 +98,9 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
     };
 
     builder.begin_shading();
-    let at_pixel = at_rest.displaced_by(or(offset, &[0.0; 3]).value);
+    let moved_by = or(offset, &[0.0; 3]).value;
+    let (at_pixel, at_texel) = (at_rest.at_pixel(moved_by), at_rest.at_texel(moved_by));
+    lowering.texel_site = Some(&at_texel);
     let mut pixel = match options.live {
         true => lowering.instance_in_use(root, &at_pixel),
         false => lowering.instance(root, &at_pixel, Origin::default()),
@@ -92,40 +108,56 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
     let [color, alpha, clip] =
         [1, 2, 3].map(|port| output.map(|node| lowering.output_port(&mut pixel, node, port)));
     let mut is_broken = [offset, color, alpha, clip].contains(&Some(Signal::Broken));
-    is_broken |= lowering.is_refused || output.is_none_or(|output| plan.nodes[output].has_error);
+    is_broken |= lowering.is_refused || output.is_none_or(|output| graph.nodes[output].has_error);
     let mut rgba = or(color, &[0.0]);
     if let (2, Some(output)) = (rgba.width(), output) {
         let cause = "it takes width 1, 3 or 4, but is given width 2";
-        lowering.report.add(plan.error(output, cause).at_port("color"));
+        lowering.report.add(graph.error(output, cause).at_port("color"));
         (rgba, is_broken) = (builder.float(0.0), true);
     }
     let opacity = if rgba.width() == 4 { rgba.w() } else { builder.float(1.0) } * or(alpha, &[1.0]);
     let color = rgba.pick("xyz").join(opacity.saturate()).value;
     let discard = or(clip, &[1.0]).lt(0.5).value;
     let state = output.and_then(|output| {
-        let node_type = &plan.nodes[output].resolved.as_ref()?.node_type;
+        let node_type = &graph.nodes[output].resolved.as_ref()?.node_type;
         Some(RenderState::of(&lowering.handle(&pixel, output, node_type, &[], &mut Vec::new())))
+    });
+
+    let screen = screen_output.and_then(|node| {
+        let [color, alpha] = [0, 1].map(|port| lowering.output_port(&mut pixel, node, port));
+        is_broken |= [color, alpha].contains(&Signal::Broken);
+        let cover = on_screen(&at_pixel, or(Some(color), &[0.0; 3]).join(or(Some(alpha), &[0.0]).saturate()));
+        if cover.needs().contains(Needs::VERTEX_COLOR) {
+            lowering.report.add(graph.error(node, "it covers the screen, where there is no vertex colour"));
+            return None;
+        }
+        Some(cover.value)
     });
 
     // Nodes that lead nowhere may have errors too.
     let is_left = |&node: &usize| !pixel.built[node] && (options.live || !surface.built[node]);
     let rest: Vec<usize> =
-        (0..plan.nodes.len()).filter(|node| Some(*node) != output).filter(is_left).collect();
+        (0..graph.nodes.len()).filter(|node| Some(*node) != output).filter(is_left).collect();
     lowering.build(&mut pixel, &rest);
 
-    let reported = if options.live { plan.nodes.as_slice() } else { &[] };
+    let reported = if options.live { graph.nodes.as_slice() } else { &[] };
     if let (Some(output), Some(offset)) = (output, offset) {
-        pixel.inputs[plan.nodes[output].inputs.start] = offset;
+        pixel.inputs[graph.nodes[output].inputs.start] = offset;
     }
-    let nodes = reported.iter().map(|planned| NodeReport {
-        id: planned.id.to_owned(),
-        node_type: planned.resolved.as_ref().map(|resolved| resolved.node_type.clone().into_owned()),
-        inputs: pixel.inputs[planned.inputs.clone()].to_vec(),
-        outputs: pixel.outputs[planned.outputs.clone()].to_vec(),
+    let nodes = reported.iter().map(|checked| NodeReport {
+        id: checked.id.to_owned(),
+        node_type: checked.resolved.as_ref().map(|resolved| resolved.node_type.clone().into_owned()),
+        inputs: pixel.inputs[checked.inputs.clone()].to_vec(),
+        outputs: pixel.outputs[checked.outputs.clone()].to_vec(),
     });
     let nodes = nodes.collect();
     let offset = or(offset, &[0.0; 3]).value;
-    let Lowering { mut parameters, mut live_inputs, built_in, .. } = lowering;
+    let Lowering { mut parameters, mut live_inputs, built_in, mut uses, .. } = lowering;
+    let mut counts = FxHashMap::<&str, usize>::default();
+    if !uses.large.is_empty() {
+        graph.nodes.iter().for_each(|checked| *counts.entry(&checked.node.kind).or_default() += 1);
+    }
+    uses.large.values_mut().for_each(|node| node.is_only_one = counts.get(&*node.node_type.name) == Some(&1));
     live_inputs.retain(|input| !built_in.borrow().contains(&input.uniform));
     name_apart(&mut parameters);
     let uniforms = resources.uniforms.take();
@@ -134,6 +166,7 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
         offset,
         color,
         discard,
+        screen,
         state: state.unwrap_or_default(),
         geometry: options.geometry,
         size_m: document.size_m,
@@ -145,6 +178,7 @@ pub(super) fn lower(plans: &[Plan], root: usize, options: &Options, report: &mut
         },
         textures: resources.textures.take(),
         foreign: resources.foreign.take(),
+        uses,
         linked_files: Vec::new(),
         is_broken,
         nodes,
@@ -163,17 +197,22 @@ fn name_apart(parameters: &mut [Parameter]) {
 }
 
 /// A graph needs one `output`, unless it is only there to be used as a subgraph.
-fn find_output(plan: &Plan, report: &mut Report) -> Option<usize> {
-    let mut outputs = plan.nodes_of("output");
-    let Some(first) = outputs.next() else {
-        if plan.target.subgraph.is_none() && plan.nodes_of("graph_output").next().is_none() {
-            report.add(plan.target.error(None, "the graph has no `output` node"));
-        }
-        return None;
-    };
-    for extra in outputs {
+fn find_output(graph: &Checked, report: &mut Report) -> Option<usize> {
+    let output = only_node(graph, "output", report);
+    if output.is_none() && graph.target.subgraph.is_none() && graph.nodes_of("graph_output").next().is_none()
+    {
+        report.add(graph.target.error(None, "the graph has no `output` node"));
+    }
+    output
+}
+
+/// The first node of a type that a graph may have only one of.
+fn only_node(graph: &Checked, kind: &str, report: &mut Report) -> Option<usize> {
+    let mut nodes = graph.nodes_of(kind);
+    let first = nodes.next()?;
+    for extra in nodes {
         report.add(
-            plan.error(extra, format!("a graph has one `output`, and `{}` is that", plan.nodes[first].id)),
+            graph.error(extra, format!("a graph has one `{kind}`, and `{}` is that", graph.nodes[first].id)),
         );
     }
     Some(first)
@@ -181,34 +220,37 @@ fn find_output(plan: &Plan, report: &mut Report) -> Option<usize> {
 
 impl<'a> Lowering<'a> {
     fn instance(&self, index: usize, site: &'a Site<'a>, parent: Origin) -> Instance<'a> {
-        let plan = &self.plans[index];
+        let graph = &self.graphs[index];
         Instance {
-            plan: index,
+            graph: index,
             site,
             parent,
-            inputs: vec![Signal::Broken; plan.sources.len()],
-            outputs: vec![Signal::Broken; plan.output_count],
-            built: vec![false; plan.nodes.len()],
+            inputs: vec![Signal::Broken; graph.sources.len()],
+            outputs: vec![Signal::Broken; graph.output_count],
+            built: vec![false; graph.nodes.len()],
+            at_texels: (self.texel_site.filter(|_| graph.has_grids && site.has_screen()))
+                .map(|texel_site| Box::new(self.instance(index, texel_site, parent))),
         }
     }
 
     /// A graph whose inputs are what its first use gives them, if it has one. Recurses once for each level.
     fn instance_in_use(&mut self, index: usize, site: &'a Site<'a>) -> Instance<'a> {
-        let (plans, mut inside) = (self.plans, self.instance(index, site, Origin::default()));
-        // A graph is planned after those that it uses.
+        let (graphs, mut inside) = (self.graphs, self.instance(index, site, Origin::default()));
+        // A graph is checked after those that it uses.
         let first_use =
-            (index + 1..plans.len()).find_map(|outer| Some((outer, plans[outer].user_of(index)?)));
+            (index + 1..graphs.len()).find_map(|outer| Some((outer, graphs[outer].user_of(index)?)));
         let Some((outer, (user, node_type))) = first_use else { return inside };
         let mut outside = self.instance_in_use(outer, site);
-        let ports: Vec<usize> = plans[index].nodes_of("graph_input").collect();
+        let ports: Vec<usize> = graphs[index].nodes_of("graph_input").collect();
         self.build(&mut inside, &ports);
-        for (port, slot) in plans[outer].nodes[user].inputs.clone().enumerate() {
-            let (source, input) = (plans[outer].sources[slot], &plans[index].nodes[ports[port]]);
+        for (port, slot) in graphs[outer].nodes[user].inputs.clone().enumerate() {
+            let (source, input) = (graphs[outer].sources[slot], &graphs[index].nodes[ports[port]]);
             self.build(&mut outside, source.node().as_slice());
             if !matches!(source, Source::Default)
                 && self.read_input(&mut outside, user, node_type, port, &mut None)
             {
                 inside.outputs[input.outputs.start] = outside.inputs[slot];
+                self.pass_to_texels(&mut outside, user, node_type, port, &mut inside);
             }
         }
         inside
@@ -216,55 +258,74 @@ impl<'a> Lowering<'a> {
 
     /// Builds what one input of the `output` node needs, and reads it.
     fn output_port(&mut self, instance: &mut Instance<'a>, output: usize, port: usize) -> Signal {
-        let plan = &self.plans[instance.plan];
-        let planned = &plan.nodes[output];
-        self.build(instance, plan.sources[planned.inputs.start + port].node().as_slice());
-        self.b.enter_node(planned.id, instance.parent);
-        let Some(Resolved { node_type, .. }) = &planned.resolved else { return Signal::Broken };
+        let graph = &self.graphs[instance.graph];
+        let checked = &graph.nodes[output];
+        self.build(instance, graph.sources[checked.inputs.start + port].node().as_slice());
+        self.b.enter_node(checked.id, instance.parent);
+        let Some(Resolved { node_type, .. }) = &checked.resolved else { return Signal::Broken };
         self.read_input(instance, output, node_type, port, &mut None);
-        instance.inputs[planned.inputs.start + port]
+        instance.inputs[checked.inputs.start + port]
     }
 
     fn build(&mut self, instance: &mut Instance<'a>, roots: &[usize]) {
-        let plan = &self.plans[instance.plan];
+        let graph = &self.graphs[instance.graph];
         let mut outputs = Vec::new();
-        for node in plan.upstream(roots, |node| !std::mem::replace(&mut instance.built[node], true)) {
-            let planned = &plan.nodes[node];
-            let Some(Resolved { node_type, subgraph }) = &planned.resolved else { continue };
+        for node in graph.upstream(roots, |node| !std::mem::replace(&mut instance.built[node], true)) {
+            let checked = &graph.nodes[node];
+            let Some(Resolved { node_type, subgraph }) = &checked.resolved else { continue };
             if self.is_too_large {
                 return;
             }
-            let origin = self.b.enter_node(planned.id, instance.parent);
-            let mut is_sound = !planned.has_error;
+            let origin = self.b.enter_node(checked.id, instance.parent);
+            let mut is_sound = !checked.has_error;
             let mut matched = None;
             for port in 0..node_type.inputs.len() {
-                is_sound &= self.read_input(instance, node, node_type, port, &mut matched);
+                is_sound &= match node_type.inputs[port].fills_grid {
+                    true => self.read_for_grid(instance, node, node_type, port),
+                    false => self.read_input(instance, node, node_type, port, &mut matched),
+                };
             }
             if !is_sound {
                 continue;
             }
             outputs.clear();
-            let inputs = &instance.inputs[planned.inputs.clone()];
+            let values_before = self.b.program().value_count();
             let failure = match subgraph {
-                Some(subgraph) => self.expand(*subgraph, instance.site, origin, inputs, &mut outputs),
+                Some(subgraph) => {
+                    let mut inside = self.instance(*subgraph, instance.site, origin);
+                    for port in 0..node_type.inputs.len() {
+                        self.pass_to_texels(instance, node, node_type, port, &mut inside);
+                    }
+                    self.expand(inside, &instance.inputs[checked.inputs.clone()], &mut outputs)
+                }
                 None => {
+                    let inputs = &instance.inputs[checked.inputs.clone()];
                     let mut handle = self.handle(instance, node, node_type, inputs, &mut outputs);
                     (node_type.build)(&mut handle);
                     handle.failure
                 }
             };
             if let Some(cause) = self.limit_passed(instance.site).or(failure) {
-                self.report.add(plan.error(node, cause));
+                self.report.add(graph.error(node, cause));
                 continue;
             }
             debug_assert_eq!(outputs.len(), node_type.outputs.len(), "outputs of `{}`", node_type.name);
             for (index, (signal, output)) in outputs.iter().zip(&node_type.outputs).enumerate() {
                 match signal {
                     Signal::Numbers(value) if index == 0 => self.b.label_after(*value, origin),
-                    Signal::Numbers(value) => self.b.label(*value, &[planned.id, "_", &output.name]),
+                    Signal::Numbers(value) => self.b.label(*value, &[checked.id, "_", &output.name]),
                     _ => {}
                 }
-                instance.outputs[planned.outputs.start + index] = *signal;
+                instance.outputs[checked.outputs.start + index] = *signal;
+            }
+            if instance.parent == Origin::default() {
+                self.uses.place(origin, checked.node);
+                if self.b.program().value_count() - values_before >= FEWEST_VALUES_IN_A_LARGE_NODE {
+                    let (inputs, outputs) =
+                        (instance.inputs[checked.inputs.clone()].to_vec(), outputs.clone());
+                    let node_type = node_type.clone().into_owned();
+                    self.uses.large.insert(origin, Use { node_type, is_only_one: false, inputs, outputs });
+                }
             }
         }
     }
@@ -272,12 +333,17 @@ impl<'a> Lowering<'a> {
     fn limit_passed(&mut self, site: &Site) -> Option<String> {
         let [derived, other] = self.b.derived_and_other_values();
         let most_derived = MAX_SLOPE_OPERATIONS[0] + MAX_SLOPE_OPERATIONS[1] * other;
+        let program = self.b.program();
+        let (grids, cell_count) =
+            (program.grids(), |grid: &Grid| grid.size.map(u64::from).iter().product::<u64>());
         let cause = if self.b.unrolled_size() > MAX_OPERATIONS {
             format!("it takes the graph past the limit of {MAX_OPERATIONS} operations")
         } else if derived > most_derived {
             format!("it takes slopes of slopes, which pass the limit of {most_derived} operations")
         } else if site.resources.textures.borrow().len() > MAX_TEXTURES {
             format!("it takes the graph past the limit of {MAX_TEXTURES} images")
+        } else if grids.len() > MAX_GRIDS || grids.iter().map(cell_count).sum::<u64>() > MAX_CELLS {
+            format!("it takes the graph past the limit of {MAX_GRIDS} grids, or of {MAX_CELLS} cells in all")
         } else {
             return None;
         };
@@ -296,8 +362,8 @@ impl<'a> Lowering<'a> {
     where
         'a: 'h,
     {
-        let plan = &self.plans[instance.plan];
-        let (id, node, document) = (plan.nodes[node].id, plan.nodes[node].node, plan.target.document);
+        let graph = &self.graphs[instance.graph];
+        let (id, node, document) = (graph.nodes[node].id, graph.nodes[node].node, graph.target.document);
         Build {
             b: self.b,
             site: instance.site,
@@ -316,27 +382,24 @@ impl<'a> Lowering<'a> {
     /// Builds a subgraph as a function. Recurses once for each level of subgraphs.
     fn expand(
         &mut self,
-        index: usize,
-        site: &'a Site<'a>,
-        origin: Origin,
+        mut inside: Instance<'a>,
         inputs: &[Signal],
         outputs: &mut Vec<Signal>,
     ) -> Option<String> {
-        let (b, plan) = (self.b, &self.plans[index]);
-        let mut inside = self.instance(index, site, origin);
+        let (b, graph, site, origin) = (self.b, &self.graphs[inside.graph], inside.site, inside.parent);
         b.open_function();
-        for (node, signal) in plan.nodes_of("graph_input").zip(inputs) {
-            let pass = |value: Value| b.argument(plan.nodes[node].id, b.expr(value)).value;
+        for (node, signal) in graph.nodes_of("graph_input").zip(inputs) {
+            let pass = |value: Value| b.argument(graph.nodes[node].id, b.expr(value)).value;
             inside.built[node] = true;
-            inside.outputs[plan.nodes[node].outputs.start] = match *signal {
+            inside.outputs[graph.nodes[node].outputs.start] = match *signal {
                 Signal::Numbers(value) => Signal::Numbers(pass(value)),
                 Signal::Matrix(columns) => Signal::Matrix(columns.map(pass)),
                 other => other,
             };
         }
-        let ends: Vec<usize> = plan.nodes_of("graph_output").collect();
+        let ends: Vec<usize> = graph.nodes_of("graph_output").collect();
         self.build(&mut inside, &ends);
-        outputs.extend(ends.iter().map(|&node| inside.inputs[plan.nodes[node].inputs.start]));
+        outputs.extend(ends.iter().map(|&node| inside.inputs[graph.nodes[node].inputs.start]));
 
         // At rest, an output that needs a pixel is an error only if it is read, so it stays out of the function.
         let mut results: Vec<(&str, &mut Value)> = Vec::new();
@@ -346,17 +409,79 @@ impl<'a> Lowering<'a> {
                 Signal::Matrix(columns) => columns.as_mut_slice(),
                 _ => &mut [],
             };
-            let is_usable =
-                |value: &&mut Value| !site.is_at_rest() || b.expr(**value).stage() < Stage::Fragment;
-            results.extend(values.iter_mut().filter(is_usable).map(|value| (plan.nodes[node].id, value)));
+            let is_usable = |value: &&mut Value| {
+                !site.is_at_rest() || !b.expr(**value).needs().intersects(Needs::BEYOND_QUERIES)
+            };
+            results.extend(values.iter_mut().filter(is_usable).map(|value| (graph.nodes[node].id, value)));
         }
         let traced: Vec<(&str, Expr)> =
             results.iter().map(|(name, value)| (*name, b.expr(**value))).collect();
         b.set_origin(origin);
-        for ((_, value), result) in results.iter_mut().zip(b.close_function(plan.target.name(), &traced)) {
+        for ((_, value), result) in results.iter_mut().zip(b.close_function(graph.target.name(), &traced)) {
             **value = result.value;
         }
-        outputs.contains(&Signal::Broken).then(|| format!("its subgraph `{}` has errors", plan.target.name()))
+        outputs
+            .contains(&Signal::Broken)
+            .then(|| format!("its subgraph `{}` has errors", graph.target.name()))
+    }
+
+    /// An input's signal as it is at a grid's texels. `None` if it is not sound.
+    fn at_texels(
+        &mut self,
+        instance: &mut Instance<'a>,
+        node: usize,
+        node_type: &NodeType,
+        port: usize,
+    ) -> Option<Signal> {
+        let (graph, origin) = (&self.graphs[instance.graph], self.b.origin());
+        let slot = graph.nodes[node].inputs.start + port;
+        let instance = match instance.at_texels {
+            Some(ref mut at_texels) => at_texels,
+            None => instance,
+        };
+        self.build(instance, graph.sources[slot].node().as_slice());
+        self.b.set_origin(origin);
+        self.read_input(instance, node, node_type, port, &mut None).then(|| instance.inputs[slot])
+    }
+
+    /// As [`Self::read_input`], for an input that fills a grid.
+    fn read_for_grid(
+        &mut self,
+        instance: &mut Instance<'a>,
+        node: usize,
+        node_type: &NodeType,
+        port: usize,
+    ) -> bool {
+        let Some(signal) = self.at_texels(instance, node, node_type, port) else { return false };
+        let graph = &self.graphs[instance.graph];
+        instance.inputs[graph.nodes[node].inputs.start + port] = signal;
+        let is_beyond = self.needs(signal.values()).intersects(Needs::BEYOND_GRIDS);
+        if is_beyond {
+            let cause = "it depends on the screen, the scene or vertex colours, which a grid lacks";
+            self.report.add(graph.error(node, cause).at_port(&node_type.inputs[port].name));
+        }
+        !is_beyond
+    }
+
+    /// Gives one input of a `subgraph` node to the grids inside it, if it has any.
+    fn pass_to_texels(
+        &mut self,
+        outside: &mut Instance<'a>,
+        node: usize,
+        node_type: &NodeType,
+        port: usize,
+        inside: &mut Instance<'a>,
+    ) {
+        let Some(at_texels) = &mut inside.at_texels else { return };
+        let graph = &self.graphs[at_texels.graph];
+        let Some(input) = graph.nodes_of("graph_input").nth(port) else { return };
+        at_texels.built[input] = true;
+        at_texels.outputs[graph.nodes[input].outputs.start] =
+            self.at_texels(outside, node, node_type, port).unwrap_or(Signal::Broken);
+    }
+
+    fn needs(&self, values: &[Value]) -> Needs {
+        values.iter().map(|&value| self.b.expr(value).needs()).collect()
     }
 
     /// Finds and records an input's signal, and says whether it is sound.
@@ -369,15 +494,15 @@ impl<'a> Lowering<'a> {
         index: usize,
         matched: &mut Option<(&'t Port, u8)>,
     ) -> bool {
-        let plan = &self.plans[instance.plan];
-        let (planned, port) = (&plan.nodes[node], &node_type.inputs[index]);
-        let slot = planned.inputs.start + index;
-        let kind = node_type.port_kind(port, planned.node);
-        let numbers = match (plan.sources[slot], &port.fallback) {
+        let graph = &self.graphs[instance.graph];
+        let (checked, port) = (&graph.nodes[node], &node_type.inputs[index]);
+        let slot = checked.inputs.start + index;
+        let kind = node_type.port_kind(port, checked.node);
+        let numbers = match (graph.sources[slot], &port.fallback) {
             (Source::Broken, _) => return false,
             (Source::Wire { node: from, output }, _) => {
                 let (from, output) = (from as usize, output as usize);
-                let carried = instance.outputs[plan.nodes[from].outputs.start + output];
+                let carried = instance.outputs[graph.nodes[from].outputs.start + output];
                 match &self.images.at_input(instance.site, node_type, port, carried) {
                     Signal::Broken => return false,
                     &Signal::Numbers(value) if self.is_refused_at_rest(instance, from, &[value]) => {
@@ -386,7 +511,7 @@ impl<'a> Lowering<'a> {
                     }
                     &Signal::Numbers(value) => Ok(value),
                     other if self.is_refused_at_rest(instance, from, other.values()) => return false,
-                    &other => match misfit(other, kind, &plan.nodes[from], output) {
+                    &other => match misfit(other, kind, &graph.nodes[from], output) {
                         Some(cause) => Err(cause),
                         None => {
                             instance.inputs[slot] = other;
@@ -404,31 +529,34 @@ impl<'a> Lowering<'a> {
                 return true;
             }
         };
-        let wired = match plan.sources[slot] {
-            Source::Wire { node: from, .. } => Some(plan.nodes[from as usize].node),
+        let wired = match graph.sources[slot] {
+            Source::Wire { node: from, .. } => Some(graph.nodes[from as usize].node),
             _ => None,
         };
-        let numbers = super::color_scale::check(planned.node, port, kind, wired).and(numbers);
+        let numbers = super::color_scale::check(checked.node, port, kind, wired).and(numbers);
         let fitted = numbers.and_then(|value| fit(self.b.expr(value), port, kind, matched));
         fitted
             .map(|value| instance.inputs[slot] = Signal::Numbers(value))
-            .map_err(|cause| self.report.add(plan.error(node, cause).at_port(&port.name)))
+            .map_err(|cause| self.report.add(graph.error(node, cause).at_port(&port.name)))
             .is_ok()
     }
 
     /// Reports a node whose values need a pixel, if they are read on the way to `offset`.
     fn is_refused_at_rest(&mut self, instance: &Instance<'a>, from: usize, values: &[Value]) -> bool {
-        let needs_pixel = |value: &Value| self.b.expr(*value).stage() == Stage::Fragment;
-        if !(instance.site.is_at_rest() && instance.plan == self.root && values.iter().any(needs_pixel)) {
+        if !instance.site.is_at_rest() || instance.graph != self.root {
             return false;
         }
-        let plan = &self.plans[instance.plan];
-        let cause = match plan.nodes[from].node.kind.as_str() {
-            "code" => "only pure arithmetic can also run on the CPU",
+        let graph = &self.graphs[instance.graph];
+        let cause = match self.needs(values) & Needs::BEYOND_QUERIES {
+            needs if needs.is_empty() => return false,
+            _ if graph.nodes[from].node.kind == "code" => "only pure arithmetic can also run on the CPU",
+            needs if needs.contains(Needs::MEMORY) => {
+                "it depends on earlier steps, and queries can be of any time"
+            }
             _ => "it depends on the camera, the light or the scene, which floaters and queries lack",
         };
         self.report
-            .add(plan.error(from, format!("it is fragment-only, so it cannot feed `offset`: {cause}")));
+            .add(graph.error(from, format!("it is fragment-only, so it cannot feed `offset`: {cause}")));
         self.is_refused = true;
         true
     }
@@ -443,8 +571,8 @@ impl<'a> Lowering<'a> {
         kind: PortKind,
         stored: &Numbers,
     ) -> Value {
-        let plan = &self.plans[instance.plan];
-        let (id, node) = (plan.nodes[node].id, plan.nodes[node].node);
+        let graph = &self.graphs[instance.graph];
+        let (id, node) = (graph.nodes[node].id, graph.nodes[node].node);
         let is_color = matches!(kind, PortKind::Color(_));
         let is_parameter = node.kind == "parameter";
         if !(is_color || is_parameter || self.live) {
@@ -455,11 +583,11 @@ impl<'a> Lowering<'a> {
         if !is_parameter && !self.live {
             return self.b.floats(&linear(stored, is_color)).value;
         }
-        *self.uniforms.entry((instance.plan, slot)).or_insert_with(|| {
+        *self.uniforms.entry((instance.graph, slot)).or_insert_with(|| {
             let (expr, uniform) = instance.site.resources.uniform(self.b, linear(stored, is_color));
             if is_parameter {
-                let is_inner = instance.plan != self.root;
-                let name = if is_inner { format!("{}.{id}", plan.target.name()) } else { id.to_owned() };
+                let is_inner = instance.graph != self.root;
+                let name = if is_inner { format!("{}.{id}", graph.target.name()) } else { id.to_owned() };
                 let [min, max] = ["min", "max"].map(|end| node.settings.get(end)?.as_f64());
                 let is_toggle = node.text("kind").is_some_and(|kind| kind.eq_ignore_ascii_case("toggle"));
                 expr.named(&name);
@@ -475,8 +603,8 @@ impl<'a> Lowering<'a> {
                 });
             }
             self.b.label(expr.value, &[id, "_", &port.name]);
-            if self.live && std::ptr::eq(plan.target.document, self.plans[self.root].target.document) {
-                let subgraph = plan.target.subgraph.map(str::to_owned);
+            if self.live && std::ptr::eq(graph.target.document, self.graphs[self.root].target.document) {
+                let subgraph = graph.target.subgraph.map(str::to_owned);
                 let (node, port) = (id.to_owned(), port.name.to_string());
                 self.live_inputs.push(LiveInput { subgraph, node, port, is_color, uniform });
             }

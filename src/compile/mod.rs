@@ -7,8 +7,12 @@ mod image_uses;
 mod link;
 mod lower;
 mod parameters;
+mod passes;
+#[doc(hidden)]
+pub mod queries;
 mod resolve;
 mod state;
+mod uses;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,7 +20,9 @@ use std::sync::Arc;
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use link::{MAX_SUBGRAPH_DEPTH, node_type};
 pub use parameters::{Parameter, ParameterError, Parameters};
+pub use passes::grid_passes;
 pub use state::{Blend, RenderState};
+pub use uses::{Use, Uses};
 
 use crate::graph::Document;
 use crate::ir::{Program, TextureId, Value};
@@ -41,12 +47,14 @@ pub struct Compiled {
     /// The document's name, for messages.
     pub name: String,
     pub program: Program,
-    /// Three wide, and never later than the vertex stage.
+    /// Three wide, and with nothing in it that queries lack.
     pub offset: Value,
     /// Linear RGB and straight alpha.
     pub color: Value,
     /// A boolean: whether the pixel is dropped.
     pub discard: Value,
+    /// What a screen pass lays over the picture, with straight alpha.
+    pub screen: Option<Value>,
     pub state: RenderState,
     pub geometry: Geometry,
     pub size_m: f64,
@@ -54,6 +62,7 @@ pub struct Compiled {
     /// By [`TextureId`], each with the id of a node that uses it.
     pub textures: Vec<(Texture, String)>,
     pub foreign: Vec<Foreign>,
+    pub uses: Uses,
     /// The subgraph files that were read.
     pub linked_files: Vec<PathBuf>,
     /// Whether an error reached the output, so that the values above are only stand-ins.
@@ -82,8 +91,8 @@ pub fn compile(document: &Document, options: &Options) -> Result<Compiled, Diagn
 pub fn compile_leniently(document: &Document, options: &Options) -> (Compiled, Diagnostics) {
     let files = link::Files::load(document);
     let mut report = diagnostic::Report::default();
-    let (plans, root) = link::plan(&files, options.subgraph.as_deref(), &mut report);
-    let mut compiled = lower::lower(&plans, root, options, &mut report);
+    let (graphs, root) = link::check(&files, options.subgraph.as_deref(), &mut report);
+    let mut compiled = lower::lower(&graphs, root, options, &mut report);
     compiled.linked_files = files.paths();
     image_uses::settle(&mut compiled);
     (compiled, report.finish())

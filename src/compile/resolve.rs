@@ -10,7 +10,7 @@ use super::diagnostic::{Diagnostic, Report};
 use super::link::Target;
 use crate::graph::{Input, Node, Numbers, Wire};
 use crate::ir::post_order;
-use crate::nodes::{NodeType, Port};
+use crate::nodes::NodeType;
 
 #[derive(Clone, Copy)]
 pub(super) enum Source<'d> {
@@ -26,33 +26,35 @@ pub(super) enum Source<'d> {
 
 pub(super) struct Resolved {
     pub node_type: Cow<'static, Arc<NodeType>>,
-    /// The plan that a `subgraph` node uses.
+    /// The graph that a `subgraph` node uses.
     pub subgraph: Option<usize>,
 }
 
-pub(super) struct Planned<'d> {
+pub(super) struct CheckedNode<'d> {
     pub id: &'d str,
     pub node: &'d Node,
     /// `None` if its type could not be found.
     pub resolved: Option<Resolved>,
-    /// Its places in [`Plan::sources`], and among all the graph's outputs.
+    /// Its places in [`Checked::sources`], and among all the graph's outputs.
     pub inputs: Range<usize>,
     pub outputs: Range<usize>,
     pub has_error: bool,
 }
 
-pub(super) struct Plan<'d> {
+pub(super) struct Checked<'d> {
     pub target: Target<'d>,
     /// In the order of their ids.
-    pub nodes: Vec<Planned<'d>>,
+    pub nodes: Vec<CheckedNode<'d>>,
     pub sources: Vec<Source<'d>>,
     pub output_count: usize,
     pub expanded_nodes: usize,
     /// Levels of subgraphs below this one.
     pub depth: usize,
+    /// Whether it has a node that fills a grid, at any depth.
+    pub has_grids: bool,
 }
 
-impl<'d> Plan<'d> {
+impl<'d> Checked<'d> {
     /// `resolve` is given each node and its id, and reports why if it finds no type.
     pub fn new(
         target: Target<'d>,
@@ -67,8 +69,8 @@ impl<'d> Plan<'d> {
             let resolved = resolve(id, node, report);
             let (inputs, outputs) =
                 resolved.as_ref().map_or((0, 0), |r| (r.node_type.inputs.len(), r.node_type.outputs.len()));
-            by_id.insert(id.as_bytes(), nodes.len() as u32);
-            nodes.push(Planned {
+            by_id.insert(id.as_str(), nodes.len() as u32);
+            nodes.push(CheckedNode {
                 id,
                 node,
                 resolved,
@@ -79,20 +81,27 @@ impl<'d> Plan<'d> {
             input_count += inputs;
             output_count += outputs;
         }
-        let mut plan =
-            Self { target, nodes, sources: Vec::new(), output_count, expanded_nodes: count, depth: 0 };
+        let mut graph = Self {
+            target,
+            nodes,
+            sources: Vec::new(),
+            output_count,
+            expanded_nodes: count,
+            depth: 0,
+            has_grids: false,
+        };
         let (mut sources, mut errors) = (vec![Source::Default; input_count], Vec::new());
         for index in 0..count {
-            plan.connect(index, &by_id, &mut sources, report, &mut errors);
+            graph.connect(index, &by_id, &mut sources, report, &mut errors);
             if !errors.is_empty() {
-                plan.nodes[index].has_error = true;
+                graph.nodes[index].has_error = true;
                 // At once, so that the report can tell a flood.
                 errors.drain(..).for_each(|error| report.add(error));
             }
         }
-        plan.sources = sources;
-        plan.cut_cycles(report);
-        plan
+        graph.sources = sources;
+        graph.cut_cycles(report);
+        graph
     }
 
     pub fn error(&self, node: usize, cause: impl Into<String>) -> Diagnostic {
@@ -104,10 +113,10 @@ impl<'d> Plan<'d> {
         (0..self.nodes.len()).filter(move |&index| self.nodes[index].node.kind == kind)
     }
 
-    /// The first node that uses another plan as its subgraph, and its type.
-    pub fn user_of(&self, plan: usize) -> Option<(usize, &NodeType)> {
+    /// The first node that uses another graph as its subgraph, and its type.
+    pub fn user_of(&self, graph: usize) -> Option<(usize, &NodeType)> {
         self.nodes.iter().enumerate().find_map(|(index, node)| {
-            let resolved = node.resolved.as_ref().filter(|resolved| resolved.subgraph == Some(plan))?;
+            let resolved = node.resolved.as_ref().filter(|resolved| resolved.subgraph == Some(graph))?;
             Some((index, &**resolved.node_type))
         })
     }
@@ -123,12 +132,12 @@ impl<'d> Plan<'d> {
     fn connect(
         &self,
         index: usize,
-        by_id: &FxHashMap<&[u8], u32>,
+        by_id: &FxHashMap<&str, u32>,
         sources: &mut [Source<'d>],
         report: &Report,
         errors: &mut Vec<Diagnostic>,
     ) {
-        let Planned { id, node, resolved, inputs, .. } = &self.nodes[index];
+        let CheckedNode { id, node, resolved, inputs, .. } = &self.nodes[index];
         if id.is_empty() || id.bytes().any(|byte| byte == b'.') {
             errors.push(self.error(index, "an id must have some text, and no dot"));
         }
@@ -149,9 +158,7 @@ impl<'d> Plan<'d> {
             errors.extend(cause.map(|cause| self.error(index, cause)));
         }
         for (name, input) in &node.inputs {
-            // Ports' names are so short that this is quicker than a call to compare them.
-            let is_it = |known: &Port| known.name.len() == name.len() && known.name.bytes().eq(name.bytes());
-            let Some(place) = node_type.inputs.iter().position(is_it) else {
+            let Some(place) = node_type.inputs.iter().position(|known| known.name == *name) else {
                 let known = node_type.inputs.iter().map(|known| &*known.name);
                 errors.push(self.error(index, report.unknown("input", name, known)));
                 continue;
@@ -166,7 +173,7 @@ impl<'d> Plan<'d> {
                 Input::Wire(_) if !node_type.inputs[place].wirable => {
                     refuse("it takes numbers, not a wire".to_owned())
                 }
-                Input::Wire(wire) => match by_id.get(wire.node.as_bytes()) {
+                Input::Wire(wire) => match by_id.get(wire.node.as_str()) {
                     Some(&from) => self.wire_from(from, wire, report, refuse),
                     None if wire.node.parse::<f64>().is_ok() => {
                         refuse(format!("\"{wire}\" is a wire to no node; a number has no quotes"))
@@ -179,7 +186,6 @@ impl<'d> Plan<'d> {
         }
     }
 
-    #[inline]
     fn wire_from(
         &self,
         node: u32,

@@ -79,7 +79,9 @@ impl Surroundings for Backdrop {
             Input::SunColor => host.sun_color,
             Input::AmbientColor => host.ambient_color,
             Input::FogDensity => Vec3::splat(host.fog_per_m),
-            _ => Vec3::ZERO,
+            Input::Time | Input::TimeParts | Input::LastStep | Input::Cell => {
+                unreachable!("{input:?} is not the host's to give")
+            }
         };
         vector.extend(1.0)
     }

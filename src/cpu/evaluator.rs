@@ -1,14 +1,15 @@
 //! Any values of a graph at many points at once, for thumbnails, probes and tests.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::Vec2;
 use pulp::Simd;
 
-use super::motion::replace_input;
+use super::grids::Grids;
 use super::vector::{Block, Frame, Job, Machine, Registers};
 use super::world::{Images, Surroundings, World};
+use crate::compile::queries::replace_input;
 use crate::compile::{Compiled, Geometry, Parameters};
 use crate::ir::{Builder, Expr, Flattener, Input, Scalar, StepOp, Tape, Value};
 use crate::texture::Image;
@@ -23,6 +24,8 @@ pub struct Evaluator {
     per_point: Vec<(Input, u8)>,
     widths: Vec<usize>,
     images: Images,
+    /// Kept, so that memory goes on from the last time that was asked for.
+    grids: Mutex<Grids>,
 }
 
 impl Evaluator {
@@ -55,6 +58,7 @@ impl Evaluator {
             per_point,
             widths: values.iter().map(|&value| program.ty(value).width.into()).collect(),
             images: Images::new(compiled, images.iter().cloned().map(Some)),
+            grids: Mutex::new(Grids::new(program, &[values, &[compiled.offset]].concat())),
         }
     }
 
@@ -66,7 +70,11 @@ impl Evaluator {
         seconds: f64,
         surroundings: &dyn Surroundings,
     ) -> Vec<Vec<[f32; 4]>> {
-        let world = World { parameters, seconds, images: &self.images, surroundings };
+        let world = World { parameters, seconds, images: &self.images, grids: &[], surroundings };
+        let mut grids = self.grids.lock().unwrap_or_else(PoisonError::into_inner);
+        grids.invalidate();
+        grids.advance(world);
+        let world = World { grids: &grids.texels, ..world };
         let mut frame = Frame::default();
         self.machine.prepare(&world, &mut frame);
         let mut results = vec![vec![[0.0; 4]; uvs.len()]; self.widths.len()];

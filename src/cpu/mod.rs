@@ -7,11 +7,9 @@ mod backdrop;
 mod evaluator;
 #[cfg(feature = "floaters")]
 mod floaters;
-pub(crate) mod motion;
+mod grids;
 mod query;
-pub(crate) mod search;
 mod vector;
-mod wgsl;
 mod world;
 
 #[doc(hidden)]
@@ -23,7 +21,5 @@ pub(crate) use floaters::pick;
 #[cfg(feature = "floaters")]
 pub use floaters::{Floaters, Ground, Obstacle, Pose};
 pub use query::{OpenError, Surface, SurfacePoint};
-#[doc(hidden)]
-pub use wgsl::WgslQueries;
 #[doc(hidden)]
 pub use world::Surroundings;

@@ -9,13 +9,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use pulp::Simd;
 
-use super::motion::Motion;
-use super::search::{MOST_STEPS, Real, Search};
+use super::grids::Grids;
 use super::vector::{Block, Frame, Job, Machine, Register, Registers};
 use super::world::{Images, Surroundings, World};
-use crate::compile::{Compiled, Diagnostics, Options, ParameterError, Parameters, compile};
+use crate::compile::queries::Motion;
+use crate::compile::queries::{MOST_STEPS, Real, Search};
+use crate::compile::{
+    Compiled, Diagnostic, Diagnostics, Geometry, Options, ParameterError, Parameters, compile,
+};
 use crate::graph::FileError;
-use crate::ir::{Input, SceneRead, StepOp, Tape, TextureId};
+use crate::ir::{Input, Op, SceneRead, TextureId};
 use crate::texture::Image;
 
 /// A point of the water's surface, in world space.
@@ -57,7 +60,8 @@ pub enum OpenError {
 /// # Ok::<(), tideforge::surface::OpenError>(())
 /// ```
 ///
-/// Any number of threads may ask at once. After a thread's first query, none allocates. A batch is
+/// Any number of threads may ask at once. After a thread's first query, none allocates, unless
+/// a grid feeds `offset`. A batch is
 /// many times quicker than its points one by one, and gives the very same numbers.
 #[derive(Clone, Debug)]
 pub struct Surface {
@@ -69,6 +73,8 @@ pub struct Surface {
     level: Level,
     /// Frame work for these parameters, which only needs bringing to the right time.
     frame: Frame,
+    /// Filled for these parameters. Those that move are each thread's to bring to the right time.
+    grids: Option<Arc<Grids>>,
     /// Differs between any two surfaces that might answer differently.
     stamp: u64,
 }
@@ -88,6 +94,7 @@ const OUTPUT_COUNTS: [usize; 3] = [6, 1, 9];
 struct Scratch {
     registers: Registers,
     frame: Frame,
+    grids: Option<Arc<Grids>>,
     stamp: u64,
     seconds: f64,
 }
@@ -104,6 +111,11 @@ impl Surface {
 
     /// For a graph compiled for a plane. Of its images, only those that feed `offset` are read.
     pub fn new(compiled: &Compiled) -> Result<Self, Diagnostics> {
+        if compiled.geometry == Geometry::Mesh {
+            return Err(
+                Diagnostic::new(&compiled.name, "queries need a graph that is compiled for a plane").into()
+            );
+        }
         Ok(Self::reading(compiled, |id| compiled.load_texture(id))?)
     }
 
@@ -116,10 +128,16 @@ impl Surface {
     }
 
     fn reading<E>(compiled: &Compiled, load: impl Fn(TextureId) -> Result<Arc<Image>, E>) -> Result<Self, E> {
-        let (tape, sways) = query_tape(compiled);
+        let motion = Motion::new(compiled);
+        let Motion { sway: [offset, offset_dx, offset_dz], height, position, normal, velocity, .. } = motion;
+        let mut roots = vec![offset, offset_dx, offset_dz, height, position, normal, velocity];
+        let (program, tape, sways) = (&motion.program, motion.tape(&roots), motion.search.is_some());
+        let behind = program.grids_behind(&roots);
+        let grids = (!behind.is_empty()).then(|| Arc::new(Grids::new(program, &roots)));
+        roots.extend(behind.into_iter().map(|grid| program.grid(grid).texel));
         let mut images = vec![None; compiled.textures.len()];
-        for step in &tape.steps {
-            if let StepOp::Fetch(fetch, _) = step.op
+        for value in program.within_reach(&roots) {
+            if let Op::Fetch(fetch) = program.op(value)
                 && let Some(id @ TextureId(index)) = fetch.texture()
                 && images[index as usize].is_none()
             {
@@ -134,6 +152,7 @@ impl Surface {
             parameters: compiled.parameters.clone(),
             level: Level(0.0),
             frame: Frame::default(),
+            grids,
             stamp: 0,
         };
         surface.refresh();
@@ -214,43 +233,48 @@ impl Surface {
         self.ask(Query { xz: rest_xz, searches: false, answers: Answers::Points(points) }, seconds);
     }
 
-    fn world(&self, seconds: f64) -> World<'_> {
-        World { parameters: &self.parameters, seconds, images: &self.images, surroundings: &self.level }
+    fn world<'a>(&'a self, seconds: f64, grids: &'a Option<Arc<Grids>>) -> World<'a> {
+        let grids = grids.as_ref().map_or(&[][..], |grids| &grids.texels);
+        World {
+            parameters: &self.parameters,
+            seconds,
+            images: &self.images,
+            grids,
+            surroundings: &self.level,
+        }
     }
 
     fn refresh(&mut self) {
         static LATEST_STAMP: AtomicU64 = AtomicU64::new(0);
-        let mut frame = std::mem::take(&mut self.frame);
-        self.machine.prepare(&self.world(0.0), &mut frame);
-        self.frame = frame;
+        let (mut frame, mut grids) = (std::mem::take(&mut self.frame), self.grids.take());
+        if let Some(grids) = grids.as_mut().map(Arc::make_mut) {
+            grids.invalidate();
+            grids.advance(self.world(0.0, &None));
+        }
+        self.machine.prepare(&self.world(0.0, &grids), &mut frame);
+        (self.frame, self.grids) = (frame, grids);
         self.stamp = LATEST_STAMP.fetch_add(1, Ordering::Relaxed) + 1;
     }
 
     fn ask(&self, query: Query, seconds: f64) {
-        let (count, world) = (query.xz.len(), self.world(seconds));
+        let count = query.xz.len();
         assert_eq!(count, query.answers.len(), "there must be room for one answer to each point");
         SCRATCH.with_borrow_mut(|scratch| {
             if scratch.stamp != self.stamp {
                 scratch.frame.copy_from(&self.frame);
-                (scratch.stamp, scratch.seconds) = (self.stamp, 0.0);
+                (scratch.grids, scratch.stamp, scratch.seconds) = (self.grids.clone(), self.stamp, 0.0);
             }
             if scratch.seconds != seconds {
-                self.machine.set_time(&world, &mut scratch.frame);
+                if let Some(grids) = &mut scratch.grids {
+                    Arc::make_mut(grids).advance(self.world(seconds, &None));
+                }
+                self.machine.set_time(&self.world(seconds, &scratch.grids), &mut scratch.frame);
                 scratch.seconds = seconds;
             }
+            let world = self.world(seconds, &scratch.grids);
             self.machine.run(query, count, &world, &scratch.frame, &mut scratch.registers);
         });
     }
-}
-
-/// The outputs of every routine, and whether the water moves sideways.
-fn query_tape(compiled: &Compiled) -> (Tape, bool) {
-    let motion = Motion::new(compiled);
-    let Motion { sway: [offset, offset_dx, offset_dz], height, position, normal, velocity, .. } = motion;
-    (
-        motion.tape(&[offset, offset_dx, offset_dz, height, position, normal, velocity]).0,
-        motion.search.is_some(),
-    )
 }
 
 /// A plane at a world y.
@@ -262,12 +286,12 @@ impl Surroundings for Level {
         match input {
             Input::RestPosition => Vec4::Y * self.0,
             Input::WorldFromModel(column) => Mat4::from_translation(Vec3::Y * self.0).col(column.into()),
-            _ => Vec4::ZERO,
+            other => unreachable!("`offset` on a plane cannot read {other:?}"),
         }
     }
 
-    fn read(&self, _: SceneRead, _: Vec4) -> Vec4 {
-        Vec4::ZERO
+    fn read(&self, read: SceneRead, _: Vec4) -> Vec4 {
+        unreachable!("`offset` cannot read the scene's {read:?}")
     }
 }
 

@@ -24,7 +24,7 @@ struct Sampled {
     smooth: bool,
 }
 
-/// A graph's images, by [`TextureId`]. One that is absent reads as zero.
+/// A graph's images, by [`TextureId`]. Those that nothing here reads may be absent.
 #[derive(Clone, Debug)]
 pub struct Images(Vec<Option<Sampled>>);
 
@@ -76,10 +76,28 @@ impl Sampled {
     }
 }
 
+/// What a grid holds, row by row.
+#[derive(Clone, Debug, Default)]
+pub struct Texels {
+    pub width: usize,
+    pub texels: Vec<[f32; 4]>,
+}
+
+impl Texels {
+    /// Zero until the grid is filled.
+    pub fn at(&self, x: f32, y: f32) -> [f32; 4] {
+        let index = (y as usize).saturating_mul(self.width).saturating_add(x as usize);
+        self.texels.get(index).copied().unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Copy)]
 pub struct World<'a> {
     pub parameters: &'a Parameters,
     pub seconds: f64,
     pub images: &'a Images,
+    /// By [`GridId`](crate::ir::GridId).
+    pub grids: &'a [Texels],
     pub surroundings: &'a dyn Surroundings,
 }
 
@@ -99,10 +117,15 @@ impl Environment for World<'_> {
         let given = DVec4::from(std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()));
         let result = match (fetch, fetch.texture().and_then(|id| self.images.get(id))) {
             (Fetch::Scene(read), _) => self.surroundings.read(read, given.as_vec4()).as_dvec4(),
-            (_, None) => DVec4::ZERO,
+            (Fetch::Grid(id), _) => {
+                Vec4::from(self.grids[id.index as usize].at(given.x as f32, given.y as f32)).as_dvec4()
+            }
+            (_, None) => unreachable!("every image that a tape reads is loaded"),
             (Fetch::Size(_), Some(sampled)) => sampled.size().extend(0.0).extend(0.0),
             (Fetch::Texel(_), Some(sampled)) => sampled.image.texel(given.x as u32, given.y as u32).into(),
-            (_, Some(sampled)) => sampled.sample(DVec2::new(given.x, given.y)),
+            (Fetch::Sample(_) | Fetch::SampleLevel(_) | Fetch::SampleGrad(_), Some(sampled)) => {
+                sampled.sample(DVec2::new(given.x, given.y))
+            }
         };
         result.to_array()
     }

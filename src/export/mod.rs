@@ -142,7 +142,7 @@ impl Export {
 
     /// Whether [`Self::text`] leaves out images that the shader needs.
     pub fn has_texture_files(&self) -> bool {
-        let is_read = || !self.compiled.shader(FrameWork::Host).textures.is_empty();
+        let is_read = || self.compiled.shader(FrameWork::Host).plan.textures().next().is_some();
         self.target != Target::Web && !self.images.is_empty() && is_read()
     }
 

@@ -3,9 +3,9 @@
 use super::manifest::Manifest;
 use super::output::{Output, Place};
 use super::{Export, Target, header};
+use crate::codegen::shader::{Queries, Request};
 use crate::codegen::{FrameWork, Shader, validate};
 use crate::compile::Geometry;
-use crate::cpu::WgslQueries;
 use crate::graph::FileError;
 
 /// A shader that naga has accepted.
@@ -31,13 +31,8 @@ pub fn text(export: &Export, shader: &Shader, manifest: &Manifest) -> String {
 }
 
 pub fn validated(export: &Export, frame_work: FrameWork) -> Result<Validated, FileError> {
-    let compiled = &export.compiled;
-    let shader = if has_height(export) {
-        let core = WgslQueries::height(compiled).core(compiled, compiled.entries(), frame_work, &[]);
-        Shader::new(compiled, core, frame_work, "")
-    } else {
-        compiled.shader(frame_work)
-    };
+    let queries = if has_height(export) { Queries::Heights } else { Queries::None };
+    let shader = Shader::new(&export.compiled, frame_work, Request { queries, ..Request::default() });
     let (module, info) = validate(&shader.wgsl).map_err(|cause| export.failure(cause))?;
     Ok(Validated { shader, module, info })
 }

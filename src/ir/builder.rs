@@ -10,7 +10,6 @@ use super::expr::{Expr, IntoExpr};
 use super::facts::{Facts, infer};
 use super::op::{Fetch, ForeignId, FunctionId, Input, Op, Reason, Scalar, Type};
 use super::program::{Instruction, Origin, Program, Table, Text, Value};
-use super::twins::Twins;
 
 /// Just under `f32::MAX`, whose shortest decimal form lies above it and is refused by Tint.
 const LARGEST_NUMBER: f64 = 3.4e38;
@@ -20,7 +19,8 @@ pub(super) type Operands = SmallVec<Value, 4>;
 #[derive(Default)]
 pub(super) struct State {
     pub program: Program,
-    twins: Twins,
+    /// Value numbering: equal instructions are one value.
+    numbering: FxHashMap<Instruction, Value>,
     argument_lists: FxHashMap<Box<[Value]>, u32>,
     pub families: FxHashMap<String, u32>,
     /// By family, parameters and results.
@@ -50,13 +50,20 @@ pub struct Builder {
     origin: Cell<Origin>,
     is_shading: Cell<bool>,
     is_plain: Cell<bool>,
+    /// Whether compound primitives are expanded as they are inserted.
+    pub(super) is_core_only: Cell<bool>,
 }
 
 impl From<Program> for Builder {
     /// Goes on building where an earlier builder stopped. Its values stay valid.
     fn from(program: Program) -> Self {
         let mut state = State {
-            twins: Twins::of(&program),
+            numbering: program
+                .entries
+                .iter()
+                .map(|(instruction, _)| *instruction)
+                .zip((0..).map(Value))
+                .collect(),
             argument_lists: program.argument_lists.iter().cloned().zip(0..).collect(),
             ..State::default()
         };
@@ -74,8 +81,9 @@ impl From<Program> for Builder {
 
 impl Builder {
     pub fn with_capacity(values: usize) -> Self {
-        let (program, twins) = (Program::with_capacity(values), Twins::with_capacity(values));
-        Self { state: RefCell::new(State { program, twins, ..State::default() }), ..Self::default() }
+        let program = Program::with_capacity(values);
+        let numbering = FxHashMap::with_capacity_and_hasher(values, Default::default());
+        Self { state: RefCell::new(State { program, numbering, ..State::default() }), ..Self::default() }
     }
 
     /// What is built from now on only colours pixels, and no query has to agree with it.
@@ -156,7 +164,7 @@ impl Builder {
         if parts == [first.value; 4] {
             return first.widen(ty.width);
         }
-        self.insert_in_line(Op::Compose, ty, &parts[..numbers.len()])
+        self.insert(Op::Compose, ty, &parts[..numbers.len()])
     }
 
     pub(super) fn number(&self, scalar: Scalar, number: f64) -> Expr<'_> {
@@ -167,7 +175,7 @@ impl Builder {
     fn folded_number(&self, scalar: Scalar, number: f64, narrow: f64) -> Expr<'_> {
         let finite = |x: f64| if x.is_nan() { 0.0 } else { x.clamp(-LARGEST_NUMBER, LARGEST_NUMBER) + 0.0 };
         let op = Op::Number(finite(number).to_bits(), (finite(narrow) as f32).to_bits());
-        self.insert_in_line(op, Type { scalar, width: 1 }, &[])
+        self.insert(op, Type { scalar, width: 1 }, &[])
     }
 
     /// `computed`, which stands for `written`.
@@ -208,7 +216,11 @@ impl Builder {
 
     /// Whether anything so far has read this input.
     pub fn has_input(&self, input: Input) -> bool {
-        self.state.borrow().twins.has(Op::Input(input), Type::float(input.width()))
+        self.state.borrow().numbering.contains_key(&Instruction::new(
+            Op::Input(input),
+            Type::float(input.width()),
+            &[],
+        ))
     }
 
     pub fn uniform(&self, index: u32, width: u8) -> Expr<'_> {
@@ -241,9 +253,21 @@ impl Builder {
         self.origin.get()
     }
 
+    pub fn origin(&self) -> Origin {
+        self.origin.get()
+    }
+
     /// Returns the origin that it replaces.
     pub fn set_origin(&self, origin: Origin) -> Origin {
         self.origin.replace(origin)
+    }
+
+    /// Builds something that many nodes may ask for, and that so belongs to none of them.
+    pub fn in_common<T>(&self, build: impl FnOnce() -> T) -> T {
+        let current = self.set_origin(Origin::default());
+        let built = build();
+        self.set_origin(current);
+        built
     }
 
     /// Names a value, unless it has a name. A splat is often folded away, so its scalar takes the name.
@@ -290,20 +314,14 @@ impl Builder {
         })
     }
 
-    /// Inserts an instruction as it stands, or finds its twin.
+    /// Inserts an instruction as it stands, unless an equal one is there.
     pub(super) fn insert(&self, op: Op, ty: Type, operands: &[Value]) -> Expr<'_> {
-        self.insert_in_line(op, ty, operands)
-    }
-
-    /// For the few callers that make most values. Each knows its kind of `op`, which leaves little of this.
-    #[inline(always)]
-    pub(super) fn insert_in_line(&self, op: Op, ty: Type, operands: &[Value]) -> Expr<'_> {
-        let State { program, twins, .. } = &mut *self.state.borrow_mut();
-        let value = twins.find_or_add(program, op, ty, operands);
-        if value.index() == program.value_count() {
-            let facts = infer(program, op, ty, operands, self.origin.get());
-            program.entries.push((Instruction::new(op, ty, operands), facts));
-        }
+        let State { program, numbering, .. } = &mut *self.state.borrow_mut();
+        let instruction = Instruction::new(op, ty, operands);
+        let value = *numbering.entry(instruction).or_insert_with(|| {
+            program.entries.push((instruction, infer(program, op, ty, operands, self.origin.get())));
+            Value(program.entries.len() as u32 - 1)
+        });
         self.expr(value)
     }
 }

@@ -190,7 +190,7 @@ impl<'a> Expr<'a> {
         let checked = |factor: Self, of: Self| {
             let [factor_facts, of] = [factor, of].map(Self::facts);
             let is_magnified = factor_facts.approximate && of.far && !of.growth.drifts;
-            let holds_steady = factor_facts.stage == Stage::Frame && !factor_facts.animated;
+            let holds_steady = factor_facts.stage == Stage::Frame && !factor_facts.is_animated();
             if is_magnified && holds_steady && !b.is_shading() && !b.is_plain() {
                 factor.unary(Math::Narrow)
             } else {

@@ -86,9 +86,21 @@ impl<'a, const N: usize> Tangents<'a, N> {
                 let time = self.rates.get(&builder.input(Input::Time).value).copied().unwrap_or([None; N]);
                 return time.map(|rate| nonzero(builder.expr(operands[0]) * builder.expr(rate?)));
             }
+            // Its cell is a whole number, so only time moves a texel. Memory holds still between its steps.
+            Op::Fetch(Fetch::Grid(id)) => {
+                let time = self.rates.get(&builder.input(Input::Time).value).copied().unwrap_or([None; N]);
+                let grid = builder.program().grid(id).clone();
+                return time.map(|rate| {
+                    let rate = builder.expr(rate.filter(|_| !grid.keeps_last_step)?);
+                    let mut in_time = Tangents::new(builder, ["dt"]).seed(Input::Time, [builder.float(1.0)]);
+                    let texel_dt = builder.expr(nonzero(in_time.of(builder.expr(grid.texel))[0])?);
+                    let grid_dt = Fetch::Grid(builder.grid(grid.size, texel_dt));
+                    nonzero(builder.fetch(grid_dt, &[builder.expr(operands[0])]) * rate)
+                });
+            }
             Op::Call { function, sum_of, .. } => {
                 // A body may refer to tables that move with time even when no argument does.
-                if !still || builder.facts(value).animated {
+                if !still || builder.facts(value).is_animated() {
                     let results = self.through_call(function, sum_of, &operands, &given);
                     self.calls.insert(value, results);
                 }
@@ -209,7 +221,8 @@ fn chain_rule<'a>(op: Op, result: Expr<'a>, operands: &[Expr<'a>], rates: &[Expr
         Op::ScreenSlope(axis) => da.screen_slope(axis),
         Op::Fetch(Fetch::Size(_) | Fetch::Texel(_)) | Op::Lookup(_) => return None,
         // These are closed to us, so they are tried a little to each side. Only pixels have them.
-        Op::Fetch(_) | Op::Foreign { .. } => {
+        Op::Fetch(Fetch::Sample(_) | Fetch::SampleLevel(_) | Fetch::SampleGrad(_) | Fetch::Scene(_))
+        | Op::Foreign { .. } => {
             let reach_m = builder.input(Input::Footprint).max(LEAST_REACH_M).named("reach_m");
             let moved = |by: Expr<'a>| {
                 let operands: Operands =
@@ -256,6 +269,7 @@ fn chain_rule<'a>(op: Op, result: Expr<'a>, operands: &[Expr<'a>], rates: &[Expr
         | Op::Index(_)
         | Op::Substitute(_)
         | Op::Cycle
+        | Op::Fetch(Fetch::Grid(_))
         | Op::Call { .. }
         | Op::Result(_) => unreachable!("{op:?} has no operand, or is dealt with before"),
     })
@@ -302,7 +316,7 @@ fn last_place(x: Expr) -> Expr {
 fn factors(rate: Expr) -> Option<[Expr; 2]> {
     let (Op::Math(Math::Multiply), _, operands) = rate.builder.parts(rate.value) else { return None };
     let [varying, steady] = [0, 1].map(|index| rate.builder.expr(operands[index]));
-    (steady.is_steady() && !varying.is_steady()).then_some([varying, steady])
+    (steady.is_uniform() && !varying.is_uniform()).then_some([varying, steady])
 }
 
 fn scaled<'a>(rate: Expr<'a>, by: Expr<'a>) -> Expr<'a> {
@@ -312,7 +326,7 @@ fn scaled<'a>(rate: Expr<'a>, by: Expr<'a>) -> Expr<'a> {
 fn dotted<'a>(rate: Expr<'a>, other: Expr<'a>) -> Expr<'a> {
     match factors(rate) {
         Some([varying, steady]) if steady.width() == 1 => varying.dot(other) * steady,
-        Some([varying, steady]) if other.is_steady() => varying.dot(steady * other),
+        Some([varying, steady]) if other.is_uniform() => varying.dot(steady * other),
         Some([varying, steady]) => (varying * other).dot(steady),
         None => rate.dot(other),
     }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::builder::Builder;
 use super::facts::Facts;
 use super::math::Math;
-use super::op::{Op, Scalar, Stage, Type};
+use super::op::{Needs, Op, Scalar, Stage, Type};
 use super::program::Value;
 
 /// A value together with its builder.
@@ -84,8 +84,12 @@ impl<'a> Expr<'a> {
         self.builder.program().stage(self.value)
     }
 
-    pub fn is_steady(self) -> bool {
-        self.builder.program().is_steady(self.value)
+    pub fn needs(self) -> Needs {
+        self.facts().needs
+    }
+
+    pub fn is_uniform(self) -> bool {
+        self.builder.program().is_uniform(self.value)
     }
 
     /// The components, if the expression has folded to a constant.

@@ -2,7 +2,7 @@
 
 use super::clock::SMALL;
 use super::math::Math;
-use super::op::{Fetch, Input, Op, Reason, Scalar, Stage, Type};
+use super::op::{Fetch, Input, Needs, Op, Reason, Scalar, Stage, Type};
 use super::program::{Origin, Program, Text, Value};
 
 #[derive(Clone, Copy, Debug)]
@@ -10,10 +10,7 @@ pub(super) struct Facts {
     pub stage: Stage,
     /// Folded down to numbers.
     pub literal: bool,
-    /// The same at every vertex and pixel of a draw, and within reach of both stages.
-    pub steady: bool,
-    /// Depends on time.
-    pub animated: bool,
+    pub needs: Needs,
     /// Changes smoothly with the point or with time, rather than only in steps.
     pub continuous: bool,
     pub growth: Growth,
@@ -53,22 +50,43 @@ impl Facts {
     pub fn is_frame_work(&self) -> bool {
         self.stage <= Stage::Frame
     }
-}
 
-/// The stage of an operation on constants.
-#[inline]
-pub(super) fn own_stage(program: &Program, op: Op) -> Stage {
-    match op {
-        Op::Input(input) => input.stage(),
-        Op::Uniform(_) | Op::Cycle => Stage::Frame,
-        Op::Fetch(Fetch::Size(_) | Fetch::Texel(_)) => Stage::Vertex,
-        Op::Fetch(_) | Op::ScreenSlope(_) | Op::Foreign { .. } => Stage::Fragment,
-        Op::Call { function, .. } => program.function(function).stage,
-        _ => Stage::Constant,
+    /// Whether it is the same at every point.
+    pub fn is_uniform(&self) -> bool {
+        self.stage < Stage::Point
+    }
+
+    pub fn is_animated(&self) -> bool {
+        self.needs.contains(Needs::TIME)
     }
 }
 
-#[inline(always)]
+/// The stage of an operation on constants, and what it needs itself.
+pub(super) fn own_stage(program: &Program, op: Op) -> (Stage, Needs) {
+    match op {
+        Op::Input(input) => (input.stage(), input.needs()),
+        Op::Uniform(_) => (Stage::Frame, Needs::empty()),
+        Op::Cycle => (Stage::Frame, Needs::TIME),
+        Op::Fetch(fetch @ (Fetch::Size(_) | Fetch::Texel(_) | Fetch::Grid(_))) => {
+            (Stage::Draw, fetch.needs())
+        }
+        Op::Fetch(fetch) => (Stage::Point, fetch.needs()),
+        Op::ScreenSlope(_) => (Stage::Point, Needs::SCREEN),
+        Op::Foreign { .. } => (Stage::Point, Needs::GPU),
+        Op::Parameter { .. } | Op::Argument { opaque: true, .. } => (Stage::Point, Needs::empty()),
+        Op::Call { function, .. } => {
+            let function = program.function(function);
+            (function.stage, function.results.iter().map(|(_, result)| program.needs(*result)).collect())
+        }
+        Op::Number(..) | Op::Splat | Op::Compose | Op::Swizzle(_) | Op::Math(_) | Op::Exact(_) => {
+            (Stage::Constant, Needs::empty())
+        }
+        Op::Substitute(_) | Op::Lookup(_) | Op::Argument { .. } | Op::Result(_) | Op::Index(_) => {
+            (Stage::Constant, Needs::empty())
+        }
+    }
+}
+
 pub(super) fn infer(program: &Program, op: Op, ty: Type, operands: &[Value], origin: Origin) -> Facts {
     let operands = match op {
         Op::Call { arguments, .. } | Op::Foreign { arguments, .. } => {
@@ -76,14 +94,12 @@ pub(super) fn infer(program: &Program, op: Op, ty: Type, operands: &[Value], ori
         }
         _ => operands,
     };
-    let stage = own_stage(program, op);
-    let is_time = matches!(op, Op::Input(Input::Time | Input::TimeParts) | Op::Cycle);
+    let (stage, needs) = own_stage(program, op);
     let mut facts = Facts {
         stage,
-        steady: if let Op::Input(input) = op { input.is_steady() } else { stage < Stage::Fragment },
+        needs,
         literal: matches!(op, Op::Number(..) | Op::Splat | Op::Compose),
-        animated: is_time,
-        continuous: is_time,
+        continuous: needs.contains(Needs::TIME) && !matches!(op, Op::Call { .. }),
         growth: Growth::default(),
         far: false,
         approximate: false,
@@ -96,8 +112,7 @@ pub(super) fn infer(program: &Program, op: Op, ty: Type, operands: &[Value], ori
         let operand = program.facts(operand);
         facts.stage = facts.stage.max(operand.stage);
         facts.literal &= operand.literal;
-        facts.steady &= operand.steady;
-        facts.animated |= operand.animated;
+        facts.needs |= operand.needs;
         facts.continuous |= operand.continuous;
         facts.growth = facts.growth.or(operand.growth);
         facts.far |= operand.far;
@@ -118,12 +133,7 @@ pub(super) fn infer(program: &Program, op: Op, ty: Type, operands: &[Value], ori
             facts.continuous |= input.is_per_point() && input != Input::FrontFacing;
             facts.far = input == Input::RestPosition;
         }
-        Op::Parameter { .. } => {
-            (facts.stage, facts.steady, facts.bound, facts.continuous) = (Stage::Vertex, false, true, true)
-        }
-        Op::Argument { opaque: true, .. } => {
-            (facts.stage, facts.steady) = (facts.stage.max(Stage::Vertex), false)
-        }
+        Op::Parameter { .. } => (facts.bound, facts.continuous) = (true, true),
         Op::Math(math) | Op::Exact(math) => {
             let is_transcendental = math.is_transcendental() && facts.stage > Stage::Constant;
             let is_settled = math.is_stepped() || math == Math::Narrow || op == Op::Exact(math);
@@ -137,14 +147,11 @@ pub(super) fn infer(program: &Program, op: Op, ty: Type, operands: &[Value], ori
             facts.far = false;
             facts.continuous |= matches!(fetch, Fetch::Scene(_));
         }
-        Op::Call { function, sum_of, .. } => {
-            facts.indexed &= sum_of == 0;
-            facts.animated |= program.function(function).results.iter().any(|(_, v)| program.is_animated(*v));
-        }
+        Op::Call { sum_of, .. } => facts.indexed &= sum_of == 0,
         Op::Result(index) if let Op::Call { function, .. } = program.op(operands[0]) => {
             let body = program.facts(program.function(function).results[index as usize].1);
             // A body may read tables that move with time.
-            facts.continuous = body.continuous && (facts.continuous || body.animated);
+            facts.continuous = body.continuous && (facts.continuous || body.is_animated());
             facts.approximate |= body.approximate;
         }
         _ => {}

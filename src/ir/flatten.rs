@@ -1,13 +1,13 @@
 //! Rewriting values as straight-line scalar code, the form that the CPU runs.
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::builder::{Builder, Operands};
 use super::expr::Expr;
 use super::math::Math;
 use super::op::{Fetch, Input, Op};
-use super::program::{Program, Value, post_order};
+use super::program::{Function, Origin, Program, Value, post_order};
 
 /// The scalars that a value became. For a call, those of all its results, four to each.
 type Scalars = SmallVec<Value, 4>;
@@ -28,16 +28,19 @@ pub struct Flattener<'a> {
     /// All other values, each with its term if it is indexed.
     shared: FxHashMap<(Value, u32), Scalars>,
     uniforms: Option<&'a dyn Fn(u32) -> [f64; 4]>,
+    keeps_structure: bool,
 }
 
 impl<'a> Flattener<'a> {
     pub fn new(source: &'a Program, target: &'a Builder) -> Self {
-        Self {
-            source,
-            target,
-            shared: FxHashMap::with_capacity_and_hasher(14, FxBuildHasher),
-            uniforms: None,
-        }
+        Self { source, target, shared: FxHashMap::default(), uniforms: None, keeps_structure: false }
+    }
+
+    /// Keeps functions, sums and nodes, for printing in a language with no vectors and only the core primitives.
+    /// The target must go on from a copy of the source.
+    pub fn keeping_structure(self) -> Self {
+        self.target.is_core_only.set(true);
+        Self { keeps_structure: true, ..self }
     }
 
     /// Takes the uniforms as constants, so that what reads nothing else folds to numbers.
@@ -79,11 +82,16 @@ impl<'a> Flattener<'a> {
             &[root],
             |value| self.known(value, frame).is_none() && seen.insert(value),
             |value, out| {
-                let is_sum = matches!(source.op(value), Op::Call { sum_of: 1.., .. });
+                let is_sum = source.is_sum(value) && !self.keeps_structure;
                 out.extend(source.sources(value).iter().filter(|&&v| !(is_sum && source.is_indexed(v))));
             },
         );
         for value in order {
+            self.target.set_origin(if self.keeps_structure {
+                source.origin(value)
+            } else {
+                Origin::default()
+            });
             let scalars = self.step(value, frame);
             source.label(value).into_iter().for_each(|label| self.label(value, &scalars, label));
             match self.shared_key(value, frame) {
@@ -97,8 +105,7 @@ impl<'a> Flattener<'a> {
     /// Names the scalars that a value became, unless they have names.
     fn label(&self, value: Value, scalars: &[Value], label: &str) {
         let width = usize::from(self.source.ty(value).width);
-        let suffixes = if width == 1 { &[""][..] } else { &["_x", "_y", "_z", "_w"] };
-        for (scalar, suffix) in scalars.iter().zip(suffixes).filter(|_| scalars.len() == width) {
+        for (scalar, suffix) in scalars.iter().zip(suffixes(width)).filter(|_| scalars.len() == width) {
             self.target.label(*scalar, &[label, suffix]);
         }
     }
@@ -111,6 +118,9 @@ impl<'a> Flattener<'a> {
         let operands: SmallVec<Option<Scalars>, 4> = source.sources(value).iter().map(given).collect();
         if let Op::Call { function, sum_of, .. } = op {
             let function = source.function(function);
+            if self.keeps_structure {
+                return self.call(function, sum_of, &operands.into_iter().flatten().collect::<Vec<_>>());
+            }
             let mut totals = Scalars::new();
             for index in 0..sum_of.max(1) {
                 let mut term = Frame { index, ..Frame::default() };
@@ -142,6 +152,12 @@ impl<'a> Flattener<'a> {
         let lane =
             |i: usize| -> Operands { operands.iter().map(|scalars| scalars[i % scalars.len()]).collect() };
         match op {
+            Op::Index(_) if self.keeps_structure => split(target.expr(value)),
+            Op::Cycle if self.keeps_structure => {
+                let cycles =
+                    |&rate: &Value| target.expr(rate).binary(Math::Multiply, target.input(Input::Time));
+                all.iter().map(|rate| cycles(rate).unary(Math::Fract).value).collect()
+            }
             Op::Index(_) => split(target.float(frame.index.into())),
             Op::Uniform(index) if let Some(uniforms) = self.uniforms => {
                 uniforms(index)[..width].iter().map(|&number| target.float(number).value).collect()
@@ -174,4 +190,46 @@ impl<'a> Flattener<'a> {
             _ => split(target.rebuild(op, ty, &all)),
         }
     }
+
+    /// A call of the same function on scalars.
+    fn call(&mut self, function: &Function, sum_of: u32, arguments: &[Scalars]) -> Scalars {
+        let (target, origin, mut body) = (self.target, self.target.origin(), Frame::default());
+        let named = |name: &str, scalars: &Scalars| -> Vec<(String, Expr<'a>)> {
+            let parts = scalars.iter().zip(suffixes(scalars.len()));
+            parts.map(|(&scalar, suffix)| (format!("{name}{suffix}"), target.expr(scalar))).collect()
+        };
+        target.open(sum_of == 0, sum_of);
+        for ((name, parameter), scalars) in function.parameters.iter().zip(arguments) {
+            // A zero stays visible, so that the products with it fold away.
+            let pass = |(name, scalar): (String, Expr)| {
+                if scalar.number() == Some(0.0) {
+                    scalar.value
+                } else {
+                    target.argument(&name, target.expr(scalar.value)).value
+                }
+            };
+            body.scalars.insert(*parameter, named(name, scalars).into_iter().map(pass).collect());
+        }
+        let results: Vec<_> = function
+            .results
+            .iter()
+            .map(|(name, result)| named(name, &self.run(*result, &mut body)))
+            .collect();
+        let is_zero = |scalar: &Expr| scalar.number() == Some(0.0);
+        let returned = results.iter().flatten().filter(|(_, scalar)| !is_zero(scalar));
+        let returned: Vec<(&str, Expr)> = returned.map(|(name, scalar)| (name.as_str(), *scalar)).collect();
+        target.set_origin(origin);
+        let mut called = target.close_function(&function.name, &returned).into_iter();
+        let mut all = Scalars::new();
+        for parts in &results {
+            let read = |&(_, scalar): &(String, Expr<'a>)| if is_zero(&scalar) { scalar } else { called.next().unwrap_or(scalar) }.value;
+            all.extend(parts.iter().map(read).collect::<Scalars>().into_iter().cycle().take(4));
+        }
+        all
+    }
+}
+
+/// What tells the names of a value's components apart.
+fn suffixes(width: usize) -> &'static [&'static str] {
+    if width == 1 { &[""] } else { &["_x", "_y", "_z", "_w"] }
 }

@@ -77,6 +77,11 @@ impl Builder {
     }
 
     fn primitive(&self, op: Math, is_exact: bool, operands: &[Value]) -> Expr<'_> {
+        if self.is_core_only.get()
+            && let Some(simpler) = self.in_core_primitives(op, is_exact, operands)
+        {
+            return simpler;
+        }
         let program = self.program();
         let (mut slots, mut literals) = ([Value::default(); 3], 0);
         // Of the result, and of the work, which is done on a splat's scalar where it can be.
@@ -103,7 +108,7 @@ impl Builder {
         } else if let Some(simpler) = self.simplify(op, ty, operands, literals > 0) {
             simpler
         } else {
-            self.insert_in_line(Op::Math(op), ty, operands)
+            self.insert(Op::Math(op), ty, operands)
         };
         result.widen(width)
     }
@@ -242,6 +247,16 @@ impl Builder {
                 _ => return None,
             })
         })
+    }
+
+    /// The same, and also for the few core primitives that a language need not spell.
+    fn in_core_primitives(&self, op: Math, is_exact: bool, operands: &[Value]) -> Option<Expr<'_>> {
+        let first = self.expr(operands[0]);
+        match op {
+            Math::Sin | Math::Cos if is_exact => Some(first.portable_wave(op)),
+            Math::Residue => Some(first.binary(Math::Subtract, first.unary(Math::Narrow))),
+            _ => self.expand(op, operands),
+        }
     }
 
     /// The operation `op` on other operands, simplified afresh.

@@ -224,7 +224,7 @@ impl Builder {
         }
         for &value in &body {
             let program = self.program();
-            stage = stage.max(own_stage(&program, program.op(value)));
+            stage = stage.max(own_stage(&program, program.op(value)).0);
         }
         self.replay(&body, &mut inside);
         let bodies: Vec<Value> = roots.iter().map(|root| *inside.get(root).unwrap_or(root)).collect();
@@ -261,6 +261,14 @@ impl Builder {
                 _ => return "value".to_owned(),
             };
         }
+    }
+
+    /// A value as it is seen from outside every open function.
+    pub(super) fn outside_functions(&self, value: Value) -> Value {
+        let scopes = self.state.borrow().scopes.clone();
+        scopes
+            .into_iter()
+            .rfold(value, |value, scope| self.take_out(scope, value, &mut Substitution::default()))
     }
 
     /// A value as the caller sees it: without the scope's `Argument` barriers, and folded again.

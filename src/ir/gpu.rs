@@ -2,7 +2,6 @@
 //!
 //! Only its sums and products are correctly rounded, and it has no `f64` for frame work.
 
-use std::borrow::Cow;
 use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
@@ -11,7 +10,7 @@ use super::builder::Builder;
 use super::expr::Expr;
 use super::math::Math;
 use super::op::{Op, Reason, Stage};
-use super::program::{Instruction, Program, Value, post_order};
+use super::program::{Instruction, Program, Value};
 use super::wide::{SavedUniforms, Wide, nearest_ratio, nearest_root};
 
 /// For a shader that does its own frame work.
@@ -33,14 +32,18 @@ enum Need {
 }
 
 impl Program {
-    /// The program with those of the `computed` values replaced that need it. The replacements come later in
+    /// The program with those of the `computed` values replaced that need it, if any do. The replacements come later in
     /// the arena, so the result is only fit for printing.
     pub fn for_gpu(
         &self,
         computed: impl Iterator<Item = Value>,
         frame_work: Option<OwnFrameWork>,
-    ) -> Cow<'_, Self> {
-        let feeds_offset = LazyCell::new(|| self.within_reach(frame_work.map(|own| own.offset).as_slice()));
+    ) -> Option<Self> {
+        let feeds_offset = LazyCell::new(|| {
+            let mut roots = Vec::from_iter(frame_work.map(|own| own.offset));
+            roots.extend(self.grids_behind(&roots).into_iter().map(|grid| self.grid(grid).texel));
+            FxHashSet::from_iter(self.within_reach(&roots))
+        });
         let need = |value: Value| match self.op(value) {
             Op::Exact(math) if self.is_approximated(math, value) => Some(Need::Rounding(math)),
             _ if frame_work.is_none() || self.stage(value) != Stage::Frame => None,
@@ -53,7 +56,7 @@ impl Program {
         let mut needs: Vec<(Value, Need)> =
             computed.filter_map(|value| Some((value, need(value)?))).collect();
         if needs.is_empty() {
-            return Cow::Borrowed(self);
+            return None;
         }
         needs.sort_by_key(|need| need.0);
         needs.dedup_by_key(|need| need.0);
@@ -86,7 +89,7 @@ impl Program {
         replacements
             .into_iter()
             .for_each(|(value, instruction)| program.entries[value.index()].0 = instruction);
-        Cow::Owned(program)
+        Some(program)
     }
 
     fn is_approximated(&self, math: Math, value: Value) -> bool {
@@ -109,19 +112,6 @@ impl Program {
             Op::Result(_) => reads_drift(self.operands(value)[0]),
             _ => false,
         }
-    }
-
-    /// What computing `roots` takes, inside functions too.
-    fn within_reach(&self, roots: &[Value]) -> FxHashSet<Value> {
-        let mut seen = FxHashSet::default();
-        let children = |value, out: &mut Vec<Value>| {
-            out.extend(self.sources(value));
-            if let Op::Call { function, .. } = self.op(value) {
-                out.extend(self.function(function).results.iter().map(|result| result.1));
-            }
-        };
-        post_order(roots, |value| seen.insert(value), children);
-        seen
     }
 }
 

@@ -5,7 +5,7 @@ use std::f64::consts::E;
 
 use super::expr::{Expr, IntoExpr};
 use super::math::Math;
-use super::op::{Op, Reason, Stage};
+use super::op::{Needs, Op, Reason};
 
 /// Anything smaller counts as zero. It is far above the denormals that GPUs flush.
 const TINY: f64 = 1e-30;
@@ -28,7 +28,7 @@ impl<'a, T: IntoExpr<'a>> std::ops::Div<T> for Expr<'a> {
         }
         let [above, below] = [self, divisor].map(Expr::facts);
         // One reciprocal serves every point.
-        if below.steady && (!above.steady || above.growth.drifts) {
+        if below.is_uniform() && (!above.is_uniform() || above.growth.drifts) {
             return builder.substitute(Reason::Quicker, self * (1.0 / divisor), self.divided_by(divisor));
         }
         // A call would hide that it grows with time.
@@ -160,7 +160,7 @@ impl<'a> Expr<'a> {
 
     /// Zero stays zero.
     pub fn normalize(self) -> Self {
-        if self.stage() == Stage::Fragment {
+        if self.needs().intersects(Needs::BEYOND_QUERIES) {
             return self.normalize_in_pixel();
         }
         self.builder.helper("normalize_or_zero", [("v", self)], |[v]| {

@@ -19,6 +19,7 @@ mod flatten;
 mod fold;
 mod function;
 mod gpu;
+mod grid;
 mod guarded;
 pub mod jump;
 mod math;
@@ -27,7 +28,6 @@ mod program;
 mod ramps;
 mod rewrite;
 mod tape;
-mod twins;
 mod wide;
 
 pub use builder::Builder;
@@ -37,9 +37,9 @@ pub use flatten::Flattener;
 pub use gpu::OwnFrameWork;
 pub use math::{Math, narrow};
 pub use op::{
-    Fetch, ForeignId, FunctionId, Input, Op, Reason, Scalar, SceneRead, Stage, TextureId, Type, type_name,
+    Fetch, ForeignId, FunctionId, GridId, Input, Needs, Op, Reason, Scalar, SceneRead, Stage, TextureId, Type,
 };
-pub use program::{Function, Origin, Program, Table, Value, post_order};
+pub use program::{Function, Grid, Origin, Program, Table, Value, post_order};
 pub use rewrite::{Rewrite, Rewriter};
 pub use tape::{Environment, Step, StepOp, Tape, cycle};
 pub use wide::{meant, power_of_two};

@@ -26,28 +26,61 @@ impl Type {
     pub const fn with_width(self, width: u8) -> Self {
         Self { scalar: self.scalar, width }
     }
+
+    /// As naga and `code` nodes have it.
+    pub fn name(self) -> &'static str {
+        let names = match self.scalar {
+            Scalar::Float => ["f32", "vec2f", "vec3f", "vec4f"],
+            Scalar::Uint => ["u32", "vec2u", "vec3u", "vec4u"],
+            Scalar::Bool => ["bool", "vec2<bool>", "vec3<bool>", "vec4<bool>"],
+        };
+        names[usize::from(self.width) - 1]
+    }
 }
 
-/// As WGSL spells it.
-pub fn type_name(ty: Type) -> &'static str {
-    let names = match ty.scalar {
-        Scalar::Float => ["f32", "vec2f", "vec3f", "vec4f"],
-        Scalar::Uint => ["u32", "vec2u", "vec3u", "vec4u"],
-        Scalar::Bool => ["bool", "vec2<bool>", "vec3<bool>", "vec4<bool>"],
-    };
-    names[usize::from(ty.width) - 1]
-}
-
-/// The earliest moment at which a value can be known.
+/// How often a value changes, and so the earliest moment at which it can be known.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Stage {
     Constant,
     /// Depends only on parameters and time, so a host can compute it once a frame.
     Frame,
-    /// Depends on the point of the surface, and may displace it.
-    Vertex,
-    /// Depends on the camera, the light or the scene.
-    Fragment,
+    /// The same at every point of a draw, but made from what only the draw is given, such as its camera.
+    Draw,
+    Point,
+}
+
+bitflags::bitflags! {
+    /// What computing a value takes, beyond parameters and a place on the water. It decides where the value may go.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+    pub struct Needs: u8 {
+        const TIME = 1;
+        /// The camera or the light.
+        const CAMERA = 1 << 1;
+        /// A pixel, with neighbours to take differences from.
+        const SCREEN = 1 << 2;
+        /// A picture that the host draws.
+        const SCENE = 1 << 3;
+        /// The last step of a grid.
+        const MEMORY = 1 << 4;
+        /// WGSL that is passed on as written.
+        const GPU = 1 << 5;
+        const VERTEX_COLOR = 1 << 6;
+    }
+}
+
+impl Needs {
+    /// What queries lack, and so `offset` may not have.
+    pub const BEYOND_QUERIES: Self = Self::TIME.union(Self::VERTEX_COLOR).complement();
+    /// What a grid's texels lack.
+    pub const BEYOND_GRIDS: Self = Self::SCREEN.union(Self::SCENE).union(Self::VERTEX_COLOR);
+}
+
+/// A grid's place in its program's list. It carries what filling the grid needs, so that a read of it means the
+/// same in any other program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GridId {
+    pub index: u32,
+    pub needs: Needs,
 }
 
 /// A texture's place in the compiled graph's list.
@@ -77,6 +110,8 @@ pub enum Input {
     Footprint,
     /// In a search for the particle at some x and z: the step that led to this rest position.
     LastStep,
+    /// In a grid's pass: the whole coordinates of the texel being filled.
+    Cell,
     WorldFromModel(u8),
     Position,
     /// In pixels from the viewport's top left corner.
@@ -97,34 +132,36 @@ pub enum Input {
 }
 
 impl Input {
-    const fn row(self) -> (&'static str, u8, Stage) {
-        use Stage::{Fragment, Frame, Vertex};
+    const fn row(self) -> (&'static str, u8, Stage, Needs) {
+        use Stage::{Draw, Frame, Point};
+        let (nothing, camera, screen) = (Needs::empty(), Needs::CAMERA, Needs::SCREEN);
         match self {
-            Self::Time => ("seconds", 1, Frame),
-            Self::TimeParts => ("time_parts", 3, Frame),
-            Self::RestPosition => ("rest_position", 3, Vertex),
-            Self::RestNormal => ("rest_normal", 3, Vertex),
-            Self::MeshUv => ("mesh_uv", 2, Vertex),
-            Self::PositionPerU => ("position_per_u", 3, Vertex),
-            Self::PositionPerV => ("position_per_v", 3, Vertex),
-            Self::VertexColor => ("vertex_color", 4, Vertex),
-            Self::Footprint => ("footprint_m", 1, Vertex),
-            Self::LastStep => ("last_step_m", 2, Vertex),
-            Self::WorldFromModel(_) => ("world_from_model", 4, Vertex),
-            Self::Position => ("position", 3, Fragment),
-            Self::ScreenPosition => ("screen_px", 2, Fragment),
-            Self::FrontFacing => ("front_facing", 1, Fragment),
-            Self::CameraPosition => ("camera_position", 3, Fragment),
-            Self::Orthographic => ("orthographic", 1, Fragment),
-            Self::Near => ("near_m", 1, Fragment),
-            Self::Far => ("far_m", 1, Fragment),
-            Self::ViewportSize => ("viewport_px", 2, Fragment),
-            Self::ViewFromWorld(_) => ("view_from_world", 4, Fragment),
-            Self::ClipFromWorld(_) => ("clip_from_world", 4, Fragment),
-            Self::SunDirection => ("sun_direction", 3, Fragment),
-            Self::SunColor => ("sun_color", 3, Fragment),
-            Self::AmbientColor => ("ambient_color", 3, Fragment),
-            Self::FogDensity => ("fog_per_m", 1, Fragment),
+            Self::Time => ("seconds", 1, Frame, Needs::TIME),
+            Self::TimeParts => ("time_parts", 3, Frame, Needs::TIME),
+            Self::RestPosition => ("rest_position", 3, Point, nothing),
+            Self::RestNormal => ("rest_normal", 3, Point, nothing),
+            Self::MeshUv => ("mesh_uv", 2, Point, nothing),
+            Self::PositionPerU => ("position_per_u", 3, Point, nothing),
+            Self::PositionPerV => ("position_per_v", 3, Point, nothing),
+            Self::VertexColor => ("vertex_color", 4, Point, Needs::VERTEX_COLOR),
+            Self::Footprint => ("footprint_m", 1, Point, nothing),
+            Self::LastStep => ("last_step_m", 2, Point, nothing),
+            Self::Cell => ("cell", 2, Point, nothing),
+            Self::WorldFromModel(_) => ("world_from_model", 4, Draw, nothing),
+            Self::Position => ("position", 3, Point, screen),
+            Self::ScreenPosition => ("screen_px", 2, Point, screen),
+            Self::FrontFacing => ("front_facing", 1, Point, screen),
+            Self::CameraPosition => ("camera_position", 3, Draw, camera),
+            Self::Orthographic => ("orthographic", 1, Draw, camera),
+            Self::Near => ("near_m", 1, Draw, camera),
+            Self::Far => ("far_m", 1, Draw, camera),
+            Self::ViewportSize => ("viewport_px", 2, Draw, camera),
+            Self::ViewFromWorld(_) => ("view_from_world", 4, Draw, camera),
+            Self::ClipFromWorld(_) => ("clip_from_world", 4, Draw, camera),
+            Self::SunDirection => ("sun_direction", 3, Draw, camera),
+            Self::SunColor => ("sun_color", 3, Draw, camera),
+            Self::AmbientColor => ("ambient_color", 3, Draw, camera),
+            Self::FogDensity => ("fog_per_m", 1, Draw, camera),
         }
     }
 
@@ -140,27 +177,12 @@ impl Input {
         self.row().2
     }
 
-    /// Whether it differs from one point of the surface to the next.
-    pub const fn is_per_point(self) -> bool {
-        matches!(
-            self,
-            Self::RestPosition
-                | Self::RestNormal
-                | Self::MeshUv
-                | Self::PositionPerU
-                | Self::PositionPerV
-                | Self::VertexColor
-                | Self::Footprint
-                | Self::LastStep
-                | Self::Position
-                | Self::ScreenPosition
-                | Self::FrontFacing
-        )
+    pub const fn needs(self) -> Needs {
+        self.row().3
     }
 
-    /// Whether a vertex reads the same value as every pixel. Bevy shows its lights to pixels only.
-    pub const fn is_steady(self) -> bool {
-        !self.is_per_point() && !matches!(self, Self::SunDirection | Self::SunColor | Self::AmbientColor)
+    pub const fn is_per_point(self) -> bool {
+        matches!(self.stage(), Stage::Point)
     }
 }
 
@@ -179,7 +201,7 @@ pub enum SceneRead {
     Sky,
     /// World position to the share of sunlight that reaches it.
     Shadow,
-    /// Screen UV to all that was drawn before a screen pass, with its alpha.
+    /// Screen UV to all that was drawn before a screen pass.
     Drawn,
 }
 
@@ -197,6 +219,8 @@ pub enum Fetch {
     /// The same, with the UV's change to the next pixel right, and to the next down, after it.
     SampleGrad(TextureId),
     Scene(SceneRead),
+    /// One texel of a grid, at whole coordinates inside it. The grid's own pass reads its last step.
+    Grid(GridId),
 }
 
 impl Fetch {
@@ -204,8 +228,20 @@ impl Fetch {
         match self {
             Self::Scene(SceneRead::Shadow) => 1,
             Self::Size(_) => 2,
-            Self::Scene(SceneRead::Position | SceneRead::Color | SceneRead::Normal | SceneRead::Sky) => 3,
-            _ => 4,
+            Self::Scene(SceneRead::Reflection) => 4,
+            Self::Scene(_) => 3,
+            Self::Texel(_) | Self::Sample(_) | Self::SampleLevel(_) | Self::SampleGrad(_) | Self::Grid(_) => {
+                4
+            }
+        }
+    }
+
+    pub const fn needs(self) -> Needs {
+        match self {
+            Self::Size(_) | Self::Texel(_) => Needs::empty(),
+            Self::Sample(_) | Self::SampleLevel(_) | Self::SampleGrad(_) => Needs::SCREEN,
+            Self::Scene(_) => Needs::SCENE,
+            Self::Grid(grid) => grid.needs,
         }
     }
 
@@ -213,7 +249,7 @@ impl Fetch {
         match self {
             Self::Size(id) | Self::Texel(id) => Some(id),
             Self::Sample(id) | Self::SampleLevel(id) | Self::SampleGrad(id) => Some(id),
-            Self::Scene(_) => None,
+            Self::Scene(_) | Self::Grid(_) => None,
         }
     }
 
@@ -227,7 +263,7 @@ impl Fetch {
         match &mut self {
             Self::Size(id) | Self::Texel(id) => *id = other(*id),
             Self::Sample(id) | Self::SampleLevel(id) | Self::SampleGrad(id) => *id = other(*id),
-            Self::Scene(_) => {}
+            Self::Scene(_) | Self::Grid(_) => {}
         }
         self
     }

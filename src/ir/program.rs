@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::facts::Facts;
-use super::op::{FunctionId, Op, Scalar, Stage, Type};
+use super::op::{FunctionId, GridId, Needs, Op, Scalar, Stage, Type};
 
 /// Constants of one kind, to be read at any index.
 pub type Table = Arc<[f64]>;
@@ -33,7 +33,6 @@ pub(super) struct Instruction {
 }
 
 impl Instruction {
-    #[inline(always)]
     pub(super) fn new(op: Op, ty: Type, given: &[Value]) -> Self {
         let operand = |index: usize| given.get(index).copied().unwrap_or_default();
         Self { op, ty, count: given.len() as u8, operands: [operand(0), operand(1), operand(2), operand(3)] }
@@ -42,11 +41,6 @@ impl Instruction {
     /// Without a call's arguments.
     pub(super) fn operands(&self) -> &[Value] {
         &self.operands[..usize::from(self.count)]
-    }
-
-    #[inline]
-    pub(super) fn is(&self, op: Op, ty: Type, operands: &[Value]) -> bool {
-        self.operands().iter().eq(operands) && self.ty == ty && self.op == op
     }
 }
 
@@ -82,12 +76,26 @@ pub struct Function {
     pub(super) stage: Stage,
 }
 
+/// Values that a pass works out at each texel, to be read anywhere afterwards.
+#[derive(Clone, Debug)]
+pub struct Grid {
+    pub id: GridId,
+    pub size: [u32; 2],
+    /// Four floats, from [`Input::Cell`](super::Input::Cell).
+    pub texel: Value,
+    pub keeps_last_step: bool,
+    pub origin: Origin,
+    /// Grids of one size and kind are the same grid if these are equal.
+    pub(super) identity: Vec<Value>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     pub(super) entries: Vec<(Instruction, Facts)>,
     pub(super) argument_lists: Vec<Box<[Value]>>,
     pub(super) functions: Vec<Function>,
     pub(super) tables: Vec<Table>,
+    pub(super) grids: Vec<Grid>,
     /// Each origin's node id, and the subgraph use it is inside.
     pub(super) origins: Vec<(Text, Origin)>,
     text: String,
@@ -140,19 +148,37 @@ impl Program {
         self.facts(value).literal
     }
 
-    /// Whether the vertex stage can compute the value for all the pixels of a draw.
-    pub fn is_steady(&self, value: Value) -> bool {
-        self.facts(value).steady
+    pub fn needs(&self, value: Value) -> Needs {
+        self.facts(value).needs
     }
 
-    /// Whether the value depends on time.
-    pub fn is_animated(&self, value: Value) -> bool {
-        self.facts(value).animated
+    /// Whether the value is the same at every point.
+    pub fn is_uniform(&self, value: Value) -> bool {
+        self.facts(value).is_uniform()
     }
 
     /// Whether the value differs between the terms of the sum that reads it.
     pub fn is_indexed(&self, value: Value) -> bool {
         self.facts(value).indexed
+    }
+
+    pub fn is_sum(&self, value: Value) -> bool {
+        matches!(self.op(value), Op::Call { sum_of: 1.., .. })
+    }
+
+    /// The call that a value is a result of, or else the value.
+    pub fn call_behind(&self, value: Value) -> Value {
+        if let Op::Result(_) = self.op(value) { self.operands(value)[0] } else { value }
+    }
+
+    /// The number of terms in the sum that an indexed value belongs to; 1 for any other value.
+    pub fn term_count(&self, mut value: Value) -> u32 {
+        while let Some(&operand) =
+            self.operands(value).iter().find(|&&operand| self.is_indexed(operand) && self.is_indexed(value))
+        {
+            value = operand;
+        }
+        if let Op::Index(count) = self.op(value) { count } else { 1 }
     }
 
     /// The number that every component of a literal holds.
@@ -200,6 +226,14 @@ impl Program {
         &self.tables[id as usize]
     }
 
+    pub fn grids(&self) -> &[Grid] {
+        &self.grids
+    }
+
+    pub fn grid(&self, id: GridId) -> &Grid {
+        &self.grids[id.index as usize]
+    }
+
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.0 as usize]
     }
@@ -237,6 +271,18 @@ impl Program {
         post_order(roots, |value| seen.insert(value), |value, out| out.extend(self.sources(value)))
     }
 
+    /// [`Self::reachable`], and the bodies of the functions that are called.
+    pub fn within_reach(&self, roots: &[Value]) -> Vec<Value> {
+        let mut seen = FxHashSet::default();
+        let children = |value, out: &mut Vec<Value>| {
+            out.extend(self.sources(value));
+            if let Op::Call { function, .. } = self.op(value) {
+                out.extend(self.function(function).results.iter().map(|result| result.1));
+            }
+        };
+        post_order(roots, |value| seen.insert(value), children)
+    }
+
     pub(super) fn facts(&self, value: Value) -> &Facts {
         &self.entries[value.index()].1
     }
@@ -254,9 +300,6 @@ impl Program {
     }
 }
 
-/// Room for this many items spares most walks from growing their lists.
-const USUAL_WALK: usize = 96;
-
 /// Walks depth first with an explicit stack, and lists each item after its children.
 /// `enter` says whether an item is to be visited, and must say so at most once for each.
 pub fn post_order<T: Copy>(
@@ -271,9 +314,6 @@ pub fn post_order<T: Copy>(
         if !enter(root) {
             continue;
         }
-        order.reserve(USUAL_WALK);
-        open.reserve(USUAL_WALK / 2);
-        pending.reserve(USUAL_WALK);
         let mut entered = Some(root);
         loop {
             if let Some(item) = entered {

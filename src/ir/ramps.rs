@@ -16,7 +16,8 @@ const MOST_DEPTH: u8 = 8;
 impl Expr<'_> {
     /// This value, fit to be multiplied by `factor`.
     pub(super) fn stretchable_by(self, factor: Self) -> Self {
-        let may_be_ramp = self.stage() == Stage::Frame && self.facts().animated && !self.builder.is_plain();
+        let may_be_ramp =
+            self.stage() == Stage::Frame && self.facts().is_animated() && !self.builder.is_plain();
         if may_be_ramp && factor.is_likely_large() { self.drifting(MOST_DEPTH) } else { self }
     }
 
@@ -43,7 +44,7 @@ impl Expr<'_> {
     fn drifting(self, depth: u8) -> Self {
         let (b, facts) = (self.builder, self.facts());
         let (op, ty, _) = b.parts(self.value);
-        if depth == 0 || !facts.animated || facts.growth.drifts || ty.scalar != Scalar::Float {
+        if depth == 0 || !facts.is_animated() || facts.growth.drifts || ty.scalar != Scalar::Float {
             return self;
         }
         if let Some(x) = self.finer_than(Math::Fract) {

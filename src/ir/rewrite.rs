@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builder::Operands;
 use super::expr::Expr;
-use super::op::Op;
+use super::op::{Fetch, Op};
 use super::program::{Program, Value, post_order};
 
 /// What a [`Rewriter`] does with one value.
@@ -16,6 +16,8 @@ pub enum Rewrite {
     Build(Op),
     /// Of a result of a call that is no sum: rewrites the function's body in its place.
     Inline,
+    /// Of a read from a grid that has no memory: reads a grid of the rewritten texel instead.
+    Refill,
 }
 
 /// Work is shared between calls of [`Self::rewrite`], so all of them must follow the same rule.
@@ -39,7 +41,7 @@ impl Rewriter {
             let program = builder.program();
             match rule(&program, value) {
                 Rewrite::Keep => {}
-                Rewrite::Build(_) => out.extend(program.operands(value)),
+                Rewrite::Build(_) | Rewrite::Refill => out.extend(program.operands(value)),
                 Rewrite::Inline => out.extend(program.operands(program.operands(value)[0])),
             }
         });
@@ -58,6 +60,11 @@ impl Rewriter {
                 {
                     let inlined = builder.inline_result(function, index, &rewritten(&arguments));
                     self.rewrite(builder.expr(inlined), rule).value
+                }
+                (Rewrite::Refill, Op::Fetch(Fetch::Grid(id))) => {
+                    let (operands, grid) = (rewritten(&operands), builder.program().grid(id).clone());
+                    let refilled = builder.grid(grid.size, self.rewrite(builder.expr(grid.texel), rule));
+                    builder.rebuild(Op::Fetch(Fetch::Grid(refilled)), ty, &operands).value
                 }
                 _ => value,
             };

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::builder::Builder;
 use super::expr::Expr;
 use super::math::{Math, narrow};
-use super::op::{Fetch, Input, Op, Scalar, Stage};
+use super::op::{Fetch, Input, Op, Scalar};
 use super::program::{Table, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +34,6 @@ pub struct Step {
     /// Earlier steps, by index.
     pub operands: SmallVec<u32, 4>,
     pub scalar: Scalar,
-    pub stage: Stage,
     /// What the step computes, in the program the tape was made from.
     pub value: Value,
 }
@@ -102,11 +101,17 @@ impl Tape {
             Op::Exact(math) => StepOp::Exact(math),
             Op::Lookup(id) => StepOp::Lookup(id),
             Op::Cycle => StepOp::Cycle,
-            _ => StepOp::GpuOnly,
+            Op::ScreenSlope(_) | Op::Foreign { .. } => StepOp::GpuOnly,
+            Op::Splat | Op::Compose | Op::Swizzle(_) | Op::Substitute(_) | Op::Index(_) => {
+                unreachable!("flattening leaves no {op:?}")
+            }
+            Op::Parameter { .. } | Op::Argument { .. } | Op::Call { .. } | Op::Result(_) => {
+                unreachable!("flattening inlines every function")
+            }
         };
         let operands = operands.iter().map(|operand| slots[operand]).collect();
         slots.insert(value, self.steps.len() as u32);
-        self.steps.push(Step { op, operands, scalar: ty.scalar, stage: builder.expr(value).stage(), value });
+        self.steps.push(Step { op, operands, scalar: ty.scalar, value });
     }
 
     /// Fills `registers` with the value of every step. It allocates only if they must grow.

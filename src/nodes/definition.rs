@@ -72,6 +72,8 @@ pub struct Port {
     pub range: Option<[f64; 2]>,
     /// False where the number can only be typed.
     pub wirable: bool,
+    /// Whether what feeds it is worked out at a grid's texels, which have no screen.
+    pub fills_grid: bool,
 }
 
 /// What a port takes. Wherever a vector is wanted, a scalar broadcasts.
@@ -230,7 +232,7 @@ impl NodeType {
         doc: impl Into<Text>,
     ) -> Self {
         let (name, doc, fallback) = (name.into(), doc.into(), fallback.into());
-        self.inputs.push(Port { name, doc, kind, fallback, range: None, wirable: true });
+        self.inputs.push(Port { name, doc, kind, fallback, range: None, wirable: true, fills_grid: false });
         self
     }
 
@@ -280,6 +282,12 @@ impl NodeType {
     /// Makes the last input one that takes no wire.
     pub(crate) fn typed_only(mut self) -> Self {
         self.inputs.iter_mut().rev().take(1).for_each(|port| port.wirable = false);
+        self
+    }
+
+    /// Makes the last input one that is worked out at a grid's texels.
+    pub(crate) fn fills_grid(mut self) -> Self {
+        self.inputs.iter_mut().rev().take(1).for_each(|port| port.fills_grid = true);
         self
     }
 

@@ -9,6 +9,7 @@ mod site;
 
 pub(crate) mod code;
 mod color;
+mod grids;
 mod inputs;
 mod lighting;
 mod math;
@@ -54,6 +55,7 @@ const FAMILIES: &[Family] = &[
     (Category::Uv, uv::nodes),
     (Category::Texture, texture::nodes),
     (Category::Texture, shapes::nodes),
+    (Category::Texture, grids::nodes),
     (Category::Noise, noise::nodes),
     (Category::Scene, scene::nodes),
     (Category::Lighting, lighting::nodes),

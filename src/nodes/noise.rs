@@ -86,7 +86,7 @@ fn filled(noise: Expr) -> Expr {
 
 /// How many cells of the lattice lie within the smallest detail that can show.
 fn cells_per_detail<'a>(site: &Site<'a>, point: Expr<'a>) -> Expr<'a> {
-    let [first, second] = match site.is_at_rest() {
+    let [first, second] = match !site.has_screen() {
         true => site.slopes(point).map(|slope| slope * site.footprint_m()),
         false => screen_slopes(site, on_lattice(point).1),
     };

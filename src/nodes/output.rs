@@ -20,6 +20,16 @@ pub fn nodes() -> Vec<NodeType> {
             )
             .choice("cull", &["none", "back", "front"], "Which faces are left out.")
             .setting("depth_write", SettingKind::Flag(true), "Whether near waves hide the ones behind them."),
+        node(
+            "screen_output",
+            "Screen Output",
+            "Covers the whole picture, after the water is drawn. Upstream of it, Scene Colour has the water in it, \
+             and positions are those of the opaque scene.",
+        )
+        .aliases(&["post process", "fullscreen", "image effect"])
+        .port("color", PortKind::Color(3), super::water::SCENE_COLOR, "What to lay over the picture.")
+        .input("alpha", 1.0, "How much of the picture the colour replaces.")
+        .range(0.0, 1.0),
         node("reroute", "Reroute", "Passes its input on, to lead a wire around things.")
             .aliases(&["relay", "knot", "dot", "set", "get"])
             .port("x", PortKind::Anything, 0.0, "")

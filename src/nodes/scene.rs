@@ -39,7 +39,10 @@ pub(super) fn screen_uv_of<'a>(site: &Site<'a>, point: Expr<'a>) -> Expr<'a> {
 }
 
 pub(super) fn sun_visibility(position: Expr) -> Expr {
-    position.builder.fetch(Fetch::Scene(SceneRead::Shadow), &[position]).named("sunlit")
+    position
+        .builder
+        .in_common(|| position.builder.fetch(Fetch::Scene(SceneRead::Shadow), &[position]))
+        .named("sunlit")
 }
 
 pub(super) fn sky_color<'a>(direction: Expr<'a>, blur: Expr<'a>) -> Expr<'a> {

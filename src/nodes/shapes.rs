@@ -11,7 +11,7 @@ use crate::ir::{Expr, jump};
 /// `softness`, or the change in `x` across a pixel if that is more.
 fn blur<'a>(n: &Build<'a>, x: Expr<'a>) -> Expr<'a> {
     let least = n.get("softness").max(1e-6);
-    if n.site.is_at_rest() {
+    if !n.site.has_screen() {
         return least;
     }
     let [right, down] = screen_slopes(n.site, x);

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use crate::graph::Numbers;
-use crate::ir::{Builder, Expr, ForeignId, Input, Tangents, TextureId, Value};
+use crate::ir::{Builder, Expr, ForeignId, Input, Rewriter, Tangents, TextureId, Value};
 use crate::plan::Geometry;
 use crate::texture::Texture;
 
@@ -16,6 +16,8 @@ pub struct Foreign {
     pub wgsl: String,
     /// Each is passed with its sampler, after the numbers.
     pub textures: Vec<TextureId>,
+    /// Whether it may drop the pixel.
+    pub discards: bool,
 }
 
 /// What a graph needs beside its IR. Each list is indexed by the ids in the IR.
@@ -69,7 +71,7 @@ impl Resources {
     }
 }
 
-/// Upstream of `offset`, this is a point of the surface at rest. Elsewhere it is a pixel of the displaced one.
+/// A point of the surface at rest, upstream of `offset`; or a pixel or a grid's texel on the displaced one.
 pub struct Site<'a> {
     pub b: &'a Builder,
     pub resources: &'a Resources,
@@ -77,16 +79,34 @@ pub struct Site<'a> {
     size_m: f64,
     /// `None` upstream of `offset`.
     offset: Option<Value>,
+    has_screen: bool,
     displaced_tangents: Cell<Option<[Value; 2]>>,
 }
 
 impl<'a> Site<'a> {
     pub(crate) fn at_rest(b: &'a Builder, resources: &'a Resources, geometry: Geometry, size_m: f64) -> Self {
-        Self { b, resources, geometry, size_m, offset: None, displaced_tangents: Cell::new(None) }
+        Self {
+            b,
+            resources,
+            geometry,
+            size_m,
+            offset: None,
+            has_screen: false,
+            displaced_tangents: Cell::new(None),
+        }
     }
 
-    pub(crate) fn displaced_by(&self, offset: Value) -> Self {
+    pub(crate) fn at_texel(&self, offset: Value) -> Self {
         Self { offset: Some(offset), ..Self::at_rest(self.b, self.resources, self.geometry, self.size_m) }
+    }
+
+    pub(crate) fn at_pixel(&self, offset: Value) -> Self {
+        Self { has_screen: true, ..self.at_texel(offset) }
+    }
+
+    /// Whether this is a pixel, with a camera that looks at it and neighbours to take differences from.
+    pub fn has_screen(&self) -> bool {
+        self.has_screen
     }
 
     /// Whether this is upstream of `offset`, where the CPU must be able to get the same result.
@@ -116,8 +136,8 @@ impl<'a> Site<'a> {
     }
 
     pub fn screen_uv(&self) -> Expr<'a> {
-        let uv_per_px = (1.0 / self.input(Input::ViewportSize)).named("uv_per_px");
-        (self.input(Input::ScreenPosition) * uv_per_px).named("screen_uv")
+        let uv_per_px = || 1.0 / self.input(Input::ViewportSize);
+        self.b.in_common(|| (self.input(Input::ScreenPosition) * uv_per_px()).named("screen_uv"))
     }
 
     pub fn footprint_m(&self) -> Expr<'a> {
@@ -139,12 +159,16 @@ impl<'a> Site<'a> {
     pub fn uv(&self) -> Expr<'a> {
         match self.geometry {
             Geometry::Mesh => self.input(Input::MeshUv),
-            _ => (self.rest_position().pick("xz") / self.size_m + 0.5).named("uv"),
+            _ => self.b.in_common(|| (self.rest_position().pick("xz") / self.size_m + 0.5).named("uv")),
         }
     }
 
     pub fn position(&self) -> Expr<'a> {
-        self.input(if self.is_at_rest() { Input::RestPosition } else { Input::Position })
+        match self.offset {
+            _ if self.has_screen => self.input(Input::Position),
+            Some(_) if self.geometry != Geometry::Flat => self.rest_position() + self.offset(),
+            _ => self.rest_position(),
+        }
     }
 
     /// How far `offset` moved this point; zero upstream of it.
@@ -173,10 +197,10 @@ impl<'a> Site<'a> {
                 [Input::PositionPerU, Input::PositionPerV].map(|input| 1.0 / self.input(input).length());
             tangents = tangents.seed(Input::MeshUv, [u * [1.0, 0.0], v * [0.0, 1.0]]);
         }
-        if self.offset.is_some_and(|offset| offset != value.value) {
+        if self.has_screen && self.offset != Some(value.value) {
             tangents = tangents.seed(Input::Position, self.displaced_tangents());
         }
-        if !self.is_at_rest() {
+        if self.has_screen {
             tangents = self.with_slopes_from_screen(tangents);
         }
         let still = [self.b.float(0.0); 2];
@@ -204,7 +228,8 @@ impl<'a> Site<'a> {
         let (Some(offset), rest) = (self.offset, self.rest_tangents()) else { return self.rest_tangents() };
         let tangents = self.displaced_tangents.get().unwrap_or_else(|| {
             let slopes = self.slopes(b.expr(offset));
-            [(0, "surface_dx"), (1, "surface_dz")].map(|(i, name)| (rest[i] + slopes[i]).named(name).value)
+            [(0, "surface_dx"), (1, "surface_dz")]
+                .map(|(i, name)| b.in_common(|| rest[i] + slopes[i]).named(name).value)
         });
         self.displaced_tangents.set(Some(tangents));
         tangents.map(|tangent| b.expr(tangent))
@@ -224,14 +249,20 @@ impl<'a> Site<'a> {
         let ([along_u, along_v], [rest_u, rest_v]) = (self.displaced_tangents(), self.rest_tangents());
         // A mesh's UVs may be mirrored.
         let side = rest_v.cross(rest_u).dot(self.rest_normal()).sign();
-        self.b.capture("normal", (along_v.cross(along_u) * side).normalize_in_pixel().named("normal"))
+        let normal =
+            self.b.in_common(|| (along_v.cross(along_u).named("upward_area") * side).normalize_in_pixel());
+        self.b.capture("normal", normal.named("normal"))
     }
 
     /// A normal as light meets it: on a back face, turned to the side that is seen, unless the graph has turned it.
     pub fn seen_side(&self, normal: Expr<'a>) -> Expr<'a> {
-        if self.is_at_rest() || self.geometry == Geometry::Flat {
+        if !self.has_screen || self.geometry == Geometry::Flat {
             return normal;
         }
+        self.b.in_common(|| self.turned_to_viewer(normal))
+    }
+
+    fn turned_to_viewer(&self, normal: Expr<'a>) -> Expr<'a> {
         let hidden_side = if self.is_mesh() {
             self.normal()
         } else {
@@ -239,7 +270,7 @@ impl<'a> Site<'a> {
             let view = self.view_direction();
             view.y().gt(0.0).select(-view, self.rest_normal()).named("hidden_side")
         };
-        let is_back = self.b.float(0.5).gt(self.input(Input::FrontFacing));
+        let is_back = self.b.float(0.5).gt(self.input(Input::FrontFacing)).named("is_back_face");
         (is_back & normal.dot(hidden_side).gt(0.0)).select(-normal, normal).named("seen_normal")
     }
 
@@ -249,21 +280,40 @@ impl<'a> Site<'a> {
     }
 
     fn to_camera(&self) -> Expr<'a> {
-        (self.input(Input::CameraPosition) - self.position()).named("to_camera")
+        self.b.in_common(|| self.input(Input::CameraPosition) - self.position()).named("to_camera")
     }
 
     pub fn camera_distance_m(&self) -> Expr<'a> {
-        self.to_camera().length().named("distance_m")
+        self.b.in_common(|| self.to_camera().length()).named("distance_m")
     }
 
     /// The unit vector from this point towards the viewer, under either projection.
     pub fn view_direction(&self) -> Expr<'a> {
-        let backward = self.camera_axis(2);
-        self.input(Input::Orthographic)
-            .gt(0.5)
-            .select(backward, self.to_camera())
-            .normalize()
-            .named("view_direction")
+        self.b.in_common(|| {
+            let backward = self.camera_axis(2).named("camera_backward");
+            self.input(Input::Orthographic)
+                .gt(0.5)
+                .select(backward, self.to_camera())
+                .normalize()
+                .named("view_direction")
+        })
+    }
+
+    /// Moves values off the mesh, to a point of a level sheet of water, as a grid or a screen pass needs them.
+    pub(crate) fn off_mesh(&self, position: Expr<'a>, footprint_m: Expr<'a>) -> Rewriter {
+        let (b, mut rewriter) = (self.b, Rewriter::default());
+        let on_sheet = [
+            (Input::RestPosition, position),
+            (Input::Position, position),
+            (Input::Footprint, footprint_m),
+            (Input::RestNormal, b.floats(&[0.0, 1.0, 0.0])),
+            (Input::MeshUv, position.pick("xz") / self.size_m + 0.5),
+            (Input::PositionPerU, b.floats(&[self.size_m, 0.0, 0.0])),
+            (Input::PositionPerV, b.floats(&[0.0, 0.0, self.size_m])),
+            (Input::FrontFacing, b.float(1.0)),
+        ];
+        on_sheet.into_iter().for_each(|(input, value)| rewriter.replace(self.input(input).value, value));
+        rewriter
     }
 
     /// One of the host's matrices, as in `site.matrix(Input::ViewFromWorld)`.

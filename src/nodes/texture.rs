@@ -44,7 +44,7 @@ pub(crate) fn decided_texture(site: &Site, id: TextureId, is_color: bool) -> Tex
     site.resources.texture(texture.decided(is_color), &node)
 }
 
-/// RGBA at a UV. Upstream of `offset` it is filtered in the IR, at full size, so that the CPU agrees.
+/// RGBA at a UV. With no screen it is filtered in the IR, at full size, so that the CPU agrees.
 pub(super) fn sample<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>, mip: Option<Expr<'a>>) -> Expr<'a> {
     let (b, Texture { wrap, smooth, .. }) = (site.b, site.resources.texture_of(id));
     let uv = match wrap {
@@ -54,9 +54,10 @@ pub(super) fn sample<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>, mip: Opti
     };
     let frame =
         flipbook_frame(uv).map(|bounds| FlipbookFrame { bounds, size: b.fetch(Fetch::Size(id), &[]) });
-    if site.is_at_rest() {
+    if !site.has_screen() {
         let level = b.float(smooth.into());
-        return filter_texels(site, id, frame.map_or(uv, |frame| frame.inset(uv, level)));
+        let uv = frame.map_or(uv, |frame| frame.inset(uv, level));
+        return filter_texels(uv, b.fetch(Fetch::Size(id), &[]), wrap, smooth, |at| texel(site, id, at));
     }
     if let Some(mip) = mip {
         return b.fetch(Fetch::SampleLevel(id), &[frame.map_or(uv, |frame| frame.inset(uv, mip)), mip]);
@@ -118,10 +119,15 @@ pub(super) fn texel<'a>(site: &Site<'a>, id: TextureId, at: Expr<'a>) -> Expr<'a
 }
 
 /// A quadratic B-spline over nine texels. Unlike bilinear filtering, its slope has no jumps.
-fn filter_texels<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>) -> Expr<'a> {
-    let (b, Texture { wrap, smooth, .. }) = (site.b, site.resources.texture_of(id));
-    b.helper(FILTER_TEXELS, [("uv", uv)], |[uv]| {
-        let size = b.fetch(Fetch::Size(id), &[]).named("size");
+pub(super) fn filter_texels<'a>(
+    uv: Expr<'a>,
+    size: Expr<'a>,
+    wrap: Wrap,
+    smooth: bool,
+    texel: impl Fn(Expr<'a>) -> Expr<'a>,
+) -> Expr<'a> {
+    uv.builder.helper(FILTER_TEXELS, [("uv", uv)], |[uv]| {
+        let size = size.named("size");
         let repeats = wrap == Wrap::Repeat;
         let point = (if repeats { uv.fract() } else { uv } * size).named("point");
         let nearest = if repeats { point.floor().min(size - 1.0) } else { point.floor() }.named("nearest");
@@ -142,7 +148,7 @@ fn filter_texels<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>) -> Expr<'a> {
             inside.floor().clamp(0.0, size - 1.0).named(name)
         };
         if !smooth {
-            return texel(site, id, texel_at(0.0, "texel"));
+            return texel(texel_at(0.0, "texel"));
         }
         let t = (point - nearest).named("t");
         let taps =
@@ -153,7 +159,7 @@ fn filter_texels<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>) -> Expr<'a> {
         let blend = |[before, middle, after]: [Expr<'a>; 3], axis: u8| {
             middle + (before - middle) * weights[0].at(axis) + (after - middle) * weights[1].at(axis)
         };
-        let row = |y: Expr<'a>| blend(taps.map(|at| texel(site, id, at.x().join(y))), 0).named("row");
+        let row = |y: Expr<'a>| blend(taps.map(|at| texel(at.x().join(y))), 0).named("row");
         blend(taps.map(|at| row(at.y())), 1)
     })
 }

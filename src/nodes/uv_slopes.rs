@@ -40,7 +40,7 @@ fn is_given(program: &Program, value: Value) -> bool {
 /// A value with its subgraphs and code spelt out, and all that it is made from, down to what is given.
 /// `rewriter` has whatever else is to be replaced.
 pub(super) fn spelt_out(root: Expr, mut rewriter: Rewriter) -> (Expr, Vec<Value>) {
-    let is_end = |program: &Program, value| program.is_steady(value) || is_given(program, value);
+    let is_end = |program: &Program, value| program.is_uniform(value) || is_given(program, value);
     let root = rewriter.rewrite(root, &|program, value| match function_behind(program, value) {
         _ if is_end(program, value) => Rewrite::Keep,
         Some((function, _)) if !GUARDS.contains(&&*function.name) => Rewrite::Inline,
@@ -79,7 +79,7 @@ fn change(site: &Site, value: Value, known: &FxHashMap<Value, Change>) -> Change
     let program = &site.b.program();
     let is_float = |value: Value| program.ty(value).scalar == Scalar::Float;
     let (op, operands) = (program.op(value), program.operands(value));
-    if program.is_steady(value) || op == Op::Input(Input::FrontFacing) {
+    if program.is_uniform(value) || op == Op::Input(Input::FrontFacing) {
         return Change::None;
     }
     if operands.is_empty() || is_given(program, value) {

@@ -10,7 +10,7 @@ mod schedule;
 
 pub use passes::*;
 pub use resources::*;
-pub use schedule::{Job, Schedule};
+pub use schedule::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,6 +2,10 @@
 
 use super::{Draws, Pass, Plan, Runs};
 
+/// The step of memory, and of floaters.
+pub const STEP_S: f64 = 1.0 / 60.0;
+pub const WARM_UP_S: f64 = 5.0;
+
 /// Something to do before the surface is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Job {
@@ -26,23 +30,33 @@ impl Schedule {
 
     /// What brings the grids to a time, in order. The jobs are taken as done.
     pub fn advance(&mut self, plan: &Plan, seconds: f64) -> Vec<Job> {
+        let runs = |pass: &Pass| matches!(pass.draws, Draws::Grid { .. }).then_some(pass.runs);
+        self.advance_passes(plan.passes.iter().map(runs), [plan.step_s, plan.warm_up_s], seconds)
+    }
+
+    /// The same, given only when each pass runs, or `None` for one that fills no grid.
+    pub fn advance_passes(
+        &mut self,
+        passes: impl Iterator<Item = Option<Runs>> + Clone,
+        [step_s, warm_up_s]: [f64; 2],
+        seconds: f64,
+    ) -> Vec<Job> {
         let fills = |runs: Runs, seconds: f64| {
-            let is_due = move |pass: &Pass| pass.runs == runs && matches!(pass.draws, Draws::Grid { .. });
-            let due = plan.passes.iter().enumerate().filter(move |(_, pass)| is_due(pass));
+            let due = passes.clone().enumerate().filter(move |(_, pass)| *pass == Some(runs));
             due.map(move |(pass, _)| Job::Fill { pass, seconds })
         };
         let mut jobs = Vec::new();
         if !std::mem::replace(&mut self.is_filled, true) {
             jobs.extend(fills(Runs::OnChange, seconds));
         }
-        if plan.passes.iter().any(|pass| pass.runs == Runs::EachStep) {
+        if passes.clone().any(|runs| runs == Some(Runs::EachStep)) {
             // A time that is meant to lie on a step may fall just short of it.
-            let due = (seconds / plan.step_s + 1e-6).floor() as i64;
-            let earliest = due.saturating_sub((plan.warm_up_s / plan.step_s).round() as i64);
+            let due = (seconds / step_s + 1e-6).floor() as i64;
+            let earliest = due.saturating_sub((warm_up_s / step_s).round() as i64);
             let last = self.last_step.replace(due).filter(|last| (earliest..=due).contains(last));
             jobs.extend(last.is_none().then_some(Job::Forget));
             for step in last.unwrap_or(earliest)..due {
-                jobs.extend(fills(Runs::EachStep, (step + 1) as f64 * plan.step_s));
+                jobs.extend(fills(Runs::EachStep, (step + 1) as f64 * step_s));
             }
         }
         jobs.extend(fills(Runs::EachFrame, seconds));

@@ -8,9 +8,10 @@ use wgpu::BufferUsages;
 use super::device::Gpu;
 use super::error::RenderError;
 use super::water::upload;
+use crate::codegen::shader::{Queries, Request};
 use crate::codegen::{FrameProgram, FrameWork, Shader, validate};
 use crate::compile::{Compiled, Diagnostics, Parameters};
-use crate::cpu::{SurfacePoint, WgslQueries};
+use crate::cpu::SurfacePoint;
 use crate::gpu::{BindGroups, Layout, Pipelines, Setup, Water};
 use crate::ir::TextureId;
 use crate::plan::host::{Host, SHADER_SECONDS};
@@ -118,10 +119,11 @@ impl Probe {
     /// [`FrameWork::Host`] the preview's.
     pub fn new(gpu: &Gpu, compiled: &Compiled, frame_work: FrameWork) -> Result<Self, RenderError> {
         let refused = |cause: String| RenderError::Shader { graph: compiled.name.clone(), cause };
-        let queries = WgslQueries::all(compiled);
-        let core = queries.core(compiled, compiled.entries(), frame_work, &NAMES);
-        let extended = Compiled { program: queries.program, ..compiled.clone() };
-        let shader = Shader::new(&extended, core, frame_work, "");
+        let shader = Shader::new(
+            compiled,
+            frame_work,
+            Request { queries: Queries::Particles, reserved: &NAMES, guest: None },
+        );
 
         let wgsl = shader.wgsl + ENTRY_POINT;
         let reads = probe_reads(&wgsl, &shader.plan).map_err(refused)?;
@@ -143,11 +145,11 @@ impl Probe {
             .map_err(|error| refused(error.to_string()))?
             .map_err(|crate::gpu::Error(cause)| refused(cause))?;
         Ok(Self {
-            frame_program: FrameProgram::new(&extended, &shader.layout),
-            parameters: extended.parameters,
+            frame_program: FrameProgram::new(compiled, &shader.layout),
+            parameters: compiled.parameters.clone(),
             level_m: 0.0,
             gpu: gpu.clone(),
-            graph: extended.name,
+            graph: compiled.name.clone(),
             frame_work,
             pipeline,
             water,

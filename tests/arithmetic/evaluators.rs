@@ -6,11 +6,10 @@ use std::process::Command;
 use glam::Vec2;
 use rayon::prelude::*;
 use tideforge::Surface;
-use tideforge::codegen::FrameWork;
+use tideforge::codegen::tree::Expression;
+use tideforge::codegen::{FrameWork, dialect, scalar};
 use tideforge::compile::{Compiled, Parameters};
-use tideforge::export::{Export, Target};
 use tideforge::graph::Document;
-use tideforge::ir::Stage;
 use tideforge::render::Probe;
 
 use crate::preview::GPU;
@@ -43,15 +42,16 @@ pub fn ask_all(cases: &[Case]) -> Vec<Vec<Answers>> {
     );
     let mut answers: Vec<Vec<Answers>> =
         cases.iter().zip(&graphs).map(|(case, graph)| in_process(case, graph)).collect();
-    for (answers, heights) in answers.iter_mut().zip(in_rust(cases, &graphs)) {
-        answers.push(("exported Rust", heights));
-    }
-    // A page does only its frame work in JavaScript.
-    let is_frame_work = |index: &usize| graphs[*index].program.stage(graphs[*index].offset) == Stage::Frame;
-    let chosen: Vec<usize> = (0..cases.len()).filter(is_frame_work).collect();
-    for (&index, heights) in chosen.iter().zip(in_javascript(chosen.iter().map(|&i| (&cases[i], &graphs[i]))))
-    {
-        answers[index].push(("JavaScript", heights));
+    for dialect in dialect::ALL {
+        let heights = match dialect.name {
+            // The probes in this process have run it.
+            "wgsl" => continue,
+            "rust" => in_rust(cases, &graphs),
+            "javascript" => in_javascript(cases, &graphs),
+            other => panic!("say here how a program in {other} is run"),
+        };
+        assert_eq!(heights.len(), cases.len(), "{}", dialect.name);
+        answers.iter_mut().zip(heights).for_each(|(answers, heights)| answers.push((dialect.name, heights)));
     }
     answers
 }
@@ -71,7 +71,7 @@ fn in_process(case: &Case, graph: &Compiled) -> Vec<Answers> {
             "the tape",
             all(&mut |question| {
                 changed.parameters = parameters(graph, question);
-                if !graph.textures.is_empty() {
+                if !graph.textures.is_empty() || !graph.program.grids().is_empty() {
                     return Vec::new();
                 }
                 let height = |xz: &Vec2| {
@@ -90,7 +90,7 @@ fn in_process(case: &Case, graph: &Compiled) -> Vec<Answers> {
             }),
         ),
     ];
-    // The tape is given no images here.
+    // The tape is given no images or grids here.
     answers.retain(|(_, heights)| !heights.is_empty());
     for (name, frame_work) in [("a plain shader", FrameWork::Shader), ("a hosted shader", FrameWork::Host)] {
         let mut probe = Probe::new(&GPU, graph, frame_work).unwrap_or_else(|error| panic!("{error}"));
@@ -148,23 +148,58 @@ fn in_rust(cases: &[Case], graphs: &[Compiled]) -> Vec<Vec<f32>> {
     printed_by(&mut Command::new(rustc(&folder.path().join("main.rs"), &["glam"])))
 }
 
-fn in_javascript<'a>(cases: impl Iterator<Item = (&'a Case, &'a Compiled)>) -> Vec<Vec<f32>> {
-    let mut script = String::new();
-    for (case, graph) in cases {
-        let page = Export::new(&case.document, &Target::Web.into()).and_then(|export| export.text()).unwrap();
-        let function = &page[page.find("function frameUniform").unwrap()..];
-        let function = &function[..function.find("\n}\n").unwrap()];
-        let fields = graph.shader(FrameWork::Host).layout.fields;
-        let height = fields.iter().find(|field| field.values == [graph.offset]).unwrap().offset_bytes / 4 + 1;
+fn in_javascript(cases: &[Case], graphs: &[Compiled]) -> Vec<Vec<f32>> {
+    let mut script = "const filled = (width, height, texel) => {
+        const texels = Array.from({ length: width * height }, (_, i) => texel(i % width, Math.floor(i / width)));
+        return { at: (x, y, channel) => Math.fround(texels[y * width + x]['xyzw'[channel]]) };
+    };"
+    .to_owned();
+    for (case, graph) in cases.iter().zip(graphs) {
+        let (images, read) =
+            (graph.load_textures().unwrap(), |i, axis| Expression::name(&format!("parameters[{i}][{axis}]")));
+        let host =
+            scalar::Host { dialect: &dialect::JAVASCRIPT, parameters: ("number[][]", &read), reserved: &[] };
+        let queries = scalar::queries(graph, &host, &|id| images[id.0 as usize].size());
+        let mut setup = String::new();
+        for (name, id, channel) in &queries.channels {
+            let (image, [width, height]) = (&images[id.0 as usize], images[id.0 as usize].size());
+            let texels: Vec<_> =
+                (0..width * height).map(|i| image.texel(i % width, i / width)[*channel as usize]).collect();
+            writeln!(
+                setup,
+                "const {name} = {{ all: {texels:?}, at(x, y) {{ return this.all[y * {width} + x]; }} }};"
+            )
+            .unwrap();
+        }
+        let fields: String = queries.fields.iter().map(|(name, _)| format!("{name}: [], ")).collect();
+        let fill = |grid: &scalar::GridField| {
+            format!(
+                "frame.{} = filled(...{:?}, (x, y) => {}(frame, x, y));",
+                grid.name, grid.size, grid.function
+            )
+        };
         let row = |question: &Question| {
             let parameters = parameters(graph, question);
             let uniforms: Vec<[f64; 4]> =
                 (0..parameters.iter().len() as u32).map(|i| parameters.uniform(i)).collect();
-            vec![format!("[{uniforms:?}, {:?}]", question.seconds); question.places.len()]
+            let places: Vec<[f64; 2]> = question.places.iter().map(|xz| xz.as_dvec2().into()).collect();
+            format!("[{uniforms:?}, {:?}, {places:?}]", question.seconds)
         };
-        let rows = case.questions.iter().flat_map(row).collect::<Vec<_>>().join(", ");
-        writeln!(script, "console.log([{rows}].map((row) => ({function}}})(...row)[{height}]).join(' '));")
-            .unwrap();
+        writeln!(
+            script,
+            "{{ {setup} {}
+            console.log([{}].flatMap(([parameters, seconds, places]) => {{
+                const frame = {{ {fields} }};
+                (() => {{ {} fill_frame(parameters, 0, seconds, frame); }})();
+                {}
+                return places.map((xz) => surface_particle(frame, ...xz).position_y);
+            }}).join(' ').replaceAll('Infinity', 'inf')); }}",
+            queries.at_point,
+            case.questions.iter().map(row).collect::<Vec<_>>().join(", "),
+            queries.frame_work,
+            queries.grids.iter().map(fill).collect::<String>(),
+        )
+        .unwrap();
     }
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("frames.js"), script).unwrap();

@@ -1,6 +1,6 @@
 //! Every evaluator and printed language computes what was written, at any age.
 
-mod evaluators;
+pub mod evaluators;
 mod jumps;
 mod noise;
 mod primitives;

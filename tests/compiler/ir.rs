@@ -1,8 +1,7 @@
 //! Functions, sums, derivatives and exact time, on the IR itself.
 
 use serde_json::json;
-use tideforge::codegen::{Core, Entry};
-use tideforge::codegen::{FrameWork, Shader, validate};
+use tideforge::codegen::{FrameWork, validate};
 use tideforge::compile::Compiled;
 use tideforge::ir::{Builder, Expr, Input, Op, Tangents, Value};
 
@@ -61,11 +60,10 @@ fn a_sum_and_its_derivatives_match_the_series() {
         assert_close(&values.map(|value| evaluate(&compiled, value, [x, 0.0], t)[0]), &expected, 1e-8);
 
         tint([FrameWork::Host, FrameWork::Shader].map(|frame_work| {
-            let mut entries = compiled.entries();
-            let results = ["height", "per_m", "per_s"].into_iter().zip(values).collect();
-            entries.push(Entry { name: "probe", doc: "", results, is_per_pixel: false, discard: None });
-            let core = Core::new(&compiled, &compiled.program, &entries, frame_work, &[]);
-            let wgsl = Shader::new(&compiled, core, frame_work, "").wgsl;
+            let builder = Builder::from(compiled.program.clone());
+            let color = builder.compose(&values.map(|value| builder.expr(value))).join(1.0).value;
+            let wgsl =
+                Compiled { program: builder.finish(), color, ..compiled.clone() }.shader(frame_work).wgsl;
             validate(&wgsl).unwrap_or_else(|error| panic!("{error}\n{wgsl}"));
             assert!(wgsl.contains("for (var i = 0u; i < 5u; i++)") && !wgsl.contains("unread"), "{wgsl}");
             assert_eq!(wgsl.contains("sqrt"), frame_work == FrameWork::Shader && !constant, "{wgsl}");

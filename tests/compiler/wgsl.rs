@@ -51,6 +51,8 @@ fn only_colours_are_converted_from_srgb() {
 fn it_does_not_depend_on_the_order_or_places_of_nodes() {
     for name in tideforge::presets::names() {
         let mut document = tideforge::presets::load(name).unwrap();
+        // A frame heads the lines of the nodes that lie in it.
+        document.graph.frames.clear();
         let expected = wgsl(&document);
         let mut random = fastrand::Rng::with_seed(1);
         document

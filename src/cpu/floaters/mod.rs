@@ -15,8 +15,8 @@ use vectors::{from_rapier, to_rapier};
 
 use super::{Surface, SurfacePoint};
 use crate::graph::{Floater, FloaterMode, FloaterShape};
+use crate::plan::STEP_S;
 
-const STEP_S: f64 = 1.0 / 60.0;
 /// After a jump in time, floaters get this many steps to take up the motion of the waves.
 const SETTLING_STEPS: i64 = 240;
 /// Water that has moved further than this has run away.

@@ -5,7 +5,7 @@ use pulp::{Simd, WithSimd};
 use super::frame::{from_lane, to_lane};
 use super::lanes::Lanes;
 use super::{Instruction, MOST_LANES, Machine, Register, Sum};
-use crate::cpu::search::Real;
+use crate::compile::queries::Real;
 use crate::cpu::world::World;
 use crate::ir::{Environment, Fetch, Math, Scalar};
 use crate::texture::{Image, decoded_bytes};

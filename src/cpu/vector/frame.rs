@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::cpu::world::World;
-use crate::ir::{Input, Math, Scalar, Stage, Step, StepOp, Table, Value, cycle};
+use crate::ir::{Input, Math, Needs, Scalar, Step, StepOp, Table, Value, cycle};
 
 /// A step of frame work.
 pub type Shared = u32;
@@ -78,15 +78,10 @@ impl FrameWork {
 
     pub fn push(&mut self, op: StepOp, operands: &[Shared], scalar: Scalar) -> Shared {
         let is_animated = matches!(op, StepOp::Cycle | StepOp::Input(Input::Time, _))
+            || matches!(op, StepOp::Fetch(fetch, _) if fetch.needs().contains(Needs::TIME))
             || operands.iter().any(|&operand| self.is_animated[operand as usize]);
         self.is_animated.push(is_animated);
-        self.steps.push(Step {
-            op,
-            operands: operands.into(),
-            scalar,
-            stage: Stage::Frame,
-            value: Value::default(),
-        });
+        self.steps.push(Step { op, operands: operands.into(), scalar, value: Value::default() });
         self.steps.len() as Shared - 1
     }
 

@@ -7,7 +7,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use pulp::Simd;
 
-use crate::cpu::search::Real;
+use crate::compile::queries::Real;
 
 #[derive(Clone, Copy)]
 pub struct Lanes<S: Simd> {

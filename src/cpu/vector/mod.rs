@@ -24,7 +24,7 @@ pub type Register = u32;
 /// Eight sums in flight hide the latency of a fused multiply-add, and leave registers for the rest.
 const WIDE: usize = 8;
 /// No vector is longer than a cache line.
-const MOST_LANES: usize = WIDE * size_of::<Line>() / size_of::<f32>();
+pub const MOST_LANES: usize = WIDE * size_of::<Line>() / size_of::<f32>();
 
 /// A constant plus weighted terms. Each is a place in [`Machine::terms`] and in a frame's weights.
 #[derive(Clone, Copy, Debug)]

@@ -199,7 +199,9 @@ fn draw(job: &Job, cached: &mut Option<((Revision, Vec<Value>), Evaluator)>) -> 
         ColorImage::new([columns * side, shown.len().div_ceil(columns).max(1) * side], Color32::BLACK);
     let size = Vec2::new(atlas.width() as f32, atlas.height() as f32);
     let mut sheet = Sheet {
-        is_animated: values.iter().any(|&value| compiled.program.is_animated(value)),
+        is_animated: values
+            .iter()
+            .any(|&value| compiled.program.needs(value).contains(crate::ir::Needs::TIME)),
         gpu_only,
         ..Sheet::default()
     };

@@ -1,6 +1,7 @@
 //! The graph's shader in WESL, where Bevy's own view takes the place of group 0.
 
-use crate::codegen::{Core, FrameWork, Hooks, push_entry_points};
+use crate::codegen::shader::{Guest, Request};
+use crate::codegen::{FrameWork, Shader};
 use crate::compile::Compiled;
 use crate::plan::host::Host;
 
@@ -14,7 +15,9 @@ import super::view as bevy_view;
 ";
 /// What the imports and hooks name, and WESL's one keyword that WGSL does not reserve.
 const NAMES: &[&str] = &["bevy_view", "constants", "instance", "private"];
-const HOOKS: Hooks = Hooks {
+const GUEST: Guest = Guest {
+    start: IMPORTS,
+    graph_group: "@group(constants::MATERIAL_BIND_GROUP)",
     vertex_members: "    @builtin(instance_index) instance: u32,\n",
     vertex_start: "    bevy_view::start_vertex(vertex.instance);\n",
     passed: Some(["instance", "u32", "vertex.instance"]),
@@ -28,10 +31,10 @@ pub fn host() -> String {
 }
 
 pub fn water(compiled: &Compiled) -> String {
-    let core = Core::new(compiled, &compiled.program, &compiled.entries(), FrameWork::Host, NAMES);
-    let mut text = IMPORTS.to_owned();
-    core.push_graph_bindings(&mut text, FrameWork::Host, "@group(constants::MATERIAL_BIND_GROUP)");
-    text.push_str(&core.wgsl);
-    push_entry_points(&mut text, compiled.geometry, &core, &HOOKS);
-    text
+    Shader::new(
+        compiled,
+        FrameWork::Host,
+        Request { reserved: NAMES, guest: Some(&GUEST), ..Request::default() },
+    )
+    .wgsl
 }

@@ -1,20 +1,15 @@
 //! The surface queries as Rust source that needs only glam.
 
-mod code;
 mod parameters;
 mod texels;
 
-pub use code::{Code, Names};
-
-use super::template::fill;
-use crate::codegen::{FrameProgram, Layout};
+use crate::codegen::Layout;
+use crate::codegen::dialect::RUST;
+use crate::codegen::scalar::{self, GridField, Host, indented};
 use crate::compile::{Compiled, Diagnostics};
-use crate::cpu::motion::Motion;
-use crate::cpu::search::MOST_STEPS;
-use crate::ir::{Fetch, Input, Scalar, Step, StepOp, Tape};
-use code::Writer;
 use parameters::Fields;
-use texels::Texels;
+
+const RESERVED: &[&str] = &["Parameters", "Grid", "Channel", "FloatChannel", "LINEAR_FROM_SRGB"];
 
 /// Items for a graph compiled for a plane: `Parameters`, `Surface` and `SurfacePoint`, with `Vec2` and
 /// `Vec3` imported from the path `glam`.
@@ -24,161 +19,93 @@ pub struct Queries {
     pub texels: String,
 }
 
-/// The source of `fn frame_uniform(parameters: &Parameters, seconds: f64) -> [f32; N]`, which does the frame work
-/// in `f64`. It stands beside [`Queries::items`].
+/// The source of `fn frame_uniform(parameters: &Parameters, seconds: f64) -> [f32; N]`, which does a shader's frame
+/// work in `f64`. It stands beside [`Queries::items`].
 pub fn frame_function(compiled: &Compiled, layout: &Layout) -> String {
-    let (FrameProgram { tape, places, size_bytes }, fields) =
-        (FrameProgram::new(compiled, layout), Fields::new(compiled));
-    let given = |step: u32| frame_input(&tape.steps[step as usize], &fields);
-    let Code { lines, outputs } =
-        Writer { tape: &tape, program: None, float: "f64" }
-            .body(&tape.outputs, given, |_, _| "0.0".to_owned());
-    let mut values = vec!["0.0".to_owned(); size_bytes as usize / 4];
-    for (&place, output) in places.iter().zip(outputs) {
-        values[place as usize] = output;
-    }
-    let narrowed = ".map(|value: f64| (value as f32).clamp(f32::MIN, f32::MAX))";
-    let body = format!("{lines}[\n{}]\n{narrowed}", indented(&values.join(",\n"), 1));
+    let (fields, count) = (Fields::new(compiled), layout.size_bytes / 4);
+    let read = |uniform, component| fields.read(uniform, component);
+    let work = scalar::frame_uniform(compiled, layout, &host(&read), &format!("&mut [f32; {count}]"));
     format!(
-        "#[allow(unused_variables, clippy::all, clippy::pedantic)]\n#[rustfmt::skip]\n\
-         pub fn frame_uniform(parameters: &Parameters, seconds: f64) -> [f32; {}] {{\n{}}}\n",
-        values.len(),
-        indented(&body, 1)
+        "pub fn frame_uniform(parameters: &Parameters, seconds: f64) -> [f32; {count}] {{
+    let mut floats = [0.0; {count}];
+    uniform_work::fill_frame(parameters, seconds, &mut floats);
+    floats
+}}
+
+{}",
+        module("uniform_work", &format!("use super::Parameters;\n\n{work}"))
     )
 }
 
 pub fn queries(compiled: &Compiled, glam: &str) -> Result<Queries, Diagnostics> {
-    let motion = Motion::new(compiled);
-    let mut values = vec![motion.height, motion.position, motion.normal, motion.velocity];
-    values.extend(motion.search.iter().flatten());
-    let (tape, builder) = motion.tape(&values);
-    let (program, steps) = (builder.finish(), &tape.steps);
-    let (fields, texels) = (Fields::new(compiled), Texels::new(compiled, &tape)?);
-    let [at_frame, at_point] =
-        ["f64", "f32"].map(|float| Writer { tape: &tape, program: Some(&program), float });
-
-    let size = |step: &Step| match step.op {
-        StepOp::Fetch(Fetch::Size(id), axis) => Some(texels.size(id, axis)),
-        _ => None,
-    };
-    let mut names = Names::for_fields();
-    let mut members = vec![None; steps.len()];
-    let stored = stored_steps(&tape);
-    let given =
-        |step: u32| frame_input(&steps[step as usize], &fields).or_else(|| size(&steps[step as usize]));
-    let frame = at_frame.body(&stored, given, |_, _| "0.0".to_owned());
-    let (mut frame_fields, mut frame_values) = (String::new(), String::new());
-    for (&step, value) in stored.iter().zip(&frame.outputs) {
-        let (scalar, is_local) = (steps[step as usize].scalar, given(step).is_none());
-        let name = members[step as usize].insert(names.name(if is_local {
-            value
-        } else {
-            at_frame.noun(&steps[step as usize])
-        }));
-        frame_fields += &format!("{name}: {},\n", at_point.type_name(scalar));
-        frame_values +=
-            &format!("{name}: {value}{},\n", if scalar == Scalar::Float { " as f32" } else { "" });
-    }
-
-    let body = |roots: &[u32], result: &dyn Fn(&[String]) -> String| {
-        let given = |step: u32| match &members[step as usize] {
-            Some(name) => Some(format!("self.{name}")),
-            None => point_input(&steps[step as usize]).map(str::to_owned),
-        };
-        let code = at_point.body(roots, given, |step, operands| match step.op {
-            StepOp::Fetch(Fetch::Texel(id), channel) => texels.read(id, channel, operands),
-            _ => "0.0".to_owned(),
-        });
-        indented(&(code.lines + &result(&code.outputs)), 2)
-    };
-    let height = body(&tape.outputs[..1], &|outputs| outputs[0].clone());
-    let particle = body(&tape.outputs[1..10], &|outputs| {
-        let field = |(name, xyz): (&str, &[String])| format!("    {name}: Vec3::new({}),\n", xyz.join(", "));
-        let fields = ["position", "normal", "velocity"].into_iter().zip(outputs.chunks(3)).map(field);
-        format!("SurfacePoint {{\n{}}}", fields.collect::<String>())
-    });
-    let (rest_xz, search) = match motion.search {
-        None => ("xz".to_owned(), String::new()),
-        Some(_) => {
-            let step = body(&tape.outputs[10..], &|step| {
-                format!("(Vec2::new({}, {}), {})", step[0], step[1], step[2])
-            });
-            (
-                SEARCH_LOOP.replace("MOST_STEPS", &MOST_STEPS.to_string()),
-                format!("{SEARCH_START}{step}    }}\n"),
-            )
-        }
-    };
-    let holes = [
-        ("glam", glam),
-        ("parameter_fields", &indented(&fields.declarations(), 1)),
-        ("parameter_defaults", &indented(&fields.defaults(), 3)),
-        ("frame_fields", &indented(&frame_fields, 1)),
-        ("frame_lines", &indented(&frame.lines, 2)),
-        ("frame_values", &indented(&frame_values, 3)),
-        ("height", &height),
-        ("particle", &particle),
-        ("rest_xz", &indented(&rest_xz, 2)),
-        ("search", &search),
+    let (fields, images) = (Fields::new(compiled), texels::images(compiled)?);
+    let read = |uniform, component| fields.read(uniform, component);
+    let queries = scalar::queries(compiled, &host(&read), &|id| images[&id].size());
+    let texels = texels::items(compiled, &images, &queries.channels)?;
+    let imports = if texels.is_empty() { "" } else { "use super::texels::*;\n" };
+    let at_point =
+        format!("use super::Parameters;\n{imports}\n{}\n{}", frame_struct(&queries), queries.at_point);
+    let items = [
+        format!("use {glam}::{{Vec2, Vec3}};\n"),
+        fields.items(),
+        include_str!("shipped/surface.rs").to_owned(),
+        module(
+            "frame_work",
+            &format!("use super::Parameters;\nuse super::at_point::Frame;\n\n{}", queries.frame_work),
+        ),
+        module("at_point", &at_point),
     ];
-    Ok(Queries { items: fill(include_str!("queries.rs.in"), &holes), texels: texels.items() })
+    let texels = if texels.is_empty() { texels } else { format!("\n{}", module("texels", &texels)) };
+    Ok(Queries { items: items.join("\n"), texels })
 }
 
-const SEARCH_LOOP: &str = "\
-let (mut rest, mut last_step) = (xz, Vec2::ZERO);
-for _ in 0..MOST_STEPS {
-    let (step, goes_on) = self.search(xz, rest, last_step);
-    (rest, last_step) = (rest + step, step);
-    if !goes_on {
-        break;
+fn host<'a>(read: &'a dyn Fn(u32, u8) -> crate::codegen::tree::Expression) -> Host<'a> {
+    Host { dialect: &RUST, parameters: ("&Parameters", read), reserved: RESERVED }
+}
+
+/// A game's formatter and linter leave it alone, whatever their settings.
+fn module(name: &str, items: &str) -> String {
+    let allowed = "dead_code, nonstandard_style, unused, clippy::all, clippy::pedantic";
+    format!(
+        "#[rustfmt::skip]\n#[allow({allowed})]\nmod {name} {{\n{}}}\n",
+        indented(items.trim_end(), RUST.indent)
+    )
+}
+
+fn frame_struct(queries: &scalar::Queries) -> String {
+    let (mut members, mut zeros, mut fills) = (String::new(), String::new(), String::new());
+    for (name, rows) in &queries.fields {
+        let [ty, zero] =
+            ["f32", "0.0"].map(|one| rows.map_or(one.to_owned(), |rows| format!("[{one}; {rows}]")));
+        members += &format!("    pub {name}: {ty},\n");
+        zeros += &format!("            {name}: {zero},\n");
     }
-}
-rest";
-
-const SEARCH_START: &str = "
-    /// One damped Newton step towards the particle that is at `position`, and whether to take another.
-    fn search(&self, position: Vec2, rest: Vec2, last_step: Vec2) -> (Vec2, bool) {
-";
-
-/// Each line of the text, so many levels in.
-pub fn indented(text: &str, levels: usize) -> String {
-    text.lines().map(|line| format!("{}{line}\n", "    ".repeat(levels))).collect()
-}
-
-fn point_input(step: &Step) -> Option<&'static str> {
-    Some(match step.op {
-        StepOp::Input(Input::RestPosition, 0) => "rest.x",
-        StepOp::Input(Input::RestPosition, 2) => "rest.y",
-        StepOp::Input(Input::Position, 0) => "position.x",
-        StepOp::Input(Input::Position, _) => "position.y",
-        StepOp::Input(Input::LastStep, 0) => "last_step.x",
-        StepOp::Input(Input::LastStep, _) => "last_step.y",
-        _ => return None,
-    })
-}
-
-fn frame_input(step: &Step, fields: &Fields) -> Option<String> {
-    Some(match step.op {
-        StepOp::Uniform(index, component) => return fields.read(index, component),
-        StepOp::Input(Input::Time, _) => "seconds".to_owned(),
-        StepOp::Input(Input::RestPosition | Input::WorldFromModel(3), 1) => "f64::from(level_m)".to_owned(),
-        StepOp::Input(Input::WorldFromModel(column), row) if column == row => "1.0".to_owned(),
-        _ => return None,
-    })
-}
-
-/// The steps that are the same at every point and that the work at a point reads, literals aside.
-fn stored_steps(tape: &Tape) -> Vec<u32> {
-    let mut varies: Vec<bool> = Vec::with_capacity(tape.steps.len());
-    let mut is_read = vec![false; tape.steps.len()];
-    for step in &tape.steps {
-        let is_source = point_input(step).is_some() || matches!(step.op, StepOp::Fetch(Fetch::Texel(_), _));
-        let step_varies = is_source || step.operands.iter().any(|&operand| varies[operand as usize]);
-        step.operands.iter().for_each(|&operand| is_read[operand as usize] |= step_varies);
-        varies.push(step_varies);
+    for GridField { name, size, function } in &queries.grids {
+        members += &format!("    {name}: Grid,\n");
+        zeros += &format!("            {name}: Grid::default(),\n");
+        fills += &format!(
+            "        frame.{name} = Grid::new({size:?}, |x, y| {{
+            let texel = {function}(&frame, x, y);
+            [texel.x, texel.y, texel.z, texel.w]
+        }});
+"
+        );
     }
-    tape.outputs.iter().for_each(|&output| is_read[output as usize] = true);
-    let is_stored =
-        |&step: &usize| is_read[step] && !varies[step] && !matches!(tape.steps[step].op, StepOp::Number(_));
-    (0..tape.steps.len()).filter(is_stored).map(|step| step as u32).collect()
+    let grid = if queries.grids.is_empty() { "" } else { concat!(include_str!("shipped/grid.rs"), "\n") };
+    format!(
+        "{grid}/// What is the same at every point.
+#[derive(Clone, Debug)]
+pub struct Frame {{
+{members}}}
+
+impl Frame {{
+    pub fn new(parameters: &Parameters, level_m: f64, seconds: f64) -> Self {{
+        let mut frame = Self {{
+{zeros}        }};
+        super::frame_work::fill_frame(parameters, level_m, seconds, &mut frame);
+{fills}        frame
+    }}
+}}
+"
+    )
 }

@@ -2,32 +2,62 @@
 
 use rustc_hash::FxHashMap;
 
-use super::code::Names;
+use crate::codegen::Namer;
+use crate::codegen::dialect::{RUST, WGSL};
+use crate::codegen::scalar::indented;
+use crate::codegen::tree::{Expression, Name};
 use crate::compile::{Compiled, Parameter};
 
 /// The fields of the exported `Parameters`.
 pub struct Fields<'a> {
-    list: Vec<(String, &'a Parameter)>,
+    list: Vec<(Name, &'a Parameter)>,
     /// The place in that list of each uniform.
     places: FxHashMap<u32, usize>,
 }
 
 impl<'a> Fields<'a> {
     pub fn new(compiled: &'a Compiled) -> Self {
-        let mut names = Names::for_fields();
-        let list =
-            compiled.parameters.iter().map(|parameter| (names.name(&parameter.name), parameter)).collect();
+        // A field has the name that it has in a shader.
+        let mut names = Namer::for_members(&WGSL).inside(RUST.is_keyword);
+        let list = compiled
+            .parameters
+            .iter()
+            .map(|parameter| (names.name(&parameter.name.to_lowercase()), parameter))
+            .collect();
         Self {
             list,
             places: compiled.parameters.iter().map(|parameter| parameter.uniform).zip(0..).collect(),
         }
     }
 
-    pub fn declarations(&self) -> String {
-        let field = |(name, parameter): &(String, &Parameter)| {
+    /// The struct, and its defaults.
+    pub fn items(&self) -> String {
+        format!(
+            "/// The graph's parameters. They are `f64` so that a speed still gives the right phase after weeks.
+#[rustfmt::skip]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Parameters {{
+{}}}
+
+#[rustfmt::skip]
+#[allow(clippy::all, clippy::pedantic)]
+impl Default for Parameters {{
+    fn default() -> Self {{
+        Self {{
+{}        }}
+    }}
+}}
+",
+            indented(&self.declarations(), "    "),
+            indented(&self.defaults(), "            ")
+        )
+    }
+
+    fn declarations(&self) -> String {
+        let field = |(name, parameter): &(Name, &Parameter)| {
             let mut notes = Vec::new();
             notes.extend(
-                (*name != parameter.name).then(|| format!("The graph calls it {:?}.", parameter.name)),
+                (**name != parameter.name).then(|| format!("The graph calls it {:?}.", parameter.name)),
             );
             notes.extend(parameter.is_color.then(|| "An sRGB colour.".to_owned()));
             notes.extend(parameter.is_toggle.then(|| "A switch: 1 is on and 0 is off.".to_owned()));
@@ -46,8 +76,8 @@ impl<'a> Fields<'a> {
         self.list.iter().map(field).collect()
     }
 
-    pub fn defaults(&self) -> String {
-        let field = |(name, parameter): &(String, &Parameter)| match *parameter.value {
+    fn defaults(&self) -> String {
+        let field = |(name, parameter): &(Name, &Parameter)| match *parameter.value {
             [single] => format!("{name}: {single:?},\n"),
             ref numbers => format!("{name}: {numbers:?},\n"),
         };
@@ -55,12 +85,12 @@ impl<'a> Fields<'a> {
     }
 
     /// One component of a uniform, as a shader sees it.
-    pub fn read(&self, uniform: u32, component: u8) -> Option<String> {
-        let (name, parameter) = &self.list[*self.places.get(&uniform)?];
-        Some(match parameter.value.len() {
+    pub fn read(&self, uniform: u32, component: u8) -> Expression {
+        let (name, parameter) = &self.list[self.places[&uniform]];
+        Expression::name(&match parameter.value.len() {
             1 => format!("parameters.{name}"),
             _ if parameter.is_color && component < 3 => {
-                format!("linear_from_srgb(parameters.{name}[{component}])")
+                format!("super::linear_from_srgb(parameters.{name}[{component}])")
             }
             _ => format!("parameters.{name}[{component}]"),
         })

@@ -31,7 +31,7 @@ const BODY: &str = include_str!("page.html");
 
 pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError> {
     let compiled = &export.compiled;
-    let (shader, frame_program) = shaders::water(compiled);
+    let shader = shaders::water(compiled);
     let manifest = Manifest::new(export, &shader.plan, &Place::NOWHERE);
     // The page cannot know what its visitors' browsers allow beyond that.
     manifest.past_limit().map_or(Ok(()), |cause| Err(export.failure(cause)))?;
@@ -48,7 +48,7 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
     let data = data.to_string().replace('<', "\\u003c");
     let address = |source: &str| format!("data:text/javascript;base64,{}", BASE64.encode(source));
     let imports: Json = MODULES.into_iter().map(|(name, source)| (name, address(source))).collect();
-    let frame_uniform = frame::function(&frame_program);
+    let frame_uniform = frame::function(compiled, &shader.layout);
     let title = export.title.replace('&', "&amp;").replace('<', "&lt;");
     Ok(vec![place.main(format!(
         r##"<!doctype html>

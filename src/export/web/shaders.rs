@@ -3,9 +3,9 @@
 use naga::TypeInner;
 use serde_json::{Map, Value as Json, json};
 
-use crate::codegen::{FrameProgram, FrameWork, Shader, validate};
+use crate::codegen::shader::{Queries, Request};
+use crate::codegen::{FrameWork, Shader, validate};
 use crate::compile::{Compiled, Geometry};
-use crate::cpu::WgslQueries;
 use crate::scene::shaders;
 
 const AFLOAT: [&str; 2] = [shaders::OBJECT, include_str!("afloat.wgsl")];
@@ -13,20 +13,15 @@ const AFLOAT: [&str; 2] = [shaders::OBJECT, include_str!("afloat.wgsl")];
 const AFLOAT_NAMES: &[&str] =
     &["Object", "Rider", "objects", "wet_heights", "present_heights", "riders", "dried", "ride", "wet"];
 
-/// The graph's shader, and what fills its uniform. On level water it also has the entry points of `afloat.wgsl`.
-pub fn water(compiled: &Compiled) -> (Shader, FrameProgram) {
+/// The graph's shader. On level water it also has the entry points of `afloat.wgsl`.
+pub fn water(compiled: &Compiled) -> Shader {
     if compiled.geometry != Geometry::Plane {
-        let shader = compiled.shader(FrameWork::Host);
-        let frame_program = FrameProgram::new(compiled, &shader.layout);
-        return (shader, frame_program);
+        return compiled.shader(FrameWork::Host);
     }
-    let queries = WgslQueries::all(compiled);
-    let core = queries.core(compiled, compiled.entries(), FrameWork::Host, AFLOAT_NAMES);
-    let extended = Compiled { program: queries.program, ..compiled.clone() };
-    let mut shader = Shader::new(&extended, core, FrameWork::Host, "");
+    let request = Request { queries: Queries::Particles, reserved: AFLOAT_NAMES, guest: None };
+    let mut shader = Shader::new(compiled, FrameWork::Host, request);
     shader.wgsl.extend(AFLOAT);
-    let frame_program = FrameProgram::new(&extended, &shader.layout);
-    (shader, frame_program)
+    shader
 }
 
 pub fn all(water_wgsl: &str) -> Result<Json, String> {

@@ -77,8 +77,8 @@ impl Builder {
         let grows = |index: usize| self.facts(operands[index]).growth.any();
         let is_entered = match facts.stage {
             Stage::Constant => false,
-            Stage::Frame => does_frame_work && (ty.scalar == Scalar::Float || facts.animated),
-            Stage::Vertex | Stage::Fragment => facts.growth.any(),
+            Stage::Frame => does_frame_work && (ty.scalar == Scalar::Float || facts.is_animated()),
+            Stage::Draw | Stage::Point => facts.growth.any(),
         };
         let reads_bits = operands.iter().any(|&operand| self.program().ty(operand).scalar == Scalar::Uint);
         match op {

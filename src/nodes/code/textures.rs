@@ -31,7 +31,7 @@ pub(super) fn read<'a>(
         right.max(down).log2()
     };
     // The middle of a texel gives that texel alone, except upstream of `offset`, where filtering is wider.
-    let filtered_texel = |texel: Expr<'a>, level: Expr<'a>| match site.is_at_rest() {
+    let filtered_texel = |texel: Expr<'a>, level: Expr<'a>| match !site.has_screen() {
         true => Err("it gathers texels, or loads one from a mip"),
         false => Ok(sample(site, id, (texel + 0.5) / size_at(level), Some(level))),
     };

@@ -7,6 +7,8 @@ mod refraction;
 mod ripples;
 mod sea;
 
+pub(super) use refraction::SCENE_COLOR;
+
 use std::f64::consts::LOG2_E;
 
 use super::definition::{Fallback, NodeType, PortKind};
@@ -31,15 +33,17 @@ fn variance_from_roughness(roughness: Expr) -> Expr {
 /// The size of a pixel on the water. A slanted one is long and thin, and filtering over its whole length
 /// would wipe out the detail across it.
 fn pixel_m<'a>(site: &Site<'a>) -> Expr<'a> {
-    if site.is_at_rest() {
+    if !site.has_screen() {
         return site.footprint_m();
     }
-    let facing = site.view_direction().dot(site.rest_normal()).abs();
-    (site.footprint_m() * (0.22 + 0.5 * facing)).named("pixel_m")
+    site.b.in_common(|| {
+        let facing = site.view_direction().dot(site.rest_normal()).abs().named("facing");
+        (site.footprint_m() * (0.22 + 0.5 * facing)).named("pixel_m")
+    })
 }
 
 fn pixel_octave<'a>(site: &Site<'a>) -> Expr<'a> {
-    (pixel_m(site).ln() * LOG2_E).named("pixel_octave")
+    site.b.in_common(|| pixel_m(site).ln() * LOG2_E).named("pixel_octave")
 }
 
 /// Reads a repeating image whose tile is `tile_m` wide on the water, as sharply as [`pixel_m`] allows.

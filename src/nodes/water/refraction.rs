@@ -8,7 +8,7 @@ use crate::nodes::site::Site;
 use crate::nodes::texture::builtin_texture;
 use crate::texture::builtin::CAUSTICS_MEAN;
 
-const SCENE_COLOR: Fallback = Fallback::Implied("scene colour", |site| scene_color(site.screen_uv()));
+pub const SCENE_COLOR: Fallback = Fallback::Implied("scene colour", |site| scene_color(site.screen_uv()));
 
 fn scene_color(screen_uv: Expr) -> Expr {
     screen_uv.builder.fetch(Fetch::Scene(SceneRead::Color), &[screen_uv])

@@ -24,8 +24,11 @@ fn with_image(
 }
 
 fn bound_formats(compiled: &Compiled) -> Vec<Format> {
-    let bound = compiled.shader(FrameWork::Shader).textures;
-    bound.iter().filter(|bound| bound.name.starts_with("pic")).map(|bound| bound.texture.format()).collect()
+    let plan = compiled.shader(FrameWork::Shader).plan;
+    plan.textures()
+        .filter(|(bound, _)| bound.name.starts_with("pic"))
+        .map(|(_, texture)| texture.format)
+        .collect()
 }
 
 /// `last` feeds the output's colour.

@@ -5,7 +5,7 @@ use base64::Engine;
 use crate::import::draft::{Value, sketch};
 use crate::import::shader_forge::parse::excerpt;
 use crate::import::shader_forge::rule::{Outputs, Rule, out};
-use crate::ir::{Type, type_name};
+use crate::ir::Type;
 
 /// Longer HLSL is only kept in the note's frame.
 const MAX_QUOTED_BYTES: usize = 4000;
@@ -22,7 +22,7 @@ fn width_of(type_code: &str) -> Option<u8> {
 }
 
 fn wgsl_type(width: u8) -> &'static str {
-    type_name(Type::float(width))
+    Type::float(width).name()
 }
 
 /// With its prefix, it is neither a keyword nor the name of a built-in.

@@ -11,7 +11,7 @@ use naga::back::wgsl::{WriterFlags, write_string};
 
 use super::data::Data;
 use super::{Code, Parameter, on_deep_stack, validated};
-use crate::ir::{Expr, TextureId, Type, type_name};
+use crate::ir::{Expr, TextureId, Type};
 use crate::nodes::{Build, Foreign, decided_texture};
 
 /// A call for each output.
@@ -35,13 +35,13 @@ pub(super) fn calls<'a>(n: &Build<'a>, code: &Code, arguments: &[Data<'a>]) -> R
         let mut wgsl = on_deep_stack(&code.source, || written(module, code, &suffix, is_live))?;
         if is_struct || inputs.len() < arguments.len() {
             let member = if is_struct { format!(".{}", member_name(index)) } else { String::new() };
-            let (inner, result) = (name, type_name(Type::float(*width)));
+            let (inner, result) = (name, Type::float(*width).name());
             name = format!("{inner}_{}", ascii(output));
             wgsl += &format!(
                 "fn {name}({parameters}) -> {result} {{\n    return {inner}({passed}){member};\n}}\n"
             );
         }
-        let foreign = Foreign { name, wgsl, textures: textures.clone() };
+        let foreign = Foreign { discards: wgsl.contains("discard;"), name, wgsl, textures: textures.clone() };
         Ok(n.b.foreign(n.site.resources.foreign(foreign), &inputs, *width))
     };
     code.outputs.iter().enumerate().map(call).collect()
@@ -70,7 +70,7 @@ fn textures_among(
 /// The parameters of a function that takes what a [`Foreign`] is given, and the arguments that it passes on.
 /// A sampler is that of the texture before it.
 fn signature(code: &Code, inputs: &[Expr], texture_count: usize) -> Result<(String, String), String> {
-    let numbers = inputs.iter().enumerate().map(|(i, input)| format!("input_{i}: {}", type_name(input.ty())));
+    let numbers = inputs.iter().enumerate().map(|(i, input)| format!("input_{i}: {}", input.ty().name()));
     let images = (0..texture_count).map(|i| format!("image_{i}: texture_2d<f32>, filter_{i}: sampler"));
     let (mut next_input, mut images_passed) = (0.., 0_usize);
     let pass = |argument| match code.parameter(argument) {

@@ -1,0 +1,218 @@
+//! Which values become functions of their own, so that generated code reads like the graph.
+//!
+//! A large node's work in an entry is one [`Unit`]. Frame work that several entries or loops would repeat, such as
+//! a sea's spectrum, is cut out first, and they all share it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::liveness::Liveness;
+use crate::compile::Uses;
+use crate::ir::{Op, Origin, Stage, Value, post_order};
+
+/// With fewer operations than this, the call would be as long as the work.
+const FEWEST_OPERATIONS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Role {
+    /// A node's work at a point.
+    Node,
+    /// Frame work that is a sum.
+    Total,
+    /// Other frame work.
+    Frame,
+    /// Frame work for one term of a sum. It is called in loops, with their counter.
+    Term,
+}
+
+pub struct Unit {
+    pub origin: Origin,
+    pub role: Role,
+    pub inputs: Vec<Value>,
+    pub outputs: Vec<Value>,
+}
+
+/// The unit that each value belongs to, if any.
+pub type Membership = FxHashMap<Value, usize>;
+
+pub struct Outline<'a> {
+    pub live: &'a Liveness<'a>,
+    uses: &'a Uses,
+    pub units: Vec<Unit>,
+    pub shared: Membership,
+}
+
+impl<'a> Outline<'a> {
+    pub fn new(live: &'a Liveness<'a>, uses: &'a Uses, roots: &[Value]) -> Self {
+        let mut outline = Self { live, uses, units: Vec::new(), shared: Membership::default() };
+        let program = live.program;
+        let owner = |value: Value| {
+            let is_frame_work = program.stage(value) <= Stage::Frame && !live.is_global(value);
+            outline.large_node(value).filter(|_| is_frame_work)
+        };
+        // A node's frame work is worth sharing if a loop or a second entry has some of it.
+        let (mut first_entries, mut repeated) = (FxHashMap::default(), FxHashSet::default());
+        for (entry, order) in live.entries.iter().enumerate() {
+            for (value, origin) in order.iter().filter_map(|&value| Some((value, owner(value)?))) {
+                let is_repeated =
+                    program.is_indexed(value) || *first_entries.entry(origin).or_insert(entry) != entry;
+                repeated.extend(is_repeated.then_some(origin));
+            }
+        }
+        if repeated.is_empty() {
+            return outline;
+        }
+        let (roots, mut seen) = (live.bases(roots), FxHashSet::default());
+        let order =
+            post_order(&roots, |value| seen.insert(value), |value, out| out.extend(live.direct(value)));
+        // A sum parts what comes before it from what comes after.
+        let mut sums_before = FxHashMap::<Value, u32>::default();
+        for &value in &order {
+            let most = live.direct(value).map(|operand| sums_before[&operand]).max().unwrap_or(0);
+            sums_before.insert(value, most + u32::from(program.is_sum(value)));
+        }
+        let role = |value| match program.is_sum(program.call_behind(value)) {
+            true => Role::Total,
+            false if program.is_indexed(value) => Role::Term,
+            false => Role::Frame,
+        };
+        let class =
+            |value| Some((owner(value).filter(|o| repeated.contains(o))?, sums_before[&value], role(value)));
+        let mut groups = outline.groups(&order, class, |value, out| out.extend(live.direct(value)));
+        // The inputs of a sum are found through those of its terms.
+        groups.sort_by_key(|((.., role), _)| *role != Role::Term);
+        for (unit, (_, values)) in groups.iter().enumerate() {
+            outline.shared.extend(values.iter().map(|&value| (value, unit)));
+        }
+        let shared = &outline.shared;
+        let crossing =
+            order.iter().flat_map(|value| live.direct(*value).filter(|o| shared.get(o) != shared.get(value)));
+        let read_outside: FxHashSet<Value> = crossing.chain(roots).collect();
+        for ((origin, _, role), values) in groups {
+            let unit = outline.unit(origin, role, &values, &read_outside);
+            outline.units.push(unit);
+        }
+        outline
+    }
+
+    /// Makes a unit of each large node in an entry, which is `given` some values as parameters.
+    pub fn nodes(&mut self, roots: &[Value], given: &[Value]) -> Membership {
+        let mut membership = Membership::default();
+        if self.uses.large.is_empty() {
+            return membership;
+        }
+        let is_own = |value: Value| !given.contains(&value) && !self.shared.contains_key(&value);
+        let sources = |value: Value, out: &mut Vec<Value>| match self.shared.get(&value) {
+            _ if given.contains(&value) => {}
+            Some(&unit) => out.extend(&self.units[unit].inputs),
+            None => self.sources(value, out),
+        };
+        let (mut starts, mut seen) = (Vec::new(), FxHashSet::default());
+        self.outside_loop(self.live.bases(roots), true, &mut starts);
+        let order = post_order(&starts, |value| seen.insert(value), sources);
+        let groups = self.groups(&order, |value| self.large_node(value).filter(|_| is_own(value)), sources);
+        for (group, (_, values)) in groups.iter().enumerate() {
+            membership.extend(values.iter().map(|&value| (value, group)));
+        }
+        let (mut read_outside, mut read) = (FxHashSet::from_iter(starts), Vec::new());
+        for value in &order {
+            sources(*value, &mut read);
+            read_outside
+                .extend(read.drain(..).filter(|source| membership.get(source) != membership.get(value)));
+        }
+        // Entries that ask the same of a node share its function.
+        let mut known: FxHashMap<_, usize> = self
+            .units
+            .iter()
+            .enumerate()
+            .map(|(index, unit)| ((unit.inputs.clone(), unit.outputs.clone()), index))
+            .collect();
+        for (origin, values) in groups {
+            let unit = self.unit(origin, Role::Node, &values, &read_outside);
+            let index = *known.entry((unit.inputs.clone(), unit.outputs.clone())).or_insert(self.units.len());
+            self.units.extend((index == self.units.len()).then_some(unit));
+            membership.extend(values.iter().map(|&value| (value, index)));
+        }
+        membership
+    }
+
+    /// What must be known before a value is. For a sum, that is whatever its terms take from outside its loop.
+    fn sources(&self, value: Value, out: &mut Vec<Value>) {
+        match self.live.program.is_sum(value) {
+            true => self.outside_loop(self.live.direct(value).collect(), true, out),
+            false => out.extend(self.live.direct(value)),
+        }
+    }
+
+    /// Adds these values, with each that differs between terms replaced by what it takes from outside its loop.
+    pub fn outside_loop(&self, values: Vec<Value>, calls_units: bool, out: &mut Vec<Value>) {
+        let (program, mut seen) = (self.live.program, FxHashSet::default());
+        let children = |value, out: &mut Vec<Value>| match self.shared.get(&value).filter(|_| calls_units) {
+            _ if !program.is_indexed(value) => {}
+            Some(&unit) => out.extend(&self.units[unit].inputs),
+            None => out.extend(self.live.direct(value)),
+        };
+        let reached = post_order(&values, |value| seen.insert(value), children);
+        out.extend(reached.into_iter().filter(|&value| !program.is_indexed(value)));
+    }
+
+    /// The node that a value is credited to, if that is large.
+    fn large_node(&self, value: Value) -> Option<Origin> {
+        let program = self.live.program;
+        let origin = program.outermost(program.origin(program.call_behind(value)));
+        (self.uses.large.contains_key(&origin) && !self.live.is_leaf(value)).then_some(origin)
+    }
+
+    /// The values of each class, where they are enough for a function. No group depends on itself through others:
+    /// a class is split where it reads a later one.
+    fn groups<Class: Copy + Ord + std::hash::Hash>(
+        &self,
+        order: &[Value],
+        class: impl Fn(Value) -> Option<Class>,
+        sources: impl Fn(Value, &mut Vec<Value>),
+    ) -> Vec<(Class, Vec<Value>)> {
+        // How often classes have started again, the class, and whether the value only follows that class.
+        let mut ranks = FxHashMap::<Value, Option<(u32, Class, bool)>>::default();
+        let (mut groups, mut read) = (std::collections::BTreeMap::<_, Vec<Value>>::new(), Vec::new());
+        for &value in order {
+            sources(value, &mut read);
+            let latest = read.drain(..).filter_map(|source| ranks[&source]).max();
+            let rank = match class(value) {
+                None => latest.map(|(round, class, _)| (round, class, true)),
+                Some(own) => {
+                    let round = latest.map_or(0, |(round, class, follows)| {
+                        round + u32::from((class, follows) > (own, false))
+                    });
+                    groups.entry((round, own)).or_default().push(value);
+                    Some((round, own, false))
+                }
+            };
+            ranks.insert(value, rank);
+        }
+        let program = self.live.program;
+        let operations = |&value: &Value| match program.op(value) {
+            Op::Call { sum_of: 1.., .. } => FEWEST_OPERATIONS,
+            Op::Result(_) | Op::Swizzle(_) | Op::Splat | Op::Substitute(_) => 0,
+            _ => 1,
+        };
+        let large = groups
+            .into_iter()
+            .filter(|(_, values)| values.iter().map(operations).sum::<usize>() >= FEWEST_OPERATIONS);
+        large.map(|((_, class), values)| (class, values)).collect()
+    }
+
+    fn unit(&self, origin: Origin, role: Role, values: &[Value], read_outside: &FxHashSet<Value>) -> Unit {
+        let (ports, mut inputs) = (&self.uses.large[&origin], Vec::new());
+        values.iter().for_each(|&value| self.sources(value, &mut inputs));
+        // A parameter that is wired to the node is passed to it, so that the call shows the wire.
+        let is_passed = |value: Value| {
+            !self.live.is_global(value) || (role != Role::Term && ports.input(value).is_some())
+        };
+        let mut seen: FxHashSet<Value> = values.iter().copied().collect();
+        inputs.retain(|&value| is_passed(value) && seen.insert(value));
+        inputs.sort_by_key(|&value| (ports.input(value).map_or(usize::MAX, |(port, _)| port), value));
+        let mut outputs: Vec<Value> =
+            values.iter().copied().filter(|value| read_outside.contains(value)).collect();
+        outputs.sort_by_key(|&value| (ports.output(value).map_or(usize::MAX, |(port, _)| port), value));
+        Unit { origin, role, inputs, outputs }
+    }
+}

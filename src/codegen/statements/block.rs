@@ -1,0 +1,535 @@
+//! One function's statements: which values get a name, and which are written in place.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::Shared;
+use super::naming::{nearest_name, words};
+use super::signatures::Signature;
+use crate::codegen::liveness::only;
+use crate::codegen::names::Namer;
+use crate::codegen::outline::{Membership, Role};
+use crate::codegen::tree::{COUNTER, Expression, Function, Kind, Name, Operation, Statement};
+use crate::ir::{Math, Op, Origin, Program, Type, Value, post_order};
+
+/// Operands are given names until an expression is no longer than this.
+const LONGEST_EXPRESSION: usize = 80;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Step {
+    Value(Value),
+    Unit(usize),
+}
+
+pub struct Block<'a> {
+    shared: &'a Shared<'a>,
+    program: &'a Program,
+    /// The units of nodes that it calls, and the unit that it is. `None` if it calls no units.
+    units: Option<(&'a Membership, Option<usize>)>,
+    namer: Namer<'a>,
+    statements: Vec<Statement>,
+    /// How each value that is known is written. One that is not an atom is read only once.
+    known: FxHashMap<Value, Expression>,
+    /// How often each value is read.
+    reads: FxHashMap<Value, u8>,
+    /// The struct of each unit that has been called.
+    bundles: FxHashMap<usize, Name>,
+    /// The section of the graph that the last heading was for, and where its statements end.
+    section: (Option<usize>, usize),
+    /// In a loop: the values that it has read or worked out, and that differ between its turns.
+    per_term: Option<Vec<Value>>,
+}
+
+impl<'a> Block<'a> {
+    pub fn new(shared: &'a Shared<'a>, units: Option<(&'a Membership, Option<usize>)>) -> Self {
+        let (namer, program) = (shared.globals.inner(), shared.live.program);
+        let (statements, known, reads, bundles, section, per_term) = Default::default();
+        Self { shared, program, units, namer, statements, known, reads, bundles, section, per_term }
+    }
+
+    pub fn parameter(&mut self, name: &str, value: Value) -> (Name, Kind) {
+        let name = self.namer.name(name);
+        self.known.insert(value, Expression::Name(name.clone()));
+        (name, self.shared.kind(value))
+    }
+
+    pub fn bundle_parameter(&mut self, unit: usize) -> (Name, Kind) {
+        let signature = &self.shared.signatures.units[unit];
+        let name = self.namer.name(&signature.noun);
+        self.bind_outputs(unit, name.clone());
+        (name, signature.result())
+    }
+
+    pub fn push(&mut self, statement: Statement) {
+        self.statements.push(statement);
+    }
+
+    pub fn finish(
+        mut self,
+        signature: &Signature,
+        parameters: Vec<(Name, Kind)>,
+        results: &[Value],
+    ) -> Function {
+        let results = (signature.results.iter().zip(results))
+            .map(|((name, kind), &value)| (name.clone(), kind.clone(), self.expression(value)))
+            .collect();
+        let (name, result_struct) = (signature.name.clone(), signature.result_struct.clone());
+        Function {
+            doc: signature.doc.clone(),
+            ..Function::returning(name, result_struct, parameters, self.statements, results)
+        }
+    }
+
+    /// Works out all that `roots` need outside loops. Each root may then be read once.
+    pub fn compute(&mut self, roots: &[Value]) {
+        let (program, outline) = (self.program, &self.shared.outline);
+        let is_term =
+            self.units.and_then(|(_, own)| own).is_some_and(|own| outline.units[own].role == Role::Term);
+        let (per_term, mut starts): (Vec<Value>, Vec<Value>) =
+            self.shared.live.bases(roots).into_iter().partition(|&root| program.is_indexed(root) && !is_term);
+        let returned = starts.clone();
+        self.outside_loop(per_term, &mut starts);
+        starts.clone()[returned.len()..].iter().for_each(|&value| self.count(value));
+        self.run(&starts, &returned);
+    }
+
+    pub fn store(&mut self, stores: &[(Expression, Value)]) {
+        for (place, value) in stores {
+            let value =
+                Expression::Operation(Operation::Stored, Type::float(1), vec![self.expression(*value)]);
+            self.push(Statement::Set { place: place.clone(), value });
+        }
+    }
+
+    pub fn store_in_loop(&mut self, count: u32, stores: &[(Expression, Value)]) {
+        self.in_loop(count, |block| {
+            let values = block.shared.live.bases(&stores.iter().map(|store| store.1).collect::<Vec<_>>());
+            block.run(&values, &values);
+            block.store(stores);
+        });
+    }
+
+    fn count(&mut self, value: Value) {
+        let reads = self.reads.entry(value).or_default();
+        *reads = reads.saturating_add(1);
+        self.note(value);
+    }
+
+    fn note(&mut self, value: Value) {
+        if let Some(per_term) = self.per_term.as_mut().filter(|_| self.program.is_indexed(value)) {
+            per_term.push(value);
+        }
+    }
+
+    fn outside_loop(&self, values: Vec<Value>, out: &mut Vec<Value>) {
+        self.shared.outline.outside_loop(values, self.units.is_some(), out);
+    }
+
+    fn step(&self, value: Value) -> Step {
+        let unit = self.units.filter(|_| !self.known.contains_key(&value)).and_then(|(nodes, own)| {
+            let unit = *self.shared.outline.shared.get(&value).or_else(|| nodes.get(&value))?;
+            (Some(unit) != own).then_some(unit)
+        });
+        unit.map_or(Step::Value(value), Step::Unit)
+    }
+
+    fn sources(&self, step: Step, out: &mut Vec<Value>) {
+        match step {
+            Step::Unit(unit) => out.extend(&self.shared.outline.units[unit].inputs),
+            Step::Value(value) if self.program.is_sum(value) => {
+                let start = out.len();
+                self.outside_loop(self.shared.live.direct(value).collect(), out);
+                // Read twice, it gets a name before the loop.
+                out.extend_from_within(start..);
+            }
+            Step::Value(value) => out.extend(self.shared.live.direct(value)),
+        }
+    }
+
+    /// Writes the steps that lead to `starts`. One of `returned` that nothing else reads needs no name.
+    fn run(&mut self, starts: &[Value], returned: &[Value]) {
+        let (mut seen, mut read) = (FxHashSet::default(), Vec::new());
+        let mut walk = |block: &Self, starts: &[Step], read: &mut Vec<Value>| {
+            seen.clear();
+            read.clear();
+            let is_known = |step| matches!(step, Step::Value(value) if block.known.contains_key(&value));
+            post_order(
+                starts,
+                |step| !is_known(step) && seen.insert(step),
+                |step, out| {
+                    let start = read.len();
+                    block.sources(step, read);
+                    out.extend(read[start..].iter().map(|&value| block.step(value)));
+                },
+            )
+        };
+        let mut steps =
+            walk(self, &starts.iter().map(|&value| self.step(value)).collect::<Vec<_>>(), &mut read);
+        if self.has_sections() {
+            // Node by node, which keeps those of a section together.
+            steps.sort_by_key(|&step| {
+                Some(self.origin(step)).filter(|origin| *origin != Origin::default()).ok_or(())
+            });
+            steps = walk(self, &steps, &mut read);
+        }
+        read.iter().chain(starts).for_each(|&value| self.count(value));
+        let returned: FxHashSet<Value> = returned.iter().copied().collect();
+        for step in steps {
+            match step {
+                Step::Unit(unit) => self.call_unit(unit),
+                Step::Value(value) => self.value(value, returned.contains(&value)),
+            }
+        }
+    }
+
+    fn has_sections(&self) -> bool {
+        matches!(self.units, Some((_, None)))
+            && self.per_term.is_none()
+            && !self.shared.compiled.uses.sections.is_empty()
+    }
+
+    fn origin(&self, step: Step) -> Origin {
+        match step {
+            Step::Value(value) => self.program.outermost(self.program.origin(value)),
+            Step::Unit(unit) => self.shared.outline.units[unit].origin,
+        }
+    }
+
+    fn value(&mut self, value: Value, is_returned: bool) {
+        let (program, live) = (self.program, self.shared.live);
+        let is_named_row =
+            program.is_indexed(value) && program.has_label(value) && live.table_key(value).is_none();
+        if self.known.contains_key(&value)
+            || (live.is_global(value) && !(is_named_row && live.is_stored(value)))
+        {
+            return;
+        }
+        if program.is_sum(value) {
+            return self.sum(value);
+        }
+        self.shorten_operands(value);
+        let expression = self.build(value);
+        let is_struct = matches!(self.shared.kind(value), Kind::Struct(_));
+        let is_read_again = self.reads.get(&value).is_some_and(|&reads| reads > 1);
+        let wants_name = is_read_again || is_struct || (program.has_label(value) && !is_returned);
+        let is_named = wants_name && !expression.is_atom();
+        self.known.insert(value, expression);
+        if is_named {
+            self.name(value, None);
+        }
+    }
+
+    /// Whether a value waits to be written in place.
+    fn is_pending(&self, value: Value) -> bool {
+        self.known.get(&value).is_some_and(|known| !known.is_atom())
+    }
+
+    fn shorten_operands(&mut self, value: Value) {
+        let length =
+            |operand: Value| self.known.get(&operand).map(|known| (known.length(), known.is_atom(), operand));
+        let mut operands: SmallVec<_, 4> = self.shared.live.direct(value).filter_map(length).collect();
+        let mut total = 12 * self.program.sources(value).len().saturating_sub(operands.len());
+        total += operands.iter().map(|operand| operand.0).sum::<usize>();
+        operands.sort_unstable();
+        for (length, _, operand) in
+            operands.into_iter().rev().filter(|&(length, is_atom, _)| !is_atom && length > 24)
+        {
+            if total > LONGEST_EXPRESSION {
+                self.name(operand, None);
+                total -= length - 12;
+            }
+        }
+    }
+
+    /// Turns a value that is known into a constant. `hint` is a name for it if it has none of its own.
+    fn name(&mut self, value: Value, hint: Option<&str>) {
+        let Some(expression) = self.known.remove(&value) else { return };
+        let name = self.name_for(value, hint);
+        self.declare(name.clone(), self.shared.kind(value), expression, self.program.origin(value));
+        self.known.insert(value, Expression::Name(name));
+    }
+
+    fn name_for(&mut self, value: Value, hint: Option<&str>) -> Name {
+        let (program, known) = (self.program, &self.known);
+        let source = |operand: &Value| {
+            let own = |value| match known.get(&value) {
+                Some(Expression::Name(name))
+                    if !program.has_label(value) && program.operands(value).is_empty() =>
+                {
+                    Some(&**name)
+                }
+                _ => None,
+            };
+            nearest_name(program, *operand, own)
+        };
+        let ([noun, verb], label) = (words(program, value), program.label(value).or(hint));
+        let noun = match program.op(program.call_behind(value)) {
+            Op::Call { function, .. } => &program.function(function).name,
+            _ => noun,
+        };
+        // These are tried in turn, and most values take the first.
+        let candidates = (0..4).filter_map(|attempt| {
+            let mut sources = program.operands(value).iter().filter_map(source);
+            match (attempt, label) {
+                (0, Some(label)) => Some(label.to_owned()),
+                (1, Some(label)) => Some(format!(
+                    "{}_{label}",
+                    sources.next().filter(|source| !source.contains(label) && !label.contains(source))?
+                )),
+                (_, Some(_)) => None,
+                (0, _) => Some(format!(
+                    "{}_{noun}",
+                    sources.next().unwrap_or(program.node_id(program.origin(value)))
+                )),
+                (1, _) => Some(format!("{}_{noun}", sources.nth(1)?)),
+                (2, _) => Some(format!("{}_{verb}_{}", sources.next()?, sources.next()?)),
+                _ => Some(format!(
+                    "{}_{}_{noun}",
+                    sources.next()?,
+                    words(program, program.operands(value)[0])[0]
+                )),
+            }
+        });
+        self.namer.first_free(candidates)
+    }
+
+    fn declare(&mut self, name: Name, kind: Kind, value: Expression, origin: Origin) {
+        self.head_section(origin);
+        self.push(Statement::Let { name, kind, value, is_mutable: false, origin });
+    }
+
+    /// Starts a section with its title, and the first time with its text. What belongs to none goes with the next.
+    fn head_section(&mut self, origin: Origin) {
+        let uses = &self.shared.compiled.uses;
+        let Some(&index) =
+            uses.section_of.get(&self.program.outermost(origin)).filter(|_| self.has_sections())
+        else {
+            return;
+        };
+        if self.section.0 != Some(index) {
+            let (frame, is_explained) =
+                (&uses.sections[index], &mut self.shared.explained.borrow_mut()[index]);
+            let text = if std::mem::replace(is_explained, true) { "" } else { &frame.text };
+            if [&frame.title, text].concat().contains(char::is_alphanumeric) {
+                self.statements
+                    .insert(self.section.1, Statement::Comment(format!("{}\n{text}", frame.title)));
+            }
+        }
+        self.section = (Some(index), self.statements.len() + 1);
+    }
+
+    /// How a value is written here.
+    pub fn expression(&mut self, value: Value) -> Expression {
+        match self.known.get(&value) {
+            Some(known) if known.is_atom() => known.clone(),
+            _ => self.known.remove(&value).unwrap_or_else(|| self.build(value)),
+        }
+    }
+
+    fn build(&mut self, value: Value) -> Expression {
+        let (program, live, shared) = (self.program, self.shared.live, self.shared);
+        let (ty, (op, _)) = (program.ty(value), live.read(value));
+        if let Some(numbers) = program.numbers(value) {
+            return Expression::literal(ty, &numbers[..ty.width.into()]);
+        }
+        let mut operands: Vec<Expression> =
+            live.sources(value).map(|operand| self.expression(operand)).collect();
+        let operation = |operation, operands| Expression::Operation(operation, ty, operands);
+        match op {
+            _ if let Some(key) = live.table_key(value) => Expression::Name(shared.tables[&key].clone())
+                .element(operands.pop().unwrap_or_else(|| Expression::name(COUNTER))),
+            _ if live.is_stored(value) => (shared.host_reads)(value, operands),
+            Op::Input(_) | Op::Uniform(_) | Op::Cycle | Op::Fetch(_) | Op::Foreign { .. } => {
+                (shared.host_reads)(value, operands)
+            }
+            // A stored value comes already rounded.
+            Op::Math(Math::Narrow)
+                if !shared.dialect.is_wide && live.is_stored(program.operands(value)[0]) =>
+            {
+                operands.remove(0)
+            }
+            Op::Math(math) => self.math(math, value, operands),
+            Op::Exact(math) => operation(Operation::Exact(math), self.widened(math, value, operands)),
+            Op::Splat | Op::Compose => operation(Operation::Vector, operands),
+            Op::ScreenSlope(axis) => operation(Operation::ScreenSlope(axis), operands),
+            Op::Index(_) => operation(Operation::Math(Math::ToFloat), vec![Expression::name(COUNTER)]),
+            Op::Substitute(_) => operands.remove(0),
+            Op::Swizzle(picks) => {
+                let letters: String = picks[..ty.width.into()]
+                    .iter()
+                    .map(|&pick| ['x', 'y', 'z', 'w'][usize::from(pick)])
+                    .collect();
+                operands.remove(0).member(&letters)
+            }
+            Op::Call { function, .. } => {
+                Expression::Call(shared.signatures.functions[&function].name.clone(), operands)
+            }
+            Op::Result(index) if let Op::Call { function, .. } = program.op(program.call_behind(value)) => {
+                let (signature, used) =
+                    (&shared.signatures.functions[&function], &live.functions[&function].results);
+                let member =
+                    &signature.results[used[..index as usize].iter().filter(|&&is_used| is_used).count()].0;
+                let call = operands.remove(0);
+                if signature.result_struct.is_some() {
+                    Expression::Member(call.into(), member.clone())
+                } else {
+                    call
+                }
+            }
+            Op::Number(..) | Op::Parameter { .. } | Op::Argument { .. } | Op::Lookup(_) | Op::Result(_) => {
+                unreachable!("{op:?} is known before it is read")
+            }
+        }
+    }
+
+    /// A primitive, in the words that a person would use for it.
+    fn math(&self, math: Math, value: Value, operands: Vec<Expression>) -> Expression {
+        let (ty, mut operands) = (self.program.ty(value), self.widened(math, value, operands));
+        let has_vectors = self.shared.dialect.has_vectors;
+        let is_bound_first = self.program.is_literal(self.program.operands(value)[0]);
+        let operation = match (math, &mut operands[..]) {
+            (Math::Less | Math::LessOrEqual, [bound, compared]) if is_bound_first => {
+                std::mem::swap(bound, compared);
+                if math == Math::Less { Operation::Greater } else { Operation::GreaterOrEqual }
+            }
+            (Math::Sqrt, [Expression::Operation(Operation::Math(Math::Dot), _, factors)])
+                if factors[0] == factors[1] =>
+            {
+                operands = factors.split_off(1);
+                Operation::Length
+            }
+            (
+                Math::Divide,
+                [Expression::Number(_, 1.0), Expression::Operation(Operation::Math(Math::Sqrt), _, square)],
+            ) if has_vectors => {
+                operands = std::mem::take(square);
+                Operation::InverseSqrt
+            }
+            _ => Operation::Math(math),
+        };
+        Expression::Operation(operation, ty, operands)
+    }
+
+    /// Only arithmetic, a blend's share and a choice's test may be scalars among vectors.
+    fn widened(&self, math: Math, value: Value, mut operands: Vec<Expression>) -> Vec<Expression> {
+        let width = self.program.ty(value).width;
+        for (index, (operand, &source)) in operands.iter_mut().zip(self.program.operands(value)).enumerate() {
+            let ty = self.program.ty(source);
+            let may_be_scalar = matches!(
+                (math, index),
+                (Math::Add | Math::Subtract | Math::Multiply | Math::Divide, _)
+                    | (Math::Mix, 2)
+                    | (Math::Select, 0)
+            );
+            if ty.width < width && !may_be_scalar {
+                *operand =
+                    Expression::Operation(Operation::Vector, ty.with_width(width), vec![operand.clone()]);
+            }
+        }
+        operands
+    }
+
+    fn call_unit(&mut self, index: usize) {
+        let (unit, signature) = (&self.shared.outline.units[index], &self.shared.signatures.units[index]);
+        for &input in &signature.inputs {
+            if self.is_pending(input) {
+                self.name(input, None);
+            }
+        }
+        let mut arguments = Vec::from_iter((unit.role == Role::Term).then(|| Expression::name(COUNTER)));
+        arguments.extend(signature.inputs.iter().map(|&input| self.expression(input)));
+        arguments
+            .extend(signature.bundles.iter().map(|bundle| Expression::Name(self.bundles[bundle].clone())));
+        let name = self.namer.name(&signature.noun);
+        self.declare(
+            name.clone(),
+            signature.result(),
+            Expression::Call(signature.name.clone(), arguments),
+            unit.origin,
+        );
+        self.bind_outputs(index, name);
+    }
+
+    fn bind_outputs(&mut self, index: usize, name: Name) {
+        let (unit, signature) = (&self.shared.outline.units[index], &self.shared.signatures.units[index]);
+        for (&output, (member, _)) in unit.outputs.iter().zip(&signature.results) {
+            let whole = Expression::Name(name.clone());
+            let read = if signature.result_struct.is_some() {
+                Expression::Member(whole.into(), member.clone())
+            } else {
+                whole
+            };
+            self.known.entry(output).or_insert(read);
+            self.note(output);
+        }
+        self.bundles.insert(index, name);
+    }
+
+    /// A variable for each total, and a loop with the function's body in it.
+    fn sum(&mut self, call: Value) {
+        let (program, live) = (self.program, self.shared.live);
+        let Op::Call { function: id, sum_of, .. } = program.op(call) else { return };
+        let (function, used, origin) = (program.function(id), &live.functions[&id], program.origin(call));
+        let (mut terms, mut totals) = (Vec::new(), Vec::new());
+        for &result in live.results_of(call) {
+            let Op::Result(index) = program.op(result) else { continue };
+            let (noun, term) = &function.results[index as usize];
+            let name = self.namer.first_free([format!("total_{noun}"), format!("{}_{noun}", function.name)]);
+            let (kind, zero) = (self.shared.kind(result), Expression::literal(program.ty(result), &[0.0]));
+            self.head_section(origin);
+            self.push(Statement::Let { name: name.clone(), kind, value: zero, is_mutable: true, origin });
+            self.known.insert(result, Expression::Name(name.clone()));
+            terms.push(*term);
+            totals.push(Expression::Name(name));
+        }
+        self.in_loop(sum_of, |block| {
+            let arguments: Vec<Value> = live.sources(call).collect();
+            let starts = live.bases(&arguments);
+            block.run(&starts, &starts);
+            let mut inside = FxHashMap::default();
+            for ((name, parameter), &argument) in only(&function.parameters, &used.parameters).zip(&arguments)
+            {
+                if let Some(base) = live.base(argument).filter(|&base| block.is_pending(base)) {
+                    block.name(base, Some(name));
+                }
+                let mut passed = block.expression(argument);
+                if !passed.is_atom() {
+                    let name = block.namer.name(name);
+                    block.declare(name.clone(), block.shared.kind(argument), passed, origin);
+                    passed = Expression::Name(name);
+                }
+                inside.insert(*parameter, passed);
+            }
+            // The body has its own values, though an enclosing function may have the very same ones.
+            let outside = (
+                std::mem::replace(&mut block.known, inside),
+                std::mem::take(&mut block.reads),
+                block.units.take(),
+            );
+            let starts = live.bases(&terms);
+            block.run(&starts, &starts);
+            for (place, term) in totals.into_iter().zip(terms) {
+                let value = block.expression(term);
+                block.push(Statement::Add { place, value });
+            }
+            (block.known, block.reads, block.units) = outside;
+        });
+        self.known.insert(call, Expression::name(""));
+    }
+
+    /// What is named and worked out in a loop ends with it.
+    fn in_loop(&mut self, count: u32, write: impl FnOnce(&mut Self)) {
+        let (before, section) = (std::mem::take(&mut self.statements), self.section);
+        let (names, bundles) = (self.namer.mark(), self.bundles.clone());
+        self.per_term = Some(Vec::new());
+        write(self);
+        self.namer.forget_since(names);
+        for value in self.per_term.take().into_iter().flatten() {
+            self.known.remove(&value);
+            self.reads.remove(&value);
+        }
+        let body = std::mem::replace(&mut self.statements, before);
+        self.push(Statement::Loop { count, body });
+        (self.bundles, self.section) = (bundles, (section.0, self.statements.len()));
+    }
+}
