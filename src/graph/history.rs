@@ -19,7 +19,7 @@ pub struct History {
     redo: Vec<Step>,
 }
 
-/// Names the document as one commit left it. Undo and redo bring the name back with the document.
+/// Identifies the document as one commit left it. Undo and redo restore it with the document.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct State(u64);
 
@@ -29,7 +29,7 @@ struct Step {
     leads_to: State,
 }
 
-/// The other value of one part of a document. The first field is the subgraph that it is in.
+/// A part of a document, with the value that undo or redo would give it. The first field is the subgraph that it is in.
 #[derive(Clone, Debug)]
 enum Change {
     Node(Option<String>, String, Option<Node>),

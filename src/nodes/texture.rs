@@ -101,8 +101,8 @@ impl<'a> FlipbookFrame<'a> {
     }
 }
 
-/// One texel of the largest level. GPUs decode bytes only roughly, so a jump on the way to `offset` gets the byte's
-/// own value.
+/// One texel of the largest level. GPUs decode bytes only roughly, so where a `floor` or a comparison reads it on
+/// the way to `offset`, the exact value comes from a table.
 pub(super) fn texel<'a>(site: &Site<'a>, id: TextureId, at: Expr<'a>) -> Expr<'a> {
     let (b, texture) = (site.b, site.resources.texture_of(id));
     let read = b.fetch(Fetch::Texel(id), &[at]);

@@ -26,7 +26,7 @@ impl Separator {
         }
     }
 
-    /// The cells, without quotes or padding. Only spaces never have an empty one between them.
+    /// The cells, without quotes or padding. A run of spaces is one separator; other separators can leave a cell empty.
     fn cells(self, line: &str) -> impl Iterator<Item = &str> {
         let mut is_quoted = false;
         let cells = line.split(move |letter| {

@@ -19,8 +19,8 @@ fn sources(program: &Program, value: Value) -> impl Iterator<Item = Value> {
     operands.iter().copied().chain(body)
 }
 
-/// Those that depend on code that only a GPU runs, or on a screen derivative that the user asked for. Nodes take
-/// others to filter what they read, and are only sharper without them.
+/// The values that depend on code that only a GPU runs, or on a screen derivative of the user's. Those that nodes
+/// take for their own filtering do not count: read as 0, they only make a thumbnail sharper.
 pub fn values(document: &Document, compiled: &Compiled) -> FxHashSet<Value> {
     let nodes = document.graphs().flat_map(|graph| &graph.nodes);
     let askers: FxHashSet<&str> =

@@ -139,7 +139,7 @@ impl Session {
     pub fn rename(&mut self, place: &NodePlace, name: &str) -> Result<(), String> {
         let used =
             self.document().graph_in(place.scope.as_deref()).nodes.get(&place.id).and_then(Node::subgraph);
-        // A new subgraph and its first use have one name, and keep to it.
+        // A subgraph that has its node's name is renamed with it.
         let renames_subgraph = used == Some(&place.id) && self.document().subgraphs.contains_key(&place.id);
         self.edit(|document, _| {
             document.rename_node(place.scope.as_deref(), &place.id, name)?;

@@ -27,9 +27,9 @@ impl Revision {
 pub struct Revisions {
     /// Which document this is.
     pub identity: Revision,
-    /// Whatever takes compiling.
+    /// Changes with every edit that needs compiling.
     pub structure: Revision,
-    /// That, and typed numbers.
+    /// Changes with those, and with every typed number.
     pub values: Revision,
     pub anything: Revision,
 }

@@ -144,7 +144,7 @@ impl Recovery {
         orphans
     }
 
-    /// Those whose editors were still dying when this one started.
+    /// The drafts of killed editors that still held their locks when this one started.
     pub fn late_orphans(&mut self, ctx: &Context) -> Vec<Orphan> {
         let wait_s = SECOND_LOOK_S - ctx.input(|input| input.time);
         if wait_s > 0.0 && !self.locked.is_empty() {

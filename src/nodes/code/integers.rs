@@ -20,7 +20,7 @@ impl Signed {
         if self.0 { a.ge(SIGN_BIT) } else { a.builder.of(false) }
     }
 
-    /// Bits that compare, without a sign, as these do. It is its own inverse.
+    /// Flips the sign bit of an `i32`, so that unsigned comparison orders it rightly. It is its own inverse.
     fn ordered(self, a: Expr) -> Expr {
         if self.0 { a ^ SIGN_BIT } else { a }
     }
@@ -132,7 +132,7 @@ fn total(vector: Expr) -> Expr {
     components(vector).reduce(|sum, next| sum + next).unwrap_or(vector)
 }
 
-/// For each size of group, the lower of each pair of groups.
+/// Masks of every other group of 1, 2, 4, 8 and 16 bits.
 const GROUPS: [(u32, u32); 5] =
     [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f), (8, 0x00ff_00ff), (16, 0x0000_ffff)];
 

@@ -22,7 +22,7 @@ const MAX_VARIABLE_COMPONENTS: usize = 4096;
 /// One way through the code.
 #[derive(Clone)]
 struct Path<'a> {
-    /// Where this is the way taken.
+    /// The condition under which the code takes this path.
     condition: Expr<'a>,
     /// The globals, then those of every call in progress.
     variables: Vec<Data<'a>>,
@@ -173,7 +173,7 @@ impl<'a, 'c> Interpreter<'a, 'c> {
                 let accepted = self.block(call, accept, Path { condition: taken, ..path.clone() })?;
                 let rejected = self.block(call, reject, Path { condition: skipped, ..path.clone() })?;
                 return Ok(match (accepted, rejected) {
-                    // Nothing left early, so the way on is as wide as the way in.
+                    // No branch returned or broke, so the path goes on under the condition that it came with.
                     (Some(a), Some(b))
                         if a.condition.value == taken.value && b.condition.value == skipped.value =>
                     {

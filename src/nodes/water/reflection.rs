@@ -21,7 +21,7 @@ fn visible_normal<'a>(site: &Site<'a>, normal: Expr<'a>, slope_variance: Expr<'a
     })
 }
 
-/// Of a roughness that is first kept within 0 to 1.
+/// The slope variance of a roughness, which is first kept within 0 to 1.
 fn slope_variance(roughness: Expr) -> Expr {
     variance_from_roughness(roughness.kept_above(0.0)).min(1.0).named("slope_variance")
 }
@@ -174,7 +174,7 @@ fn sun_glitter() -> NodeType {
             facets.named("facets") * schlick(n.b.float(0.02), view.dot(halfway)) * per_facing
         });
         // The true range, from the path's edge to its core, is more than a picture can hold.
-        // It is never negative: `abs` says so for nothing, where a guard would cost.
+        // It is never negative. `abs` is free on a GPU, and spares the root its guard.
         let glint = glint / (1.0 + 1.5 * glint.abs().sqrt());
         let grain =
             sparkle.saturate() * (roughness * 5.0 - 0.4).saturate() / (1.0 + site.footprint_m() / 40.0);

@@ -27,7 +27,7 @@ const BAND_OCTAVES: f64 = 1.25;
 const FADE_OCTAVES: f64 = BAND_OCTAVES - 1.0;
 /// For each band from the lowest, the widest angle from the wind at a `spread` of 1. Short waves stray further.
 const FANS_RAD: [f64; 4] = [1.3, 1.45, 1.95, 2.3];
-/// Each band's say where several overlap, which keeps the peak's waves close to the wind.
+/// Each band's weight where several overlap, which keeps the peak's waves close to the wind.
 const WEIGHTS: [f64; 4] = [1.0, 1.0, 0.5, 0.25];
 /// How far each band's phases follow the [`wander`].
 const STRAYS: [f64; 4] = [2.2, 3.2, 6.5, 12.0];
@@ -54,7 +54,7 @@ struct Wave<'a> {
     phase: Expr<'a>,
     /// 1 for its band, and 0 for the others.
     band: Expr<'a>,
-    /// In the sequence of directions.
+    /// Its index in the golden-ratio sequence that picks its direction.
     place: Expr<'a>,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Spectrum<'a> {
         let peak = ((22.0 * GRAVITY_M_S2 / TAU / wind_m_s).log2() - fetch.max(1.0).log2() / 3.0)
             .named("peak_octave");
         let (lowest, last_band) = (peak + LOWEST.log2(), f64::from(band_count(count) - 1));
-        // Waves of a centimetre or two do not rise, and a place is too coarse to say where their crests would be.
+        // A sea of centimetre waves fades out: `f32` positions are too coarse to place its crests.
         let ruffled = 1.0 - peak.smoothstep(2.5, 3.5);
         let highest = (GRAVITY_M_S2 / TAU / shortest_m.max(0.01)).log2() * 0.5;
         let last_start = (highest + (0.5 * FADE_OCTAVES - BAND_OCTAVES)).clamp(lowest, lowest + last_band);
@@ -129,7 +129,7 @@ impl<'a> Spectrum<'a> {
     }
 }
 
-/// Within 0.4% of two to this power, and put together from bits, so that no driver has a say in it.
+/// Within 0.4% of two to this power, and put together from bits, so that it is the same on every GPU.
 fn rung_hertz(octave: Expr) -> Expr {
     let whole = octave.floor();
     let part = octave - whole;
@@ -137,7 +137,7 @@ fn rung_hertz(octave: Expr) -> Expr {
     (((whole + 127.0).to_uint() << 23_u32) + fraction.to_uint()).bits_as_float()
 }
 
-/// A unit vector turned by about this angle. Distance would magnify the error of a driver's sine.
+/// A unit vector turned by about this angle. It uses no `sin`, whose error on a GPU would shift far crests.
 fn turned_by<'a>(vector: Expr<'a>, angle: Expr<'a>) -> Expr<'a> {
     let quarter = angle * 0.25;
     let tangent = quarter * (1.0 + quarter.squared() * (1.0 / 3.0 + quarter.squared() * 0.15));
@@ -147,7 +147,8 @@ fn turned_by<'a>(vector: Expr<'a>, angle: Expr<'a>) -> Expr<'a> {
 }
 
 /// Two numbers that vary over many wavelengths. Each wave's phase follows its own mix of them, so that a few
-/// dozen waves do not line up in rows when seen from high above. Their sines have ladders too.
+/// dozen waves do not line up in rows when seen from high above. Their wavenumbers step by octaves and
+/// fade between steps, as the waves' do, so that a change of wind moves nothing.
 fn wander<'a>(position: Expr<'a>, sea: Spectrum<'a>) -> Expr<'a> {
     let place = (sea.peak_wavenumber_octave() - [1.0, 0.0, 1.0, 0.0]) * 0.5;
     let (rung, into) = (place.floor(), place - place.floor());
