@@ -370,7 +370,7 @@ impl<'a> Lowering<'a> {
             id,
             document,
             node,
-            node_type,
+            signature: node_type.signature(),
             inputs,
             outputs,
             failure: None,

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use serde_json::Value as Json;
 
-use super::definition::{NodeType, SettingKind};
+use super::ports::{SettingKind, Signature};
 use super::site::Site;
 use crate::graph::{Document, Node};
 use crate::ir::{Builder, Expr, Flattener, TextureId, Value};
@@ -57,7 +57,7 @@ pub struct Build<'a> {
     pub id: &'a str,
     pub(crate) document: &'a Document,
     pub(crate) node: &'a Node,
-    pub(crate) node_type: &'a NodeType,
+    pub(crate) signature: Signature<'a>,
     pub(crate) inputs: &'a [Signal],
     pub(crate) outputs: &'a mut Vec<Signal>,
     pub(crate) failure: Option<String>,
@@ -93,12 +93,12 @@ impl<'a> Build<'a> {
     }
 
     pub fn signal(&self, port: &str) -> Signal {
-        let index = self.node_type.inputs.iter().position(|known| known.name == port);
+        let index = self.signature.inputs.iter().position(|known| known.name == port);
         self.inputs[index.unwrap_or_else(|| self.undeclared("input", port))]
     }
 
     fn undeclared(&self, what: &str, name: &str) -> ! {
-        panic!("`{}` has no {what} `{name}`", self.node_type.name)
+        panic!("`{}` has no {what} `{name}`", self.node.kind)
     }
 
     /// A matrix input's columns. With nothing wired, the identity.
@@ -111,7 +111,7 @@ impl<'a> Build<'a> {
 
     /// A setting's kind, and its value in the file if that is valid.
     fn setting(&self, name: &str) -> (&'a SettingKind, Option<&'a Json>) {
-        let setting = self.node_type.settings.iter().find(|known| known.name == name);
+        let setting = self.signature.settings.iter().find(|known| known.name == name);
         let kind = &setting.unwrap_or_else(|| self.undeclared("setting", name)).kind;
         (kind, self.node.settings.get(name).filter(|value| kind.check(value).is_ok()))
     }
@@ -160,9 +160,9 @@ impl<'a> Build<'a> {
 
     /// An output that is never given stays broken.
     pub fn give_signal(&mut self, port: &str, output: Signal) {
-        let index = self.node_type.outputs.iter().position(|known| known.name == port);
+        let index = self.signature.outputs.iter().position(|known| known.name == port);
         let index = index.unwrap_or_else(|| self.undeclared("output", port));
-        self.outputs.resize(self.node_type.outputs.len(), Signal::Broken);
+        self.outputs.resize(self.signature.outputs.len(), Signal::Broken);
         self.outputs[index] = output;
     }
 

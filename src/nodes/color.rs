@@ -1,8 +1,8 @@
 //! Making, adjusting and layering colours. Numbers typed into these nodes are linear light.
 
 use super::build::Build;
-use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::range::linear_step;
+use super::{Fallback, NodeType, PortKind, SettingKind, node};
 use crate::ir::jump::{self, modulo};
 use crate::ir::{Expr, Input};
 

@@ -1,8 +1,8 @@
 //! Nodes that keep a value in a grid, and the places in the world that a grid can cover.
 
 use super::build::Build;
-use super::definition::{NodeType, PortKind, SettingKind, node};
 use super::texture::filter_texels;
+use super::{NodeType, PortKind, SettingKind, node};
 use crate::ir::{Builder, Expr, Fetch, GridId, Input, Rewrite};
 use crate::plan::{STEP_S, Wrap};
 

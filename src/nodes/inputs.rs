@@ -2,8 +2,8 @@
 
 use std::f64::consts;
 
-use super::definition::{NodeType, PortKind, SettingKind, node};
 use super::normals::surface_frame;
+use super::{NodeType, PortKind, SettingKind, node};
 use crate::ir::Input;
 
 pub fn nodes() -> Vec<NodeType> {

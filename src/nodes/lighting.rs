@@ -1,8 +1,8 @@
 //! Light on the surface.
 
-use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::scene::{daylight, sky_color};
 use super::site::Site;
+use super::{Fallback, NodeType, PortKind, SettingKind, node};
 use crate::ir::{Expr, Input};
 
 /// The normal that would mirror the sun into the eye.

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::definition::{NodeType, node};
+use super::{NodeType, node};
 use crate::ir::{Expr, jump};
 
 fn unary(name: &'static str, title: &'static str, doc: &'static str, op: fn(Expr) -> Expr) -> NodeType {

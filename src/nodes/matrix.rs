@@ -1,8 +1,8 @@
 //! Matrices, and moving between spaces.
 
-use super::definition::{Fallback, NodeType, PortKind, node};
 use super::normals::surface_frame;
 use super::site::Site;
+use super::{Fallback, NodeType, PortKind, node};
 use crate::ir::{Expr, Input};
 
 /// Four columns.

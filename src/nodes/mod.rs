@@ -4,6 +4,7 @@
 #[macro_use]
 mod build;
 mod definition;
+mod ports;
 pub mod reference;
 mod site;
 
@@ -26,7 +27,6 @@ mod uv_slopes;
 mod vector;
 mod view;
 mod water;
-mod waves;
 
 use std::sync::{Arc, LazyLock};
 
@@ -36,7 +36,8 @@ pub use build::{Build, Signal};
 #[cfg(feature = "translate")]
 pub(crate) use code::foreign::blocks as naga_blocks;
 pub(crate) use definition::node;
-pub use definition::{Category, Fallback, NodeType, Output, Port, PortKind, Setting, SettingKind};
+pub use definition::{Category, NodeType};
+pub use ports::{Fallback, Output, Port, PortKind, Setting, SettingKind};
 pub use site::{Foreign, Resources, Site};
 pub(crate) use texture::decided_texture;
 
@@ -59,7 +60,6 @@ const FAMILIES: &[Family] = &[
     (Category::Noise, noise::nodes),
     (Category::Scene, scene::nodes),
     (Category::Lighting, lighting::nodes),
-    (Category::Water, waves::nodes),
     (Category::Water, water::nodes),
     (Category::Graph, output::nodes),
     (Category::Graph, code::nodes),

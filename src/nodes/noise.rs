@@ -3,10 +3,10 @@
 use std::f64::consts::TAU;
 
 use super::build::Build;
-use super::definition::{NodeType, SettingKind, node};
 use super::site::Site;
 use super::uv::turned;
 use super::uv_slopes::screen_slopes;
+use super::{NodeType, SettingKind, node};
 use crate::ir::{Expr, jump};
 
 /// The lattice repeats after this many cells, which lets scrolling time wrap without a jump.

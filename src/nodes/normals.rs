@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::site::Site;
 use super::uv_slopes::{FILTER_TEXELS, function_behind, picture_axes, spelt_out, squared_up};
+use super::{Fallback, NodeType, PortKind, SettingKind, node};
 use crate::ir::{Expr, Math, Op, Program, Rewrite, Rewriter, Scalar, Value, post_order};
 use crate::texture::Channels;
 

@@ -1,7 +1,7 @@
 //! The nodes that give a graph its shape: its output, subgraphs and reroutes.
 
 use super::build::Signal;
-use super::definition::{NodeType, PortKind, SettingKind, node};
+use super::{NodeType, PortKind, SettingKind, node};
 
 pub fn nodes() -> Vec<NodeType> {
     vec![

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::definition::{NodeType, SettingKind, node};
+use super::{NodeType, SettingKind, node};
 use crate::ir::{Expr, jump};
 
 /// Where `x` lies between two ends, which are 0 and 1.

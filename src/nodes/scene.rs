@@ -1,9 +1,9 @@
 //! What lies behind and around the water.
 
-use super::definition::{Fallback, NodeType, PortKind, node};
 use super::site::Site;
 use super::texture::{sample, wired_or_builtin};
 use super::uv::panorama_uv;
+use super::{Fallback, NodeType, PortKind, node};
 use crate::ir::{Expr, Fetch, Input, SceneRead};
 
 /// Water with nothing behind it is this deep, wherever the far plane is.

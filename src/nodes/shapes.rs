@@ -3,9 +3,9 @@
 use std::f64::consts::{PI, TAU};
 
 use super::build::Build;
-use super::definition::{NodeType, node};
 use super::range::triangle;
 use super::uv_slopes::screen_slopes;
+use super::{NodeType, node};
 use crate::ir::{Expr, jump};
 
 /// `softness`, or the change in `x` across a pixel if that is more.

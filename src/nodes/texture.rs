@@ -4,10 +4,10 @@ use std::f64::consts::LN_2;
 
 use super::build::{Build, Signal};
 use super::color::srgb_from_linear;
-use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::site::Site;
 use super::uv::flipbook_frame;
 use super::uv_slopes::{FILTER_TEXELS, STEP_INTO_FRAME, screen_slopes, screen_slopes_without_jumps};
+use super::{Fallback, NodeType, PortKind, SettingKind, node};
 use crate::ir::{Expr, Fetch, Scalar, TextureId};
 use crate::support::suggest;
 use crate::texture::{BUILTIN_PREFIX, FORMAT_NAMES, Texture, Wrap, builtin, decoded_bytes};

@@ -2,9 +2,9 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::normals::surface_frame;
 use super::uv_slopes::{function_behind, picture_axes};
+use super::{Fallback, NodeType, PortKind, SettingKind, node};
 use crate::ir::jump::{self, modulo};
 use crate::ir::{Expr, Op};
 

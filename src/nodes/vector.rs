@@ -1,7 +1,7 @@
 //! Making vectors, taking them apart and measuring them.
 
 use super::build::{Build, Signal};
-use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
+use super::{Fallback, NodeType, PortKind, SettingKind, node};
 use crate::ir::Expr;
 
 const COMPONENTS: [&str; 4] = ["x", "y", "z", "w"];

@@ -1,8 +1,8 @@
 //! The camera, the screen and the light, as plain values.
 
-use super::definition::{Fallback, NodeType, PortKind, node};
 use super::lighting::half_vector;
 use super::matrix::row;
+use super::{Fallback, NodeType, PortKind, node};
 use crate::ir::Input;
 
 pub fn nodes() -> Vec<NodeType> {

@@ -16,8 +16,8 @@ use naga::valid::{Capabilities, ModuleInfo, ShaderStages, ValidationFlags, Valid
 use naga::{Handle, Module, TypeInner};
 
 use super::build::Build;
-use super::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use super::texture::wired_or_builtin;
+use super::{Fallback, NodeType, PortKind, SettingKind, node};
 use crate::graph::{Node, Numbers};
 use crate::ir::Expr;
 use data::Data;

@@ -5,11 +5,11 @@ use std::f64::consts::TAU;
 use super::charts::blended;
 use super::{along_and_across, pixel_m, sample_tile};
 use crate::ir::{Expr, Fetch, Input, SceneRead};
-use crate::nodes::definition::{NodeType, node};
 use crate::nodes::matrix::row;
 use crate::nodes::scene::{daylight, water_depth};
 use crate::nodes::site::Site;
 use crate::nodes::texture::{builtin_texture, sample};
+use crate::nodes::{NodeType, node};
 
 const AMOUNT: &str = "From 0 to 1, for a Foam node.";
 

@@ -1,7 +1,8 @@
-//! What makes a surface read as water: a wind sea, ripples, foam, and the light above and below it.
+//! What makes a surface read as water: waves, ripples, foam, and the light above and below it.
 
 mod charts;
 mod foam;
+mod gerstner;
 mod reflection;
 mod refraction;
 mod ripples;
@@ -11,10 +12,10 @@ pub(super) use refraction::SCENE_COLOR;
 
 use std::f64::consts::LOG2_E;
 
-use super::definition::{Fallback, NodeType, PortKind};
 use super::scene::{sun_visibility, water_depth};
 use super::site::Site;
 use super::texture::sample;
+use super::{Fallback, NodeType, PortKind};
 use crate::ir::{Expr, Fetch, TextureId};
 
 pub(super) const GRAVITY_M_S2: f64 = 9.81;
@@ -99,7 +100,7 @@ impl NodeType {
 }
 
 pub fn nodes() -> Vec<NodeType> {
-    [sea::nodes, ripples::nodes, refraction::nodes, reflection::nodes, foam::nodes]
+    [gerstner::nodes, sea::nodes, ripples::nodes, refraction::nodes, reflection::nodes, foam::nodes]
         .iter()
         .flat_map(|family| family())
         .collect()

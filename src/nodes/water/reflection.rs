@@ -3,11 +3,11 @@
 use super::{WATER_IOR, variance_from_roughness};
 use crate::ir::{Expr, Fetch, Input, SceneRead};
 use crate::nodes::build::Build;
-use crate::nodes::definition::{Fallback, NodeType, PortKind, node};
 use crate::nodes::lighting::{half_vector, schlick};
 use crate::nodes::noise::{hash, random_pair};
 use crate::nodes::scene::{screen_uv_of, sky_color};
 use crate::nodes::site::Site;
+use crate::nodes::{Fallback, NodeType, PortKind, node};
 
 /// The mean normal of the facets that the eye can see. At a low angle those lean towards it, which is why
 /// a rough sea is darker than the sky at the horizon.

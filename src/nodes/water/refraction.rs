@@ -2,10 +2,10 @@
 
 use super::{WATER_IOR, along_and_across, sample_tile};
 use crate::ir::{Expr, Fetch, Input, SceneRead};
-use crate::nodes::definition::{Fallback, NodeType, PortKind, node};
 use crate::nodes::scene::{daylight, screen_uv_of, sun_visibility, water_depth};
 use crate::nodes::site::Site;
 use crate::nodes::texture::builtin_texture;
+use crate::nodes::{Fallback, NodeType, PortKind, node};
 use crate::texture::builtin::CAUSTICS_MEAN;
 
 pub const SCENE_COLOR: Fallback = Fallback::Implied("scene colour", |site| scene_color(site.screen_uv()));

@@ -8,10 +8,10 @@ use super::{
     variance_from_roughness,
 };
 use crate::ir::{Expr, jump};
-use crate::nodes::definition::{NodeType, SettingKind, node};
 use crate::nodes::noise::{hash, random_pair};
 use crate::nodes::normals::gradient;
 use crate::nodes::texture::{builtin_texture, sample};
+use crate::nodes::{NodeType, SettingKind, node};
 use crate::texture::builtin::{RIPPLE_CYCLES, RIPPLE_DEVIATION};
 
 /// Each layer's size, and its angle from the wind. No two share a ratio or an axis, so no grid shows.

@@ -6,12 +6,12 @@
 
 use std::f64::consts::{SQRT_2, TAU};
 
+use super::gerstner::resolved;
 use super::{GRAVITY_M_S2, ROUGHNESS_OUTPUT, heading, roughness_from_variance};
 use crate::ir::{Expr, power_of_two};
 use crate::nodes::build::Build;
-use crate::nodes::definition::{Fallback, NodeType, PortKind, SettingKind, node};
 use crate::nodes::noise::{hash, random_pair};
-use crate::nodes::waves::resolved;
+use crate::nodes::{Fallback, NodeType, PortKind, SettingKind, node};
 
 /// The value of `g * fetch / wind²` past which a sea grows no more.
 const FULLY_DEVELOPED: f64 = 23_000.0;

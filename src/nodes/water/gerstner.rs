@@ -1,10 +1,10 @@
-//! Waves that move the surface.
+//! Gerstner waves, which move the surface.
 
 use std::f64::consts::TAU;
 
-use super::definition::{Fallback, NodeType, PortKind, node};
-use super::water::{GRAVITY_M_S2, ROUGHNESS_OUTPUT, roughness_from_variance};
+use super::{GRAVITY_M_S2, ROUGHNESS_OUTPUT, roughness_from_variance};
 use crate::ir::Expr;
+use crate::nodes::{Fallback, NodeType, PortKind, node};
 
 /// The share of a wave that is drawn: all of it at four samples a wavelength, and none at two.
 pub(super) fn resolved<'a>(wavenumber: Expr<'a>, footprint_m: Expr<'a>) -> Expr<'a> {
