@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use eframe::egui::{Color32, Mesh, Painter, Pos2, Ui};
+use eframe::egui::{Color32, Mesh, Painter, Pos2, Rect, Ui};
 
 use super::Canvas;
 use super::cards::{self, CARD_ZOOM, Cards, ROW_ZOOM};
@@ -13,11 +13,10 @@ use super::widget::{Report, Widgets};
 use super::wires::{Curve, wire_width};
 use crate::editor::theme;
 use crate::editor::workspace::Workspace;
-use crate::layout::card::THUMBNAIL_SIDE;
+use crate::layout::card::{ROW_HEIGHT, THUMBNAIL_SIDE};
 
-/// How many nodes round the pointer get widgets, with their rows shown and without. The rest look the same, and
-/// cost far less.
-const LIVE_NODES: [usize; 2] = [16, 4];
+/// How many nodes round the pointer get widgets. The rest look the same, and cost far less.
+const LIVE_NODES: usize = 16;
 /// So few keep their titles and thumbnails further out.
 const FEW_NODES: usize = 150;
 /// How far a comment or an error may stick out of its node.
@@ -111,16 +110,18 @@ impl Canvas {
     /// The nodes that are nearest to the pointer or to the field in use, from the back.
     fn live_items(&self, pointer: Option<Pos2>) -> Vec<usize> {
         let points = [self.attention, pointer.map_or(self.attention, |at| self.viewport.to_canvas(at))];
+        // With no fields to reach, only the nodes that a press could be on need widgets.
+        let reach = if self.viewport.zoom < ROW_ZOOM { ROW_HEIGHT } else { f32::INFINITY };
+        let (items, near) = (&self.model.items, Rect::from_points(&points).expand(reach));
         let rank = |(depth, &item): (usize, &usize)| {
-            let [a, b] = points.map(|point| self.model.items[item].rect.distance_sq_to_pos(point));
+            let [a, b] = points.map(|point| items[item].rect.distance_sq_to_pos(point));
             (a.min(b).to_bits(), Reverse(depth))
         };
-        let mut nearest: Vec<_> = self.visible.iter().enumerate().map(rank).collect();
-        let count = LIVE_NODES[usize::from(self.viewport.zoom < ROW_ZOOM)];
-        if count < nearest.len() {
-            nearest.select_nth_unstable(count);
-            nearest.truncate(count);
-        }
+        let candidates =
+            self.visible.iter().enumerate().filter(|&(_, &item)| near.intersects(items[item].rect));
+        let mut nearest: Vec<_> = candidates.map(rank).collect();
+        nearest.sort_unstable();
+        nearest.truncate(LIVE_NODES);
         nearest.sort_by_key(|&(_, Reverse(depth))| depth);
         nearest.into_iter().map(|(_, Reverse(depth))| self.visible[depth]).collect()
     }
