@@ -43,6 +43,12 @@ fn the_stage_matches_the_preview() {
 }
 
 #[test]
+fn grids_and_the_screen_pass_match_the_preview() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/hosts/passes.json");
+    assert_stage_matches_the_preview("wgpu_passes", &Document::load(path).unwrap());
+}
+
+#[test]
 fn the_runtime_passes_rustfmt() {
     let folder = tempfile::tempdir().unwrap();
     export(&hostile_graph(folder.path()), Target::Rust, &folder.path().join("water.rs"));

@@ -9,6 +9,7 @@ mod flat;
 mod floaters;
 mod gltf;
 mod live;
+mod passes;
 mod scenes;
 mod timing;
 
