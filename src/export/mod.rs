@@ -18,7 +18,6 @@ mod rust_file;
 mod seal;
 mod sky;
 mod target;
-mod template;
 mod textures;
 #[cfg(feature = "translate")]
 mod translated;

@@ -49,10 +49,10 @@ fn grids_and_the_screen_pass_match_the_preview() {
 }
 
 #[test]
-fn the_runtime_passes_rustfmt() {
+fn the_export_passes_rustfmt() {
     let folder = tempfile::tempdir().unwrap();
     export(&hostile_graph(folder.path()), Target::Rust, &folder.path().join("water.rs"));
-    let files = ["water.rs.runtime.rs"];
+    let files = ["water.rs", "water.rs.runtime.rs"];
     let output =
         Command::new("rustfmt").current_dir(folder.path()).arg("--check").args(files).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));

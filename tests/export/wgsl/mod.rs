@@ -130,9 +130,9 @@ fn the_water_is_the_same_at_any_level_and_with_depth_running_either_way() {
     }
 }
 
-/// More values than the vertex stage has room to pass on, of several widths, each shown in its own stripe.
+/// Many values of several widths, each shown in its own stripe.
 #[test]
-fn work_that_moves_to_the_vertices_reaches_the_pixels_unchanged() {
+fn frame_work_in_the_shader_is_exact_after_a_week() {
     const STRIPES: u32 = 40;
     let rates = |stripe: u32| {
         let rate = |channel: u32| 0.25 + f64::from(stripe + channel * (stripe % 2)) / 8.0;
@@ -159,11 +159,6 @@ fn work_that_moves_to_the_vertices_reaches_the_pixels_unchanged() {
     nodes["out"] = json!({ "type": "output", "inputs": { "color": format!("shown{STRIPES}") } });
     let folder = tempfile::tempdir().unwrap();
     let program = program(&graph(nodes), folder.path());
-    let wgsl = read(folder.path().join("water.wgsl"));
-    let (_, per_pixel) = wgsl.split_once("fn surface_color(").unwrap();
-    let sines_left = per_pixel.split_once("\n}").unwrap().0.matches("sin(").count();
-    assert!((1..30).contains(&sines_left), "a pixel takes {sines_left} sines");
-
     let picture = program.draw(&Shot {
         size: [3 * STRIPES, 4],
         view_from_world: look_at_mat4(Vec3::Y * (LEVEL_M + 5.0), Vec3::Y * LEVEL_M, Vec3::NEG_Z),
