@@ -101,7 +101,7 @@ impl Water {
 
     /// Asks for each of the plan's `scene_inputs`. Keep the result until one of those textures is replaced.
     pub fn bind_pictures<'a>(
-        &'a self,
+        &self,
         device: &Device,
         picture: impl Fn(Picture) -> Option<&'a TextureView>,
     ) -> Result<Pictures, Error> {
@@ -113,7 +113,7 @@ impl Water {
 
     /// Binds this water's resources for any layout, such as that of a compute shader of your own.
     pub fn bind<'a>(
-        &'a self,
+        &self,
         device: &Device,
         layout: &Layout,
         picture: impl Fn(Picture) -> Option<&'a TextureView>,

@@ -21,17 +21,17 @@ mod floating;
 mod frame;
 mod passes;
 mod post;
-mod preview;
 mod probe;
 mod renderer;
 mod scene;
 mod snapshot;
+mod viewer;
 mod water;
 
 pub use device::{AutoScale, Gpu};
 pub use error::{MAX_PIXELS, RenderError};
 pub use frame::{Frame, MAX_SAMPLES};
-pub use preview::Preview;
 pub use probe::Probe;
+pub use viewer::Preview;
 
 pub use crate::scene::view::{Ray, View};

@@ -136,9 +136,7 @@ impl LoadedWater {
         let view = |wanted| picture(wanted).map(|texture| &texture.view);
         let ids =
             self.plan().scene_inputs.iter().map(|&input| view(input).map(TextureView::global_id)).collect();
-        let bound = try_cached(&mut self.pictures, ids, |_| {
-            self.runtime.bind_pictures(&gpu.device, |wanted| view(wanted))
-        });
+        let bound = try_cached(&mut self.pictures, ids, |_| self.runtime.bind_pictures(&gpu.device, view));
         bound
             .map(drop)
             .map_err(|error| RenderError::Shader { graph: self.compiled.name.clone(), cause: error.0 })

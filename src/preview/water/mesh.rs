@@ -64,7 +64,9 @@ fn upload<V: Pod>(gpu: &Gpu, (vertices, indices): &(Vec<V>, Vec<u32>), edges: bo
         return IndexedMesh::new(gpu, vertices, indices);
     }
     let sides = indices
-        .chunks_exact(3)
+        .as_chunks::<3>()
+        .0
+        .iter()
         .flat_map(|corners| [0, 1, 2].map(|side| [corners[side], corners[(side + 1) % 3]]));
     let mut lines: Vec<_> = sides.map(|[a, b]| [a.min(b), a.max(b)]).collect();
     lines.sort_unstable();
