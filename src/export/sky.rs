@@ -14,24 +14,31 @@ pub fn rgb9e5(colors: impl IntoIterator<Item = Vec3>) -> Vec<u8> {
     colors.into_iter().map(texel).flat_map(u32::to_le_bytes).collect()
 }
 
-/// A dome from `clear_sky` as a left-handed cube map, face by face, each with all its mips.
+/// A dome from `clear_sky` as a left-handed cube map, face by face, each with its mips down to 4 texels.
 pub fn cube(dome: &[Vec3], side: u32) -> Vec<Vec3> {
     let level = |face: u32, side: u32| {
         (0..side * side).map(move |index| {
-            // Small mips stand for much of the sky, so each texel is a mean of several directions.
-            let tap = |tap: u32| {
-                let within = (Vec2::new((tap % 2) as f32, (tap / 2) as f32) + 0.5) / 2.0;
-                let Vec2 { x: u, y: v } =
-                    (UVec2::new(index % side, index / side).as_vec2() + within) / side as f32 * 2.0 - 1.0;
-                let sign = 1.0 - 2.0 * (face % 2) as f32;
-                let [x, y, z] =
-                    [[sign, -v, -sign * u], [u, sign, sign * v], [sign * u, -v, sign]][face as usize / 2];
-                look_up(dome, Vec3::new(x, y, -z).normalize())
-            };
-            (0..4).map(tap).sum::<Vec3>() / 4.0
+            let Vec2 { x: u, y: v } =
+                (UVec2::new(index % side, index / side).as_vec2() + 0.5) / side as f32 * 2.0 - 1.0;
+            let sign = 1.0 - 2.0 * (face % 2) as f32;
+            let [x, y, z] =
+                [[sign, -v, -sign * u], [u, sign, sign * v], [sign * u, -v, sign]][face as usize / 2];
+            blurred(dome, Vec3::new(x, y, -z).normalize(), side)
         })
     };
-    (0..6).flat_map(|face| (0..=side.ilog2()).flat_map(move |mip| level(face, side >> mip))).collect()
+    (0..6).flat_map(|face| (0..side.ilog2() - 1).flat_map(move |mip| level(face, side >> mip))).collect()
+}
+
+/// The preview blurs each mip from the last, which adds up to a Gaussian of a little over half a texel.
+fn blurred(dome: &[Vec3], centre: Vec3, side: u32) -> Vec3 {
+    const GOLDEN_ANGLE: f32 = 2.399_963;
+    let ((right, up), taps) = (centre.any_orthonormal_pair(), (512 / side).max(4));
+    let tap = |tap: u32| {
+        let radius = 1.15 / side as f32 * (-2.0 * ((tap as f32 + 0.5) / taps as f32).ln()).sqrt();
+        let aside = radius * Vec2::from_angle(GOLDEN_ANGLE * tap as f32);
+        look_up(dome, (centre + aside.x * right + aside.y * up).normalize())
+    };
+    (0..taps).map(tap).sum::<Vec3>() / taps as f32
 }
 
 fn look_up(dome: &[Vec3], direction: Vec3) -> Vec3 {

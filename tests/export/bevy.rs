@@ -5,6 +5,7 @@ use std::process::Command;
 
 use glam::{Vec2, Vec3};
 use image::RgbaImage;
+use serde_json::json;
 use tideforge::export::Target;
 use tideforge::graph::{Document, SceneName};
 use tideforge::{Surface, presets};
@@ -13,6 +14,7 @@ use super::pictures::*;
 use super::{export, hostile_graph, read};
 use crate::hosts::compare::assert_alike;
 use crate::hosts::stage;
+use crate::support::tideforge;
 
 fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -24,6 +26,24 @@ fn target_folder() -> PathBuf {
 
 fn passes() -> Document {
     stage::document()
+}
+
+/// Saves `skies.json`: all round a clear evening sky, in four bands from sharp to as blurred as it can be.
+fn skies(folder: &Path) -> Document {
+    let code = "fn look(uv: vec2f) -> vec3f {
+        return vec3f(sin(6.283 * uv.x), 1.3 - 1.5 * fract(4.0 * uv.y), cos(6.283 * uv.x));
+    }";
+    let nodes = json!({
+        "look": { "type": "code", "settings": { "code": code } },
+        "blur": { "type": "code", "settings": { "code": "fn band(uv: vec2f) -> f32 { return floor(4.0 * uv.y) / 3.0; }" } },
+        "sky": { "type": "sky", "inputs": { "direction": "look", "blur": "blur" } },
+        "dimmed": { "type": "multiply", "inputs": { "a": "sky", "b": 0.5 } },
+        "out": { "type": "output", "inputs": { "color": "dimmed" } },
+    });
+    let scene = json!({ "name": "flat", "sky": { "hour": 17.5, "clouds": 0 } });
+    let path = folder.join("skies.json");
+    std::fs::write(&path, json!({ "format": 1, "scene": scene, "nodes": nodes }).to_string()).unwrap();
+    Document::load(path).unwrap()
 }
 
 /// A copy of `tests/bevy` with exports in it, and with the manual's examples as a second program.
@@ -40,6 +60,7 @@ fn game(name: &str) -> PathBuf {
         ("toon", presets::load("toon_water").unwrap()),
         ("ball", ball),
         ("layers", layer_counter()),
+        ("skies", skies(&folder)),
         ("stage", stage::document()),
         ("passes", passes()),
     ] {
@@ -95,6 +116,10 @@ fn drawings_show_what_the_preview_does() {
         let drawn = draw(scene, stage::SIZE).0;
         assert_alike(&format!("bevy_{scene}"), &drawn, &stage::picture(&graph), stage::TOLERANCE);
     }
+    let ran = tideforge(&game, &["render", "skies.json", "-o", "skies.png", "--size", "160x160"], "");
+    assert_eq!(ran.status, Some(0), "{}", ran.stderr);
+    let skies = image::open(game.join("skies.png")).unwrap().into_rgba8();
+    assert_alike("bevy_skies", &draw("skies", [160; 2]).0, &skies, stage::TOLERANCE);
     assert_matches_render(&game, &draw("flat", FLAT_SIZE).0, &[]);
 
     let (picture, boat) = draw("water", STAGE_SIZE);

@@ -8,6 +8,7 @@ mod flat;
 mod layers;
 mod passes;
 mod scenery;
+mod skies;
 mod stage;
 mod toon;
 mod water;
@@ -22,9 +23,16 @@ use bevy::render::{RenderApp, RenderPlugin};
 use bevy::window::ExitCondition;
 
 const LEVEL_M: f32 = 40.0;
-const FLAT_SIZE_M: f32 = 20.0;
 /// Enough for the mirror camera to appear and every pipeline to be asked for.
 const WARM_UP_FRAMES: u32 = 4;
+
+/// The view of the `flat` scene.
+fn from_above() -> impl Bundle {
+    let scaling_mode = ScalingMode::Fixed { width: 20.0, height: 20.0 };
+    let projection =
+        Projection::from(OrthographicProjection { scaling_mode, ..OrthographicProjection::default_3d() });
+    (projection, Transform::from_xyz(0.0, 10.0, 0.0).looking_to(Vec3::NEG_Y, Vec3::NEG_Z), Msaa::Off)
+}
 
 fn main() -> Result {
     let [_, scene, path, seconds, width, height]: [String; 6] =
@@ -38,6 +46,7 @@ fn main() -> Result {
     app.add_plugins(plugins);
     match scene.as_str() {
         "flat" => app.add_plugins(flat::WaterPlugin),
+        "skies" => app.add_plugins(skies::WaterPlugin),
         "ball" => app.add_plugins(ball::WaterPlugin),
         "stage" => app.add_plugins(stage::WaterPlugin),
         "passes" => app.add_plugins(passes::WaterPlugin),
@@ -61,15 +70,12 @@ fn main() -> Result {
     };
     match scene.as_str() {
         "flat" => {
-            let side_m = FLAT_SIZE_M;
-            let scaling_mode = ScalingMode::Fixed { width: side_m, height: side_m };
-            let projection = Projection::from(OrthographicProjection {
-                scaling_mode,
-                ..OrthographicProjection::default_3d()
-            });
-            let above = Transform::from_xyz(0.0, 10.0, 0.0).looking_to(Vec3::NEG_Y, Vec3::NEG_Z);
-            world.entity_mut(camera).insert((projection, above, Msaa::Off));
+            world.entity_mut(camera).insert(from_above());
             world.spawn(flat::Water { seconds, speed: 0.0, ..default() });
+        }
+        "skies" => {
+            world.entity_mut(camera).insert(from_above());
+            world.spawn(skies::Water::default());
         }
         "ball" => {
             world.entity_mut(camera).insert((eye(13.0), ball::WaterSky));

@@ -79,7 +79,7 @@ fn sky() -> Image {
     let mut image = blank(
         [SKY.side; 2],
         TextureFormat::Rgb9e5Ufloat,
-        SKY.side.ilog2() + 1,
+        SKY.side.ilog2() - 1,
     );
     image.data = Some(SKY.texels.to_vec());
     image.sampler = ImageSampler::linear();

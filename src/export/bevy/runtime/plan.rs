@@ -122,7 +122,7 @@ pub struct Sky {
     pub sun_color: Vec3,
     pub ambient_color: Vec3,
     pub fog_per_m: f32,
-    /// A cube map in `rgb9e5ufloat`, face by face, each with all its mips.
+    /// A cube map in `rgb9e5ufloat`, face by face, each with its mips down to 4 texels.
     pub texels: &'static [u8],
     pub side: u32,
 }

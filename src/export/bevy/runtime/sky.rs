@@ -8,8 +8,8 @@ use super::images::Images;
 
 /// The luminance that shows as white at Bevy's default exposure, in candela per square metre.
 pub(super) const WHITE: f32 = 1000.0;
-/// In the preview, a blur of 0 reads faces of 256 texels and a blur of 1 faces of 4.
-pub(super) const BLUR_MIPS_FROM_LAST: Vec2 = Vec2::new(8.0, 2.0);
+/// A blur from 0 to 1 crosses this many mips of the preview's sky, which has more than ours.
+pub(super) const BLUR_MIPS: f32 = 6.0;
 
 /// The graph's sun or moon.
 pub fn sun() -> impl Bundle {

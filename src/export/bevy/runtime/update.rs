@@ -13,7 +13,7 @@ use super::images::Images;
 use super::material::WaterMaterial;
 use super::mesh::{FINEST_CELL_M, default_mesh, missing_attributes};
 use super::plan::Geometry;
-use super::sky::{BLUR_MIPS_FROM_LAST, WHITE};
+use super::sky::{BLUR_MIPS, WHITE};
 
 /// On water whose mesh is finest in its middle, and so is drawn in front of the camera.
 #[derive(Component)]
@@ -112,11 +112,7 @@ pub(super) fn fill_materials(
     let last_mip = images
         .get(sky)
         .map_or(0, |image| image.texture_descriptor.mip_level_count - 1) as f32;
-    let sky_mips = if *sky == own.sky {
-        last_mip - BLUR_MIPS_FROM_LAST
-    } else {
-        Vec2::new(0.0, last_mip)
-    };
+    let sharp_mip = if *sky == own.sky { last_mip - BLUR_MIPS } else { 0.0 };
 
     for (water, transform, material, own_mirrors, follows_camera) in &waters {
         let Some(mut material) = materials.get_mut(material) else {
@@ -152,7 +148,7 @@ pub(super) fn fill_materials(
             },
             sky_brightness,
             sky_ambient: environment.map_or(0.0, |light| light.intensity),
-            sky_mips,
+            sky_mips: Vec2::new(sharp_mip, last_mip),
         };
     }
 }
