@@ -16,7 +16,6 @@ mod output;
 pub mod rust;
 mod rust_file;
 mod seal;
-mod sky;
 mod target;
 mod textures;
 #[cfg(feature = "translate")]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use glam::{Vec2, Vec3};
-use image::RgbaImage;
+use image::{GenericImageView, RgbaImage};
 use serde_json::json;
 use tideforge::export::Target;
 use tideforge::graph::{Document, SceneName};
@@ -25,7 +25,7 @@ fn target_folder() -> PathBuf {
 }
 
 fn passes() -> Document {
-    stage::document()
+    Document::load(in_project("tests/hosts/passes.json")).unwrap()
 }
 
 /// Saves `skies.json`: all round a clear evening sky, in four bands from sharp to as blurred as it can be.
@@ -80,6 +80,16 @@ fn game(name: &str) -> PathBuf {
     folder
 }
 
+/// Puts back the pixels at hard edges, which multisampling is meant to change.
+fn with_edges_of(hard: &RgbaImage, smooth: &RgbaImage) -> RgbaImage {
+    RgbaImage::from_fn(hard.width(), hard.height(), |x, y| {
+        let neighbours = [(x + 1, y), (x, y + 1), (x.saturating_sub(1), y), (x, y.saturating_sub(1))];
+        let mut neighbours = neighbours.into_iter().filter_map(|(x, y)| hard.get_pixel_checked(x, y));
+        let is_edge = neighbours.any(|other| (0..3).any(|i| other[i].abs_diff(hard[(x, y)][i]) > 24));
+        if is_edge { hard[(x, y)] } else { smooth[(x, y)] }
+    })
+}
+
 fn cargo(game: &Path, arguments: &[&str]) {
     let mut command = Command::new("cargo");
     command.current_dir(game).env("CARGO_TARGET_DIR", target_folder()).args(arguments);
@@ -116,6 +126,13 @@ fn drawings_show_what_the_preview_does() {
         let drawn = draw(scene, stage::SIZE).0;
         assert_alike(&format!("bevy_{scene}"), &drawn, &stage::picture(&graph), stage::TOLERANCE);
     }
+    // This water gets to the same time by steps and a change of parameter, beside another, in part of a picture.
+    let ([width, height], expected) = (stage::SIZE, stage::picture(&passes()));
+    let stepped = draw("stepped", [width + 64, height]).0.view(64, 0, width, height).to_image();
+    assert_alike("bevy_stepped", &stepped, &expected, stage::TOLERANCE);
+    let multisampled = with_edges_of(&expected, &draw("multisampled", stage::SIZE).0);
+    assert_alike("bevy_multisampled", &multisampled, &expected, stage::TOLERANCE);
+
     let ran = tideforge(&game, &["render", "skies.json", "-o", "skies.png", "--size", "160x160"], "");
     assert_eq!(ran.status, Some(0), "{}", ran.stderr);
     let skies = image::open(game.join("skies.png")).unwrap().into_rgba8();

@@ -64,8 +64,7 @@ static ATTRIBUTES: [Attribute; 6] = [
     attribute(6, "color", Input::VertexColor, "Linear RGBA.", "vertex.color"),
 ];
 
-/// An engine that draws the surface as one of its own materials. It gives `host` and the scene's readers its own way,
-/// and takes the other passes from the plain shader.
+/// An engine that draws the surface as one of its own materials. It gives `host` and the scene's readers its own way.
 pub struct Guest {
     pub start: &'static str,
     /// The attribute that places the graph's bindings.
@@ -79,6 +78,9 @@ pub struct Guest {
     pub screen_px: &'static str,
     /// What goes before and after the pixel's colour.
     pub around_color: [&'static str; 2],
+    /// For a grid or screen pass, as `fragment_start` and `screen_px`.
+    pub cover_start: &'static str,
+    pub cover_px: &'static str,
 }
 
 const NO_GUEST: Guest = Guest {
@@ -90,6 +92,8 @@ const NO_GUEST: Guest = Guest {
     fragment_start: "",
     screen_px: "pixel.clip_position.xy",
     around_color: ["", ""],
+    cover_start: "",
+    cover_px: "pixel.xy",
 };
 
 pub fn declares(name: &str) -> bool {
@@ -218,8 +222,7 @@ fn surface_height(xz: vec2f) -> f32 {{
     }
 
     pub fn entry_points(&self) -> String {
-        let surface = self.structs() + &self.vertex_main() + &self.fragment_main();
-        if self.guest.is_some() { surface } else { surface + &self.other_passes() }
+        self.structs() + &self.vertex_main() + &self.fragment_main() + &self.other_passes()
     }
 
     fn guest(&self) -> &'a Guest {
@@ -323,9 +326,10 @@ struct Pixel {{
     }
 
     fn other_passes(&self) -> String {
+        let &Guest { cover_start, cover_px, .. } = self.guest();
         let main = |name: &str, body: &str| {
             format!(
-                "\n@fragment\nfn {name}_main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {{\n{body}}}\n"
+                "\n@fragment\nfn {name}_main(@builtin(position) pixel: vec4f) -> @location(0) vec4f {{\n{cover_start}{body}}}\n"
             )
         };
         let grids =
@@ -337,7 +341,7 @@ struct Pixel {{
             )
         };
         let cover = |entry: usize| {
-            let cover = self.call(entry, |_| Some("pixel.xy"));
+            let cover = self.call(entry, |_| Some(cover_px));
             let drawn = "    let drawn = textureLoad(drawn_texture, vec2i(pixel.xy), 0);\n";
             main(
                 "screen",

@@ -1,24 +1,17 @@
-//! `graph.rs`: the plan and the sky as constants of the types in `runtime/plan.rs`, and the host's uniform.
+//! `graph.rs`: the plan and the sky as constants of the types in `runtime/plan.rs`.
 
 use glam::Vec3;
 
 use super::images::{SKY_FILE, SKY_SIDE};
 use crate::export::output::{Place, file_name};
 use crate::export::{Export, textures};
-use crate::plan::host::Host;
 use crate::plan::{Binding, Cull, DDS_HEADER_BYTES, Draws, Pass, Plan, RenderState, Resource, Wrap};
 use crate::scene::sky::atmosphere::{clear_sky, fog_per_m};
 
-pub const GRID_SHADER: &str = "grids.wgsl";
-
-pub fn has_grids(plan: &Plan) -> bool {
-    plan.passes.iter().any(|pass| matches!(pass.draws, Draws::Grid { .. }))
-}
-
 pub fn source(export: &Export, plan: &Plan, place: &Place) -> String {
     let imports = "//! What this graph asks of Bevy.\n\n\
-        use bevy::math::*;\nuse bevy::render::render_resource::*;\n\nuse super::plan::*;\n";
-    [imports, &plan_constant(export, plan, place), &sky_constant(export), &host_struct()].join("\n")
+        use bevy::math::Vec3;\nuse bevy::render::render_resource::*;\n\nuse super::plan::*;\n";
+    [imports, &plan_constant(export, plan, place), &sky_constant(export)].join("\n")
 }
 
 fn plan_constant(export: &Export, plan: &Plan, place: &Place) -> String {
@@ -35,7 +28,6 @@ fn plan_constant(export: &Export, plan: &Plan, place: &Place) -> String {
     let own_bindings = plan.bindings.iter().filter(|binding| binding.group == 1);
     let bindings: String = own_bindings.filter_map(|own| binding_row(export, own, &mut files)).collect();
     let passes: String = plan.passes.iter().map(|pass| pass_row(plan, pass)).collect();
-    let grid_shader = if has_grids(plan) { format!("include_str!({GRID_SHADER:?})") } else { "\"\"".into() };
     format!(
         "#[rustfmt::skip]
 pub static PLAN: Plan = Plan {{
@@ -54,7 +46,6 @@ pub static PLAN: Plan = Plan {{
     passes: &[\n{passes}    ],
     step_s: {step_s:?},
     warm_up_s: {warm_up_s:?},
-    grid_shader: {grid_shader},
 }};\n",
         *size_m as f32
     )
@@ -129,21 +120,5 @@ pub static SKY: Sky = Sky {{
     texels: include_bytes!({SKY_FILE:?}),
     side: {SKY_SIDE},
 }};\n"
-    )
-}
-
-fn host_struct() -> String {
-    let field = |&(name, wgsl_type, ..): &(&str, &str, usize, &str)| {
-        let rust_type = match wgsl_type {
-            "mat4x4f" => "Mat4",
-            "vec3f" => "Vec3",
-            "vec2f" => "Vec2",
-            scalar => scalar,
-        };
-        format!("    pub {name}: {rust_type},\n")
-    };
-    let fields: String = Host::FIELDS.iter().map(field).collect();
-    format!(
-        "/// What a grid pass has at group 0.\n#[derive(Default, ShaderType)]\npub struct Host {{\n{fields}}}\n"
     )
 }

@@ -3,8 +3,9 @@
 use image::ImageEncoder;
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 
+use super::sky;
 use crate::export::output::{Output, Place};
-use crate::export::{Export, sky, textures};
+use crate::export::{Export, textures};
 use crate::graph::FileError;
 use crate::plan::{Plan, Texture};
 use crate::scene::sky::atmosphere::clear_sky;

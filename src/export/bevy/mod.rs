@@ -5,6 +5,7 @@
 mod graph;
 mod images;
 mod shader;
+mod sky;
 
 use super::header::credit;
 use super::output::{Output, Place};
@@ -29,6 +30,7 @@ const RUNTIME: &[(&str, &str)] = &runtime![
     "images.rs",
     "material.rs",
     "mesh.rs",
+    "passes.rs",
     "plan.rs",
     "readers.wesl",
     "screen.rs",
@@ -53,7 +55,6 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
         |name: &str, text: &str| place.source(name, format!("// {}\n\n{text}", credit(&export.title)));
 
     let mut outputs = images::outputs(export, &plain.plan, place)?;
-    outputs.extend(graph::has_grids(&plain.plan).then(|| source(graph::GRID_SHADER, &plain.wgsl)));
     outputs.extend([
         source("host.wesl", &shader::host()),
         source("water.wesl", &shader::water(&export.compiled)),

@@ -8,13 +8,14 @@ use crate::plan::host::Host;
 const IMPORTS: &str = "\
 import super::host::host;
 import super::readers::{
-    drawn_color, scene_color, scene_normal, scene_position, scene_reflection, sky_color, sun_visibility,
+    drawn_color, drawn_texture, scene_color, scene_normal, scene_position, scene_reflection, sky_color,
+    sun_visibility,
 };
 import super::view as bevy_view;
 
 ";
 /// What the imports and hooks name, and WESL's one keyword that WGSL does not reserve.
-const NAMES: &[&str] = &["bevy_view", "constants", "instance", "private"];
+const NAMES: &[&str] = &["bevy_view", "constants", "drawn_texture", "instance", "private"];
 const GUEST: Guest = Guest {
     start: IMPORTS,
     graph_group: "@group(constants::MATERIAL_BIND_GROUP)",
@@ -24,6 +25,8 @@ const GUEST: Guest = Guest {
     fragment_start: "    bevy_view::start_fragment(pixel.instance);\n",
     screen_px: "bevy_view::in_viewport(pixel.clip_position.xy)",
     around_color: ["bevy_view::finish_color(", ")"],
+    cover_start: "    bevy_view::start_cover();\n",
+    cover_px: "bevy_view::in_viewport(pixel.xy)",
 };
 
 pub fn host() -> String {
@@ -31,10 +34,6 @@ pub fn host() -> String {
 }
 
 pub fn water(compiled: &Compiled) -> String {
-    Shader::new(
-        compiled,
-        FrameWork::Host,
-        Request { reserved: NAMES, guest: Some(&GUEST), ..Request::default() },
-    )
-    .wgsl
+    let request = Request { reserved: NAMES, guest: Some(&GUEST), ..Request::default() };
+    Shader::new(compiled, FrameWork::Host, request).wgsl
 }

@@ -13,7 +13,7 @@ mod stage;
 mod toon;
 mod water;
 
-use bevy::camera::{RenderTarget, ScalingMode};
+use bevy::camera::{RenderTarget, ScalingMode, Viewport};
 use bevy::prelude::*;
 use bevy::render::render_resource::{PipelineCache, PollType, TextureFormat};
 use bevy::render::renderer::RenderDevice;
@@ -25,6 +25,10 @@ use bevy::window::ExitCondition;
 const LEVEL_M: f32 = 40.0;
 /// Enough for the mirror camera to appear and every pipeline to be asked for.
 const WARM_UP_FRAMES: u32 = 4;
+
+/// On a water whose grids must not show in another's.
+#[derive(Component)]
+struct Decoy;
 
 /// The view of the `flat` scene.
 fn from_above() -> impl Bundle {
@@ -49,7 +53,7 @@ fn main() -> Result {
         "skies" => app.add_plugins(skies::WaterPlugin),
         "ball" => app.add_plugins(ball::WaterPlugin),
         "stage" => app.add_plugins(stage::WaterPlugin),
-        "passes" => app.add_plugins(passes::WaterPlugin),
+        "passes" | "multisampled" | "stepped" => app.add_plugins(passes::WaterPlugin),
         "layers" => app.add_plugins(layers::WaterPlugin),
         // Two exports in one game must not get in each other's way.
         _ => app.add_plugins((water::WaterPlugin, toon::WaterPlugin)),
@@ -90,6 +94,20 @@ fn main() -> Result {
             scenery::spawn_stage(world, camera)?;
             world.spawn(passes::Water { seconds, speed: 0.0, ..default() });
         }
+        "multisampled" => {
+            scenery::spawn_stage(world, camera)?;
+            world.entity_mut(camera).insert(Msaa::Sample4);
+            world.spawn(passes::Water { seconds, speed: 0.0, ..default() });
+        }
+        "stepped" => {
+            scenery::spawn_stage(world, camera)?;
+            let (corner, size) = (UVec2::new(64, 0), UVec2::new(width.parse()?, height.parse()?));
+            let viewport = Viewport { physical_position: corner, physical_size: size - corner, ..default() };
+            world.entity_mut(camera).insert(Camera { viewport: Some(viewport), ..default() });
+            let parameters = passes::Parameters { hump_m: 0.0, ..default() };
+            world.spawn(passes::Water { seconds: seconds - 0.9, speed: 0.0, parameters, ..default() });
+            world.spawn((passes::Water { speed: 0.0, parameters, ..default() }, Visibility::Hidden, Decoy));
+        }
         "layers" => {
             world.entity_mut(camera).insert((eye(9.0), Msaa::Off));
             world.spawn((layers::Water { seconds, speed: 0.0, ..default() }, level));
@@ -124,6 +142,12 @@ fn main() -> Result {
         let is_modified = |event: &AssetEvent<Mesh>| matches!(event, AssetEvent::Modified { .. });
         assert!(!events.read().any(is_modified), "a mesh is uploaded again");
     });
+    for seconds_left in [0.6, 0.3, 0.0].into_iter().filter(|_| scene == "stepped") {
+        let mut waters = app.world_mut().query_filtered::<&mut passes::Water, Without<Decoy>>();
+        *waters.single_mut(app.world_mut())? =
+            passes::Water { seconds: seconds - seconds_left, speed: 0.0, ..default() };
+        app.update();
+    }
     let save = move |shot: On<ScreenshotCaptured>, mut exit: MessageWriter<AppExit>| -> Result {
         shot.image.clone().try_into_dynamic()?.to_rgba8().save(&path)?;
         exit.write(AppExit::Success);

@@ -6,8 +6,6 @@ use bevy::prelude::*;
 use bevy::render::material_bind_groups::FallbackBuffer;
 use bevy::render::render_asset::RenderAssets;
 use bevy::render::render_resource::binding_types::*;
-use bevy::render::render_resource::encase::UniformBuffer;
-use bevy::render::render_resource::encase::internal::WriteInto;
 use bevy::render::render_resource::*;
 use bevy::render::renderer::{RenderAdapterInfo, RenderDevice};
 use bevy::render::storage::GpuShaderBuffer;
@@ -15,7 +13,7 @@ use bevy::render::texture::{FallbackImageZero, GpuImage};
 use bevy::render::{RenderApp, RenderStartup};
 
 use super::graph::PLAN;
-use super::plan::{Pass, Resource, Texels};
+use super::plan::{Draws, Pass, Resource, Texels};
 use super::surface::{Parameters, frame_uniform};
 
 /// Water is mostly seen at a slant.
@@ -33,6 +31,8 @@ pub(super) struct Inputs {
     pub parameters: Parameters,
     pub seconds: f64,
     pub view: WaterView,
+    /// The one that reflections and grids are for.
+    pub camera: Option<Entity>,
     /// The graph's textures and this water's grids, by binding.
     pub images: HashMap<u32, Handle<Image>>,
     pub reflection: Option<Handle<Image>>,
@@ -56,46 +56,41 @@ pub(super) struct WaterView {
     pub sky_mips: Vec2,
 }
 
-/// Whole seconds, which wrap round before zero, and the rest.
-pub(super) fn split_time(seconds: f64) -> (u32, f32) {
-    (
-        seconds.floor() as i64 as u32,
-        (seconds - seconds.floor()) as f32,
-    )
-}
-
 fn reads(pass: &Pass) -> impl Iterator<Item = &'static (u32, Resource)> {
     PLAN.bindings
         .iter()
         .filter(|(binding, _)| pass.reads.contains(binding))
 }
 
-/// The graph's own bindings that a pass reads.
-pub(super) fn graph_layout(pass: &Pass) -> Vec<BindGroupLayoutEntry> {
-    let texture = |filterable| texture_2d(TextureSampleType::Float { filterable });
-    let entry = |(binding, resource): &(u32, Resource)| {
+/// The graph's own bindings that a pass reads, and what it needs beside Bevy's view.
+pub(super) fn layout(pass: &Pass) -> BindGroupLayoutDescriptor {
+    let filterable = TextureSampleType::Float { filterable: true };
+    let own = reads(pass).map(|(binding, resource)| {
         let kind = match resource {
             Resource::Uniform => uniform_buffer_sized(false, None),
-            Resource::Texture { texels, .. } => texture(matches!(texels, Texels::Png(_))),
-            Resource::Grid { .. } => texture(false),
+            Resource::Texture {
+                texels: Texels::Png(_),
+                ..
+            } => texture_2d(filterable),
+            Resource::Texture { .. } | Resource::Grid { .. } => {
+                texture_2d(TextureSampleType::Float { filterable: false })
+            }
             Resource::Sampler { .. } => sampler(SamplerBindingType::Filtering),
         };
-        kind.build(*binding, ShaderStages::VERTEX_FRAGMENT)
-    };
-    reads(pass).map(entry).collect()
-}
-
-/// Those, and what a pass with a camera reads beside Bevy's own view.
-pub(super) fn view_layout(pass: &Pass) -> Vec<BindGroupLayoutEntry> {
-    let filterable = TextureSampleType::Float { filterable: true };
+        (*binding, kind)
+    });
     let added = [
         (VIEW, uniform_buffer_sized(false, None)),
         (REFLECTION, texture_2d(filterable)),
         (SKY, texture_cube(filterable)),
         (SCENE_SAMPLER, sampler(SamplerBindingType::Filtering)),
     ];
-    let added = added.map(|(binding, kind)| kind.build(binding, ShaderStages::VERTEX_FRAGMENT));
-    [graph_layout(pass), added.into()].concat()
+    let drawn = (pass.draws == Draws::Screen).then(|| (DRAWN, texture_2d(filterable)));
+    let entries = own
+        .chain(added)
+        .chain(drawn)
+        .map(|(binding, kind)| kind.build(binding, ShaderStages::VERTEX_FRAGMENT));
+    BindGroupLayoutDescriptor::new("water", &entries.collect::<Vec<_>>())
 }
 
 pub(super) fn plugin(app: &mut App) {
@@ -142,7 +137,7 @@ fn create_samplers(
     commands.insert_resource(Samplers(samplers));
 }
 
-type Entry = (u32, UnpreparedBindingResource);
+pub(super) type Entry = (u32, UnpreparedBindingResource);
 
 /// Finds what to bind. `None` means that an image is not on the GPU yet.
 #[derive(SystemParam)]
@@ -157,14 +152,9 @@ pub struct Binder<'w> {
 }
 
 impl Binder<'_> {
-    /// For [`graph_layout`], with the uniform of some time.
-    pub(super) fn graph_entries(
-        &self,
-        pass: &Pass,
-        inputs: &Inputs,
-        seconds: f64,
-    ) -> Option<Vec<Entry>> {
-        let entry = |&(binding, ref resource): &(u32, Resource)| match resource {
+    /// What goes with [`layout`] at some time, but for a screen pass's picture.
+    pub(super) fn entries(&self, pass: &Pass, inputs: &Inputs, seconds: f64) -> Option<Vec<Entry>> {
+        let own = reads(pass).map(|&(binding, ref resource)| match resource {
             Resource::Uniform => {
                 let floats = frame_uniform(&inputs.parameters, seconds);
                 Some(self.buffer(binding, floats.map(f32::to_le_bytes).as_flattened()))
@@ -173,48 +163,37 @@ impl Binder<'_> {
                 self.texture(binding, inputs.images.get(&binding)?)
             }
             Resource::Sampler { .. } => Some(self.sampler(binding)),
-        };
-        reads(pass).map(entry).collect()
-    }
-
-    /// For [`view_layout`].
-    pub(super) fn view_entries(&self, pass: &Pass, inputs: &Inputs) -> Option<Vec<Entry>> {
-        let reflection = inputs
+        });
+        let mut view = inputs.view.clone();
+        // Times before zero wrap round.
+        view.whole_seconds = seconds.floor() as i64 as u32;
+        view.time_fraction = (seconds - seconds.floor()) as f32;
+        let mut view_bytes = encase::UniformBuffer::new(Vec::<u8>::new());
+        view_bytes.write(&view).ok()?;
+        let mirror = inputs
             .reflection
             .as_ref()
-            .and_then(|image| self.texture(REFLECTION, image));
-        let mut entries = self.graph_entries(pass, inputs, inputs.seconds)?;
-        entries.extend([
-            self.uniform(VIEW, &inputs.view)?,
-            reflection.unwrap_or_else(|| view_entry(REFLECTION, &self.transparent.texture_view)),
+            .and_then(|image| self.images.get(image));
+        let added = [
+            self.buffer(VIEW, view_bytes.as_ref()),
+            texture_entry(
+                REFLECTION,
+                &mirror.unwrap_or(&self.transparent).texture_view,
+            ),
             self.texture(SKY, &inputs.sky)?,
             self.sampler(SCENE_SAMPLER),
-        ]);
-        Some(entries)
+        ];
+        own.chain(added.map(Some)).collect()
     }
 
-    pub(super) fn bind_group(
-        &self,
-        layout: &BindGroupLayoutDescriptor,
-        entries: &[Entry],
-    ) -> BindGroup {
+    pub(super) fn bind_group(&self, pass: &Pass, entries: &[Entry]) -> BindGroup {
         let entries = entries.iter().map(|(binding, resource)| BindGroupEntry {
             binding: *binding,
             resource: resource.get_binding(&self.fallback_buffer, &self.buffers),
         });
-        let layout = self.cache.get_bind_group_layout(layout);
+        let layout = self.cache.get_bind_group_layout(&layout(pass));
         self.device
             .create_bind_group("water", &layout, &entries.collect::<Vec<_>>())
-    }
-
-    pub(super) fn uniform(
-        &self,
-        binding: u32,
-        value: &(impl ShaderType + WriteInto),
-    ) -> Option<Entry> {
-        let mut bytes = UniformBuffer::new(Vec::<u8>::new());
-        bytes.write(value).ok()?;
-        Some(self.buffer(binding, bytes.as_ref()))
     }
 
     fn buffer(&self, binding: u32, contents: &[u8]) -> Entry {
@@ -230,7 +209,10 @@ impl Binder<'_> {
     }
 
     fn texture(&self, binding: u32, image: &Handle<Image>) -> Option<Entry> {
-        Some(view_entry(binding, &self.images.get(image)?.texture_view))
+        Some(texture_entry(
+            binding,
+            &self.images.get(image)?.texture_view,
+        ))
     }
 
     fn sampler(&self, binding: u32) -> Entry {
@@ -242,30 +224,10 @@ impl Binder<'_> {
     }
 }
 
-pub(super) fn view_entry(binding: u32, view: &TextureView) -> Entry {
+pub(super) fn texture_entry(binding: u32, view: &TextureView) -> Entry {
     // Only a bindless material is asked for the dimension.
     (
         binding,
         UnpreparedBindingResource::TextureView(default(), view.clone()),
     )
-}
-
-/// It is cleared to zeros.
-pub(super) fn attachment(view: &TextureView) -> Option<RenderPassColorAttachment<'_>> {
-    Some(RenderPassColorAttachment {
-        view,
-        depth_slice: None,
-        resolve_target: None,
-        ops: Operations::default(),
-    })
-}
-
-pub(super) fn clearing<'a>(
-    color_attachments: &'a [Option<RenderPassColorAttachment>],
-) -> RenderPassDescriptor<'a> {
-    RenderPassDescriptor {
-        label: Some("water"),
-        color_attachments,
-        ..default()
-    }
 }

@@ -81,7 +81,7 @@ pub(super) fn equip(
                 PLAN.reads(Picture::Color)
             })
             .insert_if(Hdr, || {
-                PLAN.reads(Picture::Color) || PLAN.screen_passes().next().is_some()
+                PLAN.reads(Picture::Color) || PLAN.reads(Picture::Drawn)
             });
     }
 }

@@ -8,7 +8,7 @@ use bevy::render::render_resource::*;
 use bevy::render::renderer::RenderDevice;
 use bevy::shader::ShaderRef;
 
-use super::bindings::{Binder, Inputs, view_layout};
+use super::bindings::{Binder, Inputs, layout};
 use super::graph::PLAN;
 use super::mesh::ATTRIBUTES;
 use super::plan::Picture;
@@ -35,7 +35,7 @@ impl AsBindGroup for WaterMaterial {
     }
 
     fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
-        view_layout(PLAN.surface_pass())
+        layout(PLAN.surface_pass()).entries
     }
 
     fn build_bind_group(
@@ -46,7 +46,7 @@ impl AsBindGroup for WaterMaterial {
         _: bool,
         output: &mut BindGroupBuilder,
     ) -> Result<(), AsBindGroupError> {
-        let entries = binder.view_entries(PLAN.surface_pass(), &self.inputs);
+        let entries = binder.entries(PLAN.surface_pass(), &self.inputs, self.inputs.seconds);
         output.extend(entries.ok_or(AsBindGroupError::RetryNextUpdate)?);
         Ok(())
     }
@@ -98,14 +98,14 @@ impl Material for WaterMaterial {
     fn specialize(
         _: &MaterialPipeline,
         descriptor: &mut RenderPipelineDescriptor,
-        layout: &MeshVertexBufferLayoutRef,
+        mesh: &MeshVertexBufferLayoutRef,
         key: MaterialPipelineKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
         let (pass, state) = (PLAN.surface_pass(), &PLAN.render_state);
         let attribute =
             |&location: &u32| ATTRIBUTES[location as usize].at_shader_location(location);
         let attributes: Vec<_> = PLAN.vertex_locations.iter().map(attribute).collect();
-        descriptor.vertex.buffers = vec![layout.0.get_layout(&attributes)?];
+        descriptor.vertex.buffers = vec![mesh.0.get_layout(&attributes)?];
         descriptor.vertex.entry_point = Some(pass.vertex.into());
         descriptor.primitive.cull_mode = state.cull_mode;
         if let Some(depth) = &mut descriptor.depth_stencil {

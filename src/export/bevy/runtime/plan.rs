@@ -18,8 +18,6 @@ pub struct Plan {
     pub passes: &'static [Pass],
     pub step_s: f64,
     pub warm_up_s: f64,
-    /// The plain WGSL that grid passes run.
-    pub grid_shader: &'static str,
 }
 
 impl Plan {
@@ -30,12 +28,6 @@ impl Plan {
     pub fn surface_pass(&self) -> &Pass {
         let surface = self.passes.iter().find(|pass| pass.draws == Draws::Surface);
         surface.expect("every plan draws a surface")
-    }
-
-    pub fn screen_passes(&self) -> impl Iterator<Item = &Pass> {
-        self.passes
-            .iter()
-            .filter(|pass| pass.draws == Draws::Screen)
     }
 }
 
@@ -54,6 +46,7 @@ pub enum Picture {
     Reflection,
     Sky,
     Shadow,
+    /// All that was drawn before a screen pass.
     Drawn,
 }
 

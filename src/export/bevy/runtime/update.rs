@@ -5,7 +5,7 @@ use bevy::light::Skybox;
 use bevy::prelude::*;
 use bevy::render::render_resource::TextureViewDimension;
 
-use super::bindings::{Inputs, WaterView, split_time};
+use super::bindings::{Inputs, WaterView};
 use super::cameras::{MirrorOf, Mirrors, Viewers, main_camera};
 use super::component::Water;
 use super::graph::PLAN;
@@ -85,9 +85,8 @@ pub(super) fn fill_materials(
     (own, images): (Res<Images>, Res<Assets<Image>>),
     mut materials: ResMut<Assets<WaterMaterial>>,
 ) {
-    let Some(Ok((eye, skybox, environment, fog))) =
-        main_camera(&viewers).map(|main| cameras.get(main))
-    else {
+    let camera = main_camera(&viewers);
+    let Some(Ok((eye, skybox, environment, fog))) = camera.map(|main| cameras.get(main)) else {
         return;
     };
     // A sky that is still loading, or not yet a cube, is passed over.
@@ -112,7 +111,11 @@ pub(super) fn fill_materials(
     let last_mip = images
         .get(sky)
         .map_or(0, |image| image.texture_descriptor.mip_level_count - 1) as f32;
-    let sharp_mip = if *sky == own.sky { last_mip - BLUR_MIPS } else { 0.0 };
+    let sharp_mip = if *sky == own.sky {
+        last_mip - BLUR_MIPS
+    } else {
+        0.0
+    };
 
     for (water, transform, material, own_mirrors, follows_camera) in &waters {
         let Some(mut material) = materials.get_mut(material) else {
@@ -128,20 +131,18 @@ pub(super) fn fill_materials(
         } else {
             Vec3::ZERO
         };
-        let (whole_seconds, time_fraction) = split_time(water.seconds);
         let inputs = &mut material.inputs;
         inputs.parameters = water.parameters;
         inputs.seconds = water.seconds;
         inputs.reflection = mirror.and_then(|(_, target)| target.as_image().cloned());
         inputs.sky = sky.clone();
+        inputs.camera = camera;
         inputs.view = WaterView {
             world_from_model: transform.to_matrix(),
             sky_from_world: Mat3::from_quat(sky_rotation.inverse()),
             eye: eye.translation(),
             has_mirror: f32::from(mirror.is_some()),
             mesh_shift,
-            time_fraction,
-            whole_seconds,
             fog_per_m: match fog.map(|fog| &fog.falloff) {
                 Some(FogFalloff::Exponential { density }) => *density,
                 _ => water.fog_per_m,
@@ -149,6 +150,7 @@ pub(super) fn fill_materials(
             sky_brightness,
             sky_ambient: environment.map_or(0.0, |light| light.intensity),
             sky_mips: Vec2::new(sharp_mip, last_mip),
+            ..default()
         };
     }
 }

@@ -35,7 +35,8 @@ fn start_fragment(instance: u32) {
     read_lights();
 }
 
-fn start_screen() {
+// For a grid or screen pass.
+fn start_cover() {
     read_view();
     read_lights();
     host.world_from_model = water_view.world_from_model;

@@ -1,4 +1,4 @@
-//! The graph's sky, for the targets that bring a scene with them.
+//! The graph's sky, as a cube map.
 
 use glam::{UVec2, Vec2, Vec3};
 
