@@ -11,7 +11,7 @@ use glam::Vec2;
 use serde_json::{Value as Json, json};
 use tideforge::codegen::{FrameProgram, FrameWork};
 use tideforge::export::{Export, Target};
-use tideforge::graph::{Camera, Document, Floater, FloaterMode, Scene, SceneName};
+use tideforge::graph::{Camera, Document, Floater, FloaterMode, Input, Scene, SceneName};
 use tideforge::plan::host::Host;
 use tideforge::render::{Frame, Preview};
 
@@ -136,6 +136,8 @@ fn pages_draw_in_chromium() {
 }
 
 const SIZE: [u32; 2] = [320, 180];
+/// The preview gives any lower picture a coarser mesh than a page has.
+const FINE_SIZE: [u32; 2] = [240, 540];
 /// For foliage and fine textures, which a page holds roughly, and for shores, which show how fine the water's mesh is.
 const SCENERY_TOLERANCE: Difference = Difference { whole: 2.0, worst_region: 18.0 };
 
@@ -187,8 +189,7 @@ fn a_page_shows_the_scene_that_the_preview_does() {
 
     let mut moved = stage::document();
     moved.scene.sky.clouds = 0.0;
-    // The preview gives a lower picture a coarser mesh than the page has.
-    let moving = probed(&moved, [160, 540], "", PAN_ORBIT_AND_ZOOM);
+    let moving = probed(&moved, FINE_SIZE, "", PAN_ORBIT_AND_ZOOM);
     let camera = moved.scene.camera.as_mut().unwrap();
     camera.pan(Vec2::new(15.0, -5.0));
     camera.orbit(Vec2::new(0.5, -0.1));
@@ -200,6 +201,31 @@ fn a_page_shows_the_scene_that_the_preview_does() {
         ("moved", moving, moved, stage::TOLERANCE),
         ("cove", page(&cove), cove, SCENERY_TOLERANCE),
         ("parallel", page(&parallel), parallel, SCENERY_TOLERANCE),
+    ]);
+}
+
+#[test]
+fn a_page_runs_grid_and_screen_passes_as_the_preview_does() {
+    let passes = Document::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hosts/passes.json")).unwrap();
+    let with = |node: &str, port: &str, value: f64| {
+        let mut changed = passes.clone();
+        changed.graph.nodes.get_mut(node).unwrap().inputs.insert(port.into(), Input::Numbers(value.into()));
+        changed
+    };
+    // Back in time, on by some steps, and with a new value for what fills a grid on change.
+    let played = format!(
+        "const {{ set, pause }} = await water;
+        await pause({SECONDS} + 1);
+        await pause({SECONDS} - 0.5);
+        set('hump_m', 0.7);
+        {DRAW}"
+    );
+    let mut flat = with("out", "alpha", 0.7);
+    flat.scene.name = SceneName::Flat;
+    assert_like_the_preview([
+        ("passes", probed(&passes, FINE_SIZE, "", DRAW), passes.clone(), stage::TOLERANCE),
+        ("played", probed(&passes, FINE_SIZE, "", &played), with("hump_m", "value", 0.7), stage::TOLERANCE),
+        ("flat_passes", probed(&flat, FLAT_SIZE, "", DRAW), flat, stage::TOLERANCE),
     ]);
 }
 
