@@ -206,7 +206,9 @@ fn a_page_shows_the_scene_that_the_preview_does() {
 
 #[test]
 fn a_page_runs_grid_and_screen_passes_as_the_preview_does() {
-    let passes = Document::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hosts/passes.json")).unwrap();
+    let mut passes = Document::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hosts/passes.json")).unwrap();
+    // So that half of the narrow picture is where the screen pass shows.
+    passes.scene.camera.iter_mut().for_each(|camera| camera.yaw_deg = 0.0);
     let with = |node: &str, port: &str, value: f64| {
         let mut changed = passes.clone();
         changed.graph.nodes.get_mut(node).unwrap().inputs.insert(port.into(), Input::Numbers(value.into()));

@@ -136,7 +136,6 @@ pub fn host() -> Host {
 }
 
 /// All of the above, for a host in another process. Matrices are column by column.
-#[allow(dead_code)]
 pub fn json() -> Json {
     let (host, camera) = (host(), document().scene.camera.unwrap());
     json!({

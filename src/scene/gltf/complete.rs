@@ -17,7 +17,7 @@ pub fn complete((vertices, indices): &mut Mesh) {
     // For each vertex: the sum of its faces' normals, and the area of those with usable UVs.
     let mut sums = vec![(Vec3::ZERO, 0.0); vertices.len()];
     let mut cells_m = Vec::with_capacity(indices.len() / 3);
-    for corners in indices.chunks_exact(3) {
+    for corners in indices.as_chunks::<3>().0 {
         let [a, b, c] = [0, 1, 2].map(|corner| vertices[corners[corner] as usize]);
         let (ab, ac, uv_ab, uv_ac) =
             (b.position - a.position, c.position - a.position, b.uv - a.uv, c.uv - a.uv);
