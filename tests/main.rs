@@ -20,6 +20,7 @@ mod pixel;
 mod presets;
 #[cfg(feature = "render")]
 mod preview;
+mod structure;
 mod support;
 mod surface;
 #[cfg(feature = "editor")]
