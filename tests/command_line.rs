@@ -83,7 +83,8 @@ fn wrong_usage_exits_with_2_and_help_with_0() {
     }
     let help = tideforge(folder.path(), &["--help"], "").stdout;
     for command in ["check", "export", "render", "sample", "import", "fmt", "nodes", "bench"] {
-        assert!(help.contains(&format!("\n  {command} ")), "{help}");
+        let is_built = command != "render" || cfg!(feature = "render");
+        assert_eq!(help.contains(&format!("\n  {command} ")), is_built, "{help}");
     }
     assert_eq!(
         tideforge(folder.path(), &["--version"], "").stdout,

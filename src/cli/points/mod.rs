@@ -82,8 +82,7 @@ impl Reader {
                 .map_or(Ok(false), |doubt| Err(doubt.fault));
         }
         // numpy writes its header as a comment. One of more words is prose.
-        let heading =
-            comment(line).map_or(Some(bare(line)), |text| Some(text).filter(|_| words(text).len() <= 4));
+        let heading = comment(line).map_or(Some(bare(line)), |text| (words(text).len() <= 4).then_some(text));
         let cells = || {
             heading
                 .into_iter()

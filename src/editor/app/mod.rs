@@ -281,6 +281,6 @@ impl Editor {
 /// This also runs when a panic unwinds, as when the graphics device is lost, so the last edit is kept too.
 impl Drop for Editor {
     fn drop(&mut self) {
-        self.recovery.write_now(Some(&self.workspace.session).filter(|_| !self.is_quitting)).ok();
+        self.recovery.write_now((!self.is_quitting).then_some(&self.workspace.session)).ok();
     }
 }

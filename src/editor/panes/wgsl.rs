@@ -71,7 +71,7 @@ impl WgslPane {
             self.worker.submit(session.document().clone());
         }
         ui.painter().rect_filled(pane, 0.0, theme::CANVAS);
-        let selected = Some(&session.selection.nodes).filter(|_| session.scope().is_none());
+        let selected = session.scope().is_none().then_some(&session.selection.nodes);
         let is_marked = |(_, node): &Line| selected.is_some_and(|nodes| nodes.contains(node));
         let mut area = ScrollArea::both().auto_shrink(false).drag_to_scroll(false);
         if self.followed.as_ref() != Some(&session.selection.nodes) {
