@@ -9,6 +9,7 @@ use crate::compile::Geometry;
 use crate::graph::FileError;
 
 /// A shader that naga has accepted.
+#[cfg_attr(not(feature = "translate"), expect(dead_code))]
 pub struct Validated {
     pub shader: Shader,
     pub module: naga::Module,

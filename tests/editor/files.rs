@@ -376,8 +376,8 @@ fn an_earlier_bevy_export_is_filled_again() {
     let folder = driver.folder.path().to_owned();
     let export = tideforge::export::Export::new(driver.editor.document(), &Target::Bevy.into()).unwrap();
     export.write(&folder).unwrap();
-    fs::remove_file(folder.join("water.wgsl")).unwrap();
+    fs::remove_file(folder.join("water.wesl")).unwrap();
     driver.choose(&["Export", &format!("{}…", Target::Bevy.label())]);
     driver.press(NONE, Key::Enter);
-    assert!(folder.join("water.wgsl").is_file() && !folder.join("graph").exists());
+    assert!(folder.join("water.wesl").is_file() && !folder.join("graph").exists());
 }
