@@ -3,6 +3,8 @@
 //! A large node's work in an entry is one [`Unit`]. Frame work that several entries or loops would repeat, such as
 //! a sea's spectrum, is cut out first, and they all share it.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::liveness::Liveness;
@@ -11,6 +13,8 @@ use crate::ir::{Op, Origin, Stage, Value, post_order};
 
 /// With fewer operations than this, the call would be as long as the work.
 const FEWEST_OPERATIONS: usize = 8;
+/// The most operations that one node repeats of another's, for each value that it would otherwise be passed.
+const MOST_REPEATED: usize = 40;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Role {
@@ -49,12 +53,12 @@ impl<'a> Outline<'a> {
             let is_frame_work = program.stage(value) <= Stage::Frame && !live.is_global(value);
             outline.large_node(value).filter(|_| is_frame_work)
         };
-        // A node's frame work is worth sharing if a loop or a second entry has some of it.
+        // A node's frame work is worth sharing if a second entry has some of it, or if it has a sum of its own.
         let (mut first_entries, mut repeated) = (FxHashMap::default(), FxHashSet::default());
-        for (entry, order) in live.entries.iter().enumerate() {
+        for (entry, order) in live.entries.iter().enumerate().filter(|_| !uses.large.is_empty()) {
             for (value, origin) in order.iter().filter_map(|&value| Some((value, owner(value)?))) {
                 let is_repeated =
-                    program.is_indexed(value) || *first_entries.entry(origin).or_insert(entry) != entry;
+                    program.is_sum(value) || *first_entries.entry(origin).or_insert(entry) != entry;
                 repeated.extend(is_repeated.then_some(origin));
             }
         }
@@ -75,9 +79,12 @@ impl<'a> Outline<'a> {
             false if program.is_indexed(value) => Role::Term,
             false => Role::Frame,
         };
-        let class =
-            |value| Some((owner(value).filter(|o| repeated.contains(o))?, sums_before[&value], role(value)));
-        let mut groups = outline.groups(&order, class, |value, out| out.extend(live.direct(value)));
+        let place = |value| match owner(value).filter(|origin| repeated.contains(origin)) {
+            Some(origin) => Place::In((origin, sums_before[&value], role(value))),
+            None => Place::Outside,
+        };
+        let mut groups = groups(&order, place, |value, out| out.extend(live.direct(value)));
+        groups.retain(|(_, values)| outline.is_large(values));
         // The inputs of a sum are found through those of its terms.
         groups.sort_by_key(|((.., role), _)| *role != Role::Term);
         for (unit, (_, values)) in groups.iter().enumerate() {
@@ -88,19 +95,23 @@ impl<'a> Outline<'a> {
             order.iter().flat_map(|value| live.direct(*value).filter(|o| shared.get(o) != shared.get(value)));
         let read_outside: FxHashSet<Value> = crossing.chain(roots).collect();
         for ((origin, _, role), values) in groups {
-            let unit = outline.unit(origin, role, &values, &read_outside);
+            let outputs = values.iter().copied().filter(|value| read_outside.contains(value)).collect();
+            let unit = outline.unit(origin, role, &values, outputs);
             outline.units.push(unit);
         }
         outline
     }
 
-    /// Makes a unit of each large node in an entry, which is `given` some values as parameters.
+    /// Makes a unit of each large node in an entry, which is `given` some values as parameters. Only what a unit
+    /// gives out is a member of it here: the rest is worked out by whichever function reads it.
     pub fn nodes(&mut self, roots: &[Value], given: &[Value]) -> Membership {
         let mut membership = Membership::default();
         if self.uses.large.is_empty() {
             return membership;
         }
-        let is_own = |value: Value| !given.contains(&value) && !self.shared.contains_key(&value);
+        let owner = |value| {
+            self.large_node(value).filter(|_| !given.contains(&value) && !self.shared.contains_key(&value))
+        };
         let sources = |value: Value, out: &mut Vec<Value>| match self.shared.get(&value) {
             _ if given.contains(&value) => {}
             Some(&unit) => out.extend(&self.units[unit].inputs),
@@ -109,30 +120,70 @@ impl<'a> Outline<'a> {
         let (mut starts, mut seen) = (Vec::new(), FxHashSet::default());
         self.outside_loop(self.live.bases(roots), true, &mut starts);
         let order = post_order(&starts, |value| seen.insert(value), sources);
-        let groups = self.groups(&order, |value| self.large_node(value).filter(|_| is_own(value)), sources);
-        for (group, (_, values)) in groups.iter().enumerate() {
-            membership.extend(values.iter().map(|&value| (value, group)));
-        }
-        let (mut read_outside, mut read) = (FxHashSet::from_iter(starts), Vec::new());
-        for value in &order {
-            sources(*value, &mut read);
-            read_outside
-                .extend(read.drain(..).filter(|source| membership.get(source) != membership.get(value)));
-        }
+        let inner = self.inner_values(&order, &starts, owner, sources);
+        let place = |value| match owner(value) {
+            Some(_) if inner.contains(&value) => Place::Anywhere,
+            Some(origin) => Place::In(origin),
+            None => Place::Outside,
+        };
+        let unit = |(origin, outputs): (Origin, Vec<Value>)| {
+            let mut seen = FxHashSet::default();
+            let is_its_own = |value: Value| inner.contains(&value) || outputs.contains(&value);
+            let body = post_order(&outputs, |value| is_its_own(value) && seen.insert(value), sources);
+            self.is_large(&body).then(|| self.unit(origin, Role::Node, &body, outputs))
+        };
+        let units: Vec<Unit> = groups(&order, place, sources).into_iter().filter_map(unit).collect();
         // Entries that ask the same of a node share its function.
-        let mut known: FxHashMap<_, usize> = self
-            .units
-            .iter()
-            .enumerate()
-            .map(|(index, unit)| ((unit.inputs.clone(), unit.outputs.clone()), index))
-            .collect();
-        for (origin, values) in groups {
-            let unit = self.unit(origin, Role::Node, &values, &read_outside);
-            let index = *known.entry((unit.inputs.clone(), unit.outputs.clone())).or_insert(self.units.len());
+        let interface = |unit: &Unit| (unit.inputs.clone(), unit.outputs.clone());
+        let mut known: FxHashMap<_, usize> = self.units.iter().map(interface).zip(0..).collect();
+        for unit in units {
+            let index = *known.entry(interface(&unit)).or_insert(self.units.len());
+            membership.extend(unit.outputs.iter().map(|&value| (value, index)));
             self.units.extend((index == self.units.len()).then_some(unit));
-            membership.extend(values.iter().map(|&value| (value, index)));
         }
         membership
+    }
+
+    /// The values of large nodes that their functions do not give out. Nodes that happen to share a little work each
+    /// do it, so that they are joined only by their wires. A shader compiler finds the repeat.
+    fn inner_values(
+        &self,
+        order: &[Value],
+        starts: &[Value],
+        owner: impl Fn(Value) -> Option<Origin>,
+        sources: impl Fn(Value, &mut Vec<Value>),
+    ) -> FxHashSet<Value> {
+        let (program, mut read) = (self.live.program, Vec::new());
+        let (mut read_by_others, mut read_outside) =
+            (FxHashSet::default(), FxHashSet::from_iter(starts.iter().copied()));
+        for &value in order {
+            sources(value, &mut read);
+            match owner(value) {
+                Some(own) => {
+                    read_by_others.extend(read.drain(..).filter(|&source| owner(source) != Some(own)))
+                }
+                None => read_outside.extend(read.drain(..)),
+            }
+        }
+        let mut costs = FxHashMap::<Value, usize>::default();
+        for (value, origin) in order.iter().filter_map(|&value| Some((value, owner(value)?))) {
+            sources(value, &mut read);
+            let own = if program.is_sum(value) || matches!(program.op(value), Op::Foreign { .. }) {
+                usize::MAX
+            } else {
+                1
+            };
+            let cost = read
+                .drain(..)
+                .filter_map(|source| costs.get(&source).copied())
+                .fold(own, usize::saturating_add);
+            let is_worth_passing =
+                || cost > MOST_REPEATED || self.uses.large[&origin].output(value).is_some();
+            if !(read_outside.contains(&value) || (read_by_others.contains(&value) && is_worth_passing())) {
+                costs.insert(value, cost);
+            }
+        }
+        costs.into_keys().collect()
     }
 
     /// What must be known before a value is. For a sum, that is whatever its terms take from outside its loop.
@@ -162,57 +213,63 @@ impl<'a> Outline<'a> {
         (self.uses.large.contains_key(&origin) && !self.live.is_leaf(value)).then_some(origin)
     }
 
-    /// The values of each class, where they are enough for a function. No group depends on itself through others:
-    /// a class is split where it reads a later one.
-    fn groups<Class: Copy + Ord + std::hash::Hash>(
-        &self,
-        order: &[Value],
-        class: impl Fn(Value) -> Option<Class>,
-        sources: impl Fn(Value, &mut Vec<Value>),
-    ) -> Vec<(Class, Vec<Value>)> {
-        // How often classes have started again, the class, and whether the value only follows that class.
-        let mut ranks = FxHashMap::<Value, Option<(u32, Class, bool)>>::default();
-        let (mut groups, mut read) = (std::collections::BTreeMap::<_, Vec<Value>>::new(), Vec::new());
-        for &value in order {
-            sources(value, &mut read);
-            let latest = read.drain(..).filter_map(|source| ranks[&source]).max();
-            let rank = match class(value) {
-                None => latest.map(|(round, class, _)| (round, class, true)),
-                Some(own) => {
-                    let round = latest.map_or(0, |(round, class, follows)| {
-                        round + u32::from((class, follows) > (own, false))
-                    });
-                    groups.entry((round, own)).or_default().push(value);
-                    Some((round, own, false))
-                }
-            };
-            ranks.insert(value, rank);
-        }
-        let program = self.live.program;
-        let operations = |&value: &Value| match program.op(value) {
+    /// Whether values are enough for a function.
+    fn is_large(&self, values: &[Value]) -> bool {
+        let operations = |&value: &Value| match self.live.program.op(value) {
             Op::Call { sum_of: 1.., .. } => FEWEST_OPERATIONS,
             Op::Result(_) | Op::Swizzle(_) | Op::Splat | Op::Substitute(_) => 0,
             _ => 1,
         };
-        let large = groups
-            .into_iter()
-            .filter(|(_, values)| values.iter().map(operations).sum::<usize>() >= FEWEST_OPERATIONS);
-        large.map(|((_, class), values)| (class, values)).collect()
+        values.iter().map(operations).sum::<usize>() >= FEWEST_OPERATIONS
     }
 
-    fn unit(&self, origin: Origin, role: Role, values: &[Value], read_outside: &FxHashSet<Value>) -> Unit {
+    fn unit(&self, origin: Origin, role: Role, body: &[Value], mut outputs: Vec<Value>) -> Unit {
         let (ports, mut inputs) = (&self.uses.large[&origin], Vec::new());
-        values.iter().for_each(|&value| self.sources(value, &mut inputs));
+        body.iter().for_each(|&value| self.sources(value, &mut inputs));
         // A parameter that is wired to the node is passed to it, so that the call shows the wire.
         let is_passed = |value: Value| {
             !self.live.is_global(value) || (role != Role::Term && ports.input(value).is_some())
         };
-        let mut seen: FxHashSet<Value> = values.iter().copied().collect();
+        let mut seen: FxHashSet<Value> = body.iter().copied().collect();
         inputs.retain(|&value| is_passed(value) && seen.insert(value));
         inputs.sort_by_key(|&value| (ports.input(value).map_or(usize::MAX, |(port, _)| port), value));
-        let mut outputs: Vec<Value> =
-            values.iter().copied().filter(|value| read_outside.contains(value)).collect();
         outputs.sort_by_key(|&value| (ports.output(value).map_or(usize::MAX, |(port, _)| port), value));
         Unit { origin, role, inputs, outputs }
     }
+}
+
+/// Where a value is worked out.
+enum Place<Class> {
+    In(Class),
+    /// Between the calls of groups.
+    Outside,
+    /// Wherever it is read.
+    Anywhere,
+}
+
+/// The values of each class. No group depends on itself through others: a class is split where it reads a later one.
+fn groups<Class: Copy + Ord>(
+    order: &[Value],
+    place: impl Fn(Value) -> Place<Class>,
+    sources: impl Fn(Value, &mut Vec<Value>),
+) -> Vec<(Class, Vec<Value>)> {
+    // How often the classes have started again, the class, and whether the value only follows that class.
+    let mut ranks = FxHashMap::<Value, Option<(u32, Class, bool)>>::default();
+    let (mut groups, mut read) = (BTreeMap::<_, Vec<Value>>::new(), Vec::new());
+    for &value in order {
+        sources(value, &mut read);
+        let latest = read.drain(..).filter_map(|source| ranks[&source]).max();
+        let rank = match place(value) {
+            Place::Anywhere => latest,
+            Place::Outside => latest.map(|(round, class, _)| (round, class, true)),
+            Place::In(own) => {
+                let round = latest
+                    .map_or(0, |(round, class, follows)| round + u32::from((class, follows) > (own, false)));
+                groups.entry((round, own)).or_default().push(value);
+                Some((round, own, false))
+            }
+        };
+        ranks.insert(value, rank);
+    }
+    groups.into_iter().map(|((_, class), values)| (class, values)).collect()
 }

@@ -37,15 +37,8 @@ impl<'a> Printer<'a> {
         let rows = numbers.chunks(element.width.into());
         let [start, end] = self.dialect.table;
         self.fill(start, &[name, (self.dialect.type_name)(*element), &rows.len().to_string()]);
-        self.block(end, |printer| {
-            printer.new_line();
-            for (index, row) in rows.enumerate() {
-                let row = Expression::literal(*element, row);
-                let write = |printer: &mut Self| printer.write(&row, Precedence::Any, Lines::One);
-                printer.word(index == 0, write);
-                printer.out.push(',');
-            }
-        });
+        let rows: Vec<Expression> = rows.map(|row| Expression::literal(*element, row)).collect();
+        self.packed(rows.len(), end, |printer, i| printer.write(&rows[i], Precedence::Any, Lines::One));
         self.end_item();
     }
 
@@ -165,15 +158,21 @@ impl<'a> Printer<'a> {
         }
     }
 
-    /// Writes something after a space or, if it does not fit there, on the next line.
-    fn word(&mut self, is_first: bool, write: impl Fn(&mut Self)) {
-        self.fitted(|printer, lines| {
-            match lines {
-                _ if is_first => {}
-                Lines::One => printer.out.push(' '),
-                Lines::Several => printer.new_line(),
+    /// An indented list of short items, with as many on a line as fit.
+    fn packed(&mut self, count: usize, end: &str, item: impl Fn(&mut Self, usize)) {
+        self.block(end, |printer| {
+            for index in 0..count {
+                let write = |printer: &mut Self, lines| {
+                    if lines == Lines::One {
+                        printer.out.push(' ')
+                    } else {
+                        printer.new_line()
+                    }
+                    item(printer, index);
+                    printer.out.push(',');
+                };
+                if index == 0 { write(printer, Lines::Several) } else { printer.fitted(write) }
             }
-            write(printer);
         });
     }
 
@@ -226,7 +225,7 @@ impl<'a> Printer<'a> {
                 self.fill(start, &[name]);
                 self.list(members.len(), lines, |printer, i| {
                     printer.fill(before, &[&members[i].0]);
-                    printer.part(&members[i].1, Precedence::Sum, lines);
+                    printer.part(&members[i].1, argument_place(i, members.len()), lines);
                 });
                 self.out.push_str(end);
             }
@@ -285,10 +284,13 @@ impl<'a> Printer<'a> {
 
     fn call(&mut self, name: &str, arguments: &[&Expression], lines: Lines) {
         self.out.extend([name, "("]);
+        if lines == Lines::Several && arguments.iter().all(|argument| argument.is_atom()) {
+            return self.packed(arguments.len(), ")", |printer, i| {
+                printer.write(arguments[i], Precedence::Any, Lines::One)
+            });
+        }
         self.list(arguments.len(), lines, |printer, i| {
-            // WGSL would read `f(a < b, c > d)` as a template.
-            let place = if i + 1 < arguments.len() { Precedence::Sum } else { Precedence::Any };
-            printer.part(arguments[i], place, lines);
+            printer.part(arguments[i], argument_place(i, arguments.len()), lines);
         });
         self.out.push(')');
     }
@@ -343,4 +345,9 @@ fn type_name<'k>(dialect: &Dialect, kind: &'k Kind) -> &'k str {
         Kind::Value(ty) => (dialect.type_name)(*ty),
         Kind::Struct(name) => name,
     }
+}
+
+/// WGSL would read `f(a < b, c > d)` as a template, so only the last argument may be a bare comparison.
+fn argument_place(index: usize, count: usize) -> Precedence {
+    if index + 1 < count { Precedence::Sum } else { Precedence::Any }
 }

@@ -142,6 +142,7 @@ impl Expression {
         match self {
             Self::Number(..) | Self::Name(_) => true,
             Self::Member(whole, _) => whole.is_atom(),
+            Self::Operation(Operation::Element, _, parts) => parts.iter().all(Self::is_atom),
             _ => false,
         }
     }

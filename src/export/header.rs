@@ -44,7 +44,12 @@ pub fn comment(manifest: &Manifest, notes: &[&str]) -> String {
 
     lines.extend([String::new(), "Bindings, for both stages:".into()]);
     for binding in &manifest.plan.bindings {
-        lines.push(format!("  {}  {}: {}", address(binding), binding.name, describe(&binding.resource)));
+        let (start, description) =
+            (format!("  {}  {}:", address(binding), binding.name), describe(&binding.resource));
+        match start.len() + description.len() < 115 {
+            true => lines.push(format!("{start} {description}")),
+            false => lines.extend([start, format!("      {description}")]),
+        }
         if let Resource::Uniform { fields, .. } = &binding.resource {
             // WGSL shows the host's fields itself, with their descriptions.
             let is_shown = |field: &&UniformField| field.parameter.is_some() || binding.slot.is_some();

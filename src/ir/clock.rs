@@ -45,7 +45,6 @@ impl Builder {
                 large: value,
                 rate: None,
             });
-            self.inherit_label(split.rest, value);
             self.state.borrow_mut().splits.insert((value, with_cells), split);
         }
         known(root).unwrap_or(Split { rest: root, large: root, rate: None })

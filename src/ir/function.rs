@@ -171,7 +171,8 @@ impl Builder {
         let is_captured = scope.sum_of > 0 && value.0 < scope.start && !program.is_indexed(value);
         is_captured
             || program.stage(value) <= Stage::Frame
-            || matches!(program.op(value), Op::Argument { .. } | Op::Input(_) | Op::Parameter { .. })
+            || matches!(program.op(value), Op::Argument { .. } | Op::Parameter { .. })
+            || matches!(program.op(value), Op::Input(input) if input.is_per_point())
     }
 
     /// Makes a function of a traced body, and finds the arguments that this use of it passes.

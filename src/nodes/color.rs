@@ -107,7 +107,9 @@ fn dither_rank<'a>(pixel: Expr<'a>, pattern: &str) -> (Expr<'a>, f64) {
 }
 
 pub(super) fn srgb_from_linear(x: Expr) -> Expr {
-    x.le(0.003_130_8).select(x * 12.92, x.pow(1.0 / 2.4) * 1.055 - 0.055)
+    x.builder.helper("srgb_from_linear", [("x", x)], |[x]| {
+        x.le(0.003_130_8).select(x * 12.92, x.pow(1.0 / 2.4) * 1.055 - 0.055)
+    })
 }
 
 pub fn nodes() -> Vec<NodeType> {

@@ -24,25 +24,32 @@ pub(super) struct WaterDepth<'a> {
 
 /// How far this point of the surface is from what the scene shows at a screen UV.
 pub(super) fn water_depth<'a>(site: &Site<'a>, screen_uv: Expr<'a>) -> WaterDepth<'a> {
-    let behind = site.b.fetch(Fetch::Scene(SceneRead::Position), &[screen_uv]).named("behind");
+    let behind = site.b.fetch(Fetch::Scene(SceneRead::Position), &[screen_uv]);
     let gap = site.position() - behind;
     let ray_m = gap.dot(site.view_direction()).abs();
     let vertical_m = gap.dot(site.rest_normal()).abs().max(ray_m * LEAST_DEPTH_PER_M);
+    if screen_uv.value == site.screen_uv().value {
+        [(behind, "behind"), (gap, "to_surface"), (ray_m, "along_ray_m")]
+            .into_iter()
+            .for_each(|(value, name)| site.b.label(value.value, &[name]));
+    }
     WaterDepth { behind, vertical_m: vertical_m.min(OPEN_WATER_M), ray_m: ray_m.min(OPEN_WATER_M) }
 }
 
 pub(super) fn screen_uv_of<'a>(site: &Site<'a>, point: Expr<'a>) -> Expr<'a> {
-    let [x, y, z, origin] = site.matrix(Input::ClipFromWorld);
-    // Height comes last, so that points above one another share the rest.
-    let clip = (origin + x * point.x() + z * point.z() + y * point.y()).named("clip");
-    clip.pick("xy") / clip.w().max(1e-4) * [0.5, -0.5] + 0.5
+    site.b.helper("screen_uv_of", [("point", point)], |[point]| {
+        let [x, y, z, origin] = site.matrix(Input::ClipFromWorld);
+        // Height comes last, so that points above one another share the rest.
+        let level = (origin + x * point.x() + z * point.z()).named("level_clip");
+        let clip = (level + y * point.y()).named("clip");
+        clip.pick("xy") / clip.w().max(1e-4) * [0.5, -0.5] + 0.5
+    })
 }
 
 pub(super) fn sun_visibility(position: Expr) -> Expr {
-    position
-        .builder
-        .in_common(|| position.builder.fetch(Fetch::Scene(SceneRead::Shadow), &[position]))
-        .named("sunlit")
+    let (b, read) =
+        (position.builder, || position.builder.fetch(Fetch::Scene(SceneRead::Shadow), &[position]));
+    if position.value == b.input(Input::Position).value { b.in_common(read).named("sunlit") } else { read() }
 }
 
 pub(super) fn sky_color<'a>(direction: Expr<'a>, blur: Expr<'a>) -> Expr<'a> {
@@ -51,8 +58,8 @@ pub(super) fn sky_color<'a>(direction: Expr<'a>, blur: Expr<'a>) -> Expr<'a> {
 
 /// What a matte white surface shows under the sun and the sky.
 pub(super) fn daylight<'a>(site: &Site<'a>, normal: Expr<'a>, shadow: Expr<'a>) -> Expr<'a> {
-    let facing = site.seen_side(normal).dot(site.input(Input::SunDirection)).max(0.0);
-    site.input(Input::SunColor) * (facing * shadow) + site.input(Input::AmbientColor)
+    let facing = site.seen_side(normal).dot(site.input(Input::SunDirection)).max(0.0).named("facing_sun");
+    (site.input(Input::SunColor) * (facing * shadow) + site.input(Input::AmbientColor)).named("daylight")
 }
 
 fn depths() -> Vec<NodeType> {
@@ -178,7 +185,7 @@ fn air() -> Vec<NodeType> {
             let site = n.site;
             let distance_m = site.camera_distance_m();
             let amount = 1.0 - (-distance_m * site.input(Input::FogDensity) * density.max(0.0)).exp();
-            let haze = sky_color(-site.view_direction(), n.b.float(0.0)).named("haze");
+            let haze = sky_color(-site.view_direction(), n.b.float(0.0)).named("haze_color");
             outputs!(n, color = color.mix(haze, amount), amount, haze);
         }),
     ]

@@ -136,7 +136,7 @@ impl<'a> Site<'a> {
     }
 
     pub fn screen_uv(&self) -> Expr<'a> {
-        let uv_per_px = || 1.0 / self.input(Input::ViewportSize);
+        let uv_per_px = || (1.0 / self.input(Input::ViewportSize)).named("uv_per_px");
         self.b.in_common(|| (self.input(Input::ScreenPosition) * uv_per_px()).named("screen_uv"))
     }
 
@@ -268,10 +268,17 @@ impl<'a> Site<'a> {
         } else {
             // Level water shows its back from below, and from above where a crest folds over.
             let view = self.view_direction();
-            view.y().gt(0.0).select(-view, self.rest_normal()).named("hidden_side")
+            view.y().gt(0.0).select((-view).named("line_of_sight"), self.rest_normal()).named("hidden_side")
         };
-        let is_back = self.b.float(0.5).gt(self.input(Input::FrontFacing)).named("is_back_face");
-        (is_back & normal.dot(hidden_side).gt(0.0)).select(-normal, normal).named("seen_normal")
+        let arguments = [
+            ("normal", normal),
+            ("hidden_side", hidden_side),
+            ("front_facing", self.input(Input::FrontFacing)),
+        ];
+        let seen = self.b.helper("seen_side", arguments, |[normal, hidden_side, front_facing]| {
+            (front_facing.lt(0.5) & normal.dot(hidden_side).gt(0.0)).select(-normal, normal)
+        });
+        seen.named(if normal.value == self.rest_normal().value { "seen_up" } else { "seen_normal" })
     }
 
     /// The camera's right (0), up (1) or backward (2) direction in the world.

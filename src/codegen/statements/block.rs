@@ -4,16 +4,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::Shared;
-use super::naming::{nearest_name, words};
+use super::naming::{nearest_name, noun};
 use super::signatures::Signature;
 use crate::codegen::liveness::only;
 use crate::codegen::names::Namer;
 use crate::codegen::outline::{Membership, Role};
 use crate::codegen::tree::{COUNTER, Expression, Function, Kind, Name, Operation, Statement};
 use crate::ir::{Math, Op, Origin, Program, Type, Value, post_order};
-
-/// Operands are given names until an expression is no longer than this.
-const LONGEST_EXPRESSION: usize = 80;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Step {
@@ -30,6 +27,8 @@ pub struct Block<'a> {
     statements: Vec<Statement>,
     /// How each value that is known is written. One that is not an atom is read only once.
     known: FxHashMap<Value, Expression>,
+    /// The names of its parameters.
+    passed: FxHashMap<Value, Name>,
     /// How often each value is read.
     reads: FxHashMap<Value, u8>,
     /// The struct of each unit that has been called.
@@ -43,12 +42,13 @@ pub struct Block<'a> {
 impl<'a> Block<'a> {
     pub fn new(shared: &'a Shared<'a>, units: Option<(&'a Membership, Option<usize>)>) -> Self {
         let (namer, program) = (shared.globals.inner(), shared.live.program);
-        let (statements, known, reads, bundles, section, per_term) = Default::default();
-        Self { shared, program, units, namer, statements, known, reads, bundles, section, per_term }
+        let (statements, known, passed, reads, bundles, section, per_term) = Default::default();
+        Self { shared, program, units, namer, statements, known, passed, reads, bundles, section, per_term }
     }
 
     pub fn parameter(&mut self, name: &str, value: Value) -> (Name, Kind) {
         let name = self.namer.name(name);
+        self.passed.insert(value, name.clone());
         self.known.insert(value, Expression::Name(name.clone()));
         (name, self.shared.kind(value))
     }
@@ -182,10 +182,12 @@ impl<'a> Block<'a> {
         }
     }
 
-    fn has_sections(&self) -> bool {
+    fn is_entry(&self) -> bool {
         matches!(self.units, Some((_, None)))
-            && self.per_term.is_none()
-            && !self.shared.compiled.uses.sections.is_empty()
+    }
+
+    fn has_sections(&self) -> bool {
+        self.is_entry() && self.per_term.is_none() && !self.shared.compiled.uses.sections.is_empty()
     }
 
     fn origin(&self, step: Step) -> Origin {
@@ -197,17 +199,15 @@ impl<'a> Block<'a> {
 
     fn value(&mut self, value: Value, is_returned: bool) {
         let (program, live) = (self.program, self.shared.live);
-        let is_named_row =
-            program.is_indexed(value) && program.has_label(value) && live.table_key(value).is_none();
-        if self.known.contains_key(&value)
-            || (live.is_global(value) && !(is_named_row && live.is_stored(value)))
-        {
+        if self.known.contains_key(&value) || live.is_global(value) {
             return;
         }
         if program.is_sum(value) {
             return self.sum(value);
         }
-        self.shorten_operands(value);
+        if !matches!(program.op(value), Op::Result(_) | Op::Substitute(_) | Op::Swizzle(_)) {
+            self.shorten_operands(value);
+        }
         let expression = self.build(value);
         let is_struct = matches!(self.shared.kind(value), Kind::Struct(_));
         let is_read_again = self.reads.get(&value).is_some_and(|&reads| reads > 1);
@@ -224,6 +224,7 @@ impl<'a> Block<'a> {
         self.known.get(&value).is_some_and(|known| !known.is_atom())
     }
 
+    /// Names operands, the longest first, until the expression has a chance of fitting on a line.
     fn shorten_operands(&mut self, value: Value) {
         let length =
             |operand: Value| self.known.get(&operand).map(|known| (known.length(), known.is_atom(), operand));
@@ -232,9 +233,9 @@ impl<'a> Block<'a> {
         total += operands.iter().map(|operand| operand.0).sum::<usize>();
         operands.sort_unstable();
         for (length, _, operand) in
-            operands.into_iter().rev().filter(|&(length, is_atom, _)| !is_atom && length > 24)
+            operands.into_iter().rev().filter(|&(length, is_atom, _)| !is_atom && length > 32)
         {
-            if total > LONGEST_EXPRESSION {
+            if total + 24 > self.shared.dialect.line_width {
                 self.name(operand, None);
                 total -= length - 12;
             }
@@ -250,46 +251,17 @@ impl<'a> Block<'a> {
     }
 
     fn name_for(&mut self, value: Value, hint: Option<&str>) -> Name {
-        let (program, known) = (self.program, &self.known);
-        let source = |operand: &Value| {
-            let own = |value| match known.get(&value) {
-                Some(Expression::Name(name))
-                    if !program.has_label(value) && program.operands(value).is_empty() =>
-                {
-                    Some(&**name)
-                }
-                _ => None,
-            };
-            nearest_name(program, *operand, own)
-        };
-        let ([noun, verb], label) = (words(program, value), program.label(value).or(hint));
-        let noun = match program.op(program.call_behind(value)) {
-            Op::Call { function, .. } => &program.function(function).name,
-            _ => noun,
-        };
-        // These are tried in turn, and most values take the first.
-        let candidates = (0..4).filter_map(|attempt| {
-            let mut sources = program.operands(value).iter().filter_map(source);
-            match (attempt, label) {
-                (0, Some(label)) => Some(label.to_owned()),
-                (1, Some(label)) => Some(format!(
-                    "{}_{label}",
-                    sources.next().filter(|source| !source.contains(label) && !label.contains(source))?
-                )),
-                (_, Some(_)) => None,
-                (0, _) => Some(format!(
-                    "{}_{noun}",
-                    sources.next().unwrap_or(program.node_id(program.origin(value)))
-                )),
-                (1, _) => Some(format!("{}_{noun}", sources.nth(1)?)),
-                (2, _) => Some(format!("{}_{verb}_{}", sources.next()?, sources.next()?)),
-                _ => Some(format!(
-                    "{}_{}_{noun}",
-                    sources.next()?,
-                    words(program, program.operands(value)[0])[0]
-                )),
-            }
+        let (program, id) = (self.program, self.program.node_id(self.program.origin(value)));
+        if let Some(label) = program.label(value).or(hint) {
+            let is_among_nodes = self.is_entry() && !label.starts_with(id) && !id.is_empty();
+            let in_node = std::iter::once_with(|| format!("{id}_{label}")).filter(|_| is_among_nodes);
+            return self.namer.first_free(std::iter::once(label.to_owned()).chain(in_node));
+        }
+        let sources = program.operands(value).iter().filter_map(|&operand| {
+            nearest_name(program, operand, |value| self.passed.get(&value).map(|name| &**name))
         });
+        let noun = noun(program, value);
+        let candidates = sources.chain([id]).map(|source| format!("{source}_{noun}"));
         self.namer.first_free(candidates)
     }
 
@@ -486,6 +458,9 @@ impl<'a> Block<'a> {
             let arguments: Vec<Value> = live.sources(call).collect();
             let starts = live.bases(&arguments);
             block.run(&starts, &starts);
+            if block.shared.signatures.functions.contains_key(&id) {
+                return block.add_call(call, totals);
+            }
             let mut inside = FxHashMap::default();
             for ((name, parameter), &argument) in only(&function.parameters, &used.parameters).zip(&arguments)
             {
@@ -493,7 +468,11 @@ impl<'a> Block<'a> {
                     block.name(base, Some(name));
                 }
                 let mut passed = block.expression(argument);
-                if !passed.is_atom() {
+                // A row of the uniform says nothing of what it holds.
+                let is_row = live.is_stored(argument)
+                    && program.is_indexed(argument)
+                    && live.table_key(argument).is_none();
+                if !passed.is_atom() || is_row {
                     let name = block.namer.name(name);
                     block.declare(name.clone(), block.shared.kind(argument), passed, origin);
                     passed = Expression::Name(name);
@@ -515,6 +494,17 @@ impl<'a> Block<'a> {
             (block.known, block.reads, block.units) = outside;
         });
         self.known.insert(call, Expression::name(""));
+    }
+
+    /// Adds one call of a sum's function to its totals.
+    fn add_call(&mut self, call: Value, totals: Vec<Expression>) {
+        let term = self.build(call);
+        self.known.insert(call, term);
+        self.name(call, Some("term"));
+        for (place, &result) in totals.into_iter().zip(self.shared.live.results_of(call)) {
+            let value = self.build(result);
+            self.push(Statement::Add { place, value });
+        }
     }
 
     /// What is named and worked out in a loop ends with it.

@@ -15,6 +15,8 @@ use crate::ir::{FunctionId, Op, Value};
 
 /// A unit that takes this many of another's outputs is handed the struct that holds them.
 const FEWEST_IN_A_BUNDLE: usize = 3;
+/// A sum whose term has more values than this calls it. A shorter one is written in its loop.
+const LONGEST_TERM_IN_PLACE: usize = 64;
 
 pub struct Signature {
     pub name: Name,
@@ -31,7 +33,7 @@ pub struct Signature {
 }
 
 pub struct Signatures {
-    /// Those that are called outside sums. A sum's function is written in its loop.
+    /// Those of the IR's functions that are called, and not only written in a loop.
     pub functions: BTreeMap<FunctionId, Signature>,
     pub units: Vec<Signature>,
     pub entries: Vec<Signature>,
@@ -74,7 +76,11 @@ impl Signatures {
             entries: Vec::new(),
             members: FxHashMap::default(),
         };
-        for (&id, used) in live.functions.iter().filter(|(_, used)| used.is_called_alone) {
+        for (&id, used) in live
+            .functions
+            .iter()
+            .filter(|(_, used)| used.is_called_alone || used.order.len() > LONGEST_TERM_IN_PLACE)
+        {
             let function = program.function(id);
             // The same function may be wanted for another type.
             let last_type = function.parameters.last().map_or("", |(_, value)| program.ty(*value).name());
@@ -155,9 +161,19 @@ fn of_unit(compiled: &Compiled, live: &Liveness, unit: &Unit, entry: &str, globa
     let (program, ports) = (live.program, &compiled.uses.large[&unit.origin]);
     let (id, node_type) = (program.node_id(unit.origin), &ports.node_type);
     let output = |&value: &Value| {
-        let name =
-            ports.output(value).map_or_else(|| name_in_node(program, value), |(_, port)| port.to_owned());
-        (name, Kind::Value(program.ty(value)))
+        // A derivative is named after what it is of, which for the first output is the node.
+        let derivative = |label: &str| {
+            Some(format!(
+                "{}_d{}",
+                node_type.outputs.first()?.name,
+                label.strip_prefix(id)?.strip_prefix("_d")?
+            ))
+        };
+        let name = ports
+            .output(value)
+            .map(|(_, port)| port.to_owned())
+            .or_else(|| program.label(value).and_then(derivative));
+        (name.unwrap_or_else(|| name_in_node(program, value)), Kind::Value(program.ty(value)))
     };
     let results: Vec<(String, Kind)> = unit.outputs.iter().map(output).collect();
     let (first, last) = (results[0].0.clone(), results[results.len() - 1].0.clone());

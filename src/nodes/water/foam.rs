@@ -56,7 +56,8 @@ fn shore_foam() -> NodeType {
             let out = (depth_m / reach_m.max(1e-4)).saturate().named("out");
             let phase = (out * lines + time / period_s + noise.x() * 2.0).fract().named("surf_phase");
             // A sharp front, and a long tail behind it.
-            let line = phase.smoothstep(0.0, 0.08) * (1.0 - phase).squared() * (0.3 + 1.3 * noise.y());
+            let line = (phase.smoothstep(0.0, 0.08) * (1.0 - phase).squared() * (0.3 + 1.3 * noise.y()))
+                .named("surf_line");
             let edge =
                 (1.0 - out * 4.0).saturate() * (0.6 + 0.15 * (time / period_s * TAU + noise.z() * 9.0).sin());
             n.give("amount", (line * (1.0 - out.squared())).max(edge).saturate());
@@ -67,19 +68,23 @@ fn shore_foam() -> NodeType {
 /// behind a pixel, so this looks to the left and right of it too.
 fn closeness<'a>(site: &Site<'a>, reach_m: Expr<'a>) -> Expr<'a> {
     let (position, reach_m) = (site.position(), reach_m.max(1e-4));
-    let right = site.camera_axis(0);
+    let right = site.camera_axis(0).named("camera_right");
     // A step to the camera's right changes only clip x, so one row of the matrix and one division serve.
     let clip_from_world = site.matrix(Input::ClipFromWorld);
     let row = |axis: u8| row(clip_from_world, axis);
-    let across = 0.5 * reach_m * row(0).pick("xyz").dot(right) / row(3).dot(position.join(1.0)).max(1e-4);
-    let square_distance = |step: f64| {
+    let [clip_x, clip_w] = [row(0).pick("xyz").named("clip_x"), row(3).named("clip_w")];
+    let across =
+        (0.5 * reach_m * clip_x.dot(right) / clip_w.dot(position.join(1.0)).max(1e-4)).named("reach_uv");
+    let square_distance = |(step, name): (f64, &str)| {
         let gap = water_depth(site, site.screen_uv() + across * [step, 0.0]).behind - position;
         // Height counts for more, so that a shallow bed or a deck overhead is not taken for a wall.
-        let up = site.rest_normal();
-        gap.dot(gap + up * (2.0 * gap.dot(up))).named("square_m2")
+        let arguments = [("gap", gap), ("up", site.rest_normal())];
+        site.b
+            .helper("square_gap", arguments, |[gap, up]| gap.dot(gap + up * (2.0 * gap.dot(up))))
+            .named(name)
     };
-    let nearest =
-        [-0.6, -0.3, 0.3, 0.6].map(square_distance).into_iter().fold(square_distance(0.0), Expr::min);
+    let sides = [(-0.6, "far_left"), (-0.3, "left"), (0.3, "right"), (0.6, "far_right")].map(square_distance);
+    let nearest = sides.into_iter().fold(square_distance((0.0, "ahead")), Expr::min).named("nearest_m2");
     (1.0 - nearest.sqrt() / reach_m).saturate()
 }
 
@@ -113,9 +118,14 @@ fn intersection_foam() -> NodeType {
     .build(|n| {
         inputs!(n, flat_m, steep_m, strength);
         let here = n.site.screen_uv();
-        let level = n.b.fetch(Fetch::Scene(SceneRead::Normal), &[here]).dot(n.site.rest_normal()).saturate();
-        let shallow =
-            1.0 - water_depth(n.site, here).vertical_m / (steep_m * 0.3).mix(flat_m, level).max(1e-4);
+        let level =
+            n.b.fetch(Fetch::Scene(SceneRead::Normal), &[here])
+                .dot(n.site.rest_normal())
+                .saturate()
+                .named("level");
+        let shallow = (1.0
+            - water_depth(n.site, here).vertical_m / (steep_m * 0.3).mix(flat_m, level).max(1e-4))
+        .named("shallow");
         n.give("amount", (shallow.max(closeness(n.site, steep_m)) * strength).saturate());
     })
 }
@@ -138,25 +148,26 @@ fn foam() -> NodeType {
         .build(|n| {
             inputs!(n, water, amount, color, size_m, normal, shadow, time);
             let site = n.site;
-            let (image, size_m, amount) = (builtin_texture(n, "foam"), size_m.max(1e-3), amount.saturate());
+            let (image, size_m, amount) =
+                (builtin_texture(n, "foam"), size_m.max(1e-3), amount.saturate().named("cover"));
             let tile_m = size_m * 12.0;
             let pattern = blended(n, |position| {
-                let point = position / tile_m;
-                let turned = along_and_across(point, n.b.floats(&[0.31, 0.23]));
+                let point = (position / tile_m).named("foam_uv");
+                let turned = along_and_across(point, n.b.floats(&[0.31, 0.23])).named("turned_uv");
                 let coarse = sample_tile(site, image, turned + time * [0.003, -0.002], tile_m * 2.6)
                     .named("coarse_foam");
                 let fine = sample_tile(site, image, point + coarse.w() * 0.15, tile_m).named("fine_foam");
                 (0.55 * fine.x() + 0.3 * coarse.x() + 0.15 * coarse.w()).join(fine.x())
             });
             let (lace, fine) = (pattern.x().named("lace"), pattern.y());
-            let thick = ((lace - 0.95 + amount) * 3.0).saturate();
+            let thick = ((lace - 0.95 + amount) * 3.0).saturate().named("thick");
             // Bubbles under the surface show as a faint veil, well beyond the white.
-            let veil = 0.3 * (amount * 2.5).saturate() * lace.squared() * fine;
+            let veil = (0.3 * (amount * 2.5).saturate() * lace.squared() * fine).named("veil");
             let near = (veil.mix(1.0, thick) * (amount * 8.0).saturate()).named("lace_cover");
             // Far away the lace blurs to grey, and cutting that would lose the foam.
-            let blurred = (pixel_m(site) / size_m - 0.1).saturate();
+            let blurred = (pixel_m(site) / size_m - 0.1).saturate().named("blurred");
             let coverage = near.mix(amount.smoothstep(0.08, 1.0), blurred * 0.7) * (0.7 + 0.3 * amount);
-            let lit = color * daylight(site, normal, shadow) * (0.75 + 0.25 * fine);
+            let lit = (color * daylight(site, normal, shadow) * (0.75 + 0.25 * fine)).named("lit_foam");
             outputs!(n, color = (water * (1.0 + 0.8 * amount)).mix(lit, coverage), coverage);
         })
 }

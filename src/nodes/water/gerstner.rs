@@ -8,7 +8,7 @@ use crate::nodes::{Fallback, NodeType, PortKind, node};
 
 /// The share of a wave that is drawn: all of it at four samples a wavelength, and none at two.
 pub(super) fn resolved<'a>(wavenumber: Expr<'a>, footprint_m: Expr<'a>) -> Expr<'a> {
-    (2.0 - footprint_m * (wavenumber * (4.0 / TAU))).saturate().named("resolved")
+    (2.0 - footprint_m * (wavenumber * (4.0 / TAU)).named("samples_per_m")).saturate().named("resolved")
 }
 
 /// The roughness that stands in for what is not drawn of waves with these greatest slopes.

@@ -24,7 +24,7 @@ const WATER_IOR: f64 = 1.333;
 
 /// Roughness is as in GGX: its square is the root mean square slope of what is too small to see.
 pub(super) fn roughness_from_variance(slope_variance: Expr) -> Expr {
-    slope_variance.sqrt().sqrt()
+    slope_variance.sqrt().named("rms_slope").sqrt()
 }
 
 fn variance_from_roughness(roughness: Expr) -> Expr {
@@ -50,7 +50,8 @@ fn pixel_octave<'a>(site: &Site<'a>) -> Expr<'a> {
 /// Reads a repeating image whose tile is `tile_m` wide on the water, as sharply as [`pixel_m`] allows.
 fn sample_tile<'a>(site: &Site<'a>, image: TextureId, uv: Expr<'a>, tile_m: Expr<'a>) -> Expr<'a> {
     let texels = site.b.fetch(Fetch::Size(image), &[]).x();
-    sample(site, image, uv, Some(pixel_octave(site) + (texels.ln() - tile_m.ln()) * LOG2_E))
+    let mip = pixel_octave(site) + (texels.ln().named("log_texels") - tile_m.ln()) * LOG2_E;
+    sample(site, image, uv, Some(mip))
 }
 
 /// The unit vector at an angle from +x towards +z.

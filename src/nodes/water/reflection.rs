@@ -28,14 +28,16 @@ fn slope_variance(roughness: Expr) -> Expr {
 
 /// The reflected ray. On level water, one that would go down meets the next wave, and comes up again.
 fn bounce<'a>(site: &Site<'a>, normal: Expr<'a>) -> Expr<'a> {
-    let view = site.view_direction();
-    let ray = normal * (2.0 * normal.dot(view)) - view;
-    let rise = site.seen_side(site.rest_normal()).y().gt(0.999).select(ray.y().abs(), ray.y());
-    site.b.compose(&[ray.x(), rise, ray.z()]).named("bounce")
+    let arguments =
+        [("normal", normal), ("view", site.view_direction()), ("up", site.seen_side(site.rest_normal()))];
+    site.b.helper("bounce", arguments, |[normal, view, up]| {
+        let ray = (normal * (2.0 * normal.dot(view)) - view).named("ray");
+        site.b.compose(&[ray.x(), up.y().gt(0.999).select(ray.y().abs(), ray.y()), ray.z()])
+    })
 }
 
 fn reflected_sky<'a>(site: &Site<'a>, normal: Expr<'a>, roughness: Expr<'a>) -> Expr<'a> {
-    let ray = bounce(site, visible_normal(site, normal, slope_variance(roughness)));
+    let ray = bounce(site, visible_normal(site, normal, slope_variance(roughness))).named("sky_ray");
     sky_color(ray, 0.6 * roughness.smoothstep(0.05, 0.3))
 }
 
@@ -99,30 +101,32 @@ fn planar_reflection() -> NodeType {
     .build(|n| {
         inputs!(n, reach_m, normal, roughness);
         let site = n.site;
-        let sky = n.optional("sky").unwrap_or_else(|| reflected_sky(site, normal, roughness));
+        let sky = n.optional("sky").unwrap_or_else(|| reflected_sky(site, normal, roughness).named("sky"));
         // Far water mirrors things that are far from it too.
         let distance_m = site.camera_distance_m();
-        let reach_m = reach_m.max(0.0) + distance_m * (distance_m / 120.0).min(1.0);
-        let ray = bounce(site, visible_normal(site, normal, 0.4096 * slope_variance(roughness)));
+        let reach_m = (reach_m.max(0.0) + distance_m * (distance_m / 120.0).min(1.0)).named("far_reach_m");
+        let ray = bounce(site, visible_normal(site, normal, 0.4096 * slope_variance(roughness)))
+            .named("mirror_ray");
         // Bent further than this, far water would mirror things that are in front of it.
         let level_rise = site.view_direction().y();
         let most_bend_m = (0.25 * level_rise.abs() * (distance_m + reach_m)).max(1e-3).named("most_bend_m");
         let met = (site.position() + ray * reach_m).named("met");
-        let image_of = |rise: Expr<'_>| {
-            let bend = ((site.b.expr(rise.value) - level_rise) * reach_m).named("bend_m");
-            let rise_m = level_rise * reach_m + bend * most_bend_m / (most_bend_m + bend.abs());
-            let mirrored_y = 2.0 * site.rest_position().y() - site.position().y() - rise_m;
+        let image_of = |rise: Expr<'_>, name: &str| {
+            let bend = ((site.b.expr(rise.value) - level_rise) * reach_m).named(name);
+            let rise_m = (level_rise * reach_m).named("level_rise_m")
+                + bend * most_bend_m / (most_bend_m + bend.abs());
+            let mirrored_y = (2.0 * site.rest_position().y() - site.position().y()).named("image_y") - rise_m;
             screen_uv_of(site, site.b.compose(&[met.x(), mirrored_y, met.z()]))
         };
-        let middle = image_of(ray.y()).named("mirror_uv");
+        let middle = image_of(ray.y(), "bend_m").named("mirror_uv");
         // Roughness smears a reflection towards the eye, and hardly at all sideways.
-        let smear = (image_of(ray.y() + roughness.squared() * 0.35) - middle).named("smear");
-        let [near, mid, far] = [middle - smear, middle, middle + smear]
-            .map(|uv| n.b.fetch(Fetch::Scene(SceneRead::Reflection), &[uv]).named("mirrored"))
+        let smear = (image_of(ray.y() + roughness.squared() * 0.35, "rough_bend_m") - middle).named("smear");
+        let [near, mid, far] = [(middle - smear, "near"), (middle, "middle"), (middle + smear, "far")]
+            .map(|(uv, name)| n.b.fetch(Fetch::Scene(SceneRead::Reflection), &[uv]).named(name))
             .map(|texel| (texel.pick("xyz") * texel.w()).join(texel.w()));
         // Three taps cannot spread a far thing over as much rough water as it should be, so it fades instead.
-        let kept = 1.0 / (1.0 + 6.0 * variance_from_roughness(roughness) * reach_m);
-        let mirrored = ((near + mid + far) * (kept / 3.0)).named("mirrored");
+        let kept = (1.0 / (1.0 + 6.0 * variance_from_roughness(roughness) * reach_m)).named("kept");
+        let mirrored = ((near + mid + far).named("taps") * (kept / 3.0)).named("mirrored");
         outputs!(n, color = sky * (1.0 - mirrored.w()) + mirrored.pick("xyz"), coverage = mirrored.w());
     })
 }
@@ -131,8 +135,8 @@ fn planar_reflection() -> NodeType {
 fn twinkle<'a>(n: &Build<'a>, normal: Expr<'a>, time: Expr<'a>) -> Expr<'a> {
     let pixel = n.site.input(Input::ScreenPosition);
     let cell = (pixel * [0.4, 0.8] + normal.pick("xz") * 30.0).named("spark_cell");
-    let random = random_pair(hash(cell.floor().to_uint())).named("spark");
-    let flash = ((random.x() + time * 1.1).fract() * 2.0 - 1.0).squared();
+    let random = random_pair(hash(cell.floor().to_uint()).named("spark_bits")).named("spark");
+    let flash = ((random.x() + time * 1.1).fract() * 2.0 - 1.0).named("spark_age").squared().named("flash");
     flash.squared() * random.y() * 10.0
 }
 
@@ -166,7 +170,7 @@ fn sun_glitter() -> NodeType {
         ];
         // The slopes of real water are Gaussian but for a few steep ones, so sparks have hardly any halo.
         let glint = n.b.helper("glint", arguments, |[normal, view, halfway, variance]| {
-            let aligned = normal.dot(halfway).max(1e-3).squared().named("aligned");
+            let aligned = normal.dot(halfway).max(1e-3).named("cosine").squared().named("aligned");
             let narrowness = (1.0 / (aligned * variance)).named("narrowness");
             let wide = ((aligned - 1.0) * 0.25 * narrowness).exp().named("wide");
             let facets = (0.22 * wide.squared().squared() + 0.0075 * wide) * narrowness.squared() * variance;
@@ -175,11 +179,12 @@ fn sun_glitter() -> NodeType {
         });
         // The true range, from the path's edge to its core, is more than a picture can hold.
         // It is never negative. `abs` is free on a GPU, and spares the root its guard.
-        let glint = glint / (1.0 + 1.5 * glint.abs().sqrt());
-        let grain =
-            sparkle.saturate() * (roughness * 5.0 - 0.4).saturate() / (1.0 + site.footprint_m() / 40.0);
+        let glint = (glint.named("true_glint") / (1.0 + 1.5 * glint.abs().sqrt())).named("eased_glint");
+        let grain = (sparkle.saturate() * (roughness * 5.0 - 0.4).saturate()
+            / (1.0 + site.footprint_m() / 40.0))
+            .named("grain");
         let glint =
-            (glint * strength.max(0.0) * (1.0 + grain * (twinkle(n, normal, time) - 1.0))).named("glint");
+            (glint * strength.max(0.0) * (1.0 + grain * (twinkle(n, normal, time) - 1.0))).named("sparkling");
         site.input(Input::SunColor) * (shadow * glint / (1.0 + glint.abs() / limit.max(1e-3)))
     })
 }

@@ -41,16 +41,18 @@ fn refraction() -> NodeType {
         let site = n.site;
         let (here, up) = (site.screen_uv(), site.rest_normal());
         let straight = water_depth(site, here);
-        let reach_m = straight.ray_m.min(DEEPEST_SWAY_M) * strength * (1.0 - 1.0 / WATER_IOR);
+        let reach_m =
+            (straight.ray_m.min(DEEPEST_SWAY_M) * strength * (1.0 - 1.0 / WATER_IOR)).named("reach_m");
         let sway_m = ((up - normal) * reach_m).named("sway_m");
-        let shift = screen_uv_of(site, site.position() + sway_m) - screen_uv_of(site, site.position());
+        let shift = (screen_uv_of(site, site.position() + sway_m) - screen_uv_of(site, site.position()))
+            .named("shift_uv");
         // The shift dies away at the picture's edge, beyond which nothing is known.
-        let margin = (here.min(1.0 - here) * 25.0).saturate();
+        let margin = (here.min(1.0 - here) * 25.0).saturate().named("margin");
         // The middle of a pixel, so that the colour is that of the depth that was tested, and no neighbour's.
         let size = site.input(Input::ViewportSize);
         let bent_uv = ((((here + shift * margin) * size).floor() + 0.5) / size).named("bent_uv");
         let bent = water_depth(site, bent_uv);
-        let to_surface = site.position() - bent.behind;
+        let to_surface = (site.position() - bent.behind.named("bent_bed")).named("bent_to_surface");
         let is_under =
             (to_surface.dot(site.view_direction()).gt(0.0) & to_surface.dot(up).gt(0.0)).named("is_under");
         let depth_m = is_under.select(bent.vertical_m, straight.vertical_m);
@@ -87,9 +89,10 @@ fn absorption() -> NodeType {
     .build(|n| {
         inputs!(n, behind, tint, clarity_m, deep, distance_m, depth_m, normal, shadow);
         let per_m = tint.clamp(1e-4, 0.999).ln() / clarity_m.max(1e-3);
-        let transmittance = (per_m * (distance_m + depth_m).max(0.0)).exp().named("transmittance");
+        let transmittance =
+            (per_m * (distance_m + depth_m).max(0.0).named("path_m")).exp().named("transmittance");
         // Light scatters in from all round a shadow, so that one only dims the water.
-        let scattered = deep * daylight(n.site, normal, 0.45 + 0.55 * shadow);
+        let scattered = (deep * daylight(n.site, normal, 0.45 + 0.55 * shadow)).named("scattered");
         outputs!(n, color = scattered.mix(behind, transmittance), transmittance);
     })
 }
@@ -128,21 +131,24 @@ fn caustics() -> NodeType {
         let point = (entry_point(site, bed, depth_m) / tile_m).named("caustic_point");
         let clock = time * speed;
         // A slow swell bends the nets and dims them in patches, so that they writhe and never repeat.
-        let swell = sample_tile(site, noise, point * 0.27 + clock * [-0.021, 0.013], tile_m / 0.27)
-            .named("swell")
-            - 0.5;
+        let swell = sample_tile(site, noise, point * 0.27 + clock * [-0.021, 0.013], tile_m / 0.27) - 0.5;
+        let swell = swell.named("swell");
         let first = sample_tile(site, image, point + swell.pick("xy") * 0.2 + clock * [0.023, 0.011], tile_m)
             .named("first_net");
 
-        let turned = along_and_across(point, n.b.floats(&[0.62, 0.55])) + swell.pick("yz") * 0.2;
+        let turned =
+            along_and_across(point, n.b.floats(&[0.62, 0.55])).named("turned_point") + swell.pick("yz") * 0.2;
         let second = sample_tile(site, image, turned - clock * [0.013, 0.021], tile_m).named("second_net");
         let net = first.mix(second, (0.5 + 1.8 * swell.z()).saturate()).pick("xyz")
             / f64::from(CAUSTICS_MEAN)
             - 1.0;
         // Light needs some depth to come to a focus, and blurs again beyond it.
-        let focus = depth_m.smoothstep(0.0, 0.7) / (1.0 + 0.08 * depth_m.squared()) * (1.0 + 2.2 * swell.x());
-        let sun = site.input(Input::SunColor).y() * site.input(Input::SunDirection).y().max(0.0);
-        let sunny = sun / (sun + site.input(Input::AmbientColor).y()) * sun_visibility(bed);
+        let focus = (depth_m.smoothstep(0.0, 0.7) / (1.0 + 0.08 * depth_m.squared())
+            * (1.0 + 2.2 * swell.x()))
+        .named("focus");
+        let sun = (site.input(Input::SunColor).y() * site.input(Input::SunDirection).y().max(0.0))
+            .named("sunlight");
+        let sunny = (sun / (sun + site.input(Input::AmbientColor).y()) * sun_visibility(bed)).named("sunny");
         let light = (1.0 + net * (strength * focus * sunny)).max(0.0);
         outputs!(n, color = color * light, light);
     })
@@ -168,12 +174,12 @@ fn crest_glow() -> NodeType {
 let site = n.site;
         let (view, sun, up) = (site.view_direction(), site.input(Input::SunDirection), site.rest_normal());
         let lift_m = (site.position() - site.rest_position()).dot(up);
-        let thin = (0.45 + 0.7 * lift_m / height_m.max(1e-3)).saturate().squared().named("thin");
+        let thin = (0.45 + 0.7 * lift_m / height_m.max(1e-3)).saturate().named("crest").squared().named("thin");
         // The eye looks into a crest through the face that leans towards it, and from a low angle.
-        let level = 1.0 - view.dot(up).abs();
-        let leaning = (0.25 + 3.0 * (normal - up).dot(view)).saturate() * (0.3 + 0.7 * level.squared());
-        let backlit = (0.5 - 0.5 * view.dot(sun)).squared().named("backlit");
-        let sunlight = site.input(Input::SunColor) * ((0.15 + 0.5 * backlit) * shadow);
+        let level = (1.0 - view.dot(up).abs()).named("grazing");
+        let leaning = ((0.25 + 3.0 * (normal - up).dot(view)).saturate() * (0.3 + 0.7 * level.squared())).named("leaning");
+        let backlit = (0.5 - 0.5 * view.dot(sun)).named("towards_sun").squared().named("backlit");
+        let sunlight = (site.input(Input::SunColor) * ((0.15 + 0.5 * backlit) * shadow)).named("sunlight");
         color * (sunlight + 0.5 * site.input(Input::AmbientColor)) * (thin * leaning * strength)
     })
 }

@@ -14,8 +14,9 @@ use crate::nodes::texture::{builtin_texture, sample};
 use crate::nodes::{NodeType, SettingKind, node};
 use crate::texture::builtin::{RIPPLE_CYCLES, RIPPLE_DEVIATION};
 
-/// Each layer's size, and its angle from the wind. No two share a ratio or an axis, so no grid shows.
-const LAYERS: [(f64, f64); 4] = [(1.0, 0.35), (0.383, -0.52), (0.139, 0.13), (0.0531, -0.95)];
+/// Each layer's name, its size, and its angle from the wind. No two share a ratio or an axis, so no grid shows.
+const LAYERS: [(&str, f64, f64); 4] =
+    [("large", 1.0, 0.35), ("medium", 0.383, -0.52), ("small", 0.139, 0.13), ("tiny", 0.0531, -0.95)];
 /// The root mean square slope at a strength of 1: that of a sea in a fresh breeze.
 const FULL_SLOPE: f64 = 0.25;
 
@@ -58,31 +59,41 @@ fn ripples() -> NodeType {
 
         let (mut tilted, mut variance) = (normal, variance_from_roughness(roughness));
         for Chart { position, tangents, share } in charts(n) {
-            let drifted = along_and_across(position, heading(downwind)) - time * speed * [1.5, 0.0];
+            let drifted =
+                along_and_across(position, heading(downwind)).named("downwind_m") - time * speed * [1.5, 0.0];
             let weather = sample(n.site, noise, drifted / (size_m * [130.0, 190.0]), None).named("weather");
-            let ruffle = (1.0 + gusts * (weather.x() * 6.0 - 3.0).clamp(-1.0, 0.7)).max(0.0);
+            let ruffle = (1.0 + gusts * (weather.x() * 6.0 - 3.0).clamp(-1.0, 0.7)).max(0.0).named("ruffle");
             let slope_per_layer =
                 (strength * (FULL_SLOPE / (layers.len() as f64).sqrt()) * ruffle).named("slope");
 
             let (mut slope, mut faded) = (n.b.floats(&[0.0; 2]), n.b.float(0.0));
-            for (index, &(scale, turn)) in layers.iter().enumerate() {
+            for (index, &(layer, scale, turn)) in layers.iter().enumerate() {
+                let named =
+                    |value: Expr<'_>, noun: &str| n.b.expr(value.named(&format!("{layer}_{noun}")).value);
                 let (tile_m, axis) = (size_m * (scale * longest_cycles), heading(downwind + turn));
                 let wavenumber = TAU * (longest_cycles * shortest_cycles).sqrt() / tile_m;
                 // In deep water a group of waves moves at half the speed of the crests that run through it.
                 let half_rad_s = 0.5 * speed * (GRAVITY_M_S2 * wavenumber).sqrt();
-                let travelled =
-                    along_and_across(position, axis) - time * (half_rad_s / wavenumber) * [1.0, 0.0];
-                let octave = (pixel_octave(n.site) - tile_m.ln() * LOG2_E).named("octave");
+                let travelled = named(along_and_across(position, axis), "m")
+                    - time * (half_rad_s / wavenumber) * [1.0, 0.0];
+                let octave = pixel_octave(n.site) - tile_m.ln() * LOG2_E;
 
-                let texel = (sample_tile(n.site, field, travelled / tile_m, tile_m) - 0.5).named("ripple");
+                let texel = named(
+                    sample_tile(n.site, field, named((travelled / tile_m).wrap_time(1.0), "uv"), tile_m)
+                        - 0.5,
+                    "ripple",
+                );
                 // The phase wanders from place to place, so that no tile is like its neighbour.
-                let phase =
-                    heading(time * half_rad_s + weather.at(1 + index as u8 % 2) * 30.0).named("phase");
-                let local = texel.pick("xy") * phase.x() + texel.pick("zw") * phase.y();
-                slope = slope + axis * local.x() + (-axis.y()).join(axis.x()) * local.y();
+                let phase = heading(named(
+                    (time * half_rad_s + weather.at(1 + index as u8 % 2) * 30.0).wrap_time(TAU),
+                    "phase",
+                ));
+                let local = named(texel.pick("xy") * phase.x() + texel.pick("zw") * phase.y(), "wave");
+                slope = slope + named(axis * local.x() + (-axis.y()).join(axis.x()) * local.y(), "slope");
                 // Filtering takes half of a ripple's variance at five texels a wavelength.
                 let lost_octaves = octave + (5.0 * shortest_cycles).log2();
-                faded = faded + (lost_octaves / (shortest_cycles / longest_cycles).log2()).saturate();
+                faded = faded
+                    + named((lost_octaves / (shortest_cycles / longest_cycles).log2()).saturate(), "faded");
             }
             let slope = (slope * (slope_per_layer / f64::from(RIPPLE_DEVIATION))).named("ripple_slope");
             // Unrelated ripples add in variance, so they are as strong where charts meet as anywhere.
@@ -119,33 +130,39 @@ fn rain_ripples() -> NodeType {
         .build(|n| {
             const CRESTS: f64 = 5.0;
             inputs!(n, amount, radius_m, life_s, strength, normal, roughness, time);
-            let radius_m = radius_m.clamp(1e-3, 1e4);
+            let radius_m = radius_m.clamp(1e-3, 1e4).named("ring_m");
             let rings = blended(n, |position| {
                 let arguments = [
-                    ("point", position * (REACH / radius_m)),
+                    ("point", position * (REACH / radius_m).named("cells_per_m")),
                     ("clock", (time / life_s.max(1e-3)).wrap_time(GENERATIONS)),
                 ];
                 let [rings] =
                     n.b.sum("rain_rings", n.integer("layers"), arguments, |layer, [point, clock]| {
-                        let point = (along_and_across(point, heading(layer * 1.1 + 0.4)) + layer * 37.3)
-                            .named("point");
+                        let point = (along_and_across(point, heading(layer * 1.1 + 0.4).named("axis"))
+                            + (layer * 37.3).named("shift"))
+                        .named("point");
                         let corner = jump::floor(point).named("corner");
                         let clock = (clock + random_pair(hash(corner.to_uint())).x()).named("cell_clock");
-                        let generation = (clock.floor() / GENERATIONS).fract() * GENERATIONS;
+                        let generation =
+                            ((clock.floor() / GENERATIONS).fract() * GENERATIONS).named("generation");
                         let drop = random_pair(hash((corner + (generation + 1.0) * [37.0, 101.0]).to_uint()))
                             .named("drop");
                         let falls = ((amount - (drop.x() * 61.0).fract()) * 20.0).saturate().named("falls");
                         let age = (clock - clock.floor()).named("age");
-                        let distance = (point - corner - REACH - drop * (1.0 - 2.0 * REACH)).length() / REACH;
+                        let distance = (point - corner - REACH - drop * (1.0 - 2.0 * REACH))
+                            .named("from_drop")
+                            .length()
+                            .named("radius")
+                            / REACH;
                         // 0 at the front of the train of rings, and 1 at its back.
                         let behind = ((age - distance) * 2.0).saturate().named("behind");
-                        let train =
-                            (4.0 * behind * (1.0 - behind)).squared() * (behind * (0.5 * CRESTS * TAU)).sin();
+                        let train = (4.0 * behind * (1.0 - behind)).named("envelope").squared()
+                            * (behind * (0.5 * CRESTS * TAU)).named("ring_phase").sin();
                         [("height", train * (1.0 - age) * falls * 1.5)]
                     });
                 rings
             });
-            let wavenumber = TAU * CRESTS / radius_m;
+            let wavenumber = (TAU * CRESTS / radius_m).named("wavenumber");
             let drawn = (1.5 - pixel_m(n.site) * wavenumber * (2.0 / TAU)).saturate().named("drawn");
             let height_m = rings * (strength / wavenumber) * drawn;
             let faded = 0.02 * amount.saturate() * strength.squared() * (1.0 - drawn.squared());
@@ -175,7 +192,7 @@ fn flow_map() -> NodeType {
     .build(|n| {
         inputs!(n, velocity, period_s, stagger, position, time);
         let clock = time / period_s + stagger;
-        let [first, second] = [clock, clock + 0.5].map(|clock| clock.fract() - 0.5);
+        let [first, second] = [(clock, "age_a"), (clock + 0.5, "age_b")].map(|(clock, name)| (clock.fract() - 0.5).named(name));
         let carried = |age| position - velocity * period_s * age;
         outputs!(n, a = carried(first), b = carried(second) + [0.37, 0.61], blend = (first.abs() * 2.0).smoothstep(0.0, 1.0));
     })

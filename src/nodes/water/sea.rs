@@ -65,16 +65,19 @@ fn band_count(waves: u32) -> u32 {
 
 impl<'a> Spectrum<'a> {
     fn new(count: u32, [wind_m_s, fetch_km, scale, shortest_m, seed]: [Expr<'a>; 5]) -> Self {
-        let (count, wind_m_s) = (count.max(2), wind_m_s.clamp(0.01, 200.0));
-        let length_m = wind_m_s.squared() / GRAVITY_M_S2;
+        let (count, wind_m_s) = (count.max(2), wind_m_s.clamp(0.01, 200.0).named("wind"));
+        let length_m = (wind_m_s.squared() / GRAVITY_M_S2).named("wind_length_m");
         let fetch = (fetch_km * 1000.0 / length_m).clamp(0.0, FULLY_DEVELOPED).named("fetch");
         let peak = ((22.0 * GRAVITY_M_S2 / TAU / wind_m_s).log2() - fetch.max(1.0).log2() / 3.0)
             .named("peak_octave");
-        let (lowest, last_band) = (peak + LOWEST.log2(), f64::from(band_count(count) - 1));
+        let (lowest, last_band) =
+            ((peak + LOWEST.log2()).named("lowest_octave"), f64::from(band_count(count) - 1));
         // A sea of centimetre waves fades out: `f32` positions are too coarse to place its crests.
-        let ruffled = 1.0 - peak.smoothstep(2.5, 3.5);
+        let ruffled = (1.0 - peak.smoothstep(2.5, 3.5)).named("ruffled");
         let highest = (GRAVITY_M_S2 / TAU / shortest_m.max(0.01)).log2() * 0.5;
-        let last_start = (highest + (0.5 * FADE_OCTAVES - BAND_OCTAVES)).clamp(lowest, lowest + last_band);
+        let last_start = (highest + (0.5 * FADE_OCTAVES - BAND_OCTAVES))
+            .clamp(lowest, lowest + last_band)
+            .named("last_band_start");
         Self {
             count,
             significant_height_m: (0.0016 * fetch.sqrt() * length_m * scale.clamp(0.0, 100.0) * ruffled)
@@ -97,27 +100,29 @@ impl<'a> Spectrum<'a> {
         let jitter = (bits & 15_u32).to_float() / 32.0;
         let steps_apart = (BAND_OCTAVES * STEPS_PER_OCTAVE / f64::from(self.count)).round();
         let first_rung = (((index + jitter) * steps_apart).floor() / STEPS_PER_OCTAVE).named("first_rung");
-        let rungs_up = ((self.starts.dot(band) - first_rung) / BAND_OCTAVES).ceil();
+        let rungs_up = ((self.starts.dot(band) - first_rung) / BAND_OCTAVES).ceil().named("rungs_up");
         let octave = (first_rung + rungs_up * BAND_OCTAVES).named("octave");
         let hertz = rung_hertz(octave).named("hertz");
 
         let into = (octave - self.starts).named("into_bands");
         let weights: [f64; 4] =
             std::array::from_fn(|band| if (band as f64) < bands { WEIGHTS[band] } else { 0.0 });
-        let says =
-            ((into.min(BAND_OCTAVES - into) / FADE_OCTAVES).saturate().squared() * weights).named("says");
+        let says = ((into.min(BAND_OCTAVES - into) / FADE_OCTAVES).saturate().named("band_fade").squared()
+            * weights)
+            .named("says");
         // At the two ends of the spectrum no other band takes over, and the waves just fade.
-        let share = says.dot(band) / says.dot(1.0).max(0.8 * WEIGHTS[bands as usize - 1]);
+        let share = (says.dot(band) / says.dot(1.0).max(0.8 * WEIGHTS[bands as usize - 1])).named("share");
 
         let over_peak = (octave - self.peak).as_exponent_of(2.0).named("over_peak");
-        let from_peak = (over_peak - 1.0) * over_peak.lt(1.0).select(1.0 / 0.07, 1.0 / 0.09);
-        let enhancement = (-0.5 * from_peak.squared()).exp() * 3.3_f64.ln();
+        let from_peak =
+            ((over_peak - 1.0) * over_peak.lt(1.0).select(1.0 / 0.07, 1.0 / 0.09)).named("from_peak");
+        let enhancement = ((-0.5 * from_peak.squared()).exp() * 3.3_f64.ln()).named("enhancement");
         let tail = (1.0 / over_peak.max(0.5).squared().squared()).named("tail");
         Wave {
             hertz,
             wavenumber: (hertz.squared() * (TAU * TAU / GRAVITY_M_S2)).named("wavenumber"),
             energy: (tail * (enhancement - 1.25 * tail).exp() * share).named("energy"),
-            phase: random_pair(bits).y() * TAU,
+            phase: (random_pair(bits).y() * TAU).named("first_phase"),
             band,
             // Both neighbours in one band and neighbours across bands then point far apart.
             place: turn + band.dot([0.0, 12.0, 24.0, 36.0]),
@@ -125,15 +130,15 @@ impl<'a> Spectrum<'a> {
     }
 
     fn peak_wavenumber_octave(self) -> Expr<'a> {
-        self.peak * 2.0 + (TAU * TAU / GRAVITY_M_S2).log2()
+        (self.peak * 2.0 + (TAU * TAU / GRAVITY_M_S2).log2()).named("peak_wavenumber_octave")
     }
 }
 
 /// Within 0.4% of two to this power, and put together from bits, so that it is the same on every GPU.
 fn rung_hertz(octave: Expr) -> Expr {
-    let whole = octave.floor();
-    let part = octave - whole;
-    let fraction = part * (part * 11.0 + 21.0) * f64::from(1 << 18);
+    let whole = octave.floor().named("exponent");
+    let part = (octave - whole).named("into_octave");
+    let fraction = (part * (part * 11.0 + 21.0) * f64::from(1 << 18)).named("mantissa");
     (((whole + 127.0).to_uint() << 23_u32) + fraction.to_uint()).bits_as_float()
 }
 
@@ -150,13 +155,14 @@ fn turned_by<'a>(vector: Expr<'a>, angle: Expr<'a>) -> Expr<'a> {
 /// dozen waves do not line up in rows when seen from high above. Their wavenumbers step by octaves and
 /// fade between steps, as the waves' do, so that a change of wind moves nothing.
 fn wander<'a>(position: Expr<'a>, sea: Spectrum<'a>) -> Expr<'a> {
-    let place = (sea.peak_wavenumber_octave() - [1.0, 0.0, 1.0, 0.0]) * 0.5;
-    let (rung, into) = (place.floor(), place - place.floor());
+    let place = ((sea.peak_wavenumber_octave() - [1.0, 0.0, 1.0, 0.0]) * 0.5).named("wander_place");
+    let (rung, into) = (place.floor().named("wander_rung"), (place - place.floor()).named("into_rung"));
     let scale = power_of_two(rung * 2.0 + [2.0, 1.0, 2.0, 1.0]).named("wander_per_m");
-    let phase = position.x() * (scale * [0.071, -0.023, 0.034, -0.057])
-        + position.y() * (scale * [0.019, 0.043, -0.067, -0.031]);
-    let sine =
-        ((phase + [0.0, 1.0, 2.0, 3.0]).sin() * (into * (1.0 - into) * (4.0 * SQRT_2))).named("slow_sine");
+    let phase = position.x() * (scale * [0.071, -0.023, 0.034, -0.057]).named("wander_per_x")
+        + position.y() * (scale * [0.019, 0.043, -0.067, -0.031]).named("wander_per_z");
+    let sine = ((phase + [0.0, 1.0, 2.0, 3.0]).named("wander_phase").sin()
+        * (into * (1.0 - into) * (4.0 * SQRT_2)).named("wander_size"))
+    .named("slow_sine");
     (sine.pick("xz") + sine.pick("yw")).named("wander")
 }
 
@@ -201,12 +207,20 @@ fn build(n: &mut Build) {
     let sea = Spectrum::new(n.integer("waves"), [wind_m_s, fetch_km, scale, shortest_m, seed]);
     let [energy, slope_energy] = b.sum("sea_energy", sea.count, [], |index, []| {
         let wave = sea.wave(index);
-        [("energy", wave.energy), ("slope_energy", wave.energy * wave.wavenumber.squared())]
+        [
+            ("energy", wave.energy),
+            ("slope_energy", (wave.energy * wave.wavenumber.squared()).named("slope_energy")),
+        ]
     });
     // However few the waves, together they have the variance of the whole spectrum.
-    let variance_per_energy = ((sea.significant_height_m / 4.0).squared() / energy).named("variance");
+    let variance_per_energy = ((sea.significant_height_m / 4.0).squared().named("height_variance") / energy)
+        .named("variance_per_energy");
     let slope_variance = (slope_energy * variance_per_energy).named("slope_variance");
-    let sharpness = sharpness.max(0.0).min(MOST_SQUEEZE / slope_variance.max(1e-9).sqrt());
+    let sharpness = sharpness
+        .max(0.0)
+        .named("wanted_sharpness")
+        .min(MOST_SQUEEZE / slope_variance.max(1e-9).sqrt())
+        .named("safe_sharpness");
     let downwind =
         direction.dot(direction).gt(0.0).select(direction, [1.0, 0.0]).normalize().named("downwind");
 
@@ -223,7 +237,8 @@ fn build(n: &mut Build) {
         let wave_vector = (direction * wavenumber).named("wave_vector");
         let stray = (heading(index * 2.1) * band.dot(STRAYS)).named("stray");
         let phase = (xz.dot(wave_vector) + wander.dot(stray) + shift).named("phase");
-        let amplitude_m = (2.0 * energy * variance_per_energy).sqrt().named("amplitude_m");
+        let amplitude_m =
+            (energy * (2.0 * variance_per_energy).named("square_per_energy")).sqrt().named("amplitude_m");
         let resolved = resolved(wavenumber, footprint_m);
         let sway_m = ((direction * (amplitude_m * sharpness)).named("reach_m") * (phase.cos() * resolved))
             .named("sway_m");
@@ -231,8 +246,9 @@ fn build(n: &mut Build) {
     });
 
     // Above the peak, each octave holds about as much slope as the next.
-    let octaves_lost = 0.5 * (footprint_m.log2() + (sea.peak_wavenumber_octave() + (3.0 / TAU).log2()));
-    let faded = (1.0 + octaves_lost / sea.reach).saturate();
+    let fading_octave = (sea.peak_wavenumber_octave() + (3.0 / TAU).log2()).named("fading_octave");
+    let octaves_lost = (0.5 * (footprint_m.log2() + fading_octave)).named("octaves_lost");
+    let faded = (1.0 + octaves_lost * (1.0 / sea.reach).named("share_per_octave")).saturate().named("faded");
     outputs!(
         n,
         offset,
