@@ -13,6 +13,7 @@ use crate::ir::{Op, Origin, Stage, Value, post_order};
 
 /// With fewer operations than this, the call would be as long as the work.
 const FEWEST_OPERATIONS: usize = 8;
+const OPERATIONS_IN_A_CALL: usize = 3;
 /// The most operations that one node repeats of another's, for each value that it would otherwise be passed.
 const MOST_REPEATED: usize = 40;
 
@@ -217,6 +218,7 @@ impl<'a> Outline<'a> {
     fn is_large(&self, values: &[Value]) -> bool {
         let operations = |&value: &Value| match self.live.program.op(value) {
             Op::Call { sum_of: 1.., .. } => FEWEST_OPERATIONS,
+            Op::Call { .. } | Op::Fetch(_) => OPERATIONS_IN_A_CALL,
             Op::Result(_) | Op::Swizzle(_) | Op::Splat | Op::Substitute(_) => 0,
             _ => 1,
         };

@@ -62,8 +62,11 @@ impl<'a> Printer<'a> {
         let parameters: Vec<[&str; 2]> = self.context.iter().copied().chain(own).collect();
         self.fitted(|printer, lines| {
             printer.fill(start, &[&function.name]);
-            printer
-                .list(parameters.len(), lines, |printer, i| printer.fill(dialect.parameter, &parameters[i]));
+            let parameter = |printer: &mut Self, i: usize| printer.fill(dialect.parameter, &parameters[i]);
+            match lines {
+                Lines::One => printer.list(parameters.len(), lines, parameter),
+                Lines::Several => printer.packed(parameters.len(), "", parameter),
+            }
             match &function.result {
                 Some(kind) => printer.fill(with_result, &[type_name(dialect, kind)]),
                 None => printer.out.push_str(without),

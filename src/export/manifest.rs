@@ -37,7 +37,7 @@ impl Manifest {
     /// If a pass reads more textures than some hosts of its target allow, what to say of that.
     pub fn past_limit(&self) -> Option<String> {
         let host = match self.target {
-            Target::Hlsl => return None,
+            Target::Hlsl | Target::Queries => return None,
             Target::Glsl => "OpenGL is only sure to allow",
             Target::Spirv => "Vulkan is only sure to allow",
             Target::Msl => "Metal is only sure to allow",

@@ -88,7 +88,10 @@ pub struct Export {
 impl Export {
     /// Compiles the graph and loads its images, or lists everything that is wrong with them.
     pub fn new(document: &Document, request: &Request) -> Result<Self, Error> {
-        let geometry = request.geometry.unwrap_or(document.scene.name.geometry());
+        let geometry = match request.target {
+            Target::Queries => Geometry::Plane,
+            _ => request.geometry.unwrap_or(document.scene.name.geometry()),
+        };
         let compile_for = |geometry| {
             let mut compiled = compile(document, &Options { geometry, ..Options::default() })?;
             for (name, value) in &request.settings {
@@ -141,7 +144,7 @@ impl Export {
     /// Whether [`Self::text`] leaves out images that the shader needs.
     pub fn has_texture_files(&self) -> bool {
         let is_read = || self.compiled.shader(FrameWork::Host).plan.textures().next().is_some();
-        self.target != Target::Web && !self.images.is_empty() && is_read()
+        !matches!(self.target, Target::Web | Target::Queries) && !self.images.is_empty() && is_read()
     }
 
     /// Writes the export to a file or, for a [`Target`] with no extension, a folder, and lists the files.
@@ -163,6 +166,7 @@ impl Export {
         let outputs = match self.target {
             Target::Wgsl => wgsl::outputs(self, place),
             Target::Rust => rust_file::outputs(self, place),
+            Target::Queries => rust_file::queries_alone(self, place),
             Target::Bevy => bevy::outputs(self, place),
             Target::Web => web::outputs(self, place),
             #[cfg(feature = "translate")]

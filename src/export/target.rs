@@ -9,6 +9,8 @@ pub enum Target {
     Wgsl,
     /// One Rust file: surface queries, uniform structs and the shader
     Rust,
+    /// One Rust file with only the surface queries, for a server
+    Queries,
     /// One HTML page that shows the water, with a control for each parameter
     Web,
     /// A folder that is a Rust module, with a plugin for Bevy 0.20
@@ -25,13 +27,23 @@ pub enum Target {
 
 impl Target {
     /// In a menu's order.
-    pub const ALL: &[Self] =
-        &[Self::Wgsl, Self::Rust, Self::Web, Self::Bevy, Self::Spirv, Self::Glsl, Self::Hlsl, Self::Msl];
+    pub const ALL: &[Self] = &[
+        Self::Wgsl,
+        Self::Rust,
+        Self::Queries,
+        Self::Web,
+        Self::Bevy,
+        Self::Spirv,
+        Self::Glsl,
+        Self::Hlsl,
+        Self::Msl,
+    ];
 
     const fn row(self) -> (&'static str, &'static str, Option<&'static str>) {
         match self {
             Self::Wgsl => ("wgsl", "WGSL shader", Some("wgsl")),
             Self::Rust => ("rust", "Rust", Some("rs")),
+            Self::Queries => ("queries", "Rust queries for a server", Some("rs")),
             Self::Web => ("web", "Web page", Some("html")),
             Self::Bevy => ("bevy", "Bevy plugin (folder)", None),
             Self::Spirv => ("spirv", "SPIR-V", Some("spv")),

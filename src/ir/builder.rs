@@ -25,6 +25,8 @@ pub(super) struct State {
     pub families: FxHashMap<String, u32>,
     /// By family, parameters and results.
     pub functions: FxHashMap<(u32, Vec<Value>, Vec<Value>), FunctionId>,
+    /// The results of each [`Builder::library_helper`], on stand-ins for its arguments.
+    pub library_calls: FxHashMap<(&'static str, Type), Operands>,
     /// By value, and by whether the numbers of cells count as growing.
     pub splits: FxHashMap<(Value, bool), Split>,
     /// What [`Expr::as_written`] made of each value.

@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builder::{Builder, Operands};
+use super::builder::{Builder, Operands, values};
 use super::expr::Expr;
 use super::facts::own_stage;
 use super::flatten::Flattener;
@@ -63,6 +63,37 @@ impl Builder {
         let results = body(arguments.map(|(name, value)| self.argument(name, value)));
         let results = self.close_function(name, &results);
         std::array::from_fn(|i| results[i])
+    }
+
+    /// [`Self::helper_with_results`] for a body that is the only one of its name, and whose arguments have one type.
+    /// It is traced only once for each type.
+    pub(super) fn library_helper<'a, const N: usize, const M: usize>(
+        &'a self,
+        name: &'static str,
+        arguments: [(&str, Expr<'a>); N],
+        body: impl FnOnce([Expr<'a>; N]) -> [(&'a str, Expr<'a>); M],
+    ) -> [Expr<'a>; M] {
+        let (ty, mut given) = (arguments[0].1.ty(), Substitution::default());
+        let stand_ins: [_; N] = std::array::from_fn(|index| {
+            let stand_in = self.insert(Op::Parameter { family: u32::MAX, index: index as u32 }, ty, &[]);
+            given.insert(stand_in.value, arguments[index].1.value);
+            (arguments[index].0, stand_in)
+        });
+        let known = self.state.borrow().library_calls.get(&(name, ty)).cloned();
+        let results = known.unwrap_or_else(|| {
+            let results = values(&self.helper_with_results(name, stand_ins, body));
+            self.state.borrow_mut().library_calls.insert((name, ty), results.clone());
+            results
+        });
+        std::array::from_fn(|i| match self.parts(results[i]) {
+            (Op::Result(index), _, call) => {
+                let (op, ty, passed) = self.parts(call[0]);
+                let passed: Operands =
+                    passed.iter().map(|value| *given.get(value).unwrap_or(value)).collect();
+                self.result(self.rebuild(op, ty, &passed).value, index)
+            }
+            _ => self.expr(*given.get(&results[i]).unwrap_or(&results[i])),
+        })
     }
 
     /// The bounded loop: adds up `term(index, arguments)` for the floats 0, 1, ... below `count`.

@@ -249,8 +249,7 @@ impl<'a> Site<'a> {
         let ([along_u, along_v], [rest_u, rest_v]) = (self.displaced_tangents(), self.rest_tangents());
         // A mesh's UVs may be mirrored.
         let side = rest_v.cross(rest_u).dot(self.rest_normal()).sign();
-        let normal =
-            self.b.in_common(|| (along_v.cross(along_u).named("upward_area") * side).normalize_in_pixel());
+        let normal = self.b.in_common(|| (along_v.cross(along_u) * side).normalize_in_pixel());
         self.b.capture("normal", normal.named("normal"))
     }
 
@@ -263,19 +262,13 @@ impl<'a> Site<'a> {
     }
 
     fn turned_to_viewer(&self, normal: Expr<'a>) -> Expr<'a> {
-        let hidden_side = if self.is_mesh() {
-            self.normal()
-        } else {
+        let on_mesh = self.is_mesh();
+        let reference = if on_mesh { ("front", self.normal()) } else { ("view", self.view_direction()) };
+        let arguments = [("normal", normal), reference, ("front_facing", self.input(Input::FrontFacing))];
+        let seen = self.b.helper("seen_side", arguments, |[normal, reference, front_facing]| {
             // Level water shows its back from below, and from above where a crest folds over.
-            let view = self.view_direction();
-            view.y().gt(0.0).select((-view).named("line_of_sight"), self.rest_normal()).named("hidden_side")
-        };
-        let arguments = [
-            ("normal", normal),
-            ("hidden_side", hidden_side),
-            ("front_facing", self.input(Input::FrontFacing)),
-        ];
-        let seen = self.b.helper("seen_side", arguments, |[normal, hidden_side, front_facing]| {
+            let on_plane = || reference.y().gt(0.0).select(-reference, self.rest_normal());
+            let hidden_side = if on_mesh { reference } else { on_plane().named("hidden_side") };
             (front_facing.lt(0.5) & normal.dot(hidden_side).gt(0.0)).select(-normal, normal)
         });
         seen.named(if normal.value == self.rest_normal().value { "seen_up" } else { "seen_normal" })
@@ -286,24 +279,21 @@ impl<'a> Site<'a> {
         self.b.compose(&[0, 1, 2].map(|column| self.input(Input::ViewFromWorld(column)).at(axis)))
     }
 
-    fn to_camera(&self) -> Expr<'a> {
-        self.b.in_common(|| self.input(Input::CameraPosition) - self.position()).named("to_camera")
-    }
-
     pub fn camera_distance_m(&self) -> Expr<'a> {
-        self.b.in_common(|| self.to_camera().length()).named("distance_m")
+        self.b
+            .in_common(|| (self.input(Input::CameraPosition) - self.position()).length())
+            .named("distance_m")
     }
 
     /// The unit vector from this point towards the viewer, under either projection.
     pub fn view_direction(&self) -> Expr<'a> {
-        self.b.in_common(|| {
+        let towards_viewer = |[position]: [Expr<'a>; 1]| {
+            let to_camera = (self.input(Input::CameraPosition) - position).named("to_camera");
             let backward = self.camera_axis(2).named("camera_backward");
-            self.input(Input::Orthographic)
-                .gt(0.5)
-                .select(backward, self.to_camera())
-                .normalize()
-                .named("view_direction")
-        })
+            self.input(Input::Orthographic).gt(0.5).select(backward, to_camera).normalize()
+        };
+        let direction = || self.b.helper("towards_viewer", [("position", self.position())], towards_viewer);
+        self.b.in_common(direction).named("view_direction")
     }
 
     /// Moves values off the mesh, to a point of a level sheet of water, as a grid or a screen pass needs them.

@@ -26,15 +26,24 @@ pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError>
     let runtime = place.beside(runtime::NAME).zip(runtime::source(&manifest.plan, place));
     outputs.extend(runtime.map(|(path, source)| Output::new(path, format!("// {credit}\n\n{source}"))));
 
-    let on_plane = export.on_plane.as_ref().unwrap_or(&export.compiled);
-    let rust::Queries { items, texels } =
-        rust::queries(on_plane, "glam").map_err(|error| export.failure(error))?;
     let gpu = gpu_module::source(
         &manifest.plan,
         &wgsl::text(export, &shader, &manifest),
         &rust::frame_function(&export.compiled, &shader.layout),
         shader.layout.size_bytes,
     );
-    outputs.push(place.main(format!("// {credit}\n\n{items}\n{gpu}{texels}")));
+    outputs.push(main_file(export, place, &format!("\n{gpu}"))?);
     Ok(outputs)
+}
+
+/// The `queries` target.
+pub fn queries_alone(export: &Export, place: &Place) -> Result<Vec<Output>, FileError> {
+    Ok(vec![main_file(export, place, "")?])
+}
+
+fn main_file(export: &Export, place: &Place, drawing: &str) -> Result<Output, FileError> {
+    let on_plane = export.on_plane.as_ref().unwrap_or(&export.compiled);
+    let rust::Queries { items, texels } =
+        rust::queries(on_plane, "glam").map_err(|error| export.failure(error))?;
+    Ok(place.main(format!("// {}\n\n{items}{drawing}{texels}", credit(&export.title))))
 }

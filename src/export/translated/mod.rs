@@ -51,21 +51,25 @@ fn translate(source: &Validated, manifest: &mut Manifest, place: &Place) -> Tran
     let (notes, text) = match manifest.target {
         Target::Hlsl => (HLSL_NOTES, to_hlsl(source, manifest)?),
         Target::Msl => (MSL_NOTES, to_msl(source, manifest)?),
-        _ => {
-            let wgsl = std::mem::replace(
-                &mut manifest.plan.entry_points,
-                EntryPoints { vertex: "main".into(), fragment: "main".into() },
-            );
-            let stages = [
-                ("water.vert", ShaderStage::Vertex, wgsl.vertex),
-                ("water.frag", ShaderStage::Fragment, wgsl.fragment),
-            ];
-            let file =
-                |(name, stage, entry)| Ok(place.source(name, to_glsl(source, manifest, stage, entry)?));
-            return stages.into_iter().map(file).collect();
-        }
+        _ => return glsl_files(source, manifest, place),
     };
     Ok(vec![place.main(header::comment(manifest, notes) + &text)])
+}
+
+/// A file has one entry point, `main`. The surface's are `water.*`, and the rest are named as their entry points.
+fn glsl_files(source: &Validated, manifest: &mut Manifest, place: &Place) -> Translation<Vec<Output>> {
+    let main = EntryPoints { vertex: "main".into(), fragment: "main".into() };
+    let surface = std::mem::replace(&mut manifest.plan.entry_points, main.clone());
+    let passes = manifest.plan.passes.iter_mut();
+    passes.filter(|pass| pass.entry_points == surface).for_each(|pass| pass.entry_points = main.clone());
+    let file = |entry: &naga::EntryPoint| {
+        let stem =
+            if [&surface.vertex, &surface.fragment].contains(&&entry.name) { "water" } else { &entry.name };
+        let extension = if entry.stage == ShaderStage::Vertex { "vert" } else { "frag" };
+        let text = to_glsl(source, manifest, entry.stage, entry.name.clone())?;
+        Ok(place.source(&format!("{stem}.{extension}"), text))
+    };
+    source.module.entry_points.iter().map(file).collect()
 }
 
 /// OpenGL sets a sampler on each texture's unit, so there each of the graph's textures is followed by its own.

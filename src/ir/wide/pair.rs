@@ -60,20 +60,25 @@ impl<'a> Wide<'a> {
     }
 
     /// Makes `body` a function of the shader.
-    pub(super) fn unary(self, name: &str, body: impl FnOnce(Self) -> Self) -> Self {
+    pub(super) fn unary(self, name: &'static str, body: impl FnOnce(Self) -> Self) -> Self {
         let arguments = [("x", self.high), ("x_low", self.low.widen(self.high.width()))];
         let [high, low] = self
             .high
             .builder
-            .helper_with_results(name, arguments, |[high, low]| body(Self { high, low }).results());
+            .library_helper(name, arguments, |[high, low]| body(Self { high, low }).results());
         Self { high, low }
     }
 
-    pub(super) fn binary(self, other: Self, name: &str, body: impl FnOnce(Self, Self) -> Self) -> Self {
+    pub(super) fn binary(
+        self,
+        other: Self,
+        name: &'static str,
+        body: impl FnOnce(Self, Self) -> Self,
+    ) -> Self {
         let width = self.high.width().max(other.high.width());
         let arguments = [("a", self.high), ("a_low", self.low), ("b", other.high), ("b_low", other.low)]
             .map(|(name, part)| (name, part.widen(width)));
-        let [high, low] = self.high.builder.helper_with_results(name, arguments, |[a, a_low, b, b_low]| {
+        let [high, low] = self.high.builder.library_helper(name, arguments, |[a, a_low, b, b_low]| {
             body(Self { high: a, low: a_low }, Self { high: b, low: b_low }).results()
         });
         Self { high, low }
