@@ -279,21 +279,21 @@ impl<'a> Site<'a> {
         self.b.compose(&[0, 1, 2].map(|column| self.input(Input::ViewFromWorld(column)).at(axis)))
     }
 
+    fn to_camera(&self) -> Expr<'a> {
+        self.b.in_common(|| self.input(Input::CameraPosition) - self.position()).named("to_camera")
+    }
+
     pub fn camera_distance_m(&self) -> Expr<'a> {
-        self.b
-            .in_common(|| (self.input(Input::CameraPosition) - self.position()).length())
-            .named("distance_m")
+        self.b.in_common(|| self.to_camera().length()).named("distance_m")
     }
 
     /// The unit vector from this point towards the viewer, under either projection.
     pub fn view_direction(&self) -> Expr<'a> {
-        let towards_viewer = |[position]: [Expr<'a>; 1]| {
-            let to_camera = (self.input(Input::CameraPosition) - position).named("to_camera");
+        self.b.in_common(|| {
             let backward = self.camera_axis(2).named("camera_backward");
-            self.input(Input::Orthographic).gt(0.5).select(backward, to_camera).normalize()
-        };
-        let direction = || self.b.helper("towards_viewer", [("position", self.position())], towards_viewer);
-        self.b.in_common(direction).named("view_direction")
+            let towards_viewer = self.input(Input::Orthographic).gt(0.5).select(backward, self.to_camera());
+            towards_viewer.normalize().named("view_direction")
+        })
     }
 
     /// Moves values off the mesh, to a point of a level sheet of water, as a grid or a screen pass needs them.

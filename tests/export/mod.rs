@@ -10,6 +10,7 @@ mod images;
 mod pictures;
 #[cfg(feature = "render")]
 mod plain_wgpu;
+mod reading;
 pub mod shaders;
 #[cfg(feature = "render")]
 mod wgsl;

@@ -1,6 +1,6 @@
 //! Every preset, and a graph of hostile names, through every compiler that we can run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use expect_test::expect_file;
@@ -20,7 +20,8 @@ fn text(document: &Document, request: &Request) -> String {
 
 fn graphs(folder: &Path) -> Vec<(&'static str, Document)> {
     let presets = presets::names().map(|name| (name, presets::load(name).unwrap()));
-    presets.chain([("hostile", hostile_graph(folder))]).collect()
+    let passes = Document::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hosts/passes.json")).unwrap();
+    presets.chain([("hostile", hostile_graph(folder)), ("passes", passes)]).collect()
 }
 
 fn passes(program: &str, arguments: &[&str], files: &[&Path]) {
@@ -28,6 +29,11 @@ fn passes(program: &str, arguments: &[&str], files: &[&Path]) {
     let output = output.unwrap_or_else(|error| panic!("{program}: {error}; tests/run installs it"));
     let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "{program} {files:?}:\n{report}");
+}
+
+fn glsl_stages(document: &Document, folder: &Path) -> Vec<PathBuf> {
+    let is_stage = |path: &PathBuf| path.extension().is_some_and(|end| end == "vert" || end == "frag");
+    export(document, Target::Glsl, folder).into_iter().filter(is_stage).collect()
 }
 
 /// Has DXC compile both stages, if `tests/dxc/run` has provided it.
@@ -103,8 +109,7 @@ pub fn assert_exports_validate(graphs: &[(String, Document)]) {
         let [spirv, glsl] = ["spv", "gl"].map(|extension| folder.path().join(format!("{name}.{extension}")));
         export(document, Target::Spirv, &spirv);
         passes("spirv-val", &["--target-env", "vulkan1.0"], &[&spirv]);
-        export(document, Target::Glsl, &glsl);
-        stages.extend(["water.vert", "water.frag"].map(|stage| glsl.join(stage)));
+        stages.extend(glsl_stages(document, &glsl));
     }
     passes("glslangValidator", &[], &stages.iter().map(|stage| stage.as_path()).collect::<Vec<_>>());
     tint(shaders);
@@ -120,7 +125,8 @@ fn translations_pass_spirv_val_and_glslang() {
             path
         };
         passes("spirv-val", &["--target-env", "vulkan1.0"], &[&written(Target::Spirv)]);
-        let glsl = written(Target::Glsl);
+        let glsl = folder.path().join(format!("{name}.gl"));
+        glsl_stages(&document, &glsl).iter().for_each(|stage| passes("glslangValidator", &[], &[stage]));
         passes("glslangValidator", &["-l"], &[&glsl.join("water.vert"), &glsl.join("water.frag")]);
 
         let hlsl = written(Target::Hlsl);

@@ -1,12 +1,13 @@
 use std::process::Command;
 
 use serde_json::json;
+use tideforge::export::{Export, Target};
 use tideforge::graph::Document;
 use tideforge::presets;
 
 use super::sample::parsed;
 use super::seas::{Sea, scattered};
-use crate::support::{compiled, graph, rustc, tideforge};
+use crate::support::{graph, rustc, tideforge};
 
 /// Textures of both kinds, noise, a colour, the level, and names that Rust would refuse.
 fn awkward() -> Document {
@@ -57,8 +58,10 @@ fn exported_queries_compile_cleanly_and_agree_with_sample() {
         let file = format!("{name}.json");
         document.save(folder.path().join(&file)).unwrap();
         let document = Document::load(folder.path().join(&file)).unwrap();
-        let queries = tideforge::export::rust::queries(&compiled(&document), "glam").unwrap();
-        std::fs::write(folder.path().join(format!("{name}.rs")), queries.items + &queries.texels).unwrap();
+        let source = Export::new(&document, &Target::Queries.into()).unwrap().text().unwrap();
+        assert!(!source.contains("@fragment") && !source.contains("include_bytes"), "{name}");
+        assert_eq!(source.contains("mod texels"), name == "awkward", "only its offset reads an image");
+        std::fs::write(folder.path().join(format!("{name}.rs")), source).unwrap();
         let (set, flags): (_, &[&str]) = match name {
             "gerstner_floaters" => ("parameters.wave_scale = 0.9;", &["--set", "wave_scale=0.9"]),
             _ => ("", &[]),
