@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 use tideforge::compile::{Options, compile};
 use tideforge::graph::Document;
-use tideforge::surface::{Backdrop, Evaluator};
+use tideforge::surface::{Evaluator, StandInHost};
 use tideforge::{Surface, SurfacePoint, presets};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
@@ -198,7 +198,7 @@ fn thumbnails() -> Outcome {
     }
     for (name, document) in graphs {
         let compiled = compile(&document, &Options { live: true, ..Options::default() })?;
-        let (images, backdrop) = (compiled.load_textures()?, Backdrop::new(compiled.size_m));
+        let (images, stand_in) = (compiled.load_textures()?, StandInHost::new(compiled.size_m));
         let values: Vec<_> = compiled
             .nodes
             .iter()
@@ -211,7 +211,7 @@ fn thumbnails() -> Outcome {
                 48,
                 &compiled.parameters,
                 seconds,
-                &backdrop,
+                &stand_in,
             ));
         });
         let ms = 1e3 * race(&mut [draw], 5)[0].as_secs_f64();

@@ -7,7 +7,7 @@ use tideforge::graph::{Document, SceneName};
 use tideforge::ir::{Builder, Flattener, Input, Needs, Scalar, StepOp, Tape};
 use tideforge::nodes::{NodeType, PortKind, Signal, library};
 use tideforge::render::{Frame, Gpu, Preview};
-use tideforge::surface::{Backdrop, Evaluator};
+use tideforge::surface::{Evaluator, StandInHost};
 
 use crate::export::shaders::assert_exports_validate;
 use crate::support::{RestPoint, both_nagas, graph, seeds, tint, variations};
@@ -318,7 +318,7 @@ fn random_graphs_draw_what_the_cpu_computes() {
             SIDE,
             &compiled.parameters,
             SECONDS,
-            &Backdrop::new(document.size_m),
+            &StandInHost::new(document.size_m),
         );
         for ((x, y, pixel), computed) in preview.read_flat().unwrap().enumerate_pixels().zip(&batch[0]) {
             drawn += 1;

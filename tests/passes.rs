@@ -10,7 +10,7 @@ use tideforge::compile::Compiled;
 use tideforge::graph::Document;
 use tideforge::plan::{Draws, Runs};
 use tideforge::render::{Frame, Preview};
-use tideforge::surface::{Backdrop, Evaluator};
+use tideforge::surface::{Evaluator, StandInHost};
 
 use crate::arithmetic::evaluators::{Case, Question, ask_all, assert_none, misses};
 use crate::preview::{GPU, show};
@@ -56,7 +56,7 @@ impl Both {
     #[track_caller]
     fn assert_row(&mut self, seconds: f64, tolerance: f64, expected: impl Fn(f64) -> f64) {
         let expected: Vec<f64> = (0..8).map(|pixel| expected(f64::from(pixel) - 3.5)).collect();
-        let on_cpu = self.cpu.grid(8, 1, &self.graph.parameters, seconds, &Backdrop::new(8.0));
+        let on_cpu = self.cpu.grid(8, 1, &self.graph.parameters, seconds, &StandInHost::new(8.0));
         assert_close(&on_cpu[0].iter().map(|rgba| rgba[0].into()).collect::<Vec<_>>(), &expected, tolerance);
         self.preview.draw(&Frame { seconds, ..Frame::new(&self.document, [8, 8]) }).unwrap();
         let picture = self.preview.read_flat().unwrap();
@@ -147,10 +147,10 @@ fn a_window_remembers_what_stays_inside_it_and_nothing_else() {
     let graph = compiled(&flat(keeping("select(0.0, 2.0 + 0.1 * xz.x, t < 1.0)", linger)));
     let evaluator = Evaluator::new(&graph, &[graph.color], &[]);
     let at = |seconds: f64, camera_x: f32, x: f32| {
-        let mut backdrop = Backdrop::new(8.0);
-        backdrop.host.camera_position = Vec3::new(camera_x, 5.0, 0.0);
+        let mut stand_in = StandInHost::new(8.0);
+        stand_in.host.camera_position = Vec3::new(camera_x, 5.0, 0.0);
         f64::from(
-            evaluator.at(&[Vec2::new(x / 8.0 + 0.5, 0.5)], &graph.parameters, seconds, &backdrop)[0][0][0],
+            evaluator.at(&[Vec2::new(x / 8.0 + 0.5, 0.5)], &graph.parameters, seconds, &stand_in)[0][0][0],
         )
     };
     assert_close(&[at(1.5, 0.0, 9.0), at(1.5, 0.0, -9.0), at(1.5, 0.0, 20.0)], &[2.9, 1.1, 0.0], 1e-4);
@@ -172,7 +172,7 @@ fn a_grid_in_a_subgraph_is_fed_as_one_outside_is() {
     .map(|keys| {
         crate::support::wgsl(&file(keys.clone()));
         let graph = compiled(&file(keys));
-        Evaluator::new(&graph, &[graph.color], &[]).grid(9, 9, &graph.parameters, 0.0, &Backdrop::new(graph.size_m))
+        Evaluator::new(&graph, &[graph.color], &[]).grid(9, 9, &graph.parameters, 0.0, &StandInHost::new(graph.size_m))
     });
     assert!(outside == inside && outside[0].iter().any(|rgba| (rgba[0] - outside[0][0][0]).abs() > 0.1));
 }
@@ -196,7 +196,7 @@ fn a_screen_pass_reads_the_water_and_covers_it() {
         8,
         &graph.parameters,
         0.0,
-        &Backdrop::new(8.0),
+        &StandInHost::new(8.0),
     );
     assert_close(&[on_cpu[0][1][0].into(), on_cpu[0][1][3].into()], &[0.55 * 0.55, 0.25], 1e-6);
 }

@@ -64,13 +64,13 @@ impl<'d> Files<'d> {
     }
 
     /// The graph that a `subgraph` node of `document` uses.
-    fn target<'a>(&'a self, document: &'a Document, node: &Node) -> Result<Target<'a>, String> {
+    fn target<'a>(&'a self, document: &'a Document, node: &Node) -> Result<Located<'a>, String> {
         let name = node.text("graph").unwrap_or_default();
         if let Some((name, graph)) = document.subgraphs.get_key_value(name) {
-            return Ok(Target { document, subgraph: Some(name), graph });
+            return Ok(Located { document, subgraph: Some(name), graph });
         }
         match linked_path(document, node).and_then(|path| self.linked.get(&path)) {
-            Some(Ok(document)) => Ok(Target::main(document)),
+            Some(Ok(document)) => Ok(Located::main(document)),
             Some(Err(error)) => Err(format!("cannot read the subgraph {error}")),
             None => Err(crate::support::suggest::unknown(
                 "subgraph",
@@ -81,15 +81,15 @@ impl<'d> Files<'d> {
     }
 }
 
-/// One graph of one document.
+/// A graph, with the document that it lies in.
 #[derive(Clone, Copy)]
-pub(super) struct Target<'d> {
+pub(super) struct Located<'d> {
     pub document: &'d Document,
     pub subgraph: Option<&'d str>,
     pub graph: &'d Graph,
 }
 
-impl<'d> Target<'d> {
+impl<'d> Located<'d> {
     fn main(document: &'d Document) -> Self {
         Self { document, subgraph: None, graph: &document.graph }
     }
@@ -188,7 +188,7 @@ pub(super) fn check<'d>(
     report: &mut Report,
 ) -> (Vec<Checked<'d>>, usize) {
     let document = files.root;
-    let main = Target::main(document);
+    let main = Located::main(document);
     for key in document.unknown.keys() {
         report.add(main.error(None, report.unknown("key", key, Document::KEYS)));
     }
@@ -198,7 +198,7 @@ pub(super) fn check<'d>(
     let mut linker = Linker { files, graphs: Vec::new(), known: FxHashMap::default(), depth: 0 };
     let mut root = linker.add(main, report);
     for (name, graph) in &document.subgraphs {
-        let checked = linker.subgraph(Target { document, subgraph: Some(name), graph }, report);
+        let checked = linker.subgraph(Located { document, subgraph: Some(name), graph }, report);
         if let (Ok((index, _)), true) = (checked, subgraph == Some(name)) {
             root = index;
         }
@@ -208,7 +208,7 @@ pub(super) fn check<'d>(
 
 impl<'d> Linker<'d> {
     /// Recurses once for each level of subgraphs.
-    fn add(&mut self, target: Target<'d>, report: &mut Report) -> usize {
+    fn add(&mut self, target: Located<'d>, report: &mut Report) -> usize {
         let mut expanded_nodes = target.graph.nodes.len();
         let mut depth = 0;
         let mut resolve_any = |node: &'d Node, report: &mut Report| {
@@ -246,7 +246,7 @@ impl<'d> Linker<'d> {
 
     fn subgraph(
         &mut self,
-        target: Target<'d>,
+        target: Located<'d>,
         report: &mut Report,
     ) -> Result<(usize, Arc<NodeType>), String> {
         let key = std::ptr::from_ref(target.graph);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::diagnostic::{Diagnostic, Report};
-use super::link::Target;
+use super::link::Located;
 use crate::graph::{Input, Node, Numbers, Wire};
 use crate::ir::post_order;
 use crate::nodes::NodeType;
@@ -42,7 +42,7 @@ pub(super) struct CheckedNode<'d> {
 }
 
 pub(super) struct Checked<'d> {
-    pub target: Target<'d>,
+    pub target: Located<'d>,
     /// In the order of their ids.
     pub nodes: Vec<CheckedNode<'d>>,
     pub sources: Vec<Source<'d>>,
@@ -57,7 +57,7 @@ pub(super) struct Checked<'d> {
 impl<'d> Checked<'d> {
     /// `resolve` is given each node and its id, and reports why if it finds no type.
     pub fn new(
-        target: Target<'d>,
+        target: Located<'d>,
         report: &mut Report,
         mut resolve: impl FnMut(&'d str, &'d Node, &mut Report) -> Option<Resolved>,
     ) -> Self {

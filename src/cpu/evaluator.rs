@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use glam::Vec2;
 use pulp::Simd;
 
+use super::environment::{CpuEnvironment, HostInputs, Images};
 use super::grids::Grids;
-use super::vector::{Block, Frame, Job, Machine, Registers};
-use super::world::{Images, Surroundings, World};
+use super::vector::{Block, FrameValues, Job, Machine, Registers};
 use crate::compile::queries::replace_input;
 use crate::compile::{Compiled, Geometry, Parameters};
 use crate::ir::{Builder, Expr, Flattener, Input, Scalar, StepOp, Tape, Value};
@@ -68,18 +68,19 @@ impl Evaluator {
         uvs: &[Vec2],
         parameters: &Parameters,
         seconds: f64,
-        surroundings: &dyn Surroundings,
+        host_inputs: &dyn HostInputs,
     ) -> Vec<Vec<[f32; 4]>> {
-        let world = World { parameters, seconds, images: &self.images, grids: &[], surroundings };
+        let environment =
+            CpuEnvironment { parameters, seconds, images: &self.images, grids: &[], host_inputs };
         let mut grids = self.grids.lock().unwrap_or_else(PoisonError::into_inner);
         grids.invalidate();
-        grids.advance(world);
-        let world = World { grids: &grids.texels, ..world };
-        let mut frame = Frame::default();
-        self.machine.prepare(&world, &mut frame);
+        grids.advance(environment);
+        let environment = CpuEnvironment { grids: &grids.texels, ..environment };
+        let mut frame = FrameValues::default();
+        self.machine.prepare(&environment, &mut frame);
         let mut results = vec![vec![[0.0; 4]; uvs.len()]; self.widths.len()];
-        let job = Pass { evaluator: self, uvs, surroundings, results: &mut results };
-        self.machine.run(job, uvs.len(), &world, &frame, &mut Registers::default());
+        let job = Pass { evaluator: self, uvs, host_inputs, results: &mut results };
+        self.machine.run(job, uvs.len(), &environment, &frame, &mut Registers::default());
         results
     }
 
@@ -90,25 +91,25 @@ impl Evaluator {
         height: u32,
         parameters: &Parameters,
         seconds: f64,
-        surroundings: &dyn Surroundings,
+        host_inputs: &dyn HostInputs,
     ) -> Vec<Vec<[f32; 4]>> {
         let size = Vec2::new(width as f32, height as f32);
         let row = |y: u32| (0..width).map(move |x| (Vec2::new(x as f32, y as f32) + 0.5) / size);
-        self.at(&(0..height).flat_map(row).collect::<Vec<Vec2>>(), parameters, seconds, surroundings)
+        self.at(&(0..height).flat_map(row).collect::<Vec<Vec2>>(), parameters, seconds, host_inputs)
     }
 }
 
 struct Pass<'a> {
     evaluator: &'a Evaluator,
     uvs: &'a [Vec2],
-    surroundings: &'a dyn Surroundings,
+    host_inputs: &'a dyn HostInputs,
     results: &'a mut [Vec<[f32; 4]>],
 }
 
 impl Job for Pass<'_> {
     fn block<S: Simd, const N: usize>(&mut self, block: &mut Block<S, N>, points: Range<usize>) {
         for (register, &(input, component)) in (0..).zip(&self.evaluator.per_point) {
-            let read = |&uv: &Vec2| self.surroundings.input(input, uv)[component.into()];
+            let read = |&uv: &Vec2| self.host_inputs.input(input, uv)[component.into()];
             block.load(register, &self.uvs[points.clone()], read);
         }
         let mut outputs = block.run(0).iter();

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use pulp::Simd;
 
-use super::vector::{self, Block, Frame, Machine, Registers};
-use super::world::{Texels, World};
+use super::environment::{CpuEnvironment, Texels};
+use super::vector::{self, Block, FrameValues, Machine, Registers};
 use crate::compile::grid_passes;
 use crate::ir::{Builder, Flattener, Grid, Input, Program, Tape, Value};
 use crate::plan::{Job, Runs, STEP_S, Schedule, WARM_UP_S};
@@ -46,11 +46,11 @@ impl Grids {
         self.schedule.invalidate();
     }
 
-    /// Brings the grids to the world's time. The world's own grids are not read.
-    pub fn advance(&mut self, world: World) {
+    /// Brings the grids to the environment's time. The environment's own grids are not read.
+    pub fn advance(&mut self, environment: CpuEnvironment) {
         let runs = self.passes.iter().map(|pass| Some(pass.runs));
-        let (mut frame, mut registers) = (Frame::default(), Registers::default());
-        for job in self.schedule.advance_passes(runs, [STEP_S, WARM_UP_S], world.seconds) {
+        let (mut frame, mut registers) = (FrameValues::default(), Registers::default());
+        for job in self.schedule.advance_passes(runs, [STEP_S, WARM_UP_S], environment.seconds) {
             let Job::Fill { pass, seconds } = job else {
                 for pass in self.passes.iter().filter(|pass| pass.grid.keeps_last_step) {
                     self.texels[pass.grid.id.index as usize] = Texels::default();
@@ -60,9 +60,9 @@ impl Grids {
             let Pass { grid, machine, .. } = &self.passes[pass];
             let [width, height] = grid.size.map(|side| side as usize);
             let mut filled = Texels { width, texels: vec![[0.0; 4]; width * height] };
-            let world = World { seconds, grids: &self.texels, ..world };
-            machine.prepare(&world, &mut frame);
-            machine.run(&mut filled, width * height, &world, &frame, &mut registers);
+            let environment = CpuEnvironment { seconds, grids: &self.texels, ..environment };
+            machine.prepare(&environment, &mut frame);
+            machine.run(&mut filled, width * height, &environment, &frame, &mut registers);
             self.texels[grid.id.index as usize] = filled;
         }
     }

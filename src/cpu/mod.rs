@@ -3,17 +3,17 @@
 //! All of it is derived from the IR that the shader is written from, so none of it can drift from
 //! the picture. Start with [`Surface`].
 
-mod backdrop;
+mod environment;
 mod evaluator;
 #[cfg(feature = "floaters")]
 mod floaters;
 mod grids;
 mod query;
+mod stand_in_host;
 mod vector;
-mod world;
 
 #[doc(hidden)]
-pub use backdrop::Backdrop;
+pub use environment::HostInputs;
 #[doc(hidden)]
 pub use evaluator::Evaluator;
 #[cfg(feature = "editor")]
@@ -22,4 +22,4 @@ pub(crate) use floaters::pick;
 pub use floaters::{Floaters, Ground, Obstacle, Pose};
 pub use query::{OpenError, Surface, SurfacePoint};
 #[doc(hidden)]
-pub use world::Surroundings;
+pub use stand_in_host::StandInHost;

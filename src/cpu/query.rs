@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use glam::{Mat4, Vec2, Vec3, Vec4};
 use pulp::Simd;
 
+use super::environment::{CpuEnvironment, HostInputs, Images};
 use super::grids::Grids;
-use super::vector::{Block, Frame, Job, Machine, Register, Registers};
-use super::world::{Images, Surroundings, World};
+use super::vector::{Block, FrameValues, Job, Machine, Register, Registers};
 use crate::compile::queries::Motion;
 use crate::compile::queries::{MOST_STEPS, Real, Search};
 use crate::compile::{
@@ -72,7 +72,7 @@ pub struct Surface {
     parameters: Parameters,
     level: Level,
     /// Frame work for these parameters, which only needs bringing to the right time.
-    frame: Frame,
+    frame: FrameValues,
     /// Filled for these parameters. Those that move are each thread's to bring to the right time.
     grids: Option<Arc<Grids>>,
     /// Differs between any two surfaces that might answer differently.
@@ -93,7 +93,7 @@ const OUTPUT_COUNTS: [usize; 3] = [6, 1, 9];
 #[derive(Default)]
 struct Scratch {
     registers: Registers,
-    frame: Frame,
+    frame: FrameValues,
     grids: Option<Arc<Grids>>,
     stamp: u64,
     seconds: f64,
@@ -151,7 +151,7 @@ impl Surface {
             images: Images::new(compiled, images.into_iter()),
             parameters: compiled.parameters.clone(),
             level: Level(0.0),
-            frame: Frame::default(),
+            frame: FrameValues::default(),
             grids,
             stamp: 0,
         };
@@ -233,14 +233,14 @@ impl Surface {
         self.ask(Query { xz: rest_xz, searches: false, answers: Answers::Points(points) }, seconds);
     }
 
-    fn world<'a>(&'a self, seconds: f64, grids: &'a Option<Arc<Grids>>) -> World<'a> {
+    fn environment<'a>(&'a self, seconds: f64, grids: &'a Option<Arc<Grids>>) -> CpuEnvironment<'a> {
         let grids = grids.as_ref().map_or(&[][..], |grids| &grids.texels);
-        World {
+        CpuEnvironment {
             parameters: &self.parameters,
             seconds,
             images: &self.images,
             grids,
-            surroundings: &self.level,
+            host_inputs: &self.level,
         }
     }
 
@@ -249,9 +249,9 @@ impl Surface {
         let (mut frame, mut grids) = (std::mem::take(&mut self.frame), self.grids.take());
         if let Some(grids) = grids.as_mut().map(Arc::make_mut) {
             grids.invalidate();
-            grids.advance(self.world(0.0, &None));
+            grids.advance(self.environment(0.0, &None));
         }
-        self.machine.prepare(&self.world(0.0, &grids), &mut frame);
+        self.machine.prepare(&self.environment(0.0, &grids), &mut frame);
         (self.frame, self.grids) = (frame, grids);
         self.stamp = LATEST_STAMP.fetch_add(1, Ordering::Relaxed) + 1;
     }
@@ -266,13 +266,13 @@ impl Surface {
             }
             if scratch.seconds != seconds {
                 if let Some(grids) = &mut scratch.grids {
-                    Arc::make_mut(grids).advance(self.world(seconds, &None));
+                    Arc::make_mut(grids).advance(self.environment(seconds, &None));
                 }
-                self.machine.set_time(&self.world(seconds, &scratch.grids), &mut scratch.frame);
+                self.machine.set_time(&self.environment(seconds, &scratch.grids), &mut scratch.frame);
                 scratch.seconds = seconds;
             }
-            let world = self.world(seconds, &scratch.grids);
-            self.machine.run(query, count, &world, &scratch.frame, &mut scratch.registers);
+            let environment = self.environment(seconds, &scratch.grids);
+            self.machine.run(query, count, &environment, &scratch.frame, &mut scratch.registers);
         });
     }
 }
@@ -281,7 +281,7 @@ impl Surface {
 #[derive(Clone, Copy, Debug)]
 struct Level(f32);
 
-impl Surroundings for Level {
+impl HostInputs for Level {
     fn input(&self, input: Input, _: Vec2) -> Vec4 {
         match input {
             Input::RestPosition => Vec4::Y * self.0,

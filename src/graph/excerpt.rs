@@ -118,7 +118,7 @@ impl Document {
         let name = free_name("group", &mut 0, |name| self.subgraphs.contains_key(name));
         let outer = self.graph_in_mut(scope);
         let mut inner = outer.part(ids);
-        inner.nodes.retain(|_, node| node.kind != kind::OUTPUT && !kind::is_named(&node.kind));
+        inner.nodes.retain(|_, node| !kind::is_output(&node.kind) && !kind::is_named(&node.kind));
         let ids: Ids = inner.nodes.keys().cloned().collect();
         if ids.is_empty() {
             return Err("Select some nodes first. Parameters and outputs stay outside a subgraph.".to_owned());

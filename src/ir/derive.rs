@@ -11,7 +11,7 @@ use super::op::{Fetch, FunctionId, Input, Op, Reason, Scalar};
 use super::program::{Value, post_order};
 
 /// A rate of change along each direction; `None` is zero. That of an integer is a float: see [`chain_rule_on_bits`].
-type Rates<const N: usize> = [Option<Value>; N];
+type Derivatives<const N: usize> = [Option<Value>; N];
 
 /// Nearer than this, two tries of a value would differ mostly by rounding.
 const LEAST_REACH_M: f64 = 1e-3;
@@ -21,9 +21,9 @@ pub struct Tangents<'a, const N: usize> {
     builder: &'a Builder,
     /// Suffixes for the names of derivatives, such as `dx`.
     directions: [&'a str; N],
-    rates: FxHashMap<Value, Rates<N>>,
+    rates: FxHashMap<Value, Derivatives<N>>,
     /// The rates of each result of a call.
-    calls: FxHashMap<Value, Vec<Rates<N>>>,
+    calls: FxHashMap<Value, Vec<Derivatives<N>>>,
 }
 
 impl<'a, const N: usize> Tangents<'a, N> {
@@ -53,7 +53,7 @@ impl<'a, const N: usize> Tangents<'a, N> {
         rates.map(|rate| or_zero(rate).widen(root.width()))
     }
 
-    fn rates_of(&mut self, root: Value) -> Rates<N> {
+    fn rates_of(&mut self, root: Value) -> Derivatives<N> {
         let builder = self.builder;
         let mut seen = FxHashSet::default();
         let enter = |value| !self.rates.contains_key(&value) && seen.insert(value);
@@ -72,10 +72,10 @@ impl<'a, const N: usize> Tangents<'a, N> {
         self.rates[&root]
     }
 
-    fn step(&mut self, value: Value) -> Rates<N> {
+    fn step(&mut self, value: Value) -> Derivatives<N> {
         let builder = self.builder;
         let ((op, ty, _), operands) = (builder.parts(value), differentiated(builder, value));
-        let given: Vec<Rates<N>> = operands.iter().map(|operand| self.rates[operand]).collect();
+        let given: Vec<Derivatives<N>> = operands.iter().map(|operand| self.rates[operand]).collect();
         let still = given.iter().flatten().all(Option::is_none);
         match op {
             Op::Result(index) => {
@@ -138,8 +138,8 @@ impl<'a, const N: usize> Tangents<'a, N> {
         id: FunctionId,
         sum_of: u32,
         arguments: &[Value],
-        given: &[Rates<N>],
-    ) -> Vec<Rates<N>> {
+        given: &[Derivatives<N>],
+    ) -> Vec<Derivatives<N>> {
         let builder = self.builder;
         let function = builder.program().function(id).clone();
         let mut inner = Self::new(builder, self.directions);
@@ -161,7 +161,7 @@ impl<'a, const N: usize> Tangents<'a, N> {
             inner.rates.insert(argument, std::array::from_fn(pass));
         }
         let bodies: Vec<Value> = function.results.iter().map(|(_, body)| *body).collect();
-        let mut rates: Vec<Rates<N>> =
+        let mut rates: Vec<Derivatives<N>> =
             builder.inline(id, &passed, &bodies).into_iter().map(|result| inner.rates_of(result)).collect();
 
         let mut named = Vec::new();

@@ -14,7 +14,7 @@ type Scalars = SmallVec<Value, 4>;
 
 /// What is fixed inside one call, or one term of a sum.
 #[derive(Default)]
-struct Frame {
+struct Activation {
     index: u32,
     /// The values that depend on a parameter.
     scalars: FxHashMap<Value, Scalars>,
@@ -60,27 +60,28 @@ impl<'a> Flattener<'a> {
 
     /// The components that an indexed value has in one term of its sum.
     pub fn scalars_in_term(&mut self, value: Value, index: u32) -> Vec<Expr<'a>> {
-        let scalars = self.run(value, &mut Frame { index, ..Frame::default() });
+        let scalars = self.run(value, &mut Activation { index, ..Activation::default() });
         scalars.iter().map(|&scalar| self.target.expr(scalar)).collect()
     }
 
     /// `None` for a value that belongs to the frame.
-    fn shared_key(&self, value: Value, frame: &Frame) -> Option<(Value, u32)> {
+    fn shared_key(&self, value: Value, activation: &Activation) -> Option<(Value, u32)> {
         let facts = self.source.facts(value);
-        (!facts.bound).then_some((value, if facts.indexed { frame.index } else { 0 }))
+        (!facts.bound).then_some((value, if facts.indexed { activation.index } else { 0 }))
     }
 
-    fn known<'f>(&'f self, value: Value, frame: &'f Frame) -> Option<&'f Scalars> {
-        self.shared_key(value, frame).map_or_else(|| frame.scalars.get(&value), |key| self.shared.get(&key))
+    fn known<'f>(&'f self, value: Value, activation: &'f Activation) -> Option<&'f Scalars> {
+        self.shared_key(value, activation)
+            .map_or_else(|| activation.scalars.get(&value), |key| self.shared.get(&key))
     }
 
     /// Recurses only into calls, whose depth the compiler limits.
-    fn run(&mut self, root: Value, frame: &mut Frame) -> Scalars {
+    fn run(&mut self, root: Value, activation: &mut Activation) -> Scalars {
         let source = self.source;
         let mut seen = FxHashSet::default();
         let order = post_order(
             &[root],
-            |value| self.known(value, frame).is_none() && seen.insert(value),
+            |value| self.known(value, activation).is_none() && seen.insert(value),
             |value, out| {
                 let is_sum = source.is_sum(value) && !self.keeps_structure;
                 out.extend(source.sources(value).iter().filter(|&&v| !(is_sum && source.is_indexed(v))));
@@ -92,14 +93,14 @@ impl<'a> Flattener<'a> {
             } else {
                 Origin::default()
             });
-            let scalars = self.step(value, frame);
+            let scalars = self.step(value, activation);
             source.label(value).into_iter().for_each(|label| self.label(value, &scalars, label));
-            match self.shared_key(value, frame) {
+            match self.shared_key(value, activation) {
                 Some(key) => self.shared.insert(key, scalars),
-                None => frame.scalars.insert(value, scalars),
+                None => activation.scalars.insert(value, scalars),
             };
         }
-        self.known(root, frame).cloned().unwrap_or_default()
+        self.known(root, activation).cloned().unwrap_or_default()
     }
 
     /// Names the scalars that a value became, unless they have names.
@@ -110,11 +111,11 @@ impl<'a> Flattener<'a> {
         }
     }
 
-    fn step(&mut self, value: Value, frame: &Frame) -> Scalars {
+    fn step(&mut self, value: Value, activation: &Activation) -> Scalars {
         let (source, target) = (self.source, self.target);
         let (op, ty) = (source.op(value), source.ty(value));
         let width = usize::from(ty.width);
-        let given = |operand: &Value| self.known(*operand, frame).cloned();
+        let given = |operand: &Value| self.known(*operand, activation).cloned();
         let operands: SmallVec<Option<Scalars>, 4> = source.sources(value).iter().map(given).collect();
         if let Op::Call { function, sum_of, .. } = op {
             let function = source.function(function);
@@ -123,8 +124,8 @@ impl<'a> Flattener<'a> {
             }
             let mut totals = Scalars::new();
             for index in 0..sum_of.max(1) {
-                let mut term = Frame { index, ..Frame::default() };
-                let mut body = Frame::default();
+                let mut term = Activation { index, ..Activation::default() };
+                let mut body = Activation::default();
                 for (i, (name, parameter)) in function.parameters.iter().enumerate() {
                     let argument = source.operands(value)[i];
                     let scalars = match &operands[i] {
@@ -158,7 +159,7 @@ impl<'a> Flattener<'a> {
                     |&rate: &Value| target.expr(rate).binary(Math::Multiply, target.input(Input::Time));
                 all.iter().map(|rate| cycles(rate).unary(Math::Fract).value).collect()
             }
-            Op::Index(_) => split(target.float(frame.index.into())),
+            Op::Index(_) => split(target.float(activation.index.into())),
             Op::Uniform(index) if let Some(uniforms) = self.uniforms => {
                 uniforms(index)[..width].iter().map(|&number| target.float(number).value).collect()
             }
@@ -193,7 +194,7 @@ impl<'a> Flattener<'a> {
 
     /// A call of the same function on scalars.
     fn call(&mut self, function: &Function, sum_of: u32, arguments: &[Scalars]) -> Scalars {
-        let (target, origin, mut body) = (self.target, self.target.origin(), Frame::default());
+        let (target, origin, mut body) = (self.target, self.target.origin(), Activation::default());
         let named = |name: &str, scalars: &Scalars| -> Vec<(String, Expr<'a>)> {
             let parts = scalars.iter().zip(suffixes(scalars.len()));
             parts.map(|(&scalar, suffix)| (format!("{name}{suffix}"), target.expr(scalar))).collect()

@@ -228,8 +228,7 @@ impl<'a> Site<'a> {
         let (Some(offset), rest) = (self.offset, self.rest_tangents()) else { return self.rest_tangents() };
         let tangents = self.displaced_tangents.get().unwrap_or_else(|| {
             let slopes = self.slopes(b.expr(offset));
-            [(0, "surface_dx"), (1, "surface_dz")]
-                .map(|(i, name)| b.in_common(|| rest[i] + slopes[i]).named(name).value)
+            [0, 1].map(|axis| b.in_common(|| rest[axis] + slopes[axis]).value)
         });
         self.displaced_tangents.set(Some(tangents));
         tangents.map(|tangent| b.expr(tangent))

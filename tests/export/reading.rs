@@ -31,7 +31,8 @@ fn presets_have_short_functions_and_few_numbered_names() {
             names.extend(function.arguments.iter().flat_map(|argument| &argument.name));
             names.extend(function.named_expressions.values().chain(&function.name));
         }
-        let is_numbered = |name: &str| name.rsplit_once('_').is_some_and(|(_, end)| end.parse::<u32>().is_ok());
+        let is_numbered =
+            |name: &str| name.rsplit_once('_').is_some_and(|(_, end)| end.parse::<u32>().is_ok());
         let numbered = names.iter().filter(|name| is_numbered(name)).count();
         assert!(numbered * 10 < names.len(), "{preset}: {numbered} of {}", names.len());
     }

@@ -65,10 +65,10 @@ fn sky_blend_goes_from_one_panorama_to_the_other() {
 
 #[test]
 fn fog_takes_its_share_in_each_metre() {
-    let mut backdrop = lit_from(80.0, 0.0);
-    backdrop.host.fog_per_m = 0.05;
+    let mut stand_in = lit_from(80.0, 0.0);
+    stand_in.host.fog_per_m = 0.05;
     let [color, haze] = ["color", "haze"].map(|port| {
-        Probe::new("fog", json!({ "color": [0, 0, 0], "density": 2 }), port).at(CENTRE, 0.0, &backdrop)
+        Probe::new("fog", json!({ "color": [0, 0, 0], "density": 2 }), port).at(CENTRE, 0.0, &stand_in)
     });
     assert!(haze != Vec3::ZERO && color.abs_diff_eq(haze * (1.0 - (-1.0_f32).exp()), 1e-5));
 }

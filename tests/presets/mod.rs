@@ -15,7 +15,7 @@ mod waves;
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value as Json, json};
 use tideforge::compile::{Compiled, Options, compile};
-use tideforge::surface::{Backdrop, Evaluator, Surroundings};
+use tideforge::surface::{Evaluator, HostInputs, StandInHost};
 
 const SIZE_M: f64 = 20.0;
 const CENTRE: Vec2 = Vec2::splat(0.5);
@@ -46,24 +46,24 @@ impl Probe {
         Self::among(json!({ "it": { "type": node_type, "inputs": inputs } }), output)
     }
 
-    fn over(&self, uvs: &[Vec2], seconds: f64, surroundings: &dyn Surroundings) -> Vec<Vec3> {
-        let values = self.evaluator.at(uvs, &self.compiled.parameters, seconds, surroundings).remove(0);
+    fn over(&self, uvs: &[Vec2], seconds: f64, host_inputs: &dyn HostInputs) -> Vec<Vec3> {
+        let values = self.evaluator.at(uvs, &self.compiled.parameters, seconds, host_inputs).remove(0);
         values.into_iter().map(|value| Vec4::from(value).truncate()).collect()
     }
 
-    fn at(&self, uv: Vec2, seconds: f64, surroundings: &dyn Surroundings) -> Vec3 {
-        self.over(&[uv], seconds, surroundings)[0]
+    fn at(&self, uv: Vec2, seconds: f64, host_inputs: &dyn HostInputs) -> Vec3 {
+        self.over(&[uv], seconds, host_inputs)[0]
     }
 }
 
 /// The centre of the water, with the eye and a white sun at these angles from the vertical, towards +x.
-fn lit_from(eye_deg: f32, sun_deg: f32) -> Backdrop {
+fn lit_from(eye_deg: f32, sun_deg: f32) -> StandInHost {
     let direction = |degrees: f32| Vec3::new(degrees.to_radians().sin(), degrees.to_radians().cos(), 0.0);
-    let mut backdrop = Backdrop::new(SIZE_M);
-    backdrop.host.camera_position = direction(eye_deg) * 10.0;
-    backdrop.host.sun_direction = direction(sun_deg);
-    (backdrop.host.sun_color, backdrop.host.ambient_color) = (Vec3::ONE, Vec3::ZERO);
-    backdrop
+    let mut stand_in = StandInHost::new(SIZE_M);
+    stand_in.host.camera_position = direction(eye_deg) * 10.0;
+    stand_in.host.sun_direction = direction(sun_deg);
+    (stand_in.host.sun_color, stand_in.host.ambient_color) = (Vec3::ONE, Vec3::ZERO);
+    stand_in
 }
 
 /// Seeded UVs in a square of this side, from `corner`.

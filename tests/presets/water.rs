@@ -3,15 +3,15 @@
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::json;
 use tideforge::ir::{Input, SceneRead};
-use tideforge::surface::{Backdrop, Surroundings};
+use tideforge::surface::{HostInputs, StandInHost};
 
 use super::{CENTRE, Probe, SIZE_M, assert_near, lit_from, mean, root_mean_square, scattered};
 
 const WEEK_S: f64 = 604_800.0;
 
-struct InShade(Backdrop);
+struct InShade(StandInHost);
 
-impl Surroundings for InShade {
+impl HostInputs for InShade {
     fn input(&self, input: Input, uv: Vec2) -> Vec4 {
         self.0.input(input, uv)
     }
@@ -71,9 +71,9 @@ fn caustics_move_light_about_without_adding_any_and_need_the_sun() {
 
 #[test]
 fn glitter_is_where_the_sun_is_mirrored_and_spreads_with_roughness() {
-    let glint = |roughness: f64, surroundings: &dyn Surroundings| {
+    let glint = |roughness: f64, host_inputs: &dyn HostInputs| {
         let inputs = json!({ "roughness": roughness, "sparkle": 0, "limit": 3 });
-        Probe::new("sun_glitter", inputs, "value").at(CENTRE, 0.0, surroundings).x
+        Probe::new("sun_glitter", inputs, "value").at(CENTRE, 0.0, host_inputs).x
     };
     let (mirrored, aside) = (lit_from(60.0, -60.0), lit_from(60.0, -40.0));
     assert!((2.0..3.0).contains(&glint(0.05, &mirrored)));
@@ -96,8 +96,8 @@ fn foam_thickens_from_none_to_solid_and_is_as_white_from_afar() {
     let covered = [0.0, 0.25, 0.5, 0.75, 1.0].map(|amount| {
         let probe = Probe::new("foam", json!({ "amount": amount }), "coverage");
         let [near, far] = [0.0, 50.0].map(|footprint_m| {
-            let backdrop = Backdrop { footprint_m, ..Backdrop::new(SIZE_M) };
-            mean(probe.over(&uvs, 1.0, &backdrop).iter().map(|share| share.x))
+            let stand_in = StandInHost { footprint_m, ..StandInHost::new(SIZE_M) };
+            mean(probe.over(&uvs, 1.0, &stand_in).iter().map(|share| share.x))
         });
         assert_near(far, near, 0.1);
         near
@@ -109,7 +109,7 @@ fn foam_thickens_from_none_to_solid_and_is_as_white_from_afar() {
 fn shore_foam_rolls_towards_the_shore_and_stays_in_the_shallows() {
     let amount = |depth_m: f64, seconds: f64| {
         let inputs = json!({ "depth_m": depth_m, "reach_m": 1, "lines": 1, "period_s": 4 });
-        Probe::new("shore_foam", inputs, "amount").at(CENTRE, seconds, &Backdrop::new(SIZE_M)).x
+        Probe::new("shore_foam", inputs, "amount").at(CENTRE, seconds, &StandInHost::new(SIZE_M)).x
     };
     let arrival_s = |depth_m: f64| {
         (0..40)
@@ -123,14 +123,14 @@ fn shore_foam_rolls_towards_the_shore_and_stays_in_the_shallows() {
 
 #[test]
 fn a_flow_map_carries_both_copies_with_the_current_and_hides_each_jump() {
-    let (backdrop, inputs) = (Backdrop::new(SIZE_M), json!({ "velocity": [2, -1], "period_s": 2 }));
+    let (stand_in, inputs) = (StandInHost::new(SIZE_M), json!({ "velocity": [2, -1], "period_s": 2 }));
     let [a, b, blend] = ["a", "b", "blend"].map(|port| Probe::new("flow_map", inputs.clone(), port));
     let mut jumps = 0;
     for step in 0..400 {
         let seconds = WEEK_S + 0.005 + f64::from(step) * 0.01;
-        let shown = blend.at(CENTRE, seconds, &backdrop).x;
+        let shown = blend.at(CENTRE, seconds, &stand_in).x;
         for (copy, weight) in [(&a, 1.0 - shown), (&b, shown)] {
-            let moved = copy.at(CENTRE, seconds + 0.01, &backdrop) - copy.at(CENTRE, seconds, &backdrop);
+            let moved = copy.at(CENTRE, seconds + 0.01, &stand_in) - copy.at(CENTRE, seconds, &stand_in);
             let is_steady = moved.abs_diff_eq(Vec3::new(-0.02, 0.01, 0.0), 1e-4);
             assert!(is_steady || weight < 1e-3, "{moved} at a weight of {weight}");
             jumps += usize::from(!is_steady);
@@ -142,28 +142,29 @@ fn a_flow_map_carries_both_copies_with_the_current_and_hides_each_jump() {
 #[test]
 fn ripples_have_the_slope_that_their_strength_says() {
     let probe = Probe::new("ripples", json!({ "strength": 0.8, "gusts": 0 }), "normal");
-    let normals = probe.over(&scattered(4000, Vec2::ZERO, 1.0), 3.0, &Backdrop::new(SIZE_M));
+    let normals = probe.over(&scattered(4000, Vec2::ZERO, 1.0), 3.0, &StandInHost::new(SIZE_M));
     assert_near(root_mean_square(normals.iter().map(|n| n.x.hypot(n.z) / n.y)), 0.2, 0.02);
     let rough = Probe::new("ripples", json!({ "strength": 0.8, "gusts": 0, "roughness": 0 }), "roughness");
-    let slope_at =
-        |footprint_m| rough.at(CENTRE, 3.0, &Backdrop { footprint_m, ..Backdrop::new(SIZE_M) }).x.powi(2);
+    let slope_at = |footprint_m| {
+        rough.at(CENTRE, 3.0, &StandInHost { footprint_m, ..StandInHost::new(SIZE_M) }).x.powi(2)
+    };
     assert_eq!(slope_at(0.0), 0.0);
     assert_near(slope_at(100.0), 0.2, 1e-3);
 }
 
 #[test]
 fn rain_and_ripples_move_as_smoothly_after_a_week() {
-    let (uvs, backdrop) = (scattered(3000, Vec2::ZERO, 1.0), Backdrop::new(SIZE_M));
+    let (uvs, stand_in) = (scattered(3000, Vec2::ZERO, 1.0), StandInHost::new(SIZE_M));
     for node_type in ["rain_ripples", "ripples"] {
         let probe = Probe::new(node_type, json!({}), "normal");
         let change = |seconds: f64| {
             let (before, after) =
-                (probe.over(&uvs, seconds, &backdrop), probe.over(&uvs, seconds + 0.002, &backdrop));
+                (probe.over(&uvs, seconds, &stand_in), probe.over(&uvs, seconds + 0.002, &stand_in));
             root_mean_square(before.iter().zip(after).map(|(before, after)| before.distance(after)))
         };
         assert!((1e-4..0.02).contains(&change(5.0)), "{node_type}: {}", change(5.0));
         assert_near(change(WEEK_S) / change(5.0), 1.0, 0.3);
     }
-    let dry = Probe::new("rain_ripples", json!({ "amount": 0 }), "normal").over(&uvs, 5.0, &backdrop);
+    let dry = Probe::new("rain_ripples", json!({ "amount": 0 }), "normal").over(&uvs, 5.0, &stand_in);
     assert!(dry.iter().all(|&normal| normal == Vec3::Y));
 }

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use glam::Vec2;
 use serde_json::{Value as Json, json};
 use tideforge::Surface;
-use tideforge::surface::{Backdrop, SurfacePoint};
+use tideforge::surface::{StandInHost, SurfacePoint};
 
 use super::{CENTRE, Probe, SIZE_M, assert_near, mean, root_mean_square, scattered};
 use crate::support::{assert_close, compiled, evaluate, graph};
@@ -71,7 +71,7 @@ fn the_significant_wave_height_follows_the_jonswap_growth_law() {
             assert_near(4.0 * deviation_m / height_m, 1.0, 0.03);
         }
         let told =
-            Probe::new("wind_sea", inputs, "significant_height_m").at(CENTRE, 0.0, &Backdrop::new(SIZE_M));
+            Probe::new("wind_sea", inputs, "significant_height_m").at(CENTRE, 0.0, &StandInHost::new(SIZE_M));
         assert_near(told.x / height_m, 1.0, 0.005);
     }
 }
@@ -92,7 +92,7 @@ fn the_sea_has_the_mean_period_of_a_jonswap_spectrum_and_runs_with_the_wind() {
 fn the_sharpest_sea_hardly_ever_folds() {
     let waves = json!({ "type": "wind_sea", "inputs": { "wind_m_s": 30, "sharpness": 50, "scale": 3 } });
     let probe = Probe::among(json!({ "waves": waves, "it": { "type": "crest_foam" } }), "jacobian");
-    let areas = probe.over(&scattered(8000, Vec2::ZERO, 40.0), 9.0, &Backdrop::new(SIZE_M));
+    let areas = probe.over(&scattered(8000, Vec2::ZERO, 40.0), 9.0, &StandInHost::new(SIZE_M));
     assert!(mean(areas.iter().map(|area| f32::from(area.x < 0.0))) < 0.002);
     assert!(areas.iter().any(|area| area.x < 0.3));
 }
@@ -109,9 +109,9 @@ fn waves_too_short_for_a_pixel_become_roughness_with_the_same_slopes() {
         let normal = Probe::among(json!({ "waves": waves, "it": { "type": "normal" } }), "normal");
         let roughness = Probe::among(json!({ "it": waves }), "roughness");
         let slopes = |footprint_m: f32| {
-            let backdrop = Backdrop { footprint_m, ..Backdrop::new(SIZE_M) };
-            let drawn = normal.over(&uvs, 2.0, &backdrop).into_iter().map(|n| n.x.hypot(n.z) / n.y);
-            (root_mean_square(drawn), roughness.at(CENTRE, 2.0, &backdrop).x.powi(2))
+            let stand_in = StandInHost { footprint_m, ..StandInHost::new(SIZE_M) };
+            let drawn = normal.over(&uvs, 2.0, &stand_in).into_iter().map(|n| n.x.hypot(n.z) / n.y);
+            (root_mean_square(drawn), roughness.at(CENTRE, 2.0, &stand_in).x.powi(2))
         };
         let (all, none) = slopes(0.0);
         assert!(all > 0.05 && none == 0.0, "{node_type}");
@@ -132,7 +132,7 @@ fn crest_foam_sits_where_the_wave_squeezes_the_surface() {
         json!({ "type": "gerstner", "inputs": { "wavelength_m": 8, "amplitude_m": 0.6 * 8.0 / TAU } });
     let [area, amount] = ["jacobian", "amount"].map(|output| {
         let probe = Probe::among(json!({ "waves": waves, "it": { "type": "crest_foam" } }), output);
-        probe.over(&[Vec2::new(0.6, 0.5), Vec2::new(0.4, 0.5)], 0.0, &Backdrop::new(SIZE_M))
+        probe.over(&[Vec2::new(0.6, 0.5), Vec2::new(0.4, 0.5)], 0.0, &StandInHost::new(SIZE_M))
     });
     assert_near(area[0].x, 0.4, 1e-4);
     assert_near(area[1].x, 1.6, 1e-4);

@@ -2,7 +2,7 @@ use glam::Vec2;
 use serde_json::{Value as Json, json};
 use tideforge::compile::{Options, compile};
 use tideforge::ir::{Builder, Expr, Input, Value};
-use tideforge::surface::{Backdrop, Evaluator};
+use tideforge::surface::{Evaluator, StandInHost};
 
 use crate::support::{compiled, evaluate, graph};
 
@@ -14,7 +14,7 @@ fn pictures(mut nodes: Json, names: &[&str]) -> Vec<Vec<[f32; 4]>> {
         |name: &&str| compiled.nodes.iter().find(|node| node.id == *name).unwrap().outputs[0].values()[0];
     let values: Vec<Value> = names.iter().map(value).collect();
     let evaluator = Evaluator::new(&compiled, &values, &compiled.load_textures().unwrap());
-    evaluator.grid(4, 2, &compiled.parameters, 1.5, &Backdrop::new(compiled.size_m))
+    evaluator.grid(4, 2, &compiled.parameters, 1.5, &StandInHost::new(compiled.size_m))
 }
 
 #[test]
@@ -76,8 +76,8 @@ fn the_vector_kernels_match_their_definitions_over_their_whole_range() {
         let value = kernel(builder.input(Input::RestPosition).x()).value;
         compiled.program = builder.finish();
         let uvs: Vec<Vec2> = (0..=512).map(|step| Vec2::splat(step as f32 / 512.0)).collect();
-        let backdrop = Backdrop::new((2.0 * reach).into());
-        let results = Evaluator::new(&compiled, &[value], &[]).at(&uvs, &compiled.parameters, 0.0, &backdrop);
+        let stand_in = StandInHost::new((2.0 * reach).into());
+        let results = Evaluator::new(&compiled, &[value], &[]).at(&uvs, &compiled.parameters, 0.0, &stand_in);
         for (uv, result) in uvs.iter().zip(&results[0]) {
             let x = (uv.x - 0.5) * 2.0 * reach;
             let expected = evaluate(&compiled, value, [x.into(), 0.0], 0.0)[0] as f32;

@@ -166,9 +166,15 @@ impl<'a> Block<'a> {
         let mut steps =
             walk(self, &starts.iter().map(|&value| self.step(value)).collect::<Vec<_>>(), &mut read);
         if self.has_sections() {
-            // Node by node, which keeps those of a section together.
+            // Section by section, as their last nodes were built. What belongs to no node waits until it is read.
+            let section = |origin| self.shared.compiled.uses.section_of.get(&self.program.outermost(origin));
+            steps.sort_by_key(|&step| self.origin(step));
+            let origins = steps.iter().map(|&step| self.origin(step));
+            let last: FxHashMap<_, _> =
+                origins.filter_map(|origin| Some((section(origin)?, origin))).collect();
             steps.sort_by_key(|&step| {
-                Some(self.origin(step)).filter(|origin| *origin != Origin::default()).ok_or(())
+                let origin = self.origin(step);
+                (origin == Origin::default(), section(origin).map_or(origin, |section| last[section]))
             });
             steps = walk(self, &steps, &mut read);
         }

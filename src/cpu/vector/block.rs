@@ -6,7 +6,7 @@ use super::frame::{from_lane, to_lane};
 use super::lanes::Lanes;
 use super::{Instruction, MOST_LANES, Machine, Register, Sum};
 use crate::compile::queries::Real;
-use crate::cpu::world::World;
+use crate::cpu::environment::CpuEnvironment;
 use crate::ir::{Environment, Fetch, Math, Scalar};
 use crate::texture::{Image, decoded_bytes};
 
@@ -14,7 +14,7 @@ use crate::texture::{Image, decoded_bytes};
 pub struct Block<'a, S: Simd, const N: usize> {
     pub(super) simd: S,
     pub(super) machine: &'a Machine,
-    pub(super) world: &'a World<'a>,
+    pub(super) environment: &'a CpuEnvironment<'a>,
     pub(super) weights: &'a [f32],
     pub(super) registers: &'a mut [[S::f32s; N]],
     /// How many lanes hold points.
@@ -55,8 +55,8 @@ impl<'a, S: Simd, const N: usize> Block<'a, S, N> {
     #[inline(always)]
     pub fn run(&mut self, routine: usize) -> &'a [Register] {
         let routine = &self.machine.routines[routine];
-        let Self { simd, machine, world, weights, count, .. } = *self;
-        let block = Block { simd, machine, world, weights, registers: self.registers, count };
+        let Self { simd, machine, environment, weights, count, .. } = *self;
+        let block = Block { simd, machine, environment, weights, registers: self.registers, count };
         simd.vectorize(Interpret { block, instructions: &routine.instructions });
         &routine.outputs
     }
@@ -193,8 +193,8 @@ impl<S: Simd, const N: usize> WithSimd for Interpret<'_, S, N> {
                     block.points().lookup(to, table, result, index);
                 }
                 Instruction::Fetch { to, fetch, from } => {
-                    let world = block.world;
-                    block.points().fetch(world, to, fetch, from);
+                    let environment = block.environment;
+                    block.points().fetch(environment, to, fetch, from);
                 }
             }
         }
@@ -235,12 +235,21 @@ impl Points<'_> {
         self.fill_spare_lanes(to);
     }
 
-    fn fetch(mut self, world: &World, to: [Option<Register>; 4], fetch: Fetch, from: [Register; 4]) {
+    fn fetch(
+        mut self,
+        environment: &CpuEnvironment,
+        to: [Option<Register>; 4],
+        fetch: Fetch,
+        from: [Register; 4],
+    ) {
         match fetch {
-            Fetch::Texel(id) if let Some(image) = world.images.image(id) => self.texels(image, to, from),
+            Fetch::Texel(id) if let Some(image) = environment.images.image(id) => {
+                self.texels(image, to, from)
+            }
             _ => {
                 for point in 0..self.count {
-                    let channels = world.fetch(fetch, &from.map(|from| f64::from(*self.lane(from, point))));
+                    let channels =
+                        environment.fetch(fetch, &from.map(|from| f64::from(*self.lane(from, point))));
                     for (register, channel) in to.iter().zip(channels) {
                         register.iter().for_each(|&register| *self.lane(register, point) = channel as f32);
                     }

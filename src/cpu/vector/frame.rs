@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::cpu::world::World;
-use crate::ir::{Input, Math, Needs, Scalar, Step, StepOp, Table, Value, cycle};
+use crate::cpu::environment::CpuEnvironment;
+use crate::ir::{Input, Math, Needs, Scalar, Step, StepOp, Table, Value};
 
 /// A step of frame work.
 pub type Shared = u32;
@@ -15,12 +15,12 @@ pub const HALF_TURNS_PER_RADIAN: Shared = 3;
 
 /// The results of frame work, for some parameters and a time.
 #[derive(Clone, Debug, Default)]
-pub struct Frame {
+pub struct FrameValues {
     values: Vec<f64>,
     weights: Vec<f32>,
 }
 
-impl Frame {
+impl FrameValues {
     pub fn weights(&self) -> &[f32] {
         &self.weights
     }
@@ -32,42 +32,21 @@ impl Frame {
     }
 }
 
-/// How a step is brought to a new time. A wave's phase needs only the first three, and looking each up
-/// as a [`Step`] would cost a lone query a quarter of its time.
-#[derive(Clone, Copy, Debug)]
-enum Update {
-    Cycle { rate: Shared },
-    Product(Shared, Shared),
-    Sum(Shared, Shared),
-    Other,
-}
-
-impl Update {
-    fn of(step: &Step) -> Self {
-        match (step.op, step.scalar, &step.operands[..]) {
-            (StepOp::Cycle, _, &[rate]) => Self::Cycle { rate },
-            (StepOp::Math(Math::Multiply), Scalar::Float, &[a, b]) => Self::Product(a, b),
-            (StepOp::Math(Math::Add), Scalar::Float, &[a, b]) => Self::Sum(a, b),
-            _ => Self::Other,
-        }
-    }
-}
-
 #[derive(Debug, Default)]
-pub struct FrameWork {
+pub struct FrameSteps {
     steps: Vec<Step>,
     pub tables: Vec<Table>,
     is_animated: Vec<bool>,
     /// The step behind each weight.
     weights: Vec<Shared>,
     /// The steps and the weights that depend on time.
-    animated_steps: Vec<(usize, Update)>,
+    animated_steps: Vec<usize>,
     animated_weights: Vec<usize>,
     /// The sums and products that planning has added, to be found again.
     combined: FxHashMap<(Math, Shared, Shared), Shared>,
 }
 
-impl FrameWork {
+impl FrameSteps {
     pub fn new(tables: Vec<Table>) -> Self {
         let mut work = Self { tables, ..Self::default() };
         for number in [0.0, 1.0, -1.0, std::f64::consts::FRAC_1_PI] {
@@ -130,8 +109,8 @@ impl FrameWork {
                 step.operands.iter().for_each(|&operand| is_needed[operand as usize] = true);
             }
         }
-        let animated = (0..self.steps.len()).filter(|&step| is_needed[step] && self.is_animated[step]);
-        self.animated_steps = animated.map(|step| (step, Update::of(&self.steps[step]))).collect();
+        self.animated_steps =
+            (0..self.steps.len()).filter(|&step| is_needed[step] && self.is_animated[step]).collect();
         self.combined = FxHashMap::default();
     }
 
@@ -141,24 +120,19 @@ impl FrameWork {
         self.weights.push(step);
     }
 
-    pub fn prepare(&self, world: &World, frame: &mut Frame) {
+    pub fn prepare(&self, environment: &CpuEnvironment, frame: &mut FrameValues) {
         frame.values.clear();
         for step in &self.steps {
-            frame.values.push(step.evaluate(world, &self.tables, &frame.values));
+            frame.values.push(step.evaluate(environment, &self.tables, &frame.values));
         }
         frame.weights.clear();
         frame.weights.extend(self.weights.iter().map(|&step| self.lane(step, &frame.values)));
     }
 
     #[inline(always)]
-    pub fn set_time(&self, world: &World, Frame { values, weights }: &mut Frame) {
-        for &(step, update) in &self.animated_steps {
-            values[step] = match update {
-                Update::Cycle { rate } => cycle(values[rate as usize], world.seconds),
-                Update::Product(a, b) => values[a as usize] * values[b as usize],
-                Update::Sum(a, b) => values[a as usize] + values[b as usize],
-                Update::Other => self.steps[step].evaluate(world, &self.tables, values),
-            };
+    pub fn set_time(&self, environment: &CpuEnvironment, FrameValues { values, weights }: &mut FrameValues) {
+        for &step in &self.animated_steps {
+            values[step] = self.steps[step].evaluate(environment, &self.tables, values);
         }
         for &weight in &self.animated_weights {
             weights[weight] = self.lane(self.weights[weight], values);

@@ -13,9 +13,9 @@ use std::ops::Range;
 use pulp::{Arch, Simd, WithSimd};
 
 pub use block::Block;
-pub use frame::Frame;
+pub use frame::FrameValues;
 
-use super::world::World;
+use super::environment::CpuEnvironment;
 use crate::ir::{Fetch, Input, Math, Scalar, Tape};
 
 /// Holds one number for each point of a block: a float, the bits of an integer, or a boolean as 0 or 1.
@@ -78,7 +78,7 @@ struct Routine {
 #[derive(Debug)]
 pub struct Machine {
     arch: Arch,
-    frame_work: frame::FrameWork,
+    frame_work: frame::FrameSteps,
     routines: Vec<Routine>,
     /// The registers that each term of each sum reads.
     terms: Vec<[Register; 2]>,
@@ -114,22 +114,29 @@ impl Machine {
     }
 
     /// Does all the frame work.
-    pub fn prepare(&self, world: &World, frame: &mut Frame) {
-        self.frame_work.prepare(world, frame);
+    pub fn prepare(&self, environment: &CpuEnvironment, frame: &mut FrameValues) {
+        self.frame_work.prepare(environment, frame);
     }
 
     /// Does again the part of the frame work that depends on time.
-    pub fn set_time(&self, world: &World, frame: &mut Frame) {
+    pub fn set_time(&self, environment: &CpuEnvironment, frame: &mut FrameValues) {
         // With the CPU's own instructions, rounding down is not a call.
         self.arch.dispatch(
             #[inline(always)]
-            || self.frame_work.set_time(world, frame),
+            || self.frame_work.set_time(environment, frame),
         );
     }
 
     /// Does a job at `count` points.
-    pub fn run(&self, job: impl Job, count: usize, world: &World, frame: &Frame, registers: &mut Registers) {
-        self.arch.dispatch(Run { machine: self, job, count, world, frame, registers });
+    pub fn run(
+        &self,
+        job: impl Job,
+        count: usize,
+        environment: &CpuEnvironment,
+        frame: &FrameValues,
+        registers: &mut Registers,
+    ) {
+        self.arch.dispatch(Run { machine: self, job, count, environment, frame, registers });
     }
 }
 
@@ -137,8 +144,8 @@ struct Run<'a, J> {
     machine: &'a Machine,
     job: J,
     count: usize,
-    world: &'a World<'a>,
-    frame: &'a Frame,
+    environment: &'a CpuEnvironment<'a>,
+    frame: &'a FrameValues,
     registers: &'a mut Registers,
 }
 
@@ -149,8 +156,8 @@ impl<J: Job> Run<'_, J> {
         let points = start..self.count.min(start + N * S::F32_LANES);
         let registers =
             bytemuck::cast_slice_mut::<Line, S::f32s>(&mut self.registers.0).as_chunks_mut::<N>().0;
-        let (machine, world, weights) = (self.machine, self.world, self.frame.weights());
-        let mut block = Block { simd, machine, world, weights, registers, count: points.len() };
+        let (machine, environment, weights) = (self.machine, self.environment, self.frame.weights());
+        let mut block = Block { simd, machine, environment, weights, registers, count: points.len() };
         self.job.block(&mut block, points.clone());
         points.end
     }

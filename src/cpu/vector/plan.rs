@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::frame::{FrameWork, HALF_TURNS_PER_RADIAN, MINUS_ONE, ONE, Shared, ZERO};
+use super::frame::{FrameSteps, HALF_TURNS_PER_RADIAN, MINUS_ONE, ONE, Shared, ZERO};
 use super::{Instruction, Machine, Register, Routine, Sum};
 use crate::ir::{Fetch, Input, Math, Scalar, Step, StepOp, Tape};
 
@@ -55,7 +55,7 @@ fn family(step: &Step) -> Option<(Family<'_>, usize)> {
 pub fn plan(tape: &Tape, per_point: &[(Input, u8)], output_counts: &[usize]) -> Machine {
     let mut machine = Machine {
         arch: pulp::Arch::new(),
-        frame_work: FrameWork::new(tape.tables.clone()),
+        frame_work: FrameSteps::new(tape.tables.clone()),
         routines: Vec::new(),
         terms: Vec::new(),
         register_count: per_point.len(),

@@ -204,6 +204,7 @@ fn soloed(job: &Job, wire: &Wire, carries: Carries) -> Option<Document> {
         let rgb = wired("vec3", &["x", "y", "z"].map(part)[..usize::from(width.min(3))]);
         color = graph.add("solo", rgb).as_str().into();
     }
+    graph.nodes.retain(|_, node| node.kind != crate::graph::kind::SCREEN_OUTPUT);
     let old = graph.nodes.extract_if(.., |_, node| node.kind == "output").last();
     let mut output = wired("output", &[("color", color)]);
     let (id, mut old) = old.unwrap_or(("solo_output".to_owned(), Node::default()));

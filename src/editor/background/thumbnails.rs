@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::{Analysis, Compiler};
 use crate::compile::Parameters;
-use crate::cpu::{Backdrop, Evaluator};
+use crate::cpu::{Evaluator, StandInHost};
 use crate::editor::session::Revision;
 use crate::editor::storage::preferences::Preferences;
 use crate::editor::worker::Worker;
@@ -189,9 +189,9 @@ fn draw(job: &Job, cached: &mut Option<((Revision, Vec<Value>), Evaluator)>) -> 
     let (_, evaluator) =
         cached.get_or_insert_with(|| (key, Evaluator::new(compiled, &values, &analysis.shown.images)));
     let side = request.side_px.max(24);
-    let mut backdrop = Backdrop::new(compiled.size_m);
-    backdrop.footprint_m = 0.25 * backdrop.size_m / side as f32;
-    let pictures = evaluator.grid(side as u32, side as u32, &job.parameters, job.seconds, &backdrop);
+    let mut stand_in = StandInHost::new(compiled.size_m);
+    stand_in.footprint_m = 0.25 * stand_in.size_m / side as f32;
+    let pictures = evaluator.grid(side as u32, side as u32, &job.parameters, job.seconds, &stand_in);
 
     let width_of = |value: Value| usize::from(compiled.program.ty(value).width);
     let columns = (shown.len() as f32).sqrt().ceil().max(1.0) as usize;

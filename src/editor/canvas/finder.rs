@@ -57,11 +57,9 @@ fn entries(session: &Session) -> Vec<Entry> {
         settings: [(setting.to_owned(), value.into())].into(),
         ..Node::new(kind)
     };
-    let has_output =
-        session.scope().is_some() || session.graph().nodes.values().any(|node| node.kind == "output");
     for known in nodes::library() {
         match &*known.name {
-            "output" if has_output => {}
+            name if !session.has_room_for(name) => {}
             "subgraph" => add(Some("Subgraph from a File…"), Node::new("subgraph")),
             name => add(Some(&known.title), Node::new(name)),
         }

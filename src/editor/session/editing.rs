@@ -20,17 +20,21 @@ impl Session {
         self.document().excerpt(Graph { frames, ..self.graph().part(&selected.nodes) })
     }
 
+    /// Whether a node of this type may be added to the graph in view.
+    pub fn has_room_for(&self, kind: &str) -> bool {
+        !crate::graph::kind::is_output(kind)
+            || (self.scope().is_none() && self.graph().nodes.values().all(|node| node.kind != kind))
+    }
+
     /// Adds an excerpt with its corner at `at`, and selects it.
     fn insert(&mut self, mut excerpt: Document, at: [f64; 2]) -> Result<(), String> {
         if self.graph().nodes.len() + excerpt.graph.nodes.len() > MAX_NODES {
             return Err(format!("That would take the graph past the limit of {MAX_NODES} nodes."));
         }
-        if self.scope().is_some() || self.graph().nodes.values().any(|node| node.kind == "output") {
-            let only_outputs = excerpt.graph.nodes.values().all(|node| node.kind == "output");
-            if only_outputs && excerpt.graph.frames.is_empty() {
-                return Err("A graph has one Output node, and a subgraph has none.".to_owned());
-            }
-            excerpt.graph.nodes.retain(|_, node| node.kind != "output");
+        let count = excerpt.graph.nodes.len();
+        excerpt.graph.nodes.retain(|_, node| self.has_room_for(&node.kind));
+        if count > 0 && excerpt.graph.nodes.is_empty() && excerpt.graph.frames.is_empty() {
+            return Err("A graph has one Output node, and a subgraph has none.".to_owned());
         }
         excerpt.graph.move_to(at);
         let first_frame = self.graph().frames.len();

@@ -255,10 +255,10 @@ fn a_normal_map_of_two_channels_is_given_its_third() {
 fn bumps_are_right_on_a_mesh_whose_uvs_are_sheared_and_mirrored() {
     use tideforge::compile::{Geometry, Options, compile};
     use tideforge::ir::{Input, SceneRead};
-    use tideforge::surface::{Backdrop, Evaluator, Surroundings};
+    use tideforge::surface::{Evaluator, HostInputs, StandInHost};
 
-    struct Sheared(Backdrop);
-    impl Surroundings for Sheared {
+    struct Sheared(StandInHost);
+    impl HostInputs for Sheared {
         fn input(&self, input: Input, uv: Vec2) -> glam::Vec4 {
             match input {
                 Input::PositionPerU => glam::Vec4::new(0.0, 0.0, 2.0, 0.0),
@@ -287,7 +287,7 @@ fn bumps_are_right_on_a_mesh_whose_uvs_are_sheared_and_mirrored() {
             compile(&document, &Options { geometry: Geometry::Mesh, ..Options::default() }).unwrap();
         let evaluator = Evaluator::new(&compiled, &[compiled.color], &compiled.load_textures().unwrap());
         let values =
-            evaluator.at(&[Vec2::splat(0.3)], &compiled.parameters, 0.0, &Sheared(Backdrop::new(20.0)));
+            evaluator.at(&[Vec2::splat(0.3)], &compiled.parameters, 0.0, &Sheared(StandInHost::new(20.0)));
         let normal = Vec3::from_slice(&values[0][0]);
         assert!(normal.abs_diff_eq(Vec3::new(0.48, 0.8, -0.36), 1e-4), "{last}: {normal}");
     }

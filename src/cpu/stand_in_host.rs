@@ -2,14 +2,14 @@
 
 use glam::{Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
-use super::world::Surroundings;
+use super::environment::HostInputs;
 use crate::ir::{Input, SceneRead};
 use crate::plan::host::Host;
 
 /// A square of water seen from straight above, so that screen UV is the water's UV. Its sandy bed
 /// breaks the surface near the left edge and deepens to the right.
 #[derive(Clone, Copy, Debug)]
-pub struct Backdrop {
+pub struct StandInHost {
     pub size_m: f32,
     /// 0 keeps all detail.
     pub footprint_m: f32,
@@ -23,7 +23,7 @@ const SAND: Vec3 = Vec3::new(0.55, 0.45, 0.28);
 const HORIZON: Vec3 = Vec3::new(0.62, 0.74, 0.86);
 const ZENITH: Vec3 = Vec3::new(0.16, 0.34, 0.7);
 
-impl Backdrop {
+impl StandInHost {
     /// `size_m` is the graph's.
     pub fn new(size_m: f64) -> Self {
         let size_m = size_m as f32;
@@ -55,7 +55,7 @@ impl Backdrop {
     }
 }
 
-impl Surroundings for Backdrop {
+impl HostInputs for StandInHost {
     fn input(&self, input: Input, uv: Vec2) -> Vec4 {
         let host = &self.host;
         let vector = match input {

@@ -9,7 +9,7 @@ use crate::ir::{Environment, Fetch, Input, SceneRead, TextureId};
 use crate::texture::{Image, Wrap};
 
 /// What a host would give a shader.
-pub trait Surroundings {
+pub trait HostInputs {
     /// An input at the point with this UV. One that is the same at every point is asked for once.
     fn input(&self, input: Input, uv: Vec2) -> Vec4;
     /// `operands` are those that [`SceneRead`] lists, end to end.
@@ -92,20 +92,20 @@ impl Texels {
 }
 
 #[derive(Clone, Copy)]
-pub struct World<'a> {
+pub struct CpuEnvironment<'a> {
     pub parameters: &'a Parameters,
     pub seconds: f64,
     pub images: &'a Images,
     /// By [`GridId`](crate::ir::GridId).
     pub grids: &'a [Texels],
-    pub surroundings: &'a dyn Surroundings,
+    pub host_inputs: &'a dyn HostInputs,
 }
 
-impl Environment for World<'_> {
+impl Environment for CpuEnvironment<'_> {
     fn input(&self, input: Input) -> [f64; 4] {
         match input {
             Input::Time => [self.seconds; 4],
-            _ => self.surroundings.input(input, Vec2::splat(0.5)).as_dvec4().to_array(),
+            _ => self.host_inputs.input(input, Vec2::splat(0.5)).as_dvec4().to_array(),
         }
     }
 
@@ -116,7 +116,7 @@ impl Environment for World<'_> {
     fn fetch(&self, fetch: Fetch, operands: &[f64]) -> [f64; 4] {
         let given = DVec4::from(std::array::from_fn(|i| operands.get(i).copied().unwrap_or_default()));
         let result = match (fetch, fetch.texture().and_then(|id| self.images.get(id))) {
-            (Fetch::Scene(read), _) => self.surroundings.read(read, given.as_vec4()).as_dvec4(),
+            (Fetch::Scene(read), _) => self.host_inputs.read(read, given.as_vec4()).as_dvec4(),
             (Fetch::Grid(id), _) => {
                 Vec4::from(self.grids[id.index as usize].at(given.x as f32, given.y as f32)).as_dvec4()
             }
