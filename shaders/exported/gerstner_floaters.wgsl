@@ -14,7 +14,8 @@
 // Bindings, for both stages:
 //   group 0 binding 0  host: a uniform buffer of 400 bytes.
 //   group 0 binding 1  scene_depth_texture: The opaque scene's depth, bound as unfilterable float.
-//   group 0 binding 4  reflection_texture: What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
+//   group 0 binding 4  reflection_texture:
+//       What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
 //   group 0 binding 5  sky_texture: The sky without the sun's disc; each mip is blurrier.
 //   group 0 binding 7  scene_sampler: linear, clamp-to-edge.
 //   group 1 binding 0  parameters: a uniform buffer of 64 bytes.
@@ -23,9 +24,11 @@
 //       byte  28  ripple_strength: f32 = 0.42
 //       byte  32  steepness: vec4f = 7.0, 2.0, 6.0, 2.0
 //       byte  48  wave_scale: f32 = 0.5
-//   group 1 binding 1  ripples_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 1  ripples_texture:
+//       "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //   group 1 binding 2  repeat_sampler: linear, repeat.
-//   group 1 binding 3  ripples_texture_2: "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 3  ripples_texture_2:
+//       "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
@@ -129,14 +132,8 @@ fn cycle4(rate: vec4f, remainder: vec4f) -> vec4f {
 
 // Four waves with the controls of Unity's Water4. The defaults are its Advanced material's.
 fn gerstner4(
-    xz: vec2f,
-    wavenumber_x: vec4f,
-    wavenumber_z: vec4f,
-    shift: vec4f,
-    height: vec4f,
-    steepness: vec4f,
-    along_x: vec4f,
-    along_z: vec4f,
+    xz: vec2f, wavenumber_x: vec4f, wavenumber_z: vec4f, shift: vec4f, height: vec4f, steepness: vec4f,
+    along_x: vec4f, along_z: vec4f,
 ) -> vec3f {
     let phase = wavenumber_x * xz.x + wavenumber_z * xz.y + shift;
     let sway = height * steepness * cos(phase);
@@ -154,27 +151,17 @@ struct Gerstner4Slopes {
 }
 
 fn gerstner4_slopes(
-    xz: vec2f,
-    wavenumber_x: vec4f,
-    wavenumber_z: vec4f,
-    shift: vec4f,
-    height: vec4f,
-    steepness: vec4f,
-    wavenumber_x_2: vec4f,
-    wavenumber_x_3: vec4f,
-    wavenumber_z_2: vec4f,
-    wavenumber_z_3: vec4f,
+    xz: vec2f, wavenumber_x: vec4f, wavenumber_z: vec4f, shift: vec4f, height: vec4f, steepness: vec4f,
+    wavenumber_x_2: vec4f, wavenumber_x_3: vec4f, wavenumber_z_2: vec4f, wavenumber_z_3: vec4f,
 ) -> Gerstner4Slopes {
     let phase = wavenumber_x * xz.x + wavenumber_z * xz.y + shift;
     let height_scaled = height * steepness * -sin(phase);
     let phase_scaled = cos(phase) * height;
     let height_dot = dot(height_scaled, wavenumber_x_3);
-    let wavenumber_x_2_dot = dot(height_scaled, wavenumber_x_2);
     let wavenumber_z_3_dot = dot(height_scaled, wavenumber_z_3);
-    let wavenumber_z_2_dot = dot(height_scaled, wavenumber_z_2);
     return Gerstner4Slopes(
-        vec3f(wavenumber_x_2_dot, dot(phase_scaled, wavenumber_x), height_dot),
-        vec3f(wavenumber_z_2_dot, dot(phase_scaled, wavenumber_z), wavenumber_z_3_dot),
+        vec3f(dot(height_scaled, wavenumber_x_2), dot(phase_scaled, wavenumber_x), height_dot),
+        vec3f(dot(height_scaled, wavenumber_z_2), dot(phase_scaled, wavenumber_z), wavenumber_z_3_dot),
     );
 }
 
@@ -182,10 +169,27 @@ fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
+fn seen_side(normal: vec3f, view: vec3f, front_facing: f32) -> vec3f {
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), -view, view.y > 0.0);
+    let front_facing_bits = (front_facing < 0.5) & (dot(normal, hidden_side) > 0.0);
+    return select(normal, -normal, front_facing_bits);
+}
+
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let normal_unit_or_zero = unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
-    return normal_unit_or_zero;
+    return unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
+}
+
+fn bounce(normal: vec3f, view: vec3f, up: vec3f) -> vec3f {
+    let ray = normal * (2.0 * dot(normal, view)) - view;
+    return vec3f(ray.x, select(ray.y, abs(ray.y), up.y > 0.999), ray.z);
+}
+
+fn screen_uv_of(point: vec3f) -> vec2f {
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * point.x;
+    let level_clip = clip_from_world_sum + host.clip_from_world[2] * point.z;
+    let clip = level_clip + host.clip_from_world[1] * point.y;
+    return clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
@@ -198,13 +202,12 @@ fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
-    let normal_raised = max(dot(normal, halfway), 0.001);
-    let aligned = normal_raised * normal_raised;
+    let cosine = max(dot(normal, halfway), 0.001);
+    let aligned = cosine * cosine;
     let narrowness = 1.0 / (aligned * variance);
     let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
     let wide_squared = wide * wide;
-    let wide_sum = 0.22 * (wide_squared * wide_squared) + 0.0075 * wide;
-    let facets = wide_sum * (narrowness * narrowness) * variance;
+    let facets = (0.22 * (wide_squared * wide_squared) + 0.0075 * wide) * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
     let glance_squared = glance * glance;
     let normal_dot = dot(normal, view);
@@ -226,88 +229,63 @@ fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
 
 // Gerstner x4: Four waves with the controls of Unity's Water4. The defaults are its Advanced material's.
 fn gerstner4_for_offset(
-    amplitude: vec4f,
-    steepness: vec4f,
-    scale: f32,
-    footprint_m: f32,
-    rest_position: vec3f,
+    amplitude: vec4f, steepness: vec4f, scale: f32, footprint_m: f32, rest_position: vec3f,
 ) -> vec3f {
     let waves_phase = cycle4(
         vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
         vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
     );
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
-    let amplitude_scaled = amplitude * scale * resolved;
-    let waves_scaled = waves_phase * 6.2831855;
-    let rest_position_gerstner4 = gerstner4(
+    return gerstner4(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_scaled,
-        amplitude_scaled,
+        waves_phase * 6.2831855,
+        amplitude * scale * resolved,
         steepness,
         vec4f(0.469144, -0.2, 0.703389, 0.717574),
         vec4f(0.354051, 0.1, -0.68, -0.2),
     );
-    return rest_position_gerstner4;
 }
 
 struct Gerstner4ForColor {
-    amplitude_root: f32,
-    waves_dx: vec3f,
-    waves_dz: vec3f,
+    offset_dx: vec3f,
+    offset_dz: vec3f,
 }
 
 // Gerstner x4: Four waves with the controls of Unity's Water4. The defaults are its Advanced material's.
 fn gerstner4_for_color(
-    amplitude: vec4f,
-    steepness: vec4f,
-    scale: f32,
-    footprint_m: f32,
-    rest_position: vec3f,
+    amplitude: vec4f, steepness: vec4f, scale: f32, footprint_m: f32, rest_position: vec3f,
 ) -> Gerstner4ForColor {
-    let amplitude_scaled = amplitude * scale;
-    let amplitude_scaled_scaled = amplitude_scaled * vec4f(0.2938742, 0.084970586, 0.5772227, 0.44695467);
-    let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
-    let amplitude_squared_scaled = amplitude_scaled_scaled * amplitude_scaled_scaled * 0.5;
     let waves_phase = cycle4(
         vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
         vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
     );
-    let resolved_scaled = amplitude_scaled * resolved;
-    let waves_scaled = waves_phase * 6.2831855;
-    let rest_position_gerstner4_slopes = gerstner4_slopes(
+    let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
+    let rest_position_gerstner4 = gerstner4_slopes(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_scaled,
-        resolved_scaled,
+        waves_phase * 6.2831855,
+        amplitude * scale * resolved,
         steepness,
         vec4f(0.11004805, 0.0152, 0.2919061, 0.30894747),
         vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
         vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
         vec4f(0.06267606, 0.0038, 0.272816, 0.024),
     );
-    return Gerstner4ForColor(
-        sqrt(max(dot(amplitude_squared_scaled, 1.0 - resolved * resolved), 0.0)),
-        rest_position_gerstner4_slopes.offset_dx,
-        rest_position_gerstner4_slopes.offset_dz,
-    );
+    return Gerstner4ForColor(rest_position_gerstner4.offset_dx, rest_position_gerstner4.offset_dz);
 }
 
 struct Gerstner4ForSearch {
     offset: vec3f,
-    waves_dx: vec3f,
-    waves_dz: vec3f,
+    offset_dx: vec3f,
+    offset_dz: vec3f,
 }
 
 // Gerstner x4: Four waves with the controls of Unity's Water4. The defaults are its Advanced material's.
 fn gerstner4_for_search(
-    amplitude: vec4f,
-    steepness: vec4f,
-    scale: f32,
-    footprint_m: f32,
-    rest_position: vec3f,
+    amplitude: vec4f, steepness: vec4f, scale: f32, footprint_m: f32, rest_position: vec3f,
 ) -> Gerstner4ForSearch {
     let waves_phase = cycle4(
         vec4f(-0.47746482, 0.31830987, 0.15915494, 0.47746482),
@@ -316,17 +294,7 @@ fn gerstner4_for_search(
     let waves_scaled = waves_phase * 6.2831855;
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
     let amplitude_scaled = amplitude * scale * resolved;
-    let rest_position_gerstner4 = gerstner4(
-        rest_position.xz,
-        vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
-        vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_scaled,
-        amplitude_scaled,
-        steepness,
-        vec4f(0.469144, -0.2, 0.703389, 0.717574),
-        vec4f(0.354051, 0.1, -0.68, -0.2),
-    );
-    let rest_position_gerstner4_slopes = gerstner4_slopes(
+    let rest_position_gerstner4 = gerstner4_slopes(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
@@ -339,213 +307,195 @@ fn gerstner4_for_search(
         vec4f(0.06267606, 0.0038, 0.272816, 0.024),
     );
     return Gerstner4ForSearch(
-        rest_position_gerstner4,
-        rest_position_gerstner4_slopes.offset_dx,
-        rest_position_gerstner4_slopes.offset_dz,
+        gerstner4(
+            rest_position.xz,
+            vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
+            vec4f(0.1770255, 0.038, -0.4012, -0.12),
+            waves_scaled,
+            amplitude_scaled,
+            steepness,
+            vec4f(0.469144, -0.2, 0.703389, 0.717574),
+            vec4f(0.354051, 0.1, -0.68, -0.2),
+        ),
+        rest_position_gerstner4.offset_dx,
+        rest_position_gerstner4.offset_dz,
     );
 }
 
 struct RipplesNode {
     normal: vec3f,
     roughness: f32,
-    amplitude_root: f32,
+    rms_slope: f32,
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
 // `roughness`.
 fn ripples_node(
-    strength: f32,
-    normal: vec3f,
-    rest_position: vec3f,
-    amplitude_root: f32,
-    pixel_octave: f32,
+    strength: f32, normal: vec3f, footprint_m: f32, rest_position: vec3f, pixel_octave: f32,
 ) -> RipplesNode {
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.20708978, -0.97832197));
-    let rest_position_vector = vec2f(dot(rest_position.xz, vec2f(-0.97832197, 0.20708978)), rest_position_dot);
-    let ripples_log = log(vec2f(textureDimensions(ripples_texture)).x);
-    let rest_position_sum = rest_position_vector / 6.4 + vec2f(cycle(-0.044052783, 9.071175e-10), 0.0);
-    let rest_position_sample = textureSampleLevel(
+    let large_m = vec2f(dot(rest_position.xz, vec2f(-0.97832197, 0.20708978)), rest_position_dot);
+    let large_uv = large_m / 6.4 + vec2f(cycle(-0.044052783, 9.071175e-10), 0.0);
+    let log_texels = log(vec2f(textureDimensions(ripples_texture)).x);
+    let large_uv_sample = textureSampleLevel(
         ripples_texture,
         repeat_sampler,
-        rest_position_sum,
-        pixel_octave + (ripples_log - 1.856298) * 1.442695,
+        large_uv,
+        pixel_octave + (log_texels - 1.856298) * 1.442695,
     );
-    let ripple = rest_position_sample - 0.5;
-    let rest_position_part_dot = dot(rest_position.xz, vec2f(-0.52999896, -0.8479983));
-    let rest_position_and_rest_position = vec2f(
-        dot(rest_position.xz, vec2f(-0.8479983, 0.52999896)),
-        rest_position_part_dot,
-    );
-    let rest_position_ratio = rest_position_and_rest_position / vec2f(208.0, 304.0);
+    let large_ripple = large_uv_sample - 0.5;
+    let ripples_dot = dot(rest_position.xz, vec2f(-0.52999896, -0.8479983));
+    let downwind_m = vec2f(dot(rest_position.xz, vec2f(-0.8479983, 0.52999896)), ripples_dot);
     let weather = textureSample(
         ripples_texture_2,
         repeat_sampler,
-        rest_position_ratio + vec2f(cycle(-0.0043269233, 2.0775658e-10), 0.0),
+        downwind_m / vec2f(208.0, 304.0) + vec2f(cycle(-0.0043269233, 2.0775658e-10), 0.0),
     );
     let weather_scaled = weather.y * 30.0;
-    let weather_sum = weather_scaled + cycle(0.49840033, 9.148101e-9) * 6.2831855;
-    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
-    let ripple_scaled = vec2f(-0.20708978, -0.97832197) * ripple_sum.y;
+    let large_phase = weather_scaled + cycle(0.49840033, 9.148101e-9) * 6.2831855;
+    let large_wave = large_ripple.xy * cos(large_phase) + large_ripple.zw * sin(large_phase);
+    let large_slope = vec2f(-0.97832197, 0.20708978) * large_wave.x + vec2f(-0.20708978, -0.97832197) * large_wave.y;
     let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.88129675, -0.47256324));
-    let rest_position_dot_vector = vec2f(dot(rest_position.xz, vec2f(-0.47256324, 0.88129675)), rest_position_dot_2);
-    let rest_position_ratio_sum = rest_position_dot_vector / 2.4512 + vec2f(cycle(-0.071182616, -2.1285065e-9), 0.0);
-    let pixel_octave_sample = textureSampleLevel(
+    let medium_m = vec2f(dot(rest_position.xz, vec2f(-0.47256324, 0.88129675)), rest_position_dot_2);
+    let medium_uv = medium_m / 2.4512 + vec2f(cycle(-0.071182616, -2.1285065e-9), 0.0);
+    let medium_uv_sample = textureSampleLevel(
         ripples_texture,
         repeat_sampler,
-        rest_position_ratio_sum,
-        pixel_octave + (ripples_log - 0.8965777) * 1.442695,
+        medium_uv,
+        pixel_octave + (log_texels - 0.8965777) * 1.442695,
     );
-    let rest_position_ripple = pixel_octave_sample - 0.5;
-    let weather_scaled_sum = weather.z * 30.0 + cycle(0.8053394, -3.677051e-9) * 6.2831855;
-    let ripple_times_weather = rest_position_ripple.zw * sin(weather_scaled_sum);
-    let ripple_plus_ripple = rest_position_ripple.xy * cos(weather_scaled_sum) + ripple_times_weather;
-    let ripple_scaled_sum = vec2f(-0.97832197, 0.20708978) * ripple_sum.x + ripple_scaled;
-    let ripple_sum_sum = ripple_scaled_sum + vec2f(-0.47256324, 0.88129675) * ripple_plus_ripple.x;
+    let medium_ripple = medium_uv_sample - 0.5;
+    let medium_phase = weather.z * 30.0 + cycle(0.8053394, -3.677051e-9) * 6.2831855;
+    let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
+    let medium_slope = vec2f(-0.47256324, 0.88129675) * medium_wave.x
+        + vec2f(-0.88129675, -0.47256324) * medium_wave.y;
     let rest_position_dot_3 = dot(rest_position.xz, vec2f(-0.41559723, -0.90954876));
-    let rest_position_vector_2 = vec2f(dot(rest_position.xz, vec2f(-0.90954876, 0.41559723)), rest_position_dot_3);
-    let rest_position_sum_2 = rest_position_vector_2 / 0.8896 + vec2f(cycle(-0.118158765, -3.07584e-10), 0.0);
-    let rest_position_at_pixel_octave = textureSampleLevel(
+    let small_m = vec2f(dot(rest_position.xz, vec2f(-0.90954876, 0.41559723)), rest_position_dot_3);
+    let small_uv = small_m / 0.8896 + vec2f(cycle(-0.118158765, -3.07584e-10), 0.0);
+    let small_uv_sample = textureSampleLevel(
         ripples_texture,
         repeat_sampler,
-        rest_position_sum_2,
-        pixel_octave + (ripples_log - -0.116983354) * 1.442695,
+        small_uv,
+        pixel_octave + (log_texels - -0.116983354) * 1.442695,
     );
-    let ripple_2 = rest_position_at_pixel_octave - 0.5;
-    let weather_sum_2 = weather_scaled + cycle(1.3368138, 2.1354662e-8) * 6.2831855;
-    let ripple_sum_2 = ripple_2.xy * cos(weather_sum_2) + ripple_2.zw * sin(weather_sum_2);
-    let ripple_sum_3 = ripple_sum_sum + vec2f(-0.88129675, -0.47256324) * ripple_plus_ripple.y;
-    let ripple_sum_4 = ripple_sum_3 + vec2f(-0.90954876, 0.41559723) * ripple_sum_2.x;
-    let weather_raised = max(1.0 + 0.2 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
-    let slope = strength * 0.14433756 * weather_raised;
-    let ripple_sum_5 = ripple_sum_4 + vec2f(-0.41559723, -0.90954876) * ripple_sum_2.y;
-    let ripple_slope = ripple_sum_5 * (slope / 0.16);
-    let octave = pixel_octave - 2.678072;
-    let octave_2 = pixel_octave - 1.2934881;
-    let octave_3 = pixel_octave - -0.16877131;
-    let octave_sum = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let slope_scaled = slope * slope * (octave_sum + saturate((octave_3 + 7.321928) / 3.0));
-    let amplitude_sum_root = sqrt(amplitude_root * amplitude_root + slope_scaled);
+    let small_ripple = small_uv_sample - 0.5;
+    let small_phase = weather_scaled + cycle(1.3368138, 2.1354662e-8) * 6.2831855;
+    let small_wave = small_ripple.xy * cos(small_phase) + small_ripple.zw * sin(small_phase);
+    let small_slope = vec2f(-0.90954876, 0.41559723) * small_wave.x + vec2f(-0.41559723, -0.90954876) * small_wave.y;
+    let ruffle = max(1.0 + 0.2 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
+    let slope = strength * 0.14433756 * ruffle;
+    let ripple_slope = (large_slope + medium_slope + small_slope) * (slope / 0.16);
+    let amplitude_scaled = parameters.amplitude * parameters.wave_scale
+        * vec4f(0.2938742, 0.084970586, 0.5772227, 0.44695467);
+    let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
+    let rms_slope = sqrt(max(dot(amplitude_scaled * amplitude_scaled * 0.5, 1.0 - resolved * resolved), 0.0));
+    let large_faded = saturate((pixel_octave - 2.678072 + 7.321928) / 3.0);
+    let medium_faded = saturate((pixel_octave - 1.2934881 + 7.321928) / 3.0);
+    let small_faded = saturate((pixel_octave - -0.16877131 + 7.321928) / 3.0);
+    let rms_slope_2 = sqrt(rms_slope * rms_slope + slope * slope * (large_faded + medium_faded + small_faded));
     return RipplesNode(
         unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y)),
-        sqrt(amplitude_sum_root),
-        amplitude_sum_root,
+        sqrt(rms_slope_2),
+        rms_slope_2,
     );
 }
 
 // Crest Glow: Light that shines through the thin tops of waves, most of all towards the sun. Add it to the water's
 // colour.
 fn crest_glow(normal: vec3f, rest_position: vec3f, position: vec3f, view_direction: vec3f, facing: f32) -> vec3f {
-    let view_direction_difference = 0.5 - 0.5 * dot(view_direction, host.sun_direction);
-    let backlit = view_direction_difference * view_direction_difference;
-    let sun_color_sum = host.sun_color * (0.15 + 0.5 * backlit) + 0.5 * host.ambient_color;
-    let position_saturated = saturate(0.45 + 0.7 * (position - rest_position).y / 0.8);
-    let thin = position_saturated * position_saturated;
-    let facing_difference = 1.0 - facing;
-    let ripples_saturated = saturate(0.25 + 3.0 * dot(normal - vec3f(0.0, 1.0, 0.0), view_direction));
-    let thin_scaled = thin * (ripples_saturated * (0.3 + 0.7 * (facing_difference * facing_difference)));
-    return vec3f(0.010022826, 0.31854677, 0.26327342) * sun_color_sum * (thin_scaled * 1.5);
-}
-
-struct PlanarReflection {
-    color: vec3f,
-    slope_variance: f32,
-    seen_normal_dot: f32,
+    let towards_sun = 0.5 - 0.5 * dot(view_direction, host.sun_direction);
+    let backlit = towards_sun * towards_sun;
+    let sunlight = host.sun_color * (0.15 + 0.5 * backlit);
+    let crest = saturate(0.45 + 0.7 * (position - rest_position).y / 0.8);
+    let thin = crest * crest;
+    let grazing = 1.0 - facing;
+    let normal_saturated = saturate(0.25 + 3.0 * dot(normal - vec3f(0.0, 1.0, 0.0), view_direction));
+    let leaning = normal_saturated * (0.3 + 0.7 * (grazing * grazing));
+    let sunlight_scaled = vec3f(0.010022826, 0.31854677, 0.26327342) * (sunlight + 0.5 * host.ambient_color);
+    return sunlight_scaled * (thin * leaning * 1.5);
 }
 
 // Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
 fn planar_reflection(
-    roughness: f32,
-    rest_position: vec3f,
-    position: vec3f,
-    view_direction: vec3f,
-    facing: f32,
-    amplitude_root: f32,
-    seen_normal: vec3f,
-    seen_normal_2: vec3f,
-    distance_m: f32,
-) -> PlanarReflection {
-    let mirror_squared = amplitude_root * amplitude_root;
-    let slope_variance = min(mirror_squared, 1.0);
-    let seen_normal_visible_normal = visible_normal(seen_normal, view_direction, slope_variance);
-    let seen_normal_dot = dot(seen_normal_visible_normal, view_direction);
-    let seen_normal_difference = seen_normal_visible_normal * (2.0 * seen_normal_dot) - view_direction;
-    let seen_normal_test = seen_normal_2.y > 0.999;
-    let seen_normal_chosen = select(seen_normal_difference.y, abs(seen_normal_difference.y), seen_normal_test);
-    let bounce = vec3f(seen_normal_difference.x, seen_normal_chosen, seen_normal_difference.z);
-    let seen_normal_result_visible_normal = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance);
-    let seen_normal_scaled = 2.0 * dot(seen_normal_result_visible_normal, view_direction);
-    let view_direction_difference = seen_normal_result_visible_normal * seen_normal_scaled - view_direction;
-    let seen_normal_picks_seen_normal = select(
-        view_direction_difference.y,
-        abs(view_direction_difference.y),
-        seen_normal_test,
+    roughness: f32, rest_position: vec3f, position: vec3f, view_direction: vec3f, facing: f32, rms_slope: f32,
+    seen_normal: vec3f, seen_up: vec3f, distance_m: f32,
+) -> vec3f {
+    let rms_slope_squared = rms_slope * rms_slope;
+    let slope_variance = min(rms_slope_squared, 1.0);
+    let sky_ray = bounce(visible_normal(seen_normal, view_direction, slope_variance), view_direction, seen_up);
+    let sky = sky_color(sky_ray, 0.6 * smoothstep(0.05, 0.3, roughness));
+    let mirror_ray = bounce(
+        visible_normal(seen_normal, view_direction, 0.4096 * slope_variance),
+        view_direction,
+        seen_up,
     );
-    let seen_normal_bounce = vec3f(
-        view_direction_difference.x,
-        seen_normal_picks_seen_normal,
-        view_direction_difference.z,
+    let far_reach_m = 1.0 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = position + mirror_ray * far_reach_m;
+    let image_y = 2.0 * rest_position.y - position.y;
+    let level_rise_m = view_direction.y * far_reach_m;
+    let bend_m = (mirror_ray.y - view_direction.y) * far_reach_m;
+    let most_bend_m = max(0.25 * facing * (distance_m + far_reach_m), 0.001);
+    let met_vector = vec3f(
+        met.x,
+        image_y - (level_rise_m + bend_m * most_bend_m / (most_bend_m + abs(bend_m))),
+        met.z,
     );
-    let distance_m_sum = 1.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let met = position + seen_normal_bounce * distance_m_sum;
-    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * met.x;
-    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * met.z;
-    let rest_position_difference = 2.0 * rest_position.y - position.y;
-    let view_direction_scaled = view_direction.y * distance_m_sum;
-    let bend_m = (seen_normal_picks_seen_normal - view_direction.y) * distance_m_sum;
-    let most_bend_m = max(0.25 * facing * (distance_m + distance_m_sum), 0.001);
-    let view_direction_sum = view_direction_scaled + bend_m * most_bend_m / (most_bend_m + abs(bend_m));
-    let clip_from_world_scaled = host.clip_from_world[1] * (rest_position_difference - view_direction_sum);
-    let clip = clip_from_world_plus_clip_from_world + clip_from_world_scaled;
-    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let seen_normal_minus_view_direction = seen_normal_picks_seen_normal + amplitude_root * 0.35 - view_direction.y;
-    let seen_normal_bend_m = seen_normal_minus_view_direction * distance_m_sum;
-    let bend_m_ratio = seen_normal_bend_m * most_bend_m / (most_bend_m + abs(seen_normal_bend_m));
-    let rest_position_scaled = host.clip_from_world[1]
-        * (rest_position_difference - (view_direction_scaled + bend_m_ratio));
-    let clip_2 = clip_from_world_plus_clip_from_world + rest_position_scaled;
-    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
-    let mirrored = scene_reflection(mirror_uv - smear);
-    let mirror_uv_mirrored = scene_reflection(mirror_uv);
-    let mirrored_vector = vec4f(mirror_uv_mirrored.xyz * mirror_uv_mirrored.w, mirror_uv_mirrored.w);
-    let mirrored_2 = scene_reflection(mirror_uv + smear);
-    let mirrored_sum = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + mirrored_vector;
-    let mirrored_plus_mirrored = mirrored_sum + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w);
-    let mirrored_3 = mirrored_plus_mirrored * (1.0 / (1.0 + 6.0 * mirror_squared * distance_m_sum) / 3.0);
-    let bounce_scaled = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - mirrored_3.w);
-    return PlanarReflection(bounce_scaled + mirrored_3.xyz, slope_variance, seen_normal_dot);
+    let mirror_uv = screen_uv_of(met_vector);
+    let rough_bend_m = (mirror_ray.y + rms_slope * 0.35 - view_direction.y) * far_reach_m;
+    let image_y_difference = image_y - (level_rise_m + rough_bend_m * most_bend_m / (most_bend_m + abs(rough_bend_m)));
+    let smear = screen_uv_of(vec3f(met.x, image_y_difference, met.z)) - mirror_uv;
+    let near = scene_reflection(mirror_uv - smear);
+    let middle = scene_reflection(mirror_uv);
+    let far = scene_reflection(mirror_uv + smear);
+    let near_sum = vec4f(near.xyz * near.w, near.w) + vec4f(middle.xyz * middle.w, middle.w);
+    let taps = near_sum + vec4f(far.xyz * far.w, far.w);
+    let kept = 1.0 / (1.0 + 6.0 * rms_slope_squared * far_reach_m);
+    let mirrored = taps * (kept / 3.0);
+    return sky * (1.0 - mirrored.w) + mirrored.xyz;
+}
+
+// Water Fresnel: The share of light that the surface reflects: 2% looking straight down, and all of it at a glance.
+// Lerp from the water's colour to its reflection by it.
+fn water_fresnel(view_direction: vec3f, rms_slope: f32, seen_normal: vec3f) -> f32 {
+    let slope_variance = min(rms_slope * rms_slope, 1.0);
+    let seen_normal_saturated = saturate(
+        dot(visible_normal(seen_normal, view_direction, slope_variance), view_direction),
+    );
+    return dielectric_fresnel(seen_normal_saturated, 1.333);
 }
 
 // Sun Glitter: The sun or the moon on the water: sparks nearby, which merge into a path far away. Add it last.
 fn sun_glitter(
-    normal: vec3f,
-    roughness: f32,
-    footprint_m: f32,
-    view_direction: vec3f,
-    seen_normal: vec3f,
-    slope_variance: f32,
+    normal: vec3f, roughness: f32, footprint_m: f32, view_direction: vec3f, rms_slope: f32, seen_normal: vec3f,
     screen_px: vec2f,
 ) -> vec3f {
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let seen_normal_glint = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
+    let slope_variance = min(rms_slope * rms_slope, 1.0);
+    let true_glint = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
+    let eased_glint = true_glint / (1.0 + 1.5 * sqrt(abs(true_glint)));
+    let grain = 0.8 * saturate(roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
     let spark_cell = screen_px * vec2f(0.4, 0.8) + normal.xz * 30.0;
-    let spark_cell_hash_cell = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
-    let spark_cell_float = vec2f(vec2u((spark_cell_hash_cell & 0xffffu), spark_cell_hash_cell >> 16u));
-    let spark = spark_cell_float * 1.5259022e-5;
-    let spark_difference = fract(spark.x + cycle(1.1, -2.3841858e-8)) * 2.0 - 1.0;
-    let spark_squared = spark_difference * spark_difference;
-    let ripples_roughness_ratio = 0.8 * saturate(roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
-    let ripples_roughness_scaled = ripples_roughness_ratio * (spark_squared * spark_squared * spark.y * 10.0 - 1.0);
-    let seen_normal_ratio = seen_normal_glint / (1.0 + 1.5 * sqrt(abs(seen_normal_glint)));
-    let glint_2 = seen_normal_ratio * (1.0 + ripples_roughness_scaled);
-    return host.sun_color * (glint_2 / (1.0 + abs(glint_2) / 3.0));
+    let spark_bits = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
+    let spark = vec2f(vec2u((spark_bits & 0xffffu), spark_bits >> 16u)) * 1.5259022e-5;
+    let spark_age = fract(spark.x + cycle(1.1, -2.3841858e-8)) * 2.0 - 1.0;
+    let flash = spark_age * spark_age;
+    let sparkling = eased_glint * (1.0 + grain * (flash * flash * spark.y * 10.0 - 1.0));
+    return host.sun_color * (sparkling / (1.0 + abs(sparkling) / 3.0));
+}
+
+// Fog: Fades a colour into the horizon with distance, as the scenery does. Use it last.
+fn fog(color: vec3f, view_direction: vec3f, distance_m: f32) -> vec3f {
+    let haze_color = sky_color(-view_direction, 0.0);
+    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
+    return mix(color, haze_color, haze_amount);
 }
 
 // Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
 fn depth_fade(position: vec3f, view_direction: vec3f, screen_uv: vec2f) -> f32 {
     let behind = scene_position(screen_uv);
-    let position_difference = position - behind;
-    let position_scaled = abs(dot(position_difference, view_direction)) * 0.03;
-    let soft_edge_depth_m = min(max(abs(position_difference.y), position_scaled), 1000.0);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let soft_edge_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
     return saturate(soft_edge_depth_m / 0.45);
 }
 
@@ -555,102 +505,59 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
     // These are the Advanced material's values. Water4 adds the offset to tiles that are scaled by 0.5, so its waves
     // are half as high as their numbers say.
     let waves = gerstner4_for_offset(
-        parameters.amplitude,
-        parameters.steepness,
-        parameters.wave_scale,
-        footprint_m,
-        rest_position,
+        parameters.amplitude, parameters.steepness, parameters.wave_scale, footprint_m, rest_position,
     );
     return waves;
 }
 
 // Linear light, with straight alpha.
 fn surface_color(
-    rest_position: vec3f,
-    footprint_m: f32,
-    position: vec3f,
-    screen_px: vec2f,
-    front_facing: f32,
+    rest_position: vec3f, footprint_m: f32, position: vec3f, screen_px: vec2f, front_facing: f32,
 ) -> vec4f {
     // Four waves
     let waves = gerstner4_for_color(
-        parameters.amplitude,
-        parameters.steepness,
-        parameters.wave_scale,
-        footprint_m,
-        rest_position,
+        parameters.amplitude, parameters.steepness, parameters.wave_scale, footprint_m, rest_position,
     );
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + waves.waves_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + waves.waves_dx;
-    let upward_area = cross(surface_dz, surface_dx);
-    let normal = unit_or_zero(upward_area);
-    let normal_normalize_or_zero = normalize_or_zero(normal + (normal - vec3f(0.0, 1.0, 0.0) * normal.y) * 0.671429);
+    let normal = unit_or_zero(cross(vec3f(0.0, 0.0, 1.0) + waves.offset_dz, vec3f(1.0, 0.0, 0.0) + waves.offset_dx));
+    let steeper = normalize_or_zero(normal + (normal - vec3f(0.0, 1.0, 0.0) * normal.y) * 0.671429);
     let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
-    let facing = abs(orthographic_unit_or_zero.y);
+    let view_direction = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let facing = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * facing);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let ripples = ripples_node(
-        parameters.ripple_strength,
-        normal_normalize_or_zero,
-        rest_position,
-        waves.amplitude_root,
-        pixel_octave,
-    );
+    let ripples = ripples_node(parameters.ripple_strength, steeper, footprint_m, rest_position, pixel_octave);
 
     // Colour
     // Troughs are dark, and crests let light through.
-    let is_back_face = front_facing < 0.5;
-    let view_direction_negated = -orthographic_unit_or_zero;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, orthographic_unit_or_zero.y > 0.0);
-    let is_back_face_bits = is_back_face & (dot(ripples.normal, hidden_side) > 0.0);
-    let seen_normal = select(ripples.normal, -ripples.normal, is_back_face_bits);
+    let seen_normal = seen_side(ripples.normal, view_direction, front_facing);
     let body_share = max(dot(seen_normal, host.sun_direction), 0.0);
     let body = parameters.deep_color * (host.sun_color * body_share + host.ambient_color);
-    let glow = crest_glow(ripples.normal, rest_position, position, orthographic_unit_or_zero, facing);
+    let glow = crest_glow(ripples.normal, rest_position, position, view_direction, facing);
     let water = body + glow;
 
     // Light off the surface
     // Fresnel chooses between the water and its reflection: clear at your feet, a mirror far away. The sun goes on top.
-    let is_back_face_seen_normal = select(
-        vec3f(0.0, 1.0, 0.0),
-        vec3f(0.0, -1.0, 0.0),
-        is_back_face & (hidden_side.y > 0.0),
-    );
+    let seen_up = seen_side(vec3f(0.0, 1.0, 0.0), view_direction, front_facing);
     let distance_m = length(to_camera);
     let mirror = planar_reflection(
-        ripples.roughness,
-        rest_position,
-        position,
-        orthographic_unit_or_zero,
-        facing,
-        ripples.amplitude_root,
-        seen_normal,
-        is_back_face_seen_normal,
+        ripples.roughness, rest_position, position, view_direction, facing, ripples.rms_slope, seen_normal, seen_up,
         distance_m,
     );
-    let fresnel = dielectric_fresnel(saturate(mirror.seen_normal_dot), 1.333);
-    let surface = mix(water, mirror.color, fresnel);
+    let fresnel = water_fresnel(view_direction, ripples.rms_slope, seen_normal);
+    let surface = mix(water, mirror, fresnel);
     let glitter = sun_glitter(
-        ripples.normal,
-        ripples.roughness,
-        footprint_m,
-        orthographic_unit_or_zero,
-        seen_normal,
-        mirror.slope_variance,
-        screen_px,
+        ripples.normal, ripples.roughness, footprint_m, view_direction, ripples.rms_slope, seen_normal, screen_px,
     );
     let lit = surface + glitter;
 
     // Output
     // Haze joins the water to the horizon, and a depth fade shows a little of each hull below the surface.
-    let haze = sky_color(view_direction_negated, 0.0);
-    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let lit_haze = mix(lit, haze, haze_amount);
-    let screen_uv = screen_px * divide_or_zero(1.0, host.viewport_px);
-    let soft_edge = depth_fade(position, orthographic_unit_or_zero, screen_uv);
-    return vec4f(lit_haze, soft_edge);
+    let haze = fog(lit, view_direction, distance_m);
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
+    let soft_edge = depth_fade(position, view_direction, screen_uv);
+    return vec4f(haze, soft_edge);
 }
 
 struct SurfaceSearch {
@@ -663,32 +570,26 @@ struct SurfaceSearch {
 fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, position: vec3f) -> SurfaceSearch {
     // Four waves
     let waves = gerstner4_for_search(
-        parameters.amplitude,
-        parameters.steepness,
-        parameters.wave_scale,
-        footprint_m,
-        rest_position,
+        parameters.amplitude, parameters.steepness, parameters.wave_scale, footprint_m, rest_position,
     );
     let miss_z = rest_position.z - position.z + waves.offset.z;
-    let stretch_z = waves.waves_dz.z + 1.0;
+    let stretch_z = waves.offset_dz.z + 1.0;
     let miss_x = rest_position.x - position.x + waves.offset.x;
-    let way_x = waves.waves_dz.x * miss_z - stretch_z * miss_x;
-    let stretch_x = waves.waves_dx.x + 1.0;
-    let way_z = waves.waves_dx.z * miss_x - stretch_x * miss_z;
+    let way_x = waves.offset_dz.x * miss_z - stretch_z * miss_x;
+    let stretch_x = waves.offset_dx.x + 1.0;
+    let way_z = waves.offset_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
     let way_test = way < 1e25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
-    let way_x_test = way_x * last_step_m.x + way_z * last_step_m.y < 0.0;
-    let growth = select(1.5, 0.5, way_x_test);
+    let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
     let tolerance = (abs(position.x) + abs(position.z)) * 5e-7 + 0.001;
-    let last_chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
-    let reach = max(last_chosen, tolerance);
-    let area = stretch_x * stretch_z - waves.waves_dz.x * waves.waves_dx.z;
+    let reach = max(select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0), tolerance);
+    let area = stretch_x * stretch_z - waves.offset_dz.x * waves.offset_dx.z;
     let share = reach / max(max(abs(area) * reach, way), 1e-25);
     return SurfaceSearch(
         select(0.0, way_x * share, way_test),
         select(0.0, way_z * share, way_test),
-        (tolerance * area < way),
+        tolerance * area < way,
     );
 }
 
@@ -777,4 +678,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum b21884f5
+// Tideforge checksum e91c6c49

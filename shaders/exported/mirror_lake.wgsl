@@ -15,7 +15,8 @@
 //   group 0 binding 0  host: a uniform buffer of 400 bytes.
 //   group 0 binding 1  scene_depth_texture: The opaque scene's depth, bound as unfilterable float.
 //   group 0 binding 2  scene_color_texture: The opaque scene and sky, in linear light.
-//   group 0 binding 4  reflection_texture: What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
+//   group 0 binding 4  reflection_texture:
+//       What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
 //   group 0 binding 5  sky_texture: The sky without the sun's disc; each mip is blurrier.
 //   group 0 binding 6  shadow_texture: Depth from the sun, with 0 nearest.
 //   group 0 binding 7  scene_sampler: linear, clamp-to-edge.
@@ -28,9 +29,11 @@
 //       byte  28  mirror_ior: f32 = 1.7
 //       byte  32  swell_m: f32 = 0.003
 //       byte  48  water_tint: vec3f = 0.21404114, 0.53823555, 0.42003328 (a linear colour)
-//   group 1 binding 1  ripples_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 1  ripples_texture:
+//       "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //   group 1 binding 2  repeat_sampler: linear, repeat.
-//   group 1 binding 3  ripples_texture_2: "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 3  ripples_texture_2:
+//       "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //   group 1 binding 5  bed_texture: "builtin:caustics", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
@@ -188,14 +191,31 @@ fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
+fn screen_uv_of(point: vec3f) -> vec2f {
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * point.x;
+    let level_clip = clip_from_world_sum + host.clip_from_world[2] * point.z;
+    let clip = level_clip + host.clip_from_world[1] * point.y;
+    return clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+}
+
 fn divide_or_zero_f32(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, abs(b) < 1e-30);
 }
 
+fn seen_side(normal: vec3f, view: vec3f, front_facing: f32) -> vec3f {
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), -view, view.y > 0.0);
+    let front_facing_bits = (front_facing < 0.5) & (dot(normal, hidden_side) > 0.0);
+    return select(normal, -normal, front_facing_bits);
+}
+
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let normal_unit_or_zero = unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
-    return normal_unit_or_zero;
+    return unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
+}
+
+fn bounce(normal: vec3f, view: vec3f, up: vec3f) -> vec3f {
+    let ray = normal * (2.0 * dot(normal, view)) - view;
+    return vec3f(ray.x, select(ray.y, abs(ray.y), up.y > 0.999), ray.z);
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
@@ -208,13 +228,12 @@ fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
-    let normal_raised = max(dot(normal, halfway), 0.001);
-    let aligned = normal_raised * normal_raised;
+    let cosine = max(dot(normal, halfway), 0.001);
+    let aligned = cosine * cosine;
     let narrowness = 1.0 / (aligned * variance);
     let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
     let wide_squared = wide * wide;
-    let wide_sum = 0.22 * (wide_squared * wide_squared) + 0.0075 * wide;
-    let facets = wide_sum * (narrowness * narrowness) * variance;
+    let facets = (0.22 * (wide_squared * wide_squared) + 0.0075 * wide) * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
     let glance_squared = glance * glance;
     let normal_dot = dot(normal, view);
@@ -232,129 +251,106 @@ fn hash_cell(cell: vec2u) -> u32 {
 
 // Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
 fn gerstner_for_offset(amplitude_m: f32, rest_position: vec3f, footprint_m: f32) -> vec3f {
-    let phase = dot(rest_position.xz, vec2f(0.61048615, 1.7442461));
-    let phase_2 = phase + cycle(-0.6776495, 1.5511679e-8) * 6.2831855;
+    let rest_position_dot = dot(rest_position.xz, vec2f(0.61048615, 1.7442461));
+    let phase = rest_position_dot + cycle(-0.6776495, 1.5511679e-8) * 6.2831855;
     let resolved = saturate(2.0 - footprint_m * 1.1764706);
-    let swell_m_scaled = vec2f(0.33035043, 0.9438584) * amplitude_m * resolved;
-    return gerstner(phase_2, amplitude_m * resolved, swell_m_scaled);
+    return gerstner(phase, amplitude_m * resolved, vec2f(0.33035043, 0.9438584) * amplitude_m * resolved);
 }
 
 struct GerstnerForColor {
-    swell_m_root: f32,
-    sea_dx: vec3f,
-    sea_dz: vec3f,
+    offset_dx: vec3f,
+    offset_dz: vec3f,
 }
 
 // Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
 fn gerstner_for_color(amplitude_m: f32, rest_position: vec3f, footprint_m: f32) -> GerstnerForColor {
-    let swell_m_scaled = amplitude_m * 1.8479956;
+    let rest_position_dot = dot(rest_position.xz, vec2f(0.61048615, 1.7442461));
+    let phase = rest_position_dot + cycle(-0.6776495, 1.5511679e-8) * 6.2831855;
     let resolved = saturate(2.0 - footprint_m * 1.1764706);
-    let resolved_scaled = swell_m_scaled * swell_m_scaled * 0.5 * (1.0 - resolved * resolved);
-    let phase = dot(rest_position.xz, vec2f(0.61048615, 1.7442461));
-    let phase_2 = phase + cycle(-0.6776495, 1.5511679e-8) * 6.2831855;
-    let swell_m_times_resolved = vec2f(0.33035043, 0.9438584) * amplitude_m * resolved;
-    let phase_gerstner_slopes = gerstner_slopes(
-        phase_2,
-        amplitude_m * resolved,
-        swell_m_times_resolved,
-        0.61048615,
-        1.7442461,
-    );
-    return GerstnerForColor(
-        sqrt(max(resolved_scaled, 0.0)),
-        phase_gerstner_slopes.value_dx,
-        phase_gerstner_slopes.value_dz,
-    );
+    let amplitude_m_scaled = vec2f(0.33035043, 0.9438584) * amplitude_m * resolved;
+    let phase_gerstner = gerstner_slopes(phase, amplitude_m * resolved, amplitude_m_scaled, 0.61048615, 1.7442461);
+    return GerstnerForColor(phase_gerstner.value_dx, phase_gerstner.value_dz);
 }
 
 struct GerstnerForSearch {
     offset: vec3f,
-    sea_dx: vec3f,
-    sea_dz: vec3f,
+    offset_dx: vec3f,
+    offset_dz: vec3f,
 }
 
 // Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
 fn gerstner_for_search(amplitude_m: f32, rest_position: vec3f, footprint_m: f32) -> GerstnerForSearch {
-    let phase = dot(rest_position.xz, vec2f(0.61048615, 1.7442461));
-    let phase_2 = phase + cycle(-0.6776495, 1.5511679e-8) * 6.2831855;
+    let rest_position_dot = dot(rest_position.xz, vec2f(0.61048615, 1.7442461));
+    let phase = rest_position_dot + cycle(-0.6776495, 1.5511679e-8) * 6.2831855;
     let resolved = saturate(2.0 - footprint_m * 1.1764706);
-    let swell_m_scaled = amplitude_m * resolved;
+    let amplitude_m_scaled = amplitude_m * resolved;
     let resolved_scaled = vec2f(0.33035043, 0.9438584) * amplitude_m * resolved;
-    let phase_gerstner_slopes = gerstner_slopes(phase_2, swell_m_scaled, resolved_scaled, 0.61048615, 1.7442461);
+    let phase_gerstner = gerstner_slopes(phase, amplitude_m_scaled, resolved_scaled, 0.61048615, 1.7442461);
     return GerstnerForSearch(
-        gerstner(phase_2, swell_m_scaled, resolved_scaled),
-        phase_gerstner_slopes.value_dx,
-        phase_gerstner_slopes.value_dz,
+        gerstner(phase, amplitude_m_scaled, resolved_scaled),
+        phase_gerstner.value_dx,
+        phase_gerstner.value_dz,
     );
 }
 
 struct RipplesNode {
     normal: vec3f,
     roughness: f32,
-    swell_m_root: f32,
+    rms_slope: f32,
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
 // `roughness`.
 fn ripples_node(
-    strength: f32,
-    normal: vec3f,
-    rest_position: vec3f,
-    swell_m_root: f32,
-    pixel_octave: f32,
+    strength: f32, normal: vec3f, rest_position: vec3f, footprint_m: f32, pixel_octave: f32,
 ) -> RipplesNode {
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.9883785, -0.15201283));
-    let rest_position_vector = vec2f(dot(rest_position.xz, vec2f(-0.15201283, 0.9883785)), rest_position_dot);
-    let ripples_log = log(vec2f(textureDimensions(ripples_texture)).x);
-    let rest_position_sum = rest_position_vector / 6.0 + vec2f(cycle(-0.02654022, 8.807085e-10), 0.0);
-    let rest_position_sample = textureSampleLevel(
+    let large_m = vec2f(dot(rest_position.xz, vec2f(-0.15201283, 0.9883785)), rest_position_dot);
+    let large_uv = large_m / 6.0 + vec2f(cycle(-0.02654022, 8.807085e-10), 0.0);
+    let log_texels = log(vec2f(textureDimensions(ripples_texture)).x);
+    let large_uv_sample = textureSampleLevel(
         ripples_texture,
         repeat_sampler,
-        rest_position_sum,
-        pixel_octave + (ripples_log - 1.7917595) * 1.442695,
+        large_uv,
+        pixel_octave + (log_texels - 1.7917595) * 1.442695,
     );
-    let ripple = rest_position_sample - 0.5;
-    let rest_position_part_dot = dot(rest_position.xz, vec2f(-0.9805807, 0.19611613));
-    let rest_position_and_rest_position = vec2f(
-        dot(rest_position.xz, vec2f(0.19611613, 0.9805807)),
-        rest_position_part_dot,
-    );
-    let rest_position_ratio = rest_position_and_rest_position / vec2f(195.0, 285.0);
+    let large_ripple = large_uv_sample - 0.5;
+    let ripples_dot = dot(rest_position.xz, vec2f(-0.9805807, 0.19611613));
+    let downwind_m = vec2f(dot(rest_position.xz, vec2f(0.19611613, 0.9805807)), ripples_dot);
     let weather = textureSample(
         ripples_texture_2,
         repeat_sampler,
-        rest_position_ratio + vec2f(cycle(-0.0026923076, -1.1390791e-10), 0.0),
+        downwind_m / vec2f(195.0, 285.0) + vec2f(cycle(-0.0026923076, -1.1390791e-10), 0.0),
     );
-    let weather_sum = weather.y * 30.0 + cycle(0.3002683, 7.7415665e-9) * 6.2831855;
-    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
-    let ripple_scaled = vec2f(-0.9883785, -0.15201283) * ripple_sum.y;
+    let large_phase = weather.y * 30.0 + cycle(0.3002683, 7.7415665e-9) * 6.2831855;
+    let large_wave = large_ripple.xy * cos(large_phase) + large_ripple.zw * sin(large_phase);
+    let large_slope = vec2f(-0.15201283, 0.9883785) * large_wave.x + vec2f(-0.9883785, -0.15201283) * large_wave.y;
     let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.7535205, 0.6574244));
-    let rest_position_dot_vector = vec2f(dot(rest_position.xz, vec2f(0.6574244, 0.7535205)), rest_position_dot_2);
-    let rest_position_ratio_sum = rest_position_dot_vector / 2.298 + vec2f(cycle(-0.042884972, 1.6498234e-9), 0.0);
-    let pixel_octave_sample = textureSampleLevel(
+    let medium_m = vec2f(dot(rest_position.xz, vec2f(0.6574244, 0.7535205)), rest_position_dot_2);
+    let medium_uv = medium_m / 2.298 + vec2f(cycle(-0.042884972, 1.6498234e-9), 0.0);
+    let medium_uv_sample = textureSampleLevel(
         ripples_texture,
         repeat_sampler,
-        rest_position_ratio_sum,
-        pixel_octave + (ripples_log - 0.8320392) * 1.442695,
+        medium_uv,
+        pixel_octave + (log_texels - 0.8320392) * 1.442695,
     );
-    let rest_position_ripple = pixel_octave_sample - 0.5;
-    let weather_scaled_sum = weather.z * 30.0 + cycle(0.48518807, -1.4035412e-8) * 6.2831855;
-    let weather_scaled = rest_position_ripple.zw * sin(weather_scaled_sum);
-    let ripple_plus_ripple = rest_position_ripple.xy * cos(weather_scaled_sum) + weather_scaled;
-    let ripple_scaled_sum = vec2f(-0.15201283, 0.9883785) * ripple_sum.x + ripple_scaled;
-    let ripple_sum_sum = ripple_scaled_sum + vec2f(0.6574244, 0.7535205) * ripple_plus_ripple.x;
-    let weather_raised = max(1.0 + 0.9 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
-    let slope = strength * 0.17677669 * weather_raised;
-    let ripple_sum_2 = ripple_sum_sum + vec2f(-0.7535205, 0.6574244) * ripple_plus_ripple.y;
-    let ripple_slope = ripple_sum_2 * (slope / 0.16);
-    let octave = pixel_octave - 2.5849626;
-    let octave_2 = pixel_octave - 1.2003788;
-    let octave_sum = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let swell_m_sum_root = sqrt(swell_m_root * swell_m_root + slope * slope * octave_sum);
+    let medium_ripple = medium_uv_sample - 0.5;
+    let medium_phase = weather.z * 30.0 + cycle(0.48518807, -1.4035412e-8) * 6.2831855;
+    let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
+    let medium_slope = vec2f(0.6574244, 0.7535205) * medium_wave.x + vec2f(-0.7535205, 0.6574244) * medium_wave.y;
+    let ruffle = max(1.0 + 0.9 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
+    let slope = strength * 0.17677669 * ruffle;
+    let ripple_slope = (large_slope + medium_slope) * (slope / 0.16);
+    let swell_m_scaled = parameters.swell_m * 1.8479956;
+    let resolved = saturate(2.0 - footprint_m * 1.1764706);
+    let rms_slope = sqrt(max(swell_m_scaled * swell_m_scaled * 0.5 * (1.0 - resolved * resolved), 0.0));
+    let large_faded = saturate((pixel_octave - 2.5849626 + 7.321928) / 3.0);
+    let medium_faded = saturate((pixel_octave - 1.2003788 + 7.321928) / 3.0);
+    let rms_slope_2 = sqrt(rms_slope * rms_slope + slope * slope * (large_faded + medium_faded));
     return RipplesNode(
         unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y)),
-        sqrt(swell_m_sum_root),
-        swell_m_sum_root,
+        sqrt(rms_slope_2),
+        rms_slope_2,
     );
 }
 
@@ -363,205 +359,177 @@ struct Refraction {
     distance_m: f32,
     depth_m: f32,
     bed: vec3f,
-    soft_edge_depth_m: f32,
 }
 
 // Refraction: What lies under the water, bent by the waves. It never picks up anything in front of the water or above
 // it.
 fn refraction(
-    normal: vec3f,
-    position: vec3f,
-    view_direction: vec3f,
-    viewport_px_result: vec2f,
-    screen_uv: vec2f,
+    normal: vec3f, position: vec3f, view_direction: vec3f, uv_per_px: vec2f, screen_uv: vec2f,
 ) -> Refraction {
     let behind = scene_position(screen_uv);
-    let position_difference = position - behind;
-    let position_abs = abs(dot(position_difference, view_direction));
-    let position_scaled = min(min(position_abs, 1000.0), 2.0) * 0.24981245;
-    let sway_m = (vec3f(0.0, 1.0, 0.0) - normal) * position_scaled;
-    let position_sum = position + sway_m;
-    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * position_sum.x;
-    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * position_sum.z;
-    let clip = clip_from_world_plus_clip_from_world + host.clip_from_world[1] * position_sum.y;
-    let clip_from_world_result_sum = host.clip_from_world[3] + host.clip_from_world[0] * position.x;
-    let clip_from_world_sum_sum = clip_from_world_result_sum + host.clip_from_world[2] * position.z;
-    let clip_2 = clip_from_world_sum_sum + host.clip_from_world[1] * position.y;
-    let clip_sum = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let clip_difference = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - clip_sum;
-    let clip_scaled = clip_difference * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0);
-    let screen_uv_scaled = (floor((screen_uv + clip_scaled) * host.viewport_px) + 0.5) * viewport_px_result;
-    let bent_uv_behind = scene_position(screen_uv_scaled);
-    let behind_difference = position - bent_uv_behind;
-    let position_dot = dot(behind_difference, view_direction);
-    let is_under = (position_dot > 0.0) & (behind_difference.y > 0.0);
-    let soft_edge_depth_m = min(max(abs(position_difference.y), position_abs * 0.03), 1000.0);
-    let position_capped = min(max(abs(behind_difference.y), abs(position_dot) * 0.03), 1000.0);
-    let bent_depth_m = select(soft_edge_depth_m, position_capped, is_under);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let reach_m = min(min(along_ray_m, 1000.0), 2.0) * 0.24981245;
+    let sway_m = (vec3f(0.0, 1.0, 0.0) - normal) * reach_m;
+    let shift_uv = screen_uv_of(position + sway_m) - screen_uv_of(position);
+    let margin = saturate(min(screen_uv, 1.0 - screen_uv) * 25.0);
+    let bent_uv = (floor((screen_uv + shift_uv * margin) * host.viewport_px) + 0.5) * uv_per_px;
+    let bent_bed = scene_position(bent_uv);
+    let bent_to_surface = position - bent_bed;
+    let bent_to_surface_dot = dot(bent_to_surface, view_direction);
+    let is_under = (bent_to_surface_dot > 0.0) & (bent_to_surface.y > 0.0);
+    let soft_edge_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
+    let bent_to_surface_capped = min(max(abs(bent_to_surface.y), abs(bent_to_surface_dot) * 0.03), 1000.0);
+    let bent_depth_m = select(soft_edge_depth_m, bent_to_surface_capped, is_under);
     let view_direction_root = sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0));
     return Refraction(
-        scene_color(select(screen_uv, screen_uv_scaled, is_under)),
+        scene_color(select(screen_uv, bent_uv, is_under)),
         divide_or_zero_f32(bent_depth_m, view_direction_root),
         bent_depth_m,
-        select(behind, bent_uv_behind, is_under),
-        soft_edge_depth_m,
+        select(behind, bent_bed, is_under),
     );
 }
 
 // Caustics: The net of sunlight that ripples focus on the bed. There is none in shadow.
-fn caustics(color: vec3f, bed: vec3f, strength: f32, position: vec3f, pixel_octave: f32, sunlit: f32) -> vec3f {
+fn caustics(color: vec3f, bed: vec3f, strength: f32, position: vec3f, pixel_octave: f32) -> vec3f {
     let bed_depth_m = min(max(position.y - bed.y, 0.0), 100.0);
-    let sun_direction_difference = 1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889;
-    let sun_direction_divide_or_zero = divide_or_zero_f32(1.0, 1.333 * sqrt(max(sun_direction_difference, 0.0)));
-    let bent_bed_sum = bed.xz + host.sun_direction.xz * (bed_depth_m * sun_direction_divide_or_zero);
-    let caustic_point = bent_bed_sum / 4.05;
-    let bed_phase = cycle2(vec2f(-0.0105, 0.0065), vec2f(-1.4156103e-10, -1.3411044e-10));
-    let bed_difference = log(vec2f(textureDimensions(ripples_texture_2)).x) - 2.7080503;
-    let swell = textureSampleLevel(
+    let sun_direction_root = sqrt(max(1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889, 0.0));
+    let sun_direction_scaled = host.sun_direction.xz
+        * (bed_depth_m * divide_or_zero_f32(1.0, 1.333 * sun_direction_root));
+    let caustic_point = (bed.xz + sun_direction_scaled) / 4.05;
+    let log_texels = log(vec2f(textureDimensions(ripples_texture_2)).x);
+    let caustic_point_sum = caustic_point * 0.27
+        + cycle2(vec2f(-0.0105, 0.0065), vec2f(-1.4156103e-10, -1.3411044e-10));
+    let caustic_point_sample = textureSampleLevel(
         ripples_texture_2,
         repeat_sampler,
-        caustic_point * 0.27 + bed_phase,
-        pixel_octave + bed_difference * 1.442695,
+        caustic_point_sum,
+        pixel_octave + (log_texels - 2.7080503) * 1.442695,
     );
-    let swell_difference = swell - 0.5;
-    let bed_phase_2 = cycle2(vec2f(0.0115, 0.0055), vec2f(-2.2351742e-11, 2.980232e-11));
-    let bed_scaled = (log(vec2f(textureDimensions(bed_texture)).x) - 1.3987169) * 1.442695;
-    let pixel_octave_sum = pixel_octave + bed_scaled;
+    let swell = caustic_point_sample - 0.5;
+    let bed_phase = cycle2(vec2f(0.0115, 0.0055), vec2f(-2.2351742e-11, 2.980232e-11));
+    let log_texels_2 = log(vec2f(textureDimensions(bed_texture)).x);
+    let pixel_octave_sum = pixel_octave + (log_texels_2 - 1.3987169) * 1.442695;
     let first_net = textureSampleLevel(
         bed_texture,
         repeat_sampler,
-        caustic_point + swell_difference.xy * 0.2 + bed_phase_2,
+        caustic_point + swell.xy * 0.2 + bed_phase,
         pixel_octave_sum,
     );
-    let caustic_point_dot = dot(caustic_point, vec2f(-0.55, 0.62));
-    let caustic_point_vector = vec2f(dot(caustic_point, vec2f(0.62, 0.55)), caustic_point_dot);
-    let bed_phase_3 = cycle2(vec2f(-0.0065, -0.0105), vec2f(1.3411044e-10, -1.4156103e-10));
-    let caustic_point_sum = caustic_point_vector + swell_difference.yz * 0.2 + bed_phase_3;
-    let second_net = textureSampleLevel(bed_texture, repeat_sampler, caustic_point_sum, pixel_octave_sum);
-    let first_net_blend = mix(first_net, second_net, saturate(0.5 + 1.8 * swell_difference.z));
+    let turned_point = vec2f(dot(caustic_point, vec2f(0.62, 0.55)), dot(caustic_point, vec2f(-0.55, 0.62)));
+    let bed_phase_2 = cycle2(vec2f(-0.0065, -0.0105), vec2f(1.3411044e-10, -1.4156103e-10));
+    let second_net = textureSampleLevel(
+        bed_texture,
+        repeat_sampler,
+        turned_point + swell.yz * 0.2 + bed_phase_2,
+        pixel_octave_sum,
+    );
     let bed_depth_m_ratio = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m));
-    let sun_color_scaled = host.sun_color.y * max(host.sun_direction.y, 0.0);
-    let sun_color_divide_or_zero = divide_or_zero_f32(sun_color_scaled, sun_color_scaled + host.ambient_color.y);
-    let caustics_scaled = strength * (bed_depth_m_ratio * (1.0 + 2.2 * swell_difference.x));
-    let caustics_times_sun_color = caustics_scaled * (sun_color_divide_or_zero * sunlit);
-    let first_net_sum = 1.0 + (first_net_blend.xyz / 0.14 - 1.0) * caustics_times_sun_color;
-    let bed_light = max(first_net_sum, vec3f(0.0));
+    let focus = bed_depth_m_ratio * (1.0 + 2.2 * swell.x);
+    let sunlight = host.sun_color.y * max(host.sun_direction.y, 0.0);
+    let sunny = divide_or_zero_f32(sunlight, sunlight + host.ambient_color.y) * sun_visibility(bed);
+    let first_net_difference = mix(first_net, second_net, saturate(0.5 + 1.8 * swell.z)).xyz / 0.14 - 1.0;
+    let bed_light = max(1.0 + first_net_difference * (strength * focus * sunny), vec3f(0.0));
     return color * bed_light;
 }
 
 // Absorption: The colour of the water itself. By the Beer-Lambert law it takes light from what lies behind, red first,
 // and puts its own scattered light in its place.
 fn absorption(
-    behind: vec3f,
-    tint: vec3f,
-    clarity_m: f32,
-    deep: vec3f,
-    distance_m: f32,
-    depth_m: f32,
-    shadow: f32,
+    behind: vec3f, tint: vec3f, clarity_m: f32, deep: vec3f, distance_m: f32, depth_m: f32, shadow: f32,
     seen_normal: vec3f,
 ) -> vec3f {
-    let seen_normal_scaled = max(dot(seen_normal, host.sun_direction), 0.0) * (0.45 + 0.55 * shadow);
-    let water_tint_log = log(min(max(tint, vec3f(0.0001)), vec3f(0.999)));
-    let water_tint_ratio = water_tint_log / max(clarity_m, 0.001);
-    let transmittance = exp(min(water_tint_ratio * max(distance_m + depth_m, 0.0), vec3f(88.0)));
-    let deep_color_scaled = deep * (host.sun_color * seen_normal_scaled + host.ambient_color);
-    return mix(deep_color_scaled, behind, transmittance);
-}
-
-struct PlanarReflection {
-    color: vec3f,
-    slope_variance: f32,
-    seen_normal_dot: f32,
+    let facing_sun = max(dot(seen_normal, host.sun_direction), 0.0);
+    let daylight = host.sun_color * (facing_sun * (0.45 + 0.55 * shadow)) + host.ambient_color;
+    let scattered = deep * daylight;
+    let tint_log = log(min(max(tint, vec3f(0.0001)), vec3f(0.999)));
+    let path_m = max(distance_m + depth_m, 0.0);
+    let transmittance = exp(min(tint_log / max(clarity_m, 0.001) * path_m, vec3f(88.0)));
+    return mix(scattered, behind, transmittance);
 }
 
 // Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
 fn planar_reflection(
-    roughness: f32,
-    rest_position: vec3f,
-    position: vec3f,
-    view_direction: vec3f,
-    facing: f32,
-    swell_m_root: f32,
-    seen_normal: vec3f,
-    seen_normal_2: vec3f,
-    distance_m: f32,
-) -> PlanarReflection {
-    let swell_m_squared = swell_m_root * swell_m_root;
-    let slope_variance = min(swell_m_squared, 1.0);
-    let seen_normal_visible_normal = visible_normal(seen_normal, view_direction, slope_variance);
-    let seen_normal_dot = dot(seen_normal_visible_normal, view_direction);
-    let seen_normal_difference = seen_normal_visible_normal * (2.0 * seen_normal_dot) - view_direction;
-    let seen_normal_test = seen_normal_2.y > 0.999;
-    let seen_normal_chosen = select(seen_normal_difference.y, abs(seen_normal_difference.y), seen_normal_test);
-    let bounce = vec3f(seen_normal_difference.x, seen_normal_chosen, seen_normal_difference.z);
-    let seen_normal_result_visible_normal = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance);
-    let seen_normal_scaled = 2.0 * dot(seen_normal_result_visible_normal, view_direction);
-    let view_direction_difference = seen_normal_result_visible_normal * seen_normal_scaled - view_direction;
-    let seen_normal_picks_seen_normal = select(
-        view_direction_difference.y,
-        abs(view_direction_difference.y),
-        seen_normal_test,
+    roughness: f32, rest_position: vec3f, position: vec3f, view_direction: vec3f, facing: f32, rms_slope: f32,
+    seen_normal: vec3f, seen_up: vec3f, distance_m: f32,
+) -> vec3f {
+    let rms_slope_squared = rms_slope * rms_slope;
+    let slope_variance = min(rms_slope_squared, 1.0);
+    let sky_ray = bounce(visible_normal(seen_normal, view_direction, slope_variance), view_direction, seen_up);
+    let sky = sky_color(sky_ray, 0.6 * smoothstep(0.05, 0.3, roughness));
+    let mirror_ray = bounce(
+        visible_normal(seen_normal, view_direction, 0.4096 * slope_variance),
+        view_direction,
+        seen_up,
     );
-    let seen_normal_bounce = vec3f(
-        view_direction_difference.x,
-        seen_normal_picks_seen_normal,
-        view_direction_difference.z,
+    let far_reach_m = 6.0 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = position + mirror_ray * far_reach_m;
+    let image_y = 2.0 * rest_position.y - position.y;
+    let level_rise_m = view_direction.y * far_reach_m;
+    let bend_m = (mirror_ray.y - view_direction.y) * far_reach_m;
+    let most_bend_m = max(0.25 * facing * (distance_m + far_reach_m), 0.001);
+    let met_vector = vec3f(
+        met.x,
+        image_y - (level_rise_m + bend_m * most_bend_m / (most_bend_m + abs(bend_m))),
+        met.z,
     );
-    let distance_m_sum = 6.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let met = position + seen_normal_bounce * distance_m_sum;
-    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * met.x;
-    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * met.z;
-    let rest_position_difference = 2.0 * rest_position.y - position.y;
-    let view_direction_scaled = view_direction.y * distance_m_sum;
-    let bend_m = (seen_normal_picks_seen_normal - view_direction.y) * distance_m_sum;
-    let most_bend_m = max(0.25 * facing * (distance_m + distance_m_sum), 0.001);
-    let view_direction_sum = view_direction_scaled + bend_m * most_bend_m / (most_bend_m + abs(bend_m));
-    let clip_from_world_scaled = host.clip_from_world[1] * (rest_position_difference - view_direction_sum);
-    let clip = clip_from_world_plus_clip_from_world + clip_from_world_scaled;
-    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let seen_normal_minus_view_direction = seen_normal_picks_seen_normal + swell_m_root * 0.35 - view_direction.y;
-    let seen_normal_bend_m = seen_normal_minus_view_direction * distance_m_sum;
-    let bend_m_ratio = seen_normal_bend_m * most_bend_m / (most_bend_m + abs(seen_normal_bend_m));
-    let rest_position_scaled = host.clip_from_world[1]
-        * (rest_position_difference - (view_direction_scaled + bend_m_ratio));
-    let clip_2 = clip_from_world_plus_clip_from_world + rest_position_scaled;
-    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
-    let mirrored = scene_reflection(mirror_uv - smear);
-    let mirror_uv_mirrored = scene_reflection(mirror_uv);
-    let mirrored_vector = vec4f(mirror_uv_mirrored.xyz * mirror_uv_mirrored.w, mirror_uv_mirrored.w);
-    let mirrored_2 = scene_reflection(mirror_uv + smear);
-    let mirrored_sum = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + mirrored_vector;
-    let mirrored_plus_mirrored = mirrored_sum + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w);
-    let mirrored_3 = mirrored_plus_mirrored * (1.0 / (1.0 + 6.0 * swell_m_squared * distance_m_sum) / 3.0);
-    let bounce_scaled = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - mirrored_3.w);
-    return PlanarReflection(bounce_scaled + mirrored_3.xyz, slope_variance, seen_normal_dot);
+    let mirror_uv = screen_uv_of(met_vector);
+    let rough_bend_m = (mirror_ray.y + rms_slope * 0.35 - view_direction.y) * far_reach_m;
+    let image_y_difference = image_y - (level_rise_m + rough_bend_m * most_bend_m / (most_bend_m + abs(rough_bend_m)));
+    let smear = screen_uv_of(vec3f(met.x, image_y_difference, met.z)) - mirror_uv;
+    let near = scene_reflection(mirror_uv - smear);
+    let middle = scene_reflection(mirror_uv);
+    let far = scene_reflection(mirror_uv + smear);
+    let near_sum = vec4f(near.xyz * near.w, near.w) + vec4f(middle.xyz * middle.w, middle.w);
+    let taps = near_sum + vec4f(far.xyz * far.w, far.w);
+    let kept = 1.0 / (1.0 + 6.0 * rms_slope_squared * far_reach_m);
+    let mirrored = taps * (kept / 3.0);
+    return sky * (1.0 - mirrored.w) + mirrored.xyz;
+}
+
+// Water Fresnel: The share of light that the surface reflects: 2% looking straight down, and all of it at a glance.
+// Lerp from the water's colour to its reflection by it.
+fn water_fresnel(ior: f32, view_direction: vec3f, rms_slope: f32, seen_normal: vec3f) -> f32 {
+    let slope_variance = min(rms_slope * rms_slope, 1.0);
+    let seen_normal_saturated = saturate(
+        dot(visible_normal(seen_normal, view_direction, slope_variance), view_direction),
+    );
+    return dielectric_fresnel(seen_normal_saturated, min(max(ior, 0.001), 100.0));
 }
 
 // Sun Glitter: The sun or the moon on the water: sparks nearby, which merge into a path far away. Add it last.
 fn sun_glitter(
-    normal: vec3f,
-    roughness: f32,
-    shadow: f32,
-    footprint_m: f32,
-    view_direction: vec3f,
-    screen_px: vec2f,
-    slope_variance: f32,
-    seen_normal: vec3f,
+    normal: vec3f, roughness: f32, shadow: f32, footprint_m: f32, view_direction: vec3f, rms_slope: f32,
+    screen_px: vec2f, seen_normal: vec3f,
 ) -> vec3f {
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let seen_normal_glint = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
+    let slope_variance = min(rms_slope * rms_slope, 1.0);
+    let true_glint = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
+    let eased_glint = true_glint / (1.0 + 1.5 * sqrt(abs(true_glint)));
+    let grain = 0.8 * saturate(roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
     let spark_cell = screen_px * vec2f(0.4, 0.8) + normal.xz * 30.0;
-    let spark_cell_hash_cell = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
-    let spark_cell_float = vec2f(vec2u((spark_cell_hash_cell & 0xffffu), spark_cell_hash_cell >> 16u));
-    let spark = spark_cell_float * 1.5259022e-5;
-    let spark_difference = fract(spark.x + cycle(1.1, -2.3841858e-8)) * 2.0 - 1.0;
-    let spark_squared = spark_difference * spark_difference;
-    let ripples_roughness_ratio = 0.8 * saturate(roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
-    let ripples_roughness_scaled = ripples_roughness_ratio * (spark_squared * spark_squared * spark.y * 10.0 - 1.0);
-    let seen_normal_ratio = seen_normal_glint / (1.0 + 1.5 * sqrt(abs(seen_normal_glint)));
-    let glint_2 = seen_normal_ratio * (1.0 + ripples_roughness_scaled);
-    return host.sun_color * (shadow * glint_2 / (1.0 + abs(glint_2) / 6.0));
+    let spark_bits = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
+    let spark = vec2f(vec2u((spark_bits & 0xffffu), spark_bits >> 16u)) * 1.5259022e-5;
+    let spark_age = fract(spark.x + cycle(1.1, -2.3841858e-8)) * 2.0 - 1.0;
+    let flash = spark_age * spark_age;
+    let sparkling = eased_glint * (1.0 + grain * (flash * flash * spark.y * 10.0 - 1.0));
+    return host.sun_color * (shadow * sparkling / (1.0 + abs(sparkling) / 6.0));
+}
+
+// Fog: Fades a colour into the horizon with distance, as the scenery does. Use it last.
+fn fog(color: vec3f, view_direction: vec3f, distance_m: f32) -> vec3f {
+    let haze_color = sky_color(-view_direction, 0.0);
+    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
+    return mix(color, haze_color, haze_amount);
+}
+
+// Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
+fn depth_fade(position: vec3f, view_direction: vec3f, screen_uv: vec2f) -> f32 {
+    let behind = scene_position(screen_uv);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let soft_edge_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
+    return saturate(soft_edge_depth_m / 0.03);
 }
 
 // How far the surface moves from rest, in world metres.
@@ -574,90 +542,55 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
 
 // Linear light, with straight alpha.
 fn surface_color(
-    rest_position: vec3f,
-    footprint_m: f32,
-    position: vec3f,
-    screen_px: vec2f,
-    front_facing: f32,
+    rest_position: vec3f, footprint_m: f32, position: vec3f, screen_px: vec2f, front_facing: f32,
 ) -> vec4f {
     // Barely any waves
     let sea = gerstner_for_color(parameters.swell_m, rest_position, footprint_m);
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + sea.sea_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + sea.sea_dx;
-    let upward_area = cross(surface_dz, surface_dx);
-    let normal = unit_or_zero(upward_area);
+    let normal = unit_or_zero(cross(vec3f(0.0, 0.0, 1.0) + sea.offset_dz, vec3f(1.0, 0.0, 0.0) + sea.offset_dx));
     let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
-    let facing = abs(orthographic_unit_or_zero.y);
+    let view_direction = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let facing = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * facing);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
-    let ripples = ripples_node(parameters.breeze, normal, rest_position, sea.swell_m_root, pixel_octave);
+    let ripples = ripples_node(parameters.breeze, normal, rest_position, footprint_m, pixel_octave);
 
     // Under the surface
     // Follow the light: it is bent at the surface, lands on the bed, and loses its red on the way back.
-    let viewport_px_divide_or_zero = divide_or_zero(1.0, host.viewport_px);
-    let screen_uv = screen_px * viewport_px_divide_or_zero;
-    let bent = refraction(ripples.normal, position, orthographic_unit_or_zero, viewport_px_divide_or_zero, screen_uv);
-    let sunlit = sun_visibility(bent.bed);
-    let bed = caustics(bent.color, bent.bed, parameters.caustics, position, pixel_octave, sunlit);
-    let position_sunlit = sun_visibility(position);
-    let is_back_face = front_facing < 0.5;
-    let view_direction_negated = -orthographic_unit_or_zero;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, orthographic_unit_or_zero.y > 0.0);
-    let is_back_face_bits = is_back_face & (dot(normal, hidden_side) > 0.0);
-    let seen_normal = select(normal, -normal, is_back_face_bits);
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
+    let bent = refraction(ripples.normal, position, view_direction, uv_per_px, screen_uv);
+    let bed = caustics(bent.color, bent.bed, parameters.caustics, position, pixel_octave);
+    let sunlit = sun_visibility(position);
+    let seen_normal = seen_side(normal, view_direction, front_facing);
     let body = absorption(
-        bed,
-        parameters.water_tint,
-        parameters.clarity_m,
-        parameters.deep_color,
-        bent.distance_m,
-        bent.depth_m,
-        position_sunlit,
-        seen_normal,
+        bed, parameters.water_tint, parameters.clarity_m, parameters.deep_color, bent.distance_m, bent.depth_m,
+        sunlit, seen_normal,
     );
 
     // Light off the surface
     // Planar Reflection draws the scene again from under the surface. Fresnel shows it at a glance, and the stones at
     // your feet.
-    let ripples_bits = is_back_face & (dot(ripples.normal, hidden_side) > 0.0);
-    let is_back_face_seen_normal = select(ripples.normal, -ripples.normal, ripples_bits);
-    let seen_normal_2 = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), is_back_face & (hidden_side.y > 0.0));
+    let seen_normal_2 = seen_side(ripples.normal, view_direction, front_facing);
+    let seen_up = seen_side(vec3f(0.0, 1.0, 0.0), view_direction, front_facing);
     let distance_m = length(to_camera);
     let mirror = planar_reflection(
-        ripples.roughness,
-        rest_position,
-        position,
-        orthographic_unit_or_zero,
-        facing,
-        ripples.swell_m_root,
-        is_back_face_seen_normal,
-        seen_normal_2,
+        ripples.roughness, rest_position, position, view_direction, facing, ripples.rms_slope, seen_normal_2, seen_up,
         distance_m,
     );
-    let mirror_ior_capped = min(max(parameters.mirror_ior, 0.001), 100.0);
-    let fresnel = dielectric_fresnel(saturate(mirror.seen_normal_dot), mirror_ior_capped);
-    let surface = mix(body, mirror.color, fresnel);
+    let fresnel = water_fresnel(parameters.mirror_ior, view_direction, ripples.rms_slope, seen_normal_2);
+    let surface = mix(body, mirror, fresnel);
     let glitter = sun_glitter(
-        ripples.normal,
-        ripples.roughness,
-        position_sunlit,
-        footprint_m,
-        orthographic_unit_or_zero,
-        screen_px,
-        mirror.slope_variance,
-        is_back_face_seen_normal,
+        ripples.normal, ripples.roughness, sunlit, footprint_m, view_direction, ripples.rms_slope, screen_px,
+        seen_normal_2,
     );
     let lit = surface + glitter;
 
     // Output
     // Haze joins the water to the horizon. The last few centimetres fade out, so the waterline is soft.
-    let haze = sky_color(view_direction_negated, 0.0);
-    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let lit_haze = mix(lit, haze, haze_amount);
-    let soft_edge = saturate(bent.soft_edge_depth_m / 0.03);
-    return vec4f(lit_haze, soft_edge);
+    let haze = fog(lit, view_direction, distance_m);
+    let soft_edge = depth_fade(position, view_direction, screen_uv);
+    return vec4f(haze, soft_edge);
 }
 
 struct SurfaceSearch {
@@ -671,25 +604,23 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     // Barely any waves
     let sea = gerstner_for_search(parameters.swell_m, rest_position, footprint_m);
     let miss_z = rest_position.z - position.z + sea.offset.z;
-    let stretch_z = sea.sea_dz.z + 1.0;
+    let stretch_z = sea.offset_dz.z + 1.0;
     let miss_x = rest_position.x - position.x + sea.offset.x;
-    let way_x = sea.sea_dz.x * miss_z - stretch_z * miss_x;
-    let stretch_x = sea.sea_dx.x + 1.0;
-    let way_z = sea.sea_dx.z * miss_x - stretch_x * miss_z;
+    let way_x = sea.offset_dz.x * miss_z - stretch_z * miss_x;
+    let stretch_x = sea.offset_dx.x + 1.0;
+    let way_z = sea.offset_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
     let way_test = way < 1e25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
-    let way_x_test = way_x * last_step_m.x + way_z * last_step_m.y < 0.0;
-    let growth = select(1.5, 0.5, way_x_test);
+    let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
     let tolerance = (abs(position.x) + abs(position.z)) * 5e-7 + 0.001;
-    let last_chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
-    let reach = max(last_chosen, tolerance);
-    let area = stretch_x * stretch_z - sea.sea_dz.x * sea.sea_dx.z;
+    let reach = max(select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0), tolerance);
+    let area = stretch_x * stretch_z - sea.offset_dz.x * sea.offset_dx.z;
     let share = reach / max(max(abs(area) * reach, way), 1e-25);
     return SurfaceSearch(
         select(0.0, way_x * share, way_test),
         select(0.0, way_z * share, way_test),
-        (tolerance * area < way),
+        tolerance * area < way,
     );
 }
 
@@ -778,4 +709,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 981ddf4b
+// Tideforge checksum c9aa13b6

@@ -14,9 +14,11 @@
 //       byte   0  disturbance: f32 = 0.25
 //       byte  16  water_color: vec3f = 0.007194409, 0.021980947, 0.05925352 (a linear colour)
 //       byte  28  water_share: f32 = 0.4
-//   group 1 binding 1  reflection_texture_2: "builtin:moon", 1536x768, as rgba8unorm-srgb, with mipmaps, through mirror_sampler.
+//   group 1 binding 1  reflection_texture_2:
+//       "builtin:moon", 1536x768, as rgba8unorm-srgb, with mipmaps, through mirror_sampler.
 //   group 1 binding 2  mirror_sampler: linear, mirror-repeat.
-//   group 1 binding 3  ripples_texture: "builtin:water", 512x512, as rgba8unorm-srgb, with mipmaps, through repeat_sampler.
+//   group 1 binding 3  ripples_texture:
+//       "builtin:water", 512x512, as rgba8unorm-srgb, with mipmaps, through repeat_sampler.
 //   group 1 binding 4  repeat_sampler: linear, repeat.
 //
 // Render state, after the opaque scene:
@@ -97,8 +99,7 @@ fn hash_cell(cell: vec2u) -> u32 {
 
 fn random_slope(cell: vec2u) -> vec2f {
     let bits = hash_cell(cell);
-    let bits_scaled = vec2f(vec2u((bits & 0xffffu), bits >> 16u)) * 1.5259022e-5 * 2.0;
-    return bits_scaled - 1.0;
+    return vec2f(vec2u((bits & 0xffffu), bits >> 16u)) * 1.5259022e-5 * 2.0 - 1.0;
 }
 
 // Smooth hills and hollows. It fades to grey where it is finer than a pixel.
@@ -108,24 +109,23 @@ fn gradient_noise(point: vec2f) -> f32 {
     let slope = random_slope(cell);
     let inside = point - corner;
     let top_left = dot(slope, inside);
-    let cell_slope = random_slope(cell + vec2u(1u, 0u));
-    let top_right = dot(cell_slope, inside - vec2f(1.0, 0.0));
+    let slope_2 = random_slope(cell + vec2u(1u, 0u));
+    let top_right = dot(slope_2, inside - vec2f(1.0, 0.0));
     let ease = inside * inside * inside * (inside * (inside * 6.0 - 15.0) + 10.0);
-    let slope_2 = random_slope(cell + vec2u(0u, 1u));
-    let bottom_left = dot(slope_2, inside - vec2f(0.0, 1.0));
-    let slope_3 = random_slope(cell + 1u);
-    let bottom_right = dot(slope_3, inside - 1.0);
-    let bottom_left_blend = mix(bottom_left, bottom_right, ease.x);
-    return mix(mix(top_left, top_right, ease.x), bottom_left_blend, ease.y);
+    let slope_3 = random_slope(cell + vec2u(0u, 1u));
+    let bottom_left = dot(slope_3, inside - vec2f(0.0, 1.0));
+    let slope_4 = random_slope(cell + 1u);
+    let bottom_right = dot(slope_4, inside - 1.0);
+    return mix(mix(top_left, top_right, ease.x), mix(bottom_left, bottom_right, ease.x), ease.y);
 }
 
 // Noise Flow: Disturbs UVs with noise that drifts past, as ripples disturb a reflection.
 fn noise_flow(uv: vec2f) -> vec2f {
-    let point = uv * vec2f(5.0, 24.0);
+    let uv_scaled = uv * vec2f(5.0, 24.0);
     let flow_scaled = cycle2(vec2f(0.00024414063, 0.001640625), vec2f(0.0, 5.122274e-11)) * 1024.0;
-    let point_2 = point + flow_scaled;
-    let point_gradient_noise = gradient_noise(point + vec2f(37.5, 91.5) + flow_scaled);
-    return vec2f(gradient_noise(point_2), point_gradient_noise) * vec2f(0.8, 2.0);
+    let point = uv_scaled + flow_scaled;
+    let point_vector = vec2f(gradient_noise(point), gradient_noise(uv_scaled + vec2f(37.5, 91.5) + flow_scaled));
+    return point_vector * vec2f(0.8, 2.0);
 }
 
 // How far the surface moves from rest, in world metres.
@@ -144,10 +144,6 @@ fn surface_color(rest_position: vec3f) -> vec4f {
     let fitted = centred * fit;
     let picture_uv = fitted + 0.5;
 
-    // The reflection
-    // V is flipped, so the top half shows in the bottom half. A water texture is mixed in.
-    let flipped = picture_uv * vec2f(1.0, -1.0) + vec2f(0.0, 1.0);
-
     // Flowing noise
     // Dividing by the distance below the horizon gives perspective: ripples shrink as they recede.
     let ray = vec2f(fitted.x, 0.5);
@@ -159,6 +155,8 @@ fn surface_color(rest_position: vec3f) -> vec4f {
     let push = flow_offset * amount;
 
     // The reflection
+    // V is flipped, so the top half shows in the bottom half. A water texture is mixed in.
+    let flipped = picture_uv * vec2f(1.0, -1.0) + vec2f(0.0, 1.0);
     let disturbed = flipped + push;
     let reflection = textureSampleLevel(reflection_texture_2, mirror_sampler, disturbed, 0.5);
     let water_uv = ground * vec2f(0.6, 1.5);
@@ -206,4 +204,4 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     );
 }
 
-// Tideforge checksum 50426898
+// Tideforge checksum 9628c9d4

@@ -15,7 +15,8 @@
 //   group 0 binding 0  host: a uniform buffer of 400 bytes.
 //   group 0 binding 1  scene_depth_texture: The opaque scene's depth, bound as unfilterable float.
 //   group 0 binding 2  scene_color_texture: The opaque scene and sky, in linear light.
-//   group 0 binding 4  reflection_texture: What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
+//   group 0 binding 4  reflection_texture:
+//       What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
 //   group 0 binding 5  sky_texture: The sky without the sun's disc; each mip is blurrier.
 //   group 0 binding 6  shadow_texture: Depth from the sun, with 0 nearest.
 //   group 0 binding 7  scene_sampler: linear, clamp-to-edge.
@@ -25,9 +26,11 @@
 //       byte  12  moon_path: f32 = 1.0
 //       byte  16  ripple_strength: f32 = 0.36
 //       byte  20  wind_m_s: f32 = 3.6
-//   group 1 binding 1  ripples_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 1  ripples_texture:
+//       "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //   group 1 binding 2  repeat_sampler: linear, repeat.
-//   group 1 binding 3  ripples_texture_2: "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 3  ripples_texture_2:
+//       "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
@@ -177,12 +180,12 @@ var<private> sea_stray: array<vec2f, 24> = array<vec2f, 24>(
     vec2f(-6.4030128, 10.148962), vec2f(-1.013493, -1.9526474), vec2f(3.1959295, 0.1613526),
     vec2f(-3.5602403, 5.4382615), vec2f(-5.34828, -10.742249), vec2f(2.1950257, 0.14785776),
     vec2f(-1.7975017, 2.6474493), vec2f(-2.7987401, -5.866605), vec2f(11.957615, 1.0076934),
-    vec2f(-1.266211, 1.7990857), vec2f(-1.329085, -2.9109333), vec2f(6.466948, 0.6546611), vec2f(-7.0706277, 9.695681),
-    vec2f(-0.8799677, -2.0163474), vec2f(3.1778593, 0.37578005), vec2f(-3.9176855, 5.186689),
-    vec2f(-4.6142216, -11.077408),
+    vec2f(-1.266211, 1.7990857), vec2f(-1.329085, -2.9109333), vec2f(6.466948, 0.6546611),
+    vec2f(-7.0706277, 9.695681), vec2f(-0.8799677, -2.0163474), vec2f(3.1778593, 0.37578005),
+    vec2f(-3.9176855, 5.186689), vec2f(-4.6142216, -11.077408),
 );
 
-var<private> sea_table: array<f32, 24> = array<f32, 24>(
+var<private> sea_first_phase: array<f32, 24> = array<f32, 24>(
     0.26288998, 3.2016585, 5.1886735, 3.95054, 2.4599674, 5.991533, 4.733937, 5.124341, 4.345163, 5.4575076,
     0.78857404, 3.089197, 2.898405, 3.0681043, 5.6380405, 4.038937, 3.2509384, 4.909101, 5.889042, 0.79192966,
     2.342808, 4.206719, 4.367214, 6.178394,
@@ -208,10 +211,27 @@ fn divide_or_zero_vec2f(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
+fn seen_side(normal: vec3f, view: vec3f, front_facing: f32) -> vec3f {
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), -view, view.y > 0.0);
+    let front_facing_bits = (front_facing < 0.5) & (dot(normal, hidden_side) > 0.0);
+    return select(normal, -normal, front_facing_bits);
+}
+
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let normal_unit_or_zero = unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
-    return normal_unit_or_zero;
+    return unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
+}
+
+fn bounce(normal: vec3f, view: vec3f, up: vec3f) -> vec3f {
+    let ray = normal * (2.0 * dot(normal, view)) - view;
+    return vec3f(ray.x, select(ray.y, abs(ray.y), up.y > 0.999), ray.z);
+}
+
+fn screen_uv_of(point: vec3f) -> vec2f {
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * point.x;
+    let level_clip = clip_from_world_sum + host.clip_from_world[2] * point.z;
+    let clip = level_clip + host.clip_from_world[1] * point.y;
+    return clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
@@ -224,13 +244,12 @@ fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
-    let normal_raised = max(dot(normal, halfway), 0.001);
-    let aligned = normal_raised * normal_raised;
+    let cosine = max(dot(normal, halfway), 0.001);
+    let aligned = cosine * cosine;
     let narrowness = 1.0 / (aligned * variance);
     let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
     let wide_squared = wide * wide;
-    let wide_sum = 0.22 * (wide_squared * wide_squared) + 0.0075 * wide;
-    let facets = wide_sum * (narrowness * narrowness) * variance;
+    let facets = (0.22 * (wide_squared * wide_squared) + 0.0075 * wide) * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
     let glance_squared = glance * glance;
     let normal_dot = dot(normal, view);
@@ -240,88 +259,85 @@ fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
 
 struct WindSeaTerm {
     energy: f32,
-    energy_scaled: f32,
+    slope_energy: f32,
     wave_vector: vec2f,
-    energy_scaled_2: f32,
-    wavenumber_scaled: f32,
+    samples_per_m: f32,
     shift: f32,
 }
 
 // Wind Sea: what one term of its sum has at every point.
 fn wind_sea_term(i: u32, peak_octave: f32, band_starts: vec4f) -> WindSeaTerm {
-    let band_starts_difference = dot(band_starts, sea_band[i]) - sea_first_rung[i];
-    let octave = sea_first_rung[i] + ceil(band_starts_difference / 1.25) * 1.25;
+    let rungs_up = ceil((dot(band_starts, sea_band[i]) - sea_first_rung[i]) / 1.25);
+    let octave = sea_first_rung[i] + rungs_up * 1.25;
     let over_peak = exp(min((octave - peak_octave) * 0.6931472, 88.0));
     let over_peak_raised = max(over_peak, 0.5);
     let over_peak_squared = over_peak_raised * over_peak_raised;
     let tail = 1.0 / (over_peak_squared * over_peak_squared);
-    let over_peak_scaled = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
-    let over_peak_power_scaled = exp(min(-0.5 * (over_peak_scaled * over_peak_scaled), 88.0)) * 1.1939225;
+    let from_peak = (over_peak - 1.0) * select(11.111111, 14.285714, over_peak < 1.0);
+    let enhancement = exp(min(-0.5 * (from_peak * from_peak), 88.0)) * 1.1939225;
     let into_bands = octave - band_starts;
-    let into_bands_saturated = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
-    let says = into_bands_saturated * into_bands_saturated * vec4f(1.0, 1.0, 0.5, 0.25);
-    let says_ratio = dot(says, sea_band[i]) / max(dot(says, vec4f(1.0)), 0.2);
-    let energy = tail * exp(min(over_peak_power_scaled - 1.25 * tail, 88.0)) * says_ratio;
-    let octave_whole = floor(octave);
-    let octave_difference = octave - octave_whole;
-    let octave_bits = bitcast<u32>(i32(octave_difference * (octave_difference * 11.0 + 21.0) * 262144.0));
-    let hertz = bitcast<f32>((bitcast<u32>(i32(octave_whole + 127.0)) << 23u) + octave_bits);
+    let band_fade = saturate(min(into_bands, 1.25 - into_bands) / 0.25);
+    let says = band_fade * band_fade * vec4f(1.0, 1.0, 0.5, 0.25);
+    let share = dot(says, sea_band[i]) / max(dot(says, vec4f(1.0)), 0.2);
+    let energy = tail * exp(min(enhancement - 1.25 * tail, 88.0)) * share;
+    let exponent = floor(octave);
+    let into_octave = octave - exponent;
+    let mantissa = into_octave * (into_octave * 11.0 + 21.0) * 262144.0;
+    let hertz = bitcast<f32>((bitcast<u32>(i32(exponent + 127.0)) << 23u) + bitcast<u32>(i32(mantissa)));
     let wavenumber = hertz * hertz * 4.0243034;
     return WindSeaTerm(
         energy,
         energy * (wavenumber * wavenumber),
         sea_direction[i] * wavenumber,
-        2.0 * energy,
         wavenumber * 0.63661975,
-        sea_table[i] - 6.2831855 * fract(cycle(exact(hertz), 0.0)),
+        sea_first_phase[i] - 6.2831855 * fract(cycle(exact(hertz), 0.0)),
     );
 }
 
 struct WindSeaUniforms {
     peak_octave: f32,
     band_starts: vec4f,
-    significant_height_m_squared: f32,
-    wander_per_m_scaled: vec4f,
-    wander_per_m_scaled_2: vec4f,
-    peak_octave_scaled: vec4f,
-    peak_octave_difference: f32,
-    peak_octave_result: f32,
+    height_variance: f32,
+    wander_per_x: vec4f,
+    wander_per_z: vec4f,
+    wander_size: vec4f,
+    fading_octave: f32,
+    share_per_octave: f32,
 }
 
 // Wind Sea: what is the same at every point.
 fn wind_sea_uniforms(wind_m_s: f32) -> WindSeaUniforms {
-    let wind_m_s_capped = min(max(wind_m_s, 0.01), 200.0);
-    let wind_m_s_ratio = wind_m_s_capped * wind_m_s_capped / 9.81;
-    let fetch = min(max(divide_or_zero(30000.0, wind_m_s_ratio), 0.0), 23000.0);
-    let wind_m_s_log = log2(max(34.34882 / wind_m_s_capped, 1e-30));
-    let peak_octave = wind_m_s_log - log2(max(fetch, 1.0)) / 3.0;
-    let peak_octave_difference = peak_octave - 0.51457316;
-    let peak_octave_capped = min(max(-0.9928773, peak_octave_difference), peak_octave_difference + 3.0);
-    let fetch_scaled = 0.0016 * sqrt(fetch) * wind_m_s_ratio;
-    let significant_height_m = fetch_scaled * (1.0 - smoothstep(2.5, 3.5, peak_octave));
+    let wind = min(max(wind_m_s, 0.01), 200.0);
+    let wind_length_m = wind * wind / 9.81;
+    let fetch = min(max(divide_or_zero(30000.0, wind_length_m), 0.0), 23000.0);
+    let peak_octave = log2(max(34.34882 / wind, 1e-30)) - log2(max(fetch, 1.0)) / 3.0;
+    let lowest_octave = peak_octave - 0.51457316;
+    let last_band_start = min(max(-0.9928773, lowest_octave), lowest_octave + 3.0);
+    let ruffled = 1.0 - smoothstep(2.5, 3.5, peak_octave);
+    let significant_height_m = 0.0016 * sqrt(fetch) * wind_length_m * ruffled;
     let significant_height_m_ratio = significant_height_m / 4.0;
-    let peak_octave_sum = peak_octave * 2.0 + 2.0087392;
-    let peak_octave_scaled = (peak_octave_sum - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
-    let peak_octave_whole = floor(peak_octave_scaled);
-    let peak_octave_bits = bitcast<vec4u>(vec4i(peak_octave_whole * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0)));
-    let wander_per_m = bitcast<vec4f>((peak_octave_bits + 127u) << vec4u(23u));
-    let peak_octave_minus_peak_octave = peak_octave_scaled - peak_octave_whole;
-    let peak_octave_times_peak_octave = peak_octave_minus_peak_octave * (1.0 - peak_octave_minus_peak_octave);
+    let peak_wavenumber_octave = peak_octave * 2.0 + 2.0087392;
+    let wander_place = (peak_wavenumber_octave - vec4f(1.0, 0.0, 1.0, 0.0)) * 0.5;
+    let wander_rung = floor(wander_place);
+    let wander_per_m = bitcast<vec4f>(
+        (bitcast<vec4u>(vec4i(wander_rung * 2.0 + vec4f(2.0, 1.0, 2.0, 1.0))) + 127u) << vec4u(23u),
+    );
+    let into_rung = wander_place - wander_rung;
     return WindSeaUniforms(
         peak_octave,
-        max(peak_octave_capped + vec4f(-3.0, -2.0, -1.0, 0.0), vec4f(peak_octave_difference)),
+        max(last_band_start + vec4f(-3.0, -2.0, -1.0, 0.0), vec4f(lowest_octave)),
         significant_height_m_ratio * significant_height_m_ratio,
         wander_per_m * vec4f(0.071, -0.023, 0.034, -0.057),
         wander_per_m * vec4f(0.019, 0.043, -0.067, -0.031),
-        peak_octave_times_peak_octave * 5.656854,
-        peak_octave_sum - 1.0665337,
-        divide_or_zero(1.0, peak_octave_capped - peak_octave + 1.125),
+        into_rung * (1.0 - into_rung) * 5.656854,
+        peak_wavenumber_octave - 1.0665337,
+        divide_or_zero(1.0, last_band_start - peak_octave + 1.125),
     );
 }
 
 struct WindSeaTotals {
-    energy_result: f32,
-    energy_result_2: f32,
+    total_energy: f32,
+    total_slope_energy: f32,
 }
 
 // Wind Sea: a sum that is the same at every point.
@@ -330,38 +346,49 @@ fn wind_sea_totals(peak_octave: f32, band_starts: vec4f) -> WindSeaTotals {
     var total_energy = 0.0;
     for (var i = 0u; i < 24u; i++) {
         let sea_term = wind_sea_term(i, peak_octave, band_starts);
-        total_slope_energy += sea_term.energy_scaled;
+        total_slope_energy += sea_term.slope_energy;
         total_energy += sea_term.energy;
     }
     return WindSeaTotals(total_energy, total_slope_energy);
 }
 
+struct WindSeaSquarePerEnergyUniforms {
+    slope_variance: f32,
+    safe_sharpness: f32,
+    square_per_energy: f32,
+}
+
+// Wind Sea: what is the same at every point.
+fn wind_sea_square_per_energy_uniforms(
+    total_energy: f32, total_slope_energy: f32, height_variance: f32,
+) -> WindSeaSquarePerEnergyUniforms {
+    let variance_per_energy = divide_or_zero(height_variance, total_energy);
+    let slope_variance = total_slope_energy * variance_per_energy;
+    return WindSeaSquarePerEnergyUniforms(
+        slope_variance,
+        min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9))),
+        2.0 * variance_per_energy,
+    );
+}
+
 // Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
 // `roughness`.
 fn wind_sea(
-    rest_position: vec3f,
-    footprint_m: f32,
-    energy_result: f32,
-    energy_result_2: f32,
+    rest_position: vec3f, footprint_m: f32, safe_sharpness: f32, square_per_energy: f32,
     sea_uniforms: WindSeaUniforms,
 ) -> vec3f {
-    let rest_position_scaled = rest_position.z * sea_uniforms.wander_per_m_scaled_2;
-    let rest_position_sum = rest_position.x * sea_uniforms.wander_per_m_scaled + rest_position_scaled;
-    let rest_position_sin = sin(rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0));
-    let slow_sine = rest_position_sin * sea_uniforms.peak_octave_scaled;
+    let rest_position_sum = rest_position.x * sea_uniforms.wander_per_x + rest_position.z * sea_uniforms.wander_per_z;
+    let wander_phase = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(wander_phase) * sea_uniforms.wander_size;
     let wander = slow_sine.xz + slow_sine.yw;
-    let variance = divide_or_zero(sea_uniforms.significant_height_m_squared, energy_result);
-    let slope_variance = energy_result_2 * variance;
-    let slope_variance_capped = min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9)));
     var total_offset = vec3f(0.0);
     for (var i = 0u; i < 24u; i++) {
         let sea_term = wind_sea_term(i, sea_uniforms.peak_octave, sea_uniforms.band_starts);
-        let amplitude_m = sqrt(max(sea_term.energy_scaled_2 * variance, 0.0));
-        let reach_m = sea_direction[i] * (amplitude_m * slope_variance_capped);
-        let stray = sea_stray[i];
-        let wander_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, stray);
-        let phase = wander_sum + sea_term.shift;
-        let resolved = saturate(2.0 - footprint_m * sea_term.wavenumber_scaled);
+        let amplitude_m = sqrt(max(sea_term.energy * square_per_energy, 0.0));
+        let reach_m = sea_direction[i] * (amplitude_m * safe_sharpness);
+        let sea_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, sea_stray[i]);
+        let phase = sea_sum + sea_term.shift;
+        let resolved = saturate(2.0 - footprint_m * sea_term.samples_per_m);
         let sway_m = reach_m * (cos(phase) * resolved);
         total_offset += vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
     }
@@ -369,112 +396,92 @@ fn wind_sea(
 }
 
 struct WindSeaForColor {
-    slope_variance_root: f32,
-    sea_dx: vec3f,
-    sea_dz: vec3f,
+    offset_dx: vec3f,
+    offset_dz: vec3f,
 }
 
 // Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
 // `roughness`.
 fn wind_sea_for_color(
-    rest_position: vec3f,
-    footprint_m: f32,
-    energy_result: f32,
-    energy_result_2: f32,
+    rest_position: vec3f, footprint_m: f32, safe_sharpness: f32, square_per_energy: f32,
     sea_uniforms: WindSeaUniforms,
 ) -> WindSeaForColor {
-    let variance = divide_or_zero(sea_uniforms.significant_height_m_squared, energy_result);
-    let slope_variance = energy_result_2 * variance;
-    let footprint_m_sum = log2(max(footprint_m, 1e-30)) + sea_uniforms.peak_octave_difference;
-    let footprint_m_saturated = saturate(1.0 + 0.5 * footprint_m_sum * sea_uniforms.peak_octave_result);
-    let rest_position_scaled = rest_position.z * sea_uniforms.wander_per_m_scaled_2;
-    let rest_position_sum = rest_position.x * sea_uniforms.wander_per_m_scaled + rest_position_scaled;
-    let rest_position_sum_sum = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(rest_position_sum_sum) * sea_uniforms.peak_octave_scaled;
+    let rest_position_sum = rest_position.x * sea_uniforms.wander_per_x + rest_position.z * sea_uniforms.wander_per_z;
+    let wander_phase = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(wander_phase) * sea_uniforms.wander_size;
     let wander = slow_sine.xz + slow_sine.yw;
-    let slope_variance_capped = min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9)));
-    let peak_octave_scaled = sea_uniforms.peak_octave_scaled * cos(rest_position_sum_sum);
-    let slow_sine_dx = peak_octave_scaled * sea_uniforms.wander_per_m_scaled;
+    let wander_size_scaled = sea_uniforms.wander_size * cos(wander_phase);
+    let slow_sine_dx = wander_size_scaled * sea_uniforms.wander_per_x;
     let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = peak_octave_scaled * sea_uniforms.wander_per_m_scaled_2;
+    let slow_sine_dz = wander_size_scaled * sea_uniforms.wander_per_z;
     let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
     var total_offset_dz = vec3f(0.0);
     var total_offset_dx = vec3f(0.0);
     for (var i = 0u; i < 24u; i++) {
         let sea_term = wind_sea_term(i, sea_uniforms.peak_octave, sea_uniforms.band_starts);
-        let amplitude_m = sqrt(max(sea_term.energy_scaled_2 * variance, 0.0));
-        let reach_m = sea_direction[i] * (amplitude_m * slope_variance_capped);
-        let stray = sea_stray[i];
-        let resolved = saturate(2.0 - footprint_m * sea_term.wavenumber_scaled);
-        let wander_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, stray);
-        let phase = wander_sum + sea_term.shift;
+        let amplitude_m = sqrt(max(sea_term.energy * square_per_energy, 0.0));
+        let reach_m = sea_direction[i] * (amplitude_m * safe_sharpness);
+        let resolved = saturate(2.0 - footprint_m * sea_term.samples_per_m);
+        let sea_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, sea_stray[i]);
+        let phase = sea_sum + sea_term.shift;
         let phase_negated = -sin(phase);
-        let phase_dz = sea_term.wave_vector.y + dot(wander_dz, stray);
+        let phase_dz = sea_term.wave_vector.y + dot(wander_dz, sea_stray[i]);
         let sway_m_dz = reach_m * (resolved * (phase_negated * phase_dz));
         let phase_cos = cos(phase);
-        let phase_dx = sea_term.wave_vector.x + dot(wander_dx, stray);
+        let phase_dx = sea_term.wave_vector.x + dot(wander_dx, sea_stray[i]);
         let sway_m_dx = reach_m * (resolved * (phase_negated * phase_dx));
         total_offset_dz += vec3f(sway_m_dz.x, amplitude_m * (resolved * (phase_cos * phase_dz)), sway_m_dz.y);
         total_offset_dx += vec3f(sway_m_dx.x, amplitude_m * (resolved * (phase_cos * phase_dx)), sway_m_dx.y);
     }
-    return WindSeaForColor(sqrt(max(slope_variance * footprint_m_saturated, 0.0)), total_offset_dx, total_offset_dz);
+    return WindSeaForColor(total_offset_dx, total_offset_dz);
 }
 
 struct WindSeaForSearch {
     offset: vec3f,
-    sea_dx: vec3f,
-    sea_dz: vec3f,
+    offset_dx: vec3f,
+    offset_dz: vec3f,
 }
 
 // Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
 // `roughness`.
 fn wind_sea_for_search(
-    rest_position: vec3f,
-    footprint_m: f32,
-    energy_result: f32,
-    energy_result_2: f32,
+    rest_position: vec3f, footprint_m: f32, safe_sharpness: f32, square_per_energy: f32,
     sea_uniforms: WindSeaUniforms,
 ) -> WindSeaForSearch {
-    let rest_position_scaled = rest_position.z * sea_uniforms.wander_per_m_scaled_2;
-    let rest_position_sum = rest_position.x * sea_uniforms.wander_per_m_scaled + rest_position_scaled;
-    let rest_position_sum_sum = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(rest_position_sum_sum) * sea_uniforms.peak_octave_scaled;
+    let rest_position_sum = rest_position.x * sea_uniforms.wander_per_x + rest_position.z * sea_uniforms.wander_per_z;
+    let wander_phase = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(wander_phase) * sea_uniforms.wander_size;
     let wander = slow_sine.xz + slow_sine.yw;
-    let variance = divide_or_zero(sea_uniforms.significant_height_m_squared, energy_result);
-    let slope_variance = energy_result_2 * variance;
-    let slope_variance_capped = min(1.2, 0.3 / sqrt(max(slope_variance, 1e-9)));
     var total_offset = vec3f(0.0);
     for (var i = 0u; i < 24u; i++) {
         let sea_term = wind_sea_term(i, sea_uniforms.peak_octave, sea_uniforms.band_starts);
-        let amplitude_m = sqrt(max(sea_term.energy_scaled_2 * variance, 0.0));
-        let reach_m = sea_direction[i] * (amplitude_m * slope_variance_capped);
-        let stray = sea_stray[i];
-        let wander_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, stray);
-        let phase = wander_sum + sea_term.shift;
-        let resolved = saturate(2.0 - footprint_m * sea_term.wavenumber_scaled);
+        let amplitude_m = sqrt(max(sea_term.energy * square_per_energy, 0.0));
+        let reach_m = sea_direction[i] * (amplitude_m * safe_sharpness);
+        let sea_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, sea_stray[i]);
+        let phase = sea_sum + sea_term.shift;
+        let resolved = saturate(2.0 - footprint_m * sea_term.samples_per_m);
         let sway_m = reach_m * (cos(phase) * resolved);
         total_offset += vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
     }
-    let peak_octave_scaled = sea_uniforms.peak_octave_scaled * cos(rest_position_sum_sum);
-    let slow_sine_dx = peak_octave_scaled * sea_uniforms.wander_per_m_scaled;
+    let wander_size_scaled = sea_uniforms.wander_size * cos(wander_phase);
+    let slow_sine_dx = wander_size_scaled * sea_uniforms.wander_per_x;
     let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = peak_octave_scaled * sea_uniforms.wander_per_m_scaled_2;
+    let slow_sine_dz = wander_size_scaled * sea_uniforms.wander_per_z;
     let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
     var total_offset_dz = vec3f(0.0);
     var total_offset_dx = vec3f(0.0);
     for (var i = 0u; i < 24u; i++) {
         let sea_term = wind_sea_term(i, sea_uniforms.peak_octave, sea_uniforms.band_starts);
-        let amplitude_m = sqrt(max(sea_term.energy_scaled_2 * variance, 0.0));
-        let reach_m = sea_direction[i] * (amplitude_m * slope_variance_capped);
-        let stray = sea_stray[i];
-        let resolved = saturate(2.0 - footprint_m * sea_term.wavenumber_scaled);
-        let wander_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, stray);
-        let phase = wander_sum + sea_term.shift;
+        let amplitude_m = sqrt(max(sea_term.energy * square_per_energy, 0.0));
+        let reach_m = sea_direction[i] * (amplitude_m * safe_sharpness);
+        let resolved = saturate(2.0 - footprint_m * sea_term.samples_per_m);
+        let sea_sum = dot(rest_position.xz, sea_term.wave_vector) + dot(wander, sea_stray[i]);
+        let phase = sea_sum + sea_term.shift;
         let phase_negated = -sin(phase);
-        let phase_dz = sea_term.wave_vector.y + dot(wander_dz, stray);
+        let phase_dz = sea_term.wave_vector.y + dot(wander_dz, sea_stray[i]);
         let sway_m_dz = reach_m * (resolved * (phase_negated * phase_dz));
         let phase_cos = cos(phase);
-        let phase_dx = sea_term.wave_vector.x + dot(wander_dx, stray);
+        let phase_dx = sea_term.wave_vector.x + dot(wander_dx, sea_stray[i]);
         let sway_m_dx = reach_m * (resolved * (phase_negated * phase_dx));
         total_offset_dz += vec3f(sway_m_dz.x, amplitude_m * (resolved * (phase_cos * phase_dz)), sway_m_dz.y);
         total_offset_dx += vec3f(sway_m_dx.x, amplitude_m * (resolved * (phase_cos * phase_dx)), sway_m_dx.y);
@@ -485,208 +492,170 @@ fn wind_sea_for_search(
 struct RipplesNode {
     normal: vec3f,
     roughness: f32,
-    slope_variance_root: f32,
+    rms_slope: f32,
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
 // `roughness`.
 fn ripples_node(
-    strength: f32,
-    normal: vec3f,
-    rest_position: vec3f,
-    slope_variance_root: f32,
-    pixel_octave: f32,
+    strength: f32, normal: vec3f, rest_position: vec3f, footprint_m: f32, slope_variance: f32, fading_octave: f32,
+    share_per_octave: f32, pixel_octave: f32,
 ) -> RipplesNode {
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.9883785, -0.15201283));
-    let rest_position_vector = vec2f(dot(rest_position.xz, vec2f(-0.15201283, 0.9883785)), rest_position_dot);
-    let ripples_log = log(vec2f(textureDimensions(ripples_texture)).x);
-    let rest_position_sum = rest_position_vector / 6.4 + vec2f(cycle(-0.03303959, 1.6116607e-9), 0.0);
-    let rest_position_sample = textureSampleLevel(
+    let large_m = vec2f(dot(rest_position.xz, vec2f(-0.15201283, 0.9883785)), rest_position_dot);
+    let large_uv = large_m / 6.4 + vec2f(cycle(-0.03303959, 1.6116607e-9), 0.0);
+    let log_texels = log(vec2f(textureDimensions(ripples_texture)).x);
+    let large_uv_sample = textureSampleLevel(
         ripples_texture,
         repeat_sampler,
-        rest_position_sum,
-        pixel_octave + (ripples_log - 1.856298) * 1.442695,
+        large_uv,
+        pixel_octave + (log_texels - 1.856298) * 1.442695,
     );
-    let ripple = rest_position_sample - 0.5;
-    let rest_position_part_dot = dot(rest_position.xz, vec2f(-0.9805807, 0.19611613));
-    let rest_position_and_rest_position = vec2f(
-        dot(rest_position.xz, vec2f(0.19611613, 0.9805807)),
-        rest_position_part_dot,
-    );
-    let rest_position_ratio = rest_position_and_rest_position / vec2f(208.0, 304.0);
+    let large_ripple = large_uv_sample - 0.5;
+    let ripples_dot = dot(rest_position.xz, vec2f(-0.9805807, 0.19611613));
+    let downwind_m = vec2f(dot(rest_position.xz, vec2f(0.19611613, 0.9805807)), ripples_dot);
     let weather = textureSample(
         ripples_texture_2,
         repeat_sampler,
-        rest_position_ratio + vec2f(cycle(-0.0032451923, 3.940211e-11), 0.0),
+        downwind_m / vec2f(208.0, 304.0) + vec2f(cycle(-0.0032451923, 3.940211e-11), 0.0),
     );
     let weather_scaled = weather.y * 30.0;
-    let weather_sum = weather_scaled + cycle(0.37380025, 6.861076e-9) * 6.2831855;
-    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
-    let ripple_scaled = vec2f(-0.9883785, -0.15201283) * ripple_sum.y;
+    let large_phase = weather_scaled + cycle(0.37380025, 6.861076e-9) * 6.2831855;
+    let large_wave = large_ripple.xy * cos(large_phase) + large_ripple.zw * sin(large_phase);
+    let large_slope = vec2f(-0.15201283, 0.9883785) * large_wave.x + vec2f(-0.9883785, -0.15201283) * large_wave.y;
     let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.7535205, 0.6574244));
-    let rest_position_dot_vector = vec2f(dot(rest_position.xz, vec2f(0.6574244, 0.7535205)), rest_position_dot_2);
-    let rest_position_ratio_sum = rest_position_dot_vector / 2.4512 + vec2f(cycle(-0.053386964, 2.662653e-10), 0.0);
-    let pixel_octave_sample = textureSampleLevel(
+    let medium_m = vec2f(dot(rest_position.xz, vec2f(0.6574244, 0.7535205)), rest_position_dot_2);
+    let medium_uv = medium_m / 2.4512 + vec2f(cycle(-0.053386964, 2.662653e-10), 0.0);
+    let medium_uv_sample = textureSampleLevel(
         ripples_texture,
         repeat_sampler,
-        rest_position_ratio_sum,
-        pixel_octave + (ripples_log - 0.8965777) * 1.442695,
+        medium_uv,
+        pixel_octave + (log_texels - 0.8965777) * 1.442695,
     );
-    let rest_position_ripple = pixel_octave_sample - 0.5;
-    let weather_scaled_sum = weather.z * 30.0 + cycle(0.60400456, -1.765895e-8) * 6.2831855;
-    let ripple_times_weather = rest_position_ripple.zw * sin(weather_scaled_sum);
-    let ripple_plus_ripple = rest_position_ripple.xy * cos(weather_scaled_sum) + ripple_times_weather;
-    let ripple_scaled_sum = vec2f(-0.15201283, 0.9883785) * ripple_sum.x + ripple_scaled;
-    let ripple_sum_sum = ripple_scaled_sum + vec2f(0.6574244, 0.7535205) * ripple_plus_ripple.x;
+    let medium_ripple = medium_uv_sample - 0.5;
+    let medium_phase = weather.z * 30.0 + cycle(0.60400456, -1.765895e-8) * 6.2831855;
+    let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
+    let medium_slope = vec2f(0.6574244, 0.7535205) * medium_wave.x + vec2f(-0.7535205, 0.6574244) * medium_wave.y;
     let rest_position_dot_3 = dot(rest_position.xz, vec2f(-0.9977298, 0.067344554));
-    let rest_position_vector_2 = vec2f(dot(rest_position.xz, vec2f(0.067344554, 0.9977298)), rest_position_dot_3);
-    let rest_position_sum_2 = rest_position_vector_2 / 0.8896 + vec2f(cycle(-0.088619076, 1.6319571e-9), 0.0);
-    let rest_position_at_pixel_octave = textureSampleLevel(
+    let small_m = vec2f(dot(rest_position.xz, vec2f(0.067344554, 0.9977298)), rest_position_dot_3);
+    let small_uv = small_m / 0.8896 + vec2f(cycle(-0.088619076, 1.6319571e-9), 0.0);
+    let small_uv_sample = textureSampleLevel(
         ripples_texture,
         repeat_sampler,
-        rest_position_sum_2,
-        pixel_octave + (ripples_log - -0.116983354) * 1.442695,
+        small_uv,
+        pixel_octave + (log_texels - -0.116983354) * 1.442695,
     );
-    let ripple_2 = rest_position_at_pixel_octave - 0.5;
-    let weather_sum_2 = weather_scaled + cycle(1.0026103, 4.5818318e-8) * 6.2831855;
-    let ripple_sum_2 = ripple_2.xy * cos(weather_sum_2) + ripple_2.zw * sin(weather_sum_2);
-    let ripple_sum_3 = ripple_sum_sum + vec2f(-0.7535205, 0.6574244) * ripple_plus_ripple.y;
-    let ripple_sum_4 = ripple_sum_3 + vec2f(0.067344554, 0.9977298) * ripple_sum_2.x;
-    let weather_raised = max(1.0 + 0.5 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
-    let slope = strength * 0.14433756 * weather_raised;
-    let ripple_sum_5 = ripple_sum_4 + vec2f(-0.9977298, 0.067344554) * ripple_sum_2.y;
-    let ripple_slope = ripple_sum_5 * (slope / 0.16);
-    let octave = pixel_octave - 2.678072;
-    let octave_2 = pixel_octave - 1.2934881;
-    let octave_3 = pixel_octave - -0.16877131;
-    let octave_sum = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    let slope_scaled = slope * slope * (octave_sum + saturate((octave_3 + 7.321928) / 3.0));
-    let slope_variance_sum_root = sqrt(slope_variance_root * slope_variance_root + slope_scaled);
+    let small_ripple = small_uv_sample - 0.5;
+    let small_phase = weather_scaled + cycle(1.0026103, 4.5818318e-8) * 6.2831855;
+    let small_wave = small_ripple.xy * cos(small_phase) + small_ripple.zw * sin(small_phase);
+    let small_slope = vec2f(0.067344554, 0.9977298) * small_wave.x + vec2f(-0.9977298, 0.067344554) * small_wave.y;
+    let ruffle = max(1.0 + 0.5 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
+    let slope = strength * 0.14433756 * ruffle;
+    let ripple_slope = (large_slope + medium_slope + small_slope) * (slope / 0.16);
+    let octaves_lost = 0.5 * (log2(max(footprint_m, 1e-30)) + fading_octave);
+    let faded = saturate(1.0 + octaves_lost * share_per_octave);
+    let rms_slope = sqrt(max(slope_variance * faded, 0.0));
+    let large_faded = saturate((pixel_octave - 2.678072 + 7.321928) / 3.0);
+    let medium_faded = saturate((pixel_octave - 1.2934881 + 7.321928) / 3.0);
+    let small_faded = saturate((pixel_octave - -0.16877131 + 7.321928) / 3.0);
+    let rms_slope_2 = sqrt(rms_slope * rms_slope + slope * slope * (large_faded + medium_faded + small_faded));
     return RipplesNode(
         unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y)),
-        sqrt(slope_variance_sum_root),
-        slope_variance_sum_root,
+        sqrt(rms_slope_2),
+        rms_slope_2,
     );
 }
 
 // Absorption: The colour of the water itself. By the Beer-Lambert law it takes light from what lies behind, red first,
 // and puts its own scattered light in its place.
 fn absorption(
-    deep: vec3f,
-    shadow: f32,
-    position: vec3f,
-    view_direction: vec3f,
-    screen_uv: vec2f,
-    seen_normal: vec3f,
+    deep: vec3f, shadow: f32, position: vec3f, view_direction: vec3f, screen_uv: vec2f, seen_normal: vec3f,
 ) -> vec3f {
-    let seen_normal_scaled = max(dot(seen_normal, host.sun_direction), 0.0) * (0.45 + 0.55 * shadow);
+    let facing_sun = max(dot(seen_normal, host.sun_direction), 0.0);
+    let daylight = host.sun_color * (facing_sun * (0.45 + 0.55 * shadow)) + host.ambient_color;
+    let scattered = deep * daylight;
     let behind = scene_position(screen_uv);
-    let position_difference = position - behind;
-    let position_abs = abs(dot(position_difference, view_direction));
-    let position_capped = min(max(abs(position_difference.y), position_abs * 0.03), 1000.0);
-    let position_scaled = vec3f(-0.57444537, -0.12611675, -0.09201666)
-        * max(min(position_abs, 1000.0) + position_capped, 0.0);
-    let transmittance = exp(min(position_scaled, vec3f(88.0)));
-    let deep_color_scaled = deep * (host.sun_color * seen_normal_scaled + host.ambient_color);
-    return mix(deep_color_scaled, scene_color(screen_uv), transmittance);
-}
-
-struct PlanarReflection {
-    color: vec3f,
-    slope_variance: f32,
-    seen_normal_dot: f32,
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let along_ray_m_sum = min(along_ray_m, 1000.0) + min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
+    let path_m = max(along_ray_m_sum, 0.0);
+    let transmittance = exp(min(vec3f(-0.57444537, -0.12611675, -0.09201666) * path_m, vec3f(88.0)));
+    return mix(scattered, scene_color(screen_uv), transmittance);
 }
 
 // Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
 fn planar_reflection(
-    roughness: f32,
-    rest_position: vec3f,
-    position: vec3f,
-    view_direction: vec3f,
-    facing: f32,
-    slope_variance_root: f32,
-    seen_normal: vec3f,
-    seen_normal_2: vec3f,
-    distance_m: f32,
-) -> PlanarReflection {
-    let slope_variance_squared = slope_variance_root * slope_variance_root;
-    let slope_variance = min(slope_variance_squared, 1.0);
-    let seen_normal_visible_normal = visible_normal(seen_normal, view_direction, slope_variance);
-    let seen_normal_dot = dot(seen_normal_visible_normal, view_direction);
-    let seen_normal_difference = seen_normal_visible_normal * (2.0 * seen_normal_dot) - view_direction;
-    let seen_normal_test = seen_normal_2.y > 0.999;
-    let seen_normal_chosen = select(seen_normal_difference.y, abs(seen_normal_difference.y), seen_normal_test);
-    let bounce = vec3f(seen_normal_difference.x, seen_normal_chosen, seen_normal_difference.z);
-    let seen_normal_result_visible_normal = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance);
-    let seen_normal_scaled = 2.0 * dot(seen_normal_result_visible_normal, view_direction);
-    let view_direction_difference = seen_normal_result_visible_normal * seen_normal_scaled - view_direction;
-    let seen_normal_picks_seen_normal = select(
-        view_direction_difference.y,
-        abs(view_direction_difference.y),
-        seen_normal_test,
+    roughness: f32, rest_position: vec3f, position: vec3f, view_direction: vec3f, facing: f32, rms_slope: f32,
+    seen_normal: vec3f, seen_up: vec3f, distance_m: f32,
+) -> vec3f {
+    let rms_slope_squared = rms_slope * rms_slope;
+    let slope_variance = min(rms_slope_squared, 1.0);
+    let sky_ray = bounce(visible_normal(seen_normal, view_direction, slope_variance), view_direction, seen_up);
+    let sky = sky_color(sky_ray, 0.6 * smoothstep(0.05, 0.3, roughness));
+    let mirror_ray = bounce(
+        visible_normal(seen_normal, view_direction, 0.4096 * slope_variance),
+        view_direction,
+        seen_up,
     );
-    let seen_normal_bounce = vec3f(
-        view_direction_difference.x,
-        seen_normal_picks_seen_normal,
-        view_direction_difference.z,
+    let far_reach_m = 1.5 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = position + mirror_ray * far_reach_m;
+    let image_y = 2.0 * rest_position.y - position.y;
+    let level_rise_m = view_direction.y * far_reach_m;
+    let bend_m = (mirror_ray.y - view_direction.y) * far_reach_m;
+    let most_bend_m = max(0.25 * facing * (distance_m + far_reach_m), 0.001);
+    let met_vector = vec3f(
+        met.x,
+        image_y - (level_rise_m + bend_m * most_bend_m / (most_bend_m + abs(bend_m))),
+        met.z,
     );
-    let distance_m_sum = 1.5 + distance_m * min(distance_m / 120.0, 1.0);
-    let met = position + seen_normal_bounce * distance_m_sum;
-    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * met.x;
-    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * met.z;
-    let rest_position_difference = 2.0 * rest_position.y - position.y;
-    let view_direction_scaled = view_direction.y * distance_m_sum;
-    let bend_m = (seen_normal_picks_seen_normal - view_direction.y) * distance_m_sum;
-    let most_bend_m = max(0.25 * facing * (distance_m + distance_m_sum), 0.001);
-    let view_direction_sum = view_direction_scaled + bend_m * most_bend_m / (most_bend_m + abs(bend_m));
-    let clip_from_world_scaled = host.clip_from_world[1] * (rest_position_difference - view_direction_sum);
-    let clip = clip_from_world_plus_clip_from_world + clip_from_world_scaled;
-    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let seen_normal_minus_view_direction = seen_normal_picks_seen_normal + slope_variance_root * 0.35
-        - view_direction.y;
-    let seen_normal_bend_m = seen_normal_minus_view_direction * distance_m_sum;
-    let bend_m_ratio = seen_normal_bend_m * most_bend_m / (most_bend_m + abs(seen_normal_bend_m));
-    let rest_position_scaled = host.clip_from_world[1]
-        * (rest_position_difference - (view_direction_scaled + bend_m_ratio));
-    let clip_2 = clip_from_world_plus_clip_from_world + rest_position_scaled;
-    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
-    let mirrored = scene_reflection(mirror_uv - smear);
-    let mirror_uv_mirrored = scene_reflection(mirror_uv);
-    let mirrored_vector = vec4f(mirror_uv_mirrored.xyz * mirror_uv_mirrored.w, mirror_uv_mirrored.w);
-    let mirrored_2 = scene_reflection(mirror_uv + smear);
-    let mirrored_sum = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + mirrored_vector;
-    let mirror_ratio = 1.0 / (1.0 + 6.0 * slope_variance_squared * distance_m_sum) / 3.0;
-    let mirrored_plus_mirrored = mirrored_sum + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w);
-    let mirrored_3 = mirrored_plus_mirrored * mirror_ratio;
-    let bounce_scaled = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - mirrored_3.w);
-    return PlanarReflection(bounce_scaled + mirrored_3.xyz, slope_variance, seen_normal_dot);
+    let mirror_uv = screen_uv_of(met_vector);
+    let rough_bend_m = (mirror_ray.y + rms_slope * 0.35 - view_direction.y) * far_reach_m;
+    let image_y_difference = image_y - (level_rise_m + rough_bend_m * most_bend_m / (most_bend_m + abs(rough_bend_m)));
+    let smear = screen_uv_of(vec3f(met.x, image_y_difference, met.z)) - mirror_uv;
+    let near = scene_reflection(mirror_uv - smear);
+    let middle = scene_reflection(mirror_uv);
+    let far = scene_reflection(mirror_uv + smear);
+    let near_sum = vec4f(near.xyz * near.w, near.w) + vec4f(middle.xyz * middle.w, middle.w);
+    let taps = near_sum + vec4f(far.xyz * far.w, far.w);
+    let kept = 1.0 / (1.0 + 6.0 * rms_slope_squared * far_reach_m);
+    let mirrored = taps * (kept / 3.0);
+    return sky * (1.0 - mirrored.w) + mirrored.xyz;
+}
+
+// Water Fresnel: The share of light that the surface reflects: 2% looking straight down, and all of it at a glance.
+// Lerp from the water's colour to its reflection by it.
+fn water_fresnel(view_direction: vec3f, rms_slope: f32, seen_normal: vec3f) -> f32 {
+    let slope_variance = min(rms_slope * rms_slope, 1.0);
+    let seen_normal_saturated = saturate(
+        dot(visible_normal(seen_normal, view_direction, slope_variance), view_direction),
+    );
+    return dielectric_fresnel(seen_normal_saturated, 1.333);
 }
 
 // Sun Glitter: The sun or the moon on the water: sparks nearby, which merge into a path far away. Add it last.
 fn sun_glitter(
-    strength: f32,
-    normal: vec3f,
-    roughness: f32,
-    shadow: f32,
-    footprint_m: f32,
-    view_direction: vec3f,
-    screen_px: vec2f,
-    seen_normal: vec3f,
-    slope_variance: f32,
+    strength: f32, normal: vec3f, roughness: f32, shadow: f32, footprint_m: f32, view_direction: vec3f,
+    rms_slope: f32, screen_px: vec2f, seen_normal: vec3f,
 ) -> vec3f {
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let seen_normal_glint = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
-    let seen_normal_ratio = seen_normal_glint / (1.0 + 1.5 * sqrt(abs(seen_normal_glint)));
+    let slope_variance = min(rms_slope * rms_slope, 1.0);
+    let true_glint = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
+    let eased_glint = true_glint / (1.0 + 1.5 * sqrt(abs(true_glint)));
+    let grain = 0.8 * saturate(roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
     let spark_cell = screen_px * vec2f(0.4, 0.8) + normal.xz * 30.0;
-    let spark_cell_hash_cell = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
-    let spark_cell_float = vec2f(vec2u((spark_cell_hash_cell & 0xffffu), spark_cell_hash_cell >> 16u));
-    let spark = spark_cell_float * 1.5259022e-5;
-    let spark_difference = fract(spark.x + cycle(1.1, -2.3841858e-8)) * 2.0 - 1.0;
-    let spark_squared = spark_difference * spark_difference;
-    let ripples_roughness_ratio = 0.8 * saturate(roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
-    let ripples_roughness_scaled = ripples_roughness_ratio * (spark_squared * spark_squared * spark.y * 10.0 - 1.0);
-    let glint_2 = seen_normal_ratio * max(strength, 0.0) * (1.0 + ripples_roughness_scaled);
-    return host.sun_color * (shadow * glint_2 / (1.0 + abs(glint_2) / 6.0));
+    let spark_bits = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
+    let spark = vec2f(vec2u((spark_bits & 0xffffu), spark_bits >> 16u)) * 1.5259022e-5;
+    let spark_age = fract(spark.x + cycle(1.1, -2.3841858e-8)) * 2.0 - 1.0;
+    let flash = spark_age * spark_age;
+    let sparkling = eased_glint * max(strength, 0.0) * (1.0 + grain * (flash * flash * spark.y * 10.0 - 1.0));
+    return host.sun_color * (shadow * sparkling / (1.0 + abs(sparkling) / 6.0));
+}
+
+// Fog: Fades a colour into the horizon with distance, as the scenery does. Use it last.
+fn fog(color: vec3f, view_direction: vec3f, distance_m: f32) -> vec3f {
+    let haze_color = sky_color(-view_direction, 0.0);
+    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
+    return mix(color, haze_color, haze_amount);
 }
 
 // How far the surface moves from rest, in world metres.
@@ -695,93 +664,71 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
     // A long, low swell under a light breeze. Calmer water draws the path together into an image of the moon.
     let sea_uniforms = wind_sea_uniforms(parameters.wind_m_s);
     let sea_totals = wind_sea_totals(sea_uniforms.peak_octave, sea_uniforms.band_starts);
-    let sea = wind_sea(rest_position, footprint_m, sea_totals.energy_result, sea_totals.energy_result_2, sea_uniforms);
+    let sea_square_per_energy_uniforms = wind_sea_square_per_energy_uniforms(
+        sea_totals.total_energy, sea_totals.total_slope_energy, sea_uniforms.height_variance,
+    );
+    let sea = wind_sea(
+        rest_position, footprint_m, sea_square_per_energy_uniforms.safe_sharpness,
+        sea_square_per_energy_uniforms.square_per_energy, sea_uniforms,
+    );
     return sea;
 }
 
 // Linear light, with straight alpha.
 fn surface_color(
-    rest_position: vec3f,
-    footprint_m: f32,
-    position: vec3f,
-    screen_px: vec2f,
-    front_facing: f32,
-    energy_result: f32,
-    energy_result_2: f32,
+    rest_position: vec3f, footprint_m: f32, position: vec3f, screen_px: vec2f, front_facing: f32, total_energy: f32,
+    total_slope_energy: f32,
 ) -> vec4f {
     // Waves
     let sea_uniforms = wind_sea_uniforms(parameters.wind_m_s);
-    let sea = wind_sea_for_color(rest_position, footprint_m, energy_result, energy_result_2, sea_uniforms);
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + sea.sea_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + sea.sea_dx;
-    let upward_area = cross(surface_dz, surface_dx);
-    let normal = unit_or_zero(upward_area);
+    let sea_square_per_energy_uniforms = wind_sea_square_per_energy_uniforms(
+        total_energy, total_slope_energy, sea_uniforms.height_variance,
+    );
+    let sea = wind_sea_for_color(
+        rest_position, footprint_m, sea_square_per_energy_uniforms.safe_sharpness,
+        sea_square_per_energy_uniforms.square_per_energy, sea_uniforms,
+    );
+    let normal = unit_or_zero(cross(vec3f(0.0, 0.0, 1.0) + sea.offset_dz, vec3f(1.0, 0.0, 0.0) + sea.offset_dx));
     let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
-    let facing = abs(orthographic_unit_or_zero.y);
+    let view_direction = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let facing = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * facing);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
     let ripples = ripples_node(
-        parameters.ripple_strength,
-        normal,
-        rest_position,
-        sea.slope_variance_root,
-        pixel_octave,
+        parameters.ripple_strength, normal, rest_position, footprint_m, sea_square_per_energy_uniforms.slope_variance,
+        sea_uniforms.fading_octave, sea_uniforms.share_per_octave, pixel_octave,
     );
 
     // The body of the water
     // At night little light comes back from below.
     let sunlit = sun_visibility(position);
-    let screen_uv = screen_px * divide_or_zero_vec2f(1.0, host.viewport_px);
-    let is_back_face = front_facing < 0.5;
-    let view_direction_negated = -orthographic_unit_or_zero;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, orthographic_unit_or_zero.y > 0.0);
-    let is_back_face_bits = is_back_face & (dot(ripples.normal, hidden_side) > 0.0);
-    let seen_normal = select(ripples.normal, -ripples.normal, is_back_face_bits);
-    let body = absorption(parameters.deep_color, sunlit, position, orthographic_unit_or_zero, screen_uv, seen_normal);
+    let uv_per_px = divide_or_zero_vec2f(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
+    let seen_normal = seen_side(ripples.normal, view_direction, front_facing);
+    let body = absorption(parameters.deep_color, sunlit, position, view_direction, screen_uv, seen_normal);
 
     // Light off the surface
     // After sunset the moon is the light, so Sun Glitter draws its path. Planar Reflection mirrors the floaters and the
     // sky.
-    let is_back_face_seen_normal = select(
-        vec3f(0.0, 1.0, 0.0),
-        vec3f(0.0, -1.0, 0.0),
-        is_back_face & (hidden_side.y > 0.0),
-    );
+    let seen_up = seen_side(vec3f(0.0, 1.0, 0.0), view_direction, front_facing);
     let distance_m = length(to_camera);
     let mirror = planar_reflection(
-        ripples.roughness,
-        rest_position,
-        position,
-        orthographic_unit_or_zero,
-        facing,
-        ripples.slope_variance_root,
-        seen_normal,
-        is_back_face_seen_normal,
+        ripples.roughness, rest_position, position, view_direction, facing, ripples.rms_slope, seen_normal, seen_up,
         distance_m,
     );
-    let fresnel = dielectric_fresnel(saturate(mirror.seen_normal_dot), 1.333);
-    let surface = mix(body, mirror.color, fresnel);
+    let fresnel = water_fresnel(view_direction, ripples.rms_slope, seen_normal);
+    let surface = mix(body, mirror, fresnel);
     let glitter = sun_glitter(
-        parameters.moon_path,
-        ripples.normal,
-        ripples.roughness,
-        sunlit,
-        footprint_m,
-        orthographic_unit_or_zero,
-        screen_px,
-        seen_normal,
-        mirror.slope_variance,
+        parameters.moon_path, ripples.normal, ripples.roughness, sunlit, footprint_m, view_direction,
+        ripples.rms_slope, screen_px, seen_normal,
     );
     let lit = surface + glitter;
 
     // Output
     // Haze joins the water to the horizon.
-    let haze = sky_color(view_direction_negated, 0.0);
-    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let lit_haze = mix(lit, haze, haze_amount);
-    return vec4f(lit_haze, 1.0);
+    let haze = fog(lit, view_direction, distance_m);
+    return vec4f(haze, 1.0);
 }
 
 struct SurfaceSearch {
@@ -795,39 +742,37 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     // Waves
     let sea_uniforms = wind_sea_uniforms(parameters.wind_m_s);
     let sea_totals = wind_sea_totals(sea_uniforms.peak_octave, sea_uniforms.band_starts);
+    let sea_square_per_energy_uniforms = wind_sea_square_per_energy_uniforms(
+        sea_totals.total_energy, sea_totals.total_slope_energy, sea_uniforms.height_variance,
+    );
     let sea = wind_sea_for_search(
-        rest_position,
-        footprint_m,
-        sea_totals.energy_result,
-        sea_totals.energy_result_2,
-        sea_uniforms,
+        rest_position, footprint_m, sea_square_per_energy_uniforms.safe_sharpness,
+        sea_square_per_energy_uniforms.square_per_energy, sea_uniforms,
     );
     let miss_z = rest_position.z - position.z + sea.offset.z;
-    let stretch_z = sea.sea_dz.z + 1.0;
+    let stretch_z = sea.offset_dz.z + 1.0;
     let miss_x = rest_position.x - position.x + sea.offset.x;
-    let way_x = sea.sea_dz.x * miss_z - stretch_z * miss_x;
-    let stretch_x = sea.sea_dx.x + 1.0;
-    let way_z = sea.sea_dx.z * miss_x - stretch_x * miss_z;
+    let way_x = sea.offset_dz.x * miss_z - stretch_z * miss_x;
+    let stretch_x = sea.offset_dx.x + 1.0;
+    let way_z = sea.offset_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
     let way_test = way < 1e25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
-    let way_x_test = way_x * last_step_m.x + way_z * last_step_m.y < 0.0;
-    let growth = select(1.5, 0.5, way_x_test);
+    let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
     let tolerance = (abs(position.x) + abs(position.z)) * 5e-7 + 0.001;
-    let last_chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
-    let reach = max(last_chosen, tolerance);
-    let area = stretch_x * stretch_z - sea.sea_dz.x * sea.sea_dx.z;
+    let reach = max(select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0), tolerance);
+    let area = stretch_x * stretch_z - sea.offset_dz.x * sea.offset_dx.z;
     let share = reach / max(max(abs(area) * reach, way), 1e-25);
     return SurfaceSearch(
         select(0.0, way_x * share, way_test),
         select(0.0, way_z * share, way_test),
-        (tolerance * area < way),
+        tolerance * area < way,
     );
 }
 
 struct SurfaceTotals {
-    energy_result: f32,
-    energy_result_2: f32,
+    total_energy: f32,
+    total_slope_energy: f32,
 }
 
 // Sums that are the same at every pixel. Vertices are fewer, so they work them out.
@@ -835,7 +780,7 @@ fn surface_totals() -> SurfaceTotals {
     // Waves
     let sea_uniforms = wind_sea_uniforms(parameters.wind_m_s);
     let sea_totals = wind_sea_totals(sea_uniforms.peak_octave, sea_uniforms.band_starts);
-    return SurfaceTotals(sea_totals.energy_result, sea_totals.energy_result_2);
+    return SurfaceTotals(sea_totals.total_energy, sea_totals.total_slope_energy);
 }
 
 struct RestXz {
@@ -889,16 +834,16 @@ struct PlacedVertex {
     @builtin(position) @invariant clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) flat_energy_result: f32,
-    @location(3) @interpolate(flat) flat_energy_result_2: f32,
+    @location(2) @interpolate(flat) flat_total_energy: f32,
+    @location(3) @interpolate(flat) flat_total_slope_energy: f32,
 }
 
 struct Pixel {
     @builtin(position) clip_position: vec4f,
     @location(0) rest_position: vec3f,
     @location(1) position: vec3f,
-    @location(2) @interpolate(flat) flat_energy_result: f32,
-    @location(3) @interpolate(flat) flat_energy_result_2: f32,
+    @location(2) @interpolate(flat) flat_total_energy: f32,
+    @location(3) @interpolate(flat) flat_total_slope_energy: f32,
 }
 
 @vertex
@@ -911,8 +856,8 @@ fn vertex_main(vertex: Vertex) -> PlacedVertex {
         host.clip_from_world * vec4f(position, 1.0),
         rest_position,
         position,
-        totals.energy_result,
-        totals.energy_result_2,
+        totals.total_energy,
+        totals.total_slope_energy,
     );
 }
 
@@ -927,9 +872,9 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
         pixel.position,
         pixel.clip_position.xy,
         f32(front_facing),
-        pixel.flat_energy_result,
-        pixel.flat_energy_result_2,
+        pixel.flat_total_energy,
+        pixel.flat_total_slope_energy,
     );
 }
 
-// Tideforge checksum 3132bb76
+// Tideforge checksum 60b53560

@@ -14,7 +14,8 @@
 //   group 0 binding 0  host: a uniform buffer of 400 bytes.
 //   group 0 binding 1  scene_depth_texture: The opaque scene's depth, bound as unfilterable float.
 //   group 0 binding 2  scene_color_texture: The opaque scene and sky, in linear light.
-//   group 0 binding 4  reflection_texture: What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
+//   group 0 binding 4  reflection_texture:
+//       What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
 //   group 0 binding 5  sky_texture: The sky without the sun's disc; each mip is blurrier.
 //   group 0 binding 6  shadow_texture: Depth from the sun, with 0 nearest.
 //   group 0 binding 7  scene_sampler: linear, clamp-to-edge.
@@ -26,9 +27,11 @@
 //       byte  32  rain: f32 = 0.85
 //       byte  36  ring_radius_m: f32 = 0.45
 //       byte  48  water_tint: vec3f = 0.26327342, 0.39312312, 0.17064494 (a linear colour)
-//   group 1 binding 1  breeze_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 1  breeze_texture:
+//       "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //   group 1 binding 2  repeat_sampler: linear, repeat.
-//   group 1 binding 3  breeze_texture_2: "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 3  breeze_texture_2:
+//       "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
@@ -144,17 +147,17 @@ fn cycle(rate: f32, remainder: f32) -> f32 {
     return turns + slow * signed_seconds(host.whole_seconds) + rate * host.time_fraction;
 }
 
-var<private> rings_table: array<vec2f, 6> = array<vec2f, 6>(
+var<private> rings_axis: array<vec2f, 6> = array<vec2f, 6>(
     vec2f(0.921061, 0.38941833), vec2f(0.0707372, 0.997495), vec2f(-0.8568888, 0.5155014), vec2f(-0.8481, -0.5298361),
     vec2f(0.087498985, -0.9961646), vec2f(0.92747843, -0.37387666),
 );
 
-var<private> rings_table_2: array<vec2f, 6> = array<vec2f, 6>(
+var<private> rings_table: array<vec2f, 6> = array<vec2f, 6>(
     vec2f(-0.38941833, 0.921061), vec2f(-0.997495, 0.0707372), vec2f(-0.5155014, -0.8568888),
     vec2f(0.5298361, -0.8481), vec2f(0.9961646, 0.087498985), vec2f(0.37387666, 0.92747843),
 );
 
-var<private> rings_table_3: array<f32, 6> = array<f32, 6>(
+var<private> rings_shift: array<f32, 6> = array<f32, 6>(
     0.0, 37.3, 74.6, 111.9, 149.2, 186.5,
 );
 
@@ -174,6 +177,56 @@ fn divide_or_zero(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, abs(b) < 1e-30);
 }
 
+struct RainRingsSlopes {
+    height_dx: f32,
+    height_dz: f32,
+}
+
+fn rain_rings_slopes(
+    point: vec2f, clock: f32, axis: vec2f, index: vec2f, shift: f32, rain: f32, point_dx: vec2f, point_dz: vec2f,
+) -> RainRingsSlopes {
+    let point_2 = vec2f(dot(point, axis), dot(point, index)) + shift;
+    let corner = floor(point_2);
+    let corner_hash = hash_cell(bitcast<vec2u>(vec2i(corner)));
+    let cell_clock = clock + (vec2f(vec2u((corner_hash & 0xffffu), corner_hash >> 16u)) * 1.5259022e-5).x;
+    let cell_clock_whole = floor(cell_clock);
+    let generation = fract(cell_clock_whole / 256.0) * 256.0;
+    let rings_hash = hash_cell(bitcast<vec2u>(vec2i(corner + (generation + 1.0) * vec2f(37.0, 101.0))));
+    let drop = vec2f(vec2u((rings_hash & 0xffffu), rings_hash >> 16u)) * 1.5259022e-5;
+    let falls = saturate((rain - fract(drop.x * 61.0)) * 20.0);
+    let age = cell_clock - cell_clock_whole;
+    let age_difference = 1.0 - age;
+    let from_drop = point_2 - corner - 0.36 - drop * 0.28;
+    let radius = length(from_drop);
+    let age_scaled = (age - radius / 0.36) * 2.0;
+    let behind = saturate(age_scaled);
+    let ring_phase = behind * 15.707963;
+    let ring_phase_sin = sin(ring_phase);
+    let behind_scaled = 4.0 * behind;
+    let behind_difference = 1.0 - behind;
+    let envelope = behind_scaled * behind_difference;
+    let envelope_scaled = envelope * 2.0;
+    let age_test = max(age_scaled, 0.0) < 1.0;
+    let rings_test = age_scaled > 0.0;
+    let radius_divide = divide_or_zero(0.5, radius);
+    let radius_dx = radius_divide * dot(from_drop, point_dx) * 2.0;
+    let behind_dx = select(0.0, select(0.0, 2.0 * -(radius_dx / 0.36), rings_test), age_test);
+    let envelope_dx = behind_difference * (4.0 * behind_dx) + behind_scaled * -behind_dx;
+    let envelope_squared = envelope * envelope;
+    let ring_phase_cos = cos(ring_phase);
+    let ring_phase_dx = 15.707963 * behind_dx;
+    let ring_phase_scaled = envelope_squared * (ring_phase_cos * ring_phase_dx);
+    let falls_scaled = falls
+        * (age_difference * (ring_phase_sin * (envelope_scaled * envelope_dx) + ring_phase_scaled));
+    let radius_dz = radius_divide * dot(from_drop, point_dz) * 2.0;
+    let behind_dz = select(0.0, select(0.0, 2.0 * -(radius_dz / 0.36), rings_test), age_test);
+    let envelope_dz = behind_difference * (4.0 * behind_dz) + behind_scaled * -behind_dz;
+    let ring_phase_dz = 15.707963 * behind_dz;
+    let rings_scaled = envelope_squared * (ring_phase_cos * ring_phase_dz);
+    let falls_scaled_2 = falls * (age_difference * (ring_phase_sin * (envelope_scaled * envelope_dz) + rings_scaled));
+    return RainRingsSlopes(1.5 * falls_scaled, 1.5 * falls_scaled_2);
+}
+
 struct UnitOrZeroSlopes {
     value_dx: vec3f,
     value_dz: vec3f,
@@ -183,24 +236,38 @@ fn unit_or_zero_slopes(v: vec3f, v_dx: vec3f, v_dz: vec3f) -> UnitOrZeroSlopes {
     let v_dot = dot(v, v);
     let v_root = sqrt(max(v_dot, 1e-30));
     let v_ratio = 1.0 / v_root;
-    let v_result_ratio = 0.5 / v_root;
+    let ratio = 0.5 / v_root;
     let v_test = v_dot > 1e-30;
-    let v_negated = -(v_ratio * (v_result_ratio * select(0.0, dot(v, v_dx) * 2.0, v_test)));
-    let v_scaled_negated = -(v_ratio * (v_result_ratio * select(0.0, dot(v, v_dz) * 2.0, v_test)));
-    return UnitOrZeroSlopes(
-        v_ratio * v_dx + v * (v_negated / v_root),
-        v_ratio * v_dz + v * (v_scaled_negated / v_root),
-    );
+    let v_scaled = v * (-(v_ratio * (ratio * select(0.0, dot(v, v_dx) * 2.0, v_test))) / v_root);
+    let scaled = v * (-(v_ratio * (ratio * select(0.0, dot(v, v_dz) * 2.0, v_test))) / v_root);
+    return UnitOrZeroSlopes(v_ratio * v_dx + v_scaled, v_ratio * v_dz + scaled);
 }
 
 fn divide_or_zero_vec2f(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
+fn screen_uv_of(point: vec3f) -> vec2f {
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * point.x;
+    let level_clip = clip_from_world_sum + host.clip_from_world[2] * point.z;
+    let clip = level_clip + host.clip_from_world[1] * point.y;
+    return clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+}
+
+fn seen_side(normal: vec3f, view: vec3f, front_facing: f32) -> vec3f {
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), -view, view.y > 0.0);
+    let front_facing_bits = (front_facing < 0.5) & (dot(normal, hidden_side) > 0.0);
+    return select(normal, -normal, front_facing_bits);
+}
+
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let normal_unit_or_zero = unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
-    return normal_unit_or_zero;
+    return unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
+}
+
+fn bounce(normal: vec3f, view: vec3f, up: vec3f) -> vec3f {
+    let ray = normal * (2.0 * dot(normal, view)) - view;
+    return vec3f(ray.x, select(ray.y, abs(ray.y), up.y > 0.999), ray.z);
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
@@ -214,83 +281,53 @@ fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
 
 struct Ripples {
     normal: vec3f,
-    slope_root: f32,
+    rms_slope: f32,
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
 // `roughness`.
 fn ripples(rest_position: vec3f, pixel_octave: f32) -> Ripples {
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.9572368, 0.2893054));
-    let rest_position_vector = vec2f(dot(rest_position.xz, vec2f(0.2893054, 0.9572368)), rest_position_dot);
-    let breeze_log = log(vec2f(textureDimensions(breeze_texture)).x);
-    let rest_position_sum = rest_position_vector / 5.6 + vec2f(cycle(-0.023547202, -3.6868625e-10), 0.0);
-    let rest_position_sample = textureSampleLevel(
+    let large_m = vec2f(dot(rest_position.xz, vec2f(0.2893054, 0.9572368)), rest_position_dot);
+    let large_uv = large_m / 5.6 + vec2f(cycle(-0.023547202, -3.6868625e-10), 0.0);
+    let log_texels = log(vec2f(textureDimensions(breeze_texture)).x);
+    let large_uv_sample = textureSampleLevel(
         breeze_texture,
         repeat_sampler,
-        rest_position_sum,
-        pixel_octave + (breeze_log - 1.7227666) * 1.442695,
+        large_uv,
+        pixel_octave + (log_texels - 1.7227666) * 1.442695,
     );
-    let ripple = rest_position_sample - 0.5;
-    let rest_position_part_dot = dot(rest_position.xz, vec2f(-0.8, 0.6));
-    let rest_position_and_rest_position = vec2f(dot(rest_position.xz, vec2f(0.6, 0.8)), rest_position_part_dot);
-    let rest_position_ratio = rest_position_and_rest_position / vec2f(182.0, 266.0);
+    let large_ripple = large_uv_sample - 0.5;
+    let downwind_m = vec2f(dot(rest_position.xz, vec2f(0.6, 0.8)), dot(rest_position.xz, vec2f(-0.8, 0.6)));
     let weather = textureSample(
         breeze_texture_2,
         repeat_sampler,
-        rest_position_ratio + vec2f(cycle(-0.0024725276, 8.5456524e-11), 0.0),
+        downwind_m / vec2f(182.0, 266.0) + vec2f(cycle(-0.0024725276, 8.5456524e-11), 0.0),
     );
-    let weather_sum = weather.y * 30.0 + cycle(0.26640618, 9.036686e-9) * 6.2831855;
-    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
-    let ripple_scaled = vec2f(-0.9572368, 0.2893054) * ripple_sum.y;
-    let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.39612725, 0.9181956));
-    let rest_position_dot_vector = vec2f(dot(rest_position.xz, vec2f(0.9181956, 0.39612725)), rest_position_dot_2);
-    let rest_position_ratio_sum = rest_position_dot_vector / 2.1448 + vec2f(cycle(-0.03804871, 7.9743745e-10), 0.0);
-    let pixel_octave_sample = textureSampleLevel(
+    let large_phase = weather.y * 30.0 + cycle(0.26640618, 9.036686e-9) * 6.2831855;
+    let large_wave = large_ripple.xy * cos(large_phase) + large_ripple.zw * sin(large_phase);
+    let large_slope = vec2f(0.2893054, 0.9572368) * large_wave.x + vec2f(-0.9572368, 0.2893054) * large_wave.y;
+    let breeze_dot = dot(rest_position.xz, vec2f(-0.39612725, 0.9181956));
+    let medium_m = vec2f(dot(rest_position.xz, vec2f(0.9181956, 0.39612725)), breeze_dot);
+    let medium_uv = medium_m / 2.1448 + vec2f(cycle(-0.03804871, 7.9743745e-10), 0.0);
+    let medium_uv_sample = textureSampleLevel(
         breeze_texture,
         repeat_sampler,
-        rest_position_ratio_sum,
-        pixel_octave + (breeze_log - 0.7630463) * 1.442695,
+        medium_uv,
+        pixel_octave + (log_texels - 0.7630463) * 1.442695,
     );
-    let rest_position_ripple = pixel_octave_sample - 0.5;
-    let weather_scaled_sum = weather.z * 30.0 + cycle(0.43047202, -4.0281254e-9) * 6.2831855;
-    let weather_scaled = rest_position_ripple.zw * sin(weather_scaled_sum);
-    let ripple_plus_ripple = rest_position_ripple.xy * cos(weather_scaled_sum) + weather_scaled;
-    let ripple_scaled_sum = vec2f(0.2893054, 0.9572368) * ripple_sum.x + ripple_scaled;
-    let ripple_sum_sum = ripple_scaled_sum + vec2f(0.9181956, 0.39612725) * ripple_plus_ripple.x;
-    let weather_raised = max(1.0 + 0.3 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
-    let slope = 0.008838835 * weather_raised;
-    let ripple_sum_2 = ripple_sum_sum + vec2f(-0.39612725, 0.9181956) * ripple_plus_ripple.y;
-    let ripple_slope = ripple_sum_2 * (slope / 0.16);
-    let ripple_slope_unit_or_zero = unit_or_zero(vec3f(0.0, 1.0, 0.0) - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
-    let octave = pixel_octave - 2.485427;
-    let octave_2 = pixel_octave - 1.1008431;
-    let octave_sum = saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0);
-    return Ripples(ripple_slope_unit_or_zero, sqrt(4.096e-5 + slope * slope * octave_sum));
-}
-
-struct RainRipplesUniforms {
-    ring_radius_m_ratio: f32,
-    rings_scaled: f32,
-    ring_radius_m_ratio_2: f32,
-    ring_radius_m_result: f32,
-    rain_scaled: f32,
-    ring_radius_m_scaled: vec2f,
-    ring_radius_m_scaled_2: vec2f,
-}
-
-// Rain Ripples: what is the same at every point.
-fn rain_ripples_uniforms(amount: f32, radius_m: f32) -> RainRipplesUniforms {
-    let ring_radius_m_capped = min(max(radius_m, 0.001), 10000.0);
-    let ring_radius_m_ratio = 0.36 / ring_radius_m_capped;
-    let ring_radius_m_result_ratio = 31.415926 / ring_radius_m_capped;
-    return RainRipplesUniforms(
-        ring_radius_m_ratio,
-        cycle(0.0030048077, -5.373015e-11) * 256.0,
-        ring_radius_m_result_ratio,
-        divide_or_zero(0.45, ring_radius_m_result_ratio),
-        0.02 * saturate(amount) * 0.2025,
-        ring_radius_m_ratio * vec2f(1.0, 0.0),
-        ring_radius_m_ratio * vec2f(0.0, 1.0),
+    let medium_ripple = medium_uv_sample - 0.5;
+    let medium_phase = weather.z * 30.0 + cycle(0.43047202, -4.0281254e-9) * 6.2831855;
+    let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
+    let medium_slope = vec2f(0.9181956, 0.39612725) * medium_wave.x + vec2f(-0.39612725, 0.9181956) * medium_wave.y;
+    let ruffle = max(1.0 + 0.3 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
+    let slope = 0.008838835 * ruffle;
+    let ripple_slope = (large_slope + medium_slope) * (slope / 0.16);
+    let large_faded = saturate((pixel_octave - 2.485427 + 7.321928) / 3.0);
+    let medium_faded = saturate((pixel_octave - 1.1008431 + 7.321928) / 3.0);
+    return Ripples(
+        unit_or_zero(vec3f(0.0, 1.0, 0.0) - vec3f(ripple_slope.x, 0.0, ripple_slope.y)),
+        sqrt(4.096e-5 + slope * slope * (large_faded + medium_faded)),
     );
 }
 
@@ -298,123 +335,76 @@ struct RainRipples {
     normal: vec3f,
     roughness: f32,
     height_m: f32,
-    slope_root: f32,
 }
 
 // Rain Ripples: Rings that spread from raindrops.
 fn rain_ripples(
-    amount: f32,
-    normal: vec3f,
-    rest_position: vec3f,
-    pixel_m: f32,
-    slope_root: f32,
-    pixel_m_dx: f32,
+    amount: f32, radius_m: f32, normal: vec3f, rest_position: vec3f, pixel_m: f32, rms_slope: f32, pixel_m_dx: f32,
     pixel_m_dz: f32,
-    rings_uniforms: RainRipplesUniforms,
 ) -> RainRipples {
-    let pixel_m_difference = 1.5 - pixel_m * rings_uniforms.ring_radius_m_ratio_2 * 0.31830987;
+    let ring_m = min(max(radius_m, 0.001), 10000.0);
+    let wavenumber = 31.415926 / ring_m;
+    let pixel_m_difference = 1.5 - pixel_m * wavenumber * 0.31830987;
     let drawn = saturate(pixel_m_difference);
-    let rest_position_scaled = rest_position.xz * rings_uniforms.ring_radius_m_ratio;
+    let wavenumber_divide = divide_or_zero(0.45, wavenumber);
+    let cells_per_m = 0.36 / ring_m;
+    let rest_position_scaled = rest_position.xz * cells_per_m;
+    let rings_scaled = cycle(0.0030048077, -5.373015e-11) * 256.0;
+    let cells_per_m_scaled = cells_per_m * vec2f(1.0, 0.0);
+    let cells_per_m_scaled_2 = cells_per_m * vec2f(0.0, 1.0);
     var total_height_dx = 0.0;
     var total_height_dz = 0.0;
     for (var i = 0u; i < 6u; i++) {
-        let ring_radius_m_dot = dot(rings_uniforms.ring_radius_m_scaled, rings_table_2[i]);
-        let index_dot = dot(rings_uniforms.ring_radius_m_scaled_2, rings_table_2[i]);
-        let ring_radius_m_dot_index = dot(rings_uniforms.ring_radius_m_scaled_2, rings_table[i]);
-        let index = rings_table[i];
-        let index_2 = rings_table_2[i];
-        let index_3 = rings_table_3[i];
-        let point_dx = vec2f(dot(rings_uniforms.ring_radius_m_scaled, rings_table[i]), ring_radius_m_dot);
-        let point_dz = vec2f(ring_radius_m_dot_index, index_dot);
-        let rest_position_scaled_vector = vec2f(dot(rest_position_scaled, index), dot(rest_position_scaled, index_2));
-        let point = rest_position_scaled_vector + index_3;
-        let corner = floor(point);
-        let corner_hash_cell = hash_cell(bitcast<vec2u>(vec2i(corner)));
-        let corner_float = vec2f(vec2u((corner_hash_cell & 0xffffu), corner_hash_cell >> 16u));
-        let cell_clock = rings_uniforms.rings_scaled + (corner_float * 1.5259022e-5).x;
-        let cell_clock_whole = floor(cell_clock);
-        let corner_bits = bitcast<vec2u>(vec2i(corner
-            + (fract(cell_clock_whole / 256.0) * 256.0 + 1.0) * vec2f(37.0, 101.0)));
-        let corner_result_hash_cell = hash_cell(corner_bits);
-        let corner_vector = vec2u((corner_result_hash_cell & 0xffffu), corner_result_hash_cell >> 16u);
-        let drop = vec2f(corner_vector) * 1.5259022e-5;
-        let falls = saturate((amount - fract(drop.x * 61.0)) * 20.0);
-        let age = cell_clock - cell_clock_whole;
-        let age_difference = 1.0 - age;
-        let point_difference = point - corner - 0.36 - drop * 0.28;
-        let point_root = length(point_difference);
-        let age_scaled = (age - point_root / 0.36) * 2.0;
-        let behind = saturate(age_scaled);
-        let behind_scaled = behind * 15.707963;
-        let behind_sin = sin(behind_scaled);
-        let behind_result_scaled = 4.0 * behind;
-        let behind_difference = 1.0 - behind;
-        let behind_times_behind = behind_result_scaled * behind_difference;
-        let behind_scaled_scaled = behind_times_behind * 2.0;
-        let age_test = max(age_scaled, 0.0) < 1.0;
-        let age_result_test = age_scaled > 0.0;
-        let point_divide_or_zero = divide_or_zero(0.5, point_root);
-        let point_negated = -(point_divide_or_zero * dot(point_difference, point_dx) * 2.0 / 0.36);
-        let behind_dx = select(0.0, select(0.0, 2.0 * point_negated, age_result_test), age_test);
-        let behind_dx_scaled = behind_result_scaled * -behind_dx;
-        let behind_scaled_2 = behind_scaled_scaled * (behind_difference * (4.0 * behind_dx) + behind_dx_scaled);
-        let behind_squared = behind_times_behind * behind_times_behind;
-        let behind_cos = cos(behind_scaled);
-        let behind_squared_scaled = behind_squared * (behind_cos * (15.707963 * behind_dx));
-        let falls_scaled = falls * (age_difference * (behind_sin * behind_scaled_2 + behind_squared_scaled));
-        let point_ratio_negated = -(point_divide_or_zero * dot(point_difference, point_dz) * 2.0 / 0.36);
-        let behind_dz = select(0.0, select(0.0, 2.0 * point_ratio_negated, age_result_test), age_test);
-        let behind_dz_scaled = behind_result_scaled * -behind_dz;
-        let behind_scaled_3 = behind_scaled_scaled * (behind_difference * (4.0 * behind_dz) + behind_dz_scaled);
-        let behind_scaled_4 = behind_squared * (behind_cos * (15.707963 * behind_dz));
-        let falls_times_age = falls * (age_difference * (behind_sin * behind_scaled_3 + behind_scaled_4));
-        total_height_dx += 1.5 * falls_scaled;
-        total_height_dz += 1.5 * falls_times_age;
+        let cells_per_m_dot = dot(cells_per_m_scaled, rings_table[i]);
+        let rings_dot = dot(cells_per_m_scaled_2, rings_table[i]);
+        let term = rain_rings_slopes(
+            rest_position_scaled,
+            rings_scaled,
+            rings_axis[i],
+            rings_table[i],
+            rings_shift[i],
+            amount,
+            vec2f(dot(cells_per_m_scaled, rings_axis[i]), cells_per_m_dot),
+            vec2f(dot(cells_per_m_scaled_2, rings_axis[i]), rings_dot),
+        );
+        total_height_dx += term.height_dx;
+        total_height_dz += term.height_dz;
     }
     var total_height = 0.0;
     for (var i = 0u; i < 6u; i++) {
-        let index = rings_table[i];
-        let index_4 = rings_table_2[i];
-        let index_5 = rings_table_3[i];
-        let rest_position_scaled_vector = vec2f(dot(rest_position_scaled, index), dot(rest_position_scaled, index_4));
-        let point = rest_position_scaled_vector + index_5;
+        let rings_dot = dot(rest_position_scaled, rings_table[i]);
+        let point = vec2f(dot(rest_position_scaled, rings_axis[i]), rings_dot) + rings_shift[i];
         let corner = floor(point);
-        let corner_hash_cell = hash_cell(bitcast<vec2u>(vec2i(corner)));
-        let corner_float = vec2f(vec2u((corner_hash_cell & 0xffffu), corner_hash_cell >> 16u));
-        let cell_clock = rings_uniforms.rings_scaled + (corner_float * 1.5259022e-5).x;
+        let corner_hash = hash_cell(bitcast<vec2u>(vec2i(corner)));
+        let cell_clock = rings_scaled + (vec2f(vec2u((corner_hash & 0xffffu), corner_hash >> 16u)) * 1.5259022e-5).x;
         let cell_clock_whole = floor(cell_clock);
         let age = cell_clock - cell_clock_whole;
-        let corner_bits = bitcast<vec2u>(vec2i(corner
-            + (fract(cell_clock_whole / 256.0) * 256.0 + 1.0) * vec2f(37.0, 101.0)));
-        let corner_result_hash_cell = hash_cell(corner_bits);
-        let corner_vector = vec2u((corner_result_hash_cell & 0xffffu), corner_result_hash_cell >> 16u);
-        let drop = vec2f(corner_vector) * 1.5259022e-5;
-        let point_difference = point - corner - 0.36 - drop * 0.28;
-        let behind = saturate((age - length(point_difference) / 0.36) * 2.0);
-        let behind_scaled = 4.0 * behind * (1.0 - behind);
+        let generation = fract(cell_clock_whole / 256.0) * 256.0;
+        let rings_hash = hash_cell(bitcast<vec2u>(vec2i(corner + (generation + 1.0) * vec2f(37.0, 101.0))));
+        let drop = vec2f(vec2u((rings_hash & 0xffffu), rings_hash >> 16u)) * 1.5259022e-5;
+        let from_drop = point - corner - 0.36 - drop * 0.28;
+        let radius = length(from_drop);
+        let behind = saturate((age - radius / 0.36) * 2.0);
+        let envelope = 4.0 * behind * (1.0 - behind);
+        let ring_phase = behind * 15.707963;
         let falls = saturate((amount - fract(drop.x * 61.0)) * 20.0);
-        let age_scaled = behind_scaled * behind_scaled * sin(behind * 15.707963) * (1.0 - age);
-        total_height += age_scaled * falls * 1.5;
+        total_height += envelope * envelope * sin(ring_phase) * (1.0 - age) * falls * 1.5;
     }
-    let ring_radius_m_scaled = total_height * rings_uniforms.ring_radius_m_result;
+    let wavenumber_scaled = total_height * wavenumber_divide;
     let pixel_m_test = max(pixel_m_difference, 0.0) < 1.0;
-    let pixel_m_result_test = pixel_m_difference > 0.0;
-    let ring_radius_m_negated = -(0.31830987 * (rings_uniforms.ring_radius_m_ratio_2 * pixel_m_dx));
-    let drawn_dx = select(0.0, select(0.0, ring_radius_m_negated, pixel_m_result_test), pixel_m_test);
-    let drawn_scaled = drawn * (rings_uniforms.ring_radius_m_result * total_height_dx);
-    let ring_radius_m_scaled_negated = -(0.31830987 * (rings_uniforms.ring_radius_m_ratio_2 * pixel_m_dz));
-    let pixel_m_chosen = select(0.0, ring_radius_m_scaled_negated, pixel_m_result_test);
-    let drawn_dz = select(0.0, pixel_m_chosen, pixel_m_test);
-    let drawn_times_ring_radius_m = drawn * (rings_uniforms.ring_radius_m_result * total_height_dz);
-    let drawn_vector_scaled = vec3f(0.0, 0.0, 1.0) * (drawn_times_ring_radius_m + ring_radius_m_scaled * drawn_dz);
-    let drawn_scaled_2 = vec3f(1.0, 0.0, 0.0) * (drawn_scaled + ring_radius_m_scaled * drawn_dx);
-    let slope_sum = slope_root * slope_root + rings_uniforms.rain_scaled * (1.0 - drawn * drawn);
-    let slope_raised_root = sqrt(max(slope_sum, 0.0));
+    let rings_test = pixel_m_difference > 0.0;
+    let drawn_dx = select(0.0, select(0.0, -(0.31830987 * (wavenumber * pixel_m_dx)), rings_test), pixel_m_test);
+    let drawn_dz = select(0.0, select(0.0, -(0.31830987 * (wavenumber * pixel_m_dz)), rings_test), pixel_m_test);
+    let drawn_scaled = vec3f(0.0, 0.0, 1.0)
+        * (drawn * (wavenumber_divide * total_height_dz) + wavenumber_scaled * drawn_dz);
+    let drawn_scaled_2 = vec3f(1.0, 0.0, 0.0)
+        * (drawn * (wavenumber_divide * total_height_dx) + wavenumber_scaled * drawn_dx);
+    let rms_slope_sum = rms_slope * rms_slope + 0.02 * saturate(amount) * 0.2025 * (1.0 - drawn * drawn);
+    let rms_slope_2 = sqrt(max(rms_slope_sum, 0.0));
     return RainRipples(
-        unit_or_zero(normal - (drawn_scaled_2 + drawn_vector_scaled)),
-        sqrt(slope_raised_root),
-        ring_radius_m_scaled * drawn,
-        slope_raised_root,
+        unit_or_zero(normal - (drawn_scaled_2 + drawn_scaled)),
+        sqrt(rms_slope_2),
+        wavenumber_scaled * drawn,
     );
 }
 
@@ -422,135 +412,115 @@ struct Refraction {
     color: vec3f,
     distance_m: f32,
     depth_m: f32,
-    soft_edge_depth_m: f32,
 }
 
 // Refraction: What lies under the water, bent by the waves. It never picks up anything in front of the water or above
 // it.
 fn refraction(
-    normal: vec3f,
-    position: vec3f,
-    view_direction: vec3f,
-    viewport_px_result: vec2f,
-    screen_uv: vec2f,
+    normal: vec3f, position: vec3f, view_direction: vec3f, uv_per_px: vec2f, screen_uv: vec2f,
 ) -> Refraction {
     let behind = scene_position(screen_uv);
-    let position_difference = position - behind;
-    let position_abs = abs(dot(position_difference, view_direction));
-    let position_scaled = min(min(position_abs, 1000.0), 2.0) * 0.24981245;
-    let sway_m = (vec3f(0.0, 1.0, 0.0) - normal) * position_scaled;
-    let position_sum = position + sway_m;
-    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * position_sum.x;
-    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * position_sum.z;
-    let clip = clip_from_world_plus_clip_from_world + host.clip_from_world[1] * position_sum.y;
-    let clip_from_world_result_sum = host.clip_from_world[3] + host.clip_from_world[0] * position.x;
-    let clip_from_world_sum_sum = clip_from_world_result_sum + host.clip_from_world[2] * position.z;
-    let clip_2 = clip_from_world_sum_sum + host.clip_from_world[1] * position.y;
-    let clip_sum = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let clip_difference = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - clip_sum;
-    let clip_scaled = clip_difference * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0);
-    let screen_uv_scaled = (floor((screen_uv + clip_scaled) * host.viewport_px) + 0.5) * viewport_px_result;
-    let bent_uv_behind = scene_position(screen_uv_scaled);
-    let behind_difference = position - bent_uv_behind;
-    let position_dot = dot(behind_difference, view_direction);
-    let is_under = (position_dot > 0.0) & (behind_difference.y > 0.0);
-    let soft_edge_depth_m = min(max(abs(position_difference.y), position_abs * 0.03), 1000.0);
-    let position_capped = min(max(abs(behind_difference.y), abs(position_dot) * 0.03), 1000.0);
-    let bent_depth_m = select(soft_edge_depth_m, position_capped, is_under);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let reach_m = min(min(along_ray_m, 1000.0), 2.0) * 0.24981245;
+    let sway_m = (vec3f(0.0, 1.0, 0.0) - normal) * reach_m;
+    let shift_uv = screen_uv_of(position + sway_m) - screen_uv_of(position);
+    let margin = saturate(min(screen_uv, 1.0 - screen_uv) * 25.0);
+    let bent_uv = (floor((screen_uv + shift_uv * margin) * host.viewport_px) + 0.5) * uv_per_px;
+    let bent_bed = scene_position(bent_uv);
+    let bent_to_surface = position - bent_bed;
+    let bent_to_surface_dot = dot(bent_to_surface, view_direction);
+    let is_under = (bent_to_surface_dot > 0.0) & (bent_to_surface.y > 0.0);
+    let soft_edge_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
+    let bent_to_surface_capped = min(max(abs(bent_to_surface.y), abs(bent_to_surface_dot) * 0.03), 1000.0);
+    let bent_depth_m = select(soft_edge_depth_m, bent_to_surface_capped, is_under);
     let view_direction_root = sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0));
     return Refraction(
-        scene_color(select(screen_uv, screen_uv_scaled, is_under)),
+        scene_color(select(screen_uv, bent_uv, is_under)),
         divide_or_zero(bent_depth_m, view_direction_root),
         bent_depth_m,
-        soft_edge_depth_m,
     );
 }
 
 // Absorption: The colour of the water itself. By the Beer-Lambert law it takes light from what lies behind, red first,
 // and puts its own scattered light in its place.
 fn absorption(
-    behind: vec3f,
-    tint: vec3f,
-    clarity_m: f32,
-    deep: vec3f,
-    distance_m: f32,
-    depth_m: f32,
-    shadow: f32,
-    seen_normal: vec3f,
+    behind: vec3f, tint: vec3f, clarity_m: f32, deep: vec3f, distance_m: f32, depth_m: f32, shadow: f32,
+    seen_up: vec3f,
 ) -> vec3f {
-    let seen_normal_scaled = max(dot(seen_normal, host.sun_direction), 0.0) * (0.45 + 0.55 * shadow);
-    let water_tint_log = log(min(max(tint, vec3f(0.0001)), vec3f(0.999)));
-    let water_tint_ratio = water_tint_log / max(clarity_m, 0.001);
-    let transmittance = exp(min(water_tint_ratio * max(distance_m + depth_m, 0.0), vec3f(88.0)));
-    let deep_color_scaled = deep * (host.sun_color * seen_normal_scaled + host.ambient_color);
-    return mix(deep_color_scaled, behind, transmittance);
+    let facing_sun = max(dot(seen_up, host.sun_direction), 0.0);
+    let daylight = host.sun_color * (facing_sun * (0.45 + 0.55 * shadow)) + host.ambient_color;
+    let scattered = deep * daylight;
+    let tint_log = log(min(max(tint, vec3f(0.0001)), vec3f(0.999)));
+    let path_m = max(distance_m + depth_m, 0.0);
+    let transmittance = exp(min(tint_log / max(clarity_m, 0.001) * path_m, vec3f(88.0)));
+    return mix(scattered, behind, transmittance);
 }
 
 struct PlanarReflection {
     color: vec3f,
-    seen_normal_dot: f32,
+    seen_normal_visible: vec3f,
 }
 
 // Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
 fn planar_reflection(
-    roughness: f32,
-    rest_position: vec3f,
-    position: vec3f,
-    view_direction: vec3f,
-    facing: f32,
-    slope_root: f32,
-    seen_normal: vec3f,
-    seen_normal_2: vec3f,
-    distance_m: f32,
+    roughness: f32, rest_position: vec3f, position: vec3f, view_direction: vec3f, facing: f32, pixel_m: f32,
+    rms_slope: f32, seen_up: vec3f, seen_normal: vec3f, distance_m: f32,
 ) -> PlanarReflection {
-    let slope_squared = slope_root * slope_root;
-    let slope_variance = min(slope_squared, 1.0);
-    let seen_normal_visible_normal = visible_normal(seen_normal_2, view_direction, slope_variance);
-    let seen_normal_dot = dot(seen_normal_visible_normal, view_direction);
-    let seen_normal_difference = seen_normal_visible_normal * (2.0 * seen_normal_dot) - view_direction;
-    let seen_normal_test = seen_normal.y > 0.999;
-    let seen_normal_chosen = select(seen_normal_difference.y, abs(seen_normal_difference.y), seen_normal_test);
-    let bounce = vec3f(seen_normal_difference.x, seen_normal_chosen, seen_normal_difference.z);
-    let seen_normal_result_visible_normal = visible_normal(seen_normal_2, view_direction, 0.4096 * slope_variance);
-    let seen_normal_scaled = 2.0 * dot(seen_normal_result_visible_normal, view_direction);
-    let view_direction_difference = seen_normal_result_visible_normal * seen_normal_scaled - view_direction;
-    let seen_normal_picks_seen_normal = select(
-        view_direction_difference.y,
-        abs(view_direction_difference.y),
-        seen_normal_test,
+    let ring_m = min(max(parameters.ring_radius_m, 0.001), 10000.0);
+    let wavenumber = 31.415926 / ring_m;
+    let drawn = saturate(1.5 - pixel_m * wavenumber * 0.31830987);
+    let rms_slope_sum = rms_slope * rms_slope + 0.02 * saturate(parameters.rain) * 0.2025 * (1.0 - drawn * drawn);
+    let rms_slope_2 = sqrt(max(rms_slope_sum, 0.0));
+    let rms_slope_squared = rms_slope_2 * rms_slope_2;
+    let slope_variance = min(rms_slope_squared, 1.0);
+    let seen_normal_visible = visible_normal(seen_normal, view_direction, slope_variance);
+    let sky_ray = bounce(seen_normal_visible, view_direction, seen_up);
+    let sky = sky_color(sky_ray, 0.6 * smoothstep(0.05, 0.3, roughness));
+    let mirror_ray = bounce(
+        visible_normal(seen_normal, view_direction, 0.4096 * slope_variance),
+        view_direction,
+        seen_up,
     );
-    let seen_normal_bounce = vec3f(
-        view_direction_difference.x,
-        seen_normal_picks_seen_normal,
-        view_direction_difference.z,
+    let far_reach_m = 4.0 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = position + mirror_ray * far_reach_m;
+    let image_y = 2.0 * rest_position.y - position.y;
+    let level_rise_m = view_direction.y * far_reach_m;
+    let bend_m = (mirror_ray.y - view_direction.y) * far_reach_m;
+    let most_bend_m = max(0.25 * facing * (distance_m + far_reach_m), 0.001);
+    let met_vector = vec3f(
+        met.x,
+        image_y - (level_rise_m + bend_m * most_bend_m / (most_bend_m + abs(bend_m))),
+        met.z,
     );
-    let distance_m_sum = 4.0 + distance_m * min(distance_m / 120.0, 1.0);
-    let met = position + seen_normal_bounce * distance_m_sum;
-    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * met.x;
-    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * met.z;
-    let height_difference = 2.0 * rest_position.y - position.y;
-    let view_direction_scaled = view_direction.y * distance_m_sum;
-    let bend_m = (seen_normal_picks_seen_normal - view_direction.y) * distance_m_sum;
-    let most_bend_m = max(0.25 * facing * (distance_m + distance_m_sum), 0.001);
-    let view_direction_sum = view_direction_scaled + bend_m * most_bend_m / (most_bend_m + abs(bend_m));
-    let clip_from_world_scaled = host.clip_from_world[1] * (height_difference - view_direction_sum);
-    let clip = clip_from_world_plus_clip_from_world + clip_from_world_scaled;
-    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let seen_normal_minus_view_direction = seen_normal_picks_seen_normal + slope_root * 0.35 - view_direction.y;
-    let seen_normal_bend_m = seen_normal_minus_view_direction * distance_m_sum;
-    let bend_m_ratio = seen_normal_bend_m * most_bend_m / (most_bend_m + abs(seen_normal_bend_m));
-    let height_scaled = host.clip_from_world[1] * (height_difference - (view_direction_scaled + bend_m_ratio));
-    let clip_2 = clip_from_world_plus_clip_from_world + height_scaled;
-    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
-    let mirrored = scene_reflection(mirror_uv - smear);
-    let mirror_uv_mirrored = scene_reflection(mirror_uv);
-    let mirrored_vector = vec4f(mirror_uv_mirrored.xyz * mirror_uv_mirrored.w, mirror_uv_mirrored.w);
-    let mirrored_2 = scene_reflection(mirror_uv + smear);
-    let mirrored_sum = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + mirrored_vector;
-    let mirrored_plus_mirrored = mirrored_sum + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w);
-    let mirrored_3 = mirrored_plus_mirrored * (1.0 / (1.0 + 6.0 * slope_squared * distance_m_sum) / 3.0);
-    let bounce_scaled = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - mirrored_3.w);
-    return PlanarReflection(bounce_scaled + mirrored_3.xyz, seen_normal_dot);
+    let mirror_uv = screen_uv_of(met_vector);
+    let rough_bend_m = (mirror_ray.y + rms_slope_2 * 0.35 - view_direction.y) * far_reach_m;
+    let image_y_difference = image_y - (level_rise_m + rough_bend_m * most_bend_m / (most_bend_m + abs(rough_bend_m)));
+    let smear = screen_uv_of(vec3f(met.x, image_y_difference, met.z)) - mirror_uv;
+    let near = scene_reflection(mirror_uv - smear);
+    let middle = scene_reflection(mirror_uv);
+    let far = scene_reflection(mirror_uv + smear);
+    let near_sum = vec4f(near.xyz * near.w, near.w) + vec4f(middle.xyz * middle.w, middle.w);
+    let taps = near_sum + vec4f(far.xyz * far.w, far.w);
+    let kept = 1.0 / (1.0 + 6.0 * rms_slope_squared * far_reach_m);
+    let mirrored = taps * (kept / 3.0);
+    return PlanarReflection(sky * (1.0 - mirrored.w) + mirrored.xyz, seen_normal_visible);
+}
+
+// Fog: Fades a colour into the horizon with distance, as the scenery does. Use it last.
+fn fog(color: vec3f, view_direction: vec3f, distance_m: f32) -> vec3f {
+    let haze_color = sky_color(-view_direction, 0.0);
+    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
+    return mix(color, haze_color, haze_amount);
+}
+
+// Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
+fn depth_fade(position: vec3f, view_direction: vec3f, screen_uv: vec2f) -> f32 {
+    let behind = scene_position(screen_uv);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let soft_edge_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
+    return saturate(soft_edge_depth_m / 0.03);
 }
 
 // How far the surface moves from rest, in world metres.
@@ -560,11 +530,7 @@ fn surface_offset() -> vec3f {
 
 // Linear light, with straight alpha.
 fn surface_color(
-    rest_position: vec3f,
-    footprint_m: f32,
-    position: vec3f,
-    screen_px: vec2f,
-    front_facing: f32,
+    rest_position: vec3f, footprint_m: f32, position: vec3f, screen_px: vec2f, front_facing: f32,
 ) -> vec4f {
     // Rain
     // Each node bends the normal that it is given, so detail is chained: a faint breeze first, then the rings.
@@ -577,80 +543,53 @@ fn surface_color(
     let pixel_m = footprint_m * (0.22 + 0.5 * facing);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
     let breeze = ripples(rest_position, pixel_octave);
-    let rings_uniforms = rain_ripples_uniforms(parameters.rain, parameters.ring_radius_m);
     let view_direction_sign = sign(view_direction.y);
-    let orthographic_test_chosen = select(vec3f(0.0, 0.0, -1.0), vec3f(0.0), orthographic_test);
-    let orthographic_chosen_2 = select(vec3f(-1.0, 0.0, 0.0), vec3f(0.0), orthographic_test);
-    let orthographic_unit_or_zero_slopes = unit_or_zero_slopes(
+    let chosen = select(vec3f(0.0, 0.0, -1.0), vec3f(0.0), orthographic_test);
+    let orthographic_unit = unit_or_zero_slopes(
         orthographic_chosen,
-        orthographic_chosen_2,
-        orthographic_test_chosen,
+        select(vec3f(-1.0, 0.0, 0.0), vec3f(0.0), orthographic_test),
+        chosen,
     );
-    let facing_dx = view_direction_sign * orthographic_unit_or_zero_slopes.value_dx.y;
+    let facing_dx = view_direction_sign * orthographic_unit.value_dx.y;
     let pixel_m_dx = footprint_m * (0.5 * facing_dx);
-    let facing_dz = view_direction_sign * orthographic_unit_or_zero_slopes.value_dz.y;
+    let facing_dz = view_direction_sign * orthographic_unit.value_dz.y;
     let pixel_m_dz = footprint_m * (0.5 * facing_dz);
     let rings = rain_ripples(
-        parameters.rain,
-        breeze.normal,
-        rest_position,
-        pixel_m,
-        breeze.slope_root,
-        pixel_m_dx,
-        pixel_m_dz,
-        rings_uniforms,
+        parameters.rain, parameters.ring_radius_m, breeze.normal, rest_position, pixel_m, breeze.rms_slope,
+        pixel_m_dx, pixel_m_dz,
     );
 
     // Under the surface
     // Peat and algae take the blue as well as the red, and within a metre.
-    let viewport_px_divide_or_zero = divide_or_zero_vec2f(1.0, host.viewport_px);
-    let screen_uv = screen_px * viewport_px_divide_or_zero;
-    let bent = refraction(rings.normal, position, view_direction, viewport_px_divide_or_zero, screen_uv);
+    let uv_per_px = divide_or_zero_vec2f(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
+    let bent = refraction(rings.normal, position, view_direction, uv_per_px, screen_uv);
     let sunlit = sun_visibility(position);
-    let is_back_face = front_facing < 0.5;
-    let view_direction_negated = -view_direction;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, view_direction.y > 0.0);
-    let seen_normal = select(vec3f(0.0, 1.0, 0.0), vec3f(0.0, -1.0, 0.0), is_back_face & (hidden_side.y > 0.0));
+    let seen_up = seen_side(vec3f(0.0, 1.0, 0.0), view_direction, front_facing);
     let body = absorption(
-        bent.color,
-        parameters.water_tint,
-        parameters.clarity_m,
-        parameters.deep_color,
-        bent.distance_m,
-        bent.depth_m,
-        sunlit,
-        seen_normal,
+        bent.color, parameters.water_tint, parameters.clarity_m, parameters.deep_color, bent.distance_m, bent.depth_m,
+        sunlit, seen_up,
     );
     let lens = mix(1.0, 1.7, rings.height_m / 0.01);
     let ringed = body * lens;
 
     // Light off the surface
     // Under cloud there is no glitter: only the mirror, and Fresnel.
-    let is_back_face_bits = is_back_face & (dot(rings.normal, hidden_side) > 0.0);
-    let is_back_face_seen_normal = select(rings.normal, -rings.normal, is_back_face_bits);
+    let seen_normal = seen_side(rings.normal, view_direction, front_facing);
     let distance_m = length(to_camera);
     let mirror = planar_reflection(
-        rings.roughness,
-        rest_position,
-        position,
-        view_direction,
-        facing,
-        rings.slope_root,
-        seen_normal,
-        is_back_face_seen_normal,
-        distance_m,
+        rings.roughness, rest_position, position, view_direction, facing, pixel_m, breeze.rms_slope, seen_up,
+        seen_normal, distance_m,
     );
-    let mirror_ior_capped = min(max(parameters.mirror_ior, 0.001), 100.0);
-    let fresnel = dielectric_fresnel(saturate(mirror.seen_normal_dot), mirror_ior_capped);
+    let seen_normal_saturated = saturate(dot(mirror.seen_normal_visible, view_direction));
+    let fresnel = dielectric_fresnel(seen_normal_saturated, min(max(parameters.mirror_ior, 0.001), 100.0));
     let surface = mix(ringed, mirror.color, fresnel);
 
     // Output
     // Haze joins the water to the horizon. The last few centimetres fade out, so the waterline is soft.
-    let haze = sky_color(view_direction_negated, 0.0);
-    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let surface_haze = mix(surface, haze, haze_amount);
-    let soft_edge = saturate(bent.soft_edge_depth_m / 0.03);
-    return vec4f(surface_haze, soft_edge);
+    let haze = fog(surface, view_direction, distance_m);
+    let soft_edge = depth_fade(position, view_direction, screen_uv);
+    return vec4f(haze, soft_edge);
 }
 
 struct RestXz {
@@ -716,4 +655,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum f9a4d77b
+// Tideforge checksum 59227b7f

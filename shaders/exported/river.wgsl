@@ -16,7 +16,8 @@
 //   group 0 binding 1  scene_depth_texture: The opaque scene's depth, bound as unfilterable float.
 //   group 0 binding 2  scene_color_texture: The opaque scene and sky, in linear light.
 //   group 0 binding 3  scene_normal_texture: The opaque scene's world normals, from -1 to 1.
-//   group 0 binding 4  reflection_texture: What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
+//   group 0 binding 4  reflection_texture:
+//       What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
 //   group 0 binding 5  sky_texture: The sky without the sun's disc; each mip is blurrier.
 //   group 0 binding 6  shadow_texture: Depth from the sun, with 0 nearest.
 //   group 0 binding 7  scene_sampler: linear, clamp-to-edge.
@@ -29,10 +30,13 @@
 //       byte  32  ripple_strength: f32 = 0.5
 //       byte  36  speed_m_s: f32 = 1.1
 //       byte  48  water_tint: vec3f = 0.26327342, 0.6382832, 0.4769998 (a linear colour)
-//   group 1 binding 1  eddy_map_texture: "builtin:flow", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 1  eddy_map_texture:
+//       "builtin:flow", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //   group 1 binding 2  repeat_sampler: linear, repeat.
-//   group 1 binding 3  stagger_texture: "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
-//   group 1 binding 5  ripples_a_texture: "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 3  stagger_texture:
+//       "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 5  ripples_a_texture:
+//       "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //   group 1 binding 7  bed_texture: "builtin:caustics", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //   group 1 binding 9  foam_a_texture: "builtin:foam", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
@@ -192,11 +196,11 @@ var<private> surge_stray: array<vec2f, 6> = array<vec2f, 6>(
     vec2f(-1.6617237, 2.7347164), vec2f(-3.09099, -5.7180223),
 );
 
-var<private> surge_table: array<f32, 6> = array<f32, 6>(
+var<private> surge_first_phase: array<f32, 6> = array<f32, 6>(
     0.26288998, 3.2016585, 5.1886735, 3.95054, 2.4599674, 5.991533,
 );
 
-var<private> surge_table_2: array<f32, 6> = array<f32, 6>(
+var<private> surge_samples_per_m: array<f32, 6> = array<f32, 6>(
     2.8277779, 3.8452847, 4.767672, 6.3502717, 1.4301385, 2.162317,
 );
 
@@ -204,11 +208,11 @@ var<private> surge_amplitude_m: array<f32, 6> = array<f32, 6>(
     0.018390162, 0.011371266, 0.00702601, 0.003370339, 0.0064920047, 0.01278949,
 );
 
-var<private> surge_table_3: array<f32, 6> = array<f32, 6>(
+var<private> surge_table: array<f32, 6> = array<f32, 6>(
     0.0, -2.9332328, 1.5998727, 3.9275925, -0.06335605, -2.340316,
 );
 
-var<private> surge_table_4: array<f32, 6> = array<f32, 6>(
+var<private> surge_table_2: array<f32, 6> = array<f32, 6>(
     4.441863, 5.28012, 7.316157, 9.169205, 2.2455626, 2.4616132,
 );
 
@@ -228,14 +232,31 @@ fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
 }
 
+fn screen_uv_of(point: vec3f) -> vec2f {
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * point.x;
+    let level_clip = clip_from_world_sum + host.clip_from_world[2] * point.z;
+    let clip = level_clip + host.clip_from_world[1] * point.y;
+    return clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+}
+
 fn divide_or_zero_f32(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, abs(b) < 1e-30);
 }
 
+fn seen_side(normal: vec3f, view: vec3f, front_facing: f32) -> vec3f {
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), -view, view.y > 0.0);
+    let front_facing_bits = (front_facing < 0.5) & (dot(normal, hidden_side) > 0.0);
+    return select(normal, -normal, front_facing_bits);
+}
+
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let normal_unit_or_zero = unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
-    return normal_unit_or_zero;
+    return unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
+}
+
+fn bounce(normal: vec3f, view: vec3f, up: vec3f) -> vec3f {
+    let ray = normal * (2.0 * dot(normal, view)) - view;
+    return vec3f(ray.x, select(ray.y, abs(ray.y), up.y > 0.999), ray.z);
 }
 
 fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
@@ -248,13 +269,12 @@ fn dielectric_fresnel(cosine: f32, ior: f32) -> f32 {
 }
 
 fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
-    let normal_raised = max(dot(normal, halfway), 0.001);
-    let aligned = normal_raised * normal_raised;
+    let cosine = max(dot(normal, halfway), 0.001);
+    let aligned = cosine * cosine;
     let narrowness = 1.0 / (aligned * variance);
     let wide = exp(min((aligned - 1.0) * 0.25 * narrowness, 88.0));
     let wide_squared = wide * wide;
-    let wide_sum = 0.22 * (wide_squared * wide_squared) + 0.0075 * wide;
-    let facets = wide_sum * (narrowness * narrowness) * variance;
+    let facets = (0.22 * (wide_squared * wide_squared) + 0.0075 * wide) * (narrowness * narrowness) * variance;
     let glance = saturate(1.0 - dot(view, halfway));
     let glance_squared = glance * glance;
     let normal_dot = dot(normal, view);
@@ -262,34 +282,34 @@ fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
     return facets_scaled * inverseSqrt(normal_dot * normal_dot + variance);
 }
 
+fn square_gap(gap: vec3f, up: vec3f) -> f32 {
+    return dot(gap, gap + up * (2.0 * dot(gap, up)));
+}
+
 // Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
 // `roughness`.
 fn wind_sea(rest_position: vec3f, footprint_m: f32) -> vec3f {
     let rest_position_scaled = rest_position.z * vec4f(0.076, 0.086, -0.268, -0.062);
     let rest_position_sum = rest_position.x * vec4f(0.284, -0.046, 0.136, -0.114) + rest_position_scaled;
-    let slow_sine = sin(rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0))
-        * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
+    let wander_phase = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(wander_phase) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
     let wander = slow_sine.xz + slow_sine.yw;
     var total_offset = vec3f(0.0);
     for (var i = 0u; i < 6u; i++) {
-        let hertz_fraction = fract(cycle(surge_rate[i], surge_rate_remainder[i]));
-        let reach_m = surge_reach_m[i];
-        let wave_vector = surge_wave_vector[i];
-        let stray = surge_stray[i];
-        let shift = surge_table[i] - 6.2831855 * hertz_fraction;
-        let wavenumber = surge_table_2[i];
-        let amplitude_m = surge_amplitude_m[i];
-        let phase = dot(rest_position.xz, wave_vector) + dot(wander, stray) + shift;
-        let resolved = saturate(2.0 - footprint_m * wavenumber);
-        let sway_m = reach_m * (cos(phase) * resolved);
-        total_offset += vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
+        let hertz_scaled = 6.2831855 * fract(cycle(surge_rate[i], surge_rate_remainder[i]));
+        let shift = surge_first_phase[i] - hertz_scaled;
+        let surge_sum = dot(rest_position.xz, surge_wave_vector[i]) + dot(wander, surge_stray[i]);
+        let phase = surge_sum + shift;
+        let resolved = saturate(2.0 - footprint_m * surge_samples_per_m[i]);
+        let sway_m = surge_reach_m[i] * (cos(phase) * resolved);
+        total_offset += vec3f(sway_m.x, surge_amplitude_m[i] * (sin(phase) * resolved), sway_m.y);
     }
     return total_offset;
 }
 
 struct WindSeaForColor {
-    surge_dx: vec3f,
-    surge_dz: vec3f,
+    offset_dx: vec3f,
+    offset_dz: vec3f,
 }
 
 // Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
@@ -297,44 +317,38 @@ struct WindSeaForColor {
 fn wind_sea_for_color(rest_position: vec3f, footprint_m: f32) -> WindSeaForColor {
     let rest_position_scaled = rest_position.z * vec4f(0.076, 0.086, -0.268, -0.062);
     let rest_position_sum = rest_position.x * vec4f(0.284, -0.046, 0.136, -0.114) + rest_position_scaled;
-    let rest_position_sum_sum = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(rest_position_sum_sum) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
+    let wander_phase = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(wander_phase) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
     let wander = slow_sine.xz + slow_sine.yw;
-    let rest_position_vector_scaled = vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561) * cos(rest_position_sum_sum);
-    let slow_sine_dx = rest_position_vector_scaled * vec4f(0.284, -0.046, 0.136, -0.114);
+    let wander_phase_scaled = vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561) * cos(wander_phase);
+    let slow_sine_dx = wander_phase_scaled * vec4f(0.284, -0.046, 0.136, -0.114);
     let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = rest_position_vector_scaled * vec4f(0.076, 0.086, -0.268, -0.062);
+    let slow_sine_dz = wander_phase_scaled * vec4f(0.076, 0.086, -0.268, -0.062);
     let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
     var total_offset_dz = vec3f(0.0);
     var total_offset_dx = vec3f(0.0);
     for (var i = 0u; i < 6u; i++) {
-        let hertz_fraction = fract(cycle(surge_rate[i], surge_rate_remainder[i]));
-        let reach_m = surge_reach_m[i];
-        let wave_vector = surge_wave_vector[i];
-        let stray = surge_stray[i];
-        let shift = surge_table[i] - 6.2831855 * hertz_fraction;
-        let wavenumber = surge_table_2[i];
-        let amplitude_m = surge_amplitude_m[i];
-        let wave_vector_2 = surge_table_3[i];
-        let wave_vector_3 = surge_table_4[i];
-        let resolved = saturate(2.0 - footprint_m * wavenumber);
-        let phase = dot(rest_position.xz, wave_vector) + dot(wander, stray) + shift;
+        let hertz_scaled = 6.2831855 * fract(cycle(surge_rate[i], surge_rate_remainder[i]));
+        let shift = surge_first_phase[i] - hertz_scaled;
+        let resolved = saturate(2.0 - footprint_m * surge_samples_per_m[i]);
+        let surge_sum = dot(rest_position.xz, surge_wave_vector[i]) + dot(wander, surge_stray[i]);
+        let phase = surge_sum + shift;
         let phase_negated = -sin(phase);
-        let phase_dz = wave_vector_3 + dot(wander_dz, stray);
-        let sway_m_dz = reach_m * (resolved * (phase_negated * phase_dz));
+        let phase_dz = surge_table_2[i] + dot(wander_dz, surge_stray[i]);
+        let sway_m_dz = surge_reach_m[i] * (resolved * (phase_negated * phase_dz));
         let phase_cos = cos(phase);
-        let phase_dx = wave_vector_2 + dot(wander_dx, stray);
-        let sway_m_dx = reach_m * (resolved * (phase_negated * phase_dx));
-        total_offset_dz += vec3f(sway_m_dz.x, amplitude_m * (resolved * (phase_cos * phase_dz)), sway_m_dz.y);
-        total_offset_dx += vec3f(sway_m_dx.x, amplitude_m * (resolved * (phase_cos * phase_dx)), sway_m_dx.y);
+        let phase_dx = surge_table[i] + dot(wander_dx, surge_stray[i]);
+        let sway_m_dx = surge_reach_m[i] * (resolved * (phase_negated * phase_dx));
+        total_offset_dz += vec3f(sway_m_dz.x, surge_amplitude_m[i] * (resolved * (phase_cos * phase_dz)), sway_m_dz.y);
+        total_offset_dx += vec3f(sway_m_dx.x, surge_amplitude_m[i] * (resolved * (phase_cos * phase_dx)), sway_m_dx.y);
     }
     return WindSeaForColor(total_offset_dx, total_offset_dz);
 }
 
 struct WindSeaForSearch {
     offset: vec3f,
-    surge_dx: vec3f,
-    surge_dz: vec3f,
+    offset_dx: vec3f,
+    offset_dz: vec3f,
 }
 
 // Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
@@ -342,50 +356,40 @@ struct WindSeaForSearch {
 fn wind_sea_for_search(rest_position: vec3f, footprint_m: f32) -> WindSeaForSearch {
     let rest_position_scaled = rest_position.z * vec4f(0.076, 0.086, -0.268, -0.062);
     let rest_position_sum = rest_position.x * vec4f(0.284, -0.046, 0.136, -0.114) + rest_position_scaled;
-    let rest_position_sum_sum = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
-    let slow_sine = sin(rest_position_sum_sum) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
+    let wander_phase = rest_position_sum + vec4f(0.0, 1.0, 2.0, 3.0);
+    let slow_sine = sin(wander_phase) * vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561);
     let wander = slow_sine.xz + slow_sine.yw;
     var total_offset = vec3f(0.0);
     for (var i = 0u; i < 6u; i++) {
-        let hertz_fraction = fract(cycle(surge_rate[i], surge_rate_remainder[i]));
-        let reach_m = surge_reach_m[i];
-        let wave_vector = surge_wave_vector[i];
-        let stray = surge_stray[i];
-        let shift = surge_table[i] - 6.2831855 * hertz_fraction;
-        let wavenumber = surge_table_2[i];
-        let amplitude_m = surge_amplitude_m[i];
-        let phase = dot(rest_position.xz, wave_vector) + dot(wander, stray) + shift;
-        let resolved = saturate(2.0 - footprint_m * wavenumber);
-        let sway_m = reach_m * (cos(phase) * resolved);
-        total_offset += vec3f(sway_m.x, amplitude_m * (sin(phase) * resolved), sway_m.y);
+        let hertz_scaled = 6.2831855 * fract(cycle(surge_rate[i], surge_rate_remainder[i]));
+        let shift = surge_first_phase[i] - hertz_scaled;
+        let surge_sum = dot(rest_position.xz, surge_wave_vector[i]) + dot(wander, surge_stray[i]);
+        let phase = surge_sum + shift;
+        let resolved = saturate(2.0 - footprint_m * surge_samples_per_m[i]);
+        let sway_m = surge_reach_m[i] * (cos(phase) * resolved);
+        total_offset += vec3f(sway_m.x, surge_amplitude_m[i] * (sin(phase) * resolved), sway_m.y);
     }
-    let rest_position_vector_scaled = vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561) * cos(rest_position_sum_sum);
-    let slow_sine_dx = rest_position_vector_scaled * vec4f(0.284, -0.046, 0.136, -0.114);
+    let wander_phase_scaled = vec4f(1.4065684, 0.20031561, 1.4065684, 0.20031561) * cos(wander_phase);
+    let slow_sine_dx = wander_phase_scaled * vec4f(0.284, -0.046, 0.136, -0.114);
     let wander_dx = slow_sine_dx.xz + slow_sine_dx.yw;
-    let slow_sine_dz = rest_position_vector_scaled * vec4f(0.076, 0.086, -0.268, -0.062);
+    let slow_sine_dz = wander_phase_scaled * vec4f(0.076, 0.086, -0.268, -0.062);
     let wander_dz = slow_sine_dz.xz + slow_sine_dz.yw;
     var total_offset_dz = vec3f(0.0);
     var total_offset_dx = vec3f(0.0);
     for (var i = 0u; i < 6u; i++) {
-        let hertz_fraction = fract(cycle(surge_rate[i], surge_rate_remainder[i]));
-        let reach_m = surge_reach_m[i];
-        let wave_vector = surge_wave_vector[i];
-        let stray = surge_stray[i];
-        let shift = surge_table[i] - 6.2831855 * hertz_fraction;
-        let wavenumber = surge_table_2[i];
-        let amplitude_m = surge_amplitude_m[i];
-        let wave_vector_2 = surge_table_3[i];
-        let wave_vector_3 = surge_table_4[i];
-        let resolved = saturate(2.0 - footprint_m * wavenumber);
-        let phase = dot(rest_position.xz, wave_vector) + dot(wander, stray) + shift;
+        let hertz_scaled = 6.2831855 * fract(cycle(surge_rate[i], surge_rate_remainder[i]));
+        let shift = surge_first_phase[i] - hertz_scaled;
+        let resolved = saturate(2.0 - footprint_m * surge_samples_per_m[i]);
+        let surge_sum = dot(rest_position.xz, surge_wave_vector[i]) + dot(wander, surge_stray[i]);
+        let phase = surge_sum + shift;
         let phase_negated = -sin(phase);
-        let phase_dz = wave_vector_3 + dot(wander_dz, stray);
-        let sway_m_dz = reach_m * (resolved * (phase_negated * phase_dz));
+        let phase_dz = surge_table_2[i] + dot(wander_dz, surge_stray[i]);
+        let sway_m_dz = surge_reach_m[i] * (resolved * (phase_negated * phase_dz));
         let phase_cos = cos(phase);
-        let phase_dx = wave_vector_2 + dot(wander_dx, stray);
-        let sway_m_dx = reach_m * (resolved * (phase_negated * phase_dx));
-        total_offset_dz += vec3f(sway_m_dz.x, amplitude_m * (resolved * (phase_cos * phase_dz)), sway_m_dz.y);
-        total_offset_dx += vec3f(sway_m_dx.x, amplitude_m * (resolved * (phase_cos * phase_dx)), sway_m_dx.y);
+        let phase_dx = surge_table[i] + dot(wander_dx, surge_stray[i]);
+        let sway_m_dx = surge_reach_m[i] * (resolved * (phase_negated * phase_dx));
+        total_offset_dz += vec3f(sway_m_dz.x, surge_amplitude_m[i] * (resolved * (phase_cos * phase_dz)), sway_m_dz.y);
+        total_offset_dx += vec3f(sway_m_dx.x, surge_amplitude_m[i] * (resolved * (phase_cos * phase_dx)), sway_m_dx.y);
     }
     return WindSeaForSearch(total_offset, total_offset_dx, total_offset_dz);
 }
@@ -393,28 +397,21 @@ fn wind_sea_for_search(rest_position: vec3f, footprint_m: f32) -> WindSeaForSear
 struct ChannelNode {
     fade: f32,
     depth_m: f32,
-    behind: vec3f,
-    position_capped: f32,
 }
 
 // Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
 fn channel_node(screen_uv: vec2f, position: vec3f, view_direction: vec3f) -> ChannelNode {
     let behind = scene_position(screen_uv);
-    let position_difference = position - behind;
-    let position_abs = abs(dot(position_difference, view_direction));
-    let channel_depth_m = min(max(abs(position_difference.y), position_abs * 0.03), 1000.0);
-    return ChannelNode(saturate(channel_depth_m / 0.7), channel_depth_m, behind, min(position_abs, 1000.0));
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let channel_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
+    return ChannelNode(saturate(channel_depth_m / 0.7), channel_depth_m);
 }
 
 struct FlowMap {
     a: vec2f,
     b: vec2f,
     blend: f32,
-    stagger_r_sum: f32,
-    stagger_r_difference: f32,
-    stagger_r_sum_2: f32,
-    stagger_r_difference_2: f32,
-    velocity_scaled: vec2f,
 }
 
 // Flow Map: Carries a pattern along a current without stretching it for ever. Read the pattern at `a` and at `b`, and
@@ -422,289 +419,144 @@ struct FlowMap {
 fn flow_map(velocity: vec2f, stagger: f32, rest_position: vec3f) -> FlowMap {
     let velocity_scaled = velocity * 1.5;
     let flow_phase = cycle(0.6666667, -1.9868216e-8);
-    let stagger_r_sum = stagger + flow_phase;
-    let stagger_r_difference = fract(stagger_r_sum) - 0.5;
-    let stagger_r_sum_sum = stagger + 0.5 + flow_phase;
-    let stagger_r_fraction_difference = fract(stagger_r_sum_sum) - 0.5;
-    let rest_position_difference = rest_position.xz - velocity_scaled * stagger_r_fraction_difference;
+    let age_a = fract(stagger + flow_phase) - 0.5;
+    let age_b = fract(stagger + 0.5 + flow_phase) - 0.5;
     return FlowMap(
-        rest_position.xz - velocity_scaled * stagger_r_difference,
-        rest_position_difference + vec2f(0.37, 0.61),
-        smoothstep(0.0, 1.0, abs(stagger_r_difference) * 2.0),
-        stagger_r_sum,
-        stagger_r_difference,
-        stagger_r_sum_sum,
-        stagger_r_fraction_difference,
-        velocity_scaled,
-    );
-}
-
-struct FlowMapForColor {
-    flow_right: vec2f,
-    flow_down: vec2f,
-    flow_b_right: vec2f,
-    flow_b_down: vec2f,
-}
-
-// Flow Map: Carries a pattern along a current without stretching it for ever. Read the pattern at `a` and at `b`, and
-// lerp the two by `blend`: each jumps back while it is hidden.
-fn flow_map_for_color(
-    stagger_r_difference: f32,
-    stagger_r_difference_2: f32,
-    velocity_scaled: vec2f,
-    stagger_r_right: f32,
-    stagger_r_down: f32,
-    velocity_right: vec2f,
-    velocity_down: vec2f,
-    rest_position_right: vec2f,
-    rest_position_down: vec2f,
-    stagger_r_right_2: f32,
-    stagger_r_down_2: f32,
-) -> FlowMapForColor {
-    let stagger_r_sum = stagger_r_difference * velocity_right + velocity_scaled * stagger_r_right;
-    let velocity_sum = stagger_r_difference * velocity_down + velocity_scaled * stagger_r_down;
-    let stagger_r_plus_velocity = stagger_r_difference_2 * velocity_right + velocity_scaled * stagger_r_right_2;
-    let stagger_r_scaled_sum = stagger_r_difference_2 * velocity_down + velocity_scaled * stagger_r_down_2;
-    return FlowMapForColor(
-        rest_position_right - stagger_r_sum,
-        rest_position_down - velocity_sum,
-        rest_position_right - stagger_r_plus_velocity,
-        rest_position_down - stagger_r_scaled_sum,
+        rest_position.xz - velocity_scaled * age_a,
+        rest_position.xz - velocity_scaled * age_b + vec2f(0.37, 0.61),
+        smoothstep(0.0, 1.0, abs(age_a) * 2.0),
     );
 }
 
 struct RipplesANode {
-    ripples_a_vector: vec2f,
-    flow_sum: vec2f,
-    stagger_r_right: f32,
-    stagger_r_down: f32,
-    velocity_right: vec2f,
-    velocity_down: vec2f,
-    rest_position_right: vec2f,
-    rest_position_down: vec2f,
-    ripple_strength_scaled: f32,
-    pixel_octave_sum: f32,
-    ripples_a_vector_2: vec2f,
-    ripple: vec4f,
-    ripples_a_scaled: f32,
-    pixel_octave_sum_2: f32,
-    ripples_a_vector_3: vec2f,
-    ripple_2: vec4f,
-    ripples_a_scaled_2: f32,
-    octave_sum: f32,
+    normal: vec3f,
+    roughness: f32,
+    rms_slope: f32,
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
 // `roughness`.
 fn ripples_a_node(
-    strength: f32,
-    position: vec2f,
-    rest_position: vec3f,
-    stagger_r_sum: f32,
-    velocity_scaled: vec2f,
+    strength: f32, normal: vec3f, position: vec2f, rest_position: vec3f, velocity: vec2f, stagger_r: f32,
     pixel_octave: f32,
 ) -> RipplesANode {
-    let ripples_a_vector = vec2f(cycle(-0.0024038462, 8.955025e-11), 0.0);
-    let flow_dot = dot(position, vec2f(-1.0, 6.123234e-17));
-    let flow_ratio = vec2f(dot(position, vec2f(6.123234e-17, 1.0)), flow_dot) / vec2f(156.0, 228.0);
-    let ripples_a_log = log(vec2f(textureDimensions(ripples_a_texture)).x);
-    let pixel_octave_sum = pixel_octave + (ripples_a_log - 1.5686159) * 1.442695;
-    let ripples_a_vector_2 = vec2f(cycle(-0.021194905, 1.8371996e-10), 0.0);
-    let flow_difference_dot = dot(position, vec2f(-0.9393727, -0.3428978));
-    let flow_vector = vec2f(dot(position, vec2f(-0.3428978, 0.9393727)), flow_difference_dot);
-    let flow_sample = textureSampleLevel(
+    let large_m = vec2f(dot(position, vec2f(-0.3428978, 0.9393727)), dot(position, vec2f(-0.9393727, -0.3428978)));
+    let large_uv = large_m / 4.8 + vec2f(cycle(-0.021194905, 1.8371996e-10), 0.0);
+    let log_texels = log(vec2f(textureDimensions(ripples_a_texture)).x);
+    let large_uv_sample = textureSampleLevel(
         ripples_a_texture,
         repeat_sampler,
-        flow_vector / 4.8 + ripples_a_vector_2,
-        pixel_octave_sum,
+        large_uv,
+        pixel_octave + (log_texels - 1.5686159) * 1.442695,
     );
-    let pixel_octave_scaled_sum = pixel_octave + (ripples_a_log - 0.6088956) * 1.442695;
-    let ripples_a_vector_3 = vec2f(cycle(-0.034247752, -8.625206e-10), 0.0);
-    let flow_dot_2 = dot(position, vec2f(-0.8678192, 0.49688014));
-    let flow_vector_ratio = vec2f(dot(position, vec2f(0.49688014, 0.8678192)), flow_dot_2) / 1.8384;
-    let pixel_octave_sample = textureSampleLevel(
+    let large_ripple = large_uv_sample - 0.5;
+    let downwind_m = vec2f(dot(position, vec2f(6.123234e-17, 1.0)), dot(position, vec2f(-1.0, 6.123234e-17)));
+    let stagger_r_sum = stagger_r + cycle(0.6666667, -1.9868216e-8);
+    let age_a = fract(stagger_r_sum) - 0.5;
+    let velocity_scaled = velocity * 1.5;
+    let age_a_right = dpdx(stagger_r_sum);
+    let flow_right = dpdx(rest_position.xz) - (age_a * dpdx(velocity_scaled) + velocity_scaled * age_a_right);
+    let downwind_m_right = vec2f(
+        dot(flow_right, vec2f(6.123234e-17, 1.0)),
+        dot(flow_right, vec2f(-1.0, 6.123234e-17)),
+    );
+    let age_a_down = dpdy(stagger_r_sum);
+    let flow_down = dpdy(rest_position.xz) - (age_a * dpdy(velocity_scaled) + velocity_scaled * age_a_down);
+    let downwind_m_down = vec2f(dot(flow_down, vec2f(6.123234e-17, 1.0)), dot(flow_down, vec2f(-1.0, 6.123234e-17)));
+    let downwind_m_sum = downwind_m / vec2f(156.0, 228.0) + vec2f(cycle(-0.0024038462, 8.955025e-11), 0.0);
+    let weather = textureSampleGrad(
+        stagger_texture,
+        repeat_sampler,
+        downwind_m_sum,
+        downwind_m_right / vec2f(156.0, 228.0),
+        downwind_m_down / vec2f(156.0, 228.0),
+    );
+    let large_phase = weather.y * 30.0 + cycle(0.23979297, 2.4345153e-9) * 6.2831855;
+    let large_wave = large_ripple.xy * cos(large_phase) + large_ripple.zw * sin(large_phase);
+    let large_slope = vec2f(-0.3428978, 0.9393727) * large_wave.x + vec2f(-0.9393727, -0.3428978) * large_wave.y;
+    let medium_m = vec2f(dot(position, vec2f(0.49688014, 0.8678192)), dot(position, vec2f(-0.8678192, 0.49688014)));
+    let medium_uv = medium_m / 1.8384 + vec2f(cycle(-0.034247752, -8.625206e-10), 0.0);
+    let medium_uv_sample = textureSampleLevel(
         ripples_a_texture,
         repeat_sampler,
-        flow_vector_ratio + ripples_a_vector_3,
-        pixel_octave_scaled_sum,
+        medium_uv,
+        pixel_octave + (log_texels - 0.6088956) * 1.442695,
     );
-    let octave = pixel_octave - 2.2630343;
-    let octave_2 = pixel_octave - 0.8784507;
-    return RipplesANode(
-        ripples_a_vector,
-        flow_ratio + ripples_a_vector,
-        dpdx(stagger_r_sum),
-        dpdy(stagger_r_sum),
-        dpdx(velocity_scaled),
-        dpdy(velocity_scaled),
-        dpdx(rest_position.xz),
-        dpdy(rest_position.xz),
-        strength * 0.17677669,
-        pixel_octave_sum,
-        ripples_a_vector_2,
-        flow_sample - 0.5,
-        cycle(0.23979297, 2.4345153e-9) * 6.2831855,
-        pixel_octave_scaled_sum,
-        ripples_a_vector_3,
-        pixel_octave_sample - 0.5,
-        cycle(0.38746908, 1.2718088e-8) * 6.2831855,
-        saturate((octave + 7.321928) / 3.0) + saturate((octave_2 + 7.321928) / 3.0),
-    );
-}
-
-struct RipplesANodeForColor {
-    normal: vec3f,
-    roughness: f32,
-    slope_root: f32,
-}
-
-// Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
-// `roughness`.
-fn ripples_a_node_for_color(
-    normal: vec3f,
-    flow_sum: vec2f,
-    flow_right: vec2f,
-    flow_down: vec2f,
-    ripple_strength_scaled: f32,
-    ripple: vec4f,
-    ripples_a_scaled: f32,
-    ripple_2: vec4f,
-    ripples_a_scaled_2: f32,
-    octave_sum: f32,
-) -> RipplesANodeForColor {
-    let flow_right_dot = dot(flow_right, vec2f(-1.0, 6.123234e-17));
-    let flow_down_dot = dot(flow_down, vec2f(-1.0, 6.123234e-17));
-    let flow_right_ratio = vec2f(dot(flow_right, vec2f(6.123234e-17, 1.0)), flow_right_dot) / vec2f(156.0, 228.0);
-    let flow_down_ratio = vec2f(dot(flow_down, vec2f(6.123234e-17, 1.0)), flow_down_dot) / vec2f(156.0, 228.0);
-    let weather = textureSampleGrad(stagger_texture, repeat_sampler, flow_sum, flow_right_ratio, flow_down_ratio);
-    let weather_sum = weather.y * 30.0 + ripples_a_scaled;
-    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
-    let ripple_scaled = vec2f(-0.9393727, -0.3428978) * ripple_sum.y;
-    let weather_scaled_sum = weather.z * 30.0 + ripples_a_scaled_2;
-    let weather_scaled = ripple_2.zw * sin(weather_scaled_sum);
-    let ripple_plus_ripple = ripple_2.xy * cos(weather_scaled_sum) + weather_scaled;
-    let ripple_scaled_sum = vec2f(-0.3428978, 0.9393727) * ripple_sum.x + ripple_scaled;
-    let ripple_sum_sum = ripple_scaled_sum + vec2f(0.49688014, 0.8678192) * ripple_plus_ripple.x;
-    let weather_raised = max(1.0 + 0.25 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
-    let slope = ripple_strength_scaled * weather_raised;
-    let ripple_sum_2 = ripple_sum_sum + vec2f(-0.8678192, 0.49688014) * ripple_plus_ripple.y;
-    let ripple_slope = ripple_sum_2 * (slope / 0.16);
-    let slope_root = sqrt(0.0001 + slope * slope * octave_sum);
-    return RipplesANodeForColor(
-        unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y)),
-        sqrt(slope_root),
-        slope_root,
-    );
-}
-
-struct RipplesBNode {
-    flow_b_sum: vec2f,
-    stagger_r_right: f32,
-    stagger_r_down: f32,
-    ripple: vec4f,
-    ripple_2: vec4f,
+    let medium_ripple = medium_uv_sample - 0.5;
+    let medium_phase = weather.z * 30.0 + cycle(0.38746908, 1.2718088e-8) * 6.2831855;
+    let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
+    let medium_slope = vec2f(0.49688014, 0.8678192) * medium_wave.x + vec2f(-0.8678192, 0.49688014) * medium_wave.y;
+    let ruffle = max(1.0 + 0.25 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
+    let slope = strength * 0.17677669 * ruffle;
+    let ripple_slope = (large_slope + medium_slope) * (slope / 0.16);
+    let large_faded = saturate((pixel_octave - 2.2630343 + 7.321928) / 3.0);
+    let medium_faded = saturate((pixel_octave - 0.8784507 + 7.321928) / 3.0);
+    let rms_slope = sqrt(0.0001 + slope * slope * (large_faded + medium_faded));
+    return RipplesANode(unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y)), sqrt(rms_slope), rms_slope);
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
 // `roughness`.
 fn ripples_b_node(
-    position: vec2f,
-    stagger_r_sum: f32,
-    ripples_a_vector: vec2f,
-    pixel_octave_sum: f32,
-    ripples_a_vector_2: vec2f,
-    pixel_octave_sum_2: f32,
-    ripples_a_vector_3: vec2f,
-) -> RipplesBNode {
-    let flow_b_dot = dot(position, vec2f(-1.0, 6.123234e-17));
-    let flow_b_ratio = vec2f(dot(position, vec2f(6.123234e-17, 1.0)), flow_b_dot) / vec2f(156.0, 228.0);
-    let flow_b_sum_dot = dot(position, vec2f(-0.9393727, -0.3428978));
-    let flow_b_vector = vec2f(dot(position, vec2f(-0.3428978, 0.9393727)), flow_b_sum_dot);
-    let flow_b_sample = textureSampleLevel(
-        ripples_a_texture,
-        repeat_sampler,
-        flow_b_vector / 4.8 + ripples_a_vector_2,
-        pixel_octave_sum,
-    );
-    let flow_b_dot_2 = dot(position, vec2f(-0.8678192, 0.49688014));
-    let flow_b_and_flow_b = vec2f(dot(position, vec2f(0.49688014, 0.8678192)), flow_b_dot_2);
-    let pixel_octave_sample = textureSampleLevel(
-        ripples_a_texture,
-        repeat_sampler,
-        flow_b_and_flow_b / 1.8384 + ripples_a_vector_3,
-        pixel_octave_sum_2,
-    );
-    return RipplesBNode(
-        flow_b_ratio + ripples_a_vector,
-        dpdx(stagger_r_sum),
-        dpdy(stagger_r_sum),
-        flow_b_sample - 0.5,
-        pixel_octave_sample - 0.5,
-    );
-}
-
-// Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
-// `roughness`.
-fn ripples_b_node_for_color(
-    normal: vec3f,
-    ripple_strength_scaled: f32,
-    ripples_a_scaled: f32,
-    ripples_a_scaled_2: f32,
-    flow_b_sum: vec2f,
-    flow_b_right: vec2f,
-    flow_b_down: vec2f,
-    ripple: vec4f,
-    ripple_2: vec4f,
+    strength: f32, normal: vec3f, position: vec2f, rest_position: vec3f, velocity: vec2f, stagger_r: f32,
+    pixel_octave: f32,
 ) -> vec3f {
-    let flow_b_right_dot = dot(flow_b_right, vec2f(-1.0, 6.123234e-17));
-    let flow_b_right_vector = vec2f(dot(flow_b_right, vec2f(6.123234e-17, 1.0)), flow_b_right_dot);
-    let flow_b_down_dot = dot(flow_b_down, vec2f(-1.0, 6.123234e-17));
-    let flow_b_down_vector = vec2f(dot(flow_b_down, vec2f(6.123234e-17, 1.0)), flow_b_down_dot);
-    let flow_b_right_ratio = flow_b_right_vector / vec2f(156.0, 228.0);
+    let large_m = vec2f(dot(position, vec2f(-0.3428978, 0.9393727)), dot(position, vec2f(-0.9393727, -0.3428978)));
+    let large_uv = large_m / 4.8 + vec2f(cycle(-0.021194905, 1.8371996e-10), 0.0);
+    let log_texels = log(vec2f(textureDimensions(ripples_a_texture)).x);
+    let large_uv_sample = textureSampleLevel(
+        ripples_a_texture,
+        repeat_sampler,
+        large_uv,
+        pixel_octave + (log_texels - 1.5686159) * 1.442695,
+    );
+    let large_ripple = large_uv_sample - 0.5;
+    let downwind_m = vec2f(dot(position, vec2f(6.123234e-17, 1.0)), dot(position, vec2f(-1.0, 6.123234e-17)));
+    let stagger_r_sum = stagger_r + 0.5 + cycle(0.6666667, -1.9868216e-8);
+    let age_b = fract(stagger_r_sum) - 0.5;
+    let velocity_scaled = velocity * 1.5;
+    let age_b_right = dpdx(stagger_r_sum);
+    let flow_b_right = dpdx(rest_position.xz) - (age_b * dpdx(velocity_scaled) + velocity_scaled * age_b_right);
+    let downwind_m_right = vec2f(
+        dot(flow_b_right, vec2f(6.123234e-17, 1.0)),
+        dot(flow_b_right, vec2f(-1.0, 6.123234e-17)),
+    );
+    let age_b_down = dpdy(stagger_r_sum);
+    let flow_b_down = dpdy(rest_position.xz) - (age_b * dpdy(velocity_scaled) + velocity_scaled * age_b_down);
+    let downwind_m_down = vec2f(
+        dot(flow_b_down, vec2f(6.123234e-17, 1.0)),
+        dot(flow_b_down, vec2f(-1.0, 6.123234e-17)),
+    );
+    let downwind_m_sum = downwind_m / vec2f(156.0, 228.0) + vec2f(cycle(-0.0024038462, 8.955025e-11), 0.0);
     let weather = textureSampleGrad(
         stagger_texture,
         repeat_sampler,
-        flow_b_sum,
-        flow_b_right_ratio,
-        flow_b_down_vector / vec2f(156.0, 228.0),
+        downwind_m_sum,
+        downwind_m_right / vec2f(156.0, 228.0),
+        downwind_m_down / vec2f(156.0, 228.0),
     );
-    let weather_sum = weather.y * 30.0 + ripples_a_scaled;
-    let ripple_sum = ripple.xy * cos(weather_sum) + ripple.zw * sin(weather_sum);
-    let ripple_scaled = vec2f(-0.9393727, -0.3428978) * ripple_sum.y;
-    let weather_scaled_sum = weather.z * 30.0 + ripples_a_scaled_2;
-    let weather_scaled = ripple_2.zw * sin(weather_scaled_sum);
-    let ripple_plus_ripple = ripple_2.xy * cos(weather_scaled_sum) + weather_scaled;
-    let ripple_scaled_sum = vec2f(-0.3428978, 0.9393727) * ripple_sum.x + ripple_scaled;
-    let ripple_sum_sum = ripple_scaled_sum + vec2f(0.49688014, 0.8678192) * ripple_plus_ripple.x;
-    let weather_raised = max(1.0 + 0.25 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
-    let slope = ripple_strength_scaled * weather_raised;
-    let ripple_sum_2 = ripple_sum_sum + vec2f(-0.8678192, 0.49688014) * ripple_plus_ripple.y;
-    let ripple_slope = ripple_sum_2 * (slope / 0.16);
+    let large_phase = weather.y * 30.0 + cycle(0.23979297, 2.4345153e-9) * 6.2831855;
+    let large_wave = large_ripple.xy * cos(large_phase) + large_ripple.zw * sin(large_phase);
+    let large_slope = vec2f(-0.3428978, 0.9393727) * large_wave.x + vec2f(-0.9393727, -0.3428978) * large_wave.y;
+    let medium_m = vec2f(dot(position, vec2f(0.49688014, 0.8678192)), dot(position, vec2f(-0.8678192, 0.49688014)));
+    let medium_uv = medium_m / 1.8384 + vec2f(cycle(-0.034247752, -8.625206e-10), 0.0);
+    let medium_uv_sample = textureSampleLevel(
+        ripples_a_texture,
+        repeat_sampler,
+        medium_uv,
+        pixel_octave + (log_texels - 0.6088956) * 1.442695,
+    );
+    let medium_ripple = medium_uv_sample - 0.5;
+    let medium_phase = weather.z * 30.0 + cycle(0.38746908, 1.2718088e-8) * 6.2831855;
+    let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
+    let medium_slope = vec2f(0.49688014, 0.8678192) * medium_wave.x + vec2f(-0.8678192, 0.49688014) * medium_wave.y;
+    let ruffle = max(1.0 + 0.25 * min(max(weather.x * 6.0 - 3.0, -1.0), 0.7), 0.0);
+    let slope = strength * 0.17677669 * ruffle;
+    let ripple_slope = (large_slope + medium_slope) * (slope / 0.16);
     return unit_or_zero(normal - vec3f(ripple_slope.x, 0.0, ripple_slope.y));
 }
 
 struct Refraction {
-    position_scaled: f32,
-    clip_sum: vec2f,
-    screen_uv_saturated: vec2f,
-    view_direction_root: f32,
-}
-
-// Refraction: What lies under the water, bent by the waves. It never picks up anything in front of the water or above
-// it.
-fn refraction(screen_uv: vec2f, position: vec3f, view_direction: vec3f, position_capped: f32) -> Refraction {
-    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * position.x;
-    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * position.z;
-    let clip = clip_from_world_plus_clip_from_world + host.clip_from_world[1] * position.y;
-    return Refraction(
-        min(position_capped, 2.0) * 0.24981245,
-        clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5,
-        saturate(min(screen_uv, 1.0 - screen_uv) * 25.0),
-        sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0)),
-    );
-}
-
-struct RefractionForColor {
     color: vec3f,
     distance_m: f32,
     depth_m: f32,
@@ -713,405 +565,258 @@ struct RefractionForColor {
 
 // Refraction: What lies under the water, bent by the waves. It never picks up anything in front of the water or above
 // it.
-fn refraction_for_color(
-    normal: vec3f,
-    viewport_px_result: vec2f,
-    screen_uv: vec2f,
-    behind: vec3f,
-    position: vec3f,
-    view_direction: vec3f,
-    channel_depth_m: f32,
-    position_scaled: f32,
-    clip_sum: vec2f,
-    screen_uv_saturated: vec2f,
-    view_direction_root: f32,
-) -> RefractionForColor {
-    let sway_m = (vec3f(0.0, 1.0, 0.0) - normal) * position_scaled;
-    let position_sum = position + sway_m;
-    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * position_sum.x;
-    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * position_sum.z;
-    let clip = clip_from_world_plus_clip_from_world + host.clip_from_world[1] * position_sum.y;
-    let clip_difference = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - clip_sum;
-    let screen_uv_whole = floor((screen_uv + clip_difference * screen_uv_saturated) * host.viewport_px);
-    let bent_uv = (screen_uv_whole + 0.5) * viewport_px_result;
-    let bent_uv_behind = scene_position(bent_uv);
-    let position_difference = position - bent_uv_behind;
-    let position_dot = dot(position_difference, view_direction);
-    let is_under = (position_dot > 0.0) & (position_difference.y > 0.0);
-    let position_raised = max(abs(position_difference.y), abs(position_dot) * 0.03);
-    let bent_depth_m = select(channel_depth_m, min(position_raised, 1000.0), is_under);
-    return RefractionForColor(
+fn refraction(
+    normal: vec3f, uv_per_px: vec2f, screen_uv: vec2f, position: vec3f, view_direction: vec3f, channel_depth_m: f32,
+) -> Refraction {
+    let behind = scene_position(screen_uv);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let reach_m = min(min(along_ray_m, 1000.0), 2.0) * 0.24981245;
+    let sway_m = (vec3f(0.0, 1.0, 0.0) - normal) * reach_m;
+    let shift_uv = screen_uv_of(position + sway_m) - screen_uv_of(position);
+    let margin = saturate(min(screen_uv, 1.0 - screen_uv) * 25.0);
+    let bent_uv = (floor((screen_uv + shift_uv * margin) * host.viewport_px) + 0.5) * uv_per_px;
+    let bent_bed = scene_position(bent_uv);
+    let bent_to_surface = position - bent_bed;
+    let bent_to_surface_dot = dot(bent_to_surface, view_direction);
+    let is_under = (bent_to_surface_dot > 0.0) & (bent_to_surface.y > 0.0);
+    let bent_to_surface_capped = min(max(abs(bent_to_surface.y), abs(bent_to_surface_dot) * 0.03), 1000.0);
+    let bent_depth_m = select(channel_depth_m, bent_to_surface_capped, is_under);
+    let view_direction_root = sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0));
+    return Refraction(
         scene_color(select(screen_uv, bent_uv, is_under)),
         divide_or_zero_f32(bent_depth_m, view_direction_root),
         bent_depth_m,
-        select(behind, bent_uv_behind, is_under),
-    );
-}
-
-struct Caustics {
-    sun_direction_result: f32,
-    pixel_octave_sum: f32,
-    bed_phase: vec2f,
-    pixel_octave_sum_2: f32,
-    bed_phase_2: vec2f,
-    bed_phase_3: vec2f,
-    sun_color_result: f32,
-}
-
-// Caustics: The net of sunlight that ripples focus on the bed. There is none in shadow.
-fn caustics(pixel_octave: f32) -> Caustics {
-    let sun_direction_difference = 1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889;
-    let sun_direction_divide_or_zero = divide_or_zero_f32(1.0, 1.333 * sqrt(max(sun_direction_difference, 0.0)));
-    let bed_difference = log(vec2f(textureDimensions(stagger_texture)).x) - 2.4567358;
-    let bed_scaled = (log(vec2f(textureDimensions(bed_texture)).x) - 1.1474024) * 1.442695;
-    let sun_color_scaled = host.sun_color.y * max(host.sun_direction.y, 0.0);
-    return Caustics(
-        sun_direction_divide_or_zero,
-        pixel_octave + bed_difference * 1.442695,
-        cycle2(vec2f(-0.042, 0.026), vec2f(-5.662441e-10, -5.364418e-10)),
-        pixel_octave + bed_scaled,
-        cycle2(vec2f(0.046, 0.022), vec2f(-8.940697e-11, 1.1920928e-10)),
-        cycle2(vec2f(-0.026, -0.042), vec2f(5.364418e-10, -5.662441e-10)),
-        divide_or_zero_f32(sun_color_scaled, sun_color_scaled + host.ambient_color.y),
+        select(behind, bent_bed, is_under),
     );
 }
 
 // Caustics: The net of sunlight that ripples focus on the bed. There is none in shadow.
-fn caustics_for_color(
-    color: vec3f,
-    bed: vec3f,
-    strength: f32,
-    position: vec3f,
-    sun_direction_result: f32,
-    pixel_octave_sum: f32,
-    bed_phase: vec2f,
-    pixel_octave_sum_2: f32,
-    bed_phase_2: vec2f,
-    bed_phase_3: vec2f,
-    sun_color_result: f32,
-    sunlit: f32,
-) -> vec3f {
+fn caustics(color: vec3f, bed: vec3f, strength: f32, position: vec3f, pixel_octave: f32) -> vec3f {
     let bed_depth_m = min(max(position.y - bed.y, 0.0), 100.0);
-    let bent_bed_sum = bed.xz + host.sun_direction.xz * (bed_depth_m * sun_direction_result);
-    let caustic_point = bent_bed_sum / 3.15;
-    let swell = textureSampleLevel(
+    let sun_direction_root = sqrt(max(1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889, 0.0));
+    let sun_direction_scaled = host.sun_direction.xz
+        * (bed_depth_m * divide_or_zero_f32(1.0, 1.333 * sun_direction_root));
+    let caustic_point = (bed.xz + sun_direction_scaled) / 3.15;
+    let log_texels = log(vec2f(textureDimensions(stagger_texture)).x);
+    let caustic_point_sum = caustic_point * 0.27 + cycle2(vec2f(-0.042, 0.026), vec2f(-5.662441e-10, -5.364418e-10));
+    let caustic_point_sample = textureSampleLevel(
         stagger_texture,
         repeat_sampler,
-        caustic_point * 0.27 + bed_phase,
-        pixel_octave_sum,
+        caustic_point_sum,
+        pixel_octave + (log_texels - 2.4567358) * 1.442695,
     );
-    let swell_difference = swell - 0.5;
+    let swell = caustic_point_sample - 0.5;
+    let bed_phase = cycle2(vec2f(0.046, 0.022), vec2f(-8.940697e-11, 1.1920928e-10));
+    let log_texels_2 = log(vec2f(textureDimensions(bed_texture)).x);
+    let pixel_octave_sum = pixel_octave + (log_texels_2 - 1.1474024) * 1.442695;
     let first_net = textureSampleLevel(
         bed_texture,
         repeat_sampler,
-        caustic_point + swell_difference.xy * 0.2 + bed_phase_2,
-        pixel_octave_sum_2,
+        caustic_point + swell.xy * 0.2 + bed_phase,
+        pixel_octave_sum,
     );
-    let caustic_point_dot = dot(caustic_point, vec2f(-0.55, 0.62));
-    let caustic_point_vector = vec2f(dot(caustic_point, vec2f(0.62, 0.55)), caustic_point_dot);
-    let caustic_point_sum = caustic_point_vector + swell_difference.yz * 0.2 + bed_phase_3;
-    let second_net = textureSampleLevel(bed_texture, repeat_sampler, caustic_point_sum, pixel_octave_sum_2);
-    let first_net_blend = mix(first_net, second_net, saturate(0.5 + 1.8 * swell_difference.z));
+    let turned_point = vec2f(dot(caustic_point, vec2f(0.62, 0.55)), dot(caustic_point, vec2f(-0.55, 0.62)));
+    let bed_phase_2 = cycle2(vec2f(-0.026, -0.042), vec2f(5.364418e-10, -5.662441e-10));
+    let second_net = textureSampleLevel(
+        bed_texture,
+        repeat_sampler,
+        turned_point + swell.yz * 0.2 + bed_phase_2,
+        pixel_octave_sum,
+    );
     let bed_depth_m_ratio = smoothstep(0.0, 0.7, bed_depth_m) / (1.0 + 0.08 * (bed_depth_m * bed_depth_m));
-    let caustics_scaled = strength * (bed_depth_m_ratio * (1.0 + 2.2 * swell_difference.x));
-    let sun_color_scaled = caustics_scaled * (sun_color_result * sunlit);
-    let bed_light = max(1.0 + (first_net_blend.xyz / 0.14 - 1.0) * sun_color_scaled, vec3f(0.0));
+    let focus = bed_depth_m_ratio * (1.0 + 2.2 * swell.x);
+    let sunlight = host.sun_color.y * max(host.sun_direction.y, 0.0);
+    let sunny = divide_or_zero_f32(sunlight, sunlight + host.ambient_color.y) * sun_visibility(bed);
+    let first_net_difference = mix(first_net, second_net, saturate(0.5 + 1.8 * swell.z)).xyz / 0.14 - 1.0;
+    let bed_light = max(1.0 + first_net_difference * (strength * focus * sunny), vec3f(0.0));
     return color * bed_light;
-}
-
-struct Absorption {
-    water_tint_ratio: vec3f,
-    seen_normal_raised: f32,
-    deep_color_scaled: vec3f,
 }
 
 // Absorption: The colour of the water itself. By the Beer-Lambert law it takes light from what lies behind, red first,
 // and puts its own scattered light in its place.
-fn absorption(tint: vec3f, clarity_m: f32, deep: vec3f, shadow: f32, seen_normal: vec3f) -> Absorption {
-    let water_tint_log = log(min(max(tint, vec3f(0.0001)), vec3f(0.999)));
-    let seen_normal_raised = max(dot(seen_normal, host.sun_direction), 0.0);
-    let sun_color_sum = host.sun_color * (seen_normal_raised * (0.45 + 0.55 * shadow)) + host.ambient_color;
-    return Absorption(water_tint_log / max(clarity_m, 0.001), seen_normal_raised, deep * sun_color_sum);
-}
-
-struct PlanarReflection {
-    seen_normal_test: bool,
-    distance_m_sum: f32,
-    most_bend_m: f32,
-    view_direction_scaled: f32,
-    rest_position_difference: f32,
+fn absorption(
+    behind: vec3f, tint: vec3f, clarity_m: f32, deep: vec3f, distance_m: f32, depth_m: f32, shadow: f32,
+    seen_normal: vec3f,
+) -> vec3f {
+    let facing_sun = max(dot(seen_normal, host.sun_direction), 0.0);
+    let daylight = host.sun_color * (facing_sun * (0.45 + 0.55 * shadow)) + host.ambient_color;
+    let scattered = deep * daylight;
+    let tint_log = log(min(max(tint, vec3f(0.0001)), vec3f(0.999)));
+    let path_m = max(distance_m + depth_m, 0.0);
+    let transmittance = exp(min(tint_log / max(clarity_m, 0.001) * path_m, vec3f(88.0)));
+    return mix(scattered, behind, transmittance);
 }
 
 // Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
 fn planar_reflection(
-    rest_position: vec3f,
-    position: vec3f,
-    view_direction: vec3f,
-    facing: f32,
-    seen_normal: vec3f,
-    distance_m: f32,
-) -> PlanarReflection {
-    let distance_m_sum = 2.0 + distance_m * min(distance_m / 120.0, 1.0);
-    return PlanarReflection(
-        (seen_normal.y > 0.999),
-        distance_m_sum,
-        max(0.25 * facing * (distance_m + distance_m_sum), 0.001),
-        view_direction.y * distance_m_sum,
-        2.0 * rest_position.y - position.y,
+    roughness: f32, rest_position: vec3f, position: vec3f, view_direction: vec3f, facing: f32, rms_slope: f32,
+    seen_normal: vec3f, seen_up: vec3f, distance_m: f32,
+) -> vec3f {
+    let rms_slope_squared = rms_slope * rms_slope;
+    let slope_variance = min(rms_slope_squared, 1.0);
+    let sky_ray = bounce(visible_normal(seen_normal, view_direction, slope_variance), view_direction, seen_up);
+    let sky = sky_color(sky_ray, 0.6 * smoothstep(0.05, 0.3, roughness));
+    let mirror_ray = bounce(
+        visible_normal(seen_normal, view_direction, 0.4096 * slope_variance),
+        view_direction,
+        seen_up,
     );
+    let far_reach_m = 2.0 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = position + mirror_ray * far_reach_m;
+    let image_y = 2.0 * rest_position.y - position.y;
+    let level_rise_m = view_direction.y * far_reach_m;
+    let bend_m = (mirror_ray.y - view_direction.y) * far_reach_m;
+    let most_bend_m = max(0.25 * facing * (distance_m + far_reach_m), 0.001);
+    let met_vector = vec3f(
+        met.x,
+        image_y - (level_rise_m + bend_m * most_bend_m / (most_bend_m + abs(bend_m))),
+        met.z,
+    );
+    let mirror_uv = screen_uv_of(met_vector);
+    let rough_bend_m = (mirror_ray.y + rms_slope * 0.35 - view_direction.y) * far_reach_m;
+    let image_y_difference = image_y - (level_rise_m + rough_bend_m * most_bend_m / (most_bend_m + abs(rough_bend_m)));
+    let smear = screen_uv_of(vec3f(met.x, image_y_difference, met.z)) - mirror_uv;
+    let near = scene_reflection(mirror_uv - smear);
+    let middle = scene_reflection(mirror_uv);
+    let far = scene_reflection(mirror_uv + smear);
+    let near_sum = vec4f(near.xyz * near.w, near.w) + vec4f(middle.xyz * middle.w, middle.w);
+    let taps = near_sum + vec4f(far.xyz * far.w, far.w);
+    let kept = 1.0 / (1.0 + 6.0 * rms_slope_squared * far_reach_m);
+    let mirrored = taps * (kept / 3.0);
+    return sky * (1.0 - mirrored.w) + mirrored.xyz;
 }
 
-struct PlanarReflectionForColor {
-    color: vec3f,
-    slope_variance: f32,
-    seen_normal_dot: f32,
-}
-
-// Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
-fn planar_reflection_for_color(
-    roughness: f32,
-    position: vec3f,
-    view_direction: vec3f,
-    slope_root: f32,
-    seen_normal: vec3f,
-    seen_normal_test: bool,
-    distance_m_sum: f32,
-    most_bend_m: f32,
-    view_direction_scaled: f32,
-    rest_position_difference: f32,
-) -> PlanarReflectionForColor {
-    let slope_squared = slope_root * slope_root;
-    let slope_variance = min(slope_squared, 1.0);
-    let seen_normal_visible_normal = visible_normal(seen_normal, view_direction, slope_variance);
-    let seen_normal_dot = dot(seen_normal_visible_normal, view_direction);
-    let seen_normal_difference = seen_normal_visible_normal * (2.0 * seen_normal_dot) - view_direction;
-    let seen_normal_chosen = select(seen_normal_difference.y, abs(seen_normal_difference.y), seen_normal_test);
-    let bounce = vec3f(seen_normal_difference.x, seen_normal_chosen, seen_normal_difference.z);
-    let seen_normal_result_visible_normal = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance);
-    let seen_normal_scaled = 2.0 * dot(seen_normal_result_visible_normal, view_direction);
-    let view_direction_difference = seen_normal_result_visible_normal * seen_normal_scaled - view_direction;
-    let seen_normal_picks_seen_normal = select(
-        view_direction_difference.y,
-        abs(view_direction_difference.y),
-        seen_normal_test,
+// Water Fresnel: The share of light that the surface reflects: 2% looking straight down, and all of it at a glance.
+// Lerp from the water's colour to its reflection by it.
+fn water_fresnel(view_direction: vec3f, rms_slope: f32, seen_normal: vec3f) -> f32 {
+    let slope_variance = min(rms_slope * rms_slope, 1.0);
+    let seen_normal_saturated = saturate(
+        dot(visible_normal(seen_normal, view_direction, slope_variance), view_direction),
     );
-    let seen_normal_bounce = vec3f(
-        view_direction_difference.x,
-        seen_normal_picks_seen_normal,
-        view_direction_difference.z,
-    );
-    let met = position + seen_normal_bounce * distance_m_sum;
-    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * met.x;
-    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * met.z;
-    let bend_m = (seen_normal_picks_seen_normal - view_direction.y) * distance_m_sum;
-    let view_direction_sum = view_direction_scaled + bend_m * most_bend_m / (most_bend_m + abs(bend_m));
-    let clip_from_world_scaled = host.clip_from_world[1] * (rest_position_difference - view_direction_sum);
-    let clip = clip_from_world_plus_clip_from_world + clip_from_world_scaled;
-    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let seen_normal_minus_view_direction = seen_normal_picks_seen_normal + slope_root * 0.35 - view_direction.y;
-    let seen_normal_bend_m = seen_normal_minus_view_direction * distance_m_sum;
-    let bend_m_ratio = seen_normal_bend_m * most_bend_m / (most_bend_m + abs(seen_normal_bend_m));
-    let rest_position_scaled = host.clip_from_world[1]
-        * (rest_position_difference - (view_direction_scaled + bend_m_ratio));
-    let clip_2 = clip_from_world_plus_clip_from_world + rest_position_scaled;
-    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
-    let mirrored = scene_reflection(mirror_uv - smear);
-    let mirror_uv_mirrored = scene_reflection(mirror_uv);
-    let mirrored_vector = vec4f(mirror_uv_mirrored.xyz * mirror_uv_mirrored.w, mirror_uv_mirrored.w);
-    let mirrored_2 = scene_reflection(mirror_uv + smear);
-    let mirrored_sum = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + mirrored_vector;
-    let mirrored_plus_mirrored = mirrored_sum + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w);
-    let mirrored_3 = mirrored_plus_mirrored * (1.0 / (1.0 + 6.0 * slope_squared * distance_m_sum) / 3.0);
-    let bounce_scaled = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - mirrored_3.w);
-    return PlanarReflectionForColor(bounce_scaled + mirrored_3.xyz, slope_variance, seen_normal_dot);
+    return dielectric_fresnel(seen_normal_saturated, 1.333);
 }
 
 // Sun Glitter: The sun or the moon on the water: sparks nearby, which merge into a path far away. Add it last.
 fn sun_glitter(
-    normal: vec3f,
-    roughness: f32,
-    shadow: f32,
-    view_direction: vec3f,
-    slope_variance: f32,
-    seen_normal: vec3f,
-    halfway: vec3f,
-    footprint_m_sum: f32,
-    screen_px_scaled: vec2f,
-    glitter_phase: f32,
+    normal: vec3f, roughness: f32, shadow: f32, footprint_m: f32, screen_px: vec2f, view_direction: vec3f,
+    rms_slope: f32, seen_normal: vec3f,
 ) -> vec3f {
-    let seen_normal_glint = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
-    let spark_cell = screen_px_scaled + normal.xz * 30.0;
-    let spark_cell_hash_cell = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
-    let spark_cell_float = vec2f(vec2u((spark_cell_hash_cell & 0xffffu), spark_cell_hash_cell >> 16u));
-    let spark = spark_cell_float * 1.5259022e-5;
-    let spark_difference = fract(spark.x + glitter_phase) * 2.0 - 1.0;
-    let spark_squared = spark_difference * spark_difference;
-    let ripples_a_roughness_ratio = 0.8 * saturate(roughness * 5.0 - 0.4) / footprint_m_sum;
-    let ripples_a_roughness_scaled = ripples_a_roughness_ratio
-        * (spark_squared * spark_squared * spark.y * 10.0 - 1.0);
-    let seen_normal_ratio = seen_normal_glint / (1.0 + 1.5 * sqrt(abs(seen_normal_glint)));
-    let glint_2 = seen_normal_ratio * (1.0 + ripples_a_roughness_scaled);
-    return host.sun_color * (shadow * glint_2 / (1.0 + abs(glint_2) / 6.0));
+    let halfway = unit_or_zero(view_direction + host.sun_direction);
+    let slope_variance = min(rms_slope * rms_slope, 1.0);
+    let true_glint = glint(seen_normal, view_direction, halfway, slope_variance + 0.0001);
+    let eased_glint = true_glint / (1.0 + 1.5 * sqrt(abs(true_glint)));
+    let grain = 0.8 * saturate(roughness * 5.0 - 0.4) / (1.0 + footprint_m / 40.0);
+    let spark_cell = screen_px * vec2f(0.4, 0.8) + normal.xz * 30.0;
+    let spark_bits = hash_cell(bitcast<vec2u>(vec2i(floor(spark_cell))));
+    let spark = vec2f(vec2u((spark_bits & 0xffffu), spark_bits >> 16u)) * 1.5259022e-5;
+    let spark_age = fract(spark.x + cycle(1.1, -2.3841858e-8)) * 2.0 - 1.0;
+    let flash = spark_age * spark_age;
+    let sparkling = eased_glint * (1.0 + grain * (flash * flash * spark.y * 10.0 - 1.0));
+    return host.sun_color * (shadow * sparkling / (1.0 + abs(sparkling) / 6.0));
 }
 
 // Intersection Foam: Foam wherever something breaks the surface. It reaches further from steep things, so that it rings
 // posts and floaters without flooding a flat beach.
-fn intersection_foam(steep_m: f32, screen_uv: vec2f, behind: vec3f, position: vec3f, channel_depth_m: f32) -> f32 {
-    let foam_reach_m_raised = max(mix(steep_m * 0.3, 0.02, saturate(scene_normal(screen_uv).y)), 0.0001);
-    let behind_difference = behind - position;
-    let behind_sum = behind_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_difference.y);
-    let square_m2 = dot(behind_difference, behind_sum);
-    let foam_reach_m_result_raised = max(steep_m, 0.0001);
-    let clip_from_world_vector = vec3f(
-        host.clip_from_world[0].x,
-        host.clip_from_world[1].x,
-        host.clip_from_world[2].x,
+fn intersection_foam(steep_m: f32, screen_uv: vec2f, position: vec3f, channel_depth_m: f32) -> f32 {
+    let level = saturate(scene_normal(screen_uv).y);
+    let shallow = 1.0 - channel_depth_m / max(mix(steep_m * 0.3, 0.02, level), 0.0001);
+    let behind = scene_position(screen_uv);
+    let ahead = square_gap(behind - position, vec3f(0.0, 1.0, 0.0));
+    let steep_m_raised = max(steep_m, 0.0001);
+    let clip_x = vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x);
+    let camera_right = vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x);
+    let clip_w = vec4f(
+        host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w,
     );
-    let view_from_world_vector = vec3f(
-        host.view_from_world[0].x,
-        host.view_from_world[1].x,
-        host.view_from_world[2].x,
+    let clip_w_raised = max(dot(clip_w, vec4f(position, 1.0)), 0.0001);
+    let reach_uv = 0.5 * steep_m_raised * dot(clip_x, camera_right) / clip_w_raised;
+    let far_left = square_gap(
+        scene_position(screen_uv + reach_uv * vec2f(-0.6, 0.0)) - position,
+        vec3f(0.0, 1.0, 0.0),
     );
-    let clip_from_world_dot = dot(clip_from_world_vector, view_from_world_vector);
-    let clip_from_world_and_clip_from_world = vec4f(
-        host.clip_from_world[0].w,
-        host.clip_from_world[1].w,
-        host.clip_from_world[2].w,
-        host.clip_from_world[3].w,
+    let left = square_gap(scene_position(screen_uv + reach_uv * vec2f(-0.3, 0.0)) - position, vec3f(0.0, 1.0, 0.0));
+    let right = square_gap(scene_position(screen_uv + reach_uv * vec2f(0.3, 0.0)) - position, vec3f(0.0, 1.0, 0.0));
+    let far_right = square_gap(
+        scene_position(screen_uv + reach_uv * vec2f(0.6, 0.0)) - position,
+        vec3f(0.0, 1.0, 0.0),
     );
-    let clip_from_world_raised = max(dot(clip_from_world_and_clip_from_world, vec4f(position, 1.0)), 0.0001);
-    let foam_reach_m_ratio = 0.5 * foam_reach_m_result_raised * clip_from_world_dot / clip_from_world_raised;
-    let screen_uv_behind = scene_position(screen_uv + foam_reach_m_ratio * vec2f(-0.6, 0.0));
-    let position_difference = screen_uv_behind - position;
-    let behind_plus_behind = position_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * position_difference.y);
-    let behind_square_m2 = dot(position_difference, behind_plus_behind);
-    let behind_2 = scene_position(screen_uv + foam_reach_m_ratio * vec2f(-0.3, 0.0));
-    let behind_minus_position = behind_2 - position;
-    let behind_difference_sum = behind_minus_position + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_minus_position.y);
-    let square_m2_2 = dot(behind_minus_position, behind_difference_sum);
-    let behind_3 = scene_position(screen_uv + foam_reach_m_ratio * vec2f(0.3, 0.0));
-    let behind_sample_difference = behind_3 - position;
-    let behind_scaled = vec3f(0.0, 1.0, 0.0) * (2.0 * behind_sample_difference.y);
-    let square_m2_3 = dot(behind_sample_difference, behind_sample_difference + behind_scaled);
-    let behind_4 = scene_position(screen_uv + foam_reach_m_ratio * vec2f(0.6, 0.0));
-    let behind_difference_2 = behind_4 - position;
-    let behind_sum_2 = behind_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_difference_2.y);
-    let square_m2_4 = dot(behind_difference_2, behind_sum_2);
-    let square_m2_capped = min(min(min(square_m2, behind_square_m2), square_m2_2), square_m2_3);
-    let square_m2_root = sqrt(max(min(square_m2_capped, square_m2_4), 0.0));
-    let square_m2_saturated = saturate(1.0 - square_m2_root * (1.0 / foam_reach_m_result_raised));
-    let channel_depth_m_raised = max(1.0 - channel_depth_m / foam_reach_m_raised, square_m2_saturated);
-    return saturate(channel_depth_m_raised * 0.65);
-}
-
-struct FoamANode {
-    coverage: f32,
-    foam_amount_saturated: f32,
-    pixel_octave_sum: f32,
-    foam_a_phase: vec2f,
-    pixel_octave_sum_2: f32,
-    foam_amount_scaled: f32,
-    foam_amount_saturated_2: f32,
-    foam_amount_step: f32,
-    pixel_m_scaled: f32,
-    foam_amount_sum: f32,
-    sun_color_scaled: vec3f,
-    sun_color_scaled_2: vec3f,
-    foam_amount_sum_2: f32,
+    let nearest_m2 = min(min(min(min(ahead, far_left), left), right), far_right);
+    let shallow_raised = max(shallow, saturate(1.0 - sqrt(max(nearest_m2, 0.0)) * (1.0 / steep_m_raised)));
+    return saturate(shallow_raised * 0.65);
 }
 
 // Foam: Lays lit foam over the water. A little is a thin lace, and more closes its holes.
 fn foam_a_node(
-    amount: f32,
-    shadow: f32,
-    position: vec2f,
-    pixel_m: f32,
-    pixel_octave: f32,
-    seen_normal_raised: f32,
-) -> FoamANode {
-    let foam_amount_saturated = saturate(amount);
-    let foam_amount_scaled = 0.3 * saturate(foam_amount_saturated * 2.5);
-    let flow_ratio = position / 2.04;
-    let foam_a_phase = cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
-    let flow_vector = vec2f(dot(flow_ratio, vec2f(0.31, 0.23)), dot(flow_ratio, vec2f(-0.23, 0.31)));
-    let foam_a_log = log(vec2f(textureDimensions(foam_a_texture)).x);
-    let pixel_octave_sum = pixel_octave + (foam_a_log - 1.6684612) * 1.442695;
-    let coarse_foam = textureSampleLevel(foam_a_texture, repeat_sampler, flow_vector + foam_a_phase, pixel_octave_sum);
-    let pixel_octave_scaled_sum = pixel_octave + (foam_a_log - 0.7129498) * 1.442695;
+    water: vec3f, amount: f32, shadow: f32, position: vec2f, pixel_m: f32, pixel_octave: f32, seen_normal: vec3f,
+) -> vec3f {
+    let cover = saturate(amount);
+    let facing_sun = max(dot(seen_normal, host.sun_direction), 0.0);
+    let daylight = host.sun_color * (facing_sun * shadow) + host.ambient_color;
+    let foam_uv = position / 2.04;
+    let turned_uv = vec2f(dot(foam_uv, vec2f(0.31, 0.23)), dot(foam_uv, vec2f(-0.23, 0.31)));
+    let log_texels = log(vec2f(textureDimensions(foam_a_texture)).x);
+    let turned_uv_sum = turned_uv + cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
+    let coarse_foam = textureSampleLevel(
+        foam_a_texture,
+        repeat_sampler,
+        turned_uv_sum,
+        pixel_octave + (log_texels - 1.6684612) * 1.442695,
+    );
     let fine_foam = textureSampleLevel(
         foam_a_texture,
         repeat_sampler,
-        flow_ratio + coarse_foam.w * 0.15,
-        pixel_octave_scaled_sum,
+        foam_uv + coarse_foam.w * 0.15,
+        pixel_octave + (log_texels - 0.7129498) * 1.442695,
     );
+    let lit_foam = vec3f(0.82757086, 0.8688994, 0.8900054) * daylight * (0.75 + 0.25 * fine_foam.x);
     let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
-    let lace_saturated = saturate((lace - 0.95 + foam_amount_saturated) * 3.0);
-    let foam_amount_scaled_saturated = saturate(foam_amount_saturated * 8.0);
-    let foam_amount_blend = mix(foam_amount_scaled * (lace * lace) * fine_foam.x, 1.0, lace_saturated);
-    let lace_cover = foam_amount_blend * foam_amount_scaled_saturated;
-    let foam_amount_step = smoothstep(0.08, 1.0, foam_amount_saturated);
-    let pixel_m_scaled = saturate(pixel_m / 0.17 - 0.1) * 0.7;
-    let foam_amount_sum = 0.7 + 0.3 * foam_amount_saturated;
-    let sun_color_sum = host.sun_color * (seen_normal_raised * shadow) + host.ambient_color;
-    let sun_color_scaled = vec3f(0.82757086, 0.8688994, 0.8900054) * sun_color_sum;
-    return FoamANode(
-        mix(lace_cover, foam_amount_step, pixel_m_scaled) * foam_amount_sum,
-        foam_amount_saturated,
-        pixel_octave_sum,
-        foam_a_phase,
-        pixel_octave_scaled_sum,
-        foam_amount_scaled,
-        foam_amount_scaled_saturated,
-        foam_amount_step,
-        pixel_m_scaled,
-        foam_amount_sum,
-        sun_color_scaled,
-        sun_color_scaled * (0.75 + 0.25 * fine_foam.x),
-        1.0 + 0.8 * foam_amount_saturated,
-    );
-}
-
-struct FoamBNode {
-    coverage: f32,
-    sun_color_scaled: vec3f,
+    let veil = 0.3 * saturate(cover * 2.5) * (lace * lace) * fine_foam.x;
+    let thick = saturate((lace - 0.95 + cover) * 3.0);
+    let lace_cover = mix(veil, 1.0, thick) * saturate(cover * 8.0);
+    let blurred = saturate(pixel_m / 0.17 - 0.1);
+    let foam_a_coverage = mix(lace_cover, smoothstep(0.08, 1.0, cover), blurred * 0.7) * (0.7 + 0.3 * cover);
+    return mix(water * (1.0 + 0.8 * cover), lit_foam, foam_a_coverage);
 }
 
 // Foam: Lays lit foam over the water. A little is a thin lace, and more closes its holes.
 fn foam_b_node(
-    position: vec2f,
-    foam_amount_saturated: f32,
-    pixel_octave_sum: f32,
-    foam_a_phase: vec2f,
-    pixel_octave_sum_2: f32,
-    foam_amount_scaled: f32,
-    foam_amount_saturated_2: f32,
-    foam_amount_step: f32,
-    pixel_m_scaled: f32,
-    foam_amount_sum: f32,
-    sun_color_scaled: vec3f,
-) -> FoamBNode {
-    let flow_b_ratio = position / 2.04;
-    let flow_b_vector = vec2f(dot(flow_b_ratio, vec2f(0.31, 0.23)), dot(flow_b_ratio, vec2f(-0.23, 0.31)));
+    water: vec3f, amount: f32, shadow: f32, position: vec2f, pixel_m: f32, pixel_octave: f32, seen_normal: vec3f,
+) -> vec3f {
+    let cover = saturate(amount);
+    let facing_sun = max(dot(seen_normal, host.sun_direction), 0.0);
+    let daylight = host.sun_color * (facing_sun * shadow) + host.ambient_color;
+    let foam_uv = position / 2.04;
+    let turned_uv = vec2f(dot(foam_uv, vec2f(0.31, 0.23)), dot(foam_uv, vec2f(-0.23, 0.31)));
+    let log_texels = log(vec2f(textureDimensions(foam_a_texture)).x);
+    let turned_uv_sum = turned_uv + cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
     let coarse_foam = textureSampleLevel(
         foam_a_texture,
         repeat_sampler,
-        flow_b_vector + foam_a_phase,
-        pixel_octave_sum,
+        turned_uv_sum,
+        pixel_octave + (log_texels - 1.6684612) * 1.442695,
     );
     let fine_foam = textureSampleLevel(
         foam_a_texture,
         repeat_sampler,
-        flow_b_ratio + coarse_foam.w * 0.15,
-        pixel_octave_sum_2,
+        foam_uv + coarse_foam.w * 0.15,
+        pixel_octave + (log_texels - 0.7129498) * 1.442695,
     );
+    let lit_foam = vec3f(0.82757086, 0.8688994, 0.8900054) * daylight * (0.75 + 0.25 * fine_foam.x);
     let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
-    let lace_saturated = saturate((lace - 0.95 + foam_amount_saturated) * 3.0);
-    let foam_amount_blend = mix(foam_amount_scaled * (lace * lace) * fine_foam.x, 1.0, lace_saturated);
-    let lace_cover = foam_amount_blend * foam_amount_saturated_2;
-    return FoamBNode(
-        mix(lace_cover, foam_amount_step, pixel_m_scaled) * foam_amount_sum,
-        sun_color_scaled * (0.75 + 0.25 * fine_foam.x),
-    );
+    let veil = 0.3 * saturate(cover * 2.5) * (lace * lace) * fine_foam.x;
+    let thick = saturate((lace - 0.95 + cover) * 3.0);
+    let lace_cover = mix(veil, 1.0, thick) * saturate(cover * 8.0);
+    let blurred = saturate(pixel_m / 0.17 - 0.1);
+    let foam_b_coverage = mix(lace_cover, smoothstep(0.08, 1.0, cover), blurred * 0.7) * (0.7 + 0.3 * cover);
+    return mix(water * (1.0 + 0.8 * cover), lit_foam, foam_b_coverage);
+}
+
+// Fog: Fades a colour into the horizon with distance, as the scenery does. Use it last.
+fn fog(color: vec3f, view_direction: vec3f, distance_m: f32) -> vec3f {
+    let haze_color = sky_color(-view_direction, 0.0);
+    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
+    return mix(color, haze_color, haze_amount);
 }
 
 // How far the surface moves from rest, in world metres.
@@ -1124,233 +829,84 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
 
 // Linear light, with straight alpha.
 fn surface_color(
-    rest_position: vec3f,
-    footprint_m: f32,
-    position: vec3f,
-    screen_px: vec2f,
-    front_facing: f32,
+    rest_position: vec3f, footprint_m: f32, position: vec3f, screen_px: vec2f, front_facing: f32,
 ) -> vec4f {
-    // Two copies of the ripples
-    let surge = wind_sea_for_color(rest_position, footprint_m);
-
     // The current
     // A flow map holds a velocity in red and green. Its eddies are added to a steady drift downstream, and the shallows
     // hold it back.
     let map_uv = rest_position.xz / vec2f(17.0, 29.0);
     let eddy_map = textureSample(eddy_map_texture, repeat_sampler, map_uv);
     let current = mix(vec2f(-1.1, 0.1), vec2f(1.1, 1.9), eddy_map.xy);
-    let viewport_px_divide_or_zero = divide_or_zero(1.0, host.viewport_px);
-    let screen_uv = screen_px * viewport_px_divide_or_zero;
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
     let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
-    let channel = channel_node(screen_uv, position, orthographic_unit_or_zero);
+    let view_direction = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let channel = channel_node(screen_uv, position, view_direction);
     let local_speed = mix(0.2, parameters.speed_m_s, channel.fade);
     let velocity = current * local_speed;
     let stagger = textureSample(stagger_texture, repeat_sampler, map_uv);
     let flow = flow_map(velocity, stagger.x, rest_position);
 
     // Two copies of the ripples
-    let facing = abs(orthographic_unit_or_zero.y);
+    let surge = wind_sea_for_color(rest_position, footprint_m);
+    let normal = unit_or_zero(cross(vec3f(0.0, 0.0, 1.0) + surge.offset_dz, vec3f(1.0, 0.0, 0.0) + surge.offset_dx));
+    let facing = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * facing);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
     let ripples_a = ripples_a_node(
-        parameters.ripple_strength,
-        flow.a,
-        rest_position,
-        flow.stagger_r_sum,
-        flow.velocity_scaled,
-        pixel_octave,
+        parameters.ripple_strength, normal, flow.a, rest_position, velocity, stagger.x, pixel_octave,
     );
     let ripples_b = ripples_b_node(
-        flow.b,
-        flow.stagger_r_sum_2,
-        ripples_a.ripples_a_vector,
-        ripples_a.pixel_octave_sum,
-        ripples_a.ripples_a_vector_2,
-        ripples_a.pixel_octave_sum_2,
-        ripples_a.ripples_a_vector_3,
+        parameters.ripple_strength, normal, flow.b, rest_position, velocity, stagger.x, pixel_octave,
     );
-
-    // The current
-    let flow_2 = flow_map_for_color(
-        flow.stagger_r_difference,
-        flow.stagger_r_difference_2,
-        flow.velocity_scaled,
-        ripples_a.stagger_r_right,
-        ripples_a.stagger_r_down,
-        ripples_a.velocity_right,
-        ripples_a.velocity_down,
-        ripples_a.rest_position_right,
-        ripples_a.rest_position_down,
-        ripples_b.stagger_r_right,
-        ripples_b.stagger_r_down,
-    );
-
-    // Two copies of the ripples
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + surge.surge_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + surge.surge_dx;
-    let upward_area = cross(surface_dz, surface_dx);
-    let normal = unit_or_zero(upward_area);
-    let ripples_a_2 = ripples_a_node_for_color(
-        normal,
-        ripples_a.flow_sum,
-        flow_2.flow_right,
-        flow_2.flow_down,
-        ripples_a.ripple_strength_scaled,
-        ripples_a.ripple,
-        ripples_a.ripples_a_scaled,
-        ripples_a.ripple_2,
-        ripples_a.ripples_a_scaled_2,
-        ripples_a.octave_sum,
-    );
-    let ripples_b_2 = ripples_b_node_for_color(
-        normal,
-        ripples_a.ripple_strength_scaled,
-        ripples_a.ripples_a_scaled,
-        ripples_a.ripples_a_scaled_2,
-        ripples_b.flow_b_sum,
-        flow_2.flow_b_right,
-        flow_2.flow_b_down,
-        ripples_b.ripple,
-        ripples_b.ripple_2,
-    );
-    let ripple_mix = mix(ripples_a_2.normal, ripples_b_2, flow.blend);
+    let ripple_mix = mix(ripples_a.normal, ripples_b, flow.blend);
     let ripples = unit_or_zero(ripple_mix);
 
     // Under the surface
     // Follow the light: it is bent at the surface, lands on the bed, and loses its red on the way back.
-    let bent = refraction(screen_uv, position, orthographic_unit_or_zero, channel.position_capped);
-    let bent_2 = refraction_for_color(
-        ripples,
-        viewport_px_divide_or_zero,
-        screen_uv,
-        channel.behind,
-        position,
-        orthographic_unit_or_zero,
-        channel.depth_m,
-        bent.position_scaled,
-        bent.clip_sum,
-        bent.screen_uv_saturated,
-        bent.view_direction_root,
-    );
-    let bed = caustics(pixel_octave);
-    let sunlit = sun_visibility(bent_2.bed);
-    let bed_2 = caustics_for_color(
-        bent_2.color,
-        bent_2.bed,
-        parameters.caustics,
-        position,
-        bed.sun_direction_result,
-        bed.pixel_octave_sum,
-        bed.bed_phase,
-        bed.pixel_octave_sum_2,
-        bed.bed_phase_2,
-        bed.bed_phase_3,
-        bed.sun_color_result,
-        sunlit,
-    );
-    let position_sunlit = sun_visibility(position);
-    let is_back_face = front_facing < 0.5;
-    let view_direction_negated = -orthographic_unit_or_zero;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, orthographic_unit_or_zero.y > 0.0);
-    let is_back_face_bits = is_back_face & (dot(normal, hidden_side) > 0.0);
-    let seen_normal = select(normal, -normal, is_back_face_bits);
+    let bent = refraction(ripples, uv_per_px, screen_uv, position, view_direction, channel.depth_m);
+    let bed = caustics(bent.color, bent.bed, parameters.caustics, position, pixel_octave);
+    let sunlit = sun_visibility(position);
+    let seen_normal = seen_side(normal, view_direction, front_facing);
     let body = absorption(
-        parameters.water_tint,
-        parameters.clarity_m,
-        parameters.deep_color,
-        position_sunlit,
-        seen_normal,
+        bed, parameters.water_tint, parameters.clarity_m, parameters.deep_color, bent.distance_m, bent.depth_m,
+        sunlit, seen_normal,
     );
-    let water_tint_scaled = body.water_tint_ratio * max(bent_2.distance_m + bent_2.depth_m, 0.0);
-    let transmittance = exp(min(water_tint_scaled, vec3f(88.0)));
-    let deep_color_body = mix(body.deep_color_scaled, bed_2, transmittance);
 
     // Light off the surface
     // Fresnel chooses between the water and its reflection: clear at your feet, a mirror far away. The sun goes on top.
-    let is_back_face_seen_normal = select(
-        vec3f(0.0, 1.0, 0.0),
-        vec3f(0.0, -1.0, 0.0),
-        is_back_face & (hidden_side.y > 0.0),
-    );
+    let seen_normal_2 = seen_side(ripples, view_direction, front_facing);
+    let seen_up = seen_side(vec3f(0.0, 1.0, 0.0), view_direction, front_facing);
     let distance_m = length(to_camera);
     let mirror = planar_reflection(
-        rest_position,
-        position,
-        orthographic_unit_or_zero,
-        facing,
-        is_back_face_seen_normal,
-        distance_m,
+        ripples_a.roughness, rest_position, position, view_direction, facing, ripples_a.rms_slope, seen_normal_2,
+        seen_up, distance_m,
     );
-    let ripples_bits = is_back_face & (dot(ripples, hidden_side) > 0.0);
-    let seen_normal_2 = select(ripples, -ripples, ripples_bits);
-    let mirror_2 = planar_reflection_for_color(
-        ripples_a_2.roughness,
-        position,
-        orthographic_unit_or_zero,
-        ripples_a_2.slope_root,
-        seen_normal_2,
-        mirror.seen_normal_test,
-        mirror.distance_m_sum,
-        mirror.most_bend_m,
-        mirror.view_direction_scaled,
-        mirror.rest_position_difference,
-    );
-    let fresnel = dielectric_fresnel(saturate(mirror_2.seen_normal_dot), 1.333);
-    let surface = mix(deep_color_body, mirror_2.color, fresnel);
-    let halfway = unit_or_zero(orthographic_unit_or_zero + host.sun_direction);
-    let footprint_m_sum = 1.0 + footprint_m / 40.0;
-    let screen_px_scaled = screen_px * vec2f(0.4, 0.8);
-    let glitter_phase = cycle(1.1, -2.3841858e-8);
+    let fresnel = water_fresnel(view_direction, ripples_a.rms_slope, seen_normal_2);
+    let surface = mix(body, mirror, fresnel);
     let glitter = sun_glitter(
-        ripples,
-        ripples_a_2.roughness,
-        position_sunlit,
-        orthographic_unit_or_zero,
-        mirror_2.slope_variance,
+        ripples, ripples_a.roughness, sunlit, footprint_m, screen_px, view_direction, ripples_a.rms_slope,
         seen_normal_2,
-        halfway,
-        footprint_m_sum,
-        screen_px_scaled,
-        glitter_phase,
     );
     let lit = surface + glitter;
 
     // Foam
     // It gathers round the boulders and trails downstream, and rides the same two copies.
-    let rings = intersection_foam(parameters.foam_reach_m, screen_uv, channel.behind, position, channel.depth_m);
-    let trail_uv = rest_position.xz / vec2f(8.0, 46.0);
-    let trail_uv_2 = trail_uv + vec2f(0.0, cycle(-0.013043478, -1.2957531e-10));
-    let trail_noise = textureSample(stagger_texture, repeat_sampler, trail_uv_2);
+    let rings = intersection_foam(parameters.foam_reach_m, screen_uv, position, channel.depth_m);
+    let trail_uv = rest_position.xz / vec2f(8.0, 46.0) + vec2f(0.0, cycle(-0.013043478, -1.2957531e-10));
+    let trail_noise = textureSample(stagger_texture, repeat_sampler, trail_uv);
     let trails = mix(0.0, 0.55, saturate((trail_noise.y - 0.48) / 0.32));
     let foam_amount = max(rings, trails);
-    let foam_a = foam_a_node(foam_amount, position_sunlit, flow.a, pixel_m, pixel_octave, body.seen_normal_raised);
-    let lit_scaled = lit * foam_a.foam_amount_sum_2;
-    let lit_foam_a = mix(lit_scaled, foam_a.sun_color_scaled_2, foam_a.coverage);
-    let foam_b = foam_b_node(
-        flow.b,
-        foam_a.foam_amount_saturated,
-        foam_a.pixel_octave_sum,
-        foam_a.foam_a_phase,
-        foam_a.pixel_octave_sum_2,
-        foam_a.foam_amount_scaled,
-        foam_a.foam_amount_saturated_2,
-        foam_a.foam_amount_step,
-        foam_a.pixel_m_scaled,
-        foam_a.foam_amount_sum,
-        foam_a.sun_color_scaled,
-    );
-    let lit_foam_b = mix(lit_scaled, foam_b.sun_color_scaled, foam_b.coverage);
-    let foamy = mix(lit_foam_a, lit_foam_b, flow.blend);
+    let foam_a = foam_a_node(lit, foam_amount, sunlit, flow.a, pixel_m, pixel_octave, seen_normal);
+    let foam_b = foam_b_node(lit, foam_amount, sunlit, flow.b, pixel_m, pixel_octave, seen_normal);
+    let foamy = mix(foam_a, foam_b, flow.blend);
 
     // Output
     // Haze joins the water to the horizon. The last few centimetres fade out, so the waterline is soft.
-    let haze = sky_color(view_direction_negated, 0.0);
-    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let foamy_haze = mix(foamy, haze, haze_amount);
+    let haze = fog(foamy, view_direction, distance_m);
     let soft_edge = saturate(channel.depth_m / 0.03);
-    return vec4f(foamy_haze, soft_edge);
+    return vec4f(haze, soft_edge);
 }
 
 struct SurfaceSearch {
@@ -1364,25 +920,23 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     // Two copies of the ripples
     let surge = wind_sea_for_search(rest_position, footprint_m);
     let miss_z = rest_position.z - position.z + surge.offset.z;
-    let stretch_z = surge.surge_dz.z + 1.0;
+    let stretch_z = surge.offset_dz.z + 1.0;
     let miss_x = rest_position.x - position.x + surge.offset.x;
-    let way_x = surge.surge_dz.x * miss_z - stretch_z * miss_x;
-    let stretch_x = surge.surge_dx.x + 1.0;
-    let way_z = surge.surge_dx.z * miss_x - stretch_x * miss_z;
+    let way_x = surge.offset_dz.x * miss_z - stretch_z * miss_x;
+    let stretch_x = surge.offset_dx.x + 1.0;
+    let way_z = surge.offset_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
     let way_test = way < 1e25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
-    let way_x_test = way_x * last_step_m.x + way_z * last_step_m.y < 0.0;
-    let growth = select(1.5, 0.5, way_x_test);
+    let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
     let tolerance = (abs(position.x) + abs(position.z)) * 5e-7 + 0.001;
-    let last_chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
-    let reach = max(last_chosen, tolerance);
-    let area = stretch_x * stretch_z - surge.surge_dz.x * surge.surge_dx.z;
+    let reach = max(select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0), tolerance);
+    let area = stretch_x * stretch_z - surge.offset_dz.x * surge.offset_dx.z;
     let share = reach / max(max(abs(area) * reach, way), 1e-25);
     return SurfaceSearch(
         select(0.0, way_x * share, way_test),
         select(0.0, way_z * share, way_test),
-        (tolerance * area < way),
+        tolerance * area < way,
     );
 }
 
@@ -1471,4 +1025,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 6b732323
+// Tideforge checksum 3f9f325a

@@ -28,7 +28,8 @@
 //       byte  48  tint: vec3f = 0.00489631, 0.233022, 0.44798842 (a linear colour)
 //   group 1 binding 1  noise_texture: "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //   group 1 binding 2  repeat_sampler: linear, repeat.
-//   group 1 binding 3  picture_texture: "builtin:water", 512x512, as rgba8unorm-srgb, with mipmaps, through repeat_sampler.
+//   group 1 binding 3  picture_texture:
+//       "builtin:water", 512x512, as rgba8unorm-srgb, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
@@ -134,27 +135,25 @@ fn filter_texels(uv: vec2f) -> vec4f {
     let nearest = min(floor(point), size - 1.0);
     let nearest_sample = textureLoad(noise_texture, vec2i(nearest), 0);
     let before = select(nearest, size, nearest < vec2f(0.5)) - 1.0;
-    let before_sample = textureLoad(noise_texture, vec2i(vec2f(before.x, nearest.y)), 0);
     let t = point - nearest;
     let t_difference = 1.0 - t;
     let weight_before = 0.5 * (t_difference * t_difference);
+    let before_difference = textureLoad(noise_texture, vec2i(vec2f(before.x, nearest.y)), 0) - nearest_sample;
     let nearest_sum = nearest + 1.0;
     let after = select(vec2f(0.0), nearest_sum, nearest_sum < size);
-    let after_sample = textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0);
     let weight_after = 0.5 * (t * t);
-    let before_sum = nearest_sample + (before_sample - nearest_sample) * weight_before.x;
-    let row = before_sum + (after_sample - nearest_sample) * weight_after.x;
-    let nearest_vector_sample = textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0);
-    let before_difference = textureLoad(noise_texture, vec2i(before), 0) - nearest_vector_sample;
-    let after_vector_sample = textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0);
-    let after_scaled = (after_vector_sample - nearest_vector_sample) * weight_after.x;
-    let nearest_row = nearest_vector_sample + before_difference * weight_before.x + after_scaled;
+    let after_difference = textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0) - nearest_sample;
+    let row = nearest_sample + before_difference * weight_before.x + after_difference * weight_after.x;
+    let noise_sample = textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0);
+    let after_scaled = (textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0) - noise_sample)
+        * weight_after.x;
+    let before_sum = noise_sample + (textureLoad(noise_texture, vec2i(before), 0) - noise_sample) * weight_before.x;
+    let row_2 = before_sum + after_scaled;
     let nearest_sample_2 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, after.y)), 0);
-    let before_vector_sample = textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0);
+    let nearest_difference = textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0) - nearest_sample_2;
     let weight_after_scaled = (textureLoad(noise_texture, vec2i(after), 0) - nearest_sample_2) * weight_after.x;
-    let nearest_plus_before = nearest_sample_2 + (before_vector_sample - nearest_sample_2) * weight_before.x;
-    let row_2 = nearest_plus_before + weight_after_scaled;
-    return row + (nearest_row - row) * weight_before.y + (row_2 - row) * weight_after.y;
+    let row_3 = nearest_sample_2 + nearest_difference * weight_before.x + weight_after_scaled;
+    return row + (row_2 - row) * weight_before.y + (row_3 - row) * weight_after.y;
 }
 
 struct FilterTexelsSlopes {
@@ -168,8 +167,7 @@ fn filter_texels_slopes(uv: vec2f, uv_dx: vec2f, uv_dz: vec2f) -> FilterTexelsSl
     let nearest = min(floor(point), size - 1.0);
     let before = select(nearest, size, nearest < vec2f(0.5)) - 1.0;
     let nearest_sample = textureLoad(noise_texture, vec2i(nearest), 0);
-    let before_sample = textureLoad(noise_texture, vec2i(vec2f(before.x, nearest.y)), 0);
-    let before_difference = before_sample - nearest_sample;
+    let before_difference = textureLoad(noise_texture, vec2i(vec2f(before.x, nearest.y)), 0) - nearest_sample;
     let t = point - nearest;
     let t_difference = 1.0 - t;
     let t_scaled = 0.5 * (t_difference * 2.0);
@@ -177,50 +175,47 @@ fn filter_texels_slopes(uv: vec2f, uv_dx: vec2f, uv_dz: vec2f) -> FilterTexelsSl
     let weight_before_dx = t_scaled * -point_dx;
     let nearest_sum = nearest + 1.0;
     let after = select(vec2f(0.0), nearest_sum, nearest_sum < size);
-    let after_sample = textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0);
-    let after_difference = after_sample - nearest_sample;
-    let t_result_scaled = 0.5 * (t * 2.0);
-    let weight_after_dx = t_result_scaled * point_dx;
+    let after_difference = textureLoad(noise_texture, vec2i(vec2f(after.x, nearest.y)), 0) - nearest_sample;
+    let noise_scaled = 0.5 * (t * 2.0);
+    let weight_after_dx = noise_scaled * point_dx;
     let row_dx = before_difference * weight_before_dx.x + after_difference * weight_after_dx.x;
     let weight_before = 0.5 * (t_difference * t_difference);
-    let nearest_vector_sample = textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0);
-    let nearest_difference = textureLoad(noise_texture, vec2i(before), 0) - nearest_vector_sample;
-    let after_vector_sample = textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0);
-    let after_minus_nearest = after_vector_sample - nearest_vector_sample;
-    let after_scaled = after_minus_nearest * weight_after_dx.x;
-    let before_row_dx = nearest_difference * weight_before_dx.x + after_scaled;
+    let noise_sample = textureLoad(noise_texture, vec2i(vec2f(nearest.x, before.y)), 0);
+    let nearest_difference = textureLoad(noise_texture, vec2i(before), 0) - noise_sample;
+    let noise_difference = textureLoad(noise_texture, vec2i(vec2f(after.x, before.y)), 0) - noise_sample;
+    let row_dx_2 = nearest_difference * weight_before_dx.x + noise_difference * weight_after_dx.x;
     let weight_after = 0.5 * (t * t);
-    let before_sum = nearest_vector_sample + nearest_difference * weight_before.x;
-    let row = before_sum + after_minus_nearest * weight_after.x;
-    let nearest_plus_before = nearest_sample + before_difference * weight_before.x;
-    let nearest_row = nearest_plus_before + after_difference * weight_after.x;
-    let row_difference = row - nearest_row;
-    let weight_before_sum = weight_before.y * (before_row_dx - row_dx) + row_difference * weight_before_dx.y;
+    let row = noise_sample + nearest_difference * weight_before.x + noise_difference * weight_after.x;
+    let row_2 = nearest_sample + before_difference * weight_before.x + after_difference * weight_after.x;
+    let row_difference = row - row_2;
     let nearest_sample_2 = textureLoad(noise_texture, vec2i(vec2f(nearest.x, after.y)), 0);
-    let before_vector_sample = textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0);
-    let before_minus_nearest = before_vector_sample - nearest_sample_2;
-    let after_sample_difference = textureLoad(noise_texture, vec2i(after), 0) - nearest_sample_2;
-    let weight_after_dx_scaled = after_sample_difference * weight_after_dx.x;
-    let row_dx_2 = before_minus_nearest * weight_before_dx.x + weight_after_dx_scaled;
-    let nearest_sample_sum = nearest_sample_2 + before_minus_nearest * weight_before.x;
-    let row_2 = nearest_sample_sum + after_sample_difference * weight_after.x;
-    let row_minus_row = row_2 - nearest_row;
-    let weight_after_sum = weight_after.y * (row_dx_2 - row_dx) + row_minus_row * weight_after_dx.y;
+    let before_difference_2 = textureLoad(noise_texture, vec2i(vec2f(before.x, after.y)), 0) - nearest_sample_2;
+    let after_difference_2 = textureLoad(noise_texture, vec2i(after), 0) - nearest_sample_2;
+    let row_dx_3 = before_difference_2 * weight_before_dx.x + after_difference_2 * weight_after_dx.x;
+    let row_3 = nearest_sample_2 + before_difference_2 * weight_before.x + after_difference_2 * weight_after.x;
+    let row_difference_2 = row_3 - row_2;
+    let row_dx_sum = row_dx + (weight_before.y * (row_dx_2 - row_dx) + row_difference * weight_before_dx.y);
     let point_dz = size * uv_dz;
     let weight_before_dz = t_scaled * -point_dz;
-    let weight_after_dz = t_result_scaled * point_dz;
+    let weight_after_dz = noise_scaled * point_dz;
     let row_dz = before_difference * weight_before_dz.x + after_difference * weight_after_dz.x;
-    let weight_after_dz_scaled = after_minus_nearest * weight_after_dz.x;
-    let before_row_dz = nearest_difference * weight_before_dz.x + weight_after_dz_scaled;
-    let row_sum = weight_before.y * (before_row_dz - row_dz) + row_difference * weight_before_dz.y;
-    let after_times_weight_after_dz = after_sample_difference * weight_after_dz.x;
-    let row_dz_2 = before_minus_nearest * weight_before_dz.x + after_times_weight_after_dz;
-    let weight_after_plus_row = weight_after.y * (row_dz_2 - row_dz) + row_minus_row * weight_after_dz.y;
-    return FilterTexelsSlopes(row_dx + weight_before_sum + weight_after_sum, row_dz + row_sum + weight_after_plus_row);
+    let row_dz_2 = nearest_difference * weight_before_dz.x + noise_difference * weight_after_dz.x;
+    let row_dz_3 = before_difference_2 * weight_before_dz.x + after_difference_2 * weight_after_dz.x;
+    let row_dz_sum = row_dz + (weight_before.y * (row_dz_2 - row_dz) + row_difference * weight_before_dz.y);
+    return FilterTexelsSlopes(
+        row_dx_sum + (weight_after.y * (row_dx_3 - row_dx) + row_difference_2 * weight_after_dx.y),
+        row_dz_sum + (weight_after.y * (row_dz_3 - row_dz) + row_difference_2 * weight_after_dz.y),
+    );
 }
 
 fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
+}
+
+fn seen_side(normal: vec3f, view: vec3f, front_facing: f32) -> vec3f {
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), -view, view.y > 0.0);
+    let front_facing_bits = (front_facing < 0.5) & (dot(normal, hidden_side) > 0.0);
+    return select(normal, -normal, front_facing_bits);
 }
 
 fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
@@ -228,20 +223,27 @@ fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
 }
 
 // Blinn-Phong: The sun's highlight. Add it to a matte light.
-fn blinn_phong(exponent: f32, view_direction: vec3f, seen_normal: vec3f, seen_normal_dot: f32) -> vec3f {
+fn blinn_phong(exponent: f32, view_direction: vec3f, seen_normal: vec3f) -> vec3f {
     let halfway = unit_or_zero(view_direction + host.sun_direction);
-    let seen_normal_raised = max(saturate(dot(seen_normal, halfway)), 1e-30);
-    let seen_normal_power = pow(seen_normal_raised, max(exponent, 0.001));
-    return host.sun_color * (seen_normal_power * smoothstep(0.0, 0.05, seen_normal_dot) * 0.5);
+    let seen_normal_power = pow(max(saturate(dot(seen_normal, halfway)), 1e-30), max(exponent, 0.001));
+    let seen_normal_scaled = seen_normal_power * smoothstep(0.0, 0.05, dot(seen_normal, host.sun_direction)) * 0.5;
+    return host.sun_color * seen_normal_scaled;
 }
 
 // Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
 fn depth_fade(distance_m: f32, position: vec3f, view_direction: vec3f, screen_uv: vec2f) -> f32 {
     let behind = scene_position(screen_uv);
-    let position_difference = position - behind;
-    let position_scaled = abs(dot(position_difference, view_direction)) * 0.03;
-    let depth_depth_m = min(max(abs(position_difference.y), position_scaled), 1000.0);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let depth_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
     return saturate(depth_depth_m * (1.0 / max(distance_m, 1e-6)));
+}
+
+// Fog: Fades a colour into the horizon with distance, as the scenery does. Use it last.
+fn fog(color: vec3f, view_direction: vec3f, distance_m: f32) -> vec3f {
+    let haze_color = sky_color(-view_direction, 0.0);
+    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
+    return mix(color, haze_color, haze_amount);
 }
 
 // How far the surface moves from rest, in world metres.
@@ -253,9 +255,8 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
     let phase = diagonal + cycle(0.14323945, -4.652238e-9) * 6.2831855;
     let swell = sin(phase);
     let big_wave = swell * parameters.big_wave_m;
-    let noise_uv = uv * vec2f(1.9, 3.1);
-    let noise_uv_2 = noise_uv + cycle2(vec2f(0.07, -0.06), vec2f(-2.9802322e-10, -1.3411046e-9));
-    let noise = filter_texels(noise_uv_2);
+    let noise_uv = uv * vec2f(1.9, 3.1) + cycle2(vec2f(0.07, -0.06), vec2f(-2.9802322e-10, -1.3411046e-9));
+    let noise = filter_texels(noise_uv);
     let centred = noise.x - 0.5;
     let small_height = mix(parameters.small_wave_m, 0.0, saturate((footprint_m - 0.3) / 0.9));
     let small_wave = centred * small_height;
@@ -265,70 +266,52 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
 
 // Linear light, with straight alpha.
 fn surface_color(
-    rest_position: vec3f,
-    footprint_m: f32,
-    position: vec3f,
-    screen_px: vec2f,
-    front_facing: f32,
+    rest_position: vec3f, footprint_m: f32, position: vec3f, screen_px: vec2f, front_facing: f32,
 ) -> vec4f {
     // Big and small waves
     let uv = rest_position.xz / 20.0 + 0.5;
     let diagonal = dot(uv, vec2f(1.0));
     let phase = diagonal + cycle(0.14323945, -4.652238e-9) * 6.2831855;
     let big_wave_dx = parameters.big_wave_m * cos(phase) * 0.05;
-    let noise_uv = uv * vec2f(1.9, 3.1);
-    let noise_uv_2 = noise_uv + cycle2(vec2f(0.07, -0.06), vec2f(-2.9802322e-10, -1.3411046e-9));
-    let noise_uv_filter_texels_slopes = filter_texels_slopes(noise_uv_2, vec2f(0.095, 0.0), vec2f(0.0, 0.155));
+    let noise_uv = uv * vec2f(1.9, 3.1) + cycle2(vec2f(0.07, -0.06), vec2f(-2.9802322e-10, -1.3411046e-9));
+    let noise_uv_filter = filter_texels_slopes(noise_uv, vec2f(0.095, 0.0), vec2f(0.0, 0.155));
     let small_height = mix(parameters.small_wave_m, 0.0, saturate((footprint_m - 0.3) / 0.9));
-    let small_wave_dz = small_height * noise_uv_filter_texels_slopes.value_dz.x;
-    let small_wave_dx = small_height * noise_uv_filter_texels_slopes.value_dx.x;
+    let small_wave_dz = small_height * noise_uv_filter.value_dz.x;
+    let small_wave_dx = small_height * noise_uv_filter.value_dx.x;
     let height_dz = big_wave_dx + small_wave_dz;
     let height_dx = big_wave_dx + small_wave_dx;
     let lift_dz = vec3f(0.0, height_dz, 0.0);
     let lift_dx = vec3f(0.0, height_dx, 0.0);
+    let noise = textureSample(noise_texture, repeat_sampler, noise_uv);
 
     // Texture and tint
     // A pale picture, scrolled along U and multiplied by a colour.
-    let scroll = uv * 3.1;
-
-    // Big and small waves
-    let noise = textureSample(noise_texture, repeat_sampler, noise_uv_2);
-
-    // Texture and tint
     let sway = noise.y * 0.2;
-    let wobble = scroll + sway;
-    let wobble_2 = wobble + vec2f(cycle(0.03, 6.705523e-10), 0.0);
-    let picture = textureSample(picture_texture, repeat_sampler, wobble_2);
+    let wobble = uv * 3.1 + sway + vec2f(cycle(0.03, 6.705523e-10), 0.0);
+    let picture = textureSample(picture_texture, repeat_sampler, wobble);
     let tinted = picture.xyz * parameters.tint;
 
     // Light
     // Ambient, half-Lambert and Blinn-Phong. The rebuilt normal is derived from the waves; without it the water is lit
     // as a flat sheet.
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + lift_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + lift_dx;
-    let upward_area = cross(surface_dz, surface_dx);
-    let normal = unit_or_zero(upward_area);
+    let normal = unit_or_zero(cross(vec3f(0.0, 0.0, 1.0) + lift_dz, vec3f(1.0, 0.0, 0.0) + lift_dx));
     let facing = select(vec3f(0.0, 1.0, 0.0), normal, parameters.rebuild_normals >= 0.5);
-    let is_back_face = front_facing < 0.5;
     let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
-    let view_direction_negated = -orthographic_unit_or_zero;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, orthographic_unit_or_zero.y > 0.0);
-    let is_back_face_bits = is_back_face & (dot(facing, hidden_side) > 0.0);
-    let seen_normal = select(facing, -facing, is_back_face_bits);
-    let seen_normal_dot = dot(seen_normal, host.sun_direction);
-    let matte_share = seen_normal_dot * 0.5 + 0.5;
+    let view_direction = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let seen_normal = seen_side(facing, view_direction, front_facing);
+    let matte_share = dot(seen_normal, host.sun_direction) * 0.5 + 0.5;
     let matte = tinted * (host.sun_color * matte_share + host.ambient_color);
-    let highlight = blinn_phong(parameters.gloss, orthographic_unit_or_zero, seen_normal, seen_normal_dot);
+    let highlight = blinn_phong(parameters.gloss, view_direction, seen_normal);
     let lit = matte + highlight;
     let shaded = select(tinted, lit, parameters.lighting >= 0.5);
 
     // Depth
     // The gap between the surface and the bed fades the water to a shallow colour, and then to nothing.
     let pale = shaded + parameters.shallow_color;
-    let screen_uv = screen_px * divide_or_zero(1.0, host.viewport_px);
-    let depth = depth_fade(parameters.fade_depth_m, position, orthographic_unit_or_zero, screen_uv);
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
+    let depth = depth_fade(parameters.fade_depth_m, position, view_direction, screen_uv);
     let eased = smoothstep(-1.0, 1.0, depth);
     let curve = (eased - 0.5) / 0.5;
     let fade = select(1.0, curve, parameters.depth_effect >= 0.5);
@@ -336,12 +319,10 @@ fn surface_color(
 
     // Output
     // The same fade gives the opacity. Its root keeps the pale water visible close to the shore.
-    let haze = sky_color(view_direction_negated, 0.0);
     let distance_m = length(to_camera);
-    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let water_haze = mix(water, haze, haze_amount);
+    let haze = fog(water, view_direction, distance_m);
     let opacity = sqrt(max(fade, 0.0));
-    return vec4f(water_haze, saturate(opacity));
+    return vec4f(haze, saturate(opacity));
 }
 
 struct RestXz {
@@ -410,4 +391,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 619c1733
+// Tideforge checksum 858e2f8d

@@ -24,9 +24,11 @@
 //       byte  40  foam_on_walls_m: f32 = 0.3
 //       byte  44  ring_m: f32 = 0.55
 //       byte  48  shallow_color: vec4f = 0.05087609, 0.6559307, 0.84808826, 0.725 (a linear colour)
-//   group 1 binding 1  bend_texture: "builtin:distortion", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 1  bend_texture:
+//       "builtin:distortion", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
 //   group 1 binding 2  repeat_sampler: linear, repeat.
-//   group 1 binding 3  noise_texture: "builtin:toon_noise", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 3  noise_texture:
+//       "builtin:toon_noise", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
@@ -144,101 +146,77 @@ fn gerstner_slopes(phase: f32, amplitude_m: f32, sway_m: vec2f, phase_dx: f32, p
     );
 }
 
+fn square_gap(gap: vec3f, up: vec3f) -> f32 {
+    return dot(gap, gap + up * (2.0 * dot(gap, up)));
+}
+
 // Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
 fn gerstner_for_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
-    let phase = dot(rest_position.xz, vec2f(-0.6686889, 0.20060667));
-    let phase_2 = phase + cycle(-0.41650796, -9.309625e-9) * 6.2831855;
+    let rest_position_dot = dot(rest_position.xz, vec2f(-0.6686889, 0.20060667));
+    let phase = rest_position_dot + cycle(-0.41650796, -9.309625e-9) * 6.2831855;
     let resolved = saturate(2.0 - footprint_m * 0.44444445);
-    let phase_gerstner = gerstner(phase_2, 0.035 * resolved, vec2f(-0.03352392, 0.0100571755) * resolved);
-    return phase_gerstner;
+    return gerstner(phase, 0.035 * resolved, vec2f(-0.03352392, 0.0100571755) * resolved);
 }
 
 struct GerstnerForSearch {
     offset: vec3f,
-    bob_dx: vec3f,
-    bob_dz: vec3f,
+    offset_dx: vec3f,
+    offset_dz: vec3f,
 }
 
 // Gerstner Wave: One deep-water wave with sharp crests. Longer waves travel faster, as real ones do.
 fn gerstner_for_search(rest_position: vec3f, footprint_m: f32) -> GerstnerForSearch {
-    let phase = dot(rest_position.xz, vec2f(-0.6686889, 0.20060667));
-    let phase_2 = phase + cycle(-0.41650796, -9.309625e-9) * 6.2831855;
+    let rest_position_dot = dot(rest_position.xz, vec2f(-0.6686889, 0.20060667));
+    let phase = rest_position_dot + cycle(-0.41650796, -9.309625e-9) * 6.2831855;
     let resolved = saturate(2.0 - footprint_m * 0.44444445);
     let resolved_scaled = 0.035 * resolved;
-    let resolved_vector_scaled = vec2f(-0.03352392, 0.0100571755) * resolved;
-    let phase_gerstner_slopes = gerstner_slopes(
-        phase_2,
-        resolved_scaled,
-        resolved_vector_scaled,
-        -0.6686889,
-        0.20060667,
-    );
+    let bob_scaled = vec2f(-0.03352392, 0.0100571755) * resolved;
+    let phase_gerstner = gerstner_slopes(phase, resolved_scaled, bob_scaled, -0.6686889, 0.20060667);
     return GerstnerForSearch(
-        gerstner(phase_2, resolved_scaled, resolved_vector_scaled),
-        phase_gerstner_slopes.value_dx,
-        phase_gerstner_slopes.value_dz,
+        gerstner(phase, resolved_scaled, bob_scaled),
+        phase_gerstner.value_dx,
+        phase_gerstner.value_dz,
     );
 }
 
 struct DepthNode {
     fade: f32,
     depth_m: f32,
-    behind: vec3f,
 }
 
 // Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
 fn depth_node(distance_m: f32, screen_uv: vec2f, position: vec3f, view_direction: vec3f) -> DepthNode {
     let behind = scene_position(screen_uv);
-    let position_difference = position - behind;
-    let position_scaled = abs(dot(position_difference, view_direction)) * 0.03;
-    let depth_depth_m = min(max(abs(position_difference.y), position_scaled), 1000.0);
-    return DepthNode(saturate(depth_depth_m * (1.0 / max(distance_m, 1e-6))), depth_depth_m, behind);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let depth_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
+    return DepthNode(saturate(depth_depth_m * (1.0 / max(distance_m, 1e-6))), depth_depth_m);
 }
 
 // Proximity: A ring round whatever breaks the surface: 1 against it, and 0 further off.
-fn proximity(reach_m: f32, screen_uv: vec2f, behind: vec3f, position: vec3f) -> f32 {
-    let behind_difference = behind - position;
-    let behind_sum = behind_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_difference.y);
-    let square_m2 = dot(behind_difference, behind_sum);
-    let ring_m_raised = max(reach_m, 0.0001);
-    let clip_from_world_vector = vec3f(
-        host.clip_from_world[0].x,
-        host.clip_from_world[1].x,
-        host.clip_from_world[2].x,
+fn proximity(reach_m: f32, screen_uv: vec2f, position: vec3f) -> f32 {
+    let behind = scene_position(screen_uv);
+    let ahead = square_gap(behind - position, vec3f(0.0, 1.0, 0.0));
+    let reach_m_raised = max(reach_m, 0.0001);
+    let clip_x = vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x);
+    let camera_right = vec3f(host.view_from_world[0].x, host.view_from_world[1].x, host.view_from_world[2].x);
+    let clip_w = vec4f(
+        host.clip_from_world[0].w, host.clip_from_world[1].w, host.clip_from_world[2].w, host.clip_from_world[3].w,
     );
-    let view_from_world_vector = vec3f(
-        host.view_from_world[0].x,
-        host.view_from_world[1].x,
-        host.view_from_world[2].x,
+    let clip_w_raised = max(dot(clip_w, vec4f(position, 1.0)), 0.0001);
+    let reach_uv = 0.5 * reach_m_raised * dot(clip_x, camera_right) / clip_w_raised;
+    let far_left = square_gap(
+        scene_position(screen_uv + reach_uv * vec2f(-0.6, 0.0)) - position,
+        vec3f(0.0, 1.0, 0.0),
     );
-    let clip_from_world_and_clip_from_world = vec4f(
-        host.clip_from_world[0].w,
-        host.clip_from_world[1].w,
-        host.clip_from_world[2].w,
-        host.clip_from_world[3].w,
+    let left = square_gap(scene_position(screen_uv + reach_uv * vec2f(-0.3, 0.0)) - position, vec3f(0.0, 1.0, 0.0));
+    let right = square_gap(scene_position(screen_uv + reach_uv * vec2f(0.3, 0.0)) - position, vec3f(0.0, 1.0, 0.0));
+    let far_right = square_gap(
+        scene_position(screen_uv + reach_uv * vec2f(0.6, 0.0)) - position,
+        vec3f(0.0, 1.0, 0.0),
     );
-    let clip_from_world_raised = max(dot(clip_from_world_and_clip_from_world, vec4f(position, 1.0)), 0.0001);
-    let ring_m_scaled = 0.5 * ring_m_raised * dot(clip_from_world_vector, view_from_world_vector);
-    let ring_m_ratio = ring_m_scaled / clip_from_world_raised;
-    let screen_uv_behind = scene_position(screen_uv + ring_m_ratio * vec2f(-0.6, 0.0));
-    let position_difference = screen_uv_behind - position;
-    let behind_plus_behind = position_difference + vec3f(0.0, 1.0, 0.0) * (2.0 * position_difference.y);
-    let behind_square_m2 = dot(position_difference, behind_plus_behind);
-    let behind_2 = scene_position(screen_uv + ring_m_ratio * vec2f(-0.3, 0.0));
-    let behind_minus_position = behind_2 - position;
-    let behind_difference_sum = behind_minus_position + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_minus_position.y);
-    let square_m2_2 = dot(behind_minus_position, behind_difference_sum);
-    let behind_3 = scene_position(screen_uv + ring_m_ratio * vec2f(0.3, 0.0));
-    let behind_sample_difference = behind_3 - position;
-    let behind_scaled = vec3f(0.0, 1.0, 0.0) * (2.0 * behind_sample_difference.y);
-    let square_m2_3 = dot(behind_sample_difference, behind_sample_difference + behind_scaled);
-    let behind_4 = scene_position(screen_uv + ring_m_ratio * vec2f(0.6, 0.0));
-    let behind_difference_2 = behind_4 - position;
-    let behind_sum_2 = behind_difference_2 + vec3f(0.0, 1.0, 0.0) * (2.0 * behind_difference_2.y);
-    let square_m2_4 = dot(behind_difference_2, behind_sum_2);
-    let square_m2_capped = min(min(min(square_m2, behind_square_m2), square_m2_2), square_m2_3);
-    let square_m2_root = sqrt(max(min(square_m2_capped, square_m2_4), 0.0));
-    return square_m2_root * (1.0 / ring_m_raised);
+    let nearest_m2 = min(min(min(min(ahead, far_left), left), right), far_right);
+    return sqrt(max(nearest_m2, 0.0)) * (1.0 / reach_m_raised);
 }
 
 // How far the surface moves from rest, in world metres.
@@ -253,22 +231,21 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
 fn surface_color(rest_position: vec3f, position: vec3f, screen_px: vec2f) -> vec4f {
     // Colour by depth
     // From pale and clear at the shore to deep blue.
-    let screen_uv = screen_px * divide_or_zero(1.0, host.viewport_px);
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
     let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
-    let depth = depth_node(parameters.deep_at_m, screen_uv, position, orthographic_unit_or_zero);
+    let view_direction = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let depth = depth_node(parameters.deep_at_m, screen_uv, position, view_direction);
     let water = mix(parameters.shallow_color, parameters.deep_color, depth.fade);
 
     // Drifting noise
     // Noise is stretched into streaks and scrolled. A second texture bends its UVs, so that the streaks wriggle.
     let uv = rest_position.xz / 20.0 + 0.5;
-    let drift = uv * vec2f(1.2, 3.0);
     let bend = textureSample(bend_texture, repeat_sampler, uv);
     let push = mix(vec2f(-0.27), vec2f(0.27), bend.xy);
-    let noise_uv = drift + push;
-    let noise_uv_2 = noise_uv + cycle(0.03, 6.705523e-10);
-    let noise = textureSample(noise_texture, repeat_sampler, noise_uv_2);
+    let noise_uv = uv * vec2f(1.2, 3.0) + push + cycle(0.03, 6.705523e-10);
+    let noise = textureSample(noise_texture, repeat_sampler, noise_uv);
 
     // How far foam reaches
     // Beside a post the water gets deep at once, so foam would be a hairline. The scene's normal tells walls from
@@ -277,8 +254,8 @@ fn surface_color(rest_position: vec3f, position: vec3f, screen_px: vec2f) -> vec
     let level = saturate(behind.y);
     let reach = mix(parameters.foam_on_walls_m, parameters.foam_on_beach_m, level);
     let clear_below = saturate(depth.depth_m / max(reach, 1e-6));
-    let square_m2_scaled = proximity(parameters.ring_m, screen_uv, depth.behind, position);
-    let clear_beside = saturate(square_m2_scaled);
+    let nearest_m2_scaled = proximity(parameters.ring_m, screen_uv, position);
+    let clear_beside = saturate(nearest_m2_scaled);
     let open_water = min(clear_below, clear_beside);
 
     // Cut the noise
@@ -303,25 +280,23 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     // Output
     let bob = gerstner_for_search(rest_position, footprint_m);
     let miss_z = rest_position.z - position.z + bob.offset.z;
-    let stretch_z = bob.bob_dz.z + 1.0;
+    let stretch_z = bob.offset_dz.z + 1.0;
     let miss_x = rest_position.x - position.x + bob.offset.x;
-    let way_x = bob.bob_dz.x * miss_z - stretch_z * miss_x;
-    let stretch_x = bob.bob_dx.x + 1.0;
-    let way_z = bob.bob_dx.z * miss_x - stretch_x * miss_z;
+    let way_x = bob.offset_dz.x * miss_z - stretch_z * miss_x;
+    let stretch_x = bob.offset_dx.x + 1.0;
+    let way_z = bob.offset_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
     let way_test = way < 1e25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
-    let way_x_test = way_x * last_step_m.x + way_z * last_step_m.y < 0.0;
-    let growth = select(1.5, 0.5, way_x_test);
+    let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
     let tolerance = (abs(position.x) + abs(position.z)) * 5e-7 + 0.001;
-    let last_chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
-    let reach = max(last_chosen, tolerance);
-    let area = stretch_x * stretch_z - bob.bob_dz.x * bob.bob_dx.z;
+    let reach = max(select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0), tolerance);
+    let area = stretch_x * stretch_z - bob.offset_dz.x * bob.offset_dx.z;
     let share = reach / max(max(abs(area) * reach, way), 1e-25);
     return SurfaceSearch(
         select(0.0, way_x * share, way_test),
         select(0.0, way_z * share, way_test),
-        (tolerance * area < way),
+        tolerance * area < way,
     );
 }
 
@@ -405,4 +380,4 @@ fn fragment_main(pixel: Pixel) -> @location(0) vec4f {
     );
 }
 
-// Tideforge checksum 20646f7d
+// Tideforge checksum 40180c93

@@ -15,7 +15,8 @@
 //   group 0 binding 0  host: a uniform buffer of 400 bytes.
 //   group 0 binding 1  scene_depth_texture: The opaque scene's depth, bound as unfilterable float.
 //   group 0 binding 2  scene_color_texture: The opaque scene and sky, in linear light.
-//   group 0 binding 4  reflection_texture: What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
+//   group 0 binding 4  reflection_texture:
+//       What a flat mirror at the water's level shows. Alpha is 1 on objects and 0 on sky.
 //   group 0 binding 5  sky_texture: The sky without the sun's disc; each mip is blurrier.
 //   group 0 binding 7  scene_sampler: linear, clamp-to-edge.
 //   group 1 binding 0  parameters: a uniform buffer of 48 bytes.
@@ -25,7 +26,8 @@
 //       byte  20  foam_intensity: f32 = 0.427
 //       byte  32  reflection_color: vec3f = 0.29458344, 0.42692366, 0.53982186 (a linear colour)
 //       byte  44  wave_scale: f32 = 0.5
-//   group 1 binding 1  bump_a_texture: "builtin:ripple_normal", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 1  bump_a_texture:
+//       "builtin:ripple_normal", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
 //   group 1 binding 2  repeat_sampler: linear, repeat.
 //   group 1 binding 3  foam_a_texture: "builtin:foam", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
@@ -138,14 +140,8 @@ fn cycle4(rate: vec4f, remainder: vec4f) -> vec4f {
 
 // Four waves with the controls of Unity's Water4. The defaults are its Advanced material's.
 fn gerstner4(
-    xz: vec2f,
-    wavenumber_x: vec4f,
-    wavenumber_z: vec4f,
-    shift: vec4f,
-    height: vec4f,
-    steepness: vec4f,
-    along_x: vec4f,
-    along_z: vec4f,
+    xz: vec2f, wavenumber_x: vec4f, wavenumber_z: vec4f, shift: vec4f, height: vec4f, steepness: vec4f,
+    along_x: vec4f, along_z: vec4f,
 ) -> vec3f {
     let phase = wavenumber_x * xz.x + wavenumber_z * xz.y + shift;
     let sway = height * steepness * cos(phase);
@@ -163,27 +159,17 @@ struct Gerstner4Slopes {
 }
 
 fn gerstner4_slopes(
-    xz: vec2f,
-    wavenumber_x: vec4f,
-    wavenumber_z: vec4f,
-    shift: vec4f,
-    height: vec4f,
-    steepness: vec4f,
-    wavenumber_x_2: vec4f,
-    wavenumber_x_3: vec4f,
-    wavenumber_z_2: vec4f,
-    wavenumber_z_3: vec4f,
+    xz: vec2f, wavenumber_x: vec4f, wavenumber_z: vec4f, shift: vec4f, height: vec4f, steepness: vec4f,
+    wavenumber_x_2: vec4f, wavenumber_x_3: vec4f, wavenumber_z_2: vec4f, wavenumber_z_3: vec4f,
 ) -> Gerstner4Slopes {
     let phase = wavenumber_x * xz.x + wavenumber_z * xz.y + shift;
     let height_scaled = height * steepness * -sin(phase);
     let phase_scaled = cos(phase) * height;
     let height_dot = dot(height_scaled, wavenumber_x_3);
-    let wavenumber_x_2_dot = dot(height_scaled, wavenumber_x_2);
     let wavenumber_z_3_dot = dot(height_scaled, wavenumber_z_3);
-    let wavenumber_z_2_dot = dot(height_scaled, wavenumber_z_2);
     return Gerstner4Slopes(
-        vec3f(wavenumber_x_2_dot, dot(phase_scaled, wavenumber_x), height_dot),
-        vec3f(wavenumber_z_2_dot, dot(phase_scaled, wavenumber_z), wavenumber_z_3_dot),
+        vec3f(dot(height_scaled, wavenumber_x_2), dot(phase_scaled, wavenumber_x), height_dot),
+        vec3f(dot(height_scaled, wavenumber_z_2), dot(phase_scaled, wavenumber_z), wavenumber_z_3_dot),
     );
 }
 
@@ -195,25 +181,46 @@ fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
     return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
+fn screen_uv_of(point: vec3f) -> vec2f {
+    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * point.x;
+    let level_clip = clip_from_world_sum + host.clip_from_world[2] * point.z;
+    let clip = level_clip + host.clip_from_world[1] * point.y;
+    return clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
+}
+
 fn divide_or_zero_f32(a: f32, b: f32) -> f32 {
     return select(a / b, 0.0, abs(b) < 1e-30);
 }
 
+fn seen_side(normal: vec3f, view: vec3f, front_facing: f32) -> vec3f {
+    let hidden_side = select(vec3f(0.0, 1.0, 0.0), -view, view.y > 0.0);
+    let front_facing_bits = (front_facing < 0.5) & (dot(normal, hidden_side) > 0.0);
+    return select(normal, -normal, front_facing_bits);
+}
+
+fn srgb_from_linear(x: vec3f) -> vec3f {
+    let x_difference = pow(max(x, vec3f(1e-30)), vec3f(0.41666666)) * 1.055 - 0.055;
+    return select(x_difference, x * 12.92, x <= vec3f(0.0031308));
+}
+
 fn visible_normal(normal: vec3f, view: vec3f, slope_variance: f32) -> vec3f {
     let facing = dot(normal, view);
-    let normal_unit_or_zero = unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
-    return normal_unit_or_zero;
+    return unit_or_zero(normal + view * (sqrt(facing * facing + 0.8 * slope_variance) - facing));
+}
+
+fn bounce(normal: vec3f, view: vec3f, up: vec3f) -> vec3f {
+    let ray = normal * (2.0 * dot(normal, view)) - view;
+    return vec3f(ray.x, select(ray.y, abs(ray.y), up.y > 0.999), ray.z);
 }
 
 // `base` to the `exponent`. A negative base gives 0 unless the exponent is whole.
 fn power(base: f32, exponent: f32) -> f32 {
     let base_abs = abs(base);
     let parity = fract(exponent * 0.5);
-    let parity_sign = select(select(0.0, -1.0, parity == 0.5), 1.0, parity == 0.0);
+    let sign_2 = select(select(0.0, -1.0, parity == 0.5), 1.0, parity == 0.0);
     let size = exp(min(exponent * log(max(base_abs, 1e-30)), 88.0));
     let exponent_chosen = select(select(0.0, base, exponent == 1.0), 1.0, exponent == 0.0);
-    let base_chosen = select(size, parity_sign * size, base < 0.0);
-    return select(base_chosen, exponent_chosen, base_abs < 1e-30);
+    return select(select(size, sign_2 * size, base < 0.0), exponent_chosen, base_abs < 1e-30);
 }
 
 // Gerstner x4: Four waves with the controls of Unity's Water4. The defaults are its Advanced material's.
@@ -223,27 +230,24 @@ fn gerstner4_for_offset(scale: f32, footprint_m: f32, rest_position: vec3f) -> v
         vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
     );
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
-    let wave_scale_scaled = vec4f(0.14, 0.76, 0.175, 0.225) * scale * resolved;
-    let waves_scaled = waves_phase * 6.2831855;
-    let place_rest_xz_gerstner4 = gerstner4(
+    let scale_scaled = vec4f(0.14, 0.76, 0.175, 0.225) * scale * resolved;
+    return gerstner4(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_scaled,
-        wave_scale_scaled,
+        waves_phase * 6.2831855,
+        scale_scaled,
         vec4f(7.0, 2.0, 6.0, 2.0),
         vec4f(0.469144, -0.2, 0.703389, 0.717574),
         vec4f(0.354051, 0.1, -0.68, -0.2),
     );
-    return place_rest_xz_gerstner4;
 }
 
 struct Gerstner4ForColor {
     offset: vec3f,
     roughness: f32,
-    wave_scale_root: f32,
-    waves_dx: vec3f,
-    waves_dz: vec3f,
+    offset_dx: vec3f,
+    offset_dz: vec3f,
 }
 
 // Gerstner x4: Four waves with the controls of Unity's Water4. The defaults are its Advanced material's.
@@ -253,23 +257,12 @@ fn gerstner4_for_color(scale: f32, footprint_m: f32, rest_position: vec3f) -> Ge
         vec4f(-4.3607535e-9, 1.28412765e-8, 6.4206382e-9, 4.3607535e-9),
     );
     let waves_scaled = waves_phase * 6.2831855;
-    let wave_scale_scaled = vec4f(0.14, 0.76, 0.175, 0.225) * scale;
+    let scale_scaled = vec4f(0.14, 0.76, 0.175, 0.225) * scale;
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
-    let resolved_scaled = wave_scale_scaled * resolved;
-    let place_rest_xz_gerstner4 = gerstner4(
-        rest_position.xz,
-        vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
-        vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_scaled,
-        resolved_scaled,
-        vec4f(7.0, 2.0, 6.0, 2.0),
-        vec4f(0.469144, -0.2, 0.703389, 0.717574),
-        vec4f(0.354051, 0.1, -0.68, -0.2),
-    );
-    let wave_scale_scaled_scaled = wave_scale_scaled * vec4f(0.2938742, 0.084970586, 0.5772227, 0.44695467);
-    let wave_scale_squared_scaled = wave_scale_scaled_scaled * wave_scale_scaled_scaled * 0.5;
-    let wave_scale_root = sqrt(max(dot(wave_scale_squared_scaled, 1.0 - resolved * resolved), 0.0));
-    let place_rest_xz_gerstner4_slopes = gerstner4_slopes(
+    let resolved_scaled = scale_scaled * resolved;
+    let scale_scaled_2 = scale_scaled * vec4f(0.2938742, 0.084970586, 0.5772227, 0.44695467);
+    let rms_slope = sqrt(max(dot(scale_scaled_2 * scale_scaled_2 * 0.5, 1.0 - resolved * resolved), 0.0));
+    let place_rest_xz_gerstner4 = gerstner4_slopes(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
@@ -282,18 +275,26 @@ fn gerstner4_for_color(scale: f32, footprint_m: f32, rest_position: vec3f) -> Ge
         vec4f(0.06267606, 0.0038, 0.272816, 0.024),
     );
     return Gerstner4ForColor(
-        place_rest_xz_gerstner4,
-        sqrt(wave_scale_root),
-        wave_scale_root,
-        place_rest_xz_gerstner4_slopes.offset_dx,
-        place_rest_xz_gerstner4_slopes.offset_dz,
+        gerstner4(
+            rest_position.xz,
+            vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
+            vec4f(0.1770255, 0.038, -0.4012, -0.12),
+            waves_scaled,
+            resolved_scaled,
+            vec4f(7.0, 2.0, 6.0, 2.0),
+            vec4f(0.469144, -0.2, 0.703389, 0.717574),
+            vec4f(0.354051, 0.1, -0.68, -0.2),
+        ),
+        sqrt(rms_slope),
+        place_rest_xz_gerstner4.offset_dx,
+        place_rest_xz_gerstner4.offset_dz,
     );
 }
 
 struct Gerstner4ForSearch {
     offset: vec3f,
-    waves_dx: vec3f,
-    waves_dz: vec3f,
+    offset_dx: vec3f,
+    offset_dz: vec3f,
 }
 
 // Gerstner x4: Four waves with the controls of Unity's Water4. The defaults are its Advanced material's.
@@ -304,23 +305,13 @@ fn gerstner4_for_search(scale: f32, footprint_m: f32, rest_position: vec3f) -> G
     );
     let waves_scaled = waves_phase * 6.2831855;
     let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
-    let wave_scale_scaled = vec4f(0.14, 0.76, 0.175, 0.225) * scale * resolved;
-    let place_rest_xz_gerstner4 = gerstner4(
+    let scale_scaled = vec4f(0.14, 0.76, 0.175, 0.225) * scale * resolved;
+    let place_rest_xz_gerstner4 = gerstner4_slopes(
         rest_position.xz,
         vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
         vec4f(0.1770255, 0.038, -0.4012, -0.12),
         waves_scaled,
-        wave_scale_scaled,
-        vec4f(7.0, 2.0, 6.0, 2.0),
-        vec4f(0.469144, -0.2, 0.703389, 0.717574),
-        vec4f(0.354051, 0.1, -0.68, -0.2),
-    );
-    let place_rest_xz_gerstner4_slopes = gerstner4_slopes(
-        rest_position.xz,
-        vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
-        vec4f(0.1770255, 0.038, -0.4012, -0.12),
-        waves_scaled,
-        wave_scale_scaled,
+        scale_scaled,
         vec4f(7.0, 2.0, 6.0, 2.0),
         vec4f(0.11004805, 0.0152, 0.2919061, 0.30894747),
         vec4f(0.08305045, -0.0076, -0.28219968, -0.08610888),
@@ -328,9 +319,18 @@ fn gerstner4_for_search(scale: f32, footprint_m: f32, rest_position: vec3f) -> G
         vec4f(0.06267606, 0.0038, 0.272816, 0.024),
     );
     return Gerstner4ForSearch(
-        place_rest_xz_gerstner4,
-        place_rest_xz_gerstner4_slopes.offset_dx,
-        place_rest_xz_gerstner4_slopes.offset_dz,
+        gerstner4(
+            rest_position.xz,
+            vec4f(0.234572, -0.076, 0.4149995, 0.4305444),
+            vec4f(0.1770255, 0.038, -0.4012, -0.12),
+            waves_scaled,
+            scale_scaled,
+            vec4f(7.0, 2.0, 6.0, 2.0),
+            vec4f(0.469144, -0.2, 0.703389, 0.717574),
+            vec4f(0.354051, 0.1, -0.68, -0.2),
+        ),
+        place_rest_xz_gerstner4.offset_dx,
+        place_rest_xz_gerstner4.offset_dz,
     );
 }
 
@@ -339,13 +339,12 @@ fn normal_map(rgb: vec3f, strength: f32, normal: vec3f) -> vec3f {
     let tangent = normalize_or_zero(vec3f(1.0, 0.0, 0.0) - normal * normal.x);
     let bumpy_tangent_space = (rgb * 2.0 - 1.0) * vec3f(strength, strength, 1.0);
     let bumpy_tangent_space_scaled = bumpy_tangent_space.xy * vec2f(1.0, -1.0);
-    let bumpy_tangent_space_vector_scaled = vec2f(0.0, 1.0) * bumpy_tangent_space_scaled.y;
-    let bumpy_tangent_space_sum = vec2f(1.0, 0.0) * bumpy_tangent_space_scaled.x + bumpy_tangent_space_vector_scaled;
-    let bumpy_tangent_space_sum_scaled = bumpy_tangent_space_sum * vec2f(1.0, -1.0);
-    let steeper_cross = cross(normal, tangent);
-    let bitangent = steeper_cross * -sign(steeper_cross.z);
-    let bitangent_scaled = bitangent * bumpy_tangent_space_sum_scaled.y;
-    let tangent_sum = tangent * bumpy_tangent_space_sum_scaled.x + bitangent_scaled;
+    let bumpy_scaled = vec2f(0.0, 1.0) * bumpy_tangent_space_scaled.y;
+    let bumpy_tangent_space_scaled_2 = (vec2f(1.0, 0.0) * bumpy_tangent_space_scaled.x + bumpy_scaled)
+        * vec2f(1.0, -1.0);
+    let normal_cross = cross(normal, tangent);
+    let bitangent = normal_cross * -sign(normal_cross.z);
+    let tangent_sum = tangent * bumpy_tangent_space_scaled_2.x + bitangent * bumpy_tangent_space_scaled_2.y;
     return unit_or_zero(tangent_sum + normal * bumpy_tangent_space.z);
 }
 
@@ -353,141 +352,141 @@ struct Refraction {
     color: vec3f,
     distance_m: f32,
     depth_m: f32,
-    waterline_depth_m: f32,
-    offshore_depth_m: f32,
 }
 
 // Refraction: What lies under the water, bent by the waves. It never picks up anything in front of the water or above
 // it.
 fn refraction(
-    normal: vec3f,
-    position: vec3f,
-    viewport_px_result: vec2f,
-    screen_uv: vec2f,
-    view_direction: vec3f,
+    normal: vec3f, position: vec3f, uv_per_px: vec2f, screen_uv: vec2f, view_direction: vec3f,
 ) -> Refraction {
     let behind = scene_position(screen_uv);
-    let position_difference = position - behind;
-    let position_abs = abs(dot(position_difference, view_direction));
-    let offshore_depth_m = min(position_abs, 1000.0);
-    let sway_m = (vec3f(0.0, 1.0, 0.0) - normal) * (min(offshore_depth_m, 2.0) * 0.24981245);
-    let position_sum = position + sway_m;
-    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * position_sum.x;
-    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * position_sum.z;
-    let clip = clip_from_world_plus_clip_from_world + host.clip_from_world[1] * position_sum.y;
-    let clip_from_world_result_sum = host.clip_from_world[3] + host.clip_from_world[0] * position.x;
-    let clip_from_world_sum_sum = clip_from_world_result_sum + host.clip_from_world[2] * position.z;
-    let clip_2 = clip_from_world_sum_sum + host.clip_from_world[1] * position.y;
-    let clip_sum = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let clip_difference = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - clip_sum;
-    let clip_scaled = clip_difference * saturate(min(screen_uv, 1.0 - screen_uv) * 25.0);
-    let screen_uv_scaled = (floor((screen_uv + clip_scaled) * host.viewport_px) + 0.5) * viewport_px_result;
-    let bent_uv_behind = scene_position(screen_uv_scaled);
-    let behind_difference = position - bent_uv_behind;
-    let position_dot = dot(behind_difference, view_direction);
-    let is_under = (position_dot > 0.0) & (behind_difference.y > 0.0);
-    let waterline_depth_m = min(max(abs(position_difference.y), position_abs * 0.03), 1000.0);
-    let position_capped = min(max(abs(behind_difference.y), abs(position_dot) * 0.03), 1000.0);
-    let bent_depth_m = select(waterline_depth_m, position_capped, is_under);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let offshore_depth_m = min(along_ray_m, 1000.0);
+    let reach_m = min(offshore_depth_m, 2.0) * 0.24981245;
+    let sway_m = (vec3f(0.0, 1.0, 0.0) - normal) * reach_m;
+    let shift_uv = screen_uv_of(position + sway_m) - screen_uv_of(position);
+    let margin = saturate(min(screen_uv, 1.0 - screen_uv) * 25.0);
+    let bent_uv = (floor((screen_uv + shift_uv * margin) * host.viewport_px) + 0.5) * uv_per_px;
+    let bent_bed = scene_position(bent_uv);
+    let bent_to_surface = position - bent_bed;
+    let bent_to_surface_dot = dot(bent_to_surface, view_direction);
+    let is_under = (bent_to_surface_dot > 0.0) & (bent_to_surface.y > 0.0);
+    let waterline_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
+    let bent_to_surface_capped = min(max(abs(bent_to_surface.y), abs(bent_to_surface_dot) * 0.03), 1000.0);
+    let bent_depth_m = select(waterline_depth_m, bent_to_surface_capped, is_under);
     let view_direction_root = sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0));
     return Refraction(
-        scene_color(select(screen_uv, screen_uv_scaled, is_under)),
+        scene_color(select(screen_uv, bent_uv, is_under)),
         divide_or_zero_f32(bent_depth_m, view_direction_root),
         bent_depth_m,
-        waterline_depth_m,
-        offshore_depth_m,
     );
-}
-
-struct Absorption {
-    color: vec3f,
-    seen_normal_dot: f32,
 }
 
 // Absorption: The colour of the water itself. By the Beer-Lambert law it takes light from what lies behind, red first,
 // and puts its own scattered light in its place.
-fn absorption(behind: vec3f, clarity_m: f32, distance_m: f32, depth_m: f32, seen_normal: vec3f) -> Absorption {
-    let seen_normal_dot = dot(seen_normal, host.sun_direction);
-    let sun_color_sum = host.sun_color * max(seen_normal_dot, 0.0) + host.ambient_color;
-    let clarity_m_ratio = vec3f(-1.9151549, -0.39473358, -0.23900329) / max(clarity_m, 0.001);
-    let transmittance = exp(min(clarity_m_ratio * max(distance_m + depth_m, 0.0), vec3f(88.0)));
-    return Absorption(mix(vec3f(0.0, 0.13286832, 0.31854677) * sun_color_sum, behind, transmittance), seen_normal_dot);
+fn absorption(behind: vec3f, clarity_m: f32, distance_m: f32, depth_m: f32, seen_normal: vec3f) -> vec3f {
+    let facing_sun = max(dot(seen_normal, host.sun_direction), 0.0);
+    let daylight = host.sun_color * facing_sun + host.ambient_color;
+    let scattered = vec3f(0.0, 0.13286832, 0.31854677) * daylight;
+    let path_m = max(distance_m + depth_m, 0.0);
+    let clarity_m_capped = min(
+        vec3f(-1.9151549, -0.39473358, -0.23900329) / max(clarity_m, 0.001) * path_m,
+        vec3f(88.0),
+    );
+    let transmittance = exp(clarity_m_capped);
+    return mix(scattered, behind, transmittance);
 }
 
 // Planar Reflection: The scene and the floaters as the water mirrors them, with the sky behind.
 fn planar_reflection(
-    roughness: f32,
-    rest_position: vec3f,
-    wave_scale_root: f32,
-    position: vec3f,
-    view_direction: vec3f,
-    seen_normal: vec3f,
-    seen_normal_2: vec3f,
-    distance_m: f32,
+    roughness: f32, footprint_m: f32, rest_position: vec3f, position: vec3f, view_direction: vec3f,
+    seen_normal: vec3f, seen_up: vec3f, distance_m: f32,
 ) -> vec3f {
-    let wave_scale_squared = wave_scale_root * wave_scale_root;
-    let slope_variance = min(wave_scale_squared, 1.0);
-    let seen_normal_visible_normal = visible_normal(seen_normal, view_direction, slope_variance);
-    let seen_normal_scaled = 2.0 * dot(seen_normal_visible_normal, view_direction);
-    let seen_normal_difference = seen_normal_visible_normal * seen_normal_scaled - view_direction;
-    let seen_normal_test = seen_normal_2.y > 0.999;
-    let seen_normal_chosen = select(seen_normal_difference.y, abs(seen_normal_difference.y), seen_normal_test);
-    let bounce = vec3f(seen_normal_difference.x, seen_normal_chosen, seen_normal_difference.z);
-    let seen_normal_result_visible_normal = visible_normal(seen_normal, view_direction, 0.4096 * slope_variance);
-    let seen_normal_result_scaled = 2.0 * dot(seen_normal_result_visible_normal, view_direction);
-    let view_direction_difference = seen_normal_result_visible_normal * seen_normal_result_scaled - view_direction;
-    let seen_normal_picks_seen_normal = select(
-        view_direction_difference.y,
-        abs(view_direction_difference.y),
-        seen_normal_test,
+    let wave_scale_scaled = vec4f(0.14, 0.76, 0.175, 0.225) * parameters.wave_scale
+        * vec4f(0.2938742, 0.084970586, 0.5772227, 0.44695467);
+    let resolved = saturate(2.0 - footprint_m * vec4f(0.18708614, 0.054093953, 0.36747137, 0.28454018));
+    let rms_slope = sqrt(max(dot(wave_scale_scaled * wave_scale_scaled * 0.5, 1.0 - resolved * resolved), 0.0));
+    let rms_slope_squared = rms_slope * rms_slope;
+    let slope_variance = min(rms_slope_squared, 1.0);
+    let sky_ray = bounce(visible_normal(seen_normal, view_direction, slope_variance), view_direction, seen_up);
+    let sky = sky_color(sky_ray, 0.6 * smoothstep(0.05, 0.3, roughness));
+    let mirror_ray = bounce(
+        visible_normal(seen_normal, view_direction, 0.4096 * slope_variance),
+        view_direction,
+        seen_up,
     );
-    let seen_normal_bounce = vec3f(
-        view_direction_difference.x,
-        seen_normal_picks_seen_normal,
-        view_direction_difference.z,
+    let far_reach_m = 1.5 + distance_m * min(distance_m / 120.0, 1.0);
+    let met = position + mirror_ray * far_reach_m;
+    let image_y = 2.0 * rest_position.y - position.y;
+    let level_rise_m = view_direction.y * far_reach_m;
+    let bend_m = (mirror_ray.y - view_direction.y) * far_reach_m;
+    let most_bend_m = max(0.25 * abs(view_direction.y) * (distance_m + far_reach_m), 0.001);
+    let met_vector = vec3f(
+        met.x,
+        image_y - (level_rise_m + bend_m * most_bend_m / (most_bend_m + abs(bend_m))),
+        met.z,
     );
-    let distance_m_sum = 1.5 + distance_m * min(distance_m / 120.0, 1.0);
-    let met = position + seen_normal_bounce * distance_m_sum;
-    let clip_from_world_sum = host.clip_from_world[3] + host.clip_from_world[0] * met.x;
-    let clip_from_world_plus_clip_from_world = clip_from_world_sum + host.clip_from_world[2] * met.z;
-    let rest_position_difference = 2.0 * rest_position.y - position.y;
-    let view_direction_scaled = view_direction.y * distance_m_sum;
-    let bend_m = (seen_normal_picks_seen_normal - view_direction.y) * distance_m_sum;
-    let most_bend_m = max(0.25 * abs(view_direction.y) * (distance_m + distance_m_sum), 0.001);
-    let view_direction_sum = view_direction_scaled + bend_m * most_bend_m / (most_bend_m + abs(bend_m));
-    let clip_from_world_scaled = host.clip_from_world[1] * (rest_position_difference - view_direction_sum);
-    let clip = clip_from_world_plus_clip_from_world + clip_from_world_scaled;
-    let mirror_uv = clip.xy / max(clip.w, 0.0001) * vec2f(0.5, -0.5) + 0.5;
-    let seen_normal_minus_view_direction = seen_normal_picks_seen_normal + wave_scale_root * 0.35 - view_direction.y;
-    let seen_normal_bend_m = seen_normal_minus_view_direction * distance_m_sum;
-    let bend_m_ratio = seen_normal_bend_m * most_bend_m / (most_bend_m + abs(seen_normal_bend_m));
-    let rest_position_scaled = host.clip_from_world[1]
-        * (rest_position_difference - (view_direction_scaled + bend_m_ratio));
-    let clip_2 = clip_from_world_plus_clip_from_world + rest_position_scaled;
-    let smear = clip_2.xy / max(clip_2.w, 0.0001) * vec2f(0.5, -0.5) + 0.5 - mirror_uv;
-    let mirrored = scene_reflection(mirror_uv - smear);
-    let mirror_uv_mirrored = scene_reflection(mirror_uv);
-    let mirrored_vector = vec4f(mirror_uv_mirrored.xyz * mirror_uv_mirrored.w, mirror_uv_mirrored.w);
-    let mirrored_2 = scene_reflection(mirror_uv + smear);
-    let mirrored_sum = vec4f(mirrored.xyz * mirrored.w, mirrored.w) + mirrored_vector;
-    let mirrored_plus_mirrored = mirrored_sum + vec4f(mirrored_2.xyz * mirrored_2.w, mirrored_2.w);
-    let mirrored_3 = mirrored_plus_mirrored * (1.0 / (1.0 + 6.0 * wave_scale_squared * distance_m_sum) / 3.0);
-    let bounce_scaled = sky_color(bounce, 0.6 * smoothstep(0.05, 0.3, roughness)) * (1.0 - mirrored_3.w);
-    return bounce_scaled + mirrored_3.xyz;
+    let mirror_uv = screen_uv_of(met_vector);
+    let rough_bend_m = (mirror_ray.y + rms_slope * 0.35 - view_direction.y) * far_reach_m;
+    let image_y_difference = image_y - (level_rise_m + rough_bend_m * most_bend_m / (most_bend_m + abs(rough_bend_m)));
+    let smear = screen_uv_of(vec3f(met.x, image_y_difference, met.z)) - mirror_uv;
+    let near = scene_reflection(mirror_uv - smear);
+    let middle = scene_reflection(mirror_uv);
+    let far = scene_reflection(mirror_uv + smear);
+    let near_sum = vec4f(near.xyz * near.w, near.w) + vec4f(middle.xyz * middle.w, middle.w);
+    let taps = near_sum + vec4f(far.xyz * far.w, far.w);
+    let kept = 1.0 / (1.0 + 6.0 * rms_slope_squared * far_reach_m);
+    let mirrored = taps * (kept / 3.0);
+    return sky * (1.0 - mirrored.w) + mirrored.xyz;
 }
 
 // Blinn-Phong: The sun's highlight. Add it to a matte light.
-fn blinn_phong(view_direction: vec3f, seen_normal: vec3f, seen_normal_dot: f32) -> vec3f {
+fn blinn_phong(view_direction: vec3f, seen_normal: vec3f) -> vec3f {
     let halfway = unit_or_zero(view_direction + host.sun_direction);
     let seen_normal_power = pow(max(saturate(dot(seen_normal, halfway)), 1e-30), 313.2);
-    let seen_normal_scaled = seen_normal_power * smoothstep(0.0, 0.05, seen_normal_dot);
+    let seen_normal_scaled = seen_normal_power * smoothstep(0.0, 0.05, dot(seen_normal, host.sun_direction));
     return 0.8235025 * host.sun_color * seen_normal_scaled;
+}
+
+// Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
+fn offshore_node(position: vec3f, screen_uv: vec2f, view_direction: vec3f) -> f32 {
+    let behind = scene_position(screen_uv);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let offshore_depth_m = min(along_ray_m, 1000.0);
+    return saturate(offshore_depth_m / 6.29);
 }
 
 // sRGB to Linear: Decodes numbers from a colour picker into light.
 fn srgb_to_linear(x: vec3f) -> vec3f {
-    let foamy_raised = max((min(x, vec3f(1000000000000.0)) + 0.055) / 1.055, vec3f(1e-30));
-    return select(pow(foamy_raised, vec3f(2.4)), x / 12.92, x <= vec3f(0.04045));
+    let x_power = pow(max((min(x, vec3f(1000000000000.0)) + 0.055) / 1.055, vec3f(1e-30)), vec3f(2.4));
+    return select(x_power, x / 12.92, x <= vec3f(0.04045));
+}
+
+// Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
+fn soft_edge_node(position: vec3f, screen_uv: vec2f, view_direction: vec3f) -> f32 {
+    let behind = scene_position(screen_uv);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let offshore_depth_m = min(along_ray_m, 1000.0);
+    return saturate(offshore_depth_m / 4.57);
+}
+
+// Fog: Fades a colour into the horizon with distance, as the scenery does. Use it last.
+fn fog(color: vec3f, view_direction: vec3f, distance_m: f32) -> vec3f {
+    let haze_color = sky_color(-view_direction, 0.0);
+    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
+    return mix(color, haze_color, haze_amount);
+}
+
+// Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
+fn waterline_node(position: vec3f, screen_uv: vec2f, view_direction: vec3f) -> f32 {
+    let behind = scene_position(screen_uv);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let waterline_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
+    return saturate(waterline_depth_m / 0.05);
 }
 
 // How far the surface moves from rest, in world metres.
@@ -500,116 +499,76 @@ fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
 
 // Linear light, with straight alpha.
 fn surface_color(
-    rest_position: vec3f,
-    footprint_m: f32,
-    position: vec3f,
-    screen_px: vec2f,
-    front_facing: f32,
+    rest_position: vec3f, footprint_m: f32, position: vec3f, screen_px: vec2f, front_facing: f32,
 ) -> vec4f {
     // Waves and bumps
     let waves = gerstner4_for_color(parameters.wave_scale, footprint_m, rest_position);
-    let uv_a = position.xz * vec2f(0.12, 0.07);
-    let uv_a_2 = uv_a + cycle2(vec2f(0.24, 0.14), vec2f(5.3644182e-9, -5.9604643e-10));
-    let bump_a = textureSample(bump_a_texture, repeat_sampler, uv_a_2);
-    let uv_b = position.xz * vec2f(0.08, 0.06);
-    let uv_b_2 = uv_b + cycle2(vec2f(0.16, -0.12), vec2f(3.5762786e-9, -2.6822091e-9));
-    let bump_b = textureSample(bump_a_texture, repeat_sampler, uv_b_2);
+    let xz_scaled = position.xz * vec2f(0.12, 0.07);
+    let uv_a = xz_scaled + cycle2(vec2f(0.24, 0.14), vec2f(5.3644182e-9, -5.9604643e-10));
+    let bump_a = textureSample(bump_a_texture, repeat_sampler, uv_a);
+    let uv_b_scaled = position.xz * vec2f(0.08, 0.06);
+    let uv_b = uv_b_scaled + cycle2(vec2f(0.16, -0.12), vec2f(3.5762786e-9, -2.6822091e-9));
+    let bump_b = textureSample(bump_a_texture, repeat_sampler, uv_b);
     let bumps = mix(bump_a.xyz, bump_b.xyz, 0.5);
-    let surface_dz = vec3f(0.0, 0.0, 1.0) + waves.waves_dz;
-    let surface_dx = vec3f(1.0, 0.0, 0.0) + waves.waves_dx;
-    let upward_area = cross(surface_dz, surface_dx);
-    let normal = unit_or_zero(upward_area);
-    let normal_normalize_or_zero = normalize_or_zero(normal + (normal - vec3f(0.0, 1.0, 0.0) * normal.y) * 0.671429);
-    let bumpy = normal_map(bumps, parameters.bump_strength, normal_normalize_or_zero);
+    let normal = unit_or_zero(cross(vec3f(0.0, 0.0, 1.0) + waves.offset_dz, vec3f(1.0, 0.0, 0.0) + waves.offset_dx));
+    let steeper = normalize_or_zero(normal + (normal - vec3f(0.0, 1.0, 0.0) * normal.y) * 0.671429);
+    let bumpy = normal_map(bumps, parameters.bump_strength, steeper);
 
     // Refraction and reflection
     // Each is mixed with a flat colour, in sRGB as Water4 did. A Fresnel term with a negative bias then picks between
     // them. The absorption is ours: raise its clarity to see the bed untinted, as in Water4.
-    let viewport_px_divide_or_zero = divide_or_zero(1.0, host.viewport_px);
-    let screen_uv = screen_px * viewport_px_divide_or_zero;
+    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
     let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
     let to_camera = host.camera_position - position;
-    let orthographic_unit_or_zero = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
-    let bent = refraction(bumpy, position, viewport_px_divide_or_zero, screen_uv, orthographic_unit_or_zero);
-    let is_back_face = front_facing < 0.5;
-    let view_direction_negated = -orthographic_unit_or_zero;
-    let hidden_side = select(vec3f(0.0, 1.0, 0.0), view_direction_negated, orthographic_unit_or_zero.y > 0.0);
-    let is_back_face_bits = is_back_face & (dot(bumpy, hidden_side) > 0.0);
-    let seen_normal = select(bumpy, -bumpy, is_back_face_bits);
+    let view_direction = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
+    let bent = refraction(bumpy, position, uv_per_px, screen_uv, view_direction);
+    let seen_normal = seen_side(bumpy, view_direction, front_facing);
     let seen = absorption(bent.color, parameters.clarity_m, bent.distance_m, bent.depth_m, seen_normal);
-    let seen_scaled = pow(max(seen.color, vec3f(1e-30)), vec3f(0.41666666)) * 1.055;
-    let seen_test = seen.color <= vec3f(0.0031308);
-    let bent_srgb = select(seen_scaled - 0.055, seen.color * 12.92, seen_test);
-    let base_color_power = pow(max(parameters.base_color, vec3f(1e-30)), vec3f(0.41666666));
-    let base_color_test = parameters.base_color <= vec3f(0.0031308);
-    let base_color_difference = base_color_power * 1.055 - 0.055;
-    let base_srgb = select(base_color_difference, parameters.base_color * 12.92, base_color_test);
+    let bent_srgb = srgb_from_linear(seen);
+    let base_srgb = srgb_from_linear(parameters.base_color);
     let body = mix(bent_srgb, base_srgb, 0.82);
-    let is_back_face_seen_normal = select(
-        vec3f(0.0, 1.0, 0.0),
-        vec3f(0.0, -1.0, 0.0),
-        is_back_face & (hidden_side.y > 0.0),
-    );
+    let seen_up = seen_side(vec3f(0.0, 1.0, 0.0), view_direction, front_facing);
     let distance_m = length(to_camera);
     let mirror = planar_reflection(
-        waves.roughness,
-        rest_position,
-        waves.wave_scale_root,
-        position,
-        orthographic_unit_or_zero,
-        seen_normal,
-        is_back_face_seen_normal,
-        distance_m,
+        waves.roughness, footprint_m, rest_position, position, view_direction, seen_normal, seen_up, distance_m,
     );
-    let mirror_scaled = pow(max(mirror, vec3f(1e-30)), vec3f(0.41666666)) * 1.055;
-    let mirror_srgb = select(mirror_scaled - 0.055, mirror * 12.92, mirror <= vec3f(0.0031308));
-    let reflection_color_power = pow(max(parameters.reflection_color, vec3f(1e-30)), vec3f(0.41666666));
-    let reflection_color_test = parameters.reflection_color <= vec3f(0.0031308);
-    let reflection_color_difference = reflection_color_power * 1.055 - 0.055;
-    let reflection_srgb = select(
-        reflection_color_difference,
-        parameters.reflection_color * 12.92,
-        reflection_color_test,
-    );
+    let mirror_srgb = srgb_from_linear(mirror);
+    let reflection_srgb = srgb_from_linear(parameters.reflection_color);
     let reflection = mix(mirror_srgb, reflection_srgb, 0.431);
     let calmer = unit_or_zero(bumpy + (bumpy - vec3f(0.0, 1.0, 0.0) * bumpy.y) * -0.343);
-    let calmer_bits = is_back_face & (dot(calmer, hidden_side) > 0.0);
-    let seen_normal_2 = select(calmer, -calmer, calmer_bits);
-    let seen_normal_power = power(1.0 - saturate(dot(seen_normal_2, orthographic_unit_or_zero)), 1.853);
-    let biased = mix(-0.531, 1.0, seen_normal_power);
+    let seen_normal_2 = seen_side(calmer, view_direction, front_facing);
+    let rim = power(1.0 - saturate(dot(seen_normal_2, view_direction)), 1.853);
+    let biased = mix(-0.531, 1.0, rim);
     let fresnel = saturate(biased);
     let surface = mix(body, reflection, fresnel);
-    let highlight = blinn_phong(orthographic_unit_or_zero, seen_normal, seen.seen_normal_dot);
+    let highlight = blinn_phong(view_direction, seen_normal);
     let lit = surface + highlight;
 
     // Foam
     // The product of two foam textures, added near the shore and on the highest crests.
-    let foam_uv_a = uv_a * 2.0;
-    let foam_uv_a_2 = foam_uv_a + cycle2(vec2f(0.48, 0.28), vec2f(1.07288365e-8, -1.1920929e-9));
-    let foam_a = textureSample(foam_a_texture, repeat_sampler, foam_uv_a_2);
-    let foam_uv_b = uv_b * 2.0;
-    let foam_uv_b_2 = foam_uv_b + cycle2(vec2f(0.32, -0.24), vec2f(7.152557e-9, -5.3644182e-9));
-    let foam_b = textureSample(foam_a_texture, repeat_sampler, foam_uv_b_2);
+    let foam_uv_a = xz_scaled * 2.0 + cycle2(vec2f(0.48, 0.28), vec2f(1.07288365e-8, -1.1920929e-9));
+    let foam_a = textureSample(foam_a_texture, repeat_sampler, foam_uv_a);
+    let foam_uv_b = uv_b_scaled * 2.0 + cycle2(vec2f(0.32, -0.24), vec2f(7.152557e-9, -5.3644182e-9));
+    let foam_b = textureSample(foam_a_texture, repeat_sampler, foam_uv_b);
     let lace = foam_a.x * foam_b.x;
     let sparse = lace - 0.125;
-    let offshore = saturate(bent.offshore_depth_m / 6.29);
+    let offshore = offshore_node(position, screen_uv, view_direction);
     let shore = 1.0 - offshore;
     let crest = mix(0.0, 0.513, saturate((waves.offset.y - 0.2435) / 0.2565));
-    let shore_where = shore + crest;
-    let foam_amount = shore_where * parameters.foam_intensity;
+    let where_2 = shore + crest;
+    let foam_amount = where_2 * parameters.foam_intensity;
     let foam = sparse * foam_amount;
     let foamy = lit + foam;
 
     // Output
     // The water fades in over its bed, in the first few metres along the line of sight.
     let linear = srgb_to_linear(foamy);
-    let soft_edge = saturate(bent.offshore_depth_m / 4.57);
-    let faded = mix(seen.color, linear, soft_edge);
-    let haze = sky_color(view_direction_negated, 0.0);
-    let haze_amount = 1.0 - exp(min(-distance_m * host.fog_per_m, 88.0));
-    let faded_haze = mix(faded, haze, haze_amount);
-    let waterline = saturate(bent.waterline_depth_m / 0.05);
-    return vec4f(faded_haze, waterline);
+    let soft_edge = soft_edge_node(position, screen_uv, view_direction);
+    let faded = mix(seen, linear, soft_edge);
+    let haze = fog(faded, view_direction, distance_m);
+    let waterline = waterline_node(position, screen_uv, view_direction);
+    return vec4f(haze, waterline);
 }
 
 struct SurfaceSearch {
@@ -623,25 +582,23 @@ fn surface_search(rest_position: vec3f, footprint_m: f32, last_step_m: vec2f, po
     // Waves and bumps
     let waves = gerstner4_for_search(parameters.wave_scale, footprint_m, rest_position);
     let miss_z = rest_position.z - position.z + waves.offset.z;
-    let stretch_z = waves.waves_dz.z + 1.0;
+    let stretch_z = waves.offset_dz.z + 1.0;
     let miss_x = rest_position.x - position.x + waves.offset.x;
-    let way_x = waves.waves_dz.x * miss_z - stretch_z * miss_x;
-    let stretch_x = waves.waves_dx.x + 1.0;
-    let way_z = waves.waves_dx.z * miss_x - stretch_x * miss_z;
+    let way_x = waves.offset_dz.x * miss_z - stretch_z * miss_x;
+    let stretch_x = waves.offset_dx.x + 1.0;
+    let way_z = waves.offset_dx.z * miss_x - stretch_x * miss_z;
     let way = abs(way_x) + abs(way_z);
     let way_test = way < 1e25;
     let last = abs(last_step_m.x) + abs(last_step_m.y);
-    let way_x_test = way_x * last_step_m.x + way_z * last_step_m.y < 0.0;
-    let growth = select(1.5, 0.5, way_x_test);
+    let growth = select(1.5, 0.5, way_x * last_step_m.x + way_z * last_step_m.y < 0.0);
     let tolerance = (abs(position.x) + abs(position.z)) * 5e-7 + 0.001;
-    let last_chosen = select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0);
-    let reach = max(last_chosen, tolerance);
-    let area = stretch_x * stretch_z - waves.waves_dz.x * waves.waves_dx.z;
+    let reach = max(select((abs(miss_x) + abs(miss_z)) * 2.0, last * growth, last > 0.0), tolerance);
+    let area = stretch_x * stretch_z - waves.offset_dz.x * waves.offset_dx.z;
     let share = reach / max(max(abs(area) * reach, way), 1e-25);
     return SurfaceSearch(
         select(0.0, way_x * share, way_test),
         select(0.0, way_z * share, way_test),
-        (tolerance * area < way),
+        tolerance * area < way,
     );
 }
 
@@ -730,4 +687,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 32cc7732
+// Tideforge checksum cc3c0b02
