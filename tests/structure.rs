@@ -15,8 +15,8 @@ const LAYERS: &[&[&str]] = &[
     &["nodes", "graph", "texture", "ir"],
     &["plan", "files", "support"],
 ];
-/// Folders whose own files may use each other in a circle.
-const TANGLED: &[&str] = &["compile", "ir"];
+/// Folders whose own files may use each other in a circle. Those of `ir` are parts of one type, `Builder`.
+const TANGLED: &[&str] = &["ir"];
 
 /// A module's path from the crate's root.
 type Module = Vec<String>;

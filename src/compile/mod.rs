@@ -5,6 +5,7 @@ mod diagnostic;
 mod fit;
 mod image_uses;
 mod link;
+mod located;
 mod lower;
 mod parameters;
 mod passes;

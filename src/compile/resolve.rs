@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::diagnostic::{Diagnostic, Report};
-use super::link::Located;
+use super::located::Located;
 use crate::graph::{Input, Node, Numbers, Wire};
 use crate::ir::post_order;
 use crate::nodes::NodeType;
