@@ -1,5 +1,6 @@
 //! The four article presets against the same shaders written directly in WGSL:
 //! `cargo bench --bench shaders -- [WIDTH HEIGHT ROUNDS]`. Only a real GPU's times mean anything.
+//! With `BASELINES=FOLDER`, every preset runs against its `NAME.wgsl` there, such as an earlier export.
 //!
 //! The contenders take turns on one mesh and one scene. The baseline runs twice, which shows the noise.
 
@@ -42,14 +43,14 @@ fn main() -> Outcome {
         "", "baseline ms", "again", "wgsl", "rust, web, bevy", "unlike"
     );
     let mut stale = Vec::new();
-    for (name, baseline) in BASELINES {
+    for name in tideforge::presets::names() {
         let document = tideforge::presets::load(name)?;
         let compiled =
             compile(&document, &Options { geometry: document.scene.name.geometry(), ..Options::default() })?;
+        let Some(direct) = baseline(name, &compiled)? else { continue };
         let stage = Stage::new(&gpu, &compiled, [width, height]);
         let [plain, hosted] =
             [FrameWork::Shader, FrameWork::Host].map(|frame_work| compiled.shader(frame_work));
-        let direct = declarations(&compiled) + include_str!("baselines/common.wgsl") + baseline;
         let sources = [(&plain, &direct), (&plain, &direct), (&plain, &plain.wgsl), (&hosted, &hosted.wgsl)];
         let contenders = sources
             .map(|(shader, wgsl)| stage.contender(&compiled, shader, wgsl))
@@ -80,10 +81,15 @@ fn main() -> Outcome {
     }
 }
 
-/// What the plain shader declares, without its functions.
-fn declarations(compiled: &Compiled) -> String {
+/// One of ours takes its declarations from the plain shader.
+fn baseline(name: &str, compiled: &Compiled) -> Outcome<Option<String>> {
+    if let Ok(folder) = std::env::var("BASELINES") {
+        return Ok(Some(std::fs::read_to_string(format!("{folder}/{name}.wgsl"))?));
+    }
     let shader = compiled.shader(FrameWork::Shader);
-    shader.wgsl[..shader.declarations_bytes].to_owned()
+    let declarations = &shader.wgsl[..shader.declarations_bytes];
+    let functions = BASELINES.iter().find(|(own, _)| *own == name);
+    Ok(functions.map(|(_, own)| [declarations, include_str!("baselines/common.wgsl"), own].concat()))
 }
 
 type Contender = (Water, Pictures);
@@ -92,7 +98,7 @@ type Contender = (Water, Pictures);
 struct Stage<'a> {
     gpu: &'a Gpu,
     host: Host,
-    scene: [(Picture, Texture); 4],
+    scene: [(Picture, Texture); 6],
     mesh: IndexedMesh,
     picture: Texture,
     depth: Texture,
@@ -158,6 +164,8 @@ impl<'a> Stage<'a> {
             (Picture::Depth, filled(TextureFormat::R32Float, bytemuck::cast_slice(&depths))),
             (Picture::Normals, filled(TextureFormat::Rgba8Unorm, &normals)),
             (Picture::Reflection, filled(FORMAT, &mirrored)),
+            (Picture::Color, filled(FORMAT, &mirrored)),
+            (Picture::Shadow, gpu.texture("shadow", UVec2::splat(1024), TextureFormat::Depth32Float, DRAWN)),
             (Picture::Sky, sky),
         ];
 
