@@ -63,7 +63,7 @@ fn a_function_in_parts_passes_every_compiler() {
     let compiled = compiled(&tangled());
     tint([FrameWork::Shader, FrameWork::Host].map(|frame_work| {
         let (name, wgsl) = (format!("{frame_work:?}"), compiled.shader(frame_work).wgsl);
-        assert!(wgsl.contains("surface_offset_part_2();") && wgsl.contains("surface_color_part_3();"));
+        assert!(wgsl.contains("= surface_offset_part_2(") && wgsl.contains("= surface_color_part_3("));
         both_nagas(&name, &wgsl);
         (name, wgsl)
     }));

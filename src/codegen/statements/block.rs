@@ -165,8 +165,9 @@ impl<'a> Block<'a> {
         };
         let mut steps =
             walk(self, &starts.iter().map(|&value| self.step(value)).collect::<Vec<_>>(), &mut read);
-        if self.has_sections() {
-            // Section by section, as their last nodes were built. What belongs to no node waits until it is read.
+        if self.follows_graph() {
+            // Node by node, so that a derivative stands by its value, and section by section as their last nodes were
+            // built. What belongs to no node waits until it is read.
             let section = |origin| self.shared.compiled.uses.section_of.get(&self.program.outermost(origin));
             steps.sort_by_key(|&step| self.origin(step));
             let origins = steps.iter().map(|&step| self.origin(step));
@@ -192,8 +193,8 @@ impl<'a> Block<'a> {
         matches!(self.units, Some((_, None)))
     }
 
-    fn has_sections(&self) -> bool {
-        self.is_entry() && self.per_term.is_none() && !self.shared.compiled.uses.sections.is_empty()
+    fn follows_graph(&self) -> bool {
+        self.is_entry() && self.per_term.is_none()
     }
 
     fn origin(&self, step: Step) -> Origin {
@@ -280,7 +281,7 @@ impl<'a> Block<'a> {
     fn head_section(&mut self, origin: Origin) {
         let uses = &self.shared.compiled.uses;
         let Some(&index) =
-            uses.section_of.get(&self.program.outermost(origin)).filter(|_| self.has_sections())
+            uses.section_of.get(&self.program.outermost(origin)).filter(|_| self.follows_graph())
         else {
             return;
         };
