@@ -126,8 +126,11 @@ impl<'a> Earlier<'a> {
     fn began(&self, Output { path, bytes }: &Output, old: Option<&[u8]>) -> bool {
         match marked_text(bytes) {
             Some(_) => old.and_then(marked_text).is_some(),
-            // An image holds no mark, but the source that went with it names it.
-            None => self.texts.iter().any(|text| text.contains(&format!("{:?}", file_name(path)))),
+            // An image holds no mark, but the seal or the source that went with it names it.
+            None => {
+                self.binary_paths().any(|listed| listed == *path)
+                    || self.texts.iter().any(|text| text.contains(&format!("{:?}", file_name(path))))
+            }
         }
     }
 }
