@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::time::SystemTime;
 
 use serde_json::{Value as Json, json};
 use tideforge::codegen::FrameWork;
@@ -187,6 +188,8 @@ pub fn rustc(source: &Path, crates: &[&str]) -> std::path::PathBuf {
     );
     std::fs::write(folder.join("Cargo.toml"), manifest).unwrap();
     let (mut command, _turn) = cargo("rustc", folder, "exported");
+    // To cargo these are all one crate, and a source older than the last build would count as built.
+    std::fs::File::options().append(true).open(source).unwrap().set_modified(SystemTime::now()).unwrap();
     let output = command.args(["--offline", "--", "-D", "warnings"]).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join("exported/debug/program");

@@ -336,13 +336,7 @@ fn ripples_node(
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.20708978, -0.97832197));
     let large_m = vec2f(dot(rest_position.xz, vec2f(-0.97832197, 0.20708978)), rest_position_dot);
     let large_uv = large_m / 6.4 + vec2f(cycle(-0.044052783, 9.071175e-10), 0.0);
-    let log_texels = log(vec2f(textureDimensions(ripples_texture)).x);
-    let large_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        large_uv,
-        pixel_octave + (log_texels - 1.856298) * 1.442695,
-    );
+    let large_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, large_uv, pixel_octave + 5.321928);
     let large_ripple = large_uv_sample - 0.5;
     let ripples_dot = dot(rest_position.xz, vec2f(-0.52999896, -0.8479983));
     let downwind_m = vec2f(dot(rest_position.xz, vec2f(-0.8479983, 0.52999896)), ripples_dot);
@@ -358,12 +352,7 @@ fn ripples_node(
     let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.88129675, -0.47256324));
     let medium_m = vec2f(dot(rest_position.xz, vec2f(-0.47256324, 0.88129675)), rest_position_dot_2);
     let medium_uv = medium_m / 2.4512 + vec2f(cycle(-0.071182616, -2.1285065e-9), 0.0);
-    let medium_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        medium_uv,
-        pixel_octave + (log_texels - 0.8965777) * 1.442695,
-    );
+    let medium_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, medium_uv, pixel_octave + 6.706512);
     let medium_ripple = medium_uv_sample - 0.5;
     let medium_phase = weather.z * 30.0 + cycle(0.8053394, -3.677051e-9) * 6.2831855;
     let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
@@ -372,12 +361,7 @@ fn ripples_node(
     let rest_position_dot_3 = dot(rest_position.xz, vec2f(-0.41559723, -0.90954876));
     let small_m = vec2f(dot(rest_position.xz, vec2f(-0.90954876, 0.41559723)), rest_position_dot_3);
     let small_uv = small_m / 0.8896 + vec2f(cycle(-0.118158765, -3.07584e-10), 0.0);
-    let small_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        small_uv,
-        pixel_octave + (log_texels - -0.116983354) * 1.442695,
-    );
+    let small_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, small_uv, pixel_octave + 8.168772);
     let small_ripple = small_uv_sample - 0.5;
     let small_phase = weather_scaled + cycle(1.3368138, 2.1354662e-8) * 6.2831855;
     let small_wave = small_ripple.xy * cos(small_phase) + small_ripple.zw * sin(small_phase);
@@ -678,4 +662,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum e91c6c49
+// Tideforge checksum ae4e4ec5

@@ -519,13 +519,7 @@ fn ripples_node(
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.99902683, -0.044106815));
     let large_m = vec2f(dot(rest_position.xz, vec2f(-0.044106815, 0.99902683)), rest_position_dot);
     let large_uv = large_m / 7.2 + vec2f(cycle(-0.041533362, 4.7942167e-10), 0.0);
-    let log_texels = log(vec2f(textureDimensions(ripples_texture)).x);
-    let large_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        large_uv,
-        pixel_octave + (log_texels - 1.974081) * 1.442695,
-    );
+    let large_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, large_uv, pixel_octave + 5.1520033);
     let large_ripple = large_uv_sample - 0.5;
     let ripples_dot = dot(rest_position.xz, vec2f(-0.95358264, 0.30113137));
     let downwind_m = vec2f(dot(rest_position.xz, vec2f(0.30113137, 0.95358264)), ripples_dot);
@@ -541,12 +535,7 @@ fn ripples_node(
     let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.6779111, 0.73514384));
     let medium_m = vec2f(dot(rest_position.xz, vec2f(0.73514384, 0.6779111)), rest_position_dot_2);
     let medium_uv = medium_m / 2.7576 + vec2f(cycle(-0.06711162, 2.7899478e-9), 0.0);
-    let medium_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        medium_uv,
-        pixel_octave + (log_texels - 1.0143608) * 1.442695,
-    );
+    let medium_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, medium_uv, pixel_octave + 6.5365868);
     let medium_ripple = medium_uv_sample - 0.5;
     let medium_phase = weather.z * 30.0 + cycle(0.7592813, -1.7032361e-8) * 6.2831855;
     let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
@@ -554,12 +543,7 @@ fn ripples_node(
     let rest_position_dot_3 = dot(rest_position.xz, vec2f(-0.9845731, 0.17497352));
     let small_m = vec2f(dot(rest_position.xz, vec2f(0.17497352, 0.9845731)), rest_position_dot_3);
     let small_uv = small_m / 1.0008 + vec2f(cycle(-0.111401156, 3.1874985e-9), 0.0);
-    let small_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        small_uv,
-        pixel_octave + (log_texels - 0.0007996802) * 1.442695,
-    );
+    let small_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, small_uv, pixel_octave + 7.9988465);
     let small_ripple = small_uv_sample - 0.5;
     let small_phase = weather_scaled + cycle(1.2603601, 4.3017327e-8) * 6.2831855;
     let small_wave = small_ripple.xy * cos(small_phase) + small_ripple.zw * sin(small_phase);
@@ -917,4 +901,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 06b2169a
+// Tideforge checksum 85c72bd4

@@ -307,13 +307,7 @@ fn ripples_node(
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.9883785, -0.15201283));
     let large_m = vec2f(dot(rest_position.xz, vec2f(-0.15201283, 0.9883785)), rest_position_dot);
     let large_uv = large_m / 6.0 + vec2f(cycle(-0.02654022, 8.807085e-10), 0.0);
-    let log_texels = log(vec2f(textureDimensions(ripples_texture)).x);
-    let large_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        large_uv,
-        pixel_octave + (log_texels - 1.7917595) * 1.442695,
-    );
+    let large_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, large_uv, pixel_octave + 5.4150376);
     let large_ripple = large_uv_sample - 0.5;
     let ripples_dot = dot(rest_position.xz, vec2f(-0.9805807, 0.19611613));
     let downwind_m = vec2f(dot(rest_position.xz, vec2f(0.19611613, 0.9805807)), ripples_dot);
@@ -328,12 +322,7 @@ fn ripples_node(
     let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.7535205, 0.6574244));
     let medium_m = vec2f(dot(rest_position.xz, vec2f(0.6574244, 0.7535205)), rest_position_dot_2);
     let medium_uv = medium_m / 2.298 + vec2f(cycle(-0.042884972, 1.6498234e-9), 0.0);
-    let medium_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        medium_uv,
-        pixel_octave + (log_texels - 0.8320392) * 1.442695,
-    );
+    let medium_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, medium_uv, pixel_octave + 6.799621);
     let medium_ripple = medium_uv_sample - 0.5;
     let medium_phase = weather.z * 30.0 + cycle(0.48518807, -1.4035412e-8) * 6.2831855;
     let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
@@ -397,19 +386,17 @@ fn caustics(color: vec3f, bed: vec3f, strength: f32, position: vec3f, pixel_octa
     let sun_direction_scaled = host.sun_direction.xz
         * (bed_depth_m * divide_or_zero_f32(1.0, 1.333 * sun_direction_root));
     let caustic_point = (bed.xz + sun_direction_scaled) / 4.05;
-    let log_texels = log(vec2f(textureDimensions(ripples_texture_2)).x);
     let caustic_point_sum = caustic_point * 0.27
         + cycle2(vec2f(-0.0105, 0.0065), vec2f(-1.4156103e-10, -1.3411044e-10));
     let caustic_point_sample = textureSampleLevel(
         ripples_texture_2,
         repeat_sampler,
         caustic_point_sum,
-        pixel_octave + (log_texels - 2.7080503) * 1.442695,
+        pixel_octave + 4.0931096,
     );
     let swell = caustic_point_sample - 0.5;
     let bed_phase = cycle2(vec2f(0.0115, 0.0055), vec2f(-2.2351742e-11, 2.980232e-11));
-    let log_texels_2 = log(vec2f(textureDimensions(bed_texture)).x);
-    let pixel_octave_sum = pixel_octave + (log_texels_2 - 1.3987169) * 1.442695;
+    let pixel_octave_sum = pixel_octave + 5.982078;
     let first_net = textureSampleLevel(
         bed_texture,
         repeat_sampler,
@@ -709,4 +696,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum c9aa13b6
+// Tideforge checksum 4cddaaa3

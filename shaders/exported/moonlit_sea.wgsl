@@ -504,13 +504,7 @@ fn ripples_node(
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.9883785, -0.15201283));
     let large_m = vec2f(dot(rest_position.xz, vec2f(-0.15201283, 0.9883785)), rest_position_dot);
     let large_uv = large_m / 6.4 + vec2f(cycle(-0.03303959, 1.6116607e-9), 0.0);
-    let log_texels = log(vec2f(textureDimensions(ripples_texture)).x);
-    let large_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        large_uv,
-        pixel_octave + (log_texels - 1.856298) * 1.442695,
-    );
+    let large_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, large_uv, pixel_octave + 5.321928);
     let large_ripple = large_uv_sample - 0.5;
     let ripples_dot = dot(rest_position.xz, vec2f(-0.9805807, 0.19611613));
     let downwind_m = vec2f(dot(rest_position.xz, vec2f(0.19611613, 0.9805807)), ripples_dot);
@@ -526,12 +520,7 @@ fn ripples_node(
     let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.7535205, 0.6574244));
     let medium_m = vec2f(dot(rest_position.xz, vec2f(0.6574244, 0.7535205)), rest_position_dot_2);
     let medium_uv = medium_m / 2.4512 + vec2f(cycle(-0.053386964, 2.662653e-10), 0.0);
-    let medium_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        medium_uv,
-        pixel_octave + (log_texels - 0.8965777) * 1.442695,
-    );
+    let medium_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, medium_uv, pixel_octave + 6.706512);
     let medium_ripple = medium_uv_sample - 0.5;
     let medium_phase = weather.z * 30.0 + cycle(0.60400456, -1.765895e-8) * 6.2831855;
     let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
@@ -539,12 +528,7 @@ fn ripples_node(
     let rest_position_dot_3 = dot(rest_position.xz, vec2f(-0.9977298, 0.067344554));
     let small_m = vec2f(dot(rest_position.xz, vec2f(0.067344554, 0.9977298)), rest_position_dot_3);
     let small_uv = small_m / 0.8896 + vec2f(cycle(-0.088619076, 1.6319571e-9), 0.0);
-    let small_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        small_uv,
-        pixel_octave + (log_texels - -0.116983354) * 1.442695,
-    );
+    let small_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, small_uv, pixel_octave + 8.168772);
     let small_ripple = small_uv_sample - 0.5;
     let small_phase = weather_scaled + cycle(1.0026103, 4.5818318e-8) * 6.2831855;
     let small_wave = small_ripple.xy * cos(small_phase) + small_ripple.zw * sin(small_phase);
@@ -877,4 +861,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 60b53560
+// Tideforge checksum f0a2811f

@@ -544,14 +544,7 @@ fn ripples_node(
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.99354905, 0.11340313));
     let large_m = vec2f(dot(rest_position.xz, vec2f(0.11340313, 0.99354905)), rest_position_dot);
     let large_uv = large_m / 8.0 + vec2f(cycle(-0.039402008, 1.5559621e-9), 0.0);
-    let log_texels = log(vec2f(textureDimensions(ripples_texture)).x);
-    let large_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        large_uv,
-        pixel_octave + (log_texels - 2.0794415) * 1.442695,
-    );
-    let large_ripple = large_uv_sample - 0.5;
+    let large_ripple = textureSampleLevel(ripples_texture, repeat_sampler, large_uv, pixel_octave + 5.0) - 0.5;
     let ripples_dot = dot(rest_position.xz, vec2f(-0.8944272, 0.4472136));
     let downwind_m = vec2f(dot(rest_position.xz, vec2f(0.4472136, 0.8944272)), ripples_dot);
     let weather = textureSample(
@@ -566,12 +559,7 @@ fn ripples_node(
     let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.5539895, 0.83252364));
     let medium_m = vec2f(dot(rest_position.xz, vec2f(0.83252364, 0.5539895)), rest_position_dot_2);
     let medium_uv = medium_m / 3.064 + vec2f(cycle(-0.06366767, 6.6240735e-10), 0.0);
-    let medium_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        medium_uv,
-        pixel_octave + (log_texels - 1.1197213) * 1.442695,
-    );
+    let medium_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, medium_uv, pixel_octave + 6.3845835);
     let medium_ripple = medium_uv_sample - 0.5;
     let medium_phase = weather.z * 30.0 + cycle(0.7203174, 2.7133254e-8) * 6.2831855;
     let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
@@ -579,12 +567,7 @@ fn ripples_node(
     let rest_position_dot_3 = dot(rest_position.xz, vec2f(-0.9448541, 0.32749167));
     let small_m = vec2f(dot(rest_position.xz, vec2f(0.32749167, 0.9448541)), rest_position_dot_3);
     let small_uv = small_m / 1.112 + vec2f(cycle(-0.105684415, 1.8371664e-9), 0.0);
-    let small_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        small_uv,
-        pixel_octave + (log_texels - 0.10616019) * 1.442695,
-    );
+    let small_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, small_uv, pixel_octave + 7.8468432);
     let small_ripple = small_uv_sample - 0.5;
     let small_phase = weather_scaled + cycle(1.1956826, -7.022929e-9) * 6.2831855;
     let small_wave = small_ripple.xy * cos(small_phase) + small_ripple.zw * sin(small_phase);
@@ -748,19 +731,13 @@ fn foam(
     let daylight = host.sun_color * (facing_sun * shadow) + host.ambient_color;
     let foam_uv = rest_position.xz / 2.4;
     let turned_uv = vec2f(dot(foam_uv, vec2f(0.31, 0.23)), dot(foam_uv, vec2f(-0.23, 0.31)));
-    let log_texels = log(vec2f(textureDimensions(foamy_texture)).x);
     let turned_uv_sum = turned_uv + cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
-    let coarse_foam = textureSampleLevel(
-        foamy_texture,
-        repeat_sampler,
-        turned_uv_sum,
-        pixel_octave + (log_texels - 1.8309802) * 1.442695,
-    );
+    let coarse_foam = textureSampleLevel(foamy_texture, repeat_sampler, turned_uv_sum, pixel_octave + 6.3584538);
     let fine_foam = textureSampleLevel(
         foamy_texture,
         repeat_sampler,
         foam_uv + coarse_foam.w * 0.15,
-        pixel_octave + (log_texels - 0.87546873) * 1.442695,
+        pixel_octave + 7.7369657,
     );
     let lit_foam = vec3f(0.82757086, 0.8688994, 0.8900054) * daylight * (0.75 + 0.25 * fine_foam.x);
     let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
@@ -1014,4 +991,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 61df7741
+// Tideforge checksum 6278b026

@@ -290,13 +290,7 @@ fn ripples(rest_position: vec3f, pixel_octave: f32) -> Ripples {
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.9572368, 0.2893054));
     let large_m = vec2f(dot(rest_position.xz, vec2f(0.2893054, 0.9572368)), rest_position_dot);
     let large_uv = large_m / 5.6 + vec2f(cycle(-0.023547202, -3.6868625e-10), 0.0);
-    let log_texels = log(vec2f(textureDimensions(breeze_texture)).x);
-    let large_uv_sample = textureSampleLevel(
-        breeze_texture,
-        repeat_sampler,
-        large_uv,
-        pixel_octave + (log_texels - 1.7227666) * 1.442695,
-    );
+    let large_uv_sample = textureSampleLevel(breeze_texture, repeat_sampler, large_uv, pixel_octave + 5.514573);
     let large_ripple = large_uv_sample - 0.5;
     let downwind_m = vec2f(dot(rest_position.xz, vec2f(0.6, 0.8)), dot(rest_position.xz, vec2f(-0.8, 0.6)));
     let weather = textureSample(
@@ -310,12 +304,7 @@ fn ripples(rest_position: vec3f, pixel_octave: f32) -> Ripples {
     let breeze_dot = dot(rest_position.xz, vec2f(-0.39612725, 0.9181956));
     let medium_m = vec2f(dot(rest_position.xz, vec2f(0.9181956, 0.39612725)), breeze_dot);
     let medium_uv = medium_m / 2.1448 + vec2f(cycle(-0.03804871, 7.9743745e-10), 0.0);
-    let medium_uv_sample = textureSampleLevel(
-        breeze_texture,
-        repeat_sampler,
-        medium_uv,
-        pixel_octave + (log_texels - 0.7630463) * 1.442695,
-    );
+    let medium_uv_sample = textureSampleLevel(breeze_texture, repeat_sampler, medium_uv, pixel_octave + 6.899157);
     let medium_ripple = medium_uv_sample - 0.5;
     let medium_phase = weather.z * 30.0 + cycle(0.43047202, -4.0281254e-9) * 6.2831855;
     let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
@@ -655,4 +644,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 59227b7f
+// Tideforge checksum f7ea37e6

@@ -442,13 +442,7 @@ fn ripples_a_node(
 ) -> RipplesANode {
     let large_m = vec2f(dot(position, vec2f(-0.3428978, 0.9393727)), dot(position, vec2f(-0.9393727, -0.3428978)));
     let large_uv = large_m / 4.8 + vec2f(cycle(-0.021194905, 1.8371996e-10), 0.0);
-    let log_texels = log(vec2f(textureDimensions(ripples_a_texture)).x);
-    let large_uv_sample = textureSampleLevel(
-        ripples_a_texture,
-        repeat_sampler,
-        large_uv,
-        pixel_octave + (log_texels - 1.5686159) * 1.442695,
-    );
+    let large_uv_sample = textureSampleLevel(ripples_a_texture, repeat_sampler, large_uv, pixel_octave + 5.7369657);
     let large_ripple = large_uv_sample - 0.5;
     let downwind_m = vec2f(dot(position, vec2f(6.123234e-17, 1.0)), dot(position, vec2f(-1.0, 6.123234e-17)));
     let stagger_r_sum = stagger_r + cycle(0.6666667, -1.9868216e-8);
@@ -476,12 +470,7 @@ fn ripples_a_node(
     let large_slope = vec2f(-0.3428978, 0.9393727) * large_wave.x + vec2f(-0.9393727, -0.3428978) * large_wave.y;
     let medium_m = vec2f(dot(position, vec2f(0.49688014, 0.8678192)), dot(position, vec2f(-0.8678192, 0.49688014)));
     let medium_uv = medium_m / 1.8384 + vec2f(cycle(-0.034247752, -8.625206e-10), 0.0);
-    let medium_uv_sample = textureSampleLevel(
-        ripples_a_texture,
-        repeat_sampler,
-        medium_uv,
-        pixel_octave + (log_texels - 0.6088956) * 1.442695,
-    );
+    let medium_uv_sample = textureSampleLevel(ripples_a_texture, repeat_sampler, medium_uv, pixel_octave + 7.121549);
     let medium_ripple = medium_uv_sample - 0.5;
     let medium_phase = weather.z * 30.0 + cycle(0.38746908, 1.2718088e-8) * 6.2831855;
     let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
@@ -503,13 +492,7 @@ fn ripples_b_node(
 ) -> vec3f {
     let large_m = vec2f(dot(position, vec2f(-0.3428978, 0.9393727)), dot(position, vec2f(-0.9393727, -0.3428978)));
     let large_uv = large_m / 4.8 + vec2f(cycle(-0.021194905, 1.8371996e-10), 0.0);
-    let log_texels = log(vec2f(textureDimensions(ripples_a_texture)).x);
-    let large_uv_sample = textureSampleLevel(
-        ripples_a_texture,
-        repeat_sampler,
-        large_uv,
-        pixel_octave + (log_texels - 1.5686159) * 1.442695,
-    );
+    let large_uv_sample = textureSampleLevel(ripples_a_texture, repeat_sampler, large_uv, pixel_octave + 5.7369657);
     let large_ripple = large_uv_sample - 0.5;
     let downwind_m = vec2f(dot(position, vec2f(6.123234e-17, 1.0)), dot(position, vec2f(-1.0, 6.123234e-17)));
     let stagger_r_sum = stagger_r + 0.5 + cycle(0.6666667, -1.9868216e-8);
@@ -540,12 +523,7 @@ fn ripples_b_node(
     let large_slope = vec2f(-0.3428978, 0.9393727) * large_wave.x + vec2f(-0.9393727, -0.3428978) * large_wave.y;
     let medium_m = vec2f(dot(position, vec2f(0.49688014, 0.8678192)), dot(position, vec2f(-0.8678192, 0.49688014)));
     let medium_uv = medium_m / 1.8384 + vec2f(cycle(-0.034247752, -8.625206e-10), 0.0);
-    let medium_uv_sample = textureSampleLevel(
-        ripples_a_texture,
-        repeat_sampler,
-        medium_uv,
-        pixel_octave + (log_texels - 0.6088956) * 1.442695,
-    );
+    let medium_uv_sample = textureSampleLevel(ripples_a_texture, repeat_sampler, medium_uv, pixel_octave + 7.121549);
     let medium_ripple = medium_uv_sample - 0.5;
     let medium_phase = weather.z * 30.0 + cycle(0.38746908, 1.2718088e-8) * 6.2831855;
     let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
@@ -598,18 +576,16 @@ fn caustics(color: vec3f, bed: vec3f, strength: f32, position: vec3f, pixel_octa
     let sun_direction_scaled = host.sun_direction.xz
         * (bed_depth_m * divide_or_zero_f32(1.0, 1.333 * sun_direction_root));
     let caustic_point = (bed.xz + sun_direction_scaled) / 3.15;
-    let log_texels = log(vec2f(textureDimensions(stagger_texture)).x);
     let caustic_point_sum = caustic_point * 0.27 + cycle2(vec2f(-0.042, 0.026), vec2f(-5.662441e-10, -5.364418e-10));
     let caustic_point_sample = textureSampleLevel(
         stagger_texture,
         repeat_sampler,
         caustic_point_sum,
-        pixel_octave + (log_texels - 2.4567358) * 1.442695,
+        pixel_octave + 4.4556794,
     );
     let swell = caustic_point_sample - 0.5;
     let bed_phase = cycle2(vec2f(0.046, 0.022), vec2f(-8.940697e-11, 1.1920928e-10));
-    let log_texels_2 = log(vec2f(textureDimensions(bed_texture)).x);
-    let pixel_octave_sum = pixel_octave + (log_texels_2 - 1.1474024) * 1.442695;
+    let pixel_octave_sum = pixel_octave + 6.3446484;
     let first_net = textureSampleLevel(
         bed_texture,
         repeat_sampler,
@@ -755,19 +731,13 @@ fn foam_a_node(
     let daylight = host.sun_color * (facing_sun * shadow) + host.ambient_color;
     let foam_uv = position / 2.04;
     let turned_uv = vec2f(dot(foam_uv, vec2f(0.31, 0.23)), dot(foam_uv, vec2f(-0.23, 0.31)));
-    let log_texels = log(vec2f(textureDimensions(foam_a_texture)).x);
     let turned_uv_sum = turned_uv + cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
-    let coarse_foam = textureSampleLevel(
-        foam_a_texture,
-        repeat_sampler,
-        turned_uv_sum,
-        pixel_octave + (log_texels - 1.6684612) * 1.442695,
-    );
+    let coarse_foam = textureSampleLevel(foam_a_texture, repeat_sampler, turned_uv_sum, pixel_octave + 6.5929193);
     let fine_foam = textureSampleLevel(
         foam_a_texture,
         repeat_sampler,
         foam_uv + coarse_foam.w * 0.15,
-        pixel_octave + (log_texels - 0.7129498) * 1.442695,
+        pixel_octave + 7.971431,
     );
     let lit_foam = vec3f(0.82757086, 0.8688994, 0.8900054) * daylight * (0.75 + 0.25 * fine_foam.x);
     let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
@@ -788,19 +758,13 @@ fn foam_b_node(
     let daylight = host.sun_color * (facing_sun * shadow) + host.ambient_color;
     let foam_uv = position / 2.04;
     let turned_uv = vec2f(dot(foam_uv, vec2f(0.31, 0.23)), dot(foam_uv, vec2f(-0.23, 0.31)));
-    let log_texels = log(vec2f(textureDimensions(foam_a_texture)).x);
     let turned_uv_sum = turned_uv + cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
-    let coarse_foam = textureSampleLevel(
-        foam_a_texture,
-        repeat_sampler,
-        turned_uv_sum,
-        pixel_octave + (log_texels - 1.6684612) * 1.442695,
-    );
+    let coarse_foam = textureSampleLevel(foam_a_texture, repeat_sampler, turned_uv_sum, pixel_octave + 6.5929193);
     let fine_foam = textureSampleLevel(
         foam_a_texture,
         repeat_sampler,
         foam_uv + coarse_foam.w * 0.15,
-        pixel_octave + (log_texels - 0.7129498) * 1.442695,
+        pixel_octave + 7.971431,
     );
     let lit_foam = vec3f(0.82757086, 0.8688994, 0.8900054) * daylight * (0.75 + 0.25 * fine_foam.x);
     let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
@@ -1025,4 +989,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 3f9f325a
+// Tideforge checksum 64c9c880

@@ -525,13 +525,7 @@ fn ripples_node(
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.9572368, 0.2893054));
     let large_m = vec2f(dot(rest_position.xz, vec2f(0.2893054, 0.9572368)), rest_position_dot);
     let large_uv = large_m / 12.8 + vec2f(cycle(-0.03115002, -5.717563e-10), 0.0);
-    let log_texels = log(vec2f(textureDimensions(ripples_texture)).x);
-    let large_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        large_uv,
-        pixel_octave + (log_texels - 2.5494452) * 1.442695,
-    );
+    let large_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, large_uv, pixel_octave + 4.321928);
     let large_ripple = large_uv_sample - 0.5;
     let downwind_m = vec2f(dot(rest_position.xz, vec2f(0.6, 0.8)), dot(rest_position.xz, vec2f(-0.8, 0.6)));
     let weather = textureSample(
@@ -546,12 +540,7 @@ fn ripples_node(
     let ripples_dot = dot(rest_position.xz, vec2f(-0.39612725, 0.9181956));
     let medium_m = vec2f(dot(rest_position.xz, vec2f(0.9181956, 0.39612725)), ripples_dot);
     let medium_uv = medium_m / 4.9024 + vec2f(cycle(-0.050333712, 2.298157e-10), 0.0);
-    let medium_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        medium_uv,
-        pixel_octave + (log_texels - 1.5897249) * 1.442695,
-    );
+    let medium_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, medium_uv, pixel_octave + 5.706512);
     let medium_ripple = medium_uv_sample - 0.5;
     let medium_phase = weather.z * 30.0 + cycle(0.5694609, 1.7028052e-8) * 6.2831855;
     let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
@@ -559,12 +548,7 @@ fn ripples_node(
     let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.87103, 0.49122983));
     let small_m = vec2f(dot(rest_position.xz, vec2f(0.49122983, 0.87103)), rest_position_dot_2);
     let small_uv = small_m / 1.7792 + vec2f(cycle(-0.08355086, -1.3346664e-9), 0.0);
-    let small_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        small_uv,
-        pixel_octave + (log_texels - 0.5761638) * 1.442695,
-    );
+    let small_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, small_uv, pixel_octave + 7.1687713);
     let small_ripple = small_uv_sample - 0.5;
     let small_phase = weather_scaled + cycle(0.9452701, 2.4606719e-9) * 6.2831855;
     let small_wave = small_ripple.xy * cos(small_phase) + small_ripple.zw * sin(small_phase);
@@ -708,19 +692,13 @@ fn foam(
     let daylight = host.sun_color * (facing_sun * shadow) + host.ambient_color;
     let foam_uv = rest_position.xz / 3.96;
     let turned_uv = vec2f(dot(foam_uv, vec2f(0.31, 0.23)), dot(foam_uv, vec2f(-0.23, 0.31)));
-    let log_texels = log(vec2f(textureDimensions(foamy_texture)).x);
     let turned_uv_sum = turned_uv + cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
-    let coarse_foam = textureSampleLevel(
-        foamy_texture,
-        repeat_sampler,
-        turned_uv_sum,
-        pixel_octave + (log_texels - 2.3317554) * 1.442695,
-    );
+    let coarse_foam = textureSampleLevel(foamy_texture, repeat_sampler, turned_uv_sum, pixel_octave + 5.6359878);
     let fine_foam = textureSampleLevel(
         foamy_texture,
         repeat_sampler,
         foam_uv + coarse_foam.w * 0.15,
-        pixel_octave + (log_texels - 1.3762441) * 1.442695,
+        pixel_octave + 7.0144997,
     );
     let lit_foam = vec3f(0.82757086, 0.8688994, 0.8900054) * daylight * (0.75 + 0.25 * fine_foam.x);
     let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
@@ -975,4 +953,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum f56bd213
+// Tideforge checksum 46308c27

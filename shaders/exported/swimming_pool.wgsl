@@ -346,13 +346,7 @@ fn ripples_node(strength: f32, normal: vec3f, rest_position: vec3f, pixel_octave
     let rest_position_dot = dot(rest_position.xz, vec2f(0.8012249, 0.5983633));
     let large_m = vec2f(dot(rest_position.xz, vec2f(0.5983633, -0.8012249)), rest_position_dot);
     let large_uv = large_m / 4.8 + vec2f(cycle(-0.033911847, -1.1961642e-9), 0.0);
-    let log_texels = log(vec2f(textureDimensions(ripples_texture)).x);
-    let large_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        large_uv,
-        pixel_octave + (log_texels - 1.5686159) * 1.442695,
-    );
+    let large_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, large_uv, pixel_octave + 5.7369657);
     let large_ripple = large_uv_sample - 0.5;
     let ripples_dot = dot(rest_position.xz, vec2f(0.95782626, 0.28734788));
     let downwind_m = vec2f(dot(rest_position.xz, vec2f(0.28734788, -0.95782626)), ripples_dot);
@@ -367,12 +361,7 @@ fn ripples_node(strength: f32, normal: vec3f, rest_position: vec3f, pixel_octave
     let rest_position_dot_2 = dot(rest_position.xz, vec2f(0.9739975, -0.22655885));
     let medium_m = vec2f(dot(rest_position.xz, vec2f(-0.22655885, -0.9739975)), rest_position_dot_2);
     let medium_uv = medium_m / 1.8384 + vec2f(cycle(-0.054796405, 1.10083095e-10), 0.0);
-    let medium_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        medium_uv,
-        pixel_octave + (log_texels - 0.6088956) * 1.442695,
-    );
+    let medium_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, medium_uv, pixel_octave + 7.121549);
     let medium_ripple = medium_uv_sample - 0.5;
     let medium_phase = weather.z * 30.0 + cycle(0.61995053, 2.034894e-8) * 6.2831855;
     let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
@@ -428,18 +417,16 @@ fn caustics(color: vec3f, bed: vec3f, strength: f32, position: vec3f, pixel_octa
     let sun_direction_scaled = host.sun_direction.xz
         * (bed_depth_m * divide_or_zero_f32(1.0, 1.333 * sun_direction_root));
     let caustic_point = (bed.xz + sun_direction_scaled) / 3.42;
-    let log_texels = log(vec2f(textureDimensions(ripples_texture_2)).x);
     let caustic_point_sum = caustic_point * 0.27 + cycle2(vec2f(-0.021, 0.013), vec2f(-2.8312205e-10, -2.682209e-10));
     let caustic_point_sample = textureSampleLevel(
         ripples_texture_2,
         repeat_sampler,
         caustic_point_sum,
-        pixel_octave + (log_texels - 2.5389738) * 1.442695,
+        pixel_octave + 4.337035,
     );
     let swell = caustic_point_sample - 0.5;
     let bed_phase = cycle2(vec2f(0.023, 0.011), vec2f(-4.4703484e-11, 5.960464e-11));
-    let log_texels_2 = log(vec2f(textureDimensions(bed_texture)).x);
-    let pixel_octave_sum = pixel_octave + (log_texels_2 - 1.2296406) * 1.442695;
+    let pixel_octave_sum = pixel_octave + 6.2260036;
     let first_net = textureSampleLevel(
         bed_texture,
         repeat_sampler,
@@ -758,4 +745,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 4c04bad6
+// Tideforge checksum ef5981bd

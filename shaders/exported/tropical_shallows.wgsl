@@ -522,13 +522,7 @@ fn ripples_node(
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.2893054, -0.9572368));
     let large_m = vec2f(dot(rest_position.xz, vec2f(-0.9572368, 0.2893054)), rest_position_dot);
     let large_uv = large_m / 5.2 + vec2f(cycle(-0.048872173, -1.3534502e-9), 0.0);
-    let log_texels = log(vec2f(textureDimensions(ripples_texture)).x);
-    let large_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        large_uv,
-        pixel_octave + (log_texels - 1.6486586) * 1.442695,
-    );
+    let large_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, large_uv, pixel_octave + 5.6214886);
     let large_ripple = large_uv_sample - 0.5;
     let downwind_m = vec2f(dot(rest_position.xz, vec2f(-0.8, 0.6)), dot(rest_position.xz, vec2f(-0.6, -0.8)));
     let weather = textureSample(
@@ -543,12 +537,7 @@ fn ripples_node(
     let ripples_dot = dot(rest_position.xz, vec2f(-0.9181956, -0.39612725));
     let medium_m = vec2f(dot(rest_position.xz, vec2f(-0.39612725, 0.9181956)), ripples_dot);
     let medium_uv = medium_m / 1.9916 + vec2f(cycle(-0.07897002, -2.0488848e-9), 0.0);
-    let medium_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        medium_uv,
-        pixel_octave + (log_texels - 0.6889383) * 1.442695,
-    );
+    let medium_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, medium_uv, pixel_octave + 7.006072);
     let medium_ripple = medium_uv_sample - 0.5;
     let medium_phase = weather.z * 30.0 + cycle(0.8934438, 1.5038074e-8) * 6.2831855;
     let medium_wave = medium_ripple.xy * cos(medium_phase) + medium_ripple.zw * sin(medium_phase);
@@ -556,12 +545,7 @@ fn ripples_node(
     let rest_position_dot_2 = dot(rest_position.xz, vec2f(-0.49122983, -0.87103));
     let small_m = vec2f(dot(rest_position.xz, vec2f(-0.87103, 0.49122983)), rest_position_dot_2);
     let small_uv = small_m / 0.7228 + vec2f(cycle(-0.13108538, 1.5592697e-10), 0.0);
-    let small_uv_sample = textureSampleLevel(
-        ripples_texture,
-        repeat_sampler,
-        small_uv,
-        pixel_octave + (log_texels - -0.32462272) * 1.442695,
-    );
+    let small_uv_sample = textureSampleLevel(ripples_texture, repeat_sampler, small_uv, pixel_octave + 8.468331);
     let small_ripple = small_uv_sample - 0.5;
     let small_phase = weather_scaled + cycle(1.4830618, -4.1156283e-9) * 6.2831855;
     let small_wave = small_ripple.xy * cos(small_phase) + small_ripple.zw * sin(small_phase);
@@ -625,18 +609,16 @@ fn caustics(color: vec3f, bed: vec3f, strength: f32, position: vec3f, pixel_octa
     let sun_direction_root = sqrt(max(1.0 - (1.0 - host.sun_direction.y * host.sun_direction.y) / 1.776889, 0.0));
     let sun_direction_scaled = host.sun_direction.xz * (bed_depth_m * divide_or_zero(1.0, 1.333 * sun_direction_root));
     let caustic_point = (bed.xz + sun_direction_scaled) / 4.95;
-    let log_texels = log(vec2f(textureDimensions(ripples_texture_2)).x);
     let caustic_point_sum = caustic_point * 0.27 + cycle2(vec2f(-0.021, 0.013), vec2f(-2.8312205e-10, -2.682209e-10));
     let caustic_point_sample = textureSampleLevel(
         ripples_texture_2,
         repeat_sampler,
         caustic_point_sum,
-        pixel_octave + (log_texels - 2.908721) * 1.442695,
+        pixel_octave + 3.8036027,
     );
     let swell = caustic_point_sample - 0.5;
     let bed_phase = cycle2(vec2f(0.023, 0.011), vec2f(-4.4703484e-11, 5.960464e-11));
-    let log_texels_2 = log(vec2f(textureDimensions(bed_texture)).x);
-    let pixel_octave_sum = pixel_octave + (log_texels_2 - 1.5993875) * 1.442695;
+    let pixel_octave_sum = pixel_octave + 5.6925716;
     let first_net = textureSampleLevel(
         bed_texture,
         repeat_sampler,
@@ -799,19 +781,13 @@ fn foam(
     let daylight = host.sun_color * (facing_sun * shadow) + host.ambient_color;
     let foam_uv = rest_position.xz / 1.92;
     let turned_uv = vec2f(dot(foam_uv, vec2f(0.31, 0.23)), dot(foam_uv, vec2f(-0.23, 0.31)));
-    let log_texels = log(vec2f(textureDimensions(foamy_texture)).x);
     let turned_uv_sum = turned_uv + cycle2(vec2f(0.003, -0.002), vec2f(-2.6077033e-11, 9.49949e-11));
-    let coarse_foam = textureSampleLevel(
-        foamy_texture,
-        repeat_sampler,
-        turned_uv_sum,
-        pixel_octave + (log_texels - 1.6078366) * 1.442695,
-    );
+    let coarse_foam = textureSampleLevel(foamy_texture, repeat_sampler, turned_uv_sum, pixel_octave + 6.6803823);
     let fine_foam = textureSampleLevel(
         foamy_texture,
         repeat_sampler,
         foam_uv + coarse_foam.w * 0.15,
-        pixel_octave + (log_texels - 0.6523252) * 1.442695,
+        pixel_octave + 8.058894,
     );
     let lit_foam = vec3f(0.82757086, 0.8688994, 0.8900054) * daylight * (0.75 + 0.25 * fine_foam.x);
     let lace = 0.55 * fine_foam.x + 0.3 * coarse_foam.x + 0.15 * coarse_foam.w;
@@ -1071,4 +1047,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 15b668cd
+// Tideforge checksum 15a5a329

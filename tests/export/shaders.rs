@@ -167,7 +167,7 @@ fn the_manifest_agrees_with_naga_s_own_layout() {
                 json!([listed["group"], listed["binding"], listed["name"]])
             );
             assert!(
-                (0..2).any(|entry| !info.get_entry_point(entry)[handle].is_empty()),
+                (0..module.entry_points.len()).any(|entry| !info.get_entry_point(entry)[handle].is_empty()),
                 "{name} declares {listed} for nothing"
             );
             if let naga::TypeInner::Struct { members, span } = &module.types[global.ty].inner {

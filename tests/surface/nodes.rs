@@ -150,9 +150,11 @@ fn check(gpu: &Gpu, compiled: &Compiled, times: &[f64]) -> Result<(), String> {
 fn every_node_that_may_feed_offset_agrees_everywhere() {
     let gpu = Gpu::new().unwrap();
     let mut cases = Vec::new();
-    for node_type in
-        library().iter().filter(|node_type| node_type.category != Category::Graph || node_type.name == "code")
-    {
+    let is_arithmetic =
+        |node_type: &NodeType| node_type.category != Category::Graph || node_type.name == "code";
+    // The reference has no grids. `passes` checks those against formulas.
+    let has_grid = |node_type: &NodeType| node_type.inputs.iter().any(|port| port.fills_grid);
+    for node_type in library().iter().filter(|node_type| is_arithmetic(node_type) && !has_grid(node_type)) {
         cases.extend(variations(node_type).into_iter().map(|settings| (node_type, settings)));
     }
     let run = |(node_type, settings): &(&std::sync::Arc<NodeType>, Json)| {

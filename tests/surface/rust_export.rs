@@ -60,7 +60,9 @@ fn exported_queries_compile_cleanly_and_agree_with_sample() {
         let document = Document::load(folder.path().join(&file)).unwrap();
         let source = Export::new(&document, &Target::Queries.into()).unwrap().text().unwrap();
         assert!(!source.contains("@fragment") && !source.contains("include_bytes"), "{name}");
-        assert_eq!(source.contains("mod texels"), name == "awkward", "only its offset reads an image");
+        // Most presets read images, but only for their colour.
+        let offset_reads_image = ["awkward", "shallow_to_deep"].contains(&name);
+        assert_eq!(source.contains("mod texels"), offset_reads_image, "{name}");
         std::fs::write(folder.path().join(format!("{name}.rs")), source).unwrap();
         let (set, flags): (_, &[&str]) = match name {
             "gerstner_floaters" => ("parameters.wave_scale = 0.9;", &["--set", "wave_scale=0.9"]),

@@ -17,6 +17,7 @@ use super::site::Site;
 use super::texture::sample;
 use super::{Fallback, NodeType, PortKind};
 use crate::ir::{Expr, Fetch, TextureId};
+use crate::texture::{Source, builtin};
 
 pub(super) const GRAVITY_M_S2: f64 = 9.81;
 pub(super) const ROUGHNESS_OUTPUT: &str = "Stands in for the waves that are too small to draw here.";
@@ -49,7 +50,11 @@ fn pixel_octave<'a>(site: &Site<'a>) -> Expr<'a> {
 
 /// Reads a repeating image whose tile is `tile_m` wide on the water, as sharply as [`pixel_m`] allows.
 fn sample_tile<'a>(site: &Site<'a>, image: TextureId, uv: Expr<'a>, tile_m: Expr<'a>) -> Expr<'a> {
-    let texels = site.b.fetch(Fetch::Size(image), &[]).x();
+    // Asking a texture for its size costs a GPU about as much as a sample.
+    let texels = match site.resources.texture_of(image).source {
+        Source::Builtin(name) if let Some(known) = builtin::find(name) => site.b.float(known.size[0].into()),
+        _ => site.b.fetch(Fetch::Size(image), &[]).x(),
+    };
     let mip = pixel_octave(site) + (texels.ln().named("log_texels") - tile_m.ln()) * LOG2_E;
     sample(site, image, uv, Some(mip))
 }

@@ -24,7 +24,7 @@ pub struct Builtin {
     pub doc: &'static str,
     /// Whether it is a picture, stored as sRGB, rather than data.
     pub srgb: bool,
-    size: [u32; 2],
+    pub size: [u32; 2],
     generate: Generate,
     image: OnceLock<Arc<Image>>,
 }
