@@ -41,8 +41,8 @@ pub fn cut(mut function: Function, globals: &mut Namer, parts: &mut Vec<Function
     let (mut imports, mut exports) = (Vec::new(), vec![BTreeMap::new(); bodies.len()]);
     for (part, body) in bodies.iter().enumerate() {
         let mut read = BTreeSet::new();
-        body.iter().for_each(|statement| names_in_statement(statement, &mut read));
-        read.retain(|name| homes.contains_key(name));
+        let mut note = |name: &Name| read.extend(homes.contains_key(name).then(|| name.clone()));
+        body.iter().for_each(|statement| names_in_statement(statement, &mut note));
         for (name, (home, kind)) in read.iter().map(|name| (name, &homes[name])) {
             home.iter().for_each(|&home| drop(exports[home].insert(name.clone(), kind.clone())));
         }
@@ -96,24 +96,24 @@ pub fn cut(mut function: Function, globals: &mut Namer, parts: &mut Vec<Function
     function
 }
 
-fn names_in_statement(statement: &Statement, names: &mut BTreeSet<Name>) {
+fn names_in_statement(statement: &Statement, visit: &mut impl FnMut(&Name)) {
     match statement {
         Statement::Comment(_) => {}
         Statement::Loop { body, .. } => {
-            body.iter().for_each(|statement| names_in_statement(statement, names))
+            body.iter().for_each(|statement| names_in_statement(statement, visit))
         }
         Statement::Let { value, .. } | Statement::Set { value, .. } | Statement::Add { value, .. } => {
-            names_in(value, names)
+            names_in(value, visit)
         }
         Statement::BreakUnless(value) | Statement::DiscardIf(value) | Statement::Return(value) => {
-            names_in(value, names)
+            names_in(value, visit)
         }
     }
 }
 
-fn names_in(expression: &Expression, names: &mut BTreeSet<Name>) {
+fn names_in(expression: &Expression, visit: &mut impl FnMut(&Name)) {
     if let Expression::Name(name) = expression {
-        names.insert(name.clone());
+        visit(name);
     }
-    expression.parts().into_iter().for_each(|part| names_in(part, names));
+    expression.parts().into_iter().for_each(|part| names_in(part, visit));
 }

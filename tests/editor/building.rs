@@ -416,6 +416,19 @@ fn a_chain_of_any_length_dissolves_to_its_source() {
 }
 
 #[test]
+fn a_graph_takes_one_screen_output() {
+    let mut driver = Driver::sample();
+    for _ in 0..2 {
+        driver.send([Event::Paste(
+            json!({ "format": 1, "nodes": { "a": { "type": "screen_output" } } }).to_string(),
+        )]);
+        driver.settle();
+    }
+    let nodes = tideforge::graph::Document::parse(&driver.bytes(), "").unwrap().graph.nodes;
+    assert_eq!(nodes.values().filter(|node| node.kind == "screen_output").count(), 1);
+}
+
+#[test]
 fn a_paste_adds_something_that_can_be_saved_or_says_why_not() {
     let mut driver = Driver::sample();
     let before = driver.bytes();

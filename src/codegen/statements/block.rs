@@ -168,14 +168,16 @@ impl<'a> Block<'a> {
         if self.follows_graph() {
             // Node by node, so that a derivative stands by its value, and section by section as their last nodes were
             // built. What belongs to no node waits until it is read.
-            let section = |origin| self.shared.compiled.uses.section_of.get(&self.program.outermost(origin));
-            steps.sort_by_key(|&step| self.origin(step));
-            let origins = steps.iter().map(|&step| self.origin(step));
-            let last: FxHashMap<_, _> =
-                origins.filter_map(|origin| Some((section(origin)?, origin))).collect();
-            steps.sort_by_key(|&step| {
+            let section = |origin| self.shared.compiled.uses.section_of.get(&origin);
+            let mut last = FxHashMap::default();
+            for origin in steps.iter().map(|&step| self.origin(step)) {
+                if let Some(section) = section(origin) {
+                    last.entry(section).and_modify(|last| *last = origin.max(*last)).or_insert(origin);
+                }
+            }
+            steps.sort_by_cached_key(|&step| {
                 let origin = self.origin(step);
-                (origin == Origin::default(), section(origin).map_or(origin, |section| last[section]))
+                (origin == Origin::default(), section(origin).map_or(origin, |section| last[section]), origin)
             });
             steps = walk(self, &steps, &mut read);
         }
