@@ -11,7 +11,7 @@ use crate::editor::session::wiring::Carries;
 use crate::editor::session::{Revision, Session};
 use crate::editor::storage::watch::Stamp;
 use crate::editor::worker::Worker;
-use crate::graph::{Document, Input, Node, Wire};
+use crate::graph::{Document, Input, Node, Wire, kind};
 use crate::ir::Value;
 use crate::texture::{Image, Source, Texture};
 
@@ -204,9 +204,9 @@ fn soloed(job: &Job, wire: &Wire, carries: Carries) -> Option<Document> {
         let rgb = wired("vec3", &["x", "y", "z"].map(part)[..usize::from(width.min(3))]);
         color = graph.add("solo", rgb).as_str().into();
     }
-    graph.nodes.retain(|_, node| node.kind != crate::graph::kind::SCREEN_OUTPUT);
-    let old = graph.nodes.extract_if(.., |_, node| node.kind == "output").last();
-    let mut output = wired("output", &[("color", color)]);
+    graph.nodes.retain(|_, node| node.kind != kind::SCREEN_OUTPUT);
+    let old = graph.nodes.extract_if(.., |_, node| node.kind == kind::OUTPUT).last();
+    let mut output = wired(kind::OUTPUT, &[("color", color)]);
     let (id, mut old) = old.unwrap_or(("solo_output".to_owned(), Node::default()));
     output.inputs.extend(old.inputs.remove_entry("offset"));
     graph.add(&id, output);

@@ -1,5 +1,7 @@
 //! Building checked nodes into IR: first at rest for `offset`, then at a pixel for everything else.
 
+mod grids;
+
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
@@ -11,7 +13,7 @@ use super::parameters::{LiveInput, Parameter, Parameters, linear};
 use super::passes::on_screen;
 use super::resolve::{Checked, Resolved, Source};
 use super::{Compiled, NodeReport, Options, RenderState, Use, Uses};
-use crate::graph::Numbers;
+use crate::graph::{Numbers, kind};
 use crate::ir::{Builder, Expr, Grid, Needs, Origin, Value};
 use crate::nodes::{Build, Fallback, NodeType, Port, PortKind, Resources, Signal, Site};
 
@@ -69,7 +71,7 @@ pub(super) fn lower(graphs: &[Checked], root: usize, options: &Options, report: 
     let document = graph.target.document;
     let builder = Builder::with_capacity(2 * graph.expanded_nodes + graph.sources.len() / 2 + 64);
     let resources = Resources { live: options.live, ..Resources::default() };
-    let (output, screen_output) = (find_output(graph, report), only_node(graph, "screen_output", report));
+    let (output, screen_output) = (find_output(graph, report), only_node(graph, kind::SCREEN_OUTPUT, report));
     let mut lowering = Lowering {
         b: &builder,
         graphs,
@@ -198,7 +200,7 @@ fn name_apart(parameters: &mut [Parameter]) {
 
 /// A graph needs one `output`, unless it is only there to be used as a subgraph.
 fn find_output(graph: &Checked, report: &mut Report) -> Option<usize> {
-    let output = only_node(graph, "output", report);
+    let output = only_node(graph, kind::OUTPUT, report);
     if output.is_none() && graph.target.subgraph.is_none() && graph.nodes_of("graph_output").next().is_none()
     {
         report.add(graph.target.error(None, "the graph has no `output` node"));
@@ -423,61 +425,6 @@ impl<'a> Lowering<'a> {
         outputs
             .contains(&Signal::Broken)
             .then(|| format!("its subgraph `{}` has errors", graph.target.name()))
-    }
-
-    /// An input's signal as it is at a grid's texels. `None` if it is not sound.
-    fn at_texels(
-        &mut self,
-        instance: &mut Instance<'a>,
-        node: usize,
-        node_type: &NodeType,
-        port: usize,
-    ) -> Option<Signal> {
-        let (graph, origin) = (&self.graphs[instance.graph], self.b.origin());
-        let slot = graph.nodes[node].inputs.start + port;
-        let instance = match instance.at_texels {
-            Some(ref mut at_texels) => at_texels,
-            None => instance,
-        };
-        self.build(instance, graph.sources[slot].node().as_slice());
-        self.b.set_origin(origin);
-        self.read_input(instance, node, node_type, port, &mut None).then(|| instance.inputs[slot])
-    }
-
-    /// As [`Self::read_input`], for an input that fills a grid.
-    fn read_for_grid(
-        &mut self,
-        instance: &mut Instance<'a>,
-        node: usize,
-        node_type: &NodeType,
-        port: usize,
-    ) -> bool {
-        let Some(signal) = self.at_texels(instance, node, node_type, port) else { return false };
-        let graph = &self.graphs[instance.graph];
-        instance.inputs[graph.nodes[node].inputs.start + port] = signal;
-        let is_beyond = self.needs(signal.values()).intersects(Needs::BEYOND_GRIDS);
-        if is_beyond {
-            let cause = "it depends on the screen, the scene or vertex colours, which a grid lacks";
-            self.report.add(graph.error(node, cause).at_port(&node_type.inputs[port].name));
-        }
-        !is_beyond
-    }
-
-    /// Gives one input of a `subgraph` node to the grids inside it, if it has any.
-    fn pass_to_texels(
-        &mut self,
-        outside: &mut Instance<'a>,
-        node: usize,
-        node_type: &NodeType,
-        port: usize,
-        inside: &mut Instance<'a>,
-    ) {
-        let Some(at_texels) = &mut inside.at_texels else { return };
-        let graph = &self.graphs[at_texels.graph];
-        let Some(input) = graph.nodes_of("graph_input").nth(port) else { return };
-        at_texels.built[input] = true;
-        at_texels.outputs[graph.nodes[input].outputs.start] =
-            self.at_texels(outside, node, node_type, port).unwrap_or(Signal::Broken);
     }
 
     fn needs(&self, values: &[Value]) -> Needs {
