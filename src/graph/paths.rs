@@ -44,7 +44,8 @@ impl Document {
         let on_nodes =
             settings.filter_map(|(name, value)| value.as_str().filter(|text| self.is_path(name, text)));
         let in_scene = self.scene.mesh.iter().chain(&self.scene.sky.panorama).map(String::as_str);
-        on_nodes.chain(in_scene).map(|written| self.resolve(written)).collect()
+        let hulls = self.scene.floaters.iter().flatten().filter_map(|floater| floater.shape.file());
+        on_nodes.chain(in_scene).chain(hulls).map(|written| self.resolve(written)).collect()
     }
 
     /// Whether the text of a node's setting is the path of a file.
@@ -66,6 +67,12 @@ impl Document {
             }
         };
         self.scene.mesh.iter_mut().chain(&mut self.scene.sky.panorama).for_each(rewrite);
+        self.scene
+            .floaters
+            .iter_mut()
+            .flatten()
+            .filter_map(|floater| floater.shape.file_mut())
+            .for_each(rewrite);
         let nodes = self.graphs_mut().flat_map(|graph| graph.nodes.values_mut());
         for (setting, value) in nodes.flat_map(|node| &mut node.settings) {
             if let serde_json::Value::String(text) = value

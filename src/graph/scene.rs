@@ -2,9 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use crate::plan::Geometry;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
+
+use super::floater::{Floater, FloaterShape, is_default};
+use crate::plan::Geometry;
 
 /// Only what differs from the default is saved.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,10 +25,6 @@ pub struct Scene {
     /// `None` leaves the choice to the scene; an empty list means none.
     #[serde(skip_serializing_if = "is_default")]
     pub floaters: Option<Vec<Floater>>,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -109,8 +107,8 @@ impl SceneName {
             Self::Sphere | Self::Flat | Self::Mesh => &[],
         };
         let floater =
-            |&(shape, x, z, yaw_deg)| Floater { shape, at: Vec2::new(x, z), yaw_deg, ..Default::default() };
-        placed.iter().map(floater).collect()
+            |(shape, x, z, yaw_deg)| Floater { shape, at: Vec2::new(x, z), yaw_deg, ..Default::default() };
+        placed.iter().cloned().map(floater).collect()
     }
 }
 
@@ -224,48 +222,6 @@ impl Camera {
 /// How far from the origin the camera's target and floaters may be placed.
 const REACH_M: f32 = 5000.0;
 
-/// An object on the water, as it is at time 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Floater {
-    pub shape: FloaterShape,
-    /// World x and z.
-    #[serde(default)]
-    pub at: Vec2,
-    /// Anticlockwise, seen from above.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub yaw_deg: f32,
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub mode: FloaterMode,
-    /// As a share of water's. `None` is the shape's own.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub density: Option<f32>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum FloaterShape {
-    #[default]
-    Crate,
-    Buoy,
-    Ball,
-    Boat,
-}
-
-impl FloaterShape {
-    pub const ALL: [Self; 4] = [Self::Crate, Self::Buoy, Self::Ball, Self::Boat];
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum FloaterMode {
-    /// A rigid body held up by the water that it displaces.
-    #[default]
-    Buoyant,
-    /// Follows one particle of the surface, and tilts with its normal.
-    Ride,
-}
-
 impl Scene {
     pub const MAX_FLOATERS: usize = 64;
 
@@ -291,6 +247,11 @@ impl Scene {
         for floater in floaters {
             numbers.extend(floater.at.to_array().map(|value| ("floaters.at", value, reach.clone())));
             numbers.push(("floaters.yaw_deg", floater.yaw_deg, turns.clone()));
+            numbers.push((
+                "floaters.speed_m_s",
+                floater.speed_m_s,
+                -Floater::MOST_SPEED_M_S..=Floater::MOST_SPEED_M_S,
+            ));
             numbers.extend(floater.density.map(|density| ("floaters.density", density, 0.01..=25.0)));
         }
         match numbers.into_iter().find(|(_, value, range)| !range.contains(value)) {

@@ -109,7 +109,7 @@ impl Floating {
         for (floater, pose) in placed.iter().zip(self.floaters.poses()) {
             let radius_m = 0.5 * floater.shape.size_m().xz().length();
             objects.push(Object {
-                shape: Some(floater.shape),
+                shape: Some(floater.shape.clone()),
                 world_from_model: Mat4::from_rotation_translation(pose.rotation, pose.position),
                 wet_mark: mark(surface, pose.position.xz(), 2.0 * radius_m, FLOATER_CELLS, seconds),
             });

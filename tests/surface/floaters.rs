@@ -128,7 +128,12 @@ fn floaters_push_each_other_apart() {
 fn a_rider_follows_its_particle_and_tilts_with_the_normal() {
     let sea = Sea::random(3, 1, 0.6, 2.0);
     let rider = Floater { at: Vec2::new(3.0, -2.0), mode: FloaterMode::Ride, ..floater(Crate, Some(0.5)) };
-    let poses = watch(&mut launched(&Ground::default(), &[rider], &sea.surface()), &sea.surface(), 0.0, 2);
+    let poses = watch(
+        &mut launched(&Ground::default(), std::slice::from_ref(&rider), &sea.surface()),
+        &sea.surface(),
+        0.0,
+        2,
+    );
     for (pose, frame) in poses.iter().zip(1..) {
         let particle = sea.particle(rider.at.as_dvec2(), f64::from(frame) / 100.0);
         assert!(pose.position.distance(particle.position.as_vec3()) < 1e-3);
@@ -221,12 +226,20 @@ fn a_nan_from_the_graph_loses_no_floater() {
 #[test]
 fn the_lightest_and_heaviest_floaters_stay_stable() {
     let sea = Sea::single(10.0, 0.6).surface();
-    for shape in FloaterShape::ALL {
-        let light =
-            watch(&mut launched(&Ground::default(), &[floater(shape, Some(0.01))], &sea), &sea, 0.0, 8);
+    for shape in [Crate, FloaterShape::Buoy, Ball, Boat] {
+        let light = watch(
+            &mut launched(&Ground::default(), &[floater(shape.clone(), Some(0.01))], &sea),
+            &sea,
+            0.0,
+            8,
+        );
         assert!(light.iter().all(|pose| pose.position.length() < 6.0), "{shape:?}");
-        let heavy =
-            watch(&mut launched(&Ground::default(), &[floater(shape, Some(25.0))], &sea), &sea, 0.0, 8);
+        let heavy = watch(
+            &mut launched(&Ground::default(), &[floater(shape.clone(), Some(25.0))], &sea),
+            &sea,
+            0.0,
+            8,
+        );
         assert!((-205.0..-20.0).contains(&heavy[799].position.y), "{shape:?}");
     }
 }
@@ -238,12 +251,12 @@ fn an_hour_in_the_steepest_preset_leaves_every_floater_afloat() {
     };
     let presets = tideforge::presets::names().map(|name| Surface::open(name).unwrap());
     let sea = presets.max_by(|a, b| tilt(a).total_cmp(&tilt(b))).unwrap();
-    let list = FloaterShape::ALL
-        .map(|shape| Floater { at: Vec2::X * 3.0 * shape as u8 as f32, ..floater(shape, None) });
+    let list = [Crate, FloaterShape::Buoy, Ball, Boat]
+        .map(|shape| Floater { at: Vec2::X * 3.0 * shape.index().unwrap() as f32, ..floater(shape, None) });
     let mut floaters = launched(&Ground::default(), &list, &sea);
     for seconds in (1..=3600).map(f64::from) {
         floaters.advance_to(&sea, seconds);
-        for (pose, floater) in floaters.poses().zip(list) {
+        for (pose, floater) in floaters.poses().zip(&list) {
             let above_m = pose.position.y - sea.height(pose.position.xz(), seconds);
             let is_afloat = above_m.abs() < 1.5 && pose.position.xz().distance(floater.at) < 10.0;
             let is_upright = floater.shape == Ball || floater.shape == Crate || uprightness(&pose) > 0.0;

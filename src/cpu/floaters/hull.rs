@@ -29,16 +29,18 @@ pub struct Hull {
 }
 
 impl Hull {
-    pub fn of(shape: FloaterShape) -> &'static Self {
-        static HULLS: LazyLock<[Hull; 4]> = LazyLock::new(|| FloaterShape::ALL.map(Hull::new));
-        &HULLS[shape as usize]
+    pub fn of(shape: &FloaterShape) -> &'static Self {
+        static HULLS: LazyLock<[Hull; 5]> = LazyLock::new(|| FloaterShape::ALL.map(Hull::new));
+        &HULLS[shape.index().unwrap_or_default()]
     }
 
     fn new(kind: FloaterShape) -> Self {
         let half = 0.5 * to_rapier(kind.size_m());
         let block = || SharedShape::cuboid(half.x, half.y, half.z);
         let (shape, cells, ballast_m, keel_drag_per_s) = match kind {
-            FloaterShape::Crate => (block(), UVec3::new(3, 2, 3), 0.25, 2.0),
+            FloaterShape::Crate | FloaterShape::Leaf | FloaterShape::File(_) => {
+                (block(), UVec3::new(3, 2, 3), 0.25, 2.0)
+            }
             FloaterShape::Buoy => (SharedShape::cylinder(half.y, half.x), UVec3::new(3, 2, 3), 0.35, 10.0),
             FloaterShape::Ball => (SharedShape::ball(half.x), UVec3::splat(3), 0.0, 0.0),
             FloaterShape::Boat => (boat(half).unwrap_or_else(block), UVec3::new(3, 2, 5), 0.2, 6.0),

@@ -123,9 +123,12 @@ impl Floaters {
     /// [`Self::advance_to`] puts the others on the water.
     pub fn set(&mut self, floaters: &[Floater]) {
         let mut old = std::mem::take(&mut self.members);
-        for &floater in floaters {
+        for floater in floaters {
             let kept = old.iter().position(|member| member.is(floater)).map(|index| old.remove(index));
-            self.members.push(kept.map_or_else(|| Member::new(floater), |kept| Member { floater, ..kept }));
+            self.members.push(kept.map_or_else(
+                || Member::new(floater.clone()),
+                |kept| Member { floater: floater.clone(), ..kept },
+            ));
         }
         for body in old.into_iter().filter_map(|member| member.body) {
             self.world.remove_body(body);
@@ -173,7 +176,11 @@ impl Floaters {
 
     /// The nearest floater along a ray. Each counts as a generous ellipsoid, to be easy to catch as it bobs.
     pub fn pick(&self, origin: Vec3, direction: Vec3) -> Option<usize> {
-        pick(self.members.iter().map(|member| (member.floater.shape, member.shown)), origin, direction)
+        pick(
+            self.members.iter().map(|member| (member.floater.shape.clone(), member.shown)),
+            origin,
+            direction,
+        )
     }
 
     /// Holds a floater upright at a point, as a hand would, until it is released.
@@ -284,7 +291,7 @@ fn tamed(point: SurfacePoint, xz: Vec2, level_m: f32) -> SurfacePoint {
 
 impl Member {
     fn new(floater: Floater) -> Self {
-        let hull = Hull::of(floater.shape);
+        let hull = Hull::of(&floater.shape);
         let shown = Pose { position: Vec3::new(floater.at.x, 0.0, floater.at.y), rotation: Quat::IDENTITY };
         let rest_height_m = floater.rest_height_m();
         Self {
@@ -300,9 +307,9 @@ impl Member {
         }
     }
 
-    fn is(&self, floater: Floater) -> bool {
+    fn is(&self, floater: &Floater) -> bool {
         let is_in_place = self.held_at.is_some() || self.floater.at.distance(floater.at) < SAME_PLACE_M;
-        is_in_place && Floater { at: floater.at, ..self.floater } == floater
+        is_in_place && Floater { at: floater.at, ..self.floater.clone() } == *floater
     }
 
     fn is_free(&self) -> bool {
@@ -352,7 +359,7 @@ impl Member {
             .pose(pose.to_rapier())
             .linvel(to_rapier(velocity))
             .can_sleep(false);
-        let mass = self.hull.mass_properties(density(self.floater));
+        let mass = self.hull.mass_properties(density(&self.floater));
         let collider = rapier::ColliderBuilder::new(self.hull.shape.clone()).mass_properties(mass);
         let (handle, _) = world.insert(body, collider.friction(0.3).restitution(0.2));
         // Otherwise it would weigh nothing until the first step had been taken.
@@ -363,11 +370,11 @@ impl Member {
 
 impl Floater {
     /// How far above still water its middle floats.
-    pub fn rest_height_m(self) -> f32 {
-        Hull::of(self.shape).rest_height_m(density(self))
+    pub fn rest_height_m(&self) -> f32 {
+        Hull::of(&self.shape).rest_height_m(density(self))
     }
 }
 
-fn density(floater: Floater) -> f32 {
+fn density(floater: &Floater) -> f32 {
     floater.density.unwrap_or(floater.shape.density()).max(0.01)
 }

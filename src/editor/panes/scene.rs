@@ -9,7 +9,7 @@ use crate::editor::workspace::Workspace;
 use crate::editor::workspace::command::{Action, FileUse};
 use crate::graph::{Floater, FloaterMode, FloaterShape, Scene, SceneName, Sky};
 
-pub const SHAPES: [&str; 4] = ["Crate", "Buoy", "Ball", "Boat"];
+pub const SHAPES: [&str; 5] = ["Crate", "Buoy", "Ball", "Boat", "Leaf"];
 
 pub fn floaters(scene: &Scene) -> Vec<Floater> {
     scene.floaters.clone().unwrap_or_else(|| scene.name.default_floaters())
@@ -53,7 +53,7 @@ pub fn floater_rows(ui: &mut Ui, floater: &mut Floater) -> bool {
         [(FloaterMode::Buoyant, "buoyant"), (FloaterMode::Ride, "rides the surface")];
     let (mut field, is_removed) = row_with_button(ui, "mode", Some(("🗙", "Remove")));
     let mode = field.choice(
-        SHAPES[floater.shape as usize],
+        floater.shape.index().map_or(floater.shape.name(), |index| SHAPES[index]),
         MODES[floater.mode as usize].1,
         &MODES.map(|(_, name)| name),
     );

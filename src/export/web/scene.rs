@@ -177,11 +177,11 @@ fn objects(world_from_scenery: Mat4, has_shore: bool, placed: &[Floater]) -> (Ve
     };
     let shore_cells = if has_shore { wet::SHORE_SIDE_M as u32 } else { 1 };
     let mut objects = vec![json!({ "fields": fields(world_from_scenery, wet::SHORE_SIDE_M, shore_cells) })];
-    objects.extend(placed.iter().map(|&Floater { shape, .. }| {
+    objects.extend(placed.iter().map(|Floater { shape, .. }| {
         json!({
             "fields": fields(Mat4::IDENTITY, shape.size_m().xz().length(), wet::FLOATER_CELLS),
-            "part": shape as usize,
-            "lid": (shape == FloaterShape::Boat).then_some(floaters::BOAT_LID),
+            "part": shape.index().unwrap_or_default(),
+            "lid": (*shape == FloaterShape::Boat).then_some(floaters::BOAT_LID),
         })
     }));
     (objects, heights)

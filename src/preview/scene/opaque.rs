@@ -137,7 +137,7 @@ impl<'a> Opaque<'a> {
             floaters: objects
                 .iter()
                 .zip(0..)
-                .filter_map(|(object, index)| Some((object.shape?, index)))
+                .filter_map(|(object, index)| Some((object.shape.clone()?, index)))
                 .collect(),
             objects: gpu.laid_out("objects", &uniforms, BufferUsages::STORAGE),
             wet_heights: gpu.buffer_of("wet marks", &wet_heights, BufferUsages::STORAGE),
@@ -288,7 +288,7 @@ impl<'a> Opaque<'a> {
 
     /// Puts an invisible lid on each open hull, so that the water drawn next stays outside it.
     pub fn mask_hulls(&self, encoder: &mut wgpu::CommandEncoder, view: &View, depth: &Texture) {
-        if self.floaters.iter().any(|&(shape, _)| shape == FloaterShape::Boat) {
+        if self.floaters.iter().any(|(shape, _)| *shape == FloaterShape::Boat) {
             let mut pass = render_pass(encoder, None, Some(depth.depth_attachment(LoadOp::Load)));
             self.prepare(&mut pass, Raster::Mask, view);
             self.scenery.draw_lids(&mut pass, &self.floaters);

@@ -43,13 +43,15 @@ impl GpuScenery {
     /// Draws each shape as the object of that index.
     pub fn draw_floaters(&self, pass: &mut wgpu::RenderPass<'_>, placed: &[(FloaterShape, u32)]) {
         let parts = &floaters::BATCH.parts;
-        self.floaters
-            .draw(pass, placed.iter().map(|&(shape, object)| (parts[shape as usize].solid.clone(), object)));
+        self.floaters.draw(
+            pass,
+            placed.iter().filter_map(|(shape, object)| Some((parts[shape.index()?].solid.clone(), *object))),
+        );
     }
 
     pub fn draw_lids(&self, pass: &mut wgpu::RenderPass<'_>, placed: &[(FloaterShape, u32)]) {
         let lid = &floaters::BATCH.parts[floaters::BOAT_LID].solid;
-        let boats = placed.iter().filter(|&&(shape, _)| shape == FloaterShape::Boat);
+        let boats = placed.iter().filter(|(shape, _)| *shape == FloaterShape::Boat);
         self.floaters.draw(pass, boats.map(|&(_, object)| (lid.clone(), object)));
     }
 }

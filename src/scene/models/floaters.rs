@@ -6,34 +6,37 @@ use std::sync::LazyLock;
 use glam::{Quat, Vec2, Vec3};
 
 use super::batch::Batch;
-use super::model::{Material, Model, level, on_sphere};
+use super::model::{Material, Model, color, level, on_sphere};
 use crate::graph::FloaterShape;
 use crate::scene::noise::{Random, lerp, smoothstep};
 
 impl FloaterShape {
     /// The box around the part that floats, centred on the floater's position. A boat's bow is towards -z.
-    pub const fn size_m(self) -> Vec3 {
+    pub const fn size_m(&self) -> Vec3 {
         Vec3::from_array(match self {
-            Self::Crate => [1.0; 3],
+            Self::Crate | Self::File(_) => [1.0; 3],
             Self::Buoy => [1.0, 0.66, 1.0],
             Self::Ball => [0.7; 3],
             Self::Boat => [1.4, 0.6, 3.4],
+            Self::Leaf => [0.16, 0.02, 0.24],
         })
     }
 
     /// As a share of water's, unless the floater says otherwise.
-    pub const fn density(self) -> f32 {
+    pub const fn density(&self) -> f32 {
         match self {
-            Self::Crate => 0.5,
+            Self::Crate | Self::File(_) => 0.5,
             Self::Buoy => 0.45,
             Self::Ball => 0.15,
             Self::Boat => 0.25,
+            Self::Leaf => 0.2,
         }
     }
 }
 
 const CRATE_SIDE_M: f32 = FloaterShape::Crate.size_m().x;
 const BALL_RADIUS_M: f32 = 0.5 * FloaterShape::Ball.size_m().x;
+const LEAF_SIZE_M: Vec3 = FloaterShape::Leaf.size_m();
 const BOAT_SIZE_M: Vec3 = FloaterShape::Boat.size_m();
 
 fn wooden_crate() -> Model {
@@ -207,6 +210,34 @@ fn boat() -> Model {
     model
 }
 
+/// A fallen leaf, folded a little along its midrib and curled up at the tip, which is towards -z.
+fn leaf() -> Model {
+    const VEINS: u32 = 7;
+    let mut model = Model::default();
+    // `along` runs from the stalk to the tip, and `out` from one edge (-1) to the other.
+    let blade = |along: f32, out: f32| {
+        let toothed = 1.0 + 0.05 * (TAU * VEINS as f32 * along).cos();
+        let x = 0.5 * out * (PI * along.powf(0.8)).sin().max(0.0).powf(0.8) * toothed;
+        let y = 0.9 * x.abs() + 5.0 * (along - 0.4).abs().powi(3) - 0.1;
+        Vec3::new(x, y, 0.5 - along - 0.2 * x.abs()) * LEAF_SIZE_M
+    };
+    let (amber, rust) = (Material::Gloss.colored(0xe0a02a), color(0xb4461a));
+    for side in [-1.0_f32, 1.0] {
+        model.sheet(3, 4 * VEINS, |uv| {
+            let (along, out) = (uv.y, 0.5 * side + 0.5 - uv.x);
+            let vein = 1.0 - 0.14 * (TAU * VEINS as f32 * along).cos().max(0.0);
+            (blade(along, out), amber.mixed(rust, 0.6 * out * out + 0.4 * along).brightened(vein))
+        });
+    }
+    model.tube(4, 8, Material::Gloss.colored(0x7a4a1e), |along| {
+        (
+            blade((1.2 * along - 0.25).max(0.0), 0.0) + Vec3::Z * 0.2 * (0.21 - along).max(0.0),
+            0.002 - 0.0015 * along,
+        )
+    });
+    model
+}
+
 /// Spans the boat from gunwale to gunwale.
 fn boat_lid() -> Model {
     let mut model = Model::default();
@@ -219,4 +250,4 @@ pub const BOAT_LID: usize = FloaterShape::ALL.len();
 
 /// Its parts are numbered as [`FloaterShape`] is.
 pub static BATCH: LazyLock<Batch> =
-    LazyLock::new(|| Batch::new(&[wooden_crate(), buoy(), ball(), boat(), boat_lid()]));
+    LazyLock::new(|| Batch::new(&[wooden_crate(), buoy(), ball(), boat(), leaf(), boat_lid()]));

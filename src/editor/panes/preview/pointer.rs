@@ -30,7 +30,7 @@ impl LivePreview {
 
     fn floater_at(&self, at: Pos2, workspace: &Workspace) -> Option<usize> {
         let (ray, list) = (self.ray(at)?, floaters(&workspace.session.document().scene));
-        let shapes = list.iter().map(|floater| floater.shape);
+        let shapes = list.iter().map(|floater| floater.shape.clone());
         pick(shapes.zip(self.renderer.picture.floaters.iter().copied()), ray.origin, ray.direction)
     }
 
