@@ -121,7 +121,7 @@ impl SceneArgs {
         Ok(scene)
     }
 
-    fn camera(&self, mut camera: Camera, scene: SceneName) -> Camera {
+    fn camera(&self, mut camera: Camera, scene: &Scene) -> Camera {
         match self.view {
             ViewName::Default => {}
             ViewName::Grazing => camera.pitch_deg = (camera.pitch_deg / 4.0).min(3.5),
@@ -171,7 +171,7 @@ pub fn run(args: Args) -> Outcome {
     Frame::new(&document, args.size).check(&gpu)?;
     let mut preview = Preview::new(&gpu);
     preview.set_water(images, compiled)?;
-    let camera = args.scene.camera(preview.camera(&Frame::new(&document, args.size))?, document.scene.name);
+    let camera = args.scene.camera(preview.camera(&Frame::new(&document, args.size))?, &document.scene);
     let scene = Scene { camera: Some(camera), ..document.scene.clone() };
     let progress = if frames > 1 { ProgressBar::new(frames.into()) } else { ProgressBar::hidden() };
     progress.set_style(ProgressStyle::with_template("{wide_bar} {pos}/{len} frames, {eta} left")?);

@@ -37,7 +37,6 @@ pub use crate::files::Backup;
 use crate::codegen::FrameWork;
 use crate::compile::{Compiled, Diagnostics, Geometry, Options, compile, compile_leniently};
 use crate::graph::{Document, FileError, Scene};
-use crate::scene::files::Version;
 use crate::texture::{Image, Source};
 use output::{Output, Place};
 
@@ -80,8 +79,8 @@ pub struct Export {
     description: String,
     scene: Scene,
     /// The scene's files.
-    panorama: Option<Version>,
-    mesh: Option<Version>,
+    /// Says where the scene's files are.
+    document: Document,
     inputs: Vec<PathBuf>,
 }
 
@@ -116,8 +115,6 @@ impl Export {
         let mut inputs = inputs_of(document, &compiled);
         inputs.extend(request.graph_file.clone());
         let (description, scene) = (document.description.clone(), document.scene.clone());
-        let [panorama, mesh] =
-            [&scene.sky.panorama, &scene.mesh].map(|path| Some(Version::of(document, path.as_ref()?)));
         let images = compiled.load_textures()?;
         Ok(Self {
             target: request.target,
@@ -127,8 +124,7 @@ impl Export {
             title,
             description,
             scene,
-            panorama,
-            mesh,
+            document: document.clone(),
             inputs,
         })
     }

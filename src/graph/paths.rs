@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::document::{Document, Graph};
+use super::scene::Scene;
 use crate::files;
 use crate::texture::BUILTIN_PREFIX;
 
@@ -26,6 +27,19 @@ pub(crate) fn written_path(file: &Path, folder: &Path) -> String {
     steps.collect::<Vec<_>>().join("/")
 }
 
+impl Scene {
+    /// Every path that it holds, as written.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let hulls = self.floaters.iter().flatten().filter_map(|floater| floater.shape.file());
+        [&self.scenery, &self.mesh, &self.sky.panorama].into_iter().flatten().map(String::as_str).chain(hulls)
+    }
+
+    fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let hulls = self.floaters.iter_mut().flatten().filter_map(|floater| floater.shape.file_mut());
+        [&mut self.scenery, &mut self.mesh, &mut self.sky.panorama].into_iter().flatten().chain(hulls)
+    }
+}
+
 impl Document {
     /// Changes [`Self::folder`], and rewrites relative paths so that they still lead to the same files.
     pub fn move_to_folder(&mut self, folder: &Path) {
@@ -38,14 +52,12 @@ impl Document {
         self.folder = folder.to_owned();
     }
 
-    /// Every file that this document names: its images, linked subgraphs, mesh and panorama.
+    /// Every file that this document names: its images, linked subgraphs and those of its scene.
     pub fn named_files(&self) -> Vec<PathBuf> {
         let settings = self.graphs().flat_map(|graph| graph.nodes.values()).flat_map(|node| &node.settings);
         let on_nodes =
             settings.filter_map(|(name, value)| value.as_str().filter(|text| self.is_path(name, text)));
-        let in_scene = self.scene.mesh.iter().chain(&self.scene.sky.panorama).map(String::as_str);
-        let hulls = self.scene.floaters.iter().flatten().filter_map(|floater| floater.shape.file());
-        on_nodes.chain(in_scene).chain(hulls).map(|written| self.resolve(written)).collect()
+        on_nodes.chain(self.scene.paths()).map(|written| self.resolve(written)).collect()
     }
 
     /// Whether the text of a node's setting is the path of a file.
@@ -66,13 +78,7 @@ impl Document {
                 *written = new_path(written, &before.resolve(written));
             }
         };
-        self.scene.mesh.iter_mut().chain(&mut self.scene.sky.panorama).for_each(rewrite);
-        self.scene
-            .floaters
-            .iter_mut()
-            .flatten()
-            .filter_map(|floater| floater.shape.file_mut())
-            .for_each(rewrite);
+        self.scene.paths_mut().for_each(rewrite);
         let nodes = self.graphs_mut().flat_map(|graph| graph.nodes.values_mut());
         for (setting, value) in nodes.flat_map(|node| &mut node.settings) {
             if let serde_json::Value::String(text) = value

@@ -22,6 +22,9 @@ pub struct Scene {
     /// The glTF file that the `mesh` scene shows, relative to the graph.
     #[serde(skip_serializing_if = "is_default")]
     pub mesh: Option<String>,
+    /// A glTF file that stands in place of the scene's own land and bed, relative to the graph.
+    #[serde(skip_serializing_if = "is_default")]
+    pub scenery: Option<String>,
     /// `None` leaves the choice to the scene; an empty list means none.
     #[serde(skip_serializing_if = "is_default")]
     pub floaters: Option<Vec<Floater>>,
@@ -62,14 +65,6 @@ impl SceneName {
     /// Whether the water is a plane at y = 0 that things can float on.
     pub fn has_sea_level(self) -> bool {
         !matches!(self, Self::Sphere | Self::Flat | Self::Mesh)
-    }
-
-    /// How far the camera may be from its target, and that from the origin along each axis.
-    fn camera_limits_m(self) -> (RangeInclusive<f32>, f32) {
-        match self {
-            Self::Mesh => (Camera::MESH_DISTANCE_M, Camera::MESH_REACH_M),
-            _ => (Camera::DISTANCE_M, REACH_M),
-        }
     }
 
     pub fn default_camera(self) -> Camera {
@@ -175,7 +170,7 @@ impl Default for Camera {
 impl Camera {
     pub const PITCH_DEG: RangeInclusive<f32> = -90.0..=90.0;
     pub const DISTANCE_M: RangeInclusive<f32> = 0.2..=5000.0;
-    /// In the `mesh` scene, which may be of any size.
+    /// With a mesh or a level, which may be of any size.
     pub const MESH_DISTANCE_M: RangeInclusive<f32> = 0.01..=1e10;
     /// How far from the origin the target, and so any vertex, may be there.
     pub const MESH_REACH_M: f32 = 1e9;
@@ -212,7 +207,7 @@ impl Camera {
     }
 
     /// Brings a camera that has been moved back within what a scene allows.
-    pub fn keep_within(&mut self, scene: SceneName) {
+    pub fn keep_within(&mut self, scene: &Scene) {
         let (distance_m, reach_m) = scene.camera_limits_m();
         self.distance_m = self.distance_m.clamp(*distance_m.start(), *distance_m.end());
         self.target = self.target.clamp(Vec3::splat(-reach_m), Vec3::splat(reach_m));
@@ -225,12 +220,31 @@ const REACH_M: f32 = 5000.0;
 impl Scene {
     pub const MAX_FLOATERS: usize = 64;
 
+    /// The user's scenery, if it is shown. The `flat` scene is no place for any.
+    pub fn level(&self) -> Option<&str> {
+        self.scenery.as_deref().filter(|_| self.name != SceneName::Flat)
+    }
+
+    /// The saved floaters, or else the scene's own. Those were placed for its own land, so a level has none.
+    pub fn placed_floaters(&self) -> Vec<Floater> {
+        let own = || if self.level().is_some() { Vec::new() } else { self.name.default_floaters() };
+        self.floaters.clone().unwrap_or_else(own)
+    }
+
+    /// How far the camera may be from its target, and that or a floater from the origin along each axis.
+    fn camera_limits_m(&self) -> (RangeInclusive<f32>, f32) {
+        match self.name == SceneName::Mesh || self.scenery.is_some() {
+            true => (Camera::MESH_DISTANCE_M, Camera::MESH_REACH_M),
+            false => (Camera::DISTANCE_M, REACH_M),
+        }
+    }
+
     /// Names the first number that is out of range.
     pub fn check(&self) -> Result<(), String> {
         let (sky, camera) = (&self.sky, self.camera.unwrap_or_default());
         let floaters = self.floaters.as_deref().unwrap_or_default();
-        let (turns, reach) = (-3600.0..=3600.0, -REACH_M..=REACH_M);
-        let (distance_m, target_m) = self.name.camera_limits_m();
+        let (distance_m, reach_m) = self.camera_limits_m();
+        let (turns, reach) = (-3600.0..=3600.0, -reach_m..=reach_m);
         let mut numbers = vec![
             ("sky.hour", sky.hour, Sky::HOUR),
             ("sky.turn_deg", sky.turn_deg, turns.clone()),
@@ -243,7 +257,7 @@ impl Scene {
             ("camera.fov_deg", camera.fov_deg, Camera::FOV_DEG),
             ("number of floaters", floaters.len() as f32, 0.0..=Self::MAX_FLOATERS as f32),
         ];
-        numbers.extend(camera.target.to_array().map(|value| ("camera.target", value, -target_m..=target_m)));
+        numbers.extend(camera.target.to_array().map(|value| ("camera.target", value, reach.clone())));
         for floater in floaters {
             numbers.extend(floater.at.to_array().map(|value| ("floaters.at", value, reach.clone())));
             numbers.push(("floaters.yaw_deg", floater.yaw_deg, turns.clone()));

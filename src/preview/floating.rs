@@ -80,7 +80,7 @@ pub struct Floating {
 
 impl Floating {
     pub fn new(scenery: &Scenery) -> Self {
-        let has_shore = !scenery.chunks.is_empty();
+        let has_shore = !scenery.is_empty();
         let bed = has_shore.then(|| Arc::clone(&scenery.ground_m));
         let floaters = Floaters::new(&Ground { bed, obstacles: scenery.obstacles.clone() });
         Self { floaters, survey: None, has_shore }
@@ -101,7 +101,7 @@ impl Floating {
         if self.has_shore {
             objects[0].wet_mark = shore_mark(&mut survey.snapshots, surface, seconds);
         }
-        let placed = frame.scene.floaters.clone().unwrap_or_else(|| frame.scene.name.default_floaters());
+        let placed = frame.scene.placed_floaters();
         self.floaters.set(&placed);
         self.floaters.advance_to(surface, seconds);
 

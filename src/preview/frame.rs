@@ -6,8 +6,8 @@ use glam::{UVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::device::Gpu;
 use super::error::{MAX_PIXELS, RenderError};
-use crate::graph::{Camera, Document, Scene, SceneName};
-use crate::scene::files::{SceneFiles, Version};
+use crate::graph::{Camera, Document, FileError, Scene};
+use crate::scene::files::SceneFiles;
 use crate::scene::scenery::Scenery;
 use crate::scene::view::{Ray, View};
 
@@ -53,22 +53,8 @@ impl<'a> Frame<'a> {
         }
     }
 
-    pub(super) fn shown_scenery(&self) -> &'a Arc<Scenery> {
-        self.scenery.unwrap_or_else(|| Scenery::of(self.scene.name))
-    }
-
-    fn file(&self, written: &Option<String>) -> Option<Version> {
-        written.as_ref().map(|written| Version::of(self.document, written))
-    }
-
-    pub(super) fn panorama_file(&self) -> Option<Version> {
-        self.file(&self.scene.sky.panorama)
-    }
-
-    pub(super) fn mesh_file(&self) -> Result<Version, RenderError> {
-        let missing =
-            || format!("{}: the `mesh` scene needs a glTF file, and none is named", self.document.name);
-        self.file(&self.scene.mesh).ok_or_else(|| RenderError::Scene(missing()))
+    pub(super) fn shown_scenery(&self, files: &mut SceneFiles) -> Result<Arc<Scenery>, FileError> {
+        self.scenery.map_or_else(|| files.scenery(self.document, self.scene), |given| Ok(Arc::clone(given)))
     }
 
     /// Refuses a size, a time or a scene that cannot be drawn. Drawing does so too, but after the water is built.
@@ -89,13 +75,12 @@ impl<'a> Frame<'a> {
         self.scene.check().map_err(|cause| RenderError::Scene(format!("{}: {cause}", self.document.name)))
     }
 
-    /// Reads the panorama and the mesh, as drawing would.
+    /// Reads the scene's files, as drawing would.
     pub fn check_files(&self) -> Result<(), RenderError> {
         let mut files = SceneFiles::default();
-        self.panorama_file().map(|file| files.panorama(&file)).transpose()?;
-        if self.scene.name == SceneName::Mesh {
-            files.mesh(&self.mesh_file()?)?;
-        }
+        files.panorama(self.document, self.scene)?;
+        files.water_mesh(self.document, self.scene)?;
+        self.scene.level().map(|_| self.shown_scenery(&mut files)).transpose()?;
         Ok(())
     }
 
@@ -105,20 +90,17 @@ impl<'a> Frame<'a> {
 
     /// The saved camera or else the scene's own, raised out of the ground and the water.
     pub(super) fn camera(&self, files: &mut SceneFiles) -> Result<Camera, RenderError> {
-        let name = self.scene.name;
-        let mut camera = match self.scene.camera {
-            Some(camera) => camera,
-            None if name == SceneName::Mesh => files.mesh(&self.mesh_file()?)?.camera,
-            None => name.default_camera(),
-        };
-        while name.has_sea_level() && camera.pitch_deg < 90.0 && !self.is_in_the_open(&camera) {
+        let (name, scenery) = (self.scene.name, self.shown_scenery(files)?);
+        let framing = files.water_mesh(self.document, self.scene)?.map(|mesh| mesh.camera).or(scenery.camera);
+        let mut camera = self.scene.camera.or(framing).unwrap_or(name.default_camera());
+        while name.has_sea_level() && camera.pitch_deg < 90.0 && !self.is_in_the_open(&camera, &scenery) {
             camera.pitch_deg = (camera.pitch_deg + 0.1).min(90.0);
         }
         Ok(camera)
     }
 
-    fn is_in_the_open(&self, camera: &Camera) -> bool {
-        let ground_m = |point: Vec3| (self.shown_scenery().ground_m)(point.xz());
+    fn is_in_the_open(&self, camera: &Camera, scenery: &Scenery) -> bool {
+        let ground_m = |point: Vec3| (scenery.ground_m)(point.xz());
         let eye = camera.target + camera.backward() * camera.distance_m;
         // Parallel rays start far behind that, clear of the waves, and must not start inside a hill.
         let starts_above_ground = |step: u8| {

@@ -39,9 +39,9 @@ impl Renderer {
         files: &mut SceneFiles,
         water: Option<&'a mut LoadedWater>,
     ) -> Result<Passes<'a>, RenderError> {
-        let Snapshot { camera, view, objects, triangles } = snapshot;
+        let Snapshot { camera, view, scenery, objects, triangles } = snapshot;
         let (size, is_flat) = (frame.scaled_size(), frame.scene.name == SceneName::Flat);
-        let meshes = self.meshes.get(gpu, files, triangles, frame.wireframe && !is_flat)?;
+        let meshes = self.meshes.get(gpu, triangles, frame.wireframe && !is_flat);
 
         let sky = self.sky.get(gpu, frame, files)?;
         let read = water.as_ref().map_or(&[][..], |water| &water.plan().scene_inputs);
@@ -52,7 +52,7 @@ impl Renderer {
         let sky = &*sky;
         let scene = has_scene
             .then_some(&mut self.scene)
-            .map(|scene| scene.prepare(gpu, frame, camera, sky, objects, read));
+            .map(|scene| scene.prepare(gpu, frame, scenery, camera, sky, objects, read));
         let shadow_view = scene.as_ref().map(|scene| &scene.opaque.shadow_view);
         let host = host(frame, view, &sky.lighting, shadow_view);
 

@@ -14,11 +14,12 @@ use crate::scene::files::SceneFiles;
 use crate::scene::scenery::Scenery;
 use crate::scene::view::View;
 use crate::scene::water::plane::{WaterPlane, Waves};
-use crate::support::cache::{Slot, cached};
+use crate::support::cache::{Same, Slot, cached};
 
 pub struct Snapshot {
     pub camera: Camera,
     pub view: View,
+    pub scenery: Arc<Scenery>,
     /// The scenery, and then the floaters.
     pub objects: Vec<Object>,
     pub triangles: Triangles,
@@ -34,7 +35,7 @@ impl Snapshot {
         files: &mut SceneFiles,
         physics: &mut Physics,
     ) -> Result<Self, RenderError> {
-        let (name, scenery, seconds) = (frame.scene.name, frame.shown_scenery(), frame.seconds);
+        let (name, scenery, seconds) = (frame.scene.name, frame.shown_scenery(files)?, frame.seconds);
         let surface = water.and_then(LoadedWater::surface);
         let mut camera = frame.camera(files)?;
         if let Some(surface) = &surface {
@@ -42,23 +43,23 @@ impl Snapshot {
         }
         let view = View::new(&camera, frame.aspect());
 
-        let floating = cached(physics, (name, Arc::clone(scenery)), |_| Floating::new(scenery));
+        let floating = cached(physics, (name, Arc::clone(&scenery)), |_| Floating::new(&scenery));
         let mut objects =
             vec![Object { shape: None, world_from_model: Mat4::IDENTITY, wet_mark: WetMark::level() }];
         // Water that writes no depth shows all its layers.
         let eye = water.filter(|water| !water.plan().render_state.depth_write).map(|_| view.eye());
-        let (view, triangles) = match name {
-            SceneName::Flat => {
+        let (view, triangles) = match files.water_mesh(frame.document, frame.scene)? {
+            None if name == SceneName::Flat => {
                 let side_m = water.map_or(frame.document.size_m, |water| water.compiled.size_m) as f32;
                 objects[0].world_from_model = Mat4::from_scale(Vec3::new(side_m, 1.0, side_m));
                 (View::flat(side_m), Triangles::Flat { side_m })
             }
-            SceneName::Sphere => (view, Triangles::Sphere { eye }),
-            SceneName::Mesh => {
-                let file = frame.mesh_file()?;
-                (view.enclosing(files.mesh(&file)?.bounds), Triangles::File(file))
+            Some(mesh) => {
+                // The user's may have too many triangles to sort whenever the camera moves.
+                let eye = eye.filter(|_| name == SceneName::Sphere);
+                (view.enclosing(mesh.bounds), Triangles::Mesh { mesh: Same(mesh), eye })
             }
-            _ => {
+            None => {
                 let advance = |(water, surface)| floating.advance(frame, water, surface, &mut objects);
                 let foci = water.zip(surface.as_ref()).map(advance).unwrap_or_default();
                 let waves = Waves { surface: surface.as_ref().map(|surface| surface as _), seconds };
@@ -67,6 +68,6 @@ impl Snapshot {
                 (plane.view, Triangles::Plane { plane: Box::new(plane), eye })
             }
         };
-        Ok(Self { camera, view, objects, triangles })
+        Ok(Self { camera, view, scenery, objects, triangles })
     }
 }

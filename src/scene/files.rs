@@ -1,39 +1,25 @@
-//! The files that a scene names, read once each.
+//! The files that a scene names, each read once and again when it changes.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::SystemTime;
+use std::sync::{Arc, LazyLock};
 
-#[cfg(feature = "render")]
-use super::gltf::load as load_gltf;
+use super::asset::Asset;
+use super::gltf;
+use super::scenery::Scenery;
 use super::sky::panorama::Panorama;
+use super::sources::{Reader, Reading};
 use super::view::Bounds;
-use super::water::mesh::MeshVertex;
-use crate::graph::{Camera, Document, FileError, SceneName};
-use crate::support::cache::{Slot, cached};
+use super::water::mesh::{MeshVertex, sphere};
+use crate::graph::{Camera, Document, FileError, Scene, SceneName};
 
-/// A file, as of its last change.
-#[derive(Clone, PartialEq)]
-pub struct Version {
-    path: PathBuf,
-    modified: Option<SystemTime>,
-    /// The graph that names it, for messages.
-    graph: String,
-}
+static PANORAMAS: Reader<Panorama> = Reader::new(|path, _| Panorama::load(path));
+static MESHES: Reader<UserMesh> = Reader::new(|path, sources| gltf::water(path, sources).map(UserMesh::new));
+static LEVELS: Reader<Scenery> =
+    Reader::new(|path, sources| gltf::asset(path, sources).map(Scenery::of_level));
+static HULLS: Reader<Asset> = Reader::new(gltf::asset);
 
-impl Version {
-    /// The file at a path that is written in a graph.
-    pub fn of(document: &Document, written: &str) -> Self {
-        let path = document.resolve(written);
-        let modified = path.metadata().and_then(|file| file.modified()).ok();
-        Self { path, modified, graph: document.name.clone() }
-    }
-
-    fn unreadable(&self, what: &str, error: FileError) -> FileError {
-        FileError::new(&self.graph, format!("cannot read the scene's {what} {error}"))
-    }
-}
-
+/// Water that is not a plane.
 pub struct UserMesh {
     pub triangles: (Vec<MeshVertex>, Vec<u32>),
     pub bounds: Bounds,
@@ -41,42 +27,94 @@ pub struct UserMesh {
     pub camera: Camera,
 }
 
-/// Failures are kept too, so that a bad file is not read again for every frame.
-#[derive(Default)]
+impl UserMesh {
+    pub fn new(triangles: (Vec<MeshVertex>, Vec<u32>)) -> Self {
+        let bounds = Bounds::of(triangles.0.iter().map(|vertex| vertex.position));
+        let size = bounds.max - bounds.min;
+        let is_level = size.y < 0.25 * size.max_element();
+        let camera = Camera {
+            target: bounds.centre(),
+            distance_m: (size.length() * if is_level { 1.05 } else { 1.3 })
+                .max(*Camera::MESH_DISTANCE_M.start()),
+            yaw_deg: 25.0,
+            pitch_deg: if is_level { 35.0 } else { 15.0 },
+            ..SceneName::Mesh.default_camera()
+        };
+        Self { triangles, bounds, camera }
+    }
+}
+
+/// The files of one kind that are held, by path.
+type Held<T> = BTreeMap<PathBuf, Reading<T>>;
+
+/// Holds what it has read. The same file gives the same `Arc` until it changes, here or in any other `SceneFiles`.
+#[derive(Clone, Default)]
 pub struct SceneFiles {
-    panorama: Slot<Version, Result<Arc<Panorama>, FileError>>,
-    mesh: Slot<Version, Result<Arc<UserMesh>, FileError>>,
+    panoramas: Held<Panorama>,
+    meshes: Held<UserMesh>,
+    levels: Held<Scenery>,
+    hulls: Held<Asset>,
+}
+
+/// `role` is what the file is to the scene, for messages.
+fn read<T>(
+    held: &mut Held<T>,
+    reader: &Reader<T>,
+    document: &Document,
+    written: &str,
+    role: &str,
+) -> Result<Arc<T>, FileError> {
+    let path = document.resolve(written);
+    if !held.get(&path).is_some_and(|reading| reading.sources.are_unchanged()) {
+        held.insert(path.clone(), reader.read(&path));
+    }
+    let unreadable =
+        |error| FileError::new(&document.name, format!("cannot read the scene's {role} {error}"));
+    held[&path].outcome.clone().map_err(unreadable)
 }
 
 impl SceneFiles {
-    pub fn panorama(&mut self, file: &Version) -> Result<Arc<Panorama>, FileError> {
-        let load = |file: &Version| Panorama::load(&file.path).map(Arc::new);
-        cached(&mut self.panorama, file.clone(), load)
-            .clone()
-            .map_err(|error| file.unreadable("panorama", error))
+    /// `None` for the built-in sky. Here and below, paths start from the folder of `document`.
+    pub fn panorama(
+        &mut self,
+        document: &Document,
+        scene: &Scene,
+    ) -> Result<Option<Arc<Panorama>>, FileError> {
+        let read = |written| read(&mut self.panoramas, &PANORAMAS, document, written, "panorama");
+        scene.sky.panorama.as_deref().map(read).transpose()
     }
 
-    pub fn mesh(&mut self, file: &Version) -> Result<Arc<UserMesh>, FileError> {
-        let load = |file: &Version| {
-            let triangles = load_gltf(&file.path)?;
-            let bounds = Bounds::of(triangles.0.iter().map(|vertex| vertex.position));
-            let size = bounds.max - bounds.min;
-            let is_level = size.y < 0.25 * size.max_element();
-            let camera = Camera {
-                target: bounds.centre(),
-                distance_m: (size.length() * if is_level { 1.05 } else { 1.3 })
-                    .max(*Camera::MESH_DISTANCE_M.start()),
-                yaw_deg: 25.0,
-                pitch_deg: if is_level { 35.0 } else { 15.0 },
-                ..SceneName::Mesh.default_camera()
-            };
-            Ok(Arc::new(UserMesh { triangles, bounds, camera }))
-        };
-        cached(&mut self.mesh, file.clone(), load).clone().map_err(|error| file.unreadable("mesh", error))
+    /// The triangles that the water lies on. `None` where it is level.
+    pub fn water_mesh(
+        &mut self,
+        document: &Document,
+        scene: &Scene,
+    ) -> Result<Option<Arc<UserMesh>>, FileError> {
+        static SPHERE: LazyLock<Arc<UserMesh>> = LazyLock::new(|| {
+            Arc::new(UserMesh { camera: SceneName::Sphere.default_camera(), ..UserMesh::new(sphere()) })
+        });
+        match (scene.name, &scene.mesh) {
+            (SceneName::Sphere, _) => Ok(Some(Arc::clone(&SPHERE))),
+            (SceneName::Mesh, Some(written)) => {
+                read(&mut self.meshes, &MESHES, document, written, "mesh").map(Some)
+            }
+            (SceneName::Mesh, None) => {
+                Err(FileError::new(&document.name, "the `mesh` scene needs a glTF file, and none is named"))
+            }
+            _ => Ok(None),
+        }
     }
-}
 
-#[cfg(not(feature = "render"))]
-fn load_gltf(path: &std::path::Path) -> Result<(Vec<MeshVertex>, Vec<u32>), FileError> {
-    Err(FileError::new(path, "glTF files are read only with the `render` feature"))
+    /// The user's level, or else the scene's own land and bed.
+    pub fn scenery(&mut self, document: &Document, scene: &Scene) -> Result<Arc<Scenery>, FileError> {
+        match scene.level() {
+            Some(written) => read(&mut self.levels, &LEVELS, document, written, "scenery"),
+            None => Ok(Arc::clone(Scenery::of(scene.name))),
+        }
+    }
+
+    /// A floater's model.
+    pub fn hull(&mut self, document: &Document, written: &str) -> Result<Arc<Asset>, FileError> {
+        read(&mut self.hulls, &HULLS, document, written, "floater")
+    }
 }

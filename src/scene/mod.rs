@@ -1,7 +1,7 @@
 //! The worlds that water is shown in, as data. The preview and the `web` export draw the same ones.
 
+pub mod asset;
 pub mod files;
-#[cfg(feature = "render")]
 mod gltf;
 pub mod grid;
 pub mod models;
@@ -9,6 +9,7 @@ pub(crate) mod noise;
 pub mod scenery;
 pub(crate) mod shaders;
 pub mod sky;
+mod sources;
 pub mod view;
 pub mod water;
 pub(crate) mod wet;

@@ -41,6 +41,19 @@ impl Bounds {
             .fold(empty, |bounds, point| Self { min: bounds.min.min(point), max: bounds.max.max(point) })
     }
 
+    pub fn with(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    /// Whether they overlap or touch.
+    pub fn meets(self, other: Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
     pub fn centre(self) -> Vec3 {
         0.5 * (self.min + self.max)
     }

@@ -24,3 +24,18 @@ pub fn cached<K: PartialEq, T>(slot: &mut Slot<K, T>, key: K, make: impl FnOnce(
     let Ok(value) = try_cached(slot, key, |key| Ok::<_, std::convert::Infallible>(make(key)));
     value
 }
+
+/// A key that equals only what shares its allocation, which it keeps alive.
+pub struct Same<T: ?Sized>(pub std::sync::Arc<T>);
+
+impl<T: ?Sized> Clone for Same<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T: ?Sized> PartialEq for Same<T> {
+    fn eq(&self, other: &Self) -> bool {
+        std::sync::Arc::ptr_eq(&self.0, &other.0)
+    }
+}

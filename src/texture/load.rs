@@ -6,7 +6,7 @@ use glam::Vec4;
 use image::DynamicImage;
 
 use super::file::{self, Outcome};
-use super::level::Floats;
+use super::level::{Floats, Level};
 use super::{Depth, Format, Image, Texture};
 use crate::support::color::linear_from_srgb;
 
@@ -30,9 +30,7 @@ pub fn load(texture: &Texture, path: &Path) -> Outcome<Image> {
     if !format.is_float() {
         let mut pixels = image.into_rgba8();
         if texture.alpha_is_coverage {
-            let decode = |bytes: [u8; 4]| Vec4::from(bytes.map(f32::from));
-            let encode = |mean: Vec4| mean.to_array().map(|value| (value + 0.5) as u8);
-            fill_clear_texels(pixels.as_chunks_mut().0, size[0], decode, encode);
+            fill_clear_bytes(&mut pixels);
         }
         return Ok(Image::new(pixels, texture.srgb).with_coverage(texture.alpha_is_coverage));
     }
@@ -55,6 +53,33 @@ pub fn load(texture: &Texture, path: &Path) -> Outcome<Image> {
         fill_clear_texels(values.as_chunks_mut().0, size[0], Vec4::from, Vec4::into);
     }
     Ok(Image::of_floats(Floats { size, channels, values }).with_coverage(texture.alpha_is_coverage))
+}
+
+/// A model's texture from the bytes of its file, halved until no side is longer than `longest_side`.
+pub fn base_color(bytes: Vec<u8>, name: &Path, longest_side: u32, alpha_is_coverage: bool) -> Outcome<Image> {
+    const LONGEST_STORED: u32 = 2 * MAX_SIDE;
+    let (_, image) = file::decode(bytes, name, |width, height| {
+        let fits = [width, height].iter().all(|side| (1..=LONGEST_STORED).contains(side));
+        (!fits).then(|| format!("each side must be from 1 to {LONGEST_STORED}"))
+    })?;
+    let image = Image::new(image.into_rgba8(), true).with_coverage(alpha_is_coverage);
+    let fits = |level: &&Level| level.width().max(level.height()) <= longest_side;
+    let mut pixels = Some(image.pixels())
+        .filter(fits)
+        .or_else(|| image.levels().find(fits))
+        .ok_or("it is too large")?
+        .clone();
+    if alpha_is_coverage {
+        fill_clear_bytes(&mut pixels);
+    }
+    Ok(Image::new(pixels, true).with_coverage(alpha_is_coverage))
+}
+
+fn fill_clear_bytes(pixels: &mut Level) {
+    let decode = |bytes: [u8; 4]| Vec4::from(bytes.map(f32::from));
+    let encode = |mean: Vec4| mean.to_array().map(|value| (value + 0.5) as u8);
+    let width = pixels.width();
+    fill_clear_texels(pixels.as_chunks_mut().0, width, decode, encode);
 }
 
 /// A stored value as a shader should read it. Files of floats often have a few that are not finite.

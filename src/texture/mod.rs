@@ -21,7 +21,7 @@ pub use crate::plan::{Format, Wrap};
 pub use layout::{Channels, Depth, Layout};
 pub(crate) use level::decoded_bytes;
 pub use level::{Floats, Level};
-pub(crate) use load::linear;
+pub(crate) use load::{base_color, linear};
 pub use pixels::Image;
 
 use crate::files::FileError;

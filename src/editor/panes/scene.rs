@@ -12,7 +12,7 @@ use crate::graph::{Floater, FloaterMode, FloaterShape, Scene, SceneName, Sky};
 pub const SHAPES: [&str; 5] = ["Crate", "Buoy", "Ball", "Boat", "Leaf"];
 
 pub fn floaters(scene: &Scene) -> Vec<Floater> {
-    scene.floaters.clone().unwrap_or_else(|| scene.name.default_floaters())
+    scene.placed_floaters()
 }
 
 impl Workspace {

@@ -27,14 +27,14 @@ pub fn data(export: &Export, plan: &Plan) -> Result<Json, FileError> {
     let (saved, mut files) = (&export.scene, SceneFiles::default());
     let name = match plan.geometry {
         Geometry::Flat => SceneName::Flat,
-        Geometry::Mesh if saved.name == SceneName::Mesh && export.mesh.is_some() => SceneName::Mesh,
+        Geometry::Mesh if saved.name == SceneName::Mesh && saved.mesh.is_some() => SceneName::Mesh,
         Geometry::Mesh => SceneName::Sphere,
         Geometry::Plane if saved.name.has_sea_level() => saved.name,
         Geometry::Plane => SceneName::default(),
     };
     let (is_flat, is_level) = (name == SceneName::Flat, name.has_sea_level());
     let mesh =
-        export.mesh.as_ref().filter(|_| name == SceneName::Mesh).map(|file| files.mesh(file)).transpose()?;
+        (name == SceneName::Mesh).then(|| files.water_mesh(&export.document, saved)).transpose()?.flatten();
     let own_camera = mesh.as_ref().map_or(name.default_camera(), |mesh| mesh.camera);
     let camera = saved.camera.filter(|_| name == saved.name).unwrap_or(own_camera);
     let placed = saved.floaters.clone().filter(|_| is_level).unwrap_or_else(|| name.default_floaters());
@@ -43,7 +43,7 @@ pub fn data(export: &Export, plan: &Plan) -> Result<Json, FileError> {
     let scenery = Scenery::of(name);
     let batch = rounded(scenery);
     let floater_models = if placed.is_empty() { &Batch::default() } else { &floaters::BATCH };
-    let panorama = export.panorama.as_ref().map(|file| files.panorama(file)).transpose()?;
+    let panorama = files.panorama(&export.document, saved)?;
     let map = SkyMap::new(&saved.sky, panorama.as_deref());
     let textures = is_drawn.then(|| textures::of_scene(&map, &batch, floater_models));
 

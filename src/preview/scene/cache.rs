@@ -13,14 +13,15 @@ use crate::plan::Picture;
 use crate::preview::device::Gpu;
 use crate::preview::device::resources::Texture;
 use crate::preview::frame::Frame;
-use crate::scene::files::{SceneFiles, Version};
+use crate::scene::files::SceneFiles;
 use crate::scene::scenery::Scenery;
 use crate::scene::sky::atmosphere::fog_per_m;
+use crate::scene::sky::panorama::Panorama;
 use crate::scene::view::View;
-use crate::support::cache::{Slot, cached, try_cached};
+use crate::support::cache::{Same, Slot, cached};
 
 #[derive(Default)]
-pub struct SkyCache(Slot<(Sky, Option<Version>, u32), BakedSky>);
+pub struct SkyCache(Slot<(Sky, Option<Same<Panorama>>, u32), BakedSky>);
 
 impl SkyCache {
     /// The frame's sky.
@@ -31,11 +32,9 @@ impl SkyCache {
         files: &mut SceneFiles,
     ) -> Result<&mut BakedSky, FileError> {
         let unexposed = Sky { exposure_stops: 0.0, ..frame.scene.sky.clone() };
-        let key = (unexposed, frame.panorama_file(), dome_width(frame.size[1]));
-        try_cached(&mut self.0, key, |(sky, file, width)| {
-            let panorama = file.as_ref().map(|file| files.panorama(file)).transpose()?;
-            Ok(BakedSky::new(gpu, sky, panorama.as_deref(), *width))
-        })
+        let panorama = files.panorama(frame.document, frame.scene)?;
+        let key = (unexposed, panorama.clone().map(Same), dome_width(frame.size[1]));
+        Ok(cached(&mut self.0, key, |(sky, _, width)| BakedSky::new(gpu, sky, panorama.as_deref(), *width)))
     }
 }
 
@@ -60,13 +59,14 @@ impl SceneCache {
         &'a mut self,
         gpu: &'a Gpu,
         frame: &Frame,
+        scenery: &Arc<Scenery>,
         camera: &Camera,
         sky: &'a BakedSky,
         objects: &[Object],
         read: &[Picture],
     ) -> ScenePasses<'a> {
         let (name, size) = (frame.scene.name, frame.scaled_size());
-        let place = || (name, Arc::clone(frame.shown_scenery()));
+        let place = || (name, Arc::clone(scenery));
 
         let shadow_texels = if size.y > 400 { 2048 } else { 1024 };
         // In steps of half an octave, so that zooming seldom redraws the scenery's shadows.

@@ -3,21 +3,19 @@
 use bytemuck::Pod;
 use glam::Vec3;
 
-use crate::graph::FileError;
 use crate::preview::device::Gpu;
 use crate::preview::device::resources::IndexedMesh;
-use crate::scene::files::{SceneFiles, Version};
-use crate::scene::water::mesh::{cover, far_first, sphere};
+use crate::scene::files::UserMesh;
+use crate::scene::water::mesh::{cover, far_first};
 use crate::scene::water::plane::WaterPlane;
-use crate::support::cache::{Slot, try_cached};
+use crate::support::cache::{Same, Slot, cached};
 
 /// Which triangles the water is drawn on. With `eye`, they are sorted to be blended from there.
 #[derive(Clone, PartialEq)]
 pub enum Triangles {
     Plane { plane: Box<WaterPlane>, eye: Option<Vec3> },
     Flat { side_m: f32 },
-    Sphere { eye: Option<Vec3> },
-    File(Version),
+    Mesh { mesh: Same<UserMesh>, eye: Option<Vec3> },
 }
 
 pub struct Meshes<'a> {
@@ -33,29 +31,22 @@ pub struct MeshCache {
 }
 
 impl MeshCache {
-    pub fn get(
-        &mut self,
-        gpu: &Gpu,
-        files: &mut SceneFiles,
-        triangles: &Triangles,
-        with_edges: bool,
-    ) -> Result<Meshes<'_>, FileError> {
-        let mut get = |slot, edges| {
-            try_cached(slot, triangles.clone(), |_| -> Result<_, FileError> {
-                Ok(match triangles {
-                    Triangles::Plane { plane, eye } => {
-                        upload(gpu, &far_first(plane.triangles(), *eye, |vertex| vertex.position), edges)
-                    }
-                    Triangles::Flat { side_m } => upload(gpu, &cover(*side_m), edges),
-                    Triangles::Sphere { eye } => {
-                        upload(gpu, &far_first(sphere(), *eye, |vertex| vertex.position), edges)
-                    }
-                    Triangles::File(file) => upload(gpu, &files.mesh(file)?.triangles, edges),
-                })
+    pub fn get(&mut self, gpu: &Gpu, triangles: &Triangles, with_edges: bool) -> Meshes<'_> {
+        let get = |slot, edges| {
+            &*cached(slot, triangles.clone(), |_| match triangles {
+                Triangles::Plane { plane, eye } => {
+                    upload(gpu, &far_first(plane.triangles(), *eye, |vertex| vertex.position), edges)
+                }
+                Triangles::Flat { side_m } => upload(gpu, &cover(*side_m), edges),
+                Triangles::Mesh { mesh, eye } => {
+                    upload(gpu, &far_first(mesh.0.triangles.clone(), *eye, |vertex| vertex.position), edges)
+                }
             })
         };
-        let edges = if with_edges { Some(&*get(&mut self.edges, true)?) } else { None };
-        Ok(Meshes { triangles: get(&mut self.triangles, false)?, edges })
+        Meshes {
+            triangles: get(&mut self.triangles, false),
+            edges: with_edges.then_some(&mut self.edges).map(|slot| get(slot, true)),
+        }
     }
 }
 

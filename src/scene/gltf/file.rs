@@ -1,7 +1,7 @@
 //! An open glTF file, and the numbers in its accessors.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use draco_gltf::container::build_glb_from_json;
 use draco_gltf::{ComponentType, DecodeLimits, GltfError, Import, ImportOptions, ResourceLimits};
@@ -9,25 +9,28 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::schema::Root;
-use super::{MAX_TRIANGLES, MAX_VERTICES, Outcome, item, too_large};
-use crate::files;
+use super::{Limits, Outcome, item};
 use crate::graph::FileError;
+use crate::scene::sources::Sources;
 
 const MAX_FILE_MIB: u64 = 1024;
 const MESHOPT: [&str; 2] = [draco_gltf::EXT_MESHOPT_COMPRESSION, draco_gltf::KHR_MESHOPT_COMPRESSION];
 
-pub struct File {
+pub struct File<'a> {
+    path: &'a Path,
+    sources: &'a Sources,
+    pub limits: Limits,
     pub root: Root,
     /// Holds the buffers, with whatever meshopt compressed already unpacked.
     pub import: Import,
 }
 
-impl File {
-    pub fn open(path: &Path) -> Outcome<Self> {
-        let bytes = files::read(path, MAX_FILE_MIB)?;
+impl<'a> File<'a> {
+    pub fn open(path: &'a Path, sources: &'a Sources, limits: Limits) -> Outcome<Self> {
+        let bytes = sources.read(path, MAX_FILE_MIB)?;
         let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
         if !bytes.starts_with(b"glTF") && !bytes.trim_ascii_start().starts_with(b"{") {
-            return Err("it is not glTF 2.0; export the mesh as .gltf or .glb".into());
+            return Err("it is not glTF 2.0; export it as .gltf or .glb".into());
         }
         let container = draco_gltf::parse_gltf_container(bytes).map_err(cause)?;
         let mut json = serde_json::from_slice(container.json)?;
@@ -39,10 +42,9 @@ impl File {
             None => json,
         };
         let read_beside = |uri: &str| {
-            let name = urlencoding::decode(uri.trim_start_matches("file://")).unwrap_or(uri.into());
-            let path = path.with_file_name("").join(name.replace('\\', "/"));
-            files::read(&path, MAX_FILE_MIB)
-                .map_err(|error| GltfError::InvalidGltf(FileError::new(&path, error).to_string()))
+            let path = beside(path, uri);
+            let unreadable = |error| GltfError::InvalidGltf(FileError::new(&path, error).to_string());
+            sources.read(&path, MAX_FILE_MIB).map_err(unreadable)
         };
         let most_bytes = Some((MAX_FILE_MIB << 20) as usize);
         let options = ImportOptions {
@@ -53,11 +55,34 @@ impl File {
                 ..Default::default()
             },
             draco_decode_limits: DecodeLimits::default()
-                .with_max_points(MAX_VERTICES as u64)
-                .with_max_faces(MAX_TRIANGLES as u64),
+                .with_max_points(limits.vertices as u64)
+                .with_max_faces(limits.triangles as u64),
             ..Default::default()
         };
-        Ok(Self { root, import: draco_gltf::import_slice_with_options(bytes, &options).map_err(cause)? })
+        let import = draco_gltf::import_slice_with_options(bytes, &options).map_err(cause)?;
+        Ok(Self { path, sources, limits, root, import })
+    }
+
+    pub fn beside(&self, uri: &str) -> PathBuf {
+        beside(self.path, uri)
+    }
+
+    /// The bytes in a data URI, or in the file that any other names.
+    pub fn resource(&self, uri: &str) -> Outcome<Vec<u8>> {
+        match uri.starts_with("data:") {
+            true => Ok(draco_gltf::decode_data_uri(uri, None).map_err(cause)?),
+            false => Ok(self.sources.read(&self.beside(uri), MAX_FILE_MIB)?),
+        }
+    }
+
+    /// The bytes of a buffer view.
+    pub fn view(&self, view: &Json) -> Outcome<Vec<u8>> {
+        let number = |name: &str| view[name].as_u64().map(|number| number as usize);
+        let bytes = || {
+            let buffer = self.import.resources.buffers.get(number("buffer")?)?;
+            buffer.get(number("byteOffset").unwrap_or(0)..)?.get(..number("byteLength")?)
+        };
+        Ok(bytes().ok_or("its data is not in the file")?.to_vec())
     }
 
     /// An accessor whose elements have one of these numbers of components.
@@ -70,8 +95,9 @@ impl File {
         else {
             return Err(format!("accessor {index} has the wrong type for its use").into());
         };
-        if accessor.count > if width == 1 { 3 * MAX_TRIANGLES } else { MAX_VERTICES } {
-            return Err(too_large());
+        match width {
+            1 => self.limits.check(0, accessor.count.div_ceil(3))?,
+            _ => self.limits.check(accessor.count, 0)?,
         }
         if !accessor.has_data() {
             return Ok(Table { width, numbers: vec![0.0; width * accessor.count] });
@@ -80,6 +106,14 @@ impl File {
         let data = data.map_err(|error| format!("accessor {index}: {}", cause(error)))?;
         Table::decode(&data.bytes, width, component, data.normalized)
     }
+}
+
+/// The file that a URI names. Exporters that forget to escape a name are forgiven.
+fn beside(gltf: &Path, uri: &str) -> PathBuf {
+    let uri = uri.trim_start_matches("file://");
+    let path = |name: &str| gltf.with_file_name("").join(name.replace('\\', "/"));
+    let (decoded, plain) = (path(&urlencoding::decode(uri).unwrap_or(uri.into())), path(uri));
+    if !decoded.exists() && plain.exists() { plain } else { decoded }
 }
 
 /// glTF lets an index or a count be written as `4.0` or `4e0`.

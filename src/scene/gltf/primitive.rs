@@ -5,7 +5,7 @@ use glam::{Affine2, Vec2, Vec3};
 use serde::Deserialize;
 
 use super::file::{File, Table, cause};
-use super::schema::{Primitive, TextureTransform};
+use super::schema::{Primitive, Root, TextureTransform};
 use super::{Outcome, item};
 use crate::scene::water::mesh::MeshVertex;
 
@@ -13,6 +13,38 @@ const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
 const FLOAT: u64 = 5126;
+
+/// Which of a primitive's UVs are read, and what is then done to them.
+#[derive(Clone, Copy)]
+pub struct UvSet {
+    pub number: u64,
+    pub transform: Affine2,
+}
+
+impl UvSet {
+    /// The first, as the artist laid it out.
+    pub fn first(file: &File, primitive: &Primitive) -> Self {
+        Self { number: 0, transform: uv_unpacking(&file.root, primitive).unwrap_or_default() }
+    }
+}
+
+/// Quantized UVs are brought back to their range by the transform of the material's textures.
+fn uv_unpacking(root: &Root, primitive: &Primitive) -> Option<Affine2> {
+    let uvs = root.accessors.get(*primitive.attributes.get("TEXCOORD_0")?)?;
+    if uvs.component_type == FLOAT
+        || !root.extensions_required.iter().any(|name| name == "KHR_mesh_quantization")
+    {
+        return None;
+    }
+    let material = root.materials.get(primitive.material?)?;
+    let textures = [&material["pbrMetallicRoughness"], material]
+        .into_iter()
+        .filter_map(|part| part.as_object())
+        .flatten();
+    let transform =
+        textures.into_iter().find_map(|(_, texture)| texture.pointer("/extensions/KHR_texture_transform"))?;
+    Some(TextureTransform::deserialize(transform).ok()?.affine())
+}
 
 pub struct Shape {
     /// A missing normal is zero, and a missing UV is NaN.
@@ -29,6 +61,7 @@ impl Shape {
         index: PrimitiveIndex,
         primitive: &Primitive,
         weights: &[f32],
+        uv_set: UvSet,
     ) -> Outcome<Option<Self>> {
         let mode = primitive.mode.unwrap_or(TRIANGLES);
         let (TRIANGLES | STRIP | FAN, Some(&positions)) = (mode, primitive.attributes.get("POSITION")) else {
@@ -47,7 +80,7 @@ impl Shape {
         let count = unpacked.as_ref().map_or(positions.count, PackedGeometry::vertex_count);
         let reader = Reader { file, primitive, unpacked, weights, count };
         Ok(Some(Self {
-            vertices: reader.vertices()?,
+            vertices: reader.vertices(uv_set)?,
             triangles: reader.triangles(mode)?,
             influences: reader.influences()?,
         }))
@@ -55,7 +88,7 @@ impl Shape {
 }
 
 struct Reader<'a> {
-    file: &'a File,
+    file: &'a File<'a>,
     primitive: &'a Primitive,
     /// What Draco compressed.
     unpacked: Option<PackedGeometry>,
@@ -91,7 +124,7 @@ impl Reader<'_> {
         Ok(Some(table))
     }
 
-    fn vertices(&self) -> Outcome<Vec<MeshVertex>> {
+    fn vertices(&self, uv_set: UvSet) -> Outcome<Vec<MeshVertex>> {
         let positions = self.attribute("POSITION", &[3])?;
         let vertex = |row| MeshVertex {
             position: Vec3::from_slice(row),
@@ -100,7 +133,7 @@ impl Reader<'_> {
             ..Default::default()
         };
         let mut vertices: Vec<_> = positions.iter().flat_map(Table::rows).map(vertex).collect();
-        let mut fill = |name, widths, set: &dyn Fn(&mut MeshVertex, &[f32])| -> Outcome {
+        let mut fill = |name: &str, widths, set: &dyn Fn(&mut MeshVertex, &[f32])| -> Outcome {
             let table = self.attribute(name, widths)?;
             vertices
                 .iter_mut()
@@ -108,34 +141,12 @@ impl Reader<'_> {
                 .for_each(|(vertex, row)| set(vertex, row));
             Ok(())
         };
-        let unpack_uv = self.uv_unpacking().unwrap_or_default();
         fill("NORMAL", &[3], &|vertex, row| vertex.normal = Vec3::from_slice(row))?;
-        fill("TEXCOORD_0", &[2], &|vertex, row| {
-            vertex.uv = unpack_uv.transform_point2(Vec2::from_slice(row))
+        fill(&format!("TEXCOORD_{}", uv_set.number), &[2], &|vertex, row| {
+            vertex.uv = uv_set.transform.transform_point2(Vec2::from_slice(row))
         })?;
         fill("COLOR_0", &[3, 4], &|vertex, row| vertex.color[..row.len()].copy_from_slice(row))?;
         Ok(vertices)
-    }
-
-    /// Quantized UVs are brought back to their range by the transform of the material's textures.
-    fn uv_unpacking(&self) -> Option<Affine2> {
-        let root = &self.file.root;
-        let uvs = root.accessors.get(*self.primitive.attributes.get("TEXCOORD_0")?)?;
-        if uvs.component_type == FLOAT
-            || !root.extensions_required.iter().any(|name| name == "KHR_mesh_quantization")
-        {
-            return None;
-        }
-        let material = root.materials.get(self.primitive.material?)?;
-        let textures = [&material["pbrMetallicRoughness"], material]
-            .into_iter()
-            .filter_map(|part| part.as_object())
-            .flatten();
-        let transform = textures
-            .into_iter()
-            .find_map(|(_, texture)| texture.pointer("/extensions/KHR_texture_transform"))?;
-        let TextureTransform { offset, rotation, scale } = TextureTransform::deserialize(transform).ok()?;
-        Some(Affine2::from_scale_angle_translation(scale.unwrap_or(Vec2::ONE), -rotation, offset))
     }
 
     fn influences(&self) -> Outcome<Vec<[Table; 2]>> {

@@ -1,8 +1,8 @@
-//! The parts of a glTF document that place triangles. All else in it goes unread, and so can do no harm.
+//! The parts of a glTF document that place and colour triangles. All else in it goes unread, and so can do no harm.
 
 use std::collections::BTreeMap;
 
-use glam::{DMat4, DQuat, DVec3, Vec2};
+use glam::{Affine2, DMat4, DQuat, DVec3, Vec2};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -19,6 +19,10 @@ pub struct Root {
     pub skins: Vec<Skin>,
     pub accessors: Vec<Accessor>,
     pub materials: Vec<Json>,
+    pub textures: Vec<Json>,
+    pub samplers: Vec<Json>,
+    pub images: Vec<Json>,
+    pub buffer_views: Vec<Json>,
     pub extensions_required: Vec<String>,
 }
 
@@ -43,6 +47,10 @@ pub struct Node {
 }
 
 impl Node {
+    pub fn showing(mesh: usize) -> Self {
+        Self { mesh: Some(mesh), ..Self::default() }
+    }
+
     pub fn parent_from_node(&self) -> DMat4 {
         self.matrix
             .unwrap_or_else(|| placement(self.translation, self.rotation, self.scale.unwrap_or(DVec3::ONE)))
@@ -120,7 +128,13 @@ impl Accessor {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct TextureTransform {
-    pub offset: Vec2,
-    pub rotation: f32,
-    pub scale: Option<Vec2>,
+    offset: Vec2,
+    rotation: f32,
+    scale: Option<Vec2>,
+}
+
+impl TextureTransform {
+    pub fn affine(&self) -> Affine2 {
+        Affine2::from_scale_angle_translation(self.scale.unwrap_or(Vec2::ONE), -self.rotation, self.offset)
+    }
 }

@@ -12,6 +12,7 @@
 //! ```
 
 mod lake;
+mod level;
 mod plants;
 mod pool;
 mod props;
@@ -28,9 +29,10 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 pub use studio::SPHERE_RADIUS_M;
 
+use super::asset::Asset;
 use super::models::Model;
 use super::view::Bounds;
-use crate::graph::SceneName;
+use crate::graph::{Camera, SceneName};
 
 /// Where there is no bed, it is taken to lie this deep.
 const BOTTOMLESS_M: f32 = -1000.0;
@@ -56,10 +58,14 @@ pub enum Obstacle {
 
 /// Land, bed and props, in world space. It equals only itself, so what is made from it is cheap to look up.
 pub struct Scenery {
-    /// Everything that is drawn, in neighbourhoods that are culled as one.
+    /// Our own models, in neighbourhoods that are culled as one.
     pub chunks: BTreeMap<(u32, u32), Model>,
+    /// The user's model.
+    pub level: Option<Arc<Asset>>,
+    /// Frames a level.
+    pub camera: Option<Camera>,
     pub obstacles: Vec<Obstacle>,
-    /// The height of the ground, under water or not.
+    /// The height of the ground, under water or not. Of a level, its highest solid.
     pub ground_m: Arc<dyn Fn(Vec2) -> f32 + Send + Sync>,
     /// Half the size of the water, where it does not reach the horizon.
     pub basin_m: Option<Vec2>,
@@ -71,6 +77,8 @@ impl Default for Scenery {
     fn default() -> Self {
         Self {
             chunks: BTreeMap::new(),
+            level: None,
+            camera: None,
             obstacles: Vec::new(),
             ground_m: Arc::new(|_| BOTTOMLESS_M),
             basin_m: None,
@@ -109,6 +117,25 @@ impl Scenery {
         let ring = (centre.length() / 5.0).log2().max(0.0) as u32;
         let sector = ((centre.to_angle() / TAU + 0.5) * (8 + 4 * ring) as f32) as u32;
         self.chunks.entry((ring, sector)).or_default().append(model);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.chunks.is_empty() && self.level.is_none()
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        let ours =
+            Bounds::of(self.chunks.values().flat_map(|model| &model.vertices).map(|vertex| vertex.position));
+        self.level.as_ref().map_or(ours, |level| ours.with(level.bounds))
+    }
+
+    /// Every triangle but the cut-out ones of foliage.
+    pub fn solid_triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        let ours = self.chunks.values().flat_map(|model| {
+            let position = |corner: u32| model.vertices[corner as usize].position;
+            model.indices.as_chunks::<3>().0.iter().map(move |corners| corners.map(position))
+        });
+        ours.chain(self.level.iter().flat_map(|level| level.solids().triangles()))
     }
 
     /// The point of the ground at `at`.

@@ -70,7 +70,15 @@ pub fn read(
     limit_mib: u64,
     demand: impl FnOnce(u32, u32) -> Option<String>,
 ) -> Outcome<(Header, DynamicImage)> {
-    let bytes = crate::files::read(path, limit_mib)?;
+    decode(crate::files::read(path, limit_mib)?, path, demand)
+}
+
+/// As [`read`], for a file in memory.
+pub fn decode(
+    bytes: Vec<u8>,
+    path: &Path,
+    demand: impl FnOnce(u32, u32) -> Option<String>,
+) -> Outcome<(Header, DynamicImage)> {
     let format = format_of(path, &bytes).ok_or_else(|| format!("it is not a {FORMAT_NAMES} file"))?;
     let Opened { header, decode } = open(format, Box::new(Cursor::new(bytes)))?;
     let [width, height] = header.upright_size();

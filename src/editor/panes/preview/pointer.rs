@@ -79,7 +79,7 @@ impl LivePreview {
             camera.zoom(zoom);
         }
         if camera != before {
-            camera.keep_within(workspace.session.document().scene.name);
+            camera.keep_within(&workspace.session.document().scene);
             workspace.camera = Some(camera);
         }
     }
