@@ -398,10 +398,7 @@ mod tests {
             let mut points = vec![SurfacePoint::default(); xz.len()];
             scalar.points(&xz, 4.5, &mut points);
             for (a, b) in points.iter().zip(xz.iter().map(|&xz| vector.at(xz, 4.5))) {
-                assert!(
-                    a.position.distance(b.position) < 1e-4 && a.normal.distance(b.normal) < 1e-3,
-                    "{name}"
-                );
+                assert_eq!(format!("{a:?}"), format!("{b:?}"), "{name}");
             }
         }
     }

@@ -1,11 +1,10 @@
 //! Operations with awkward inputs. Each is given a finite result there, in the IR, so that every
 //! back end and every derivative inherits the same one.
 
-use std::f64::consts::E;
-
 use super::expr::{Expr, IntoExpr};
 use super::math::Math;
 use super::op::{Needs, Op, Reason};
+use crate::support::portable;
 
 /// Anything smaller counts as zero. It is far above the denormals that GPUs flush.
 const TINY: f64 = 1e-30;
@@ -119,7 +118,7 @@ impl<'a> Expr<'a> {
     /// A positive base to this power. It levels off as [`Self::exp`] does.
     pub fn as_exponent_of(self, base: impl IntoExpr<'a>) -> Self {
         let base = self.builder.of(base);
-        let power = base.binary(Math::Pow, self).min(E.powf(LARGEST_EXPONENT));
+        let power = base.binary(Math::Pow, self).min(portable::exp(LARGEST_EXPONENT));
         self.builder.substitute(Reason::Quicker, (self * base.unary(Math::Log)).exp(), power)
     }
 

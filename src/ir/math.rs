@@ -1,6 +1,7 @@
 //! The primitives of arithmetic, and what each computes.
 
 use super::op::Scalar;
+use crate::support::portable;
 
 /// Operands are as wide as the result or scalar, except for `Dot` and `Cross`.
 ///
@@ -92,15 +93,14 @@ impl Math {
             Self::Floor => a.floor(),
             Self::Round => a.round_ties_even(),
             Self::Sqrt => a.sqrt(),
-            Self::Sin => a.sin(),
-            Self::Cos => a.cos(),
-            Self::Exp => a.exp(),
-            Self::Log => a.ln(),
-            Self::Log2 => a.log2(),
-            Self::Log10 => a.log10(),
-            Self::Pow => a.powf(b),
-            // Adding zero drops the sign of -0, which GPUs do not keep.
-            Self::Atan2 => (a + 0.0).atan2(b),
+            Self::Sin => portable::sin(a),
+            Self::Cos => portable::cos(a),
+            Self::Exp => portable::exp(a),
+            Self::Log => portable::ln(a),
+            Self::Log2 => portable::log2(a),
+            Self::Log10 => portable::log10(a),
+            Self::Pow => portable::pow(a, b),
+            Self::Atan2 => portable::atan2(a, b),
             Self::Add if integer => bits(u32::wrapping_add),
             Self::Subtract if integer => bits(u32::wrapping_sub),
             Self::Multiply if integer => bits(u32::wrapping_mul),
@@ -109,8 +109,8 @@ impl Math {
             Self::Subtract => a - b,
             Self::Multiply => a * b,
             Self::Divide => a / b,
-            Self::Min => a.min(b),
-            Self::Max => a.max(b),
+            Self::Min => portable::min(a, b),
+            Self::Max => portable::max(a, b),
             Self::Less => f64::from(a < b),
             Self::LessOrEqual => f64::from(a <= b),
             Self::Equal => f64::from(a == b),

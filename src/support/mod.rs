@@ -4,6 +4,7 @@ pub mod cache;
 pub mod color;
 pub mod ease;
 pub mod parallel;
+pub mod portable;
 mod srgb;
 pub mod suggest;
 pub mod timing;

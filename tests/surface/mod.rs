@@ -8,6 +8,7 @@ mod floaters;
 mod gpu;
 #[cfg(feature = "render")]
 mod nodes;
+mod portable;
 mod queries;
 mod reference;
 mod rust_export;

@@ -8,7 +8,7 @@ pub static RUST: Dialect = Dialect { for_points: Some(&IN_F32), ..IN_F64 };
 
 static IN_F32: Dialect = Dialect {
     is_wide: false,
-    prelude: "",
+    prelude: "use super::portable;\n\n",
     type_name: |ty| type_name("f32", ty),
     number: |scalar, value| number(scalar, value, format!("{:?}", value as f32)),
     operation: |which, ty| operation("f32", which, ty),
@@ -21,8 +21,9 @@ const IN_F64: Dialect = Dialect {
     is_wide: true,
     for_points: None,
     is_keyword: |name| is_among(KEYWORDS, name),
-    is_predeclared: |name| is_among("f32 f64 u32 i32 bool usize stored Some None Ok Err Self", name),
-    prelude: "/// The nearest finite `f32`.\nfn stored(x: f64) -> f32 {\n    (x as f32).clamp(f32::MIN, f32::MAX)\n}\n\n",
+    is_predeclared: |name| is_among("f32 f64 u32 i32 bool usize portable stored Some None Ok Err Self", name),
+    prelude: "use super::portable;\n\n\
+        /// The nearest finite `f32`.\nfn stored(x: f64) -> f32 {\n    (x as f32).clamp(f32::MIN, f32::MAX)\n}\n\n",
     line_width: 100,
     indent: "    ",
     type_name: |ty| type_name("f64", ty),
@@ -65,16 +66,7 @@ fn operation(float: &'static str, operation: Operation, ty: Type) -> Option<Spel
             return Some(Spelling::Pattern("$0[$1 as usize]".into(), Precedence::Unary, Precedence::Atom));
         }
         Operation::Stored => return Spelling::call("stored"),
-        // Rust rounds an `f32`'s arithmetic as the IR does, but leaves its functions to the system.
-        Operation::Exact(Math::Atan2) if !is_wide => {
-            return Spelling::open("f64::atan2($0 as f64 + 0.0, $1 as f64) as f32");
-        }
-        Operation::Exact(Math::Pow) if !is_wide => {
-            return Spelling::open("f64::powf($0 as f64, $1 as f64) as f32");
-        }
-        Operation::Exact(math) if !is_wide && math.is_transcendental() => {
-            return Spelling::open(format!("f64::{}($0 as f64) as f32", function(math, false)?));
-        }
+        // Rust rounds an `f32`'s arithmetic as the IR does, and `portable` its functions.
         Operation::Exact(math) if !is_wide => {
             return self::operation(float, Operation::Math(math), ty)
                 .or_else(|| super::usual(Operation::Math(math)));
@@ -82,10 +74,14 @@ fn operation(float: &'static str, operation: Operation, ty: Type) -> Option<Spel
         _ => return None,
     };
     match math {
+        Math::Min if !is_integer => Spelling::call(format!("portable::min::<{own}>")),
+        Math::Max if !is_integer => Spelling::call(format!("portable::max::<{own}>")),
+        _ if math.is_transcendental() => {
+            let module = if is_wide { "portable" } else { "portable::single" };
+            Spelling::call(format!("{module}::{}", function(math, false)?))
+        }
         // Not a method, which could not be called on a literal.
         _ if let Some(function) = function(math, is_integer) => Spelling::call(format!("{own}::{function}")),
-        // Adding zero drops the sign of -0, as GPUs do.
-        Math::Atan2 => Spelling::open(format!("{own}::atan2($0 + 0.0, $1)")),
         Math::Select => {
             Some(Spelling::Pattern("if $0 { $1 } else { $2 }".into(), Precedence::Any, Precedence::Any))
         }
@@ -112,7 +108,8 @@ fn function(math: Math, is_integer: bool) -> Option<&'static str> {
         Math::Log => "ln",
         Math::Log2 => "log2",
         Math::Log10 => "log10",
-        Math::Pow => "powf",
+        Math::Pow => "pow",
+        Math::Atan2 => "atan2",
         Math::Min => "min",
         Math::Max => "max",
         Math::Add if is_integer => "wrapping_add",

@@ -25,6 +25,26 @@ const COSINE: [f32; 5] = [0.220_079_93, -1.332_093_6, 4.058_451, -4.934_795_4, 1
 /// 2^x in the same way, within 2e-7 of its value.
 const POWER_OF_TWO: [f32; 6] = [0.001_340_725_5, 0.009_671_88, 0.055_503_085, 0.240_222_35, LN_2, 1.0];
 
+/// A fused multiply-add for a CPU that has none. Some systems' own is slow, and some round twice.
+#[inline(always)]
+fn fused(a: f32, b: f32, addend: f32) -> f32 {
+    let (product, addend) = (f64::from(a) * f64::from(b), f64::from(addend));
+    let sum = product + addend;
+    // Rounding twice can only go wrong from halfway between two `f32`s, where the last digits are zeros.
+    if sum.to_bits() << 36 != 0 {
+        return sum as f32;
+    }
+    let taken = sum - product;
+    let lost = (product - (sum - taken)) + (addend - taken);
+    (if lost > 0.0 {
+        sum.next_up()
+    } else if lost < 0.0 {
+        sum.next_down()
+    } else {
+        sum
+    }) as f32
+}
+
 macro_rules! on_floats {
     ($($visibility:vis $name:ident => $op:ident),*) => {$(
         #[inline(always)]
@@ -68,6 +88,9 @@ macro_rules! lane_by_lane {
 }
 
 impl<S: Simd> Lanes<S> {
+    const IS_AVX: bool = cfg!(any(target_arch = "x86", target_arch = "x86_64")) && S::F32_LANES >= 8;
+    const HAS_FMA: bool = Self::IS_AVX || cfg!(target_arch = "aarch64");
+
     #[inline(always)]
     fn with(self, vector: S::f32s) -> Self {
         Self { simd: self.simd, vector }
@@ -78,7 +101,16 @@ impl<S: Simd> Lanes<S> {
         self.with(self.simd.splat_f32s(number))
     }
 
-    on_floats!(pub min => min_f32s);
+    /// `other` if they are equal or either is NaN, as on x86. Other processors' own instructions differ there.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        if Self::IS_AVX {
+            self.with(self.simd.min_f32s(self.vector, other.vector))
+        } else {
+            self.when(self.lt(other), other)
+        }
+    }
+
     on_bits! {
         wrapping_add => add_u32s, wrapping_sub => sub_u32s, wrapping_mul => mul_u32s,
         and => and_u32s, or => or_u32s, xor => xor_u32s,
@@ -96,10 +128,22 @@ impl<S: Simd> Lanes<S> {
         signed_to_float => |lane| lane.to_bits() as i32 as f32
     }
 
-    /// `self * factor + addend`, fused where the CPU can.
+    /// `self * factor + addend`, rounded once on every CPU.
     #[inline(always)]
-    pub fn mul_add(self, factor: Self, addend: Self) -> Self {
-        self.with(self.simd.mul_add_e_f32s(self.vector, factor.vector, addend.vector))
+    pub fn mul_add(mut self, factor: Self, addend: Self) -> Self {
+        if Self::HAS_FMA {
+            return self.with(self.simd.mul_add_f32s(self.vector, factor.vector, addend.vector));
+        }
+        if cfg!(feature = "unfused") {
+            return self * factor + addend;
+        }
+        let [factors, addends] = [&factor.vector, &addend.vector]
+            .map(|vector| bytemuck::cast_slice::<S::f32s, f32>(std::slice::from_ref(vector)));
+        let lanes = bytemuck::cast_slice_mut::<S::f32s, f32>(std::slice::from_mut(&mut self.vector));
+        for (index, lane) in lanes.iter_mut().enumerate() {
+            *lane = fused(*lane, factors[index], addends[index]);
+        }
+        self
     }
 
     #[inline(always)]
@@ -125,7 +169,7 @@ impl<S: Simd> Lanes<S> {
 
     #[inline(always)]
     fn clamp(self, low: f32, high: f32) -> Self {
-        // In this order, x86 passes a NaN on.
+        // In this order, a NaN is passed on.
         self.splat(high).min(self.splat(low).max(self))
     }
 
@@ -192,7 +236,15 @@ impl<S: Simd> Neg for Lanes<S> {
 impl<S: Simd> Real for Lanes<S> {
     type Test = S::m32s;
 
-    on_floats!(max => max_f32s);
+    /// As [`Self::min`].
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        if Self::IS_AVX {
+            self.with(self.simd.max_f32s(self.vector, other.vector))
+        } else {
+            self.when(other.lt(self), other)
+        }
+    }
 
     #[inline(always)]
     fn constant(self, number: f64) -> Self {
@@ -222,5 +274,22 @@ impl<S: Simd> Real for Lanes<S> {
     #[inline(always)]
     fn named(self, _: &str) -> Self {
         self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::fused;
+
+    #[test]
+    fn a_multiply_add_in_software_rounds_once() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..100_000 {
+            // With 13 digits each, many products lie halfway between two `f32`s, and a tiny addend tips them.
+            let [a, b] = [(); 2].map(|()| random.i32(-8192..8192) as f32);
+            for addend in [1e-12, -1e-12, 0.0, random.f32(), f32::INFINITY] {
+                assert_eq!(fused(a, b, addend).to_bits(), a.mul_add(b, addend).to_bits(), "{a} {b} {addend}");
+            }
+        }
     }
 }

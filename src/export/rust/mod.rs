@@ -54,6 +54,7 @@ pub fn queries(compiled: &Compiled, glam: &str) -> Result<Queries, Diagnostics> 
             &format!("use super::Parameters;\nuse super::at_point::Frame;\n\n{}", queries.frame_work),
         ),
         module("at_point", &at_point),
+        module("portable", include_str!("../../support/portable.rs")),
     ];
     let texels = if texels.is_empty() { texels } else { format!("\n{}", module("texels", &texels)) };
     Ok(Queries { items: items.join("\n"), texels })

@@ -20,6 +20,7 @@ pub fn source(plan: &Plan, wgsl: &str, frame_function: &str, frame_bytes: u32) -
         ),
         module("mod description", include_str!("shipped/description.rs")),
         module("pub(super) mod mips", include_str!("../../texture/mips.rs")),
+        "use super::portable;".to_owned(),
         module("mod srgb", include_str!("../../support/srgb.rs")),
         "use {description::rows, glam::Vec4, srgb::linear_from_srgb};\n".to_owned(),
         frame_function.to_owned(),

@@ -12,6 +12,7 @@ use crate::ir::{Expr, power_of_two};
 use crate::nodes::build::Build;
 use crate::nodes::noise::{hash, random_pair};
 use crate::nodes::{Fallback, NodeType, PortKind, SettingKind, node};
+use crate::support::portable::{ln, log2};
 
 /// The value of `g * fetch / wind²` past which a sea grows no more.
 const FULLY_DEVELOPED: f64 = 23_000.0;
@@ -71,7 +72,7 @@ impl<'a> Spectrum<'a> {
         let peak = ((22.0 * GRAVITY_M_S2 / TAU / wind_m_s).log2() - fetch.max(1.0).log2() / 3.0)
             .named("peak_octave");
         let (lowest, last_band) =
-            ((peak + LOWEST.log2()).named("lowest_octave"), f64::from(band_count(count) - 1));
+            ((peak + log2(LOWEST)).named("lowest_octave"), f64::from(band_count(count) - 1));
         // A sea of centimetre waves fades out: `f32` positions are too coarse to place its crests.
         let ruffled = (1.0 - peak.smoothstep(2.5, 3.5)).named("ruffled");
         let highest = (GRAVITY_M_S2 / TAU / shortest_m.max(0.01)).log2() * 0.5;
@@ -116,7 +117,7 @@ impl<'a> Spectrum<'a> {
         let over_peak = (octave - self.peak).as_exponent_of(2.0).named("over_peak");
         let from_peak =
             ((over_peak - 1.0) * over_peak.lt(1.0).select(1.0 / 0.07, 1.0 / 0.09)).named("from_peak");
-        let enhancement = ((-0.5 * from_peak.squared()).exp() * 3.3_f64.ln()).named("enhancement");
+        let enhancement = ((-0.5 * from_peak.squared()).exp() * ln(3.3)).named("enhancement");
         let tail = (1.0 / over_peak.max(0.5).squared().squared()).named("tail");
         Wave {
             hertz,
@@ -130,7 +131,7 @@ impl<'a> Spectrum<'a> {
     }
 
     fn peak_wavenumber_octave(self) -> Expr<'a> {
-        (self.peak * 2.0 + (TAU * TAU / GRAVITY_M_S2).log2()).named("peak_wavenumber_octave")
+        (self.peak * 2.0 + log2(TAU * TAU / GRAVITY_M_S2)).named("peak_wavenumber_octave")
     }
 }
 
@@ -246,7 +247,7 @@ fn build(n: &mut Build) {
     });
 
     // Above the peak, each octave holds about as much slope as the next.
-    let fading_octave = (sea.peak_wavenumber_octave() + (3.0 / TAU).log2()).named("fading_octave");
+    let fading_octave = (sea.peak_wavenumber_octave() + log2(3.0 / TAU)).named("fading_octave");
     let octaves_lost = (0.5 * (footprint_m.log2() + fading_octave)).named("octaves_lost");
     let faded = (1.0 + octaves_lost * (1.0 / sea.reach).named("share_per_octave")).saturate().named("faded");
     outputs!(

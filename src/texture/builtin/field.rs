@@ -4,7 +4,13 @@ use std::f32::consts::TAU;
 
 use glam::{IVec2, Vec2};
 
+use crate::support::portable::single::{cos, pow, sin};
 use crate::texture::paint::{Scattering, at_texels, floor, rows};
+
+/// `Vec2::from_angle`, the same on every system.
+pub fn heading(angle: f32) -> Vec2 {
+    Vec2::new(cos(angle), sin(angle))
+}
 
 /// A number from 0 to 1.
 pub fn random(cell: IVec2, seed: u32) -> f32 {
@@ -34,14 +40,14 @@ impl Waves {
     pub fn new([fewest, most]: [f32; 2], seed: u32, amplitude: impl Fn(Vec2) -> f32) -> Self {
         let reach = most as i32;
         let all = (-reach..=reach).flat_map(|v| (-reach..=reach).map(move |u| IVec2::new(u, v)));
-        let wave = |k: IVec2| (k, Vec2::from_angle(TAU * random(k, seed)) * amplitude(k.as_vec2()));
+        let wave = |k: IVec2| (k, heading(TAU * random(k, seed)) * amplitude(k.as_vec2()));
         let waves = all.filter(|k| (fewest..=most).contains(&k.as_vec2().length())).map(wave).collect();
         Self { most_cycles: reach, waves }
     }
 
     /// The same in every direction, with amplitudes that fall as this power of the cycles.
     pub fn falling(cycles: [f32; 2], power: f32, seed: u32) -> Self {
-        Self::new(cycles, seed, |k| k.length().powf(-power))
+        Self::new(cycles, seed, |k| pow(k.length(), -power))
     }
 
     /// Multiplies each wave by a complex number.
@@ -73,7 +79,7 @@ impl Waves {
 
     /// A Fourier sum, along rows and then along columns.
     fn sum(&self, side: u32) -> Field {
-        let turns: Vec<Vec2> = (0..side).map(|i| Vec2::from_angle(TAU * i as f32 / side as f32)).collect();
+        let turns: Vec<Vec2> = (0..side).map(|i| heading(TAU * i as f32 / side as f32)).collect();
         let turn =
             |cycles: i32, texel: usize| turns[(cycles * texel as i32).rem_euclid(side as i32) as usize];
         let along_row = |cycles: i32| (0..side as usize).map(|x| turn(cycles, x)).collect();

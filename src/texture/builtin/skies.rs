@@ -4,19 +4,20 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Vec2, Vec3, Vec4, vec2, vec3};
 
-use super::field::{Field, Waves, random, scattering};
+use super::field::{Field, Waves, heading, random, scattering};
 use super::{Level, paint};
 use crate::support::ease::smoothstep;
+use crate::support::portable::single::{exp, pow};
 use crate::texture::paint::Scattering;
 
 /// An equirectangular sky with a glow ahead, towards -z.
 fn panorama(size: [u32; 2], [zenith, horizon, glow, cloud]: [Vec3; 4]) -> Level {
     let clouds = Waves::falling([1.0, 24.0], 1.7, 200).heights(128);
     paint(size, |uv| {
-        let (rise, run) = ((0.5 - uv.y) * PI).abs().sin_cos();
-        let around = Vec2::from_angle((uv.x - 0.5) * TAU) * run;
-        let clear = horizon.lerp(zenith, 1.0 - (1.0 - rise).powi(3));
-        let clear = clear.lerp(glow, (0.5 + 0.5 * around.x).powi(6) * (1.0 - rise).powi(4));
+        let Vec2 { x: run, y: rise } = heading(((0.5 - uv.y) * PI).abs());
+        let around = heading((uv.x - 0.5) * TAU) * run;
+        let clear = horizon.lerp(zenith, 1.0 - pow(1.0 - rise, 3.0));
+        let clear = clear.lerp(glow, pow(0.5 + 0.5 * around.x, 6.0) * pow(1.0 - rise, 4.0));
         let cover =
             smoothstep(0.3, 1.8, clouds.at(around * 0.16 / (rise + 0.2))) * smoothstep(0.02, 0.2, rise);
         clear.lerp(cloud, 0.8 * cover).extend(1.0)
@@ -50,7 +51,7 @@ fn moon_face(point: Vec2, rough: &Field, [large, small]: &[Scattering; 2]) -> Ve
     let bulge = (1.0 - point.length_squared()).max(0.0).sqrt();
     let ground = point / (1.0 + 0.6 * bulge);
     let inside = |&(x, y, radius): &(f32, f32, f32)| {
-        (-point.distance_squared(vec2(x, y)) / (1.4 * radius * radius)).exp()
+        exp(-point.distance_squared(vec2(x, y)) / (1.4 * radius * radius))
     };
     let plains =
         smoothstep(0.1, 0.85, PLAINS.iter().map(inside).sum::<f32>() + 0.16 * rough.at(ground * 0.6));
@@ -76,15 +77,15 @@ pub fn moon(size: [u32; 2]) -> Level {
         }
         let from_moon = point.distance(CENTRE);
         let beyond = (from_moon - RADIUS).max(0.0);
-        let glow = 0.3 * (-beyond * 32.0).exp() + 0.36 * (-beyond * 5.0).exp();
-        let mut color = vec3(0.02, 0.04, 0.12).lerp(vec3(0.13, 0.22, 0.38), (1.0 - 2.0 * height).powi(2));
+        let glow = 0.3 * exp(-beyond * 32.0) + 0.36 * exp(-beyond * 5.0);
+        let mut color = vec3(0.02, 0.04, 0.12).lerp(vec3(0.13, 0.22, 0.38), pow(1.0 - 2.0 * height, 2.0));
         color = color.lerp(vec3(0.66, 0.77, 0.92), glow);
 
         let cell = (point * 64.0).floor();
         let [x, y, brightness] = [1, 2, 3].map(|seed| random(cell.as_ivec2(), seed));
         let from_star = point.distance((cell + 0.2 + 0.6 * vec2(x, y)) / 64.0) / texel;
-        color += brightness.powi(14)
-            * (-from_star * from_star * 1.3).exp()
+        color += pow(brightness, 14.0)
+            * exp(-from_star * from_star * 1.3)
             * smoothstep(0.3, 0.05, glow)
             * smoothstep(0.03, 0.25, height);
         if from_moon < RADIUS + texel {

@@ -6,6 +6,7 @@ use super::field::{Field, Waves, scattering};
 use super::{CAUSTICS_MEAN, Level, RIPPLE_CYCLES, RIPPLE_DEVIATION, paint};
 use crate::support::ease::smoothstep;
 use crate::support::parallel;
+use crate::support::portable::single::pow;
 use crate::texture::paint::Nearest;
 
 const SMOOTH_SIDE: u32 = 256;
@@ -43,7 +44,7 @@ pub fn toon_noise(size: [u32; 2]) -> Level {
 fn wind_ripples(cycles: [f32; 2], seed: u32) -> Waves {
     Waves::new(cycles, seed, |k| {
         let downwind = 0.5 + 0.5 * k.normalize().x;
-        (0.15 + downwind.powi(2)) / k.length_squared()
+        (0.15 + downwind * downwind) / k.length_squared()
             * smoothstep(1.1 * cycles[1], 0.6 * cycles[1], k.length())
     })
 }
@@ -68,7 +69,7 @@ pub fn foam(size: [u32; 2]) -> Level {
         // Round holes, with thin walls where they press together.
         let walls = |scale: usize| {
             let Nearest { first, second } = holes[scale].nearest(bent);
-            (first / second).powi(2) * 0.6 + first * 0.5
+            pow(first / second, 2.0) * 0.6 + first * 0.5
         };
         walls(0) + 0.55 * walls(1) + 0.3 * walls(2) + 0.08 * patches.at(uv)
     })
@@ -81,7 +82,7 @@ pub fn foam(size: [u32; 2]) -> Level {
 fn focused_light(side: u32, [u, v]: &[Field; 2], bend: f32) -> Field {
     let mut light = Field { side, values: vec![0.0; (side * side) as usize] };
     let places: Vec<f32> = (0..u.side).map(|ray| (ray as f32 + 0.5) / u.side as f32).collect();
-    let (rays, brightness) = (places.len(), (side as f32 / u.side as f32).powi(2));
+    let (rays, brightness) = (places.len(), pow(side as f32 / u.side as f32, 2.0));
     for ((us, vs), y) in u.values.chunks(rays).zip(v.values.chunks(rays)).zip(&places) {
         for ((u, v), x) in us.iter().zip(vs).zip(&places) {
             for (texel, share) in light.corners(Vec2::new(x + bend * u, y + bend * v)) {
@@ -105,7 +106,7 @@ pub fn water(size: [u32; 2]) -> Level {
     let dapples = scattering(9, 7);
     paint(size, |uv| {
         let Nearest { first, second } = dapples.nearest(uv + 0.014 * Vec2::new(warp_u.at(uv), warp_v.at(uv)));
-        let light = 0.3 + 0.08 * swell.at(uv) + 0.25 * first + 0.3 * (first / second).powi(6);
+        let light = 0.3 + 0.08 * swell.at(uv) + 0.25 * first + 0.3 * pow(first / second, 6.0);
         Vec3::new(0.4, 0.62, 0.76).lerp(Vec3::new(0.9, 0.98, 1.0), light).extend(1.0)
     })
 }

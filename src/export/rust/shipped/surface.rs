@@ -53,6 +53,6 @@ fn linear_from_srgb(srgb: f64) -> f64 {
     if srgb <= 0.04045 {
         srgb / 12.92
     } else {
-        ((srgb + 0.055) / 1.055).powf(2.4)
+        portable::pow((srgb + 0.055) / 1.055, 2.4)
     }
 }
