@@ -108,11 +108,11 @@ fn lit_surface(record: Record, point: vec3f, direction: vec3f, distance_m: f32) 
     // Between the short and the long axis of a slanted pixel: neither blurred nor sparkling.
     let slant = sqrt(max(abs(dot(direction, record.normal)), 0.02));
     let is_ground = record.material <= PEBBLES;
-    let object = select(u32(record.tag * 255.0 + 0.5), 0u, is_ground);
+    let object = select(u32(record.tag * TAG_STEPS + 0.5), 0u, is_ground);
     var surface = textured(record, object, point, (view.pixel_m + view.pixel_growth * distance_m) / slant);
     var out_of_sight = 0.0;
     if bool(view.has_sea_level) && surface.porosity > 0.0 {
-        surface = wetted(surface, is_ground, point, wet_height_m(object, point));
+        surface = wetted(surface, is_ground || (record.material == PLAIN && object == 0u), point, wet_height_m(object, point));
         out_of_sight = ramp(-5.0, -22.0, point.y);
     }
     let shaded = mix(light(surface, record, point, -direction), abyss(), out_of_sight);

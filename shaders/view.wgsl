@@ -18,6 +18,7 @@ struct View {
     moon: f32,
     ground_color: vec3f,
     panorama_turn: f32,
+    mirror_m: f32,
     // Each of these is 0 or 1.
     is_mirrored: u32,
     has_panorama: u32,
@@ -44,6 +45,11 @@ const WORN_PAINT: u32 = 12u;
 const DRY_WOOD: u32 = 13u;
 const LAMP: u32 = 14u;
 const UNLIT: u32 = 15u;
+const PLAIN: u32 = 16u;
+// The inside of a user's hull.
+const DRY_PLAIN: u32 = 17u;
+
+const TAG_STEPS: f32 = 127.0;
 
 @group(0) @binding(0) var<uniform> view: View;
 @group(0) @binding(1) var<storage> objects: array<Object>;
@@ -67,14 +73,17 @@ fn pack_record(record: Record) -> vec2u {
     let n = record.normal / (abs(record.normal.x) + abs(record.normal.y) + abs(record.normal.z) + 1e-9);
     let square = vec2u(select(n.xz, fold_octahedron(n.xz), n.y < 0.0) * 1023.0 + 1023.5);
     let rest = (u32(saturate(record.openness) * 63.0 + 0.5) << 22u) | (record.material << 28u);
-    return vec2u(pack4x8unorm(vec4f(record.srgb, record.tag)), square.x | (square.y << 11u) | rest);
+    // A material's fifth bit lies above the tag's seven.
+    let tag = u32(saturate(record.tag) * TAG_STEPS + 0.5) | ((record.material >> 4u) << 7u);
+    return vec2u(pack4x8unorm(vec4f(record.srgb, 0.0)) | (tag << 24u), square.x | (square.y << 11u) | rest);
 }
 
 fn unpack_record(bits: vec2u) -> Record {
-    let first = unpack4x8unorm(bits.x);
+    let tag = f32((bits.x >> 24u) & 127u) / TAG_STEPS;
+    let material = (bits.y >> 28u) | ((bits.x >> 31u) << 4u);
     let square = vec2f(vec2u(bits.y, bits.y >> 11u) & vec2u(2047u)) / 1023.0 - 1.0;
     let y = 1.0 - abs(square.x) - abs(square.y);
     let xz = select(square, fold_octahedron(square), y < 0.0);
     let openness = f32((bits.y >> 22u) & 63u) / 63.0;
-    return Record(first.rgb, first.a, normalize(vec3f(xz.x, y, xz.y)), openness, bits.y >> 28u);
+    return Record(unpack4x8unorm(bits.x).rgb, tag, normalize(vec3f(xz.x, y, xz.y)), openness, material);
 }

@@ -52,6 +52,9 @@ struct SceneArgs {
     /// A glTF file to draw the water on
     #[arg(long, value_name = "PATH", conflicts_with = "scene")]
     mesh: Option<PathBuf>,
+    /// A glTF file to stand as land and bed. Round it the scene is `sea`, unless it is `mesh` or is given
+    #[arg(long, value_name = "PATH")]
+    scenery: Option<PathBuf>,
     /// The time of day: the sun sets at 18, and the moon is high at 0
     #[arg(long, value_name = "H", value_parser = number_in(0.0, 24.0))]
     hour: Option<f64>,
@@ -108,12 +111,16 @@ impl SceneArgs {
             Ok(path.as_ref().map(std::path::absolute).transpose()?.map(|path| path.display().to_string()))
         };
         let mut scene = saved.clone();
-        scene.name = self.mesh.as_ref().map(|_| SceneName::Mesh).or(self.scene).unwrap_or(saved.name);
-        if scene.name != saved.name || self.mesh.is_some() {
-            // These were placed for another scene.
-            (scene.camera, scene.floaters) = (None, None);
+        if let Some(name) = self.scene.filter(|&name| name != saved.name) {
+            scene.move_to(name);
         }
-        scene.mesh = absolute(&self.mesh)?.or(scene.mesh);
+        if let Some(mesh) = absolute(&self.mesh)? {
+            scene.show_mesh(mesh);
+        }
+        if let Some(scenery) = absolute(&self.scenery)? {
+            scene.show_scenery(scenery);
+            scene.name = self.scene.unwrap_or(scene.name);
+        }
         let keeps_panorama = self.hour.is_none() && self.clouds.is_none();
         scene.sky.panorama = absolute(&self.panorama)?.or(scene.sky.panorama.filter(|_| keeps_panorama));
         replace(&mut scene.sky.hour, self.hour);

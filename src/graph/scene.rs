@@ -225,6 +225,26 @@ impl Scene {
         self.scenery.as_deref().filter(|_| self.name != SceneName::Flat)
     }
 
+    /// Changes to another scene, and forgets what was placed for this one. A level stays where it would be alone.
+    pub fn move_to(&mut self, name: SceneName) {
+        self.scenery.take_if(|_| !matches!(name, SceneName::Sea | SceneName::Mesh));
+        (self.name, self.camera, self.floaters) = (name, None, None);
+    }
+
+    /// Lays the water on a glTF file.
+    pub fn show_mesh(&mut self, path: String) {
+        self.move_to(SceneName::Mesh);
+        self.mesh = Some(path);
+    }
+
+    /// Stands a glTF file as land and bed: round the water's mesh if there is one, or else in the sea.
+    pub fn show_scenery(&mut self, path: String) {
+        if self.name != SceneName::Mesh {
+            (self.name, self.camera) = (SceneName::Sea, None);
+        }
+        self.scenery = Some(path);
+    }
+
     /// The saved floaters, or else the scene's own. Those were placed for its own land, so a level has none.
     pub fn placed_floaters(&self) -> Vec<Floater> {
         let own = || if self.level().is_some() { Vec::new() } else { self.name.default_floaters() };

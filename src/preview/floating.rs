@@ -12,6 +12,7 @@ use crate::compile::Compiled;
 use crate::cpu::{Floaters, Ground, Surface, SurfacePoint};
 use crate::graph::Camera;
 use crate::scene::grid::Focus;
+use crate::scene::models::Look;
 use crate::scene::noise::{Random, lerp};
 use crate::scene::scenery::Scenery;
 use crate::scene::water::plane::Moving;
@@ -40,8 +41,8 @@ impl PartialEq for Identity {
 /// What has been learnt of one surface.
 struct Survey {
     fine_cell_m: f32,
-    /// The water's heights over the scenery at whole multiples of [`SNAPSHOT_S`].
-    snapshots: BTreeMap<i64, Vec<f32>>,
+    /// The water's heights round a place of the scenery, at whole multiples of [`SNAPSHOT_S`].
+    snapshots: Slot<Vec2, BTreeMap<i64, Vec<f32>>>,
 }
 
 impl Survey {
@@ -67,7 +68,7 @@ impl Survey {
         };
         Self {
             fine_cell_m: FINE_CELLS_M.into_iter().find(is_fine_enough).unwrap_or(FINE_CELLS_M[2]),
-            snapshots: BTreeMap::new(),
+            snapshots: None,
         }
     }
 }
@@ -93,13 +94,19 @@ impl Floating {
         frame: &Frame,
         water: &LoadedWater,
         surface: &Surface,
+        shore_centre: Vec2,
         objects: &mut Vec<Object>,
     ) -> Vec<Focus> {
         let seconds = frame.seconds;
         let identity = Identity(Arc::downgrade(&water.compiled), water.uniform_bytes(0.0));
         let survey = cached(&mut self.survey, identity, |_| Survey::of(surface));
         if self.has_shore {
-            objects[0].wet_mark = shore_mark(&mut survey.snapshots, surface, seconds);
+            objects[0].wet_mark = shore_mark(
+                cached(&mut survey.snapshots, shore_centre, |_| BTreeMap::new()),
+                surface,
+                shore_centre,
+                seconds,
+            );
         }
         let placed = frame.scene.placed_floaters();
         self.floaters.set(&placed);
@@ -109,7 +116,7 @@ impl Floating {
         for (floater, pose) in placed.iter().zip(self.floaters.poses()) {
             let radius_m = 0.5 * floater.shape.size_m().xz().length();
             objects.push(Object {
-                shape: Some(floater.shape.clone()),
+                shape: Some(Look::Ours(floater.shape.clone())),
                 world_from_model: Mat4::from_rotation_translation(pose.rotation, pose.position),
                 wet_mark: mark(surface, pose.position.xz(), 2.0 * radius_m, FLOATER_CELLS, seconds),
             });
@@ -164,15 +171,19 @@ fn mark(surface: &Surface, centre: Vec2, side_m: f32, cells: u32, seconds: f64) 
 
 /// The highest that the water has lately been, sinking to its present height as it dries.
 /// It depends on the time alone, not on which frames were drawn before.
-fn shore_mark(snapshots: &mut BTreeMap<i64, Vec<f32>>, surface: &Surface, seconds: f64) -> WetMark {
+fn shore_mark(
+    snapshots: &mut BTreeMap<i64, Vec<f32>>,
+    surface: &Surface,
+    centre: Vec2,
+    seconds: f64,
+) -> WetMark {
     let (latest, since) =
         ((seconds / SNAPSHOT_S).floor() as i64, (seconds / SNAPSHOT_S).rem_euclid(1.0) as f32);
     let wanted = latest + 1 - DRYING_SNAPSHOTS..=latest + 1;
     snapshots.retain(|index, _| wanted.contains(index));
     for index in wanted {
-        let take = || {
-            mark(surface, Vec2::ZERO, SHORE_SIDE_M, SHORE_SIDE_M as u32, index as f64 * SNAPSHOT_S).heights_m
-        };
+        let take =
+            || mark(surface, centre, SHORE_SIDE_M, SHORE_SIDE_M as u32, index as f64 * SNAPSHOT_S).heights_m;
         snapshots.entry(index).or_insert_with(take);
     }
     let now: Vec<f32> =
@@ -190,5 +201,5 @@ fn shore_mark(snapshots: &mut BTreeMap<i64, Vec<f32>>, surface: &Surface, second
         let to_border = [index % row, index / row].map(|place| place.min(row - 1 - place));
         *height = lerp(mean, *height, (to_border[0].min(to_border[1]) as f32 / 4.0).min(1.0));
     }
-    WetMark { corner: Vec2::splat(-0.5 * SHORE_SIDE_M), side_m: SHORE_SIDE_M, heights_m }
+    WetMark { corner: centre - 0.5 * SHORE_SIDE_M, side_m: SHORE_SIDE_M, heights_m }
 }

@@ -93,24 +93,26 @@ impl<'a> Frame<'a> {
         let (name, scenery) = (self.scene.name, self.shown_scenery(files)?);
         let framing = files.water_mesh(self.document, self.scene)?.map(|mesh| mesh.camera).or(scenery.camera);
         let mut camera = self.scene.camera.or(framing).unwrap_or(name.default_camera());
-        while name.has_sea_level() && camera.pitch_deg < 90.0 && !self.is_in_the_open(&camera, &scenery) {
+        let has_floor = name.has_sea_level() || scenery.level.is_some();
+        while has_floor && camera.pitch_deg < 90.0 && !self.is_in_the_open(&camera, &scenery) {
             camera.pitch_deg = (camera.pitch_deg + 0.1).min(90.0);
         }
         Ok(camera)
     }
 
     fn is_in_the_open(&self, camera: &Camera, scenery: &Scenery) -> bool {
-        let ground_m = |point: Vec3| (scenery.ground_m)(point.xz());
+        let ground_m = |point: Vec3| scenery.floor_m(point.xz());
+        let sea_m = if self.scene.name.has_sea_level() { 0.0 } else { f32::MIN };
         let eye = camera.target + camera.backward() * camera.distance_m;
         // Parallel rays start far behind that, clear of the waves, and must not start inside a hill.
         let starts_above_ground = |step: u8| {
             let Ray { origin, direction } =
                 View::new(camera, self.aspect()).ray(Vec2::new(f32::from(step) / 8.0, 1.0));
             let start = origin - direction * (WAVE_ROOM_M - origin.y).max(0.0) / (-direction.y).max(1e-4);
-            start.y >= ground_m(start) || ground_m(start) < 0.0
+            start.y >= ground_m(start) || ground_m(start) < sea_m
         };
-        eye.y >= ground_m(eye).max(0.0) + EYE_CLEARANCE_M
-            && (!camera.orthographic || (0..=8).all(starts_above_ground))
+        eye.y >= ground_m(eye).max(sea_m) + EYE_CLEARANCE_M
+            && (!camera.orthographic || sea_m < 0.0 || (0..=8).all(starts_above_ground))
     }
 
     pub(super) fn aspect(&self) -> f32 {

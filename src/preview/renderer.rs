@@ -39,7 +39,7 @@ impl Renderer {
         files: &mut SceneFiles,
         water: Option<&'a mut LoadedWater>,
     ) -> Result<Passes<'a>, RenderError> {
-        let Snapshot { camera, view, scenery, objects, triangles } = snapshot;
+        let Snapshot { stage, view, triangles } = snapshot;
         let (size, is_flat) = (frame.scaled_size(), frame.scene.name == SceneName::Flat);
         let meshes = self.meshes.get(gpu, triangles, frame.wireframe && !is_flat);
 
@@ -50,9 +50,8 @@ impl Renderer {
             gpu.submit(|encoder| sky.reveal(gpu, encoder, view));
         }
         let sky = &*sky;
-        let scene = has_scene
-            .then_some(&mut self.scene)
-            .map(|scene| scene.prepare(gpu, frame, scenery, camera, sky, objects, read));
+        let scene =
+            has_scene.then_some(&mut self.scene).map(|scene| scene.prepare(gpu, frame, stage, sky, read));
         let shadow_view = scene.as_ref().map(|scene| &scene.opaque.shadow_view);
         let host = host(frame, view, &sky.lighting, shadow_view);
 

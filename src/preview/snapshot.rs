@@ -7,9 +7,9 @@ use glam::{Mat4, Vec3};
 use super::error::RenderError;
 use super::floating::{Floating, ride_over_waves};
 use super::frame::Frame;
-use super::scene::{Object, WetMark};
+use super::scene::{Object, Stage, WetMark};
 use super::water::{LoadedWater, Triangles};
-use crate::graph::{Camera, SceneName};
+use crate::graph::SceneName;
 use crate::scene::files::SceneFiles;
 use crate::scene::scenery::Scenery;
 use crate::scene::view::View;
@@ -17,11 +17,8 @@ use crate::scene::water::plane::{WaterPlane, Waves};
 use crate::support::cache::{Same, Slot, cached};
 
 pub struct Snapshot {
-    pub camera: Camera,
+    pub stage: Stage,
     pub view: View,
-    pub scenery: Arc<Scenery>,
-    /// The scenery, and then the floaters.
-    pub objects: Vec<Object>,
     pub triangles: Triangles,
 }
 
@@ -42,13 +39,16 @@ impl Snapshot {
             ride_over_waves(&mut camera, surface, seconds);
         }
         let view = View::new(&camera, frame.aspect());
+        let view = scenery.level.as_ref().map_or(view, |level| view.enclosing(level.bounds));
 
         let floating = cached(physics, (name, Arc::clone(&scenery)), |_| Floating::new(&scenery));
         let mut objects =
             vec![Object { shape: None, world_from_model: Mat4::IDENTITY, wet_mark: WetMark::level() }];
         // Water that writes no depth shows all its layers.
         let eye = water.filter(|water| !water.plan().render_state.depth_write).map(|_| view.eye());
-        let (view, triangles) = match files.water_mesh(frame.document, frame.scene)? {
+        let mesh = files.water_mesh(frame.document, frame.scene)?;
+        let mirror_m = mesh.as_ref().map_or(0.0, |mesh| mesh.mirror_m(&camera));
+        let (view, triangles) = match mesh {
             None if name == SceneName::Flat => {
                 let side_m = water.map_or(frame.document.size_m, |water| water.compiled.size_m) as f32;
                 objects[0].world_from_model = Mat4::from_scale(Vec3::new(side_m, 1.0, side_m));
@@ -60,7 +60,9 @@ impl Snapshot {
                 (view.enclosing(mesh.bounds), Triangles::Mesh { mesh: Same(mesh), eye })
             }
             None => {
-                let advance = |(water, surface)| floating.advance(frame, water, surface, &mut objects);
+                let advance = |(water, surface)| {
+                    floating.advance(frame, water, surface, scenery.shore_centre(&camera), &mut objects)
+                };
                 let foci = water.zip(surface.as_ref()).map(advance).unwrap_or_default();
                 let waves = Waves { surface: surface.as_ref().map(|surface| surface as _), seconds };
                 let plane =
@@ -68,6 +70,6 @@ impl Snapshot {
                 (plane.view, Triangles::Plane { plane: Box::new(plane), eye })
             }
         };
-        Ok(Self { camera, view, scenery, objects, triangles })
+        Ok(Self { stage: Stage { scenery, camera, mirror_m, objects }, view, triangles })
     }
 }

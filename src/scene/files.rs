@@ -42,6 +42,11 @@ impl UserMesh {
         };
         Self { triangles, bounds, camera }
     }
+
+    /// One plane must mirror all of it. That is right for a lake, and for the part of a river that is looked at.
+    pub fn mirror_m(&self, camera: &Camera) -> f32 {
+        camera.target.y.clamp(self.bounds.min.y, self.bounds.max.y)
+    }
 }
 
 /// The files of one kind that are held, by path.

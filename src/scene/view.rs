@@ -45,6 +45,11 @@ impl Bounds {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
+    /// How far its farthest corner is from the origin.
+    pub fn reach_m(self) -> f32 {
+        self.min.abs().max(self.max.abs()).length()
+    }
+
     pub fn is_empty(self) -> bool {
         self.min.x > self.max.x
     }
@@ -67,6 +72,8 @@ pub struct View {
     pub near_m: f32,
     pub far_m: f32,
     pub orthographic: bool,
+    /// The height of the mirror that it looks into.
+    pub mirror_m: Option<f32>,
 }
 
 /// `half_size` is that of the picture: anywhere if it is orthographic, or else one metre from the eye.
@@ -99,6 +106,7 @@ impl View {
             near_m,
             far_m,
             orthographic: camera.orthographic,
+            mirror_m: None,
         }
     }
 
@@ -133,12 +141,18 @@ impl View {
             near_m: NEAR_M,
             far_m,
             orthographic: true,
+            mirror_m: None,
         }
     }
 
-    /// The light's view of a sphere, with ordinary depth. It moves in whole texels, so shadows do not crawl.
-    pub fn shadow(towards_light: Vec3, centre: Vec3, radius_m: f32, texels: u32) -> Self {
-        let (radius, reach_m) = (f64::from(radius_m), 4.0 * radius_m);
+    /// The light's view round a camera's target, with ordinary depth. It moves in whole texels, so shadows do not
+    /// crawl. It grows to take in a level that is `span_m` across, any part of which may shade any other.
+    pub fn shadow(towards_light: Vec3, camera: &Camera, span_m: f32, texels: u32) -> Self {
+        let wanted_m = (2.2 * camera.distance_m).clamp(8.0, (0.7 * span_m).max(256.0));
+        // In steps of half an octave, so that zooming seldom redraws the scenery's shadows.
+        let radius_m = (0.5 * (2.0 * wanted_m.log2()).round()).exp2();
+        let (centre, radius, reach_m) =
+            (camera.target, f64::from(radius_m), (4.0 * radius_m).max(1.2 * span_m));
         let view_from_world = look_to_mat4(DVec3::ZERO, -towards_light.as_dvec3(), DVec3::Y);
         let step = 64.0 * radius / f64::from(texels);
         let centre = (view_from_world.transform_point3(centre.as_dvec3()) / step).round() * step;
@@ -149,12 +163,15 @@ impl View {
             near_m: -reach_m,
             far_m: reach_m,
             orthographic: true,
+            mirror_m: None,
         }
     }
 
-    /// Shows, at each pixel, what a mirror lying at y = 0 shows there in this view.
-    pub fn mirrored(self) -> Self {
-        Self { view_from_world: self.view_from_world * DMat4::from_scale(DVec3::new(1.0, -1.0, 1.0)), ..self }
+    /// Shows, at each pixel, what a mirror lying at `height_m` shows there in this view.
+    pub fn mirrored(self, height_m: f32) -> Self {
+        let flip = DMat4::from_translation(DVec3::Y * f64::from(2.0 * height_m))
+            * DMat4::from_scale(DVec3::new(1.0, -1.0, 1.0));
+        Self { view_from_world: self.view_from_world * flip, mirror_m: Some(height_m), ..self }
     }
 
     /// Moves the picture by part of a pixel.

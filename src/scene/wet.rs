@@ -1,6 +1,6 @@
 //! How the marks that water leaves are sampled.
 
-/// The scenery's wet mark covers a square of this side round the origin, with one height a metre.
+/// The scenery's wet mark covers a square of this side round the middle of the shore, with one height a metre.
 pub const SHORE_SIDE_M: f32 = 48.0;
 pub const SNAPSHOT_S: f64 = 0.4;
 /// What the water leaves behind dries over this many snapshots.

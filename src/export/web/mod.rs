@@ -2,6 +2,7 @@
 //!
 //! The scene and the plan go in as data, beside the preview's shaders and the modules of `runtime/` that run them.
 
+mod asset;
 mod frame;
 mod packed;
 mod scene;
@@ -25,8 +26,8 @@ macro_rules! modules {
 }
 
 /// Each with the name that the others import it by.
-const MODULES: [(&str, &str); 12] =
-    modules!(afloat controls gpu main math opaque post program renderer sky view water);
+const MODULES: [(&str, &str); 13] =
+    modules!(afloat asset controls gpu main math opaque post program renderer sky view water);
 const BODY: &str = include_str!("page.html");
 
 pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError> {

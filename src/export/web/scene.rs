@@ -1,75 +1,96 @@
 //! The preview's scene as a page's data: `Scene` in `runtime/types.d.ts`.
 
+use std::sync::Arc;
+
 use glam::{Mat4, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 use serde_json::{Value as Json, json};
 
-use super::{packed, textures};
+use super::{asset, packed, textures};
 use crate::export::Export;
-use crate::graph::{Camera, FileError, Floater, FloaterMode, FloaterShape, SceneName};
+use crate::graph::{Camera, FileError, Floater, FloaterMode, FloaterShape, Scene, SceneName};
 use crate::plan::{Geometry, Picture, Plan};
+use crate::scene::asset::Asset;
 use crate::scene::files::{SceneFiles, UserMesh};
-use crate::scene::models::{Batch, Model, floaters};
-use crate::scene::scenery::{SPHERE_RADIUS_M, Scenery};
+use crate::scene::models::{Batch, Look, Model, floaters};
+use crate::scene::scenery::Scenery;
 use crate::scene::sky::SkyMap;
 use crate::scene::sky::atmosphere::fog_per_m;
 use crate::scene::view::View;
-use crate::scene::water::mesh::{cover, far_first, sphere};
+use crate::scene::water::mesh::{cover, far_first};
 use crate::scene::water::plane::{WaterPlane, Waves};
 use crate::scene::wet;
 
 /// The water's mesh is made for a picture this high. The preview's is no finer in any larger one.
 const PICTURE_HEIGHT: u32 = 540;
-/// The camera is kept above the ground this far from the origin.
+/// The camera is kept above the ground this far from the middle of the shore.
 const GROUND_HALF_SIDE_M: f32 = 512.0;
 const GROUND_CELLS: u32 = 128;
 
+/// The saved scene, or another if the water was compiled for other geometry.
+fn shown(saved: &Scene, geometry: Geometry) -> Scene {
+    let mut scene = saved.clone();
+    match geometry {
+        _ if saved.name.geometry() == geometry && (saved.name != SceneName::Mesh || saved.mesh.is_some()) => {
+        }
+        Geometry::Flat => scene.move_to(SceneName::Flat),
+        Geometry::Mesh => scene.move_to(SceneName::Sphere),
+        Geometry::Plane if saved.scenery.is_some() => scene.move_to(SceneName::Sea),
+        Geometry::Plane => scene.move_to(SceneName::default()),
+    }
+    scene
+}
+
 pub fn data(export: &Export, plan: &Plan) -> Result<Json, FileError> {
-    let (saved, mut files) = (&export.scene, SceneFiles::default());
-    let name = match plan.geometry {
-        Geometry::Flat => SceneName::Flat,
-        Geometry::Mesh if saved.name == SceneName::Mesh && saved.mesh.is_some() => SceneName::Mesh,
-        Geometry::Mesh => SceneName::Sphere,
-        Geometry::Plane if saved.name.has_sea_level() => saved.name,
-        Geometry::Plane => SceneName::default(),
+    let (document, saved, mut files) =
+        (&export.document, &shown(&export.scene, plan.geometry), SceneFiles::default());
+    let (name, is_flat, is_level) = (saved.name, saved.name == SceneName::Flat, saved.name.has_sea_level());
+    let (mesh, scenery) = (files.water_mesh(document, saved)?, &*files.scenery(document, saved)?);
+    let framing = mesh.as_ref().map(|mesh| mesh.camera).or(scenery.camera);
+    let camera = saved.camera.or(framing).unwrap_or(name.default_camera());
+    let placed = if is_level { saved.placed_floaters() } else { Vec::new() };
+    let look = |floater: &Floater| match floater.shape.file() {
+        Some(path) => Ok(Look::Asset { model: files.hull(document, path)?, lid: [].into() }),
+        None => Ok(Look::Ours(floater.shape.clone())),
     };
-    let (is_flat, is_level) = (name == SceneName::Flat, name.has_sea_level());
-    let mesh =
-        (name == SceneName::Mesh).then(|| files.water_mesh(&export.document, saved)).transpose()?.flatten();
-    let own_camera = mesh.as_ref().map_or(name.default_camera(), |mesh| mesh.camera);
-    let camera = saved.camera.filter(|_| name == saved.name).unwrap_or(own_camera);
-    let placed = saved.floaters.clone().filter(|_| is_level).unwrap_or_else(|| name.default_floaters());
+    let looks: Vec<Look> = placed.iter().map(look).collect::<Result<_, FileError>>()?;
 
     let is_drawn = !is_flat || plan.scene_inputs.iter().any(|&picture| picture != Picture::Drawn);
-    let scenery = Scenery::of(name);
     let batch = rounded(scenery);
-    let floater_models = if placed.is_empty() { &Batch::default() } else { &floaters::BATCH };
-    let panorama = files.panorama(&export.document, saved)?;
+    let panorama = files.panorama(document, saved)?;
     let map = SkyMap::new(&saved.sky, panorama.as_deref());
-    let textures = is_drawn.then(|| textures::of_scene(&map, &batch, floater_models));
 
     let side_m = plan.size_m as f32;
     let stretch = if is_flat { Vec3::new(side_m, 1.0, side_m) } else { Vec3::ONE };
-    let has_shore = is_level && !scenery.chunks.is_empty();
-    let (objects, heights) = objects(Mat4::from_scale(stretch), has_shore, &placed);
+    let has_shore = is_level && !scenery.is_empty();
+    let centre = scenery.shore_centre(&camera);
+    let objects = Objects::new(scenery, Mat4::from_scale(stretch), has_shore.then_some(centre), &looks);
+    let textures = is_drawn.then(|| textures::of_scene(&map, &batch, &objects.floater_models));
     let riders = [Floater::default()].into_iter().chain(placed).map(|floater| rider(floater, scenery));
-    let (water, reach_m) = water(plan, &camera, scenery, mesh.as_deref());
+    let (water, reach_m) = water(plan, &camera, scenery, mesh.as_deref(), name);
     Ok(json!({
         "is_drawn": is_drawn,
         "camera": camera,
         "fixed_view": is_flat.then(|| View::flat(side_m)),
-        "reach_m": reach_m,
+        "reach_m": reach_m.max(scenery.level.as_ref().map_or(0.0, |level| level.bounds.reach_m())),
+        "level_span_m": scenery.level_span_m(),
         "exposure": saved.sky.exposure_stops.exp2(),
         "constants": constants(export, &map, scenery, name),
         "textures": textures.unwrap_or_else(|| json!({})),
         "water": water,
+        "water_span_m": mesh.as_ref().map_or([0.0; 2], |mesh| [mesh.bounds.min.y, mesh.bounds.max.y]),
         "water_follows_camera": is_level && scenery.basin_m.is_none(),
         "scenery": packed_batch(&batch),
-        "ground": { "half_side_m": GROUND_HALF_SIDE_M, "heights_m": packed::records(&ground_heights_m(scenery)) },
-        "objects": objects,
-        "floater_models": packed_batch(floater_models),
+        "ground": {
+            "centre": centre,
+            "half_side_m": GROUND_HALF_SIDE_M,
+            "heights_m": packed::records(&ground_heights_m(scenery, centre)),
+        },
+        "objects": objects.list,
+        "assets": objects.assets.iter().map(|model| asset::data(model)).collect::<Json>(),
+        "floater_models": packed_batch(&objects.floater_models),
         "riders": riders.collect::<Json>(),
         "wet_marks": {
-            "heights": heights,
+            "heights": objects.wet_heights,
             "snapshot_s": wet::SNAPSHOT_S,
             "snapshots": if has_shore { wet::DRYING_SNAPSHOTS } else { 0 },
         },
@@ -127,20 +148,26 @@ fn rough(value: f32) -> f32 {
     f32::from_bits((value.to_bits() + (1 << 16)) & (u32::MAX << 17))
 }
 
-fn ground_heights_m(scenery: &Scenery) -> Vec<f32> {
+fn ground_heights_m(scenery: &Scenery, centre: Vec2) -> Vec<f32> {
     let lines = (0..=GROUND_CELLS).map(|line| 2.0 * line as f32 / GROUND_CELLS as f32 - 1.0);
     let lines = lines.map(|u| GROUND_HALF_SIDE_M * u * u.abs());
     let points = lines.clone().flat_map(|z| lines.clone().map(move |x| Vec2::new(x, z)));
-    points.map(|at| rough((scenery.ground_m)(at).max(-1.0))).collect()
+    points.map(|at| rough(scenery.floor_m(centre + at).max(-1.0))).collect()
 }
 
 /// The water's mesh, and how far from the origin it reaches.
-fn water(plan: &Plan, camera: &Camera, scenery: &Scenery, mesh: Option<&UserMesh>) -> (Json, f32) {
+fn water(
+    plan: &Plan,
+    camera: &Camera,
+    scenery: &Scenery,
+    mesh: Option<&UserMesh>,
+    name: SceneName,
+) -> (Json, f32) {
     let view = View::new(camera, 16.0 / 9.0);
     // Water that writes no depth shows all its layers.
     let eye = (!plan.render_state.depth_write).then(|| view.eye());
-    match (plan.geometry, mesh) {
-        (Geometry::Plane, _) => {
+    match mesh {
+        None if name != SceneName::Flat => {
             let still = Waves { surface: None, seconds: 0.0 };
             let plane = WaterPlane::new(camera, view, PICTURE_HEIGHT, still, &[], scenery.basin_m);
             let (mut vertices, indices) = far_first(plane.all_round(), eye, |vertex| vertex.position);
@@ -148,43 +175,75 @@ fn water(plan: &Plan, camera: &Camera, scenery: &Scenery, mesh: Option<&UserMesh
             let reach_m = vertices.iter().map(|vertex| vertex.position.abs().max_element());
             (packed::mesh(&vertices, &indices), reach_m.fold(0.0, f32::max))
         }
-        (Geometry::Flat, _) => {
+        None => {
             let (vertices, indices) = cover(plan.size_m as f32);
             (packed::mesh(&vertices, &indices), plan.size_m as f32)
         }
-        (Geometry::Mesh, Some(UserMesh { triangles: (vertices, indices), bounds, .. })) => {
-            (packed::mesh(vertices, indices), bounds.min.abs().max(bounds.max.abs()).length())
-        }
-        (Geometry::Mesh, None) => {
-            let (vertices, indices) = far_first(sphere(), eye, |vertex| vertex.position);
-            (packed::mesh(&vertices, &indices), SPHERE_RADIUS_M)
+        Some(UserMesh { triangles, bounds, .. }) => {
+            let eye = eye.filter(|_| name == SceneName::Sphere);
+            let (vertices, indices) = far_first(triangles.clone(), eye, |vertex| vertex.position);
+            (packed::mesh(&vertices, &indices), bounds.reach_m())
         }
     }
 }
 
-/// The scenery and then the floaters, and how many heights their wet marks hold in all.
-fn objects(world_from_scenery: Mat4, has_shore: bool, placed: &[Floater]) -> (Vec<Json>, u32) {
-    let mut heights = 0;
-    let mut fields = |world_from_model: Mat4, side_m: f32, cells: u32| {
-        let wet_start = heights;
-        heights += (cells + 1).pow(2);
+/// What a page draws besides our own scenery.
+#[derive(Default)]
+struct Objects {
+    /// The scenery, and then the floaters.
+    list: Vec<Json>,
+    /// How many heights their wet marks hold in all.
+    wet_heights: u32,
+    assets: Vec<Arc<Asset>>,
+    floater_models: Batch,
+}
+
+impl Objects {
+    fn new(scenery: &Scenery, world_from_scenery: Mat4, shore: Option<Vec2>, looks: &[Look]) -> Self {
+        let floater_models = if looks.is_empty() { Batch::default() } else { floaters::BATCH.clone() };
+        let mut all = Self { floater_models, ..Self::default() };
+        let shore_cells = if shore.is_some() { wet::SHORE_SIDE_M as u32 } else { 1 };
+        let fields =
+            all.fields(world_from_scenery, shore.unwrap_or_default(), wet::SHORE_SIDE_M, shore_cells);
+        let level = scenery.level.as_ref().map(|level| all.asset(level));
+        all.list.push(json!({ "fields": fields, "asset": level }));
+        for look in looks {
+            let (size_m, asset, part, lid) = match look {
+                Look::Ours(shape) => (
+                    shape.size_m(),
+                    None,
+                    shape.index(),
+                    (*shape == FloaterShape::Boat).then_some(floaters::BOAT_LID),
+                ),
+                Look::Asset { model, lid } => {
+                    let size_m = 2.0 * model.bounds.min.abs().max(model.bounds.max.abs());
+                    (size_m, Some(all.asset(model)), None, Some(all.floater_models.add(&Model::lid(lid))))
+                }
+            };
+            let fields = all.fields(Mat4::IDENTITY, Vec2::ZERO, size_m.xz().length(), wet::FLOATER_CELLS);
+            all.list.push(json!({ "fields": fields, "asset": asset, "part": part, "lid": lid }));
+        }
+        all
+    }
+
+    /// An `Object` of the shaders, whose wet mark is a square of `side_m` round `centre`.
+    fn fields(&mut self, world_from_model: Mat4, centre: Vec2, side_m: f32, cells: u32) -> Json {
+        let (wet_start, corner) = (self.wet_heights, centre - 0.5 * side_m);
+        self.wet_heights += (cells + 1).pow(2);
         json!({
             "world_from_model": world_from_model,
             "model_from_world": world_from_model.inverse(),
-            "wet_area": [-0.5 * side_m, -0.5 * side_m, cells as f32 / side_m, cells],
+            "wet_area": [corner.x, corner.y, cells as f32 / side_m, cells],
             "wet_start": wet_start,
         })
-    };
-    let shore_cells = if has_shore { wet::SHORE_SIDE_M as u32 } else { 1 };
-    let mut objects = vec![json!({ "fields": fields(world_from_scenery, wet::SHORE_SIDE_M, shore_cells) })];
-    objects.extend(placed.iter().map(|Floater { shape, .. }| {
-        json!({
-            "fields": fields(Mat4::IDENTITY, shape.size_m().xz().length(), wet::FLOATER_CELLS),
-            "part": shape.index().unwrap_or_default(),
-            "lid": (*shape == FloaterShape::Boat).then_some(floaters::BOAT_LID),
+    }
+
+    fn asset(&mut self, asset: &Arc<Asset>) -> usize {
+        self.assets.iter().position(|other| Arc::ptr_eq(other, asset)).unwrap_or_else(|| {
+            self.assets.push(Arc::clone(asset));
+            self.assets.len() - 1
         })
-    }));
-    (objects, heights)
+    }
 }
 
 /// `Rider` in `afloat.wgsl`. A buoyant floater lies on the water under all of it, so small waves hardly tilt it.

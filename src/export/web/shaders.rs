@@ -39,8 +39,12 @@ fn reflected(wgsl: &str) -> Result<Json, String> {
     let bindings = |index: usize| {
         let used =
             module.global_variables.iter().filter(|&(id, _)| !info.get_entry_point(index)[id].is_empty());
-        used.filter_map(|(_, variable)| Some((variable.name.clone()?, variable.binding?.binding.into())))
-            .collect()
+        let in_first_group =
+            |variable: &naga::GlobalVariable| variable.binding.filter(|place| place.group == 0);
+        used.filter_map(|(_, variable)| {
+            Some((variable.name.clone()?, in_first_group(variable)?.binding.into()))
+        })
+        .collect()
     };
     let entry_points = module.entry_points.iter().enumerate();
     let entry_points: Map<_, _> =

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use wgpu::{AddressMode, BindingResource, CompareFunction, FilterMode};
 
+use crate::scene::asset::AssetVertex;
 use crate::scene::models::Vertex;
 use crate::scene::shaders::{GBUFFER, POST, SHADE, SKY};
 
@@ -20,6 +21,12 @@ const VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayou
     array_stride: size_of::<Vertex>() as u64,
     step_mode: wgpu::VertexStepMode::Vertex,
     attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Unorm8x4, 3 => Uint8x4],
+};
+
+const ASSET_VERTEX_LAYOUT: wgpu::VertexBufferLayout<'static> = wgpu::VertexBufferLayout {
+    array_stride: size_of::<AssetVertex>() as u64,
+    step_mode: wgpu::VertexStepMode::Vertex,
+    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Snorm8x4, 2 => Unorm16x4, 3 => Float32x2],
 };
 
 /// A compute shader.
@@ -48,8 +55,17 @@ pub enum Raster {
     /// As `GBuffer`, for cut-out cards. They stand on land, so the mirror uses it too.
     Cards,
     CardShadows,
+    /// As `GBuffer` and `AboveWater`, for a user's model.
+    Asset,
+    AssetShadows,
     /// Depth alone: keeps the water out of a hull.
     Mask,
+}
+
+impl Raster {
+    pub fn is_shadow(self) -> bool {
+        matches!(self, Self::Shadow | Self::CardShadows | Self::AssetShadows)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -133,9 +149,12 @@ impl ScenePipelines {
                 Raster::AboveWater => ("place", Some("record_above_water")),
                 Raster::Cards => ("place_card", Some("record_card")),
                 Raster::CardShadows => ("place_card", Some("cut_card")),
+                Raster::Asset => ("place_asset", Some("record_asset")),
+                Raster::AssetShadows => ("place_asset", Some("cut_asset")),
                 Raster::Mask | Raster::Shadow => ("place_for_depth", None),
             };
-            let is_shadow = matches!(raster, Raster::Shadow | Raster::CardShadows);
+            let (is_shadow, is_asset) =
+                (raster.is_shadow(), matches!(raster, Raster::Asset | Raster::AssetShadows));
             if is_shadow {
                 depth.depth_compare = CompareFunction::Less;
                 depth.bias = wgpu::DepthBiasState { constant: 2, slope_scale: 2.0, clamp: 0.0 };
@@ -148,7 +167,7 @@ impl ScenePipelines {
                     module,
                     entry_point: vertex_entry,
                     compilation_options: Default::default(),
-                    buffers: &[VERTEX_LAYOUT],
+                    buffers: &[if is_asset { ASSET_VERTEX_LAYOUT } else { VERTEX_LAYOUT }],
                 },
                 fragment: fragment_entry.map(|entry_point| wgpu::FragmentState {
                     module,

@@ -203,7 +203,11 @@ impl IndexedMesh {
     }
 
     pub fn draw_all(&self, pass: &mut wgpu::RenderPass<'_>) {
-        self.draw(pass, [(0..self.index_count, 0)]);
+        self.draw(pass, [(self.indices(), 0)]);
+    }
+
+    pub fn indices(&self) -> std::ops::Range<u32> {
+        0..self.index_count
     }
 
     /// Draws some ranges of the indices, each as the given instance.

@@ -40,6 +40,16 @@ impl SkyCache {
 
 type Place = (SceneName, Arc<Scenery>);
 
+/// What stands round the water in one frame.
+pub struct Stage {
+    pub scenery: Arc<Scenery>,
+    pub camera: Camera,
+    /// The height of the plane that reflections are drawn in.
+    pub mirror_m: f32,
+    /// The scenery, and then the floaters.
+    pub objects: Vec<Object>,
+}
+
 #[derive(Default)]
 pub struct SceneCache {
     scenery: Slot<Place, GpuScenery>,
@@ -59,23 +69,21 @@ impl SceneCache {
         &'a mut self,
         gpu: &'a Gpu,
         frame: &Frame,
-        scenery: &Arc<Scenery>,
-        camera: &Camera,
+        Stage { scenery, camera, mirror_m, objects }: &Stage,
         sky: &'a BakedSky,
-        objects: &[Object],
         read: &[Picture],
     ) -> ScenePasses<'a> {
         let (name, size) = (frame.scene.name, frame.scaled_size());
         let place = || (name, Arc::clone(scenery));
 
         let shadow_texels = if size.y > 400 { 2048 } else { 1024 };
-        // In steps of half an octave, so that zooming seldom redraws the scenery's shadows.
-        let reach_m = (0.5 * (2.0 * (2.2 * camera.distance_m).clamp(8.0, 256.0).log2()).round()).exp2();
-        let shadow_view = View::shadow(sky.lighting.towards_light, camera.target, reach_m, shadow_texels);
+        let shadow_view =
+            View::shadow(sky.lighting.towards_light, camera, scenery.level_span_m(), shadow_texels);
         let shadows =
             cached(&mut self.shadows, (place(), shadow_texels), |_| ShadowMap::new(gpu, shadow_texels));
-        let upload = |(_, scenery): &Place| GpuScenery::new(gpu, scenery, name.has_sea_level());
+        let upload = |(_, scenery): &Place| GpuScenery::new(gpu, scenery, name);
         let scenery = cached(&mut self.scenery, place(), upload);
+        scenery.keep_hulls(gpu, objects.iter().filter_map(|object| object.shape.as_ref()));
 
         let [color, depth, normal] =
             [Picture::Color, Picture::Depth, Picture::Normals].map(|p| read.contains(&p));
@@ -96,6 +104,7 @@ impl SceneCache {
             ),
             targets: cached(&mut self.targets, (place(), size, copies), |_| Targets::new(gpu, size, copies)),
             mirror,
+            mirror_m: *mirror_m,
         }
     }
 }
@@ -105,14 +114,15 @@ pub struct ScenePasses<'a> {
     pub opaque: Opaque<'a>,
     pub targets: &'a Targets,
     mirror: Option<&'a Targets>,
+    mirror_m: f32,
 }
 
 impl ScenePasses<'_> {
     pub fn record(&self, encoder: &mut wgpu::CommandEncoder, view: &View) {
         if let Some(mirror) = self.mirror {
-            self.opaque.draw(encoder, view, true, mirror);
+            self.opaque.draw(encoder, &view.mirrored(self.mirror_m), mirror);
         }
-        self.opaque.draw(encoder, view, false, self.targets);
+        self.opaque.draw(encoder, view, self.targets);
         self.opaque.mask_hulls(encoder, view, &self.targets.depth);
     }
 

@@ -10,11 +10,11 @@ use wgpu::{BufferUsages, LoadOp};
 use super::scenery::GpuScenery;
 use super::sky::BakedSky;
 use super::targets::Targets;
-use crate::graph::FloaterShape;
 use crate::preview::device::Gpu;
 use crate::preview::device::pipelines::{DEPTH_FORMAT, Kernel, Raster, Sampler};
 use crate::preview::device::resources::{COPIED, DRAWN, Texture, render_pass};
-use crate::scene::view::View;
+use crate::scene::models::Look;
+use crate::scene::view::{Bounds, View};
 
 /// `View` in `shaders/view.wgsl`.
 #[derive(Clone, Copy, Default, ShaderType)]
@@ -36,6 +36,7 @@ struct ViewUniform {
     moon: f32,
     ground_color: Vec3,
     panorama_turn: f32,
+    mirror_m: f32,
     is_mirrored: u32,
     has_panorama: u32,
     keeps_color: u32,
@@ -68,7 +69,7 @@ impl WetMark {
 
 /// The scenery (with no shape) or a floater, as it stands in one frame.
 pub struct Object {
-    pub shape: Option<FloaterShape>,
+    pub shape: Option<Look>,
     pub world_from_model: Mat4,
     pub wet_mark: WetMark,
 }
@@ -87,6 +88,19 @@ impl ShadowMap {
     }
 }
 
+/// How one pass draws each kind of triangle.
+#[derive(Clone, Copy)]
+struct Rasters {
+    solid: Raster,
+    cards: Raster,
+    asset: Raster,
+}
+
+const SEEN: Rasters = Rasters { solid: Raster::GBuffer, cards: Raster::Cards, asset: Raster::Asset };
+const MIRRORED: Rasters = Rasters { solid: Raster::AboveWater, ..SEEN };
+const SHADOWS: Rasters =
+    Rasters { solid: Raster::Shadow, cards: Raster::CardShadows, asset: Raster::AssetShadows };
+
 /// The opaque part of one frame.
 pub struct Opaque<'a> {
     gpu: &'a Gpu,
@@ -96,8 +110,8 @@ pub struct Opaque<'a> {
     pub shadow_view: View,
     shadows_moved: bool,
     fog_per_m: f32,
-    /// Each floater's shape and object index.
-    floaters: Vec<(FloaterShape, u32)>,
+    /// Each floater's look and object index.
+    floaters: Vec<(Look, u32)>,
     objects: wgpu::Buffer,
     wet_heights: wgpu::Buffer,
 }
@@ -146,8 +160,14 @@ impl<'a> Opaque<'a> {
 
     fn prepare(&self, pass: &mut wgpu::RenderPass<'_>, raster: Raster, view: &View) {
         let pipeline = self.gpu.raster(raster);
-        let uniform =
-            self.gpu.uniform(ViewUniform { clip_from_world: view.clip_from_world(), ..Default::default() });
+        let uniform = self.gpu.uniform(ViewUniform {
+            clip_from_world: view.clip_from_world(),
+            eye: view.eye(),
+            mirror_m: view.mirror_m.unwrap_or_default(),
+            is_mirrored: view.mirror_m.is_some().into(),
+            has_sea_level: self.scenery.has_sea_level.into(),
+            ..Default::default()
+        });
         let mut resources = vec![(0, uniform.as_entire_binding())];
         match (raster, &self.scenery.cards) {
             (Raster::Cards | Raster::CardShadows, Some(cards)) => {
@@ -159,20 +179,35 @@ impl<'a> Opaque<'a> {
         pass.set_bind_group(0, &self.gpu.bind(&pipeline.get_bind_group_layout(0), &resources), &[]);
     }
 
-    /// Draws the solid scenery with the pass's pipeline, and then the foliage with `cards`.
-    fn draw_scenery(&self, pass: &mut wgpu::RenderPass<'_>, view: &View, lowest_m: f32, cards: Raster) {
+    fn draw_scenery(&self, pass: &mut wgpu::RenderPass<'_>, view: &View, rasters: Rasters) {
         let (sees, eye) = (view.sees(), view.eye());
-        let mut visible: Vec<_> = self
-            .scenery
-            .chunks
-            .iter()
-            .filter(|chunk| chunk.bounds.max.y > lowest_m && sees(chunk.bounds))
-            .collect();
-        visible.sort_by_cached_key(|chunk| chunk.bounds.centre().distance_squared(eye).to_bits());
+        let lowest_m = view.mirror_m.unwrap_or(f32::MIN);
+        let is_seen = |bounds: Bounds| bounds.max.y > lowest_m && sees(bounds);
+        let nearness = |bounds: Bounds| bounds.centre().distance_squared(eye).to_bits();
+        let mut visible: Vec<_> = self.scenery.chunks.iter().filter(|chunk| is_seen(chunk.bounds)).collect();
+        visible.sort_by_cached_key(|chunk| nearness(chunk.bounds));
+        self.prepare(pass, rasters.solid, view);
         self.scenery.mesh.draw(pass, visible.iter().map(|chunk| (chunk.solid.clone(), 0)));
         if self.scenery.cards.is_some() {
-            self.prepare(pass, cards, view);
+            self.prepare(pass, rasters.cards, view);
             self.scenery.mesh.draw(pass, visible.iter().map(|chunk| (chunk.cards.clone(), 0)));
+        }
+        if let Some(level) = &self.scenery.level {
+            let mut visible: Vec<_> = level.chunks.iter().filter(|chunk| is_seen(chunk.bounds)).collect();
+            visible.sort_by_cached_key(|chunk| (chunk.coat, nearness(chunk.bounds)));
+            self.prepare(pass, rasters.asset, view);
+            level.draw(pass, rasters.asset, &visible, 0);
+        }
+    }
+
+    fn draw_floaters(&self, pass: &mut wgpu::RenderPass<'_>, view: &View, rasters: Rasters) {
+        self.prepare(pass, rasters.solid, view);
+        self.scenery.draw_floaters(pass, &self.floaters);
+        for (number, (hull, object)) in self.scenery.hulls(&self.floaters).enumerate() {
+            if number == 0 {
+                self.prepare(pass, rasters.asset, view);
+            }
+            hull.draw(pass, rasters.asset, &Vec::from_iter(&hull.chunks), object);
         }
     }
 
@@ -184,55 +219,46 @@ impl<'a> Opaque<'a> {
         let (view, map) = (&self.shadow_view, self.shadow_map);
         if self.shadows_moved {
             let mut pass = render_pass(encoder, None, Some(map.scenery.depth_attachment(LoadOp::Clear(1.0))));
-            self.prepare(&mut pass, Raster::Shadow, view);
-            self.draw_scenery(&mut pass, view, f32::MIN, Raster::CardShadows);
+            self.draw_scenery(&mut pass, view, SHADOWS);
         }
         if self.floaters.is_empty() {
             return;
         }
         map.scenery.copy_to(encoder, &map.with_floaters);
         let mut pass = render_pass(encoder, None, Some(map.with_floaters.depth_attachment(LoadOp::Load)));
-        self.prepare(&mut pass, Raster::Shadow, view);
-        self.scenery.draw_floaters(&mut pass, &self.floaters);
+        self.draw_floaters(&mut pass, view, SHADOWS);
     }
 
-    fn draw_gbuffer(
-        &self,
-        encoder: &mut wgpu::CommandEncoder,
-        view: &View,
-        mirrored: bool,
-        targets: &Targets,
-    ) {
-        let (raster, lowest_m) =
-            if mirrored { (Raster::AboveWater, 0.0) } else { (Raster::GBuffer, f32::MIN) };
+    fn draw_gbuffer(&self, encoder: &mut wgpu::CommandEncoder, view: &View, targets: &Targets) {
+        let rasters = if view.mirror_m.is_some() { MIRRORED } else { SEEN };
         let Targets { gbuffer, depth, backup, .. } = targets;
-        let draw = |encoder: &mut wgpu::CommandEncoder, floaters: &[_], scenery: bool| {
+        let draw = |encoder: &mut wgpu::CommandEncoder, floaters: bool, scenery: bool| {
             // Depth tells which pixels hold a record, so the G-buffer needs no clearing.
             let depth = depth.depth_attachment(if scenery { LoadOp::Clear(0.0) } else { LoadOp::Load });
             let mut pass = render_pass(encoder, Some(gbuffer.color_attachment(LoadOp::Load)), Some(depth));
-            self.prepare(&mut pass, raster, view);
-            self.scenery.draw_floaters(&mut pass, floaters);
+            if floaters {
+                self.draw_floaters(&mut pass, view, rasters);
+            }
             if scenery {
-                self.draw_scenery(&mut pass, view, lowest_m, Raster::Cards);
+                self.draw_scenery(&mut pass, view, rasters);
             }
         };
-        let Some(backup) = backup else { return draw(encoder, &self.floaters, true) };
+        let Some(backup) = backup else { return draw(encoder, true, true) };
         let pairs = [(gbuffer, &backup.gbuffer), (depth, &backup.depth)];
         if backup.view.replace(Some(*view)) == Some(*view) {
             pairs.iter().for_each(|(target, saved)| saved.copy_to(encoder, target));
         } else {
-            draw(encoder, &[], true);
+            draw(encoder, false, true);
             pairs.iter().for_each(|(target, saved)| target.copy_to(encoder, saved));
         }
-        draw(encoder, &self.floaters, false);
+        draw(encoder, true, false);
     }
 
-    /// Draws and lights the scene or, if `mirrored`, its reflection in the water plane.
-    pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, view: &View, mirrored: bool, targets: &Targets) {
-        let view = &if mirrored { view.mirrored() } else { *view };
-        self.draw_gbuffer(encoder, view, mirrored, targets);
+    /// Draws and lights the scene or, for a mirrored view, its reflection in the water plane.
+    pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, view: &View, targets: &Targets) {
+        self.draw_gbuffer(encoder, view, targets);
         let gpu = self.gpu;
-        let uniform = gpu.uniform(self.shading(view, mirrored, targets));
+        let uniform = gpu.uniform(self.shading(view, targets));
         let resources = [
             uniform.as_entire_binding(),
             self.objects.as_entire_binding(),
@@ -255,7 +281,7 @@ impl<'a> Opaque<'a> {
         gpu.dispatch(encoder, gpu.kernel(Kernel::Shade), targets.lit.size().extend(1), &numbered);
     }
 
-    fn shading(&self, view: &View, mirrored: bool, targets: &Targets) -> ViewUniform {
+    fn shading(&self, view: &View, targets: &Targets) -> ViewUniform {
         let (light, copies, panorama_turn) = (&self.sky.lighting, targets.copies, self.sky.panorama_turn());
         let pixel = view.height_m() / targets.lit.size().y as f32;
         let (pixel_m, pixel_growth) = if view.orthographic { (pixel, 0.0) } else { (0.0, pixel) };
@@ -277,7 +303,8 @@ impl<'a> Opaque<'a> {
             moon: light.is_moon.into(),
             ground_color: self.scenery.ground_color,
             panorama_turn: panorama_turn.unwrap_or_default(),
-            is_mirrored: mirrored.into(),
+            mirror_m: view.mirror_m.unwrap_or_default(),
+            is_mirrored: view.mirror_m.is_some().into(),
             has_panorama: panorama_turn.is_some().into(),
             keeps_color: copies.color.into(),
             keeps_depth: copies.depth.into(),
@@ -288,7 +315,7 @@ impl<'a> Opaque<'a> {
 
     /// Puts an invisible lid on each open hull, so that the water drawn next stays outside it.
     pub fn mask_hulls(&self, encoder: &mut wgpu::CommandEncoder, view: &View, depth: &Texture) {
-        if self.floaters.iter().any(|(shape, _)| *shape == FloaterShape::Boat) {
+        if !self.floaters.is_empty() {
             let mut pass = render_pass(encoder, None, Some(depth.depth_attachment(LoadOp::Load)));
             self.prepare(&mut pass, Raster::Mask, view);
             self.scenery.draw_lids(&mut pass, &self.floaters);

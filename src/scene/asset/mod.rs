@@ -9,7 +9,6 @@ use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
-use serde::Serialize;
 
 pub(crate) use builder::Builder;
 pub use picture::Picture;
@@ -41,7 +40,7 @@ impl AssetVertex {
 }
 
 /// How a base colour texture lies on triangles.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Coat {
     /// One of [`Asset::pictures`].
     pub picture: Option<usize>,
@@ -56,7 +55,7 @@ impl Coat {
 }
 
 /// Triangles that lie near each other and share a coat, which are culled as one.
-#[derive(Clone, Serialize)]
+#[derive(Clone)]
 pub struct Chunk {
     pub indices: Range<u32>,
     /// One of [`Asset::coats`].

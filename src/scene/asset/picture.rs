@@ -1,11 +1,11 @@
 //! A base colour texture, decoded when it is first needed. A server that only bakes a bed seldom needs any.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use glam::Vec2;
 
 use crate::plan::Wrap;
-use crate::texture::{self, Image};
+use crate::texture::{self, Image, Level};
 
 /// An asset's pictures are scaled down alike until they would fit in this many texels.
 const MOST_TEXELS: usize = 1 << 27;
@@ -17,7 +17,7 @@ pub struct Picture {
     file: Result<Vec<u8>, String>,
     /// If not, its alpha is ignored.
     cuts_holes: bool,
-    pub(super) longest_side: u32,
+    longest_side: u32,
     image: OnceLock<Result<Image, String>>,
 }
 
@@ -42,8 +42,18 @@ impl Picture {
         self.image.get_or_init(|| decode().map_err(described)).as_ref().map_err(String::as_str)
     }
 
+    pub fn white() -> &'static Image {
+        static WHITE: LazyLock<Image> =
+            LazyLock::new(|| Image::new(Level::from_pixel(1, 1, [255; 4].into()), true));
+        &WHITE
+    }
+
+    pub fn image_or_white(&self) -> &Image {
+        self.image().unwrap_or(Self::white())
+    }
+
     pub(super) fn alpha(&self, uv: Vec2, wrap: [Wrap; 2]) -> f32 {
-        let Ok(image) = self.image() else { return 1.0 };
+        let image = self.image_or_white();
         let [x, y] = [0, 1].map(|axis| {
             let within = match wrap[axis] {
                 Wrap::Repeat => uv[axis].rem_euclid(1.0),

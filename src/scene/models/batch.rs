@@ -17,7 +17,7 @@ pub struct Part {
     pub bounds: Bounds,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Batch {
     pub vertices: Vec<Vertex>,
     pub indices: Vec<u32>,
@@ -29,18 +29,22 @@ pub struct Batch {
 impl Batch {
     pub fn new<'a>(models: impl IntoIterator<Item = &'a Model>) -> Self {
         let mut batch = Self::default();
-        for model in models {
-            let [solid, cards] = [&model.indices, &model.card_indices].map(|indices| {
-                let start = batch.indices.len() as u32;
-                batch.indices.extend(indices.iter().map(|index| batch.vertices.len() as u32 + index));
-                start..batch.indices.len() as u32
-            });
-            let bounds = Bounds::of(model.vertices.iter().map(|vertex| vertex.position));
-            batch.parts.push(Part { solid, cards, bounds });
-            batch.vertices.extend(&model.vertices);
-            batch.layers.extend(model.layers());
-        }
+        models.into_iter().for_each(|model| _ = batch.add(model));
         batch
+    }
+
+    /// Returns the index of its part.
+    pub fn add(&mut self, model: &Model) -> usize {
+        let [solid, cards] = [&model.indices, &model.card_indices].map(|indices| {
+            let start = self.indices.len() as u32;
+            self.indices.extend(indices.iter().map(|index| self.vertices.len() as u32 + index));
+            start..self.indices.len() as u32
+        });
+        let bounds = Bounds::of(model.vertices.iter().map(|vertex| vertex.position));
+        self.parts.push(Part { solid, cards, bounds });
+        self.vertices.extend(&model.vertices);
+        self.layers.extend(model.layers());
+        self.parts.len() - 1
     }
 
     pub fn has_cards(&self) -> bool {

@@ -3,9 +3,11 @@
 mod batch;
 pub mod cards;
 pub mod floaters;
+mod look;
 pub mod materials;
 mod model;
 
 pub use batch::{Batch, Part};
 pub use cards::Card;
+pub use look::Look;
 pub use model::*;

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::{BVec3, FloatExt, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::{BOTTOMLESS_M, Scenery};
 use crate::graph::Camera;
 use crate::scene::asset::Asset;
 use crate::scene::view::Bounds;
+
+/// A level's own camera fits it in a picture at least this wide for its height.
+const NARROWEST_ASPECT: f32 = 1.3;
 
 impl Scenery {
     pub fn of_level(level: Asset) -> Self {
@@ -29,19 +32,42 @@ impl Scenery {
             ..Self::default()
         }
     }
+
+    /// From one corner of the level to the other; 0 without one.
+    pub fn level_span_m(&self) -> f32 {
+        self.level.as_ref().map_or(0.0, |level| level.bounds.min.distance(level.bounds.max))
+    }
+
+    /// The middle of the part whose wetness follows each wave. In a level, that follows the camera in steps.
+    pub fn shore_centre(&self, camera: &Camera) -> Vec2 {
+        const STEP_M: f32 = 8.0;
+        if self.level.is_some() { (camera.target.xz() / STEP_M).round() * STEP_M } else { Vec2::ZERO }
+    }
+
+    /// What a camera must stay above. In a level that is the lowest solid, so that it can pass under roofs and bridges.
+    pub fn floor_m(&self, at: Vec2) -> f32 {
+        match &self.level {
+            Some(level) => level.solids().heights_m(at).reduce(f32::min).unwrap_or(f32::MIN),
+            None => (self.ground_m)(at),
+        }
+    }
 }
 
 /// Frames the land and some water round it. A bed that runs far out under the sea would make the land a speck.
 fn framing(level: &Asset) -> Camera {
     let positions = level.vertices.iter().map(|vertex| vertex.position);
     let land = Bounds::of(positions.filter(|position| position.y > 0.0));
-    let Bounds { min, max } = if land.is_empty() { level.bounds } else { land };
-    let (size, whole_m) = (max - min, level.bounds.min.distance(level.bounds.max));
-    Camera {
-        target: min.midpoint(max).with_y(min.y.max(0.0) + 0.2 * size.y * f32::from(!land.is_empty())),
-        distance_m: (1.05 * size.length()).max(whole_m.min(12.0)).max(*Camera::MESH_DISTANCE_M.start()),
-        yaw_deg: 25.0,
-        pitch_deg: 22.0,
-        ..Camera::default()
-    }
+    let framed = if land.is_empty() { level.bounds } else { land };
+    let target = framed.centre().with_y(framed.min.y.lerp(framed.max.y, 0.35).max(0.0));
+    let camera = Camera { target, yaw_deg: 25.0, pitch_deg: 17.0, ..Camera::default() };
+    let (right, backward, slope) =
+        (camera.right(), camera.backward(), (0.5 * camera.fov_deg).to_radians().tan());
+    let fitting_m = |corner: u8| {
+        let is_max = BVec3::from([1, 2, 4].map(|bit| corner & bit != 0));
+        let offset = Vec3::select(is_max, framed.max, framed.min) - target;
+        let reach_m = offset.dot(backward.cross(right)).abs().max(offset.dot(right).abs() / NARROWEST_ASPECT);
+        offset.dot(backward) + reach_m / slope
+    };
+    let least_m = level.bounds.min.distance(level.bounds.max).clamp(*Camera::MESH_DISTANCE_M.start(), 12.0);
+    Camera { distance_m: (0..8).map(fitting_m).fold(least_m, f32::max), ..camera }
 }

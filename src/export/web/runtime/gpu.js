@@ -58,7 +58,7 @@ export function createTarget(device, size, format, mipLevelCount = 1) {
 }
 
 /** @type {(device: GPUDevice, packed: PackedTexture) => Promise<GPUTexture>} */
-async function loadTexture(device, { size, format, dimension, mips }) {
+export async function loadTexture(device, { size, format, dimension, mips }) {
   const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST;
   const texture = device.createTexture({ size, format, dimension, usage, mipLevelCount: mips.length });
   (await Promise.all(mips.map(unpack))).forEach((texels, mipLevel) => {

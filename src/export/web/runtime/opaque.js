@@ -3,10 +3,13 @@
 import { DEPTH, HDR, copy, createTarget, render, vertexLayout } from "#gpu";
 import { viewFields } from "#view";
 
+/** @import { DrawAsset } from "#asset" */
 /** @import { DrawMesh } from "#gpu" */
 /** @import { Program } from "#program" */
 
 const GBUFFER = "rg32uint";
+/** @type {Record<string, GPUVertexFormat[]>} */
+const ATTRIBUTES = { ours: ["float32x3", "snorm8x4", "unorm8x4", "uint8x4"], asset: ["float32x3", "snorm8x4", "unorm16x4", "float32x2"] };
 
 /** @type {(device: GPUDevice, size: number[], copies: Picture[]) => Record<string, GPUTexture>} What one view is drawn into. */
 export function createTargets(device, size, copies) {
@@ -31,7 +34,7 @@ export class Opaque {
 
   /**
    * @param {Record<"gbuffer" | "shade", Program>} programs @param {Scene} scene
-   * @param {Record<"scenery" | "floaters", DrawMesh>} meshes @param {number} shadowTexels
+   * @param {Record<"scenery" | "floaters", DrawMesh> & {assets: DrawAsset[]}} meshes @param {number} shadowTexels
    */
   constructor(programs, scene, meshes, shadowTexels) {
     this.device = programs.shade.device;
@@ -42,13 +45,13 @@ export class Opaque {
     this.shadows = createTarget(this.device, [shadowTexels, shadowTexels], DEPTH);
   }
 
-  /** @type {(pass: GPURenderPassEncoder, view: GPUBuffer, target: "gbuffer" | "depth" | "shadows", ...entryPoints: string[]) => void} */
+  /** @type {(pass: GPURenderPassEncoder, view: GPUBuffer, target: "gbuffer" | "depth" | "shadows", ...entryPoints: string[]) => GPURenderPipeline} */
   #use(pass, view, target, ...entryPoints) {
     const [program, [vertex, fragment]] = [this.programs.gbuffer, entryPoints];
     const { module } = program;
     const pipeline = (this.#pipelines[[target, entryPoints].join()] ??= this.device.createRenderPipeline({
       layout: "auto",
-      vertex: { module, entryPoint: vertex, buffers: vertexLayout(["float32x3", "snorm8x4", "unorm8x4", "uint8x4"]) },
+      vertex: { module, entryPoint: vertex, buffers: vertexLayout(vertex === "place_asset" ? ATTRIBUTES.asset : ATTRIBUTES.ours) },
       fragment: fragment ? { module, entryPoint: fragment, targets: target === "gbuffer" ? [{ format: GBUFFER }] : [] } : undefined,
       depthStencil: target === "shadows"
         ? { format: DEPTH, depthWriteEnabled: true, depthCompare: "less", depthBias: 2, depthBiasSlopeScale: 2 }
@@ -56,6 +59,16 @@ export class Opaque {
     }));
     pass.setPipeline(pipeline);
     pass.setBindGroup(0, program.bind(pipeline, entryPoints, { view }));
+    return pipeline;
+  }
+
+  /** @type {(pass: GPURenderPassEncoder, view: GPUBuffer, target: "gbuffer" | "shadows", isDrawn: (object: number) => boolean) => void} */
+  #drawAssets(pass, view, target, isDrawn) {
+    this.scene.objects.forEach(({ asset }, object) => {
+      if (typeof asset !== "number" || !isDrawn(object)) return;
+      const pipeline = this.#use(pass, view, target, "place_asset", target === "shadows" ? "cut_asset" : "record_asset");
+      this.meshes.assets[asset](pass, pipeline, object);
+    });
   }
 
   /** @type {(pass: GPURenderPassEncoder, which: "part" | "lid") => void} */
@@ -74,8 +87,8 @@ export class Opaque {
     this.meshes.scenery(pass, cards);
   }
 
-  /** @type {(view: View, targets: Record<string, GPUTexture>, is_mirrored?: boolean) => GPUBuffer} */
-  #uniform(view, { lit, scene_color, scene_depth, scene_normal }, is_mirrored = false) {
+  /** @type {(view: View, targets: Record<string, GPUTexture>) => GPUBuffer} */
+  #uniform(view, { lit, scene_color, scene_depth, scene_normal }) {
     const [fields, pixel] = [viewFields(view), 2 / view.clip_from_view[5] / lit.height];
     return this.programs.shade.uniform("View", {
       ...this.scene.constants.view,
@@ -85,7 +98,8 @@ export class Opaque {
       forward: [2, 6, 10].map((index) => -view.view_from_world[index]),
       pixel_m: view.orthographic ? pixel : 0,
       pixel_growth: view.orthographic ? 0 : pixel,
-      is_mirrored,
+      mirror_m: view.mirror_m ?? 0,
+      is_mirrored: typeof view.mirror_m === "number",
       keeps_color: scene_color.width === lit.width,
       keeps_depth: scene_depth.width === lit.width,
       keeps_normal: scene_normal.width === lit.width,
@@ -102,22 +116,26 @@ export class Opaque {
       render(this.device, { depth: this.sceneryShadows, clear: true, clearedDepth: 1 }, (pass) => {
         this.#use(pass, view, "shadows", "place_for_depth");
         this.#drawScenery(pass, () => this.#use(pass, view, "shadows", "place_card", "cut_card"));
+        this.#drawAssets(pass, view, "shadows", (object) => object === 0);
       });
     }
     copy(this.device, this.sceneryShadows, this.shadows);
     render(this.device, { depth: this.shadows }, (pass) => {
       this.#use(pass, view, "shadows", "place_for_depth");
       this.#drawFloaters(pass, "part");
+      this.#drawAssets(pass, view, "shadows", (object) => object > 0);
     });
   }
 
-  /** @type {(seen: View, targets: Record<string, GPUTexture>, isMirrored: boolean) => void} */
-  draw(seen, targets, isMirrored) {
-    const [view, depth] = [this.#uniform(seen, targets, isMirrored), targets.gbuffer_depth];
+  /** @type {(seen: View, targets: Record<string, GPUTexture>) => void} */
+  draw(seen, targets) {
+    const [view, depth] = [this.#uniform(seen, targets), targets.gbuffer_depth];
+    const isMirrored = typeof seen.mirror_m === "number";
     render(this.device, { color: targets.gbuffer, depth, clear: true }, (pass) => {
       this.#use(pass, view, "gbuffer", "place", isMirrored ? "record_above_water" : "record");
       this.#drawFloaters(pass, "part");
       this.#drawScenery(pass, () => this.#use(pass, view, "gbuffer", "place_card", "record_card"));
+      this.#drawAssets(pass, view, "gbuffer", () => true);
     });
     this.programs.shade.dispatch("shade", targets.lit, { ...targets, view, shadow_map: this.shadows });
     if (isMirrored) return;

@@ -1,6 +1,7 @@
 // The order of a frame's passes, which is the preview's.
 
 import { Afloat } from "#afloat";
+import { loadAsset } from "#asset";
 import { DEPTH, HDR, copy, createBuffer, createTarget, loadMesh, loadTextures, render, structBytes, unpack } from "#gpu";
 import { add, clamp, translation } from "#math";
 import { Opaque, createTargets } from "#opaque";
@@ -36,6 +37,7 @@ export async function loadRenderer(device, { manifest: plan, shaders, scene, ima
   const water = new Water(device, graph, { color: HDR, depth: isFlat ? undefined : DEPTH, anisotropy: isSoftware ? 1 : 4 });
   const meshes = [scene.water, scene.scenery.mesh, scene.floater_models.mesh].map((mesh) => loadMesh(device, mesh));
   const [waterMesh, scenery, floaters] = await Promise.all(meshes);
+  const assets = await Promise.all(scene.assets.map((asset) => loadAsset(device, asset, isSoftware ? 1 : 8)));
   const ground_m = new Float32Array((await unpack(scene.ground.heights_m)).buffer);
 
   const placed = structBytes(shaders.shade.structs.Object, ...scene.objects.map(({ fields }) => fields));
@@ -47,7 +49,7 @@ export async function loadRenderer(device, { manifest: plan, shaders, scene, ima
     [shaders.sky, shaders.gbuffer, shaders.shade, shaders.post].map((shader) => new Program(device, shader, shared));
   const domeWidth = clamp(2 ** Math.ceil(Math.log2(4 * height_px)), 512, isSoftware ? 1024 : 4096);
   if (scene.is_drawn) Object.assign(shared, bakeSky(sky, scene.constants.bake, domeWidth));
-  const opaque = new Opaque({ gbuffer, shade }, scene, { scenery, floaters }, !scene.is_drawn ? 1 : height_px > 400 ? 2048 : 1024);
+  const opaque = new Opaque({ gbuffer, shade }, scene, { scenery, floaters, assets }, !scene.is_drawn ? 1 : height_px > 400 ? 2048 : 1024);
   const afloat = isLevel ? new Afloat(water, scene, shaders.water, [objects, wet_heights]) : undefined;
 
   /** @param {number[]} size */
@@ -75,9 +77,9 @@ export async function loadRenderer(device, { manifest: plan, shaders, scene, ima
       sky: shared.sky_cube, shadow: opaque.shadows, drawn,
     };
 
-    const camera = isLevel ? inTheOpen(asked, ground_m, scene.ground.half_side_m) : asked;
+    const camera = isLevel ? inTheOpen(asked, ground_m, scene.ground) : asked;
     const view = scene.fixed_view ?? cameraView(camera, size[0] / size[1], scene.reach_m, isLevel);
-    const light = shadowView(camera, [scene.constants.view.towards_light].flat().map(Number), opaque.shadows.width);
+    const light = shadowView(camera, [scene.constants.view.towards_light].flat().map(Number), scene.level_span_m, opaque.shadows.width);
     // In whole metres, so that the vertices near the eye stay where they are in the world.
     const shift = add(focusOf(camera), focusOf(scene.camera), -1).map((m) => (scene.water_follows_camera ? Math.round(m) : 0));
     const host = {
@@ -95,8 +97,8 @@ export async function loadRenderer(device, { manifest: plan, shaders, scene, ima
     const offsets_px = isStill && !isFlat ? ROTATED_GRID_PX : [[0, 0]];
     offsets_px.forEach((offset_px, sample) => {
       const seen = jittered(view, offset_px, size);
-      if (plan.scene_inputs.includes("reflection")) opaque.draw(mirrored(seen), mirror, true);
-      if (scene.is_drawn) opaque.draw(seen, main, false);
+      if (plan.scene_inputs.includes("reflection")) opaque.draw(mirrored(seen, clamp(camera.target[1], ...scene.water_span_m)), mirror);
+      if (scene.is_drawn) opaque.draw(seen, main);
       water.setUniforms({ ...host, ...viewFields(seen) }, seconds);
       const attachments = isFlat ? { color: drawn, clear: true } : { color: drawn, depth: main.gbuffer_depth };
       render(device, attachments, (pass) => water.draw(pass, water.surface, pictures, waterMesh));

@@ -15,7 +15,7 @@ interface PackedTexture { size: number[]; format: GPUTextureFormat; dimension: G
 
 interface Struct { size_bytes: number; fields: { name: string; type: string; offset_bytes: number }[] }
 
-/** A WGSL module, with what each entry point binds: binding numbers by the names of variables. */
+/** A WGSL module, with what each entry point binds: the numbers in group 0, by the names of variables. */
 interface Shader { wgsl: string; entry_points: Record<string, Record<string, number>>; structs: Record<string, Struct> }
 
 // The plan, as in src/plan.
@@ -64,10 +64,16 @@ interface Parameter { name: string; value: number[]; control: string; min: numbe
 interface Camera { target: Vector; yaw_deg: number; pitch_deg: number; distance_m: number; fov_deg: number; orthographic?: boolean }
 
 /** Depth is 1 at the near plane and 0 at the far one, except for the light's. */
-interface View { view_from_world: Matrix; clip_from_view: Matrix; near_m: number; far_m: number; orthographic: boolean }
+interface View { view_from_world: Matrix; clip_from_view: Matrix; near_m: number; far_m: number; orthographic: boolean; mirror_m?: number }
 
 interface Range32 { start: number; end: number }
 interface Batch { mesh: PackedMesh; parts: { solid: Range32; cards: Range32 }[] }
+/** A user's model. Each coat is a range of its indices, with one of its pictures. */
+interface Asset {
+  mesh: PackedMesh;
+  pictures: PackedTexture[];
+  coats: { indices: Range32; picture: number; wrap: GPUAddressMode[]; smooth: boolean }[];
+}
 
 interface Scene {
   /** A flat graph that reads none of it has no sky and no textures. */
@@ -77,18 +83,23 @@ interface Scene {
   fixed_view: View | null;
   /** How far from the origin the water reaches. */
   reach_m: number;
+  /** From one corner of the user's level to the other; 0 without one. */
+  level_span_m: number;
   exposure: number;
   /** What never changes of the structs `Host`, `View` and `Bake`. */
   constants: Record<"host" | "view" | "bake", Fields>;
   /** By the names that the shaders give them. */
   textures: Record<string, PackedTexture>;
   water: PackedMesh;
+  /** The lowest and the highest that it lies at rest. */
+  water_span_m: [number, number];
   water_follows_camera: boolean;
   scenery: Batch;
-  /** A square lattice whose lines lie at `half_side_m * u * |u|`, for even steps of u from -1 to 1. */
-  ground: { half_side_m: number; heights_m: Packed };
-  /** Each is an `Object`, with its part of `floater_models` if it is a floater. */
-  objects: { fields: Fields; part?: number; lid?: number | null }[];
+  /** A square lattice whose lines lie `half_side_m * u * |u|` from its centre, for even steps of u from -1 to 1. */
+  ground: { centre: Vector; half_side_m: number; heights_m: Packed };
+  /** Each is an `Object`, with one of `assets` or a part of `floater_models`. The first is the scenery. */
+  objects: { fields: Fields; asset?: number | null; part?: number | null; lid?: number | null }[];
+  assets: Asset[];
   floater_models: Batch;
   /** Each is a `Rider`. */
   riders: Fields[];

@@ -47,16 +47,18 @@ export function cameraView(camera, aspect, reach_m, isLevel) {
   return { view_from_world: viewFromWorld(right, back, start), clip_from_view, near_m, far_m, orthographic: true };
 }
 
-/** @type {(camera: Camera, towardsLight: Vector, texels: number) => View} It moves in whole texels, so shadows do not crawl. */
-export function shadowView({ target, distance_m }, towardsLight, texels) {
-  const radius_m = 2 ** (Math.round(2 * Math.log2(clamp(2.2 * distance_m, 8, 256))) / 2);
-  const [across, far_m] = [cross([0, 1, 0], towardsLight), 4 * radius_m];
+/** @type {(camera: Camera, towardsLight: Vector, span_m: number, texels: number) => View} It moves in whole texels, so shadows do not crawl. */
+export function shadowView({ target, distance_m }, towardsLight, span_m, texels) {
+  const radius_m = 2 ** (Math.round(2 * Math.log2(clamp(2.2 * distance_m, 8, Math.max(256, 0.7 * span_m)))) / 2);
+  const [across, far_m] = [cross([0, 1, 0], towardsLight), Math.max(4 * radius_m, 1.2 * span_m)];
   const view_from_world = viewFromWorld(scale(across, 1 / Math.hypot(...across)), towardsLight, target, (64 * radius_m) / texels);
   return { view_from_world, clip_from_view: orthographic(radius_m, radius_m, -far_m, far_m), near_m: -far_m, far_m, orthographic: true };
 }
 
-/** @type {(view: View) => View} What a mirror lying at y = 0 shows. */
-export const mirrored = (view) => ({ ...view, view_from_world: multiply(view.view_from_world, IDENTITY.with(5, -1)) });
+/** @type {(view: View, mirror_m: number) => View} What a mirror lying at that height shows. */
+export function mirrored(view, mirror_m) {
+  return { ...view, view_from_world: multiply(view.view_from_world, IDENTITY.with(5, -1).with(13, 2 * mirror_m)), mirror_m };
+}
 
 /** @type {(view: View, offset_px: Vector, size: number[]) => View} */
 export function jittered(view, [x, y], [width, height]) {
@@ -74,12 +76,12 @@ export function viewFields({ clip_from_view, ...view }) {
   };
 }
 
-/** @type {(camera: Camera, heights_m: Float32Array, half_side_m: number) => Camera} Raised out of the water and `Scene.ground`. */
-export function inTheOpen(camera, heights_m, half_side_m) {
+/** @type {(camera: Camera, heights_m: Float32Array, ground: Scene["ground"]) => Camera} Raised out of the water and `Scene.ground`. */
+export function inTheOpen(camera, heights_m, { centre, half_side_m }) {
   const row = Math.sqrt(heights_m.length);
   /** @type {(eye: Vector) => boolean} */
   const isBuried = ([x, y, z]) => {
-    const [u, v] = [x, z].map((m) => ((row - 1) / 2) * (1 + Math.sign(m) * Math.sqrt(Math.min(Math.abs(m) / half_side_m, 0.999))));
+    const [u, v] = [x - centre[0], z - centre[1]].map((m) => ((row - 1) / 2) * (1 + Math.sign(m) * Math.sqrt(Math.min(Math.abs(m) / half_side_m, 0.999))));
     const [near, far] = [0, row].map((below) => heights_m.subarray(Math.floor(v) * row + below + Math.floor(u)));
     const [left, right] = add([near[0], near[1]], [far[0] - near[0], far[1] - near[1]], v % 1);
     return y < Math.max(left + (right - left) * (u % 1), 0) + EYE_CLEARANCE_M;
