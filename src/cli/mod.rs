@@ -51,7 +51,7 @@ enum Command {
     /// Draw what the preview draws, to a picture or an animation
     #[cfg(feature = "render")]
     Render(render::Args),
-    /// Say where the surface is, at each `x z` line of stdin
+    /// Say where the surface is, at each `x z` or `x z t` line of stdin
     Sample(sample::Args),
 }
 

@@ -13,8 +13,19 @@ use crate::nodes::{NodeType, Port, PortKind, Signal, Site};
 use crate::texture::{Channels, Source, Texture};
 
 /// Inputs that take a shape or a motion, as do those in metres. A code node's parameters count too.
-const GEOMETRY: [&str; 10] =
-    ["uv", "screen_uv", "position", "bed", "direction", "normal", "bump", "height", "flow", "velocity"];
+const GEOMETRY: [&str; 11] = [
+    "current",
+    "uv",
+    "screen_uv",
+    "position",
+    "bed",
+    "direction",
+    "normal",
+    "bump",
+    "height",
+    "flow",
+    "velocity",
+];
 
 /// Whether an undecided image that reaches this input is a colour. `None` leaves it to those further on.
 fn takes_color(node_type: &NodeType, port: &Port) -> Option<bool> {
@@ -118,7 +129,7 @@ pub(super) fn settle(compiled: &mut Compiled) {
 }
 
 /// All that a graph gives, at the saved parameters: `offset`, whether a pixel is dropped, its RGBA, and then what other
-/// passes draw.
+/// passes draw, and `current`.
 struct Outputs {
     tape: Tape,
     is_weighted_by_alpha: bool,
@@ -138,7 +149,10 @@ impl Outputs {
         let (builder, uniforms) = (Builder::default(), |index| compiled.parameters.uniform(index));
         let mut flattener = Flattener::new(&compiled.program, &builder).folding(&uniforms);
         let mut roots = Vec::from_iter(
-            [compiled.offset, compiled.discard, compiled.color].into_iter().chain(compiled.screen),
+            [compiled.offset, compiled.discard, compiled.color]
+                .into_iter()
+                .chain(compiled.screen)
+                .chain([compiled.current]),
         );
         let grids = compiled.program.grids_behind(&roots);
         roots.extend(grids.into_iter().map(|grid| compiled.program.grid(grid).texel));

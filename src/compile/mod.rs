@@ -50,6 +50,8 @@ pub struct Compiled {
     pub program: Program,
     /// Three wide, and with nothing in it that queries lack.
     pub offset: Value,
+    /// The flow in world x and z, in metres a second. It too has nothing in it that queries lack.
+    pub current: Value,
     /// Linear RGB and straight alpha.
     pub color: Value,
     /// A boolean: whether the pixel is dropped.
@@ -100,6 +102,11 @@ pub fn compile_leniently(document: &Document, options: &Options) -> (Compiled, D
 }
 
 impl Compiled {
+    /// All that queries are made from.
+    pub fn query_roots(&self) -> [Value; 2] {
+        [self.offset, self.current]
+    }
+
     pub fn texture(&self, id: TextureId) -> &Texture {
         &self.textures[id.0 as usize].0
     }

@@ -12,6 +12,7 @@ mod query;
 mod stand_in_host;
 mod vector;
 
+pub use crate::scene::water::{mesh::MeshVertex, queried::WaterMesh};
 #[doc(hidden)]
 pub use environment::HostInputs;
 #[doc(hidden)]

@@ -79,7 +79,13 @@ impl HostInputs for StandInHost {
             Input::SunColor => host.sun_color,
             Input::AmbientColor => host.ambient_color,
             Input::FogDensity => Vec3::splat(host.fog_per_m),
-            Input::Time | Input::TimeParts | Input::LastStep | Input::Cell => {
+            Input::Time
+            | Input::TimeParts
+            | Input::LastStep
+            | Input::Rate { .. }
+            | Input::Depth
+            | Input::Current
+            | Input::Cell => {
                 unreachable!("{input:?} is not the host's to give")
             }
         };

@@ -300,6 +300,12 @@ impl Scene {
 }
 
 impl SceneName {
+    /// What a graph must be compiled for, to be queried. The sphere and the flat square only show a material off,
+    /// so there the queries are of level water.
+    pub fn queried_geometry(self) -> Geometry {
+        if matches!(self, Self::Sphere | Self::Flat) { Geometry::Plane } else { self.geometry() }
+    }
+
     /// What a graph must be compiled for, to be shown in this scene.
     pub fn geometry(self) -> Geometry {
         match self {

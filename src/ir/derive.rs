@@ -24,11 +24,26 @@ pub struct Tangents<'a, const N: usize> {
     rates: FxHashMap<Value, Derivatives<N>>,
     /// The rates of each result of a call.
     calls: FxHashMap<Value, Vec<Derivatives<N>>>,
+    through_sines: Option<SineRule<N>>,
 }
+
+/// Takes the rates of an angle, and gives those that its sine or cosine is to see.
+type SineRule<const N: usize> = for<'e> fn([Expr<'e>; N]) -> [Expr<'e>; N];
 
 impl<'a, const N: usize> Tangents<'a, N> {
     pub fn new(builder: &'a Builder, directions: [&'a str; N]) -> Self {
-        Self { builder, directions, rates: FxHashMap::default(), calls: FxHashMap::default() }
+        Self {
+            builder,
+            directions,
+            rates: FxHashMap::default(),
+            calls: FxHashMap::default(),
+            through_sines: None,
+        }
+    }
+
+    /// Has every sine and cosine see other rates than its angle's own.
+    pub fn through_sines(self, rule: SineRule<N>) -> Self {
+        Self { through_sines: Some(rule), ..self }
     }
 
     /// Says how fast an input changes along each direction. All other inputs hold still.
@@ -75,7 +90,7 @@ impl<'a, const N: usize> Tangents<'a, N> {
     fn step(&mut self, value: Value) -> Derivatives<N> {
         let builder = self.builder;
         let ((op, ty, _), operands) = (builder.parts(value), differentiated(builder, value));
-        let given: Vec<Derivatives<N>> = operands.iter().map(|operand| self.rates[operand]).collect();
+        let mut given: Vec<Derivatives<N>> = operands.iter().map(|operand| self.rates[operand]).collect();
         let still = given.iter().flatten().all(Option::is_none);
         match op {
             Op::Result(index) => {
@@ -108,6 +123,12 @@ impl<'a, const N: usize> Tangents<'a, N> {
             }
             _ if still || ty.scalar == Scalar::Bool => return [None; N],
             Op::Substitute(_) => return given[0],
+            Op::Math(Math::Sin | Math::Cos) | Op::Exact(Math::Sin | Math::Cos)
+                if let Some(rule) = self.through_sines =>
+            {
+                let rates = given[0].map(|rate| rate.map_or(builder.float(0.0), |rate| builder.expr(rate)));
+                given[0] = rule(rates).map(nonzero);
+            }
             Op::Math(math @ (Math::Saturate | Math::Smoothstep | Math::Mix)) => {
                 return builder
                     .expand(math, &operands)
@@ -142,7 +163,7 @@ impl<'a, const N: usize> Tangents<'a, N> {
     ) -> Vec<Derivatives<N>> {
         let builder = self.builder;
         let function = builder.program().function(id).clone();
-        let mut inner = Self::new(builder, self.directions);
+        let mut inner = Self { through_sines: self.through_sines, ..Self::new(builder, self.directions) };
         let time = builder.input(Input::Time).value;
         inner.rates.extend(self.rates.get(&time).map(|rates| (time, *rates)));
 

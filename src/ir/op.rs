@@ -52,7 +52,7 @@ pub enum Stage {
 bitflags::bitflags! {
     /// What computing a value takes, beyond parameters and a place on the water. It decides where the value may go.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-    pub struct Needs: u8 {
+    pub struct Needs: u16 {
         const TIME = 1;
         /// The camera or the light.
         const CAMERA = 1 << 1;
@@ -65,6 +65,8 @@ bitflags::bitflags! {
         /// WGSL that is passed on as written.
         const GPU = 1 << 5;
         const VERTEX_COLOR = 1 << 6;
+        /// The current, before it is known.
+        const CURRENT = 1 << 7;
     }
 }
 
@@ -110,6 +112,16 @@ pub enum Input {
     Footprint,
     /// In a search for the particle at some x and z: the step that led to this rest position.
     LastStep,
+    /// In a query on a mesh: how one of its attributes changes for each metre along one of two ways across a triangle.
+    /// Four numbers are there, of which as many count as the attribute has.
+    Rate {
+        attribute: u8,
+        way: u8,
+    },
+    /// In a query: how far below the surface it asks, in metres.
+    Depth,
+    /// What stands for `current` while that is being built.
+    Current,
     /// In a grid's pass: the whole coordinates of the texel being filled.
     Cell,
     WorldFromModel(u8),
@@ -146,6 +158,9 @@ impl Input {
             Self::VertexColor => ("vertex_color", 4, Point, Needs::VERTEX_COLOR),
             Self::Footprint => ("footprint_m", 1, Point, nothing),
             Self::LastStep => ("last_step_m", 2, Point, nothing),
+            Self::Rate { .. } => ("rate", 4, Point, nothing),
+            Self::Depth => ("depth_m", 1, Point, nothing),
+            Self::Current => ("current", 2, Point, Needs::CURRENT),
             Self::Cell => ("cell", 2, Point, nothing),
             Self::WorldFromModel(_) => ("world_from_model", 4, Draw, nothing),
             Self::Position => ("position", 3, Point, screen),

@@ -40,6 +40,7 @@ pub use definition::{Category, NodeType};
 pub use ports::{Fallback, Output, Port, PortKind, Setting, SettingKind};
 pub use site::{Foreign, Resources, Site};
 pub(crate) use texture::decided_texture;
+pub(crate) use water::along_surface;
 
 type Family = (Category, fn() -> Vec<NodeType>);
 

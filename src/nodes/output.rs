@@ -13,6 +13,12 @@ pub fn nodes() -> Vec<NodeType> {
             .range(0.0, 1.0)
             .input("clip", 1.0, "The pixel is dropped where this is below 0.5.")
             .range(0.0, 1.0)
+            .input(
+                "current",
+                [0.0; 2],
+                "The flow in world x and z, in metres a second. Flow maps, ripples, foam, floaters and queries \
+                 follow it, up and down slopes too.",
+            )
             .choice(
                 "blend",
                 &["alpha", "opaque", "premultiplied", "add", "multiply", "screen"],

@@ -79,6 +79,8 @@ pub struct Site<'a> {
     size_m: f64,
     /// `None` upstream of `offset`.
     offset: Option<Value>,
+    /// `None` if the graph has none.
+    current: Option<Value>,
     has_screen: bool,
     displaced_tangents: Cell<Option<[Value; 2]>>,
 }
@@ -91,13 +93,18 @@ impl<'a> Site<'a> {
             geometry,
             size_m,
             offset: None,
+            current: None,
             has_screen: false,
             displaced_tangents: Cell::new(None),
         }
     }
 
+    pub(crate) fn with_current(&self, current: Option<Value>) -> Self {
+        Self { current, displaced_tangents: Cell::new(None), ..*self }
+    }
+
     pub(crate) fn at_texel(&self, offset: Value) -> Self {
-        Self { offset: Some(offset), ..Self::at_rest(self.b, self.resources, self.geometry, self.size_m) }
+        Self { offset: Some(offset), ..self.with_current(self.current) }
     }
 
     pub(crate) fn at_pixel(&self, offset: Value) -> Self {
@@ -174,6 +181,11 @@ impl<'a> Site<'a> {
     /// How far `offset` moved this point; zero upstream of it.
     pub fn offset(&self) -> Expr<'a> {
         self.b.capture("offset", self.offset.map_or(self.b.floats(&[0.0; 3]), |offset| self.b.expr(offset)))
+    }
+
+    /// What is wired to the output's `current`, if anything is.
+    pub fn current(&self) -> Option<Expr<'a>> {
+        Some(self.b.capture("current", self.b.expr(self.current?)))
     }
 
     /// Unit directions of rising U and V on the surface at rest: +x and +z on a plane.

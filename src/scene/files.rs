@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::asset::Asset;
 use super::gltf;
@@ -11,6 +11,7 @@ use super::sky::panorama::Panorama;
 use super::sources::{Reader, Reading};
 use super::view::Bounds;
 use super::water::mesh::{MeshVertex, sphere};
+use super::water::queried::WaterMesh;
 use crate::graph::{Camera, Document, FileError, Scene, SceneName};
 
 static PANORAMAS: Reader<Panorama> = Reader::new(|path, _| Panorama::load(path));
@@ -25,6 +26,7 @@ pub struct UserMesh {
     pub bounds: Bounds,
     /// Frames the whole mesh.
     pub camera: Camera,
+    queried: OnceLock<Arc<WaterMesh>>,
 }
 
 impl UserMesh {
@@ -40,7 +42,14 @@ impl UserMesh {
             pitch_deg: if is_level { 35.0 } else { 15.0 },
             ..SceneName::Mesh.default_camera()
         };
-        Self { triangles, bounds, camera }
+        Self { triangles, bounds, camera, queried: OnceLock::new() }
+    }
+
+    /// As queries read it. Its tree is built on first use.
+    pub fn queried(&self) -> Arc<WaterMesh> {
+        Arc::clone(
+            self.queried.get_or_init(|| Arc::new(WaterMesh::new(&self.triangles.0, &self.triangles.1))),
+        )
     }
 
     /// One plane must mirror all of it. That is right for a lake, and for the part of a river that is looked at.

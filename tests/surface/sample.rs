@@ -87,11 +87,17 @@ fn it_refuses_what_could_be_read_two_ways_with_the_cause() {
         ("0.5;1\n1,234;5", "line 2: the mark in `1,234`"),
         ("1.234;5\n2,5;1", "line 2: the mark in `1.234`"),
         ("2,5\t1\n3,5\t", "line 2: `3,5` is one number"),
-        ("1,5,2,25", "line 1: expected two numbers, x and z, but \"1,5,2,25\" has more cells"),
+        ("1,5,2,25", "line 1: expected x, z and perhaps a time, but \"1,5,2,25\" has other cells"),
         ("id,x,z\n1,1,5,2,25", "line 2: the header has 3 columns"),
-        ("id,x,z\n1,,2", "line 2: its x or z is empty"),
+        ("id,x,z\n1,,2", "line 2: a coordinate is empty"),
         ("x (cm),z (cm)\n1,2", "line 1: its x and z are in cm"),
-        ("x,z,time_s\n1,2,3", "line 1: it has a column of times"),
+        ("x,z,time (ms)\n1,2,3", "line 1: its times are in ms"),
+        ("x,z,t,time\n1,2,3,4", "line 1: it has more than one column of times"),
+        ("x,z,t\n1,2,", "line 2: its time is empty"),
+        ("t,x,z\n12:30,1,2", "line 2: `12:30` is not a number of seconds"),
+        ("x z\n1 2 3", "line 2: the header has 2 columns"),
+        ("1 2 3m", "line 1: expected x, z and perhaps a time"),
+        ("1 2 inf", "line 1: `inf` is not a number"),
         ("1O 2\n1 2", "line 1: `1O` is not a number"),
         ("1O 2O\n1 2", "line 1: `1O` is not a number"),
         ("#N/A,#DIV/0!\n1,2", "line 1: `#N/A` is not a number"),
@@ -122,7 +128,7 @@ fn it_reads_utf_16_and_lines_that_arrive_in_pieces() {
 #[test]
 fn it_names_the_line_that_it_cannot_read_after_answering_those_before() {
     let long = "1".repeat(5000);
-    for bad in ["1", "1 2 3", "1,5,2,5", "1,,2", "1,5;", "1,", "1,234 5", "x z", "nan 0", "1e39 0", &long] {
+    for bad in ["1", "1 2 3 4", "1,5,2,5", "1,,2", "1,5;", "1,", "1,234 5", "x z", "nan 0", "1e39 0", &long] {
         let ran = sample(&[], &format!("0 0\n\n{bad}\n1 1\n"));
         assert_eq!((ran.status, ran.stdout.lines().count()), (Some(1), 1), "{bad}");
         assert!(ran.stderr.contains("line 3: "), "{}", ran.stderr);

@@ -1,9 +1,8 @@
-//! Reading `x z` lines as people, scripts and spreadsheets write them.
+//! Reading lines of coordinates, with or without a time, as people, scripts and spreadsheets write them.
 
 mod number;
 mod row;
 
-use glam::Vec2;
 use rayon::prelude::*;
 
 use number::{DecimalMark, Number};
@@ -13,10 +12,13 @@ pub const LONGEST_LINE_BYTES: usize = 4096;
 const LINES_A_TASK: usize = 1024;
 
 /// Reads the lines of one text, in as many rounds as it arrives in.
-#[derive(Default)]
-pub struct Reader {
+pub struct Reader<const N: usize> {
+    /// Of the coordinates, such as x and z.
+    names: [&'static str; N],
+    /// For a line with no time.
+    seconds: f64,
     lines_read: usize,
-    header: Option<Header>,
+    header: Option<Header<N>>,
     has_points: bool,
     /// Why a line of text above the points is an error, unless a header follows and shows it to be a title.
     doubt: Option<Doubt>,
@@ -33,35 +35,47 @@ struct Doubt {
 }
 
 /// Points with the numbers of their lines, and what stopped the reading after them.
-pub struct Points {
-    pub xz: Vec<Vec2>,
+#[derive(Default)]
+pub struct Points<const N: usize> {
+    pub numbers: Vec<[f32; N]>,
+    pub seconds: Vec<f64>,
     pub lines: Vec<usize>,
     pub fault: Option<String>,
 }
 
-impl Reader {
-    pub fn read(&mut self, lines: &[&str], is_last: bool) -> Points {
-        let mut points = Points { xz: Vec::new(), lines: Vec::new(), fault: None };
+impl<const N: usize> Reader<N> {
+    pub fn new(names: [&'static str; N], seconds: f64) -> Self {
+        let (header, doubt, has_mark, assumed) = Default::default();
+        Self { names, seconds, lines_read: 0, header, has_points: false, doubt, has_mark, assumed }
+    }
+
+    pub fn read(&mut self, lines: &[&str], is_last: bool) -> Points<N> {
+        let mut points = Points::default();
         points.fault = self.read_into(lines, &mut points).err();
         points.fault = points.fault.or_else(|| Some(self.doubt.take_if(|_| is_last)?.fault));
         points
     }
 
-    fn read_into(&mut self, mut lines: &[&str], points: &mut Points) -> Result<(), String> {
+    fn read_into(&mut self, mut lines: &[&str], points: &mut Points<N>) -> Result<(), String> {
         while let [line, rest @ ..] = lines
             && !self.has_points
             && self.take_heading(line)?
         {
             (lines, self.lines_read) = (rest, self.lines_read + 1);
         }
-        let rows =
-            lines.par_iter().with_min_len(LINES_A_TASK).map(|line| Row::parse(line, self.header.as_ref()));
+        let rows = lines
+            .par_iter()
+            .with_min_len(LINES_A_TASK)
+            .map(|line| Row::parse(line, &self.names, self.header.as_ref()));
         for row in rows.collect::<Vec<_>>() {
             let point = row.and_then(|row| row.map(|row| self.point(&row)).transpose());
             let point = point.map_err(|cause| self.on_next_line(cause))?;
             self.lines_read += 1;
-            points.xz.extend(point);
-            points.lines.extend(point.map(|_| self.lines_read));
+            if let Some((numbers, seconds)) = point {
+                points.numbers.push(numbers);
+                points.seconds.push(seconds);
+                points.lines.push(self.lines_read);
+            }
         }
         Ok(())
     }
@@ -72,7 +86,7 @@ impl Reader {
 
     /// Takes in a line above the points. False if it is the first of those instead.
     fn take_heading(&mut self, line: &str) -> Result<bool, String> {
-        let row = Row::parse(line, self.header.as_ref());
+        let row = Row::parse(line, &self.names, self.header.as_ref());
         if matches!(row, Ok(Some(_))) || line.len() > LONGEST_LINE_BYTES {
             self.has_points = true;
             return self
@@ -82,14 +96,16 @@ impl Reader {
                 .map_or(Ok(false), |doubt| Err(doubt.fault));
         }
         // numpy writes its header as a comment. One of more words is prose.
-        let heading = comment(line).map_or(Some(bare(line)), |text| (words(text).len() <= 4).then_some(text));
+        let heading =
+            comment(line).map_or(Some(bare(line)), |text| (words(text).len() <= 2 * N).then_some(text));
         let cells = || {
             heading
                 .into_iter()
                 .flat_map(|text| text.split(|letter| Separator::ALL.iter().any(|own| own.is(letter))))
         };
         let is_words_only = cells().map(|cell| cell.trim_matches('"')).all(is_word);
-        let header = heading.filter(|_| is_words_only).map(Header::parse).transpose();
+        let header =
+            heading.filter(|_| is_words_only).map(|line| Header::parse(line, &self.names)).transpose();
         match (header.map_err(|cause| self.on_next_line(cause))?.flatten(), row) {
             (Some(header), _) => (self.header, self.doubt) = (Some(header), None),
             (None, Err(cause)) if !is_words_only && !line.contains(char::is_alphabetic) => {
@@ -106,14 +122,14 @@ impl Reader {
     }
 
     /// Settles what is ambiguous in a row by the numbers up to it, so that no answer waits for a later line.
-    fn point(&mut self, row: &Row) -> Result<Vec2, String> {
+    fn point(&mut self, row: &Row<N>) -> Result<([f32; N], f64), String> {
         use DecimalMark::{Comma, Point};
 
-        for mark in row.numbers.iter().filter(|number| !number.is_ambiguous).filter_map(|number| number.mark)
-        {
+        let numbers = || row.numbers.iter().chain(&row.time);
+        for mark in numbers().filter(|number| !number.is_ambiguous).filter_map(|number| number.mark) {
             self.has_mark[mark as usize] = true;
         }
-        for &Number { text, mark, .. } in row.numbers.iter().filter(|number| number.is_ambiguous) {
+        for &Number { text, mark, .. } in numbers().filter(|number| number.is_ambiguous) {
             // A spreadsheet writes semicolons because its comma is taken.
             if mark == Some(Comma) && !self.has_mark[Comma as usize] && row.separator != Separator::Semicolon
             {
@@ -127,14 +143,21 @@ impl Reader {
                 return Err(ambiguous(text));
             }
         }
-        let [x, z] = row.numbers;
+        let [x, z] = [row.numbers[0], row.numbers[1]];
         if row.may_be_one_number && self.has_mark[Comma as usize] {
             return Err(format!(
                 "`{},{}` is one number where commas mark decimals; z is missing",
                 x.text, z.text
             ));
         }
-        Ok(Vec2::new(narrow(x.value, x.text)?, narrow(z.value, z.text)?))
+        let mut narrowed = [0.0; N];
+        for (narrowed, number) in narrowed.iter_mut().zip(&row.numbers) {
+            *narrowed = narrow(number.value, number.text)?;
+        }
+        match row.time {
+            Some(time) if !time.value.is_finite() => Err(not_a_number(time.text)),
+            time => Ok((narrowed, time.map_or(self.seconds, |time| time.value))),
+        }
     }
 }
 

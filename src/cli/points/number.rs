@@ -6,7 +6,7 @@ pub enum DecimalMark {
     Comma,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Number<'t> {
     pub text: &'t str,
     pub value: f64,
@@ -28,8 +28,17 @@ fn ungrouped(text: &str) -> Option<String> {
 }
 
 impl<'t> Number<'t> {
+    /// Metres, with or without their `m`.
     pub fn parse(text: &'t str) -> Option<Self> {
-        let digits = text.strip_suffix('m').map_or(text, str::trim_end);
+        Self::in_unit(text, 'm')
+    }
+
+    pub fn seconds(text: &'t str) -> Option<Self> {
+        Self::in_unit(text, 's')
+    }
+
+    fn in_unit(text: &'t str, unit: char) -> Option<Self> {
+        let digits = text.strip_suffix(unit).map_or(text, str::trim_end);
         let with_hyphen = (!digits.is_ascii()).then(|| digits.replace(['−', '–'], "-"));
         let digits = with_hyphen.as_deref().unwrap_or(digits);
         let number = |value: f64, mark, is_ambiguous| Self { text, value, mark, is_ambiguous };

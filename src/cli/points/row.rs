@@ -38,18 +38,24 @@ impl Separator {
     }
 }
 
+/// What the name of a column of times starts with.
+const TIMES: [&str; 3] = ["t", "time", "seconds"];
+const OTHER_TIME_UNITS: [&str; 11] =
+    ["ms", "msec", "milliseconds", "us", "ns", "min", "minutes", "hours", "days", "frames", "ticks"];
+
 /// A header row that names its columns.
-pub struct Header {
+pub struct Header<const N: usize> {
     line: String,
     separator: Separator,
     column_count: usize,
-    /// The columns of x and z.
-    columns: [usize; 2],
+    /// The columns that are read.
+    coordinates: [usize; N],
+    time: Option<usize>,
 }
 
-impl Header {
-    /// `None` unless the line names one column x, and one z or, failing that, y.
-    pub fn parse(line: &str) -> Result<Option<Self>, String> {
+impl<const N: usize> Header<N> {
+    /// `None` unless the line has one column for each of `names`. With no z, y serves.
+    pub fn parse(line: &str, names: &[&str; N]) -> Result<Option<Self>, String> {
         let separator = Separator::ALL.into_iter().find(|separator| separator.cells(line).count() > 1);
         let Some(separator) = separator else { return Ok(None) };
         let is_unit = |cell: &&str| separator == Separator::Space && cell.starts_with(['(', '[']);
@@ -60,25 +66,40 @@ impl Header {
                 (0..columns.len()).filter(|&column| columns[column].iter().any(|word| word == name));
             named.next().filter(|_| named.next().is_none())
         };
-        let Some((x, z)) = only("x").zip(only("z").or(only("y"))).filter(|(x, z)| x != z) else {
+        let named = names.map(|name| only(name).or_else(|| only("y").filter(|_| name == "z")));
+        let found: Vec<usize> = named.into_iter().flatten().collect();
+        let Ok(coordinates) = <[usize; N]>::try_from(found) else { return Ok(None) };
+        if (1..N).any(|count| coordinates[..count].contains(&coordinates[count])) {
             return Ok(None);
+        }
+        // Between spaces, a unit is a cell of its own.
+        let unit_of = |own: &[usize], units: &[&'static str]| {
+            let own_words = own.iter().flat_map(|&column| columns[column].clone()).collect();
+            let own_words = if separator == Separator::Space { words(line) } else { own_words };
+            units.iter().copied().find(|unit| !own.is_empty() && own_words.iter().any(|word| word == unit))
         };
-        let own_words =
-            if separator == Separator::Space { words(line) } else { [&columns[x][..], &columns[z]].concat() };
-        if let Some(unit) =
-            own_words.iter().find(|word| ["mm", "cm", "km", "ft", "feet"].contains(&word.as_str()))
-        {
-            return Err(format!("its x and z are in {unit}; give them in metres"));
+        if let Some(unit) = unit_of(&coordinates, &["mm", "cm", "km", "ft", "feet"]) {
+            return Err(format!("its {} are in {unit}; give them in metres", listed(names)));
         }
-        if columns
-            .iter()
-            .filter_map(|words| words.first())
-            .any(|name| ["t", "time", "seconds"].contains(&name.as_str()))
-        {
-            return Err("it has a column of times, which is not read; remove that, and use --time".to_owned());
+        let is_time = |column: &usize| {
+            !coordinates.contains(column)
+                && columns[*column].first().is_some_and(|word| TIMES.contains(&word.as_str()))
+        };
+        let times: Vec<usize> = (0..columns.len()).filter(is_time).collect();
+        if let Some(unit) = unit_of(&times, &OTHER_TIME_UNITS) {
+            return Err(format!("its times are in {unit}; give them in seconds"));
         }
-        Ok(Some(Self { line: line.to_owned(), separator, column_count: columns.len(), columns: [x, z] }))
+        if times.len() > 1 {
+            return Err("it has more than one column of times".to_owned());
+        }
+        let (line, time) = (line.to_owned(), times.first().copied());
+        Ok(Some(Self { line, separator, column_count: columns.len(), coordinates, time }))
     }
+}
+
+/// As in `x, y and z`.
+fn listed(names: &[&str]) -> String {
+    format!("{} and {}", names[..names.len() - 1].join(", "), names[names.len() - 1])
 }
 
 /// The words of a name such as `Pos X (m)`, `pos_x` or `posX`, in lower case.
@@ -91,9 +112,10 @@ pub fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
-/// A line's x and z, as far as it can be read without the lines before it.
-pub struct Row<'t> {
-    pub numbers: [Number<'t>; 2],
+/// A line's numbers, as far as they can be read without the lines before it.
+pub struct Row<'t, const N: usize> {
+    pub numbers: [Number<'t>; N],
+    pub time: Option<Number<'t>>,
     pub separator: Separator,
     /// Whether the whole of it could be one number with a decimal comma.
     pub may_be_one_number: bool,
@@ -117,9 +139,13 @@ pub fn comment(line: &str) -> Option<&str> {
         .filter(|text| text.is_empty() || text.starts_with(char::is_whitespace))
 }
 
-impl<'t> Row<'t> {
+impl<'t, const N: usize> Row<'t, N> {
     /// `None` for a line that holds no point.
-    pub fn parse(line: &'t str, header: Option<&Header>) -> Result<Option<Self>, String> {
+    pub fn parse(
+        line: &'t str,
+        names: &[&str; N],
+        header: Option<&Header<N>>,
+    ) -> Result<Option<Self>, String> {
         if line.len() > LONGEST_LINE_BYTES {
             return Err(format!("it is longer than {LONGEST_LINE_BYTES} bytes"));
         }
@@ -128,31 +154,35 @@ impl<'t> Row<'t> {
             return Ok(None);
         }
         match header {
-            Some(header) if header.column_count > 2 => Self::among_columns(line, header),
-            Some(Header { columns: [1, 0], .. }) => {
-                Self::pair(line).map(|row| Self { numbers: [row.numbers[1], row.numbers[0]], ..row })
-            }
-            _ => Self::pair(line),
+            Some(header) if header.column_count > N => Self::among_columns(line, header),
+            Some(header) => Self::in_order(line, names).and_then(|row| match row.time {
+                None => Ok(Self { numbers: header.coordinates.map(|column| row.numbers[column]), ..row }),
+                Some(_) => Err(format!("the header has {N} columns, but {line:?} has {}", N + 1)),
+            }),
+            None => Self::in_order(line, names),
         }
         .map(Some)
     }
 
-    fn among_columns(line: &'t str, header: &Header) -> Result<Self, String> {
-        let Header { separator, column_count, columns, .. } = *header;
+    fn among_columns(line: &'t str, header: &Header<N>) -> Result<Self, String> {
+        let Header { separator, column_count, coordinates, time, .. } = *header;
         let cells: Vec<&str> = separator.cells(line).collect();
         let is_too_long = cells.iter().skip(column_count).any(|cell| !cell.is_empty());
         // Between spaces, nothing shows which cell is missing.
-        let fewest =
-            if separator == Separator::Space { column_count } else { 1 + columns[0].max(columns[1]) };
+        let last_read = coordinates.into_iter().chain(time).max().unwrap_or_default();
+        let fewest = if separator == Separator::Space { column_count } else { 1 + last_read };
         if is_too_long || cells.len() < fewest {
             return Err(format!("the header has {column_count} columns, but {line:?} has {}", cells.len()));
         }
-        let [x, z] =
-            columns.map(|column| Number::parse(cells[column]).ok_or_else(|| not_a_number(cells[column])));
-        Ok(Self { numbers: [x?, z?], separator, may_be_one_number: false })
+        let seconds = |column: usize| match cells[column] {
+            "" => Err("its time is empty".to_owned()),
+            cell => Number::seconds(cell).ok_or_else(|| format!("`{cell}` is not a number of seconds")),
+        };
+        let numbers = numbers(coordinates.map(|column| cells[column]))?;
+        Ok(Self { numbers, time: time.map(seconds).transpose()?, separator, may_be_one_number: false })
     }
 
-    fn pair(line: &'t str) -> Result<Self, String> {
+    fn in_order(line: &'t str, names: &[&str; N]) -> Result<Self, String> {
         let mut fault = None;
         // In `1,5;` the comma is a decimal one, and z is missing.
         let is_likely = |separator: &Separator| *separator != Separator::Comma || !line.contains(';');
@@ -162,42 +192,58 @@ impl<'t> Row<'t> {
             } else {
                 line
             };
-            let mut cells = separator.cells(cells).skip_while(|cell| cell.is_empty());
-            let (Some(x), Some(z)) =
-                (cells.next(), cells.find(|cell| separator != Separator::Tab || !cell.is_empty()))
-            else {
+            let cells = separator.cells(cells).skip_while(|cell| cell.is_empty());
+            let mut cells = cells.filter(|cell| separator != Separator::Tab || !cell.is_empty()).fuse();
+            let texts: [&str; N] = std::array::from_fn(|_| cells.next().unwrap_or_default());
+            if texts.iter().any(|text| text.is_empty()) {
                 continue;
-            };
+            }
+            let time = cells.next().filter(|cell| !cell.is_empty());
             // In `1,5 200`, the space is not one between thousands.
-            let is_spaced = separator == Separator::Comma
+            let is_spaced = |cell: &&str| cell.trim_end_matches([' ', 'm', 's']).contains(' ');
+            if separator == Separator::Comma
                 && !line.contains('"')
-                && [x, z].iter().any(|cell| cell.trim_end_matches([' ', 'm']).contains(' '));
-            match (Number::parse(x), Number::parse(z), cells.any(|cell| !cell.is_empty())) {
-                _ if is_spaced || z.is_empty() => {}
-                (Some(x), Some(z), false) => {
+                && texts.iter().chain(&time).any(is_spaced)
+            {
+                continue;
+            }
+            let row = match time.map(Number::seconds) {
+                time if matches!(time, Some(None)) || cells.any(|cell| !cell.is_empty()) => {
+                    Err(too_many(line, names, separator))
+                }
+                time => numbers(texts).map(|numbers| {
                     let may_be_one_number =
                         separator == Separator::Comma && Number::parse(line.trim()).is_some();
-                    return Ok(Self { numbers: [x, z], separator, may_be_one_number });
-                }
-                (.., true) if fault.is_none() => fault = Some(too_many(line, separator)),
-                (first, ..) if fault.is_none() => {
-                    fault = Some(not_a_number(if first.is_some() { z } else { x }))
-                }
-                _ => {}
+                    Self { numbers, time: time.flatten(), separator, may_be_one_number }
+                }),
+            };
+            match row {
+                Ok(row) => return Ok(row),
+                Err(cause) => _ = fault.get_or_insert(cause),
             }
         }
-        Err(fault.unwrap_or_else(|| format!("expected two numbers, x and z, but one is missing in {line:?}")))
+        Err(fault
+            .unwrap_or_else(|| format!("expected {}, but a number is missing in {line:?}", listed(names))))
     }
 }
 
-pub fn not_a_number(cell: &str) -> String {
-    if cell.is_empty() { "its x or z is empty".to_owned() } else { format!("`{cell}` is not a number") }
+fn numbers<const N: usize>(cells: [&str; N]) -> Result<[Number<'_>; N], String> {
+    let mut numbers = [Number::default(); N];
+    for (number, cell) in numbers.iter_mut().zip(cells) {
+        *number = Number::parse(cell).ok_or_else(|| not_a_number(cell))?;
+    }
+    Ok(numbers)
 }
 
-fn too_many(line: &str, separator: Separator) -> String {
+pub fn not_a_number(cell: &str) -> String {
+    if cell.is_empty() { "a coordinate is empty".to_owned() } else { format!("`{cell}` is not a number") }
+}
+
+fn too_many(line: &str, names: &[&str], separator: Separator) -> String {
     let decimals =
         if separator == Separator::Comma { ", or with decimal commas write `1,5;2,25`" } else { "" };
     format!(
-        "expected two numbers, x and z, but {line:?} has more cells; name the columns in a header row{decimals}"
+        "expected {} and perhaps a time, but {line:?} has other cells; name the columns in a header row{decimals}",
+        names.join(", ")
     )
 }

@@ -1,4 +1,4 @@
-//! The texels that feed `offset`, embedded as byte strings.
+//! The texels that queries read, embedded as byte strings.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,9 +12,9 @@ use crate::texture::{Image, decoded_bytes};
 const MOST_TEXELS: usize = 1 << 26;
 const BYTES_A_LINE: usize = 32;
 
-/// The images that feed `offset`.
+/// The images that feed `offset` or `current`.
 pub fn images(compiled: &Compiled) -> Result<BTreeMap<TextureId, Arc<Image>>, Diagnostic> {
-    let (program, mut roots) = (&compiled.program, vec![compiled.offset]);
+    let (program, mut roots) = (&compiled.program, compiled.query_roots().to_vec());
     roots.extend(program.grids_behind(&roots).into_iter().map(|grid| program.grid(grid).texel));
     let read = |value| if let Op::Fetch(fetch) = program.op(value) { fetch.texture() } else { None };
     let ids =

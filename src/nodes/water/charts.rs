@@ -3,10 +3,18 @@
 //! A mesh's UVs jump at seams and crowd at poles, so the pattern is projected along the mesh's three axes instead,
 //! and the projections are blended by how squarely each meets the surface.
 
-use crate::ir::{Expr, Input};
+use super::current::{pattern_velocity, two_phases};
+use crate::ir::{Expr, Input, Needs};
 use crate::nodes::build::Build;
+use crate::nodes::texture::{builtin_texture, sample};
+
+/// How long each copy of a pattern rides the current. Longer stretches more, and shorter pulses more.
+const PERIOD_S: f64 = 1.4;
+/// The width of the noise that keeps a river from pulsing all at once.
+const STAGGER_TILE_M: f64 = 43.0;
 
 /// One flat map of the surface.
+#[derive(Clone, Copy)]
 pub(super) struct Chart<'a> {
     /// In metres.
     pub position: Expr<'a>,
@@ -17,7 +25,7 @@ pub(super) struct Chart<'a> {
 }
 
 /// For a node with a `position` input. Level water has one chart, and so does a position that the graph gives.
-pub(super) fn charts<'a>(n: &Build<'a>) -> Vec<Chart<'a>> {
+fn charts<'a>(n: &Build<'a>) -> Vec<Chart<'a>> {
     let site = n.site;
     if !site.is_mesh() || n.node.inputs.contains_key("position") {
         return vec![Chart {
@@ -44,8 +52,45 @@ pub(super) fn charts<'a>(n: &Build<'a>) -> Vec<Chart<'a>> {
         .into()
 }
 
+/// Those charts, moved by the current unless the graph gives a position, for a node that also has a `time` input.
+/// A current that bends takes two copies of each. Blending those lowers a pattern's contrast by the number returned.
+pub(super) fn carried_charts<'a>(n: &Build<'a>) -> (Vec<Chart<'a>>, Option<Expr<'a>>) {
+    let (site, time, charts) = (n.site, n.get("time"), charts(n));
+    let velocity = (!n.node.inputs.contains_key("position")).then(|| pattern_velocity(site)).flatten();
+    let Some(velocity) = velocity else { return (charts, None) };
+    let moved = |chart: &Chart<'a>, seconds: Expr<'a>| {
+        chart.position - velocity.dot(chart.tangents[0]).join(velocity.dot(chart.tangents[1])) * seconds
+    };
+    if velocity.is_uniform() && !velocity.needs().contains(Needs::TIME) {
+        return (charts.iter().map(|chart| Chart { position: moved(chart, time), ..*chart }).collect(), None);
+    }
+    let stagger_uv = site.rest_position().pick("xz") / STAGGER_TILE_M;
+    let stagger = sample(site, builtin_texture(n, "noise"), stagger_uv, None).x().named("stagger");
+    let ([first, second], blend) = two_phases(time / PERIOD_S + stagger * 2.0);
+    let blend = blend.named("copy_b");
+    let copies = charts.iter().flat_map(|chart| {
+        [(first, [0.0, 0.0], 1.0 - blend), (second, [3.7, 6.1], blend)].map(|(age, shift_m, share)| Chart {
+            position: moved(chart, age * PERIOD_S) + shift_m,
+            share: chart.share * share,
+            ..*chart
+        })
+    });
+    (copies.collect(), Some((1.0 - blend).join(blend).length().named("contrast")))
+}
+
+fn blend<'a>(n: &Build<'a>, charts: Vec<Chart<'a>>, pattern: impl Fn(Expr<'a>) -> Expr<'a>) -> Expr<'a> {
+    let parts = charts.into_iter().map(|chart| pattern(chart.position) * chart.share);
+    parts.reduce(|sum, part| sum + part).unwrap_or_else(|| n.b.float(0.0))
+}
+
 /// The blend of what `pattern` gives at the position in each chart.
 pub(super) fn blended<'a>(n: &Build<'a>, pattern: impl Fn(Expr<'a>) -> Expr<'a>) -> Expr<'a> {
-    let parts = charts(n).into_iter().map(|chart| pattern(chart.position) * chart.share);
-    parts.reduce(|sum, part| sum + part).unwrap_or_else(|| n.b.float(0.0))
+    blend(n, charts(n), pattern)
+}
+
+/// The same in [`carried_charts`], for a pattern whose mean is one half.
+pub(super) fn carried<'a>(n: &Build<'a>, pattern: impl Fn(Expr<'a>) -> Expr<'a>) -> Expr<'a> {
+    let (charts, contrast) = carried_charts(n);
+    let pattern = blend(n, charts, pattern);
+    contrast.map_or(pattern, |contrast| ((pattern - 0.5) / contrast + 0.5).saturate())
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::charts::blended;
+use super::charts::{blended, carried};
 use super::{along_and_across, pixel_m, sample_tile};
 use crate::ir::{Expr, Fetch, Input, SceneRead};
 use crate::nodes::matrix::row;
@@ -131,7 +131,8 @@ fn intersection_foam() -> NodeType {
 }
 
 fn foam() -> NodeType {
-    node("foam", "Foam", "Lays lit foam over the water. A little is a thin lace, and more closes its holes.")
+    node("foam", "Foam", "Lays lit foam over the water. A little is a thin lace, and more closes its holes. With no `position`, \
+         it rides the current.")
         .aliases(&["froth", "bubbles", "whitewater"])
         .color("water", [0.02, 0.2, 0.3], "What the foam lies on.")
         .input("amount", 0.4, "From none, through lace, to solid.")
@@ -151,7 +152,7 @@ fn foam() -> NodeType {
             let (image, size_m, amount) =
                 (builtin_texture(n, "foam"), size_m.max(1e-3), amount.saturate().named("cover"));
             let tile_m = size_m * 12.0;
-            let pattern = blended(n, |position| {
+            let pattern = carried(n, |position| {
                 let point = (position / tile_m).named("foam_uv");
                 let turned = along_and_across(point, n.b.floats(&[0.31, 0.23])).named("turned_uv");
                 let coarse = sample_tile(site, image, turned + time * [0.003, -0.002], tile_m * 2.6)

@@ -1,6 +1,7 @@
 //! What makes a surface read as water: waves, ripples, foam, and the light above and below it.
 
 mod charts;
+mod current;
 mod foam;
 mod gerstner;
 mod reflection;
@@ -8,6 +9,7 @@ mod refraction;
 mod ripples;
 mod sea;
 
+pub use current::along_surface;
 pub(super) use refraction::SCENE_COLOR;
 
 use std::f64::consts::LOG2_E;
@@ -106,8 +108,16 @@ impl NodeType {
 }
 
 pub fn nodes() -> Vec<NodeType> {
-    [gerstner::nodes, sea::nodes, ripples::nodes, refraction::nodes, reflection::nodes, foam::nodes]
-        .iter()
-        .flat_map(|family| family())
-        .collect()
+    [
+        gerstner::nodes,
+        sea::nodes,
+        ripples::nodes,
+        current::nodes,
+        refraction::nodes,
+        reflection::nodes,
+        foam::nodes,
+    ]
+    .iter()
+    .flat_map(|family| family())
+    .collect()
 }

@@ -1,8 +1,8 @@
-//! Detail too fine for the mesh: wind ripples, rain, and patterns carried by a current.
+//! Detail too fine for the mesh: wind ripples and rain.
 
 use std::f64::consts::{LOG2_E, TAU};
 
-use super::charts::{Chart, blended, charts};
+use super::charts::{Chart, blended, carried_charts};
 use super::{
     GRAVITY_M_S2, along_and_across, heading, pixel_m, pixel_octave, roughness_from_variance, sample_tile,
     variance_from_roughness,
@@ -31,7 +31,7 @@ fn ripples() -> NodeType {
         "ripples",
         "Ripples",
         "Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they \
-         become `roughness`.",
+         become `roughness`. With no `position`, they ride the current.",
     )
     .aliases(&["detail normal", "chop", "wavelets", "bump"])
     .input("strength", 0.5, "0.1 is a breath of air, and 1 a fresh breeze.")
@@ -58,7 +58,7 @@ fn ripples() -> NodeType {
         let (size_m, downwind) = (size_m.clamp(1e-3, 1e4), direction.y().atan2(direction.x()));
 
         let (mut tilted, mut variance) = (normal, variance_from_roughness(roughness));
-        for Chart { position, tangents, share } in charts(n) {
+        for Chart { position, tangents, share } in carried_charts(n).0 {
             let drifted =
                 along_and_across(position, heading(downwind)).named("downwind_m") - time * speed * [1.5, 0.0];
             let weather = sample(n.site, noise, drifted / (size_m * [130.0, 190.0]), None).named("weather");
@@ -172,32 +172,6 @@ fn rain_ripples() -> NodeType {
         })
 }
 
-fn flow_map() -> NodeType {
-    node(
-        "flow_map",
-        "Flow Map",
-        "Carries a pattern along a current without stretching it for ever. Read the pattern at `a` and at `b`, \
-         and lerp the two by `blend`: each jumps back while it is hidden.",
-    )
-    .aliases(&["two phase", "current", "river", "advect"])
-    .input("velocity", [0.0, 1.0], "The current here, in units of `position` a second.")
-    .input("period_s", 2.0, "How long each copy drifts. Longer stretches more, and shorter pulses more.")
-    .range(0.2, 8.0)
-    .input("stagger", 0.0, "Wire a noise here, so that the whole surface does not pulse at once.")
-    .pattern_position()
-    .time()
-    .output("a", "The first copy's position.")
-    .output("b", "The second copy's, half a period later.")
-    .output("blend", "0 shows `a`, and 1 shows `b`.")
-    .build(|n| {
-        inputs!(n, velocity, period_s, stagger, position, time);
-        let clock = time / period_s + stagger;
-        let [first, second] = [(clock, "age_a"), (clock + 0.5, "age_b")].map(|(clock, name)| (clock.fract() - 0.5).named(name));
-        let carried = |age| position - velocity * period_s * age;
-        outputs!(n, a = carried(first), b = carried(second) + [0.37, 0.61], blend = (first.abs() * 2.0).smoothstep(0.0, 1.0));
-    })
-}
-
 pub fn nodes() -> Vec<NodeType> {
-    vec![ripples(), rain_ripples(), flow_map()]
+    vec![ripples(), rain_ripples()]
 }

@@ -86,7 +86,8 @@ impl LoadedWater {
         };
         Ok(Self {
             parameters: compiled.parameters.clone(),
-            surface: (compiled.geometry == Geometry::Plane).then(|| Surface::with_images(&compiled, images)),
+            surface: (compiled.geometry == Geometry::Plane)
+                .then(|| Surface::with_images(&compiled, images, None)),
             compiled,
             uploads,
             frame_program,

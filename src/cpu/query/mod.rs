@@ -1,36 +1,37 @@
 //! Asking where the water is.
 
-use std::cell::RefCell;
-use std::ops::Range;
-use std::path::Path;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+mod answers;
+mod hunt;
+mod on_mesh;
+mod on_plane;
+mod routines;
 
-use glam::{Mat4, Vec2, Vec3, Vec4};
-use pulp::Simd;
+use std::cell::RefCell;
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use glam::{Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
+
+pub use answers::SurfacePoint;
 
 use super::environment::{CpuEnvironment, HostInputs, Images};
 use super::grids::Grids;
-use super::vector::{Block, FrameValues, Job, Machine, Register, Registers};
+use super::vector::{FrameValues, MOST_LANES, Registers};
 use crate::compile::queries::Motion;
-use crate::compile::queries::{MOST_STEPS, Real, Search};
 use crate::compile::{
     Compiled, Diagnostic, Diagnostics, Geometry, Options, ParameterError, Parameters, compile,
 };
-use crate::graph::FileError;
+use crate::graph::{Document, FileError};
 use crate::ir::{Input, Op, SceneRead, TextureId};
+use crate::scene::files::SceneFiles;
+use crate::scene::water::queried::{Place, WaterMesh};
 use crate::texture::Image;
-
-/// A point of the water's surface, in world space.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct SurfacePoint {
-    /// In metres.
-    pub position: Vec3,
-    /// A unit vector out of the water.
-    pub normal: Vec3,
-    /// Of the water there, in metres a second.
-    pub velocity: Vec3,
-}
+use answers::{Answers, Particles, Query};
+use hunt::Hunt;
+use on_mesh::OnMesh;
+use on_plane::OnPlane;
+use routines::Routines;
 
 /// Why a graph could not be opened. It names the file, the node and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -60,14 +61,20 @@ pub enum OpenError {
 /// # Ok::<(), tideforge::surface::OpenError>(())
 /// ```
 ///
+/// On a mesh, each answer is for the highest water there. Where there is none, a height is minus infinity, and a
+/// point [is dry](SurfacePoint::is_dry).
+///
 /// Any number of threads may ask at once. After a thread's first query, none allocates, unless
 /// a grid feeds `offset`. A batch is
 /// many times quicker than its points one by one, and gives the very same numbers.
 #[derive(Clone, Debug)]
 pub struct Surface {
-    machine: Arc<Machine>,
-    /// Whether the water moves sideways.
-    sways: bool,
+    motion: Arc<Motion>,
+    routines: Arc<Routines>,
+    /// Those for below the surface, which most games never ask for.
+    routines_below: Arc<OnceLock<Routines>>,
+    /// `None` for level water.
+    mesh: Option<Arc<WaterMesh>>,
     images: Images,
     parameters: Parameters,
     level: Level,
@@ -79,16 +86,6 @@ pub struct Surface {
     stamp: u64,
 }
 
-const PER_POINT: [(Input, u8); 2] = [(Input::RestPosition, 0), (Input::RestPosition, 2)];
-const REST_X: Register = 0;
-const REST_Z: Register = 1;
-
-/// The machine's routines, and how many numbers each gives.
-const SWAY: usize = 0;
-const HEIGHT: usize = 1;
-const POINT: usize = 2;
-const OUTPUT_COUNTS: [usize; 3] = [6, 1, 9];
-
 /// A thread's working memory, with the frame work of its latest query.
 #[derive(Default)]
 struct Scratch {
@@ -97,6 +94,9 @@ struct Scratch {
     grids: Option<Arc<Grids>>,
     stamp: u64,
     seconds: f64,
+    /// For the routines below the surface, with its stamp and its time.
+    frame_below: (FrameValues, u64, f64),
+    hunts: Vec<Hunt>,
 }
 
 thread_local! {
@@ -104,34 +104,61 @@ thread_local! {
 }
 
 impl Surface {
-    /// Loads a graph file or, if there is none at this path, the preset of this name.
+    /// Loads a graph file or, if there is none at this path, the preset of this name. The water lies on the mesh
+    /// of the graph's scene, if that has one.
     pub fn open(path_or_preset: impl AsRef<Path>) -> Result<Self, OpenError> {
-        Ok(Self::new(&compile(&crate::graph::presets::open(path_or_preset)?, &Options::default())?)?)
+        let document = crate::graph::presets::open(path_or_preset)?;
+        let options = Options { geometry: document.scene.name.queried_geometry(), ..Options::default() };
+        Self::in_scene(&compile(&document, &options)?, &document)
     }
 
-    /// For a graph compiled for a plane. Of its images, only those that feed `offset` are read.
+    /// For a graph compiled for a plane, or for the mesh of this document's scene.
+    pub fn in_scene(compiled: &Compiled, document: &Document) -> Result<Self, OpenError> {
+        let is_on_mesh = compiled.geometry == Geometry::Mesh;
+        let mesh =
+            is_on_mesh.then(|| SceneFiles::default().water_mesh(document, &document.scene)).transpose()?;
+        Ok(Self::checked(compiled, mesh.flatten().map(|mesh| mesh.queried()))?)
+    }
+
+    /// For a graph compiled for a plane. Of its images, only those that feed `offset` or `current` are read.
     pub fn new(compiled: &Compiled) -> Result<Self, Diagnostics> {
-        if compiled.geometry == Geometry::Mesh {
-            return Err(
-                Diagnostic::new(&compiled.name, "queries need a graph that is compiled for a plane").into()
-            );
-        }
-        Ok(Self::reading(compiled, |id| compiled.load_texture(id))?)
+        Self::checked(compiled, None)
     }
 
-    /// [`Self::new`] with images that are already loaded, as [`Compiled::load_textures`] gives them.
+    /// For a graph compiled for a mesh.
+    pub fn on_mesh(compiled: &Compiled, mesh: Arc<WaterMesh>) -> Result<Self, Diagnostics> {
+        Self::checked(compiled, Some(mesh))
+    }
+
+    fn checked(compiled: &Compiled, mesh: Option<Arc<WaterMesh>>) -> Result<Self, Diagnostics> {
+        let cause = match (compiled.geometry == Geometry::Mesh, &mesh) {
+            (true, None) => "with no mesh, queries need a graph that is compiled for a plane",
+            (false, Some(_)) => "queries on a mesh need a graph that is compiled for one",
+            _ => return Ok(Self::reading(compiled, mesh, |id| compiled.load_texture(id))?),
+        };
+        Err(Diagnostic::new(&compiled.name, cause).into())
+    }
+
+    /// With images that are already loaded, as [`Compiled::load_textures`] gives them, and a mesh if the graph is
+    /// compiled for one.
     #[cfg(feature = "render")]
-    pub(crate) fn with_images(compiled: &Compiled, images: &[Arc<Image>]) -> Self {
-        let Ok(surface) =
-            Self::reading(compiled, |id| Ok::<_, std::convert::Infallible>(images[id.0 as usize].clone()));
+    pub(crate) fn with_images(
+        compiled: &Compiled,
+        images: &[Arc<Image>],
+        mesh: Option<Arc<WaterMesh>>,
+    ) -> Self {
+        let load = |id: TextureId| Ok::<_, std::convert::Infallible>(images[id.0 as usize].clone());
+        let Ok(surface) = Self::reading(compiled, mesh, load);
         surface
     }
 
-    fn reading<E>(compiled: &Compiled, load: impl Fn(TextureId) -> Result<Arc<Image>, E>) -> Result<Self, E> {
+    fn reading<E>(
+        compiled: &Compiled,
+        mesh: Option<Arc<WaterMesh>>,
+        load: impl Fn(TextureId) -> Result<Arc<Image>, E>,
+    ) -> Result<Self, E> {
         let motion = Motion::new(compiled);
-        let Motion { sway: [offset, offset_dx, offset_dz], height, position, normal, velocity, .. } = motion;
-        let mut roots = vec![offset, offset_dx, offset_dz, height, position, normal, velocity];
-        let (program, tape, sways) = (&motion.program, motion.tape(&roots), motion.search.is_some());
+        let (program, mut roots) = (&motion.program, routines::roots(&motion));
         let behind = program.grids_behind(&roots);
         let grids = (!behind.is_empty()).then(|| Arc::new(Grids::new(program, &roots)));
         roots.extend(behind.into_iter().map(|grid| program.grid(grid).texel));
@@ -146,8 +173,10 @@ impl Surface {
             }
         }
         let mut surface = Self {
-            machine: Arc::new(Machine::new(&tape, &PER_POINT, &OUTPUT_COUNTS)),
-            sways,
+            routines: Arc::new(Routines::new(&motion)),
+            routines_below: Arc::default(),
+            motion: Arc::new(motion),
+            mesh,
             images: Images::new(compiled, images.into_iter()),
             parameters: compiled.parameters.clone(),
             level: Level(0.0),
@@ -177,12 +206,17 @@ impl Surface {
         self.refresh();
     }
 
+    /// The mesh that the water lies on, before [`Self::set_level`] lifts it. `None` for level water.
+    pub fn mesh(&self) -> Option<&WaterMesh> {
+        self.mesh.as_deref()
+    }
+
     /// The world y of the water at rest.
     pub fn level(&self) -> f32 {
         self.level.0
     }
 
-    /// Places the water at this world y. It starts at 0.
+    /// Places the water at this world y, or lifts a mesh by it. It starts at 0.
     pub fn set_level(&mut self, level_m: f32) {
         self.level = Level(level_m);
         self.refresh();
@@ -203,6 +237,24 @@ impl Surface {
         point[0]
     }
 
+    /// [`Self::at`] a place's x and z, but with the velocity of the water at its y. Each wave's motion dies away
+    /// with depth by its wavelength, and the current stays. Above the surface it is the surface's.
+    pub fn at_depth(&self, place: Vec3, seconds: f64) -> SurfacePoint {
+        let mut point = [SurfacePoint::default()];
+        self.points_at_depth(&[place], seconds, &mut point);
+        point[0]
+    }
+
+    /// The part of the velocity at a world x and z that is the current's, up or down the slope there.
+    pub fn current(&self, xz: Vec2, seconds: f64) -> Vec3 {
+        let mut current = [Vec3::ZERO];
+        self.ask(
+            Query { xz: &[xz], particles: Particles::There, answers: Answers::Currents(&mut current) },
+            seconds,
+        );
+        current[0]
+    }
+
     /// The particle of water that rests at a world x and z, wherever the waves have carried it.
     pub fn particle(&self, rest_xz: Vec2, seconds: f64) -> SurfacePoint {
         let mut point = [SurfacePoint::default()];
@@ -214,23 +266,53 @@ impl Surface {
     /// [`Self::particle`] to follow the water from here on.
     pub fn rest_xz(&self, xz: Vec2, seconds: f64) -> Vec2 {
         let mut rest = [xz];
-        self.ask(Query { xz: &[xz], searches: self.sways, answers: Answers::Rests(&mut rest) }, seconds);
+        self.ask(
+            Query { xz: &[xz], particles: Particles::There, answers: Answers::Rests(&mut rest) },
+            seconds,
+        );
         rest[0]
     }
 
     /// [`Self::height`] for many points. It panics if the slices differ in length.
     pub fn heights(&self, xz: &[Vec2], seconds: f64, heights: &mut [f32]) {
-        self.ask(Query { xz, searches: self.sways, answers: Answers::Heights(heights) }, seconds);
+        self.ask(Query { xz, particles: Particles::There, answers: Answers::Heights(heights) }, seconds);
     }
 
     /// [`Self::at`] for many points. It panics if the slices differ in length.
     pub fn points(&self, xz: &[Vec2], seconds: f64, points: &mut [SurfacePoint]) {
-        self.ask(Query { xz, searches: self.sways, answers: Answers::Points(points) }, seconds);
+        self.ask(Query { xz, particles: Particles::There, answers: Answers::Points(points) }, seconds);
     }
 
     /// [`Self::particle`] for many points. It panics if the slices differ in length.
     pub fn particles(&self, rest_xz: &[Vec2], seconds: f64, points: &mut [SurfacePoint]) {
-        self.ask(Query { xz: rest_xz, searches: false, answers: Answers::Points(points) }, seconds);
+        self.ask(
+            Query { xz: rest_xz, particles: Particles::Resting, answers: Answers::Points(points) },
+            seconds,
+        );
+    }
+
+    /// [`Self::at_depth`] for many points. It panics if the slices differ in length.
+    pub fn points_at_depth(&self, places: &[Vec3], seconds: f64, points: &mut [SurfacePoint]) {
+        assert_eq!(places.len(), points.len(), "there must be room for one answer to each point");
+        let mut xz = [Vec2::ZERO; MOST_LANES];
+        for (places, points) in places.chunks(MOST_LANES).zip(points.chunks_mut(MOST_LANES)) {
+            xz.iter_mut().zip(places).for_each(|(xz, place)| *xz = place.xz());
+            let answers = Answers::PointsAtDepth(places, points);
+            self.ask(Query { xz: &xz[..places.len()], particles: Particles::There, answers }, seconds);
+        }
+    }
+
+    /// The particles that rest at places of [`Self::mesh`], on whichever sheet. It panics if the slices differ in length.
+    #[doc(hidden)]
+    pub fn particles_of_mesh(&self, places: &[Place], seconds: f64, points: &mut [SurfacePoint]) {
+        assert_eq!(places.len(), points.len(), "there must be room for one answer to each point");
+        for (places, points) in places.chunks(MOST_LANES).zip(points.chunks_mut(MOST_LANES)) {
+            let xz = &[Vec2::ZERO; MOST_LANES][..places.len()];
+            self.ask(
+                Query { xz, particles: Particles::Placed(places), answers: Answers::Points(points) },
+                seconds,
+            );
+        }
     }
 
     fn environment<'a>(&'a self, seconds: f64, grids: &'a Option<Arc<Grids>>) -> CpuEnvironment<'a> {
@@ -251,9 +333,28 @@ impl Surface {
             grids.invalidate();
             grids.advance(self.environment(0.0, &None));
         }
-        self.machine.prepare(&self.environment(0.0, &grids), &mut frame);
+        self.routines.machine.prepare(&self.environment(0.0, &grids), &mut frame);
         (self.frame, self.grids) = (frame, grids);
         self.stamp = LATEST_STAMP.fetch_add(1, Ordering::Relaxed) + 1;
+    }
+
+    /// The routines for below the surface, and a thread's frame work for them, brought up to date.
+    fn below<'a>(
+        &'a self,
+        environment: &CpuEnvironment,
+        (frame, stamp, seconds): &'a mut (FrameValues, u64, f64),
+    ) -> (&'a Routines, &'a FrameValues) {
+        let routines = self.routines_below.get_or_init(|| {
+            let (motion, velocity) = self.motion.with_velocity_below();
+            Routines::new(&Motion { velocity, ..motion })
+        });
+        if *stamp != self.stamp {
+            routines.machine.prepare(environment, frame);
+        } else if *seconds != environment.seconds {
+            routines.machine.set_time(environment, frame);
+        }
+        (*stamp, *seconds) = (self.stamp, environment.seconds);
+        (routines, frame)
     }
 
     fn ask(&self, query: Query, seconds: f64) {
@@ -268,11 +369,27 @@ impl Surface {
                 if let Some(grids) = &mut scratch.grids {
                     Arc::make_mut(grids).advance(self.environment(seconds, &None));
                 }
-                self.machine.set_time(&self.environment(seconds, &scratch.grids), &mut scratch.frame);
+                self.routines
+                    .machine
+                    .set_time(&self.environment(seconds, &scratch.grids), &mut scratch.frame);
                 scratch.seconds = seconds;
             }
             let environment = self.environment(seconds, &scratch.grids);
-            self.machine.run(query, count, &environment, &scratch.frame, &mut scratch.registers);
+            let (routines, frame) = match query.answers {
+                Answers::PointsAtDepth(..) => self.below(&environment, &mut scratch.frame_below),
+                _ => (&*self.routines, &scratch.frame),
+            };
+            let (Routines { machine, reads }, sways) = (routines, self.motion.sways);
+            match &self.mesh {
+                None => {
+                    machine.run(OnPlane { query, sways }, count, &environment, frame, &mut scratch.registers)
+                }
+                Some(mesh) => {
+                    let (shift, hunts) = (Vec3::Y * self.level.0, &mut scratch.hunts);
+                    let job = OnMesh { query, mesh, shift, sways, reads, hunts };
+                    machine.run(job, count, &environment, frame, &mut scratch.registers);
+                }
+            }
         });
     }
 }
@@ -286,102 +403,12 @@ impl HostInputs for Level {
         match input {
             Input::RestPosition => Vec4::Y * self.0,
             Input::WorldFromModel(column) => Mat4::from_translation(Vec3::Y * self.0).col(column.into()),
-            other => unreachable!("`offset` on a plane cannot read {other:?}"),
+            other => unreachable!("a query cannot read {other:?}"),
         }
     }
 
     fn read(&self, read: SceneRead, _: Vec4) -> Vec4 {
         unreachable!("`offset` cannot read the scene's {read:?}")
-    }
-}
-
-struct Query<'a> {
-    xz: &'a [Vec2],
-    /// Whether `xz` is where particles are, rather than where they rest.
-    searches: bool,
-    answers: Answers<'a>,
-}
-
-enum Answers<'a> {
-    Heights(&'a mut [f32]),
-    Points(&'a mut [SurfacePoint]),
-    Rests(&'a mut [Vec2]),
-}
-
-impl Answers<'_> {
-    fn len(&self) -> usize {
-        match self {
-            Self::Heights(heights) => heights.len(),
-            Self::Points(points) => points.len(),
-            Self::Rests(rests) => rests.len(),
-        }
-    }
-}
-
-impl Job for Query<'_> {
-    #[inline(always)]
-    fn block<S: Simd, const N: usize>(&mut self, block: &mut Block<S, N>, points: Range<usize>) {
-        block.load(REST_X, &self.xz[points.clone()], |xz| xz.x);
-        block.load(REST_Z, &self.xz[points.clone()], |xz| xz.y);
-        if self.searches {
-            search(block);
-        }
-        match &mut self.answers {
-            Answers::Heights(heights) => {
-                let height = block.run(HEIGHT)[0];
-                heights[points].copy_from_slice(block.numbers(height));
-            }
-            Answers::Rests(rests) => {
-                let found = block.numbers(REST_X).iter().zip(block.numbers(REST_Z));
-                rests[points].iter_mut().zip(found).for_each(|(rest, (&x, &z))| *rest = Vec2::new(x, z));
-            }
-            Answers::Points(answers) => {
-                let outputs = block.run(POINT);
-                let numbers: [&[f32]; 9] = std::array::from_fn(|i| block.numbers(outputs[i]));
-                for (lane, answer) in answers[points].iter_mut().enumerate() {
-                    let vector =
-                        |i: usize| Vec3::new(numbers[i][lane], numbers[i + 1][lane], numbers[i + 2][lane]);
-                    *answer = SurfacePoint { position: vector(0), normal: vector(3), velocity: vector(6) };
-                }
-            }
-        }
-    }
-}
-
-/// Replaces each x and z with the rest position of the particle that is there. A lane stops when it
-/// has its answer, so that answer does not depend on its neighbours.
-#[inline(always)]
-fn search<S: Simd, const N: usize>(block: &mut Block<S, N>) {
-    let (zero, one) = (block.get(REST_X, 0).constant(0.0), block.get(REST_X, 0).constant(1.0));
-    let mut targets = [[zero; 2]; N];
-    for (i, target) in targets.iter_mut().enumerate() {
-        *target = [block.get(REST_X, i), block.get(REST_Z, i)];
-    }
-    let mut last_steps = [[zero; 2]; N];
-    let mut searching = [one; N];
-    for _ in 0..MOST_STEPS {
-        let &[x, z, x_dx, z_dx, x_dz, z_dz] = block.run(SWAY) else { return };
-        let mut any = zero;
-        for i in 0..N {
-            let rest = [block.get(REST_X, i), block.get(REST_Z, i)];
-            let search = Search {
-                target: targets[i],
-                rest,
-                last_step: last_steps[i],
-                offset: [block.get(x, i), block.get(z, i)],
-                offset_dx: [block.get(x_dx, i), block.get(z_dx, i)],
-                offset_dz: [block.get(x_dz, i), block.get(z_dz, i)],
-            };
-            let (step, goes_on) = search.step();
-            block.set(REST_X, i, step[0].mul_add(searching[i], rest[0]));
-            block.set(REST_Z, i, step[1].mul_add(searching[i], rest[1]));
-            last_steps[i] = step;
-            searching[i] = searching[i].when(goes_on, zero);
-            any = any.max(searching[i]);
-        }
-        if any.largest() == 0.0 {
-            return;
-        }
     }
 }
 
@@ -394,7 +421,7 @@ mod tests {
         let xz: Vec<Vec2> = (0..21).map(|step| Vec2::from_angle(step as f32) * 2.0 * step as f32).collect();
         for name in crate::graph::presets::names() {
             let (vector, mut scalar) = (Surface::open(name).unwrap(), Surface::open(name).unwrap());
-            Arc::get_mut(&mut scalar.machine).unwrap().use_scalars();
+            Arc::get_mut(&mut scalar.routines).unwrap().machine.use_scalars();
             let mut points = vec![SurfacePoint::default(); xz.len()];
             scalar.points(&xz, 4.5, &mut points);
             for (a, b) in points.iter().zip(xz.iter().map(|&xz| vector.at(xz, 4.5))) {

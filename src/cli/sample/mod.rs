@@ -1,0 +1,65 @@
+//! `tideforge sample`. Each kind of question has a file with its `run`.
+
+mod json;
+mod places;
+mod stream;
+
+use tideforge::Surface;
+use tideforge::compile::Compiled;
+use tideforge::graph::Document;
+
+use super::{GraphArgs, Outcome, parse_number, points};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    graph: GraphArgs,
+    /// The time, in seconds, of lines that have none
+    #[arg(long, value_name = "S", default_value_t = 0.0, value_parser = parse_number, allow_hyphen_values = true)]
+    time: f64,
+    /// Follow the particle that rests at each x and z, instead of finding the surface there
+    #[arg(long)]
+    rest: bool,
+    /// Give the water's velocity this many metres below the surface
+    #[arg(long, value_name = "M", value_parser = parse_depth, allow_hyphen_values = true, conflicts_with = "gpu")]
+    depth: Option<f32>,
+    /// Answer from the generated WGSL, on a GPU
+    #[arg(long)]
+    gpu: bool,
+    /// The world y of the water at rest, or how far to lift a mesh
+    #[arg(long, value_name = "Y", default_value_t = 0.0, value_parser = parse_f32, allow_hyphen_values = true)]
+    level: f32,
+}
+
+pub fn run(args: Args) -> Outcome {
+    match args {
+        Args { gpu: true, .. } => places::run_on_gpu(&args),
+        _ => places::run(&args),
+    }
+}
+
+impl Args {
+    /// The graph, compiled for the water of its scene.
+    fn compiled(&self) -> Outcome<(Document, Compiled)> {
+        let document = self.graph.open()?;
+        let compiled = self.graph.compile(&document, document.scene.name.queried_geometry())?;
+        Ok((document, compiled))
+    }
+
+    fn surface(&self) -> Outcome<Surface> {
+        let (document, compiled) = self.compiled()?;
+        let mut surface = Surface::in_scene(&compiled, &document)?;
+        surface.set_level(self.level);
+        Ok(surface)
+    }
+}
+
+fn parse_f32(text: &str) -> Result<f32, String> {
+    points::narrow(parse_number(text)?, text)
+}
+
+fn parse_depth(text: &str) -> Result<f32, String> {
+    Some(parse_f32(text)?)
+        .filter(|depth| *depth >= 0.0)
+        .ok_or("a depth counts down from 0 at the surface".into())
+}
