@@ -64,7 +64,7 @@ fn every_node_gives_each_output_under_each_choice_of_its_settings() {
 
 /// A choice that a node misspells falls through to its default.
 #[test]
-fn every_choice_of_a_setting_changes_the_shader() {
+fn every_choice_of_a_setting_changes_the_shader_or_its_images() {
     // The choices of these shape a widget, a port or a sampler instead.
     let is_exempt = |node: &NodeType| ["parameter", "graph_input", "texture"].contains(&&*node.name);
     for node_type in nodes::library().iter().filter(|node| !node.outputs.is_empty() && !is_exempt(node)) {
@@ -78,7 +78,8 @@ fn every_choice_of_a_setting_changes_the_shader() {
                 nodes["size"] = json!({ "type": "matrix_apply", "inputs": { "matrix": "n" } });
             }
             let options = Options { geometry: Mesh, live: true, subgraph: None };
-            compile(&graph(nodes), &options).unwrap().shader(FrameWork::Shader).wgsl
+            let compiled = compile(&graph(nodes), &options).unwrap();
+            (compiled.shader(FrameWork::Shader).wgsl, compiled.textures)
         };
         for settings in &variations(node_type)[1..] {
             assert!(shader(settings) != shader(&json!({})), "`{}` ignores {settings}", node_type.name);

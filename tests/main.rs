@@ -4,6 +4,7 @@
 
 #[cfg(feature = "render")]
 mod arithmetic;
+mod bed;
 mod command_line;
 mod compiler;
 mod editor;

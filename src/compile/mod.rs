@@ -29,7 +29,7 @@ use crate::graph::Document;
 use crate::ir::{Program, TextureId, Value};
 use crate::nodes::{Foreign, NodeType, Signal};
 pub use crate::plan::{BlendFactor, Cull, Geometry};
-use crate::texture::{Image, Texture};
+use crate::texture::Texture;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -64,6 +64,8 @@ pub struct Compiled {
     pub parameters: Parameters,
     /// By [`TextureId`], each with the id of a node that uses it.
     pub textures: Vec<(Texture, String)>,
+    /// The document without its graphs. Nothing here reads it: it says where baked images come from.
+    pub scene: Arc<Document>,
     pub foreign: Vec<Foreign>,
     pub uses: Uses,
     /// The subgraph files that were read.
@@ -109,41 +111,5 @@ impl Compiled {
 
     pub fn texture(&self, id: TextureId) -> &Texture {
         &self.textures[id.0 as usize].0
-    }
-
-    /// Loads one image. An error names the node that reads it.
-    pub fn load_texture(&self, id: TextureId) -> Result<Arc<Image>, Diagnostic> {
-        let (texture, node) = &self.textures[id.0 as usize];
-        texture.load().map_err(|error| Diagnostic {
-            node: Some(node.clone()),
-            ..Diagnostic::new(&self.name, format!("cannot read the image {error}"))
-        })
-    }
-
-    /// Loads every image, by [`TextureId`], or lists all those that fail.
-    pub fn load_textures(&self) -> Result<Vec<Arc<Image>>, Diagnostics> {
-        const MAX_TOTAL_MIB: usize = 1024;
-        let (mut images, mut errors, mut total_bytes) = (Vec::new(), Vec::new(), 0);
-        let mut loaded = rustc_hash::FxHashMap::<Texture, Option<Arc<Image>>>::default();
-        for id in 0..self.textures.len() as u32 {
-            let key = self.texture(TextureId(id)).image_key();
-            if let Some(known) = loaded.get(&key) {
-                images.extend(known.clone());
-                continue;
-            }
-            let slot = loaded.entry(key).or_default();
-            match self.load_texture(TextureId(id)) {
-                Ok(image) => {
-                    total_bytes += 4 * image.size().map(|side| side as usize).iter().product::<usize>();
-                    images.push(Arc::clone(slot.insert(image)));
-                }
-                Err(error) => errors.push(error),
-            }
-            if total_bytes > MAX_TOTAL_MIB << 20 {
-                let cause = format!("decoded, its images pass the limit of {MAX_TOTAL_MIB} MiB in all");
-                return Err(Diagnostic::new(&self.name, cause).into());
-            }
-        }
-        if errors.is_empty() { Ok(images) } else { Err(Diagnostics(errors)) }
     }
 }

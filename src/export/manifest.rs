@@ -6,7 +6,9 @@ use super::output::{MARK, Output, Place, file_name};
 use super::{Export, Target, textures};
 use crate::codegen::FrameWork;
 use crate::graph::FileError;
-use crate::plan::{Plan, Resource};
+use crate::plan::{Placement, Plan, Resource};
+use crate::scene::bed::Bed;
+use crate::texture::Baked;
 
 /// Samplers are shared, so there are at most eight, and every host has enough of those.
 const PORTABLE_TEXTURES: usize = 16;
@@ -28,6 +30,9 @@ impl Manifest {
             if let Resource::Texture(texture) = &mut binding.resource {
                 texture.file = paths.next().map(|path| file_name(&path));
                 texture.size = export.images[texture.image].size();
+                let is_bed = texture.source == Baked::Bed.name();
+                texture.placement =
+                    is_bed.then(|| export.compiled.bed().ok()).flatten().map(|bed| placement(&bed));
             }
         }
         let generator = format!("{MARK} {}", env!("CARGO_PKG_VERSION"));
@@ -65,6 +70,14 @@ impl Manifest {
         outputs.extend(place.manifest().map(|path| Output::new(path, json + "\n")));
         Ok(outputs)
     }
+}
+
+fn placement(bed: &Bed) -> Placement {
+    let map = bed.heights().placement();
+    let half_m = map.away_m(map.size.as_vec2());
+    let [min, max, centre, cell_m, growth] =
+        [map.centre - half_m, map.centre + half_m, map.centre, map.cell_m, map.growth].map(Into::into);
+    Placement { min, max, centre, cell_m, growth }
 }
 
 impl Export {

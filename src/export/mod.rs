@@ -187,7 +187,7 @@ pub fn inputs(document: &Document) -> Vec<PathBuf> {
 fn inputs_of(document: &Document, compiled: &Compiled) -> Vec<PathBuf> {
     let read = compiled.textures.iter().filter_map(|(texture, _)| match &texture.source {
         Source::File(path) => Some(path.clone()),
-        Source::Builtin(_) => None,
+        Source::Builtin(_) | Source::Baked(_) => None,
     });
     // An image on a node that is not wired up is the artist's work all the same.
     let own = PathBuf::from(&document.name);

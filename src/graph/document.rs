@@ -48,6 +48,16 @@ impl Default for Document {
 impl Document {
     pub const DEFAULT_SIZE_M: f64 = 20.0;
 
+    /// Its scene, with the name and folder that the scene's files need.
+    pub(crate) fn without_graphs(&self) -> Self {
+        Self {
+            scene: self.scene.clone(),
+            name: self.name.clone(),
+            folder: self.folder.clone(),
+            ..Self::default()
+        }
+    }
+
     /// Where a path written in this document leads. Backslashes count as slashes.
     pub fn resolve(&self, written: &str) -> PathBuf {
         self.folder.join(crate::files::plain(Path::new(written)).to_string_lossy().replace('\\', "/"))

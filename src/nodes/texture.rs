@@ -153,15 +153,20 @@ pub(super) fn filter_texels<'a>(
         let t = (point - nearest).named("t");
         let taps =
             [(-1.0, "before"), (0.0, "middle"), (1.0, "after")].map(|(step, name)| texel_at(step, name));
-        let weights =
-            [(0.5 * (1.0 - t).squared()).named("weight_before"), (0.5 * t.squared()).named("weight_after")];
-        // As differences from the middle, so that an even patch reads as exactly itself.
-        let blend = |[before, middle, after]: [Expr<'a>; 3], axis: u8| {
-            middle + (before - middle) * weights[0].at(axis) + (after - middle) * weights[1].at(axis)
-        };
-        let row = |y: Expr<'a>| blend(taps.map(|at| texel(at.x().join(y))), 0).named("row");
-        blend(taps.map(|at| row(at.y())), 1)
+        spline(t, taps, texel)
     })
+}
+
+/// Blends the nine texels in three columns and rows, a share `t` of the way across the middle one.
+pub(super) fn spline<'a>(t: Expr<'a>, taps: [Expr<'a>; 3], texel: impl Fn(Expr<'a>) -> Expr<'a>) -> Expr<'a> {
+    let weights =
+        [(0.5 * (1.0 - t).squared()).named("weight_before"), (0.5 * t.squared()).named("weight_after")];
+    // As differences from the middle, so that an even patch reads as exactly itself.
+    let blend = |[before, middle, after]: [Expr<'a>; 3], axis: u8| {
+        middle + (before - middle) * weights[0].at(axis) + (after - middle) * weights[1].at(axis)
+    };
+    let row = |y: Expr<'a>| blend(taps.map(|at| texel(at.x().join(y))), 0).named("row");
+    blend(taps.map(|at| row(at.y())), 1)
 }
 
 fn with_channels(node: NodeType) -> NodeType {

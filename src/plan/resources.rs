@@ -93,9 +93,23 @@ pub struct Texture {
     pub alpha_is_coverage: bool,
     /// The name of the sampler that reads it, which others may share.
     pub sampler: Option<String>,
+    /// Of an exported bed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub placement: Option<Placement>,
     /// Its place among the compiled graph's images.
     #[serde(skip)]
     pub image: usize,
+}
+
+/// Where a map lies in world x and z. A point `d` from the centre is `d / (cell_m + growth * abs(d))` texels from the
+/// map's middle. The shader reads these from an image, so that a host can replace the map.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    pub min: [f32; 2],
+    pub max: [f32; 2],
+    pub centre: [f32; 2],
+    pub cell_m: [f32; 2],
+    pub growth: [f32; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

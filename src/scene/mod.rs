@@ -1,9 +1,11 @@
 //! The worlds that water is shown in, as data. The preview and the `web` export draw the same ones.
 
 pub mod asset;
+pub mod bed;
 pub mod files;
 mod gltf;
 pub mod grid;
+mod images;
 pub mod models;
 pub(crate) mod noise;
 pub mod scenery;

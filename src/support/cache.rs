@@ -39,3 +39,24 @@ impl<T: ?Sized> PartialEq for Same<T> {
         std::sync::Arc::ptr_eq(&self.0, &other.0)
     }
 }
+
+/// The values for the keys that were last asked for.
+pub struct Recent<K, T> {
+    capacity: usize,
+    entries: Vec<(K, T)>,
+}
+
+impl<K: PartialEq, T: Clone + Default> Recent<K, T> {
+    pub const fn new(capacity: usize) -> Self {
+        Self { capacity, entries: Vec::new() }
+    }
+
+    /// A new key starts with the default.
+    pub fn get(&mut self, key: K) -> T {
+        let known = self.entries.extract_if(.., |entry| entry.0 == key).next();
+        let value = known.map(|entry| entry.1).unwrap_or_default();
+        self.entries.insert(0, (key, value.clone()));
+        self.entries.truncate(self.capacity);
+        value
+    }
+}

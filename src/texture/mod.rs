@@ -1,5 +1,6 @@
 //! Images that graphs read: the user's files and our own generated ones, with mipmaps.
 
+mod baked;
 #[doc(hidden)]
 pub mod builtin;
 pub(crate) mod file;
@@ -18,6 +19,7 @@ use glam::Vec4;
 use paint::rows;
 
 pub use crate::plan::{Format, Wrap};
+pub use baked::{Baked, Flow, HEADING_COUNT, Heading};
 pub use layout::{Channels, Depth, Layout};
 pub(crate) use level::decoded_bytes;
 pub use level::{Floats, Level};
@@ -42,6 +44,7 @@ pub enum Source {
     /// One of the generated images, by name.
     Builtin(&'static str),
     File(PathBuf),
+    Baked(Baked),
 }
 
 /// An image, and how a graph reads it.
@@ -74,6 +77,11 @@ impl Texture {
         Self::plain(Source::Builtin(name), builtin::find(name).is_some_and(|builtin| builtin.srgb))
     }
 
+    /// A map of whatever scene the graph is used in.
+    pub fn baked(map: Baked) -> Self {
+        Self { layout: map.layout(), wrap: Wrap::Clamp, ..Self::plain(Source::Baked(map), false) }
+    }
+
     fn plain(source: Source, srgb: bool) -> Self {
         let (layout, wrap) = (Layout::default(), Wrap::Repeat);
         Self { source, srgb, is_undecided: false, alpha_is_coverage: false, layout, wrap, smooth: true }
@@ -99,6 +107,7 @@ impl Texture {
             Source::Builtin(name) => builtin::find(name)
                 .map(|builtin| builtin.image())
                 .ok_or_else(|| FileError::new(name, "there is no such built-in image")),
+            Source::Baked(map) => Err(FileError::new(map.name(), "only a scene can give it")),
             Source::File(path) => {
                 load::load(self, path).map(Arc::new).map_err(|error| FileError::new(path, error))
             }

@@ -42,7 +42,7 @@ impl Image {
         }
     }
 
-    pub(super) fn of_floats(floats: Floats) -> Self {
+    pub(crate) fn of_floats(floats: Floats) -> Self {
         let (size @ [width, height], floats) = (floats.size, Arc::new(floats));
         let kept = Some(Arc::clone(&floats));
         let rounded = move |x, y| [0, 1, 2, 3].map(|i| unorm(floats.at((y * width + x) as usize, i))).into();

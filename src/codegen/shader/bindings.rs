@@ -15,7 +15,7 @@ use crate::plan::host::Host;
 use crate::plan::{
     self, Binding, Filter, Plan, Resource, SampleType, Sampler, UniformField, ViewDimension, Wrap,
 };
-use crate::texture::{BUILTIN_PREFIX, Source};
+use crate::texture::{BUILTIN_PREFIX, Baked, Source};
 
 pub struct Bindings {
     pub list: Vec<Binding>,
@@ -120,6 +120,7 @@ impl Bindings {
                 file: None,
                 source: match &texture.source {
                     Source::Builtin(name) => format!("{BUILTIN_PREFIX}{name}"),
+                    Source::Baked(map) => map.name().to_owned(),
                     Source::File(path) => path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
                 },
                 format,
@@ -132,15 +133,16 @@ impl Bindings {
                 mipmaps,
                 alpha_is_coverage: texture.alpha_is_coverage,
                 sampler,
+                placement: None,
                 image: id.0 as usize,
             };
             self.textures.insert(id, self.list.len());
-            self.list.push(Binding::new(
-                1,
-                binding,
-                &globals.name(&format!("{node}_texture")),
-                Resource::Texture(described),
-            ));
+            let name = match texture.source {
+                Source::Baked(Baked::Bed) => "bed_heights".to_owned(),
+                Source::Baked(Baked::BedPlacement) => "bed_placement".to_owned(),
+                _ => format!("{node}_texture"),
+            };
+            self.list.push(Binding::new(1, binding, &globals.name(&name), Resource::Texture(described)));
             self.list.extend(new_sampler);
         }
     }

@@ -156,6 +156,7 @@ pub(super) fn lower(graphs: &[Checked], root: usize, options: &Options, report: 
             linear: uniforms,
         },
         textures: resources.textures.take(),
+        scene: document.without_graphs().into(),
         foreign: resources.foreign.take(),
         uses,
         linked_files: Vec::new(),

@@ -11,8 +11,9 @@ use crate::editor::session::wiring::Carries;
 use crate::editor::session::{Revision, Session};
 use crate::editor::storage::watch::Stamp;
 use crate::editor::worker::Worker;
-use crate::graph::{Document, Input, Node, Wire, kind};
+use crate::graph::{Document, Input, Node, Scene, SceneName, Wire, kind};
 use crate::ir::Value;
+use crate::scene::bed::{Bed, StillWater};
 use crate::texture::{Image, Source, Texture};
 
 /// A compiled graph and its images.
@@ -43,6 +44,13 @@ impl Analysis {
 
     pub fn carries(&self, wire: &Wire) -> Carries {
         carries(&self.shown.compiled, wire).unwrap_or_default()
+    }
+
+    fn has_stale_bed(&self, scene: &Scene) -> bool {
+        self.water.iter().chain([&self.shown]).map(|loaded| &loaded.compiled).any(|compiled| {
+            let is_baked = |(texture, _): &(Texture, String)| matches!(texture.source, Source::Baked(_));
+            compiled.textures.iter().any(is_baked) && ground_of(&compiled.scene.scene) != ground_of(scene)
+        })
     }
 
     pub fn errors_of<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a Diagnostic> {
@@ -133,6 +141,11 @@ impl Compiler {
         {
             session.recompile();
         }
+        if is_current
+            && self.latest.as_ref().is_some_and(|latest| latest.has_stale_bed(&session.document().scene))
+        {
+            session.recompile();
+        }
         let structure = session.revisions().structure;
         if std::mem::replace(&mut self.submitted, structure) != structure {
             self.worker.submit(Job {
@@ -156,6 +169,11 @@ fn analyse(job: &Job, images: &mut ImageCache) -> Analysis {
         errors.extend(diagnostics.0);
         files.extend_from_slice(&compiled.linked_files);
         let image = |(texture, user): &(Texture, String)| {
+            if let Source::Baked(map) = texture.source {
+                // The preview says what is wrong with a level. Until that is mended, the water is open sea.
+                let open_sea = |_| Arc::new(Bed::from_triangles([], StillWater::Level(0.0)));
+                return compiled.bed().unwrap_or_else(open_sea).image(map);
+            }
             files.extend(file_of(texture).cloned());
             images.get(texture).unwrap_or_else(|cause| {
                 errors.extend(image_errors(document, texture, user, &cause));
@@ -211,6 +229,11 @@ fn soloed(job: &Job, wire: &Wire, carries: Carries) -> Option<Document> {
     output.inputs.extend(old.inputs.remove_entry("offset"));
     graph.add(&id, output);
     Some(document)
+}
+
+/// All of a scene that its bed is baked from.
+fn ground_of(scene: &Scene) -> (SceneName, [Option<&String>; 2]) {
+    (scene.name, [scene.scenery.as_ref(), scene.mesh.as_ref()])
 }
 
 fn file_of(texture: &Texture) -> Option<&PathBuf> {

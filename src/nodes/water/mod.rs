@@ -1,5 +1,6 @@
 //! What makes a surface read as water: waves, ripples, foam, and the light above and below it.
 
+mod bed;
 mod charts;
 mod current;
 mod foam;
@@ -116,6 +117,7 @@ pub fn nodes() -> Vec<NodeType> {
         refraction::nodes,
         reflection::nodes,
         foam::nodes,
+        bed::nodes,
     ]
     .iter()
     .flat_map(|family| family())
