@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use tideforge::codegen::{FrameWork, validate};
 use tideforge::compile::{Diagnostic, Options, compile_leniently};
-use tideforge::graph::Document;
+use tideforge::scene::files::SceneFiles;
 
 use super::Outcome;
 
@@ -19,28 +19,19 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     super::for_each(&args.graphs, |path| {
         let document = tideforge::presets::open(path)?;
+        let mut files = SceneFiles::default();
+        let in_files = files.read_all(&document, &document.scene);
         let options = Options { geometry: document.scene.name.geometry(), ..Options::default() };
         let (compiled, mut errors) = compile_leniently(&document, &options);
         errors.0.extend(document.scene.check().err().map(|cause| Diagnostic::new(&document.name, cause)));
         let shader = errors.0.is_empty().then(|| compiled.shader(FrameWork::Shader));
         errors.0.extend(compiled.load_textures().err().unwrap_or_default().0);
-        let faults: Vec<String> =
-            errors.0.iter().map(ToString::to_string).chain(scene_fault(&document)).collect();
+        let in_scene = in_files.errors.iter().chain(&in_files.warnings).map(ToString::to_string);
+        let faults: Vec<String> = errors.0.iter().map(ToString::to_string).chain(in_scene).collect();
         let Some(shader) = shader.filter(|_| faults.is_empty()) else { return Err(faults.join("\n").into()) };
         validate(&shader.wgsl).map_err(|cause| format!("{}: {cause}", document.name))?;
         // The verdict is the exit status, whether or not anybody reads this.
         let _ = writeln!(std::io::stdout(), "{}: ok", document.name);
         Ok(())
     })
-}
-
-#[cfg(feature = "render")]
-fn scene_fault(document: &Document) -> Option<String> {
-    tideforge::render::Frame::new(document, [1, 1]).check_files().err().map(|error| error.to_string())
-}
-
-/// A build that cannot draw has no use for the scene's files.
-#[cfg(not(feature = "render"))]
-fn scene_fault(_: &Document) -> Option<String> {
-    None
 }

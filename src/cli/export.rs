@@ -2,11 +2,12 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use clap::error::ErrorKind;
 use tideforge::compile::Geometry;
 use tideforge::export::{Export, Request, Target, inputs};
+use tideforge::files::Stamp;
 
 use super::{GraphArgs, Outcome, note, report};
 
@@ -76,7 +77,11 @@ impl Args {
             settings: self.graph.settings.clone(),
             graph_file: Some(self.graph.graph.clone()),
         };
-        let export = Export::new(&self.graph.open()?, &request)?;
+        let document = self.graph.open()?;
+        if self.target == Target::Web && self.geometry.is_none() {
+            super::read_scene_files(&document)?;
+        }
+        let export = Export::new(&document, &request)?;
         export.limit_warning().iter().for_each(|warning| note(&format!("warning: {warning}")));
         Ok(export)
     }
@@ -94,9 +99,9 @@ fn watch(args: &Args, path: &Path) -> Outcome {
     }
     loop {
         // Each file is stamped before it is read, so that a change during the export is not missed.
-        let mut watched = vec![(args.graph.graph.clone(), stamp(&args.graph.graph))];
+        let mut watched = vec![(args.graph.graph.clone(), Stamp::of(&args.graph.graph))];
         let others = args.graph.open().map(|document| inputs(&document)).unwrap_or_default();
-        watched.extend(others.into_iter().map(|file| (file.clone(), stamp(&file))));
+        watched.extend(others.into_iter().map(|file| (file.clone(), Stamp::of(&file))));
         let mut unwritten = args.export().inspect_err(|error| report(&**error)).ok();
         let (mut next_try, mut reported) = (Instant::now(), String::new());
         loop {
@@ -114,15 +119,10 @@ fn watch(args: &Args, path: &Path) -> Outcome {
                 }
                 next_try = Instant::now() + RETRY_INTERVAL;
             }
-            if watched.iter().any(|(file, before)| stamp(file) != *before) {
+            if watched.iter().any(|(file, before)| Stamp::of(file) != *before) {
                 break;
             }
             std::thread::sleep(WATCH_INTERVAL);
         }
     }
-}
-
-fn stamp(file: &Path) -> Option<(SystemTime, u64)> {
-    let metadata = file.metadata().ok()?;
-    Some((metadata.modified().ok()?, metadata.len()))
 }

@@ -20,6 +20,7 @@ use clap::error::ContextKind;
 use clap::{Parser, Subcommand};
 use tideforge::compile::{Compiled, Geometry, Options, compile};
 use tideforge::graph::Document;
+use tideforge::scene::files::SceneFiles;
 
 /// An error is printed as it is, and the exit status is 1.
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
@@ -98,6 +99,15 @@ pub fn note(line: &str) {
 /// Prints an error, of which each line is a fault.
 fn report(error: &dyn std::error::Error) {
     note(&format!("error: {error}").replace('\n', "\nerror: "));
+}
+
+/// Reads the files that a picture of the scene needs, and warns of textures that it will lack.
+/// They are not read again while what this returns is held.
+fn read_scene_files(document: &Document) -> Outcome<SceneFiles> {
+    let mut files = SceneFiles::default();
+    let faults = files.read_all(document, &document.scene);
+    faults.warnings.iter().for_each(|warning| note(&format!("warning: {warning}")));
+    faults.errors.into_iter().next().map_or(Ok(files), |error| Err(error.into()))
 }
 
 /// Runs a command on each graph, going on past failures, and reports them all.

@@ -8,6 +8,7 @@ use image::{ImageFormat, RgbaImage};
 use indicatif::{ProgressBar, ProgressStyle};
 use tideforge::graph::{Camera, FileError, Scene, SceneName};
 use tideforge::render::{Frame, Gpu, MAX_SAMPLES, Preview};
+use tideforge::scene::files::companions;
 use tideforge::{export, files};
 
 use super::{GraphArgs, Outcome, parse_number};
@@ -154,7 +155,8 @@ pub fn run(args: Args) -> Outcome {
     // A panorama that an option sets aside is the artist's work all the same.
     let mut inputs = export::inputs(&document);
     document.scene = args.scene.scene(&document.scene)?;
-    inputs.extend(document.named_files());
+    inputs.extend(document.named_files().into_iter().chain(companions(&document)));
+    let _held = super::read_scene_files(&document)?;
     let compiled = args.graph.compile(&document, document.scene.name.geometry())?;
     let images = compiled.load_textures()?;
 

@@ -191,5 +191,9 @@ fn inputs_of(document: &Document, compiled: &Compiled) -> Vec<PathBuf> {
     });
     // An image on a node that is not wired up is the artist's work all the same.
     let own = PathBuf::from(&document.name);
-    read.chain(document.named_files()).chain(compiled.linked_files.iter().cloned()).chain([own]).collect()
+    read.chain(document.named_files())
+        .chain(crate::scene::files::companions(document))
+        .chain(compiled.linked_files.iter().cloned())
+        .chain([own])
+        .collect()
 }

@@ -9,6 +9,7 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 pub use batch::{Backup, write_keeping_copy};
 pub(crate) use batch::{Batch, Old, WriteError};
@@ -27,6 +28,16 @@ pub struct FileError {
 impl FileError {
     pub fn new(path: impl AsRef<Path>, cause: impl Display) -> Self {
         Self { file: path.as_ref().display().to_string(), cause: cause.to_string() }
+    }
+}
+
+/// Differs once a file has been written, made or removed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stamp(Option<(SystemTime, u64)>);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        Self(path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len()))))
     }
 }
 

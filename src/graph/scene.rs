@@ -67,6 +67,10 @@ impl SceneName {
         !matches!(self, Self::Sphere | Self::Flat | Self::Mesh)
     }
 
+    pub fn has_floaters(self) -> bool {
+        !matches!(self, Self::Sphere | Self::Flat)
+    }
+
     pub fn default_camera(self) -> Camera {
         let orbit = |target: [f32; 3], yaw_deg, pitch_deg, distance_m| Camera {
             target: target.into(),
@@ -225,10 +229,16 @@ impl Scene {
         self.scenery.as_deref().filter(|_| self.name != SceneName::Flat)
     }
 
-    /// Changes to another scene, and forgets what was placed for this one. A level stays where it would be alone.
-    pub fn move_to(&mut self, name: SceneName) {
+    /// Changes to another scene. A level is given up if it would hide that scene's own land.
+    pub fn rename(&mut self, name: SceneName) {
         self.scenery.take_if(|_| !matches!(name, SceneName::Sea | SceneName::Mesh));
-        (self.name, self.camera, self.floaters) = (name, None, None);
+        self.name = name;
+    }
+
+    /// As [`Self::rename`], and forgets the camera and floaters, which were placed for this one.
+    pub fn move_to(&mut self, name: SceneName) {
+        self.rename(name);
+        (self.camera, self.floaters) = (None, None);
     }
 
     /// Lays the water on a glTF file.
@@ -249,6 +259,11 @@ impl Scene {
     pub fn placed_floaters(&self) -> Vec<Floater> {
         let own = || if self.level().is_some() { Vec::new() } else { self.name.default_floaters() };
         self.floaters.clone().unwrap_or_else(own)
+    }
+
+    /// How far from the origin a floater may be placed, along each axis.
+    pub fn reach_m(&self) -> f32 {
+        self.camera_limits_m().1
     }
 
     /// How far the camera may be from its target, and that or a floater from the origin along each axis.

@@ -75,15 +75,6 @@ impl<'a> Frame<'a> {
         self.scene.check().map_err(|cause| RenderError::Scene(format!("{}: {cause}", self.document.name)))
     }
 
-    /// Reads the scene's files, as drawing would.
-    pub fn check_files(&self) -> Result<(), RenderError> {
-        let mut files = SceneFiles::default();
-        files.panorama(self.document, self.scene)?;
-        files.water_mesh(self.document, self.scene)?;
-        self.scene.level().map(|_| self.shown_scenery(&mut files)).transpose()?;
-        Ok(())
-    }
-
     pub(super) fn scaled_size(&self) -> UVec2 {
         (UVec2::from(self.size).as_vec2() * self.scale.min(1.0)).round().as_uvec2().max(UVec2::ONE)
     }

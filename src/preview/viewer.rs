@@ -115,6 +115,11 @@ impl Preview {
         self.builder.pipelines_built.load(Ordering::Relaxed)
     }
 
+    /// Takes the scene's files from a host that has read them on another thread. Otherwise drawing reads them.
+    pub fn use_files(&mut self, files: SceneFiles) {
+        self.files = files;
+    }
+
     /// The camera that a frame is drawn with: the saved one, or else the scene's own.
     pub fn camera(&mut self, frame: &Frame) -> Result<Camera, RenderError> {
         frame.camera(&mut self.files)

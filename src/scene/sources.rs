@@ -4,17 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::SystemTime;
 
-use crate::files::{self, FileError};
-
-/// A file's time of change and its length. A missing file has none.
-type Stamp = Option<(SystemTime, u64)>;
-
-fn stamp(path: &Path) -> Stamp {
-    let file = path.metadata().ok()?;
-    Some((file.modified().ok()?, file.len()))
-}
+use crate::files::{self, FileError, Stamp};
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -26,7 +17,7 @@ pub struct Sources(Mutex<BTreeMap<PathBuf, Stamp>>);
 impl Sources {
     /// Comes before reading, so that a change made meanwhile is noticed.
     pub fn note(&self, path: &Path) {
-        lock(&self.0).entry(path.to_owned()).or_insert_with(|| stamp(path));
+        lock(&self.0).entry(path.to_owned()).or_insert_with(|| Stamp::of(path));
     }
 
     pub fn read(&self, path: &Path, limit_mib: u64) -> io::Result<Vec<u8>> {
@@ -34,8 +25,12 @@ impl Sources {
         files::read(path, limit_mib)
     }
 
+    pub fn paths(&self) -> Vec<PathBuf> {
+        lock(&self.0).keys().cloned().collect()
+    }
+
     pub fn are_unchanged(&self) -> bool {
-        lock(&self.0).iter().all(|(path, then)| stamp(path) == *then)
+        lock(&self.0).iter().all(|(path, then)| Stamp::of(path) == *then)
     }
 }
 
@@ -55,13 +50,15 @@ type Loan<T> = Mutex<Option<(Arc<Sources>, Weak<T>)>>;
 
 /// Reads one kind of file for the whole process. Whoever asks for what another still holds, or is reading, shares it.
 pub struct Reader<T> {
+    /// What such a file is to a scene, for messages.
+    pub role: &'static str,
     read: fn(&Path, &Sources) -> Result<T, FileError>,
     loans: Mutex<BTreeMap<PathBuf, Arc<Loan<T>>>>,
 }
 
 impl<T> Reader<T> {
-    pub const fn new(read: fn(&Path, &Sources) -> Result<T, FileError>) -> Self {
-        Self { read, loans: Mutex::new(BTreeMap::new()) }
+    pub const fn new(role: &'static str, read: fn(&Path, &Sources) -> Result<T, FileError>) -> Self {
+        Self { role, read, loans: Mutex::new(BTreeMap::new()) }
     }
 
     pub fn read(&self, path: &Path) -> Reading<T> {

@@ -9,6 +9,7 @@ use glam::{Mat4, Vec3};
 use serde_json::{Value as Json, json};
 use tideforge::graph::Document;
 use tideforge::render::{Frame, Preview};
+use tideforge::scene::files::SceneFiles;
 
 use super::{GPU, SIZE, document, drawn, plain, points, show};
 use crate::support::tideforge;
@@ -310,7 +311,7 @@ fn a_damaged_compressed_file_never_panics() {
         let at = random.usize(..bytes.len());
         bytes[at] = if bytes[at].is_ascii_digit() { random.u8(b'0'..=b'9') } else { random.u8(..) };
         std::fs::write(&path, bytes).unwrap();
-        let error = Frame::new(&document, SIZE).check_files().err();
+        let error = SceneFiles::default().read_all(&document, &document.scene).errors.pop();
         refusals +=
             error.inspect(|error| assert!(error.to_string().contains("damaged.glb: "))).iter().count();
     }

@@ -50,6 +50,7 @@ impl Editor {
             Action::Show(pane) => self.workspace.preferences.dock.bring_forward(pane),
             Action::Browse(file_use) => self.browse(file_use),
             Action::Leave(next) => self.ask_then(ctx, next),
+            Action::Use(file_use, path) => self.use_file(ctx, file_use, path),
             Action::Drop(path) => self.take_dropped(ctx, &path)?,
             Action::Paste(text) => {
                 session.paste(&text, self.canvas.cursor())?;

@@ -10,7 +10,7 @@ use super::Editor;
 use super::dialogs::Dialog;
 use crate::codegen::identifier;
 use crate::editor::storage::paths;
-use crate::editor::workspace::command::FileUse;
+use crate::editor::workspace::command::{FileUse, ModelUse};
 use crate::export::is_exported_folder;
 use crate::texture;
 
@@ -37,7 +37,9 @@ impl FileUse {
             Self::Image(..) => ("Choose an image", texture::EXTENSIONS),
             Self::Subgraph(_) => ("Choose a subgraph", &["json"]),
             Self::Panorama => ("Choose a panorama", texture::EXTENSIONS),
-            Self::Mesh => ("Choose a glTF mesh", MESHES),
+            Self::Model(ModelUse::Scenery) => ("Choose a glTF file as land and bed", MESHES),
+            Self::Model(ModelUse::Water) => ("Choose a glTF mesh for the water", MESHES),
+            Self::Model(ModelUse::Floater) => ("Choose a glTF file to float", MESHES),
         }
     }
 }

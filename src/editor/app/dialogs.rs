@@ -10,7 +10,7 @@ use egui_file_dialog::{DialogState, FileDialog};
 
 use super::Editor;
 use crate::editor::storage::recovery::Orphan;
-use crate::editor::workspace::command::{Action, FileUse, Next};
+use crate::editor::workspace::command::{Action, FileUse, ModelUse, Next};
 use crate::editor::{theme, widgets};
 
 pub enum Dialog {
@@ -22,6 +22,8 @@ pub enum Dialog {
     Replace(PathBuf, FileUse),
     /// The document is left once its exports are written.
     Exporting(Next),
+    /// Dropped glTF files, which are asked about in turn.
+    Models(Vec<PathBuf>),
     Message {
         title: String,
         text: String,
@@ -54,6 +56,12 @@ const GESTURES: [(&str, &str); 16] = [
     ("Orbit, pan and zoom the preview", "Drag, right drag and wheel"),
     ("Move a floater", "Drag it, and let go to drop it"),
     ("Add or remove a floater", "Right-click the water or the floater"),
+];
+
+const MODEL_USES: [(ModelUse, &str, &str); 3] = [
+    (ModelUse::Scenery, "Scenery", "Land and bed, for the water to lie round"),
+    (ModelUse::Water, "Water", "The surface that this graph is drawn on"),
+    (ModelUse::Floater, "Floater", "A ship, or anything else to put afloat"),
 ];
 
 /// A Mac has Cmd for what others do with Ctrl, and calls Alt Option.
@@ -143,6 +151,19 @@ impl Editor {
                 let path = self.exports.running().unwrap_or(Path::new("")).display();
                 ask(ctx, "Finishing the export…", &path.to_string(), &["Stay Here"])
             }
+            Dialog::Models(waiting) => {
+                let name = waiting[0].file_name().unwrap_or_default().display();
+                modal(ctx, &format!("What is {name}?"), 480.0, |ui| {
+                    Grid::new("model uses").spacing([18.0, 4.0]).show(ui, |ui| {
+                        for (_, label, meaning) in MODEL_USES {
+                            ui.strong(label);
+                            widgets::hint(ui, meaning);
+                            ui.end_row();
+                        }
+                    });
+                    answers(ui, &[&MODEL_USES.map(|(_, label, _)| label)[..], &["Cancel"]].concat())
+                })
+            }
             Dialog::Message { title, text } => ask(ctx, title, text, &["OK"]),
             Dialog::Recover(orphans) => {
                 modal(ctx, "Recover unsaved work?", 480.0, |ui| self.offer_orphans(ui, orphans))
@@ -185,6 +206,13 @@ impl Editor {
                 self.reload().unwrap_or_else(|error| self.fail("The file could not be opened", error));
             }
             (Dialog::Replace(path, file_use), "Replace") => self.use_file(ctx, file_use, path),
+            (Dialog::Models(mut waiting), answer) => {
+                let path = waiting.remove(0);
+                if let Some((model_use, ..)) = MODEL_USES.into_iter().find(|(_, label, _)| *label == answer) {
+                    self.workspace.use_model(model_use, &path);
+                }
+                self.dialog = (!waiting.is_empty()).then_some(Dialog::Models(waiting));
+            }
             _ => {}
         }
     }

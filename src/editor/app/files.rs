@@ -14,7 +14,7 @@ use crate::editor::storage::paths;
 use crate::editor::workspace::cameras::OtherCameras;
 use crate::editor::workspace::command::{FileUse, Next};
 use crate::files::Backup;
-use crate::graph::{Document, FileError, MAX_FILE_MIB, MAX_NODES, Node, SceneName, presets};
+use crate::graph::{Document, FileError, MAX_FILE_MIB, MAX_NODES, Node, presets};
 use crate::import::{self, Imported};
 use crate::layout;
 use crate::{files, texture};
@@ -216,12 +216,10 @@ impl Editor {
         let own = session.file.as_ref().map(|file| file.path.clone());
         let used =
             self.workspace.compiler.latest().into_iter().flat_map(|analysis| analysis.files.iter().cloned());
-        let scene = &session.document().scene;
-        let scenery =
-            scene.mesh.iter().chain(&scene.sky.panorama).map(|path| session.document().resolve(path));
-        self.watch.follow(used.chain(scenery).chain(own.clone()).collect());
+        let loader = &mut self.workspace.scene_loader;
+        self.watch.follow(used.chain(loader.latest.sources.iter().cloned()).chain(own.clone()).collect());
         let changed = self.watch.changed();
-        if changed.iter().any(|path| Some(path) != own.as_ref()) {
+        if loader.refresh(!changed.is_empty()) || changed.iter().any(|path| Some(path) != own.as_ref()) {
             session.recompile();
         }
         let differs =
@@ -247,7 +245,7 @@ impl Editor {
             FileUse::Image(place, setting) => session.set_setting(&place, setting, written.into()),
             FileUse::Subgraph(at) => session.add_file_node("subgraph", "graph", &path, at),
             FileUse::Panorama => session.annotate().scene.sky.panorama = Some(written),
-            FileUse::Mesh => self.workspace.switch_scene(SceneName::Mesh, Some(written)),
+            FileUse::Model(model_use) => self.workspace.use_model(model_use, &path),
             FileUse::SaveSubgraph(name) => {
                 let mut excerpt =
                     session.document().excerpt(session.document().graph_in(Some(&name)).clone());
@@ -263,7 +261,7 @@ impl Editor {
         }
     }
 
-    /// A file dropped on the window: an image or a subgraph becomes a node, and a graph is opened.
+    /// A file dropped on the window: an image or a subgraph becomes a node, a graph is opened, and a model is asked about.
     pub(super) fn take_dropped(&mut self, ctx: &Context, path: &Path) -> Result<(), String> {
         let has =
             |document: &Document, kind: &str| document.graph.nodes.values().any(|node| node.kind == kind);
@@ -280,12 +278,18 @@ impl Editor {
                 self.workspace.session.add_file_node("texture", "image", path, at);
                 return Ok(());
             }
-            _ if paths::has_extension(path, MESHES) => FileUse::Mesh,
+            _ if paths::has_extension(path, MESHES) => {
+                match &mut self.dialog {
+                    Some(Dialog::Models(waiting)) => waiting.push(path.to_owned()),
+                    dialog => *dialog = Some(Dialog::Models(vec![path.to_owned()])),
+                }
+                return Ok(());
+            }
             _ if paths::has_extension(path, &["json"]) && is_subgraph() => FileUse::Subgraph(at),
             _ if paths::has_extension(path, &["json", "shader"]) => FileUse::Open,
             _ => {
                 return Err(format!(
-                    "{} is not a graph, a Shader Forge file, an image or a glTF mesh.",
+                    "{} is not a graph, a Shader Forge file, an image or a glTF file.",
                     path.display()
                 ));
             }

@@ -1,7 +1,7 @@
 //! The whole editor, a frame at a time.
 //!
 //! A frame collects finished background work, draws the panes, carries out what they asked for, and hands
-//! new work to the background: compiling, thumbnails, the preview's pipeline, exports and the recovery draft.
+//! new work to the background: compiling, the scene's files, thumbnails, the preview's pipeline, exports and the recovery draft.
 
 mod actions;
 mod chooser;
@@ -131,7 +131,11 @@ impl Editor {
         if let Err(cause) = workspace.compiler.update(&mut workspace.session) {
             workspace.complain(cause);
         }
+        if let Err(cause) = workspace.scene_loader.update(workspace.session.document()) {
+            workspace.complain(cause);
+        }
         workspace.follow_scene();
+        workspace.remember_level();
         workspace.judge_wires();
         self.wgsl.poll();
         self.preview.update(ctx, workspace);
@@ -267,6 +271,7 @@ impl Editor {
         let Workspace { compiler, rewiring, thumbnails, actions, .. } = &self.workspace;
         let background = [
             compiler.is_busy(),
+            self.workspace.scene_loader.is_busy(),
             rewiring.is_busy(),
             self.exports.running().is_some(),
             thumbnails.is_busy(self.workspace.clock.is_playing),

@@ -2,4 +2,5 @@
 
 pub mod analysis;
 mod gpu_only;
+pub mod scene_files;
 pub mod thumbnails;

@@ -1,37 +1,16 @@
 //! The scene that the graph is shown in: place, sky and floaters. It is saved with the graph.
 
+use std::path::PathBuf;
+
 use eframe::egui::Ui;
-use glam::Vec2;
 
 use super::row_with_button;
 use crate::editor::widgets::{self, Field};
 use crate::editor::workspace::Workspace;
-use crate::editor::workspace::command::{Action, FileUse};
+use crate::editor::workspace::command::{Action, FileUse, ModelUse};
 use crate::graph::{Floater, FloaterMode, FloaterShape, Scene, SceneName, Sky};
 
 pub const SHAPES: [&str; 5] = ["Crate", "Buoy", "Ball", "Boat", "Leaf"];
-
-pub fn floaters(scene: &Scene) -> Vec<Floater> {
-    scene.placed_floaters()
-}
-
-impl Workspace {
-    pub(super) fn edit_floaters(&mut self, edit: impl FnOnce(&mut Vec<Floater>)) {
-        let before = floaters(&self.session.document().scene);
-        let mut list = before.clone();
-        edit(&mut list);
-        if list.len() > Scene::MAX_FLOATERS.max(before.len()) {
-            self.complain(format!("A scene holds at most {} floaters.", Scene::MAX_FLOATERS));
-        } else if list != before {
-            self.session.annotate().scene.floaters = Some(list);
-        }
-    }
-}
-
-/// To the centimetre, and within the scene's reach.
-pub fn tidy(at: Vec2) -> Vec2 {
-    (at.clamp(Vec2::splat(-1000.0), Vec2::splat(1000.0)) * 100.0).round() / 100.0
-}
 
 pub fn choose_scene(mut field: Field, label: &str, workspace: &mut Workspace) {
     let scene = &workspace.session.document().scene;
@@ -40,9 +19,9 @@ pub fn choose_scene(mut field: Field, label: &str, workspace: &mut Workspace) {
         .map(|index| SceneName::ALL[index])
     {
         Some(SceneName::Mesh) if scene.mesh.is_none() => {
-            workspace.actions.push(Action::Browse(FileUse::Mesh))
+            workspace.actions.push(Action::Browse(FileUse::Model(ModelUse::Water)))
         }
-        Some(name) if name != scene.name => workspace.switch_scene(name, scene.mesh.clone()),
+        Some(name) if name != scene.name => workspace.switch_scene(|scene| scene.rename(name)),
         _ => {}
     }
 }
@@ -73,30 +52,53 @@ pub fn floater_rows(ui: &mut Ui, floater: &mut Floater) -> bool {
     is_removed
 }
 
-/// A row that names a file. True if the file is to be given up.
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// A row that names a file, and offers `recent` ones. True if the file is to be given up.
 fn file_row(
     ui: &mut Ui,
     label: &str,
-    written: &Option<String>,
-    file_use: FileUse,
-    workspace: &mut Workspace,
+    written: Option<&str>,
+    (file_use, recent): (FileUse, &[PathBuf]),
+    actions: &mut Vec<Action>,
 ) -> bool {
-    let name = written.as_deref().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or("none");
-    let picked = Field::row(ui, label).choice(label, name, &["Choose a file…", "none"]);
-    workspace.actions.extend((picked == Some(0)).then_some(Action::Browse(file_use)));
-    picked == Some(1) && written.is_some()
+    let names: Vec<_> =
+        recent.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect();
+    let choices: Vec<_> =
+        ["Choose a file…", "none"].into_iter().chain(names.iter().map(AsRef::as_ref)).collect();
+    match Field::row(ui, label).choice(label, written.map_or("none", file_name), &choices) {
+        Some(0) => actions.push(Action::Browse(file_use)),
+        Some(1) => return written.is_some(),
+        Some(index) => actions.push(Action::Use(file_use, recent[index - 2].clone())),
+        None => {}
+    }
+    false
+}
+
+fn place_rows(ui: &mut Ui, scene: &Scene, workspace: &mut Workspace) {
+    choose_scene(Field::row(ui, "scene"), "Scene", workspace);
+    let water = (FileUse::Model(ModelUse::Water), &[][..]);
+    if scene.name == SceneName::Mesh
+        && file_row(ui, "Water mesh", scene.mesh.as_deref(), water, &mut workspace.actions)
+    {
+        let name = if scene.scenery.is_some() { SceneName::Sea } else { SceneName::default() };
+        workspace.switch_scene(|scene| (scene.name, scene.mesh) = (name, None));
+    }
+    let levels = (FileUse::Model(ModelUse::Scenery), &workspace.recent_levels[..]);
+    if file_row(ui, "Scenery", scene.scenery.as_deref(), levels, &mut workspace.actions) {
+        workspace.switch_scene(|scene| scene.scenery = None);
+    }
 }
 
 pub fn scene(ui: &mut Ui, workspace: &mut Workspace) {
     let before = workspace.session.document().scene.clone();
     widgets::heading(ui, "Place");
-    choose_scene(Field::row(ui, "scene"), "Scene", workspace);
-    if before.name == SceneName::Mesh && file_row(ui, "glTF mesh", &before.mesh, FileUse::Mesh, workspace) {
-        workspace.switch_scene(SceneName::default(), None);
-    }
+    place_rows(ui, &before, workspace);
     widgets::heading(ui, "Sky");
     let mut sky = before.sky.clone();
-    if file_row(ui, "Panorama", &sky.panorama, FileUse::Panorama, workspace) {
+    if file_row(ui, "Panorama", sky.panorama.as_deref(), (FileUse::Panorama, &[]), &mut workspace.actions) {
         sky.panorama = None;
     }
     let rows = [
@@ -112,25 +114,21 @@ pub fn scene(ui: &mut Ui, workspace: &mut Workspace) {
     if sky != before.sky {
         workspace.session.annotate().scene.sky = sky;
     }
-    if !before.name.has_sea_level() {
+    if !before.name.has_floaters() {
         return;
     }
     widgets::heading(ui, "Floaters");
-    let target = workspace.current_camera().target;
-    workspace.edit_floaters(|list| {
-        ui.horizontal_wrapped(|ui| {
-            for (shape, name) in FloaterShape::ALL.into_iter().zip(SHAPES) {
-                // Along a spiral, so that new ones do not land on each other.
-                let turns = list.len() as f32;
-                let at =
-                    tidy(Vec2::new(target.x, target.z) + Vec2::from_angle(2.4 * turns) * 1.6 * turns.sqrt());
-                list.extend(ui.button(format!("+ {name}")).clicked().then_some(Floater {
-                    shape,
-                    at,
-                    ..Floater::default()
-                }));
+    ui.horizontal_wrapped(|ui| {
+        for (shape, name) in FloaterShape::ALL.into_iter().zip(SHAPES) {
+            if ui.button(format!("+ {name}")).clicked() {
+                workspace.add_floater(shape);
             }
-        });
+        }
+        if ui.button("+ glTF…").clicked() {
+            workspace.actions.push(Action::Browse(FileUse::Model(ModelUse::Floater)));
+        }
+    });
+    workspace.edit_floaters(|list| {
         let mut index = 0..;
         list.retain_mut(|floater| {
             ui.add_space(6.0);

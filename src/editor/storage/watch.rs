@@ -4,22 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use eframe::egui::Context;
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::paths;
-
-/// Differs once a file has been written, made or removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp(Option<(SystemTime, u64)>);
-
-impl Stamp {
-    pub fn of(path: &Path) -> Self {
-        Self(path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len()))))
-    }
-}
+use crate::files::Stamp;
 
 pub struct Watch {
     /// `None` if the system has no watches to spare.

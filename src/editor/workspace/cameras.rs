@@ -1,15 +1,16 @@
 //! A camera for each scene. A graph saves only that of its own, so the editor remembers the others.
 
+use glam::Vec2;
 use rustc_hash::FxHashMap;
 
 use super::Workspace;
-use crate::graph::{Camera, Scene, SceneName};
+use crate::graph::{Camera, Floater, Scene, SceneName};
 
-/// A scene, and its file if it shows one.
+/// A scene, and the mesh or else the level that it shows.
 type Place = (SceneName, Option<String>);
 
 fn place_of(scene: &Scene) -> Place {
-    (scene.name, scene.mesh.clone().filter(|_| scene.name == SceneName::Mesh))
+    (scene.name, if scene.name == SceneName::Mesh { &scene.mesh } else { &scene.scenery }.clone())
 }
 
 pub struct OtherCameras {
@@ -28,13 +29,20 @@ impl OtherCameras {
 }
 
 impl Workspace {
-    pub fn switch_scene(&mut self, name: SceneName, mesh: Option<String>) {
+    /// Changes the place, and takes up the camera that it was left with.
+    pub fn switch_scene(&mut self, change: impl FnOnce(&mut Scene)) {
         let saved = &mut self.other_cameras.saved;
         self.session.edit(|document, _| {
             let scene = &mut document.scene;
             saved.insert(place_of(scene), scene.camera);
-            (scene.name, scene.mesh) = (name, mesh);
+            change(scene);
             scene.camera = saved.get(&place_of(scene)).copied().flatten();
+            // Floaters that lay by a far level cannot stay there without it.
+            let reach_m = scene.reach_m();
+            let is_lost = |floater: &&mut Floater| floater.at.abs().max_element() > reach_m;
+            for (floater, place) in scene.floaters.iter_mut().flatten().filter(is_lost).zip(0_u8..) {
+                floater.at = Vec2::X * 4.0 * f32::from(place);
+            }
         });
         self.follow_scene();
     }

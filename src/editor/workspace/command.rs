@@ -20,6 +20,8 @@ pub enum Action {
     Reveal(NodePlace),
     Show(Pane),
     Browse(FileUse),
+    /// As if it had been chosen in the browser.
+    Use(FileUse, PathBuf),
     /// Leaves this document, after asking about unsaved changes.
     Leave(Next),
     Drop(PathBuf),
@@ -45,7 +47,15 @@ pub enum FileUse {
     /// With the new node's position.
     Subgraph([f64; 2]),
     Panorama,
-    Mesh,
+    Model(ModelUse),
+}
+
+/// What a glTF file is to the scene.
+#[derive(Clone, Copy)]
+pub enum ModelUse {
+    Scenery,
+    Water,
+    Floater,
 }
 
 const NONE: Modifiers = Modifiers::NONE;

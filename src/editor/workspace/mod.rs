@@ -2,11 +2,15 @@
 
 pub mod cameras;
 pub mod command;
+pub mod models;
 pub mod rewiring;
+
+use std::path::PathBuf;
 
 use eframe::egui::Context;
 
 use super::background::analysis::Compiler;
+use super::background::scene_files::SceneLoader;
 use super::background::thumbnails::Thumbnails;
 use super::session::wiring::Carries;
 use super::session::{Selection, Session};
@@ -43,6 +47,7 @@ pub struct Notice {
 pub struct Workspace {
     pub session: Session,
     pub compiler: Compiler,
+    pub scene_loader: SceneLoader,
     pub rewiring: Rewiring,
     pub thumbnails: Thumbnails,
     pub preferences: Preferences,
@@ -50,6 +55,8 @@ pub struct Workspace {
     /// Where the user has moved the preview's camera. Looking around is no edit, but saving keeps it.
     pub camera: Option<Camera>,
     pub other_cameras: OtherCameras,
+    /// The levels that have been shown since the editor started, newest first.
+    pub recent_levels: Vec<PathBuf>,
     pub wireframe: bool,
     pub last_export: Option<LastExport>,
     pub notice: Option<Notice>,
@@ -62,11 +69,13 @@ impl Workspace {
             other_cameras: OtherCameras::new(&session.document().scene),
             session,
             compiler: Compiler::new(ctx),
+            scene_loader: SceneLoader::new(ctx),
             rewiring: Rewiring::new(ctx),
             thumbnails: Thumbnails::new(ctx),
             preferences,
             clock: Clock { seconds: 0.0, speed: 1.0, is_playing: true },
             camera: None,
+            recent_levels: Vec::new(),
             wireframe: false,
             last_export: None,
             notice: None,
@@ -92,8 +101,9 @@ impl Workspace {
     }
 
     pub fn current_camera(&self) -> Camera {
-        let scene = &self.session.document().scene;
-        self.camera.or(scene.camera).unwrap_or_else(|| scene.name.default_camera())
+        let (scene, loaded) = (&self.session.document().scene, &self.scene_loader.latest);
+        let framing = loaded.mesh.as_ref().map(|mesh| mesh.camera).or_else(|| loaded.level.as_ref()?.camera);
+        self.camera.or(scene.camera).or(framing).unwrap_or_else(|| scene.name.default_camera())
     }
 
     pub fn collapse(&mut self) -> Result<(), String> {

@@ -1,6 +1,7 @@
 //! An open glTF file, and the numbers in its accessors.
 
 use std::collections::BTreeSet;
+use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 
 use draco_gltf::container::build_glb_from_json;
@@ -14,6 +15,7 @@ use crate::graph::FileError;
 use crate::scene::sources::Sources;
 
 const MAX_FILE_MIB: u64 = 1024;
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const MESHOPT: [&str; 2] = [draco_gltf::EXT_MESHOPT_COMPRESSION, draco_gltf::KHR_MESHOPT_COMPRESSION];
 
 pub struct File<'a> {
@@ -28,7 +30,7 @@ pub struct File<'a> {
 impl<'a> File<'a> {
     pub fn open(path: &'a Path, sources: &'a Sources, limits: Limits) -> Outcome<Self> {
         let bytes = sources.read(path, MAX_FILE_MIB)?;
-        let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes);
+        let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&bytes);
         if !bytes.starts_with(b"glTF") && !bytes.trim_ascii_start().starts_with(b"{") {
             return Err("it is not glTF 2.0; export it as .gltf or .glb".into());
         }
@@ -106,6 +108,30 @@ impl<'a> File<'a> {
         let data = data.map_err(|error| format!("accessor {index}: {}", cause(error)))?;
         Table::decode(&data.bytes, width, component, data.normalized)
     }
+}
+
+/// The files that a glTF file names. None if it is not one.
+pub fn companions(path: &Path) -> Vec<PathBuf> {
+    const GLB_HEADER_BYTES: usize = 20;
+    let read = || {
+        // Opening a pipe could wait for ever.
+        let mut file = std::io::BufReader::new(path.is_file().then(|| std::fs::File::open(path).ok())??);
+        let start = file.fill_buf().ok()?;
+        let skipped = if start.starts_with(b"glTF") {
+            GLB_HEADER_BYTES
+        } else if start.starts_with(BYTE_ORDER_MARK) {
+            BYTE_ORDER_MARK.len()
+        } else {
+            0
+        };
+        file.consume(skipped);
+        // It stops at the end of the JSON, before any binary chunk.
+        Json::deserialize(&mut serde_json::Deserializer::from_reader(file.take(MAX_FILE_MIB << 20))).ok()
+    };
+    let json = read().unwrap_or_default();
+    let holders = ["buffers", "images"].into_iter().filter_map(|list| json[list].as_array()).flatten();
+    let uris = holders.filter_map(|holder| holder["uri"].as_str()).filter(|uri| !uri.starts_with("data:"));
+    uris.map(|uri| beside(path, uri)).collect()
 }
 
 /// The file that a URI names. Exporters that forget to escape a name are forgiven.

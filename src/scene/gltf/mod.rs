@@ -12,6 +12,7 @@ use std::error::Error;
 use std::path::Path;
 
 use self::file::File;
+pub use self::file::companions;
 use self::materials::{Material, Pictures};
 use self::primitive::UvSet;
 use super::asset::{Asset, Builder};

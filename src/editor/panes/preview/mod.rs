@@ -15,10 +15,12 @@ pub use renderer::{Graphics, Picture};
 
 use crate::compile::{Geometry, Parameters};
 use crate::editor::background::analysis::Loaded;
+use crate::editor::background::scene_files::LoadedScene;
 use crate::editor::session::Revision;
 use crate::editor::theme;
 use crate::editor::workspace::Workspace;
 use crate::graph::{Scene, SceneName};
+use crate::support::cache::Same;
 use renderer::{FrameRequest, FrameSettings, PreviewRenderer, RenderRequest};
 
 const BAR_HEIGHT: f32 = 31.0;
@@ -151,12 +153,15 @@ impl LivePreview {
         let size_px = [self.rect.width(), self.rect.height()]
             .map(|side| (side * ctx.pixels_per_point()).round() as u32);
         let scene = Scene { camera: workspace.camera.or(document.scene.camera), ..document.scene.clone() };
-        let settings = FrameSettings { scene, size_px, wireframe: workspace.wireframe, held: self.held };
+        let files = Same(Arc::clone(&workspace.scene_loader.latest));
+        let settings =
+            FrameSettings { scene, files, size_px, wireframe: workspace.wireframe, held: self.held };
         let (now_s, is_down) = ctx.input(|input| (input.time, input.pointer.any_down()));
         let unchanged =
             self.drawn.as_mut().filter(|drawn| drawn.settings == settings && drawn.seconds == clock.seconds);
         self.is_behind = false;
         let has_water = self.is_ready
+            && workspace.scene_loader.is_ready_for(document)
             && self.made_for == (workspace.session.revisions().identity, settings.scene.name.geometry());
         let is_best = match unchanged {
             _ if size_px.contains(&0) || !has_water => return,
@@ -187,6 +192,7 @@ impl LivePreview {
     fn show_state(&self, ui: &mut Ui, rect: Rect, workspace: &mut Workspace) {
         let picture = &self.renderer.picture;
         let text = match picture.scale {
+            _ if workspace.scene_loader.is_busy() => "loading…".to_owned(),
             _ if picture.is_building || picture.view.is_none() => "compiling…".to_owned(),
             _ if !workspace.clock.is_playing && self.drawn.as_ref().is_some_and(|drawn| drawn.is_best) => {
                 "paused".to_owned()
@@ -208,7 +214,10 @@ impl LivePreview {
             }
         }
         let is_broken = workspace.compiler.latest().is_some_and(|analysis| analysis.water.is_none());
-        let failure = picture.draw_failure.as_deref().or(picture.shader_failure.as_deref());
+        let LoadedScene { faults, .. } = &*workspace.scene_loader.latest;
+        let fault = faults.errors.iter().chain(&faults.warnings).next().map(ToString::to_string);
+        let failure =
+            picture.draw_failure.as_deref().or(picture.shader_failure.as_deref()).or(fault.as_deref());
         if let Some(text) =
             failure.or(is_broken.then_some("The graph has errors, so the water is not following it."))
         {

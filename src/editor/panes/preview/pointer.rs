@@ -5,9 +5,10 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::LivePreview;
 use crate::cpu::pick;
-use crate::editor::panes::scene::{SHAPES, floater_rows, floaters, tidy};
+use crate::editor::panes::scene::{SHAPES, floater_rows};
 use crate::editor::widgets;
 use crate::editor::workspace::Workspace;
+use crate::editor::workspace::models::tidy;
 use crate::graph::{Floater, FloaterShape};
 use crate::preview::Ray;
 
@@ -29,7 +30,7 @@ impl LivePreview {
     }
 
     fn floater_at(&self, at: Pos2, workspace: &Workspace) -> Option<usize> {
-        let (ray, list) = (self.ray(at)?, floaters(&workspace.session.document().scene));
+        let (ray, list) = (self.ray(at)?, workspace.session.document().scene.placed_floaters());
         let shapes = list.iter().map(|floater| floater.shape.clone());
         pick(shapes.zip(self.renderer.picture.floaters.iter().copied()), ray.origin, ray.direction)
     }

@@ -15,9 +15,12 @@ use glam::Vec3;
 use crate::compile::Parameters;
 use crate::cpu::Pose;
 use crate::editor::background::analysis::Loaded;
+use crate::editor::background::scene_files::LoadedScene;
 use crate::editor::worker::Worker;
-use crate::graph::{Camera, Document, Scene};
+use crate::graph::{Camera, Document, Scene, SceneName};
 use crate::preview::{AutoScale, Frame, Gpu, Preview, RenderError, View};
+use crate::scene::scenery::Scenery;
+use crate::support::cache::Same;
 
 /// What the preview draws with.
 pub enum Graphics {
@@ -38,6 +41,7 @@ impl Graphics {
 #[derive(Clone, PartialEq)]
 pub struct FrameSettings {
     pub scene: Scene,
+    pub files: Same<LoadedScene>,
     pub size_px: [u32; 2],
     pub wireframe: bool,
     /// A floater that is being dragged, and where it is.
@@ -146,7 +150,12 @@ impl RenderContext {
         }
         settings.held.into_iter().for_each(|(index, position)| preview.hold_floater(index, position));
         picture.scale = if wanted.is_best { 1.0 } else { self.auto_scale.update(self.live_ms.take()) };
+        let Same(loaded) = &settings.files;
+        preview.use_files(loaded.files.clone());
+        let lacks_level = settings.scene.level().is_some() && loaded.level.is_none();
         let frame = Frame {
+            // The water goes on without a level that cannot be read.
+            scenery: lacks_level.then(|| Scenery::of(SceneName::Sea)),
             scene: &settings.scene,
             seconds: wanted.seconds,
             scale: picture.scale,

@@ -1,0 +1,105 @@
+//! Putting the user's glTF files into the scene, and finding water for a new floater.
+
+use std::f32::consts::TAU;
+use std::path::{Path, PathBuf};
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::Workspace;
+use super::command::ModelUse;
+use crate::graph::paths::written_path;
+use crate::graph::{Camera, Floater, FloaterShape, Scene, SceneName};
+
+const MOST_RECENT_LEVELS: usize = 5;
+/// The room that a hull from a file is given, since it has yet to be read.
+const SHIP_RADIUS_M: f32 = 5.0;
+
+/// To the centimetre.
+pub fn tidy(at: Vec2) -> Vec2 {
+    ((at.as_dvec2() * 100.0).round() / 100.0).as_vec2()
+}
+
+impl Workspace {
+    pub fn use_model(&mut self, model_use: ModelUse, path: &Path) {
+        let written = written_path(path, &self.session.document().folder);
+        match model_use {
+            ModelUse::Scenery => self.switch_scene(|scene| scene.show_scenery(written)),
+            ModelUse::Water => {
+                self.switch_scene(|scene| (scene.name, scene.mesh) = (SceneName::Mesh, Some(written)))
+            }
+            ModelUse::Floater => self.add_floater(FloaterShape::File(written)),
+        }
+    }
+
+    /// Keeps the level in reach of the next graph, so that trying presets on it takes one click each.
+    pub fn remember_level(&mut self) {
+        let document = self.session.document();
+        let Some(level) = document.scene.scenery.as_ref().map(|written| document.resolve(written)) else {
+            return;
+        };
+        if self.recent_levels.first() != Some(&level) {
+            let others =
+                self.recent_levels.drain(..).filter(|other| *other != level).take(MOST_RECENT_LEVELS - 1);
+            self.recent_levels = [level.clone()].into_iter().chain(others).collect::<Vec<PathBuf>>();
+        }
+    }
+
+    pub fn edit_floaters(&mut self, edit: impl FnOnce(&mut Vec<Floater>)) {
+        let scene = &self.session.document().scene;
+        let (before, reach_m) = (scene.placed_floaters(), Vec2::splat(scene.reach_m()));
+        let mut list = before.clone();
+        edit(&mut list);
+        if list.len() > Scene::MAX_FLOATERS.max(before.len()) {
+            self.complain(format!("A scene holds at most {} floaters.", Scene::MAX_FLOATERS));
+        } else if list != before {
+            list.iter_mut().for_each(|floater| floater.at = floater.at.clamp(-reach_m, reach_m));
+            self.session.annotate().scene.floaters = Some(list);
+        }
+    }
+
+    pub fn add_floater(&mut self, shape: FloaterShape) {
+        if !self.session.document().scene.name.has_floaters() {
+            self.switch_scene(|scene| scene.name = SceneName::Sea);
+        }
+        let at = tidy(self.open_water(radius_m(&shape)));
+        self.edit_floaters(|list| list.push(Floater { shape, at, ..Floater::default() }));
+    }
+
+    /// The place nearest the camera's target that is clear of the level and of other floaters.
+    fn open_water(&self, radius_m: f32) -> Vec2 {
+        let (loaded, camera) = (&self.scene_loader.latest, self.current_camera());
+        let others = self.session.document().scene.placed_floaters();
+        let is_clear = |water: &Vec3| {
+            let rim = (0..8).map(|step| water.xz() + Vec2::from_angle(TAU * step as f32 / 8.0) * radius_m);
+            let is_deep = |at| {
+                loaded.level.as_ref().is_none_or(|level| (level.ground_m)(at) < water.y - 0.25 * radius_m)
+            };
+            others.iter().all(|other| other.at.distance(water.xz()) > radius_m + self::radius_m(&other.shape))
+                && rim.chain([water.xz()]).all(is_deep)
+        };
+        let mut places: Vec<Vec3> = match &loaded.mesh {
+            Some(mesh) => {
+                let vertices = &mesh.triangles.0;
+                vertices.iter().step_by(1 + vertices.len() / 4096).map(|vertex| vertex.position).collect()
+            }
+            None => spiral(&camera).collect(),
+        };
+        // A little in front of the target, so that the land does not hide it.
+        let wanted = (camera.target + camera.backward() * 0.1 * camera.distance_m).xz();
+        places.sort_by_cached_key(|place| place.xz().distance(wanted).to_bits());
+        places.iter().copied().find(is_clear).or(places.first().copied()).unwrap_or_default().xz()
+    }
+}
+
+fn radius_m(shape: &FloaterShape) -> f32 {
+    if shape.file().is_some() { SHIP_RADIUS_M } else { 0.5 * shape.size_m().xz().length() }
+}
+
+/// Evenly spread places on level water round the camera's target.
+fn spiral(camera: &Camera) -> impl Iterator<Item = Vec3> {
+    let spacing_m = (camera.distance_m / 48.0).max(0.5);
+    (0..4096).map(move |turn| {
+        let offset = Vec2::from_angle(2.4 * turn as f32) * spacing_m * (turn as f32).sqrt();
+        Vec3::new(camera.target.x + offset.x, 0.0, camera.target.z + offset.y)
+    })
+}
