@@ -12,6 +12,7 @@ pub mod scenery;
 pub(crate) mod shaders;
 pub mod sky;
 mod sources;
+mod vertex;
 pub mod view;
 pub mod water;
 pub(crate) mod wet;

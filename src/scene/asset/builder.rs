@@ -6,8 +6,8 @@ use glam::{Vec3, Vec4};
 
 use super::solids::{Placed, cluster};
 use super::{Asset, AssetVertex, Chunk, Coat, Picture};
+use crate::scene::vertex::MeshVertex;
 use crate::scene::view::Bounds;
-use crate::scene::water::mesh::MeshVertex;
 
 const CHUNK_TRIANGLES: usize = 4096;
 /// Without normals, a corner is smooth unless its face leans further than this from those round it: 30 degrees.

@@ -10,35 +10,13 @@ use super::queried::WaterMesh;
 use crate::scene::grid::lattice_indices;
 use crate::scene::models::{level, on_sphere};
 use crate::scene::scenery::SPHERE_RADIUS_M;
+pub use crate::scene::vertex::MeshVertex;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct PlaneVertex {
     pub position: Vec3,
     pub cell_m: f32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-pub struct MeshVertex {
-    pub position: Vec3,
-    pub cell_m: f32,
-    pub normal: Vec3,
-    pub uv: Vec2,
-    pub position_per_u: Vec3,
-    pub position_per_v: Vec3,
-    pub color: [f32; 4],
-}
-
-impl WaterMesh {
-    /// Builds the tree that queries search. It panics if an index is not that of a vertex.
-    pub fn new(vertices: &[MeshVertex], indices: &[u32]) -> Self {
-        let attributes = |vertex: &MeshVertex| {
-            let [x, y, z, _cell_m, others @ ..]: [f32; 19] = bytemuck::cast(*vertex);
-            std::array::from_fn(|column| if column < 3 { [x, y, z][column] } else { others[column - 3] })
-        };
-        Self::from_attributes(vertices.iter().map(attributes).collect(), indices)
-    }
 }
 
 /// Given an eye, puts the triangles that are farthest from it first, the order in which layers of water are blended.
