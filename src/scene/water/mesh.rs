@@ -19,6 +19,17 @@ pub struct PlaneVertex {
     pub cell_m: f32,
 }
 
+impl WaterMesh {
+    /// Builds the tree that queries search. It panics if an index is not that of a vertex.
+    pub fn new(vertices: &[MeshVertex], indices: &[u32]) -> Self {
+        let attributes = |vertex: &MeshVertex| {
+            let [x, y, z, _cell_m, others @ ..]: [f32; 19] = bytemuck::cast(*vertex);
+            std::array::from_fn(|column| if column < 3 { [x, y, z][column] } else { others[column - 3] })
+        };
+        Self::from_attributes(vertices.iter().map(attributes).collect(), indices)
+    }
+}
+
 /// Given an eye, puts the triangles that are farthest from it first, the order in which layers of water are blended.
 pub fn far_first<V>(
     (vertices, mut indices): (Vec<V>, Vec<u32>),
