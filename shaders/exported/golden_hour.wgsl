@@ -357,12 +357,12 @@ struct WindSeaTotals {
 
 // Wind Sea: a sum that is the same at every point.
 fn wind_sea_totals(peak_octave: f32, band_starts: vec4f) -> WindSeaTotals {
-    var total_slope_energy = 0.0;
     var total_energy = 0.0;
+    var total_slope_energy = 0.0;
     for (var i = 0u; i < 32u; i++) {
         let sea_term = wind_sea_term(i, peak_octave, band_starts);
-        total_slope_energy += sea_term.slope_energy;
         total_energy += sea_term.energy;
+        total_slope_energy += sea_term.slope_energy;
     }
     return WindSeaTotals(total_energy, total_slope_energy);
 }
@@ -901,4 +901,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 85c72bd4
+// Tideforge checksum 41602382

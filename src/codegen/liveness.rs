@@ -1,11 +1,12 @@
 //! Which values, functions, parameters and results generated code really needs.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dialect::Dialect;
-use crate::ir::{FunctionId, Input, Op, Program, Scalar, Stage, Value, post_order};
+use crate::ir::{FunctionId, Input, Op, PerValue, Program, Scalar, Stage, Value, post_order};
 
 /// Where the work that depends only on parameters and time is done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,12 +26,19 @@ pub struct Used {
     pub order: Vec<Value>,
     /// Whether it is called other than as the term of a sum.
     pub is_called_alone: bool,
+    /// The values in `order`.
+    reached: FxHashSet<Value>,
 }
 
 pub struct Liveness<'a> {
     pub program: &'a Program,
-    frame_work: FrameWork,
     has_vectors: bool,
+    stored: PerValue<bool>,
+    /// Where each live value's [`Self::direct`] lies in `bases`.
+    places: PerValue<Range<u32>>,
+    bases: Vec<Value>,
+    /// Whether a function came to need more parameters, after a call of it had been walked.
+    is_stale: bool,
     /// The results that are read of each sum.
     totals: FxHashMap<Value, Vec<Value>>,
     pub functions: BTreeMap<FunctionId, Used>,
@@ -45,51 +53,56 @@ impl<'a> Liveness<'a> {
         dialect: &Dialect,
         entries: &[Vec<Value>],
     ) -> Self {
-        let (has_vectors, (totals, functions, orders)) = (dialect.has_vectors, Default::default());
-        let mut live = Self { program, frame_work, has_vectors, totals, functions, entries: orders };
-        // The number of the last walk to reach each value.
-        let mut reached = vec![0_u32; program.value_count()];
-        let mut walks = 0;
-        // A used result makes parameters used, and those the arguments of every caller: repeat until still.
-        loop {
-            let mut changed = false;
-            let mut walk = |live: &mut Self, roots: &[Value], changed: &mut bool| {
-                walks += 1;
-                let enter = |value: Value| std::mem::replace(&mut reached[value.index()], walks) != walks;
-                let order = post_order(roots, enter, |value, out| out.extend(live.operands(value)));
-                order.iter().for_each(|&value| *changed |= live.note_result(value));
-                order
+        let (has_vectors, (totals, functions, bases)) = (dialect.has_vectors, Default::default());
+        let stored = program.per_value(|value| is_stored(program, value, has_vectors, frame_work));
+        let places = program.per_value(|_| 0..0);
+        let mut live = Self {
+            program,
+            has_vectors,
+            stored,
+            places,
+            bases,
+            is_stale: true,
+            totals,
+            functions,
+            entries: Vec::new(),
+        };
+        while std::mem::take(&mut live.is_stale) {
+            for used in live.functions.values_mut() {
+                used.results.fill(false);
+                (used.order, used.reached) = Default::default();
+            }
+            let body = |roots: &Vec<Value>| {
+                let mut reached = program.per_value(|_| false);
+                live.walk(roots, |value| reached.mark(value))
             };
-            live.entries = entries.iter().map(|roots| walk(&mut live, roots, &mut changed)).collect();
-            // Callers were made after their callees, so going backwards meets new ones on the way.
-            let mut before = FunctionId(u32::MAX);
-            while let Some((&id, used)) = live.functions.range(..before).next_back() {
-                let function = program.function(id);
-                let roots: Vec<Value> =
-                    only(&function.results, &used.results).map(|(_, value)| *value).collect();
-                let order = walk(&mut live, &roots, &mut changed);
-                let used = live.functions.entry(id).or_default();
-                for &value in &order {
-                    if let Op::Parameter { index, .. } = program.op(value) {
-                        changed |= !std::mem::replace(&mut used.parameters[index as usize], true);
-                    }
-                }
-                (used.order, before) = (order, id);
-            }
-            if !changed {
-                return live;
-            }
+            live.entries = entries.iter().map(body).collect();
         }
+        let (mut bases, mut places) = (Vec::new(), program.per_value(|_| 0..0));
+        for &value in live.values() {
+            let start = bases.len() as u32;
+            bases.extend(live.sources(value).filter_map(|source| live.base(source)));
+            places[value] = start..bases.len() as u32;
+        }
+        Self { bases, places, ..live }
     }
 
-    /// True if this is the first use of a function's result.
-    fn note_result(&mut self, value: Value) -> bool {
+    /// It recurses only as deep as calls do.
+    fn walk(&mut self, roots: &[Value], enter: impl FnMut(Value) -> bool) -> Vec<Value> {
+        post_order(roots, enter, |value, out| {
+            self.use_result(value);
+            out.extend(self.sources(value).filter(|&operand| !self.program.is_literal(operand)));
+        })
+    }
+
+    /// If the value is a function's result, makes that live, and with it the parameters that it reads.
+    fn use_result(&mut self, value: Value) {
         let program = self.program;
-        let Op::Result(index) = program.op(value) else { return false };
+        let Op::Result(index) = program.op(value) else { return };
         let call = program.call_behind(value);
-        let Op::Call { function: id, sum_of, .. } = program.op(call) else { return false };
+        let Op::Call { function: id, sum_of, .. } = program.op(call) else { return };
         if self.is_stored(value) {
-            return false;
+            return;
         }
         let function = program.function(id);
         let used = self.functions.entry(id).or_insert_with(|| Used {
@@ -101,7 +114,19 @@ impl<'a> Liveness<'a> {
         if sum_of > 0 && !self.totals.entry(call).or_default().contains(&value) {
             self.totals.entry(call).or_default().push(value);
         }
-        !std::mem::replace(&mut used.results[index as usize], true)
+        if std::mem::replace(&mut used.results[index as usize], true) {
+            return;
+        }
+        let mut used = std::mem::take(used);
+        let added = self.walk(&[function.results[index as usize].1], |value| used.reached.insert(value));
+        for &value in &added {
+            if let Op::Parameter { index, .. } = program.op(value) {
+                let is_new = !std::mem::replace(&mut used.parameters[index as usize], true);
+                self.is_stale |= is_new && !used.order.is_empty();
+            }
+        }
+        used.order.extend(added);
+        self.functions.insert(id, used);
     }
 
     pub fn results_of(&self, sum: Value) -> &[Value] {
@@ -110,25 +135,12 @@ impl<'a> Liveness<'a> {
 
     /// A value's operation. Without vectors, picking a component is part of the read that gives the vector.
     pub fn read(&self, value: Value) -> (Op, Option<u8>) {
-        match self.program.op(value) {
-            Op::Swizzle([component, ..]) if !self.has_vectors => {
-                (self.program.op(self.program.operands(value)[0]), Some(component))
-            }
-            op => (op, None),
-        }
+        read(self.program, value, self.has_vectors)
     }
 
     /// Whether the code reads this value from its host or from a table, instead of computing it.
     pub fn is_stored(&self, value: Value) -> bool {
-        let program = self.program;
-        match self.read(value).0 {
-            _ if program.stage(value) > Stage::Frame => false,
-            Op::Uniform(_) => true,
-            Op::Number(..) | Op::Index(_) | Op::Call { .. } | Op::Splat => false,
-            _ if program.ty(value).scalar != Scalar::Float => false,
-            _ if program.stage(value) == Stage::Constant => program.is_indexed(value),
-            _ => self.frame_work == FrameWork::Host,
-        }
+        self.stored[value]
     }
 
     /// If it is read from a table of constants: the value that is that table, or the program's own table.
@@ -184,11 +196,6 @@ impl<'a> Liveness<'a> {
         operands.iter().enumerate().filter(is_passed).map(|(_, operand)| *operand)
     }
 
-    /// Those that are not literals.
-    fn operands(&self, value: Value) -> impl Iterator<Item = Value> {
-        self.sources(value).filter(|&operand| !self.program.is_literal(operand))
-    }
-
     /// What a value is only a view of, as `position.xz` is of `position`; or else the value. `None` for a literal.
     pub fn base(&self, mut value: Value) -> Option<Value> {
         let program = self.program;
@@ -209,13 +216,34 @@ impl<'a> Liveness<'a> {
     }
 
     /// The bases of a value's sources.
-    pub fn direct(&self, value: Value) -> impl Iterator<Item = Value> {
-        self.sources(value).filter_map(|source| self.base(source))
+    pub fn direct(&self, value: Value) -> &[Value] {
+        let Range { start, end } = self.places[value];
+        &self.bases[start as usize..end as usize]
     }
 
     /// Every value of every body. One that is in several comes several times.
     pub fn values(&self) -> impl Iterator<Item = &Value> {
         self.entries.iter().chain(self.functions.values().map(|used| &used.order)).flatten()
+    }
+}
+
+fn read(program: &Program, value: Value, has_vectors: bool) -> (Op, Option<u8>) {
+    match program.op(value) {
+        Op::Swizzle([component, ..]) if !has_vectors => {
+            (program.op(program.operands(value)[0]), Some(component))
+        }
+        op => (op, None),
+    }
+}
+
+fn is_stored(program: &Program, value: Value, has_vectors: bool, frame_work: FrameWork) -> bool {
+    match read(program, value, has_vectors).0 {
+        _ if program.stage(value) > Stage::Frame => false,
+        Op::Uniform(_) => true,
+        Op::Number(..) | Op::Index(_) | Op::Call { .. } | Op::Splat => false,
+        _ if program.ty(value).scalar != Scalar::Float => false,
+        _ if program.stage(value) == Stage::Constant => program.is_indexed(value),
+        _ => frame_work == FrameWork::Host,
     }
 }
 

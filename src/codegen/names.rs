@@ -1,5 +1,7 @@
 //! Identifiers from the user's names.
 
+use std::borrow::Cow;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dialect::Dialect;
@@ -29,6 +31,18 @@ pub fn identifier(text: &str) -> String {
     }
     out.truncate(out.floor_char_boundary(MOST_BYTES));
     if out.is_empty() { "value".to_owned() } else { out }
+}
+
+/// Most names are identifiers already.
+fn as_identifier(text: &str) -> Cow<'_, str> {
+    let mut last = b'_';
+    let is_plain = text.bytes().all(|byte| {
+        let before = std::mem::replace(&mut last, byte);
+        byte.is_ascii_alphanumeric() || (byte == b'_' && before != b'_')
+    });
+    let is_kept =
+        is_plain && last != b'_' && text.len() <= MOST_BYTES && !text.as_bytes()[0].is_ascii_digit();
+    if is_kept { text.into() } else { identifier(text).into() }
 }
 
 /// Hands out identifiers that differ from each other and from a language's own.
@@ -96,11 +110,12 @@ impl<'a> Namer<'a> {
     /// The first of some names that is free, or else the first of all with a number.
     pub fn first_free(&mut self, texts: impl IntoIterator<Item: AsRef<str>>) -> Name {
         let mut first = None;
-        for text in texts.into_iter().map(|text| identifier(text.as_ref())) {
+        for text in texts {
+            let text = as_identifier(text.as_ref());
             if !self.is_taken(&text) {
                 return self.take(&text);
             }
-            first.get_or_insert(text);
+            first.get_or_insert_with(|| text.into_owned());
         }
         let stem = first.unwrap_or_default();
         let mut number = self.numbers.get(&stem).copied().unwrap_or(1);

@@ -115,5 +115,5 @@ fn names_in(expression: &Expression, visit: &mut impl FnMut(&Name)) {
     if let Expression::Name(name) = expression {
         visit(name);
     }
-    expression.parts().into_iter().for_each(|part| names_in(part, visit));
+    expression.parts().for_each(|part| names_in(part, visit));
 }

@@ -1,5 +1,7 @@
 //! The tree as text, in any dialect.
 
+use std::borrow::Borrow;
+
 use super::dialect::{Dialect, Precedence, Spelling, usual};
 use super::tree::{Expression, Function, Kind, Module, Operation, Statement, Table};
 use crate::ir::{Math, Origin, Type};
@@ -212,11 +214,12 @@ impl<'a> Printer<'a> {
             Expression::Operation(operation, ty, operands) => {
                 self.operation(*operation, *ty, operands, place, lines)
             }
+            Expression::Call(name, arguments) if self.context.is_empty() => self.call(name, arguments, lines),
             Expression::Call(name, arguments) => {
-                let context = self.context.iter().map(|[name, _]| Expression::name(name)).collect::<Vec<_>>();
-                self.call(name, &context.iter().chain(arguments).collect::<Vec<_>>(), lines);
+                let context = self.context.iter().map(|[name, _]| Expression::name(name));
+                self.call(name, &context.chain(arguments.iter().cloned()).collect::<Vec<_>>(), lines);
             }
-            Expression::HostCall(name, _) => self.call(name, &expression.parts(), lines),
+            Expression::HostCall(name, arguments) => self.call(name, arguments, lines),
             Expression::Member(whole, member) => {
                 self.write(whole, Precedence::Atom, lines);
                 self.out.extend([".", member]);
@@ -256,9 +259,7 @@ impl<'a> Printer<'a> {
             matches!(spelling, Spelling::Infix(_, own) | Spelling::Pattern(.., own) if own > place);
         self.out.extend(is_bracketed.then_some('('));
         match spelling {
-            Spelling::Call(name) => {
-                self.call(&name, &operands.iter().collect::<smallvec::SmallVec<_, 4>>(), lines)
-            }
+            Spelling::Call(name) => self.call(&name, operands, lines),
             Spelling::Reordered(name, order) => self.call(name, &order.map(|index| &operands[index]), lines),
             Spelling::Infix(symbol, own) => {
                 let [left, right] = match own {
@@ -285,15 +286,15 @@ impl<'a> Printer<'a> {
         self.out.extend(is_bracketed.then_some(')'));
     }
 
-    fn call(&mut self, name: &str, arguments: &[&Expression], lines: Lines) {
+    fn call(&mut self, name: &str, arguments: &[impl Borrow<Expression>], lines: Lines) {
         self.out.extend([name, "("]);
-        if lines == Lines::Several && arguments.iter().all(|argument| argument.is_atom()) {
+        if lines == Lines::Several && arguments.iter().all(|argument| argument.borrow().is_atom()) {
             return self.packed(arguments.len(), ")", |printer, i| {
-                printer.write(arguments[i], Precedence::Any, Lines::One)
+                printer.write(arguments[i].borrow(), Precedence::Any, Lines::One)
             });
         }
         self.list(arguments.len(), lines, |printer, i| {
-            printer.part(arguments[i], argument_place(i, arguments.len()), lines);
+            printer.part(arguments[i].borrow(), argument_place(i, arguments.len()), lines);
         });
         self.out.push(')');
     }
@@ -333,13 +334,13 @@ impl<'a> Printer<'a> {
         self.fill_with(pattern, |printer, index| printer.out.push_str(texts[index]));
     }
 
-    fn fill_with(&mut self, pattern: &str, hole: impl Fn(&mut Self, usize)) {
-        let mut pieces = pattern.split('$');
-        self.out.extend(pieces.next());
-        for piece in pieces {
-            hole(self, usize::from(piece.as_bytes()[0] - b'0'));
-            self.out.push_str(&piece[1..]);
+    fn fill_with(&mut self, mut pattern: &str, hole: impl Fn(&mut Self, usize)) {
+        while let Some(at) = pattern.bytes().position(|byte| byte == b'$') {
+            self.out.push_str(&pattern[..at]);
+            hole(self, usize::from(pattern.as_bytes()[at + 1] - b'0'));
+            pattern = &pattern[at + 2..];
         }
+        self.out.push_str(pattern);
     }
 }
 

@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
 use crate::ir::{Math, Origin, Scalar, Type};
 
 pub type Name = Rc<str>;
@@ -147,15 +145,14 @@ impl Expression {
         }
     }
 
-    pub fn parts(&self) -> SmallVec<&Self, 4> {
-        match self {
-            Self::Number(..) | Self::Name(_) => SmallVec::new(),
-            Self::Operation(.., parts) | Self::Call(_, parts) | Self::HostCall(_, parts) => {
-                parts.iter().collect()
-            }
-            Self::Member(whole, _) => [&**whole].into(),
-            Self::Struct(_, members) => members.iter().map(|(_, value)| value).collect(),
-        }
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let (parts, members): (&[Self], &[(Name, Self)]) = match self {
+            Self::Number(..) | Self::Name(_) => (&[], &[]),
+            Self::Operation(.., parts) | Self::Call(_, parts) | Self::HostCall(_, parts) => (parts, &[]),
+            Self::Member(whole, _) => (std::slice::from_ref(whole), &[]),
+            Self::Struct(_, members) => (&[], members),
+        };
+        parts.iter().chain(members.iter().map(|(_, value)| value))
     }
 
     /// About how many characters it takes in any language.
@@ -176,7 +173,7 @@ impl Expression {
             ) => 20,
             Self::Operation(..) => 9,
         };
-        own + self.parts().into_iter().map(Self::length).sum::<usize>()
+        own + self.parts().map(Self::length).sum::<usize>()
     }
 }
 

@@ -149,7 +149,10 @@ impl<'a> Expr<'a> {
 
     /// How far a large value lies from the nearest whole number.
     pub(super) fn off_whole(self) -> Self {
-        let off = self.binary(Math::Subtract, (self + 0.5).floor()).settled();
+        let off = match self.facts().is_frame_work() {
+            true => self.binary(Math::Subtract, (self + 0.5).floor()),
+            false => self.builder.wide(self.value, None).off_whole(),
+        };
         self.builder.substitute(Reason::Finer, off, self.unary(Math::Fract))
     }
 

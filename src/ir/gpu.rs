@@ -58,13 +58,18 @@ impl Program {
         if needs.is_empty() {
             return None;
         }
-        needs.sort_by_key(|need| need.0);
+        // What queries must agree with comes first, since the rest only shades.
+        let only_shades = |value| frame_work.is_some() && !feeds_offset.contains(&value);
+        needs.sort_by_key(|need| (only_shades(need.0), need.0));
         needs.dedup_by_key(|need| need.0);
 
         let b = Builder::from(self.clone());
         let saved = frame_work.map(|own| own.saved);
         let replace = |(value, need): (Value, Need)| {
             b.set_origin(self.origin(value));
+            if only_shades(value) {
+                b.begin_shading();
+            }
             let (op, ty, operands) = b.parts(value);
             let same_as = match need {
                 Need::Rounding(math) => {

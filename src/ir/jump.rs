@@ -15,6 +15,9 @@ const TICK_S: f64 = 3e-7;
 /// The same for the rounding of a large value, as a share of it.
 const WIDE_ROUNDING: f64 = 4e-14;
 
+/// The same for a colour whose rate differs from pixel to pixel: a tick at 100 turns a second, and too little to see.
+const TICK_IN_A_PIXEL: f64 = 3e-5;
+
 /// How far back a cell is looked for, through sums of whole numbers.
 const WHOLE_DEPTH: u8 = 8;
 
@@ -38,6 +41,9 @@ fn exactly<const N: usize>(math: Math, operands: [Expr; N]) -> Expr {
 fn snapped<'a>(off: Expr<'a>, large: Expr<'a>, rate: Option<Expr<'a>>) -> Expr<'a> {
     let b = off.builder;
     let tolerance = rate.map(|rate| rate.abs() * TICK_S).unwrap_or_else(|| {
+        if b.is_shading() && !large.facts().is_uniform() {
+            return b.float(TICK_IN_A_PIXEL);
+        }
         let [rate] = Tangents::new(b, ["dt"]).seed(Input::Time, [b.float(1.0)]).of(large);
         rate.abs() * TICK_S + large.abs() * WIDE_ROUNDING
     });

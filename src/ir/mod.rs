@@ -39,7 +39,7 @@ pub use math::{Math, narrow};
 pub use op::{
     Fetch, ForeignId, FunctionId, GridId, Input, Needs, Op, Reason, Scalar, SceneRead, Stage, TextureId, Type,
 };
-pub use program::{Function, Grid, Origin, Program, Table, Value, post_order};
+pub use program::{Function, Grid, Origin, PerValue, Program, Table, Value, post_order};
 pub use rewrite::{Rewrite, Rewriter};
 pub use tape::{Environment, Step, StepOp, Tape, cycle};
 pub use wide::{meant, power_of_two};

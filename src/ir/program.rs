@@ -20,6 +20,30 @@ impl Value {
     }
 }
 
+/// Something for each value of a program.
+pub struct PerValue<T>(Vec<T>);
+
+impl<T> std::ops::Index<Value> for PerValue<T> {
+    type Output = T;
+
+    fn index(&self, value: Value) -> &T {
+        &self.0[value.index()]
+    }
+}
+
+impl<T> std::ops::IndexMut<Value> for PerValue<T> {
+    fn index_mut(&mut self, value: Value) -> &mut T {
+        &mut self.0[value.index()]
+    }
+}
+
+impl PerValue<bool> {
+    /// Whether the value was not yet marked.
+    pub fn mark(&mut self, value: Value) -> bool {
+        !std::mem::replace(&mut self[value], true)
+    }
+}
+
 /// The use of a node that made a value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Origin(pub(super) u32);
@@ -114,6 +138,10 @@ impl Program {
     /// One more than the largest [`Value::index`].
     pub fn value_count(&self) -> usize {
         self.entries.len()
+    }
+
+    pub fn per_value<T>(&self, of: impl FnMut(Value) -> T) -> PerValue<T> {
+        PerValue((0..self.entries.len() as u32).map(Value).map(of).collect())
     }
 
     pub fn op(&self, value: Value) -> Op {
@@ -314,6 +342,10 @@ pub fn post_order<T: Copy>(
         if !enter(root) {
             continue;
         }
+        // Most walks are short, and then never grow these.
+        order.reserve(16);
+        open.reserve(16);
+        pending.reserve(16);
         let mut entered = Some(root);
         loop {
             if let Some(item) = entered {

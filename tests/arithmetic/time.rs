@@ -8,12 +8,12 @@ use tideforge::Surface;
 use tideforge::codegen::FrameWork;
 use tideforge::compile::{Options, compile};
 use tideforge::nodes::{Fallback, library};
-use tideforge::render::Probe;
+use tideforge::render::{Frame, Probe};
 
 use super::evaluators::{Case, Question, ask_all, assert_none, first, misses};
 use super::{WEEK_S, YEAR_S, code, raised_by};
-use crate::preview::GPU;
-use crate::support::{compiled, tideforge};
+use crate::preview::{GPU, document, drawn};
+use crate::support::{assert_close, compiled, graph, tideforge, wgsl};
 
 /// These are `f32`s, and so are the rates that the formulas make of them.
 const PLACES: [f32; 4] = [0.0, 0.5, -3.25, 12.0];
@@ -248,6 +248,47 @@ fn a_frame_starts_at_its_own_instant() {
         tenths.clone().map(|n| (n % 100 + 100 * i32::from(n >= 23) + 1000 * (n / 10 % 7)).into()).collect();
     let answers = ask_all(&[Case { document, questions: tenths.map(question).collect() }]);
     assert_none(misses("frames", &answers[0], &expected, |_| 0.0));
+}
+
+#[test]
+fn a_colour_keeps_time_at_a_rate_of_its_own_in_each_cell() {
+    let body = "let rate = 10.0 * floor(4.0 * uv.x + 1.0);
+        return vec3f(floor(time * rate) % 100.0, fract(time * rate / 64.0), sin(time * rate));";
+    let code = format!("fn main(uv: vec2f, time: f32) -> vec3f {{ {body} }}");
+    let nodes = json!({
+        "uv": { "type": "uv" },
+        "time": { "type": "time" },
+        "cells": { "type": "code", "inputs": { "uv": "uv", "time": "time" }, "settings": { "code": code } },
+        "out": { "type": "output", "inputs": { "color": "cells" } },
+    });
+    let document = document(json!({ "name": "flat" }), nodes);
+    let mut preview = drawn(&document, [4, 1]);
+    for tenths in [3_i64, 7, 23, 4_000_007, 315_576_007] {
+        let seconds = tenths as f64 / 10.0;
+        preview.draw(&Frame { seconds, ..Frame::new(&document, [4, 1]) }).unwrap();
+        for (cell, pixel) in (1..).zip(preview.read_flat().unwrap().pixels()) {
+            let turns = tenths * cell;
+            let expected = [(turns % 100) as f64, (turns % 64) as f64 / 64.0, (turns as f64).sin()];
+            // A count at a rate that varies is an `f32`.
+            let first = usize::from(turns > 1 << 24);
+            assert_close(&pixel.0.map(f64::from)[first..3], &expected[first..], 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_swinging_rate_gets_more_digits_only_where_queries_must_agree() {
+    let has_wide_sine = |port: &str| {
+        wgsl(&graph(json!({
+            "time": { "type": "time" },
+            "rate": { "type": "sin", "inputs": { "x": "time" } },
+            "phase": { "type": "multiply", "inputs": { "a": "time", "b": "rate" } },
+            "wave": { "type": "sin", "inputs": { "x": "phase" } },
+            "out": { "type": "output", "inputs": { port: "wave" } },
+        })))
+        .contains("wide_sin")
+    };
+    assert_eq!(["offset", "color"].map(has_wide_sine), [true, false]);
 }
 
 #[test]

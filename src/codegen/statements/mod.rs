@@ -7,7 +7,7 @@ mod signatures;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use block::Block;
+use block::{Block, Visits};
 pub use naming::name_in_graph;
 use signatures::{Signature, Signatures};
 
@@ -63,6 +63,7 @@ struct Shared<'a> {
     host_reads: HostReads<'a>,
     /// Whether each section's text has been printed.
     explained: RefCell<Vec<bool>>,
+    visits: RefCell<Visits>,
 }
 
 /// `globals` has the names that the host declares. The module's last functions are the entries, in order.
@@ -92,9 +93,19 @@ pub fn module(
     }
     let signatures = Signatures::new(compiled, &outline, entries, &memberships, &mut globals);
     let explained = vec![false; compiled.uses.sections.len()].into();
-    let dialect = globals.dialect;
-    let shared =
-        Shared { compiled, dialect, live, outline, signatures, tables, globals, host_reads, explained };
+    let (dialect, visits) = (globals.dialect, Visits::new(live.program, outline.units.len()).into());
+    let shared = Shared {
+        compiled,
+        dialect,
+        live,
+        outline,
+        signatures,
+        tables,
+        globals,
+        host_reads,
+        explained,
+        visits,
+    };
 
     let of_the_ir = shared.signatures.functions.iter().map(|(&id, signature)| shared.function(id, signature));
     let mut units: Vec<usize> = (0..shared.outline.units.len()).collect();

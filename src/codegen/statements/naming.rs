@@ -18,7 +18,13 @@ pub fn noun(program: &Program, value: Value) -> &str {
         Op::Fetch(_) => return "sample",
         Op::ScreenSlope(axis) => return ["right", "down"][usize::from(axis)],
         _ if let Op::Call { function, .. } = program.op(program.call_behind(value)) => {
-            return program.function(function).name.split('_').next().unwrap_or_default();
+            return program
+                .function(function)
+                .name
+                .trim_start_matches("wide_")
+                .split('_')
+                .next()
+                .unwrap_or_default();
         }
         _ => return "value",
     };

@@ -4,7 +4,7 @@ use super::{Instance, Lowering};
 use crate::compile::Use;
 use crate::compile::resolve::Resolved;
 use crate::ir::{Grid, Origin};
-use crate::nodes::{Build, NodeType, Signal, Site};
+use crate::nodes::{Build, Category, NodeType, Signal, Site};
 
 /// Bounds time and memory where few nodes make much work.
 const MAX_OPERATIONS: usize = 8_000_000;
@@ -73,7 +73,9 @@ impl<'a> Lowering<'a> {
             }
             if instance.parent == Origin::default() {
                 self.uses.place(origin, checked.node);
-                if self.b.program().value_count() - values_before >= FEWEST_VALUES_IN_A_LARGE_NODE {
+                // Arithmetic reads best in place, however much it takes to keep its time exact.
+                let made = self.b.program().value_count() - values_before;
+                if made >= FEWEST_VALUES_IN_A_LARGE_NODE && node_type.category != Category::Math {
                     let (inputs, outputs) =
                         (instance.inputs[checked.inputs.clone()].to_vec(), outputs.clone());
                     let node_type = node_type.clone().into_owned();

@@ -93,6 +93,8 @@ impl Builder {
                 Operands::from_elem(self.inline_result(function, index, &arguments), 1)
             }
             Op::Math(Math::Narrow | Math::Residue) => Operands::new(),
+            // A swinging rate moves a pattern far more in a frame than its rounding can.
+            Op::Math(Math::Sin | Math::Cos) if self.is_shading() && facts.continuous => Operands::new(),
             Op::Math(math) if !math.is_core() => {
                 self.expand(math, &operands).map(|e| e.value).into_iter().collect()
             }

@@ -110,6 +110,16 @@ impl<'a> Wide<'a> {
         })
     }
 
+    /// How far it lies from the nearest whole number. Each part loses its own, which rounds nothing.
+    pub fn off_whole(self) -> Expr<'a> {
+        let arguments = [("x", self.high), ("x_low", self.low.widen(self.high.width()))];
+        let [off] = self.high.builder.library_helper("wide_off_whole", arguments, |[high, low]| {
+            let off = |x: Expr<'a>| Rounded(x) - x.unary(Math::Round);
+            [("off", off((off(high) + off(low)).0.named("sum")).0)]
+        });
+        off
+    }
+
     pub(super) fn sqrt(self) -> Self {
         self.unary("wide_sqrt", |x| {
             let root = x.high.unary(Math::Sqrt).unary(Math::Narrow).named("root");

@@ -16,9 +16,11 @@ pub struct Reader {
 /// Whether some reader has this name for its function or a binding.
 pub fn declares(name: &str) -> bool {
     use SceneRead::{Color, Drawn, Normal, Position, Reflection, Shadow, Sky};
-    let readers = [Position, Color, Normal, Reflection, Sky, Shadow, Drawn].map(reader);
     matches!(name, "scene_sampler" | "shadow_sampler")
-        || readers.iter().any(|r| name == r.function || name == r.texture)
+        || [Position, Color, Normal, Reflection, Sky, Shadow, Drawn]
+            .into_iter()
+            .map(reader)
+            .any(|r| name == r.function || name == r.texture)
 }
 
 pub fn reader(read: SceneRead) -> Reader {

@@ -2,6 +2,9 @@
 
 mod loops;
 
+use std::borrow::Cow;
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -11,12 +14,33 @@ use super::signatures::Signature;
 use crate::codegen::names::Namer;
 use crate::codegen::outline::{Membership, Role};
 use crate::codegen::tree::{COUNTER, Expression, Function, Kind, Name, Operation, Statement};
-use crate::ir::{Math, Op, Origin, Program, Type, Value, post_order};
+use crate::ir::{Math, Op, Origin, PerValue, Program, Type, Value, post_order};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 enum Step {
     Value(Value),
     Unit(usize),
+}
+
+/// The last walk to reach each step. Blocks share it, so that a short one costs little in a long program.
+pub struct Visits {
+    walk: u32,
+    values: PerValue<u32>,
+    units: Vec<u32>,
+}
+
+impl Visits {
+    pub fn new(program: &Program, units: usize) -> Self {
+        Self { walk: 0, values: program.per_value(|_| 0), units: vec![0; units] }
+    }
+
+    fn is_first(&mut self, step: Step) -> bool {
+        let last = match step {
+            Step::Value(value) => &mut self.values[value],
+            Step::Unit(unit) => &mut self.units[unit],
+        };
+        std::mem::replace(last, self.walk) != self.walk
+    }
 }
 
 pub struct Block<'a> {
@@ -89,7 +113,7 @@ impl<'a> Block<'a> {
         let (per_term, mut starts): (Vec<Value>, Vec<Value>) =
             self.shared.live.bases(roots).into_iter().partition(|&root| program.is_indexed(root) && !is_term);
         let returned = starts.clone();
-        self.outside_loop(per_term, &mut starts);
+        self.outside_loop(&per_term, &mut starts);
         starts.clone()[returned.len()..].iter().for_each(|&value| self.count(value));
         self.run(&starts, &returned);
     }
@@ -122,14 +146,14 @@ impl<'a> Block<'a> {
         }
     }
 
-    fn outside_loop(&self, values: Vec<Value>, out: &mut Vec<Value>) {
+    fn outside_loop(&self, values: &[Value], out: &mut Vec<Value>) {
         self.shared.outline.outside_loop(values, self.units.is_some(), out);
     }
 
     fn step(&self, value: Value) -> Step {
-        let unit = self.units.filter(|_| !self.known.contains_key(&value)).and_then(|(nodes, own)| {
+        let unit = self.units.and_then(|(nodes, own)| {
             let unit = *self.shared.outline.shared.get(&value).or_else(|| nodes.get(&value))?;
-            (Some(unit) != own).then_some(unit)
+            (Some(unit) != own && !self.known.contains_key(&value)).then_some(unit)
         });
         unit.map_or(Step::Value(value), Step::Unit)
     }
@@ -139,7 +163,7 @@ impl<'a> Block<'a> {
             Step::Unit(unit) => out.extend(&self.shared.outline.units[unit].inputs),
             Step::Value(value) if self.program.is_sum(value) => {
                 let start = out.len();
-                self.outside_loop(self.shared.live.direct(value).collect(), out);
+                self.outside_loop(self.shared.live.direct(value), out);
                 // Read twice, it gets a name before the loop.
                 out.extend_from_within(start..);
             }
@@ -149,14 +173,15 @@ impl<'a> Block<'a> {
 
     /// Writes the steps that lead to `starts`. One of `returned` that nothing else reads needs no name.
     fn run(&mut self, starts: &[Value], returned: &[Value]) {
-        let (mut seen, mut read) = (FxHashSet::default(), Vec::new());
-        let mut walk = |block: &Self, starts: &[Step], read: &mut Vec<Value>| {
-            seen.clear();
+        let mut read = Vec::with_capacity(32);
+        let walk = |block: &Self, starts: &[Step], read: &mut Vec<Value>| {
+            let visits = &mut *block.shared.visits.borrow_mut();
+            visits.walk += 1;
             read.clear();
             let is_known = |step| matches!(step, Step::Value(value) if block.known.contains_key(&value));
             post_order(
                 starts,
-                |step| !is_known(step) && seen.insert(step),
+                |step| visits.is_first(step) && !is_known(step),
                 |step, out| {
                     let start = read.len();
                     block.sources(step, read);
@@ -182,6 +207,7 @@ impl<'a> Block<'a> {
             });
             steps = walk(self, &steps, &mut read);
         }
+        self.reads.reserve(steps.len());
         read.iter().chain(starts).for_each(|&value| self.count(value));
         let returned: FxHashSet<Value> = returned.iter().copied().collect();
         for step in steps {
@@ -222,10 +248,10 @@ impl<'a> Block<'a> {
         let is_struct = matches!(self.shared.kind(value), Kind::Struct(_));
         let is_read_again = self.reads.get(&value).is_some_and(|&reads| reads > 1);
         let wants_name = is_read_again || is_struct || (program.has_label(value) && !is_returned);
-        let is_named = wants_name && !expression.is_atom();
-        self.known.insert(value, expression);
-        if is_named {
-            self.name(value, None);
+        if wants_name && !expression.is_atom() {
+            self.declare_value(value, expression, None);
+        } else {
+            self.known.insert(value, expression);
         }
     }
 
@@ -236,9 +262,10 @@ impl<'a> Block<'a> {
 
     /// Names operands, the longest first, until the expression has a chance of fitting on a line.
     fn shorten_operands(&mut self, value: Value) {
-        let length =
-            |operand: Value| self.known.get(&operand).map(|known| (known.length(), known.is_atom(), operand));
-        let mut operands: SmallVec<_, 4> = self.shared.live.direct(value).filter_map(length).collect();
+        let length = |&operand: &Value| {
+            self.known.get(&operand).map(|known| (known.length(), known.is_atom(), operand))
+        };
+        let mut operands: SmallVec<_, 4> = self.shared.live.direct(value).iter().filter_map(length).collect();
         let mut total = 12 * self.program.sources(value).len().saturating_sub(operands.len());
         total += operands.iter().map(|operand| operand.0).sum::<usize>();
         operands.sort_unstable();
@@ -254,7 +281,12 @@ impl<'a> Block<'a> {
 
     /// Turns a value that is known into a constant. `hint` is a name for it if it has none of its own.
     fn name(&mut self, value: Value, hint: Option<&str>) {
-        let Some(expression) = self.known.remove(&value) else { return };
+        if let Some(expression) = self.known.remove(&value) {
+            self.declare_value(value, expression, hint);
+        }
+    }
+
+    fn declare_value(&mut self, value: Value, expression: Expression, hint: Option<&str>) {
         let name = self.name_for(value, hint);
         self.declare(name.clone(), self.shared.kind(value), expression, self.program.origin(value));
         self.known.insert(value, Expression::Name(name));
@@ -264,14 +296,15 @@ impl<'a> Block<'a> {
         let (program, id) = (self.program, self.program.node_id(self.program.origin(value)));
         if let Some(label) = program.label(value).or(hint) {
             let is_among_nodes = self.is_entry() && !label.starts_with(id) && !id.is_empty();
-            let in_node = std::iter::once_with(|| format!("{id}_{label}")).filter(|_| is_among_nodes);
-            return self.namer.first_free(std::iter::once(label.to_owned()).chain(in_node));
+            let in_node =
+                std::iter::once_with(|| [id, "_", label].concat().into()).filter(|_| is_among_nodes);
+            return self.namer.first_free(std::iter::once(Cow::from(label)).chain(in_node));
         }
         let sources = program.operands(value).iter().filter_map(|&operand| {
             nearest_name(program, operand, |value| self.passed.get(&value).map(|name| &**name))
         });
         let noun = noun(program, value);
-        let candidates = sources.chain([id]).map(|source| format!("{source}_{noun}"));
+        let candidates = sources.chain([id]).map(|source| [source, "_", noun].concat());
         self.namer.first_free(candidates)
     }
 
@@ -302,9 +335,10 @@ impl<'a> Block<'a> {
 
     /// How a value is written here.
     pub fn expression(&mut self, value: Value) -> Expression {
-        match self.known.get(&value) {
-            Some(known) if known.is_atom() => known.clone(),
-            _ => self.known.remove(&value).unwrap_or_else(|| self.build(value)),
+        match self.known.entry(value) {
+            Entry::Occupied(known) if known.get().is_atom() => known.get().clone(),
+            Entry::Occupied(known) => known.remove(),
+            Entry::Vacant(_) => self.build(value),
         }
     }
 
