@@ -37,6 +37,17 @@ impl Images {
         Self(sampled.collect())
     }
 
+    /// Offers each image that is here, by its index, to be replaced.
+    pub fn replace(&mut self, other: impl Fn(usize) -> Option<Arc<Image>>) {
+        for (index, sampled) in self.0.iter_mut().enumerate() {
+            if let Some(sampled) = sampled
+                && let Some(image) = other(index)
+            {
+                sampled.image = image;
+            }
+        }
+    }
+
     fn get(&self, id: TextureId) -> Option<&Sampled> {
         self.0.get(id.0 as usize)?.as_ref()
     }

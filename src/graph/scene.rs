@@ -45,6 +45,8 @@ pub enum SceneName {
     Pool,
     /// A stony river that runs along z
     River,
+    /// A mountain stream that runs downhill, over a fall and into a pool
+    Stream,
     /// A ball of water round a rock
     Sphere,
     /// UV 0..1 filling the picture, with no lighting or tone mapping
@@ -54,17 +56,26 @@ pub enum SceneName {
 }
 
 impl SceneName {
-    pub const ALL: [Self; 8] =
-        [Self::Sea, Self::Shore, Self::Lake, Self::Pool, Self::River, Self::Sphere, Self::Flat, Self::Mesh];
+    pub const ALL: [Self; 9] = [
+        Self::Sea,
+        Self::Shore,
+        Self::Lake,
+        Self::Pool,
+        Self::River,
+        Self::Stream,
+        Self::Sphere,
+        Self::Flat,
+        Self::Mesh,
+    ];
 
     /// As files and the command line spell it.
     pub fn as_str(self) -> &'static str {
-        ["sea", "shore", "lake", "pool", "river", "sphere", "flat", "mesh"][self as usize]
+        ["sea", "shore", "lake", "pool", "river", "stream", "sphere", "flat", "mesh"][self as usize]
     }
 
     /// Whether the water is a plane at y = 0 that things can float on.
     pub fn has_sea_level(self) -> bool {
-        !matches!(self, Self::Sphere | Self::Flat | Self::Mesh)
+        !matches!(self, Self::Stream | Self::Sphere | Self::Flat | Self::Mesh)
     }
 
     pub fn has_floaters(self) -> bool {
@@ -85,12 +96,13 @@ impl SceneName {
             Self::Lake => orbit([0.0, 1.0, -1.0], 0.0, 5.5, 14.0),
             Self::Pool => orbit([0.0, 0.0, -0.5], 28.0, 19.0, 12.0),
             Self::River => orbit([0.0, 0.5, -1.0], 8.0, 14.0, 13.0),
+            Self::Stream => orbit([0.0, 0.0, -4.5], 12.0, 12.0, 12.0),
             Self::Sphere | Self::Mesh => orbit([0.0; 3], 0.0, 10.0, 13.2),
         }
     }
 
     pub fn default_floaters(self) -> Vec<Floater> {
-        use FloaterShape::{Ball, Boat, Buoy, Crate};
+        use FloaterShape::{Ball, Boat, Buoy, Crate, Leaf};
 
         let placed: &[_] = match self {
             Self::Sea => &[(Boat, -2.8, 0.5, 55.0), (Buoy, 4.5, -3.0, 0.0), (Crate, 2.0, 4.0, 25.0)],
@@ -103,10 +115,26 @@ impl SceneName {
             Self::Lake => &[(Boat, 2.6, -1.5, -58.0)],
             Self::Pool => &[(Ball, 0.8, 1.2, 0.0)],
             Self::River => &[(Crate, 1.0, 0.0, 25.0)],
+            Self::Stream => &[
+                (Leaf, 0.4, -19.0, 10.0),
+                (Leaf, 0.9, -15.5, 70.0),
+                (Leaf, -0.8, -12.0, 140.0),
+                (Leaf, 0.3, -9.8, 200.0),
+                (Leaf, 0.6, -7.2, 260.0),
+                (Leaf, -1.0, -2.2, 320.0),
+                (Leaf, 1.6, -1.8, 40.0),
+                (Leaf, 0.3, -0.6, 110.0),
+                (Leaf, -3.0, -1.4, 230.0),
+            ],
             Self::Sphere | Self::Flat | Self::Mesh => &[],
         };
-        let floater =
-            |(shape, x, z, yaw_deg)| Floater { shape, at: Vec2::new(x, z), yaw_deg, ..Default::default() };
+        let floater = |(shape, x, z, yaw_deg)| Floater {
+            moored: shape != Leaf,
+            shape,
+            at: Vec2::new(x, z),
+            yaw_deg,
+            ..Default::default()
+        };
         placed.iter().cloned().map(floater).collect()
     }
 }
@@ -325,7 +353,7 @@ impl SceneName {
     pub fn geometry(self) -> Geometry {
         match self {
             Self::Flat => Geometry::Flat,
-            Self::Sphere | Self::Mesh => Geometry::Mesh,
+            Self::Stream | Self::Sphere | Self::Mesh => Geometry::Mesh,
             _ => Geometry::Plane,
         }
     }

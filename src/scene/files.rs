@@ -12,6 +12,7 @@ use super::sources::{Reader, Reading, Sources};
 use super::view::Bounds;
 use super::water::mesh::{MeshVertex, sphere};
 use super::water::queried::WaterMesh;
+use super::water::stream;
 use crate::graph::{Camera, Document, FileError, Scene, SceneName};
 
 static PANORAMAS: Reader<Panorama> = Reader::new("panorama", |path, _| Panorama::load(path));
@@ -190,7 +191,11 @@ impl SceneFiles {
         static SPHERE: LazyLock<Arc<UserMesh>> = LazyLock::new(|| {
             Arc::new(UserMesh { camera: SceneName::Sphere.default_camera(), ..UserMesh::new(sphere()) })
         });
+        static STREAM: LazyLock<Arc<UserMesh>> = LazyLock::new(|| {
+            Arc::new(UserMesh { camera: SceneName::Stream.default_camera(), ..UserMesh::new(stream::mesh()) })
+        });
         match (scene.name, &scene.mesh) {
+            (SceneName::Stream, _) => Ok(Some(Arc::clone(&STREAM))),
             (SceneName::Sphere, _) => Ok(Some(Arc::clone(&SPHERE))),
             (SceneName::Mesh, Some(written)) => self.meshes.read(&MESHES, document, written).map(Some),
             (SceneName::Mesh, None) => {

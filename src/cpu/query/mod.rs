@@ -1,6 +1,7 @@
 //! Asking where the water is.
 
 mod answers;
+mod bed;
 mod hunt;
 mod on_mesh;
 mod on_plane;
@@ -28,6 +29,7 @@ use crate::scene::files::SceneFiles;
 use crate::scene::water::queried::{Place, WaterMesh};
 use crate::texture::Image;
 use answers::{Answers, Particles, Query};
+use bed::Underlay;
 use hunt::Hunt;
 use on_mesh::OnMesh;
 use on_plane::OnPlane;
@@ -76,6 +78,7 @@ pub struct Surface {
     /// `None` for level water.
     mesh: Option<Arc<WaterMesh>>,
     images: Images,
+    underlay: Underlay,
     parameters: Parameters,
     level: Level,
     /// Frame work for these parameters, which only needs bringing to the right time.
@@ -178,6 +181,7 @@ impl Surface {
             motion: Arc::new(motion),
             mesh,
             images: Images::new(compiled, images.into_iter()),
+            underlay: Underlay::new(compiled),
             parameters: compiled.parameters.clone(),
             level: Level(0.0),
             frame: FrameValues::default(),
@@ -219,6 +223,7 @@ impl Surface {
     /// Places the water at this world y, or lifts a mesh by it. It starts at 0.
     pub fn set_level(&mut self, level_m: f32) {
         self.level = Level(level_m);
+        self.follow_level();
         self.refresh();
     }
 

@@ -18,6 +18,7 @@ mod pool;
 mod props;
 mod river;
 mod shore;
+pub(super) mod stream;
 mod studio;
 mod terrain;
 
@@ -102,6 +103,7 @@ impl Scenery {
             SceneName::Lake => lake::build,
             SceneName::Pool => pool::build,
             SceneName::River => river::build,
+            SceneName::Stream => stream::build,
             SceneName::Sphere => studio::planet,
             SceneName::Flat => studio::ramp,
         };

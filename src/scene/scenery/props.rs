@@ -10,8 +10,22 @@ use crate::scene::noise::{Random, lerp, smoothstep, solid};
 
 const TIMBER: u32 = 0x8d7c68;
 
-/// A boulder sunk a little into the ground at `foot`: a ball with flats split off it, then weathered.
+/// A [`painted_rock`] with a band of weed where level water meets it.
 pub fn rock(foot: Vec3, radius_m: f32, paint: Paint, random: &mut Random) -> Model {
+    painted_rock(foot, radius_m, paint, random, |point, _, weathering, paint| {
+        paint.mixed(color(0x4d5238), 0.4 * smoothstep(0.45, 0.05, (point.y + 0.1).abs() + 0.2 * weathering))
+    })
+}
+
+/// A boulder sunk a little into the ground at `foot`: a ball with flats split off it, then weathered. `stain` is given
+/// each point, how far it faces up, how far it has weathered, and its paint.
+pub fn painted_rock(
+    foot: Vec3,
+    radius_m: f32,
+    paint: Paint,
+    random: &mut Random,
+    stain: impl Fn(Vec3, f32, f32, Paint) -> Paint,
+) -> Model {
     let splits: Vec<_> = (0..14).map(|_| (random.direction(), random.range(0.62, 0.95))).collect();
     let stretch =
         radius_m * Vec3::new(random.range(1.0, 1.4), random.range(0.7, 1.0), random.range(0.9, 1.15));
@@ -27,9 +41,8 @@ pub fn rock(foot: Vec3, radius_m: f32, paint: Paint, random: &mut Random) -> Mod
         let weathering = if rows > 6 { solid(outward * 1.7, 2, seed) } else { 0.0 };
         let point =
             foot + turn * (outward * (radius + 0.05 * weathering) * stretch) + Vec3::Y * 0.25 * stretch.y;
-        let weed = smoothstep(0.45, 0.05, (point.y + 0.1).abs() + 0.2 * weathering);
         let openness = lerp(0.3, 1.0, smoothstep(-0.45, 0.45, outward.y));
-        (point, paint.mixed(color(0x4d5238), 0.4 * weed).shaded(openness))
+        (point, stain(point, outward.y, weathering, paint).shaded(openness))
     });
     model
 }

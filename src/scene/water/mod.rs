@@ -3,3 +3,4 @@
 pub mod mesh;
 pub mod plane;
 pub mod queried;
+pub mod stream;

@@ -11,6 +11,10 @@ use crate::support::ease::smoothstep;
 const WAKE_SPREAD: f32 = 0.2;
 /// White water fades to 1/e in this distance.
 const FADE_M: f32 = 1.5;
+/// Water runs smoothly down this slope, and turns white in dropping this much further.
+const SMOOTH_SLOPE: f32 = 0.04;
+const WHITE_DROP_M: f32 = 0.6;
+const MOST_TURBULENCE: f32 = 4.0;
 const GRAVITY_M_S2: f32 = 9.81;
 
 /// A summed-area table of velocity times depth, and of depth.
@@ -66,48 +70,46 @@ pub fn slack(reach: &Reach, velocities: &[Vec2]) -> Vec<f32> {
         reach.wet.iter().map(|&cell| lattice.neighbours(cell).into_iter().filter(is_shore).count()).sum();
     // In cells. It sets the scale of what counts as a rock, and what as a bank.
     let river_width = 2.0 * reach.wet.len() as f32 / shore.max(1) as f32;
+    let reach_cells = 2.0 * river_width;
     let mut slack = vec![0.0; lattice.count()];
     for &cell in &reach.wet {
         let here = Vec2::new((cell % lattice.columns) as f32, (cell / lattice.columns) as f32) + 0.5;
         let passing = sums.mean_velocity(here, 0.5 * river_width);
         let upstream = -(passing / lattice.width_m(cell)).normalize_or_zero();
         let (mut distance, mut shadow) = (1.5, 0.0_f32);
-        while distance < 1.5 * river_width {
+        while distance < reach_cells {
             let radius = WAKE_SPREAD * distance;
             let lacking =
                 1.0 - sums.mean_depth_m(here + upstream * distance, radius) / sums.mean_depth_m(here, radius);
-            (shadow, distance) = (shadow.max(lacking), distance * 1.25);
+            (shadow, distance) =
+                (shadow.max(lacking * smoothstep(reach_cells, 0.3 * reach_cells, distance)), distance * 1.25);
         }
         slack[cell] = smoothstep(0.15, 0.85, shadow) * passing.length().min(1.0);
     }
     slack
 }
 
-/// From 0 to 1. It is made where the surface is steep, where fast water is shallow, and where it shears past slack
-/// water, and is carried downstream as it fades.
+/// 1 is solid white water, and below a fall it is more. It is made where water drops, where it is fast and shallow, and
+/// where it shears past slack water, and is carried downstream as it fades.
 pub fn turbulence(reach: &Reach, potential: &Potential, velocities: &[Vec2], slack: &[f32]) -> Vec<f32> {
     let (lattice, mut turbulence) = (&reach.lattice, vec![0.0; reach.lattice.count()]);
     let mut downstream = potential.free.clone();
-    downstream.sort_unstable_by(|&a, &b| potential.values[b].total_cmp(&potential.values[a]));
+    downstream.sort_by(|&a, &b| potential.values[b].total_cmp(&potential.values[a]));
     for cell in downstream {
-        let (width_m, mut steepness, mut shear, mut inflow, mut brought) =
-            (lattice.width_m(cell), 0.0_f32, 0.0_f32, 0.0, 0.0);
+        let (width_m, mut shear, mut inflow, mut brought) = (lattice.width_m(cell), 0.0_f32, 0.0, 0.0);
         let sides = lattice.neighbours(cell).into_iter().zip(potential.outflows(lattice, cell));
         for (side, (next, outflow)) in sides.enumerate() {
             let Some(next) = next.filter(|&next| potential.is_free[next]) else { continue };
             let (step_m, entering) = (width_m[side / 2], (-outflow).max(0.0));
-            steepness = steepness.max((reach.levels_m[next] - reach.levels_m[cell]).abs() / step_m);
+            let drop_m = (reach.levels_m[next] - reach.levels_m[cell] - SMOOTH_SLOPE * step_m).max(0.0);
+            let arriving = (turbulence[next] + drop_m / WHITE_DROP_M) / (1.0 + step_m / FADE_M);
+            (inflow, brought) = (inflow + entering, brought + entering * arriving);
             shear = shear.max(velocities[next].distance(velocities[cell]) / step_m);
-            (inflow, brought) =
-                (inflow + entering, brought + entering * turbulence[next] / (1.0 + step_m / FADE_M));
         }
         let froude = velocities[cell].length() / (GRAVITY_M_S2 * reach.depths_m[cell]).sqrt();
-        let made = [
-            smoothstep(0.1, 0.6, steepness),
-            0.7 * smoothstep(0.5, 1.3, froude),
-            0.8 * smoothstep(0.3, 2.5, shear) * slack[cell].sqrt(),
-        ];
-        turbulence[cell] = made.into_iter().fold(if inflow > 0.0 { brought / inflow } else { 0.0 }, f32::max);
+        let made =
+            (0.5 * smoothstep(0.7, 1.8, froude)).max(0.7 * smoothstep(0.2, 2.0, shear) * slack[cell].sqrt());
+        turbulence[cell] = made.max(if inflow > 0.0 { brought / inflow } else { 0.0 }).min(MOST_TURBULENCE);
     }
     turbulence
 }
