@@ -9,9 +9,9 @@ use super::printer::Printer;
 use super::search;
 use super::shader::Layout;
 use super::statements::{self, Entry, name_in_graph};
-use super::tree::{COUNTER, Expression, Kind, Module, Name, Operation};
-use crate::compile::queries::Motion;
-use crate::compile::{Compiled, grid_passes};
+use super::tree::{COUNTER, Expression, Function, Kind, Module, Name, Operation, Statement};
+use crate::compile::queries::{MeshRead, Motion};
+use crate::compile::{Compiled, Geometry, grid_passes};
 use crate::ir::{
     Builder, Expr, Fetch, Flattener, GridId, Input, Math, Op, Program, Scalar, TextureId, Type, Value,
 };
@@ -32,8 +32,14 @@ pub struct Host<'a> {
 pub struct Queries {
     /// `fill_frame(parameters, level_m, seconds, frame)`, which stores to [`Self::fields`].
     pub frame_work: String,
-    /// `surface_height` and `surface_particle` of `(frame, rest_x, rest_z)`, and `surface_rest_xz(frame, x, z)`.
+    /// On a plane: `surface_height`, `surface_particle` and `surface_current` of `(frame, rest_x, rest_z)`,
+    /// `surface_velocity_below` of those and a depth, and `surface_rest_xz(frame, x, z)`. On a mesh: the first four
+    /// and `surface_search`, each of `(frame, particle)`.
     pub at_point: String,
+    /// What those read of a particle on a mesh.
+    pub mesh_reads: Vec<MeshRead>,
+    /// Whether the water moves sideways.
+    pub sways: bool,
     /// The floats of `frame`, each with a length if it is an array.
     pub fields: Vec<(Name, Option<u32>)>,
     /// The grids of `frame`, to be filled in order after the floats. Code reads one as `frame.NAME.at(x, y, channel)`.
@@ -75,13 +81,14 @@ pub fn frame_uniform(compiled: &Compiled, layout: &Layout, host: &Host, array_ty
     fill_frame(compiled, &b.finish(), host, stores, &["seconds"], ["floats", array_type])
 }
 
-/// For a graph compiled for a plane. `image_size` has those that feed `offset`.
+/// `image_size` has the images that feed `offset` or `current`.
 pub fn queries(compiled: &Compiled, host: &Host, image_size: &dyn Fn(TextureId) -> [u32; 2]) -> Queries {
     let dialect = host.dialect.for_points.unwrap_or(host.dialect);
-    let mut globals = namer(dialect, host, &["frame", search::LOOP, search::LOOP_RESULT]);
+    let mut globals =
+        namer(dialect, host, &["frame", "particle", "Particle", search::LOOP, search::LOOP_RESULT]);
     let mut members = Namer::for_members(dialect);
-    let motion = Motion::new(compiled);
-    let (program, entries, grids) = scalar_entries(&motion, image_size, &mut globals);
+    let (motion, velocity_below) = Motion::new(compiled).with_velocity_below();
+    let (program, entries, grids) = scalar_entries(&motion, velocity_below, image_size, &mut globals);
     let live = Liveness::new(
         &program,
         FrameWork::Host,
@@ -139,11 +146,25 @@ pub fn queries(compiled: &Compiled, host: &Host, image_size: &dyn Fn(TextureId) 
         {
             Expression::HostCall(format!("{name}.at").into(), operands)
         }
-        (op, _) => unreachable!("`offset` on a plane cannot read {op:?}"),
+        (op, _) => unreachable!("a query cannot read {op:?}"),
     };
     let mut module = statements::module(compiled, &live, &entries, globals, &reads);
-    let step = module.functions.last().filter(|_| motion.search.is_some());
-    module.functions.push(search::function(step, |pairs| pairs.into_iter().flatten().collect()));
+    let mut mesh_reads = Vec::new();
+    if motion.geometry == Geometry::Mesh {
+        let first_query = module.functions.len() - (entries.len() - grids.len());
+        for (function, values) in module.functions[first_query..].iter_mut().zip(&live.entries[grids.len()..])
+        {
+            let read = |((input, component), _): ((Input, Option<u8>), _)| {
+                MeshRead::new(input, component.unwrap_or(0))
+            };
+            let reads: Vec<MeshRead> = live.point_inputs(values).into_iter().map(read).collect();
+            read_from_particle(function, &reads, dialect);
+            mesh_reads.extend(reads);
+        }
+    } else {
+        let step = module.functions.last().filter(|_| motion.search.is_some());
+        module.functions.push(search::function(step, |pairs| pairs.into_iter().flatten().collect()));
+    }
     let frame_type = |is_mutable: bool| dialect.references[usize::from(is_mutable)].replace("$0", "Frame");
     Queries {
         at_point: print(&module, dialect, &[["frame", &frame_type(false)]]),
@@ -158,17 +179,41 @@ pub fn queries(compiled: &Compiled, host: &Host, image_size: &dyn Fn(TextureId) 
         fields,
         grids: grids.into_iter().map(|(_, grid)| grid).collect(),
         channels,
+        mesh_reads,
+        sways: motion.sways,
     }
+}
+
+/// Has a function take a `particle` in place of its parameters, and read each from that.
+fn read_from_particle(function: &mut Function, reads: &[MeshRead], dialect: &Dialect) {
+    let particle = ("particle".into(), Kind::Struct(dialect.references[0].replace("$0", "Particle").into()));
+    let parameters = std::mem::replace(&mut function.parameters, vec![particle]);
+    let declare = |((name, kind), &read)| {
+        let (method, numbers): (_, &[usize]) = match read {
+            MeshRead::Attribute { column: axis @ 0..3 } => ("rest", &[axis]),
+            MeshRead::Attribute { column } => ("attribute", &[column]),
+            MeshRead::Rate { way, column } => ("rate", &[way, column]),
+            MeshRead::Target(axis) => ("target", &[axis]),
+            MeshRead::LastStep(way) => ("last_step", &[way]),
+            MeshRead::Depth => ("depth_m", &[]),
+        };
+        let arguments = numbers.iter().map(|number| Expression::name(&number.to_string())).collect();
+        let value = Expression::HostCall(format!("particle.{method}").into(), arguments);
+        Statement::Let { name, kind, value, is_mutable: false, origin: Default::default() }
+    };
+    function.body.splice(..0, parameters.into_iter().zip(reads).map(declare));
 }
 
 /// An entry for each grid, and then those of the queries, with the search's step last.
 fn scalar_entries(
     motion: &Motion,
+    velocity_below: Value,
     image_size: &dyn Fn(TextureId) -> [u32; 2],
     globals: &mut Namer,
 ) -> (Program, Vec<Entry>, Vec<GridId>) {
     let (source, b) = (&motion.program, Builder::from(motion.program.clone()));
-    let mut roots = vec![motion.height, motion.position, motion.normal, motion.velocity];
+    let mut roots = vec![motion.height, motion.position, motion.normal, motion.velocity, velocity_below];
+    let is_level = motion.geometry != Geometry::Mesh;
     roots.extend(motion.search.iter().flatten());
     let grids: Vec<GridId> = grid_passes(source, &roots).into_iter().map(|(id, _)| id).collect();
     roots.extend(grids.iter().map(|&id| source.grid(id).texel));
@@ -182,7 +227,7 @@ fn scalar_entries(
             .into();
     for value in source.within_reach(&roots) {
         let scalars: Vec<Expr> = match source.op(value) {
-            Op::Input(Input::RestPosition) => vec![rest.x(), level, rest.z()],
+            Op::Input(Input::RestPosition) if is_level => vec![rest.x(), level, rest.z()],
             Op::Input(Input::Footprint) => vec![b.float(0.0)],
             Op::Input(Input::WorldFromModel(3)) => vec![b.float(0.0), level, b.float(0.0), b.float(1.0)],
             Op::Input(Input::WorldFromModel(column)) => {
@@ -214,7 +259,9 @@ fn scalar_entries(
         let name = globals.name(&format!("{}_texel", source.node_id(grid.origin)));
         entries.push(entry(&name, "One texel of a grid.", &[cell.x(), cell.y()], &[("", grid.texel)]));
     }
-    let at_rest = [rest.x(), rest.z()];
+    // On a mesh, a function takes just what it reads.
+    let given = |inputs: &[_]| inputs.iter().copied().filter(|_| is_level).collect::<Vec<Expr>>();
+    let at_rest = given(&[rest.x(), rest.z()]);
     entries.push(entry(
         "surface_height",
         "The world y of the particle that rests at some x and z.",
@@ -222,14 +269,23 @@ fn scalar_entries(
         &[("height", motion.height)],
     ));
     entries.push(entry("surface_particle", Motion::PARTICLE_DOC, &at_rest, &motion.particle()));
+    entries.push(entry(
+        "surface_current",
+        "The current, along the surface.",
+        &at_rest,
+        &[("", motion.current)],
+    ));
+    entries.push(entry(
+        "surface_velocity_below",
+        "The velocity of the water some way below a particle.",
+        &given(&[rest.x(), rest.z(), b.input(Input::Depth)]),
+        &[("", velocity_below)],
+    ));
     if let Some(step) = motion.search {
-        let given = [target.x(), target.z(), rest.x(), rest.z(), last_step.x(), last_step.y()];
-        entries.push(entry(
-            search::STEP,
-            search::STEP_DOC,
-            &given,
-            &search::STEP_RESULTS.into_iter().zip(step).collect::<Vec<_>>(),
-        ));
+        let given = given(&[target.x(), target.z(), rest.x(), rest.z(), last_step.x(), last_step.y()]);
+        let mut results = Vec::from_iter(search::STEP_RESULTS.into_iter().zip(step));
+        results.extend((!is_level).then_some(("offset", motion.offset)));
+        entries.push(entry(search::STEP, search::STEP_DOC, &given, &results));
     }
     (b.finish(), entries, grids)
 }

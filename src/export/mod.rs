@@ -36,7 +36,9 @@ pub use crate::files::Backup;
 
 use crate::codegen::FrameWork;
 use crate::compile::{Compiled, Diagnostics, Geometry, Options, compile, compile_leniently};
-use crate::graph::{Document, FileError, Scene};
+use crate::graph::{Document, FileError, Scene, SceneName};
+use crate::scene::files::SceneFiles;
+use crate::scene::water::queried::WaterMesh;
 use crate::texture::{Image, Source};
 use output::{Output, Place};
 
@@ -70,8 +72,10 @@ pub enum Error {
 pub struct Export {
     target: Target,
     compiled: Compiled,
-    /// For the queries, which cover level water only, where the shader is for another mesh.
+    /// For the queries, where the shader is for a mesh that they do not cover.
     on_plane: Option<Compiled>,
+    /// The scene's mesh, where the queries are of that.
+    water_mesh: Option<Arc<WaterMesh>>,
     /// By `TextureId`.
     images: Vec<Arc<Image>>,
     /// The graph's title or, with none, its file's name.
@@ -87,10 +91,13 @@ pub struct Export {
 impl Export {
     /// Compiles the graph and loads its images, or lists everything that is wrong with them.
     pub fn new(document: &Document, request: &Request) -> Result<Self, Error> {
-        let geometry = match request.target {
-            Target::Queries => Geometry::Plane,
-            _ => request.geometry.unwrap_or(document.scene.name.geometry()),
-        };
+        let (scene, has_queries) = (&document.scene, matches!(request.target, Target::Rust | Target::Bevy));
+        let drawn = request.geometry.unwrap_or(scene.name.geometry());
+        // A `mesh` scene that names no file leaves the mesh to the game.
+        let has_mesh = scene.name.queried_geometry() == Geometry::Mesh
+            && (scene.name != SceneName::Mesh || scene.mesh.is_some());
+        let queried = if has_mesh && drawn == Geometry::Mesh { drawn } else { Geometry::Plane };
+        let geometry = if request.target == Target::Queries { queried } else { drawn };
         let compile_for = |geometry| {
             let mut compiled = compile(document, &Options { geometry, ..Options::default() })?;
             for (name, value) in &request.settings {
@@ -105,9 +112,10 @@ impl Export {
         if matches!(request.target, Target::Web | Target::Bevy) {
             document.scene.check().map_err(|cause| FileError::new(&document.name, cause))?;
         }
-        let has_queries = matches!(request.target, Target::Rust | Target::Bevy);
-        let on_plane =
-            (has_queries && geometry != Geometry::Plane).then(|| compile_for(Geometry::Plane)).transpose()?;
+        let on_plane = (has_queries && geometry != queried).then(|| compile_for(queried)).transpose()?;
+        let water_mesh = ((has_queries || request.target == Target::Queries) && queried == Geometry::Mesh)
+            .then(|| SceneFiles::default().water_mesh(document, scene))
+            .transpose()?;
         let title = match document.title.trim() {
             "" => Path::new(&document.name).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             title => title.to_owned(),
@@ -120,6 +128,7 @@ impl Export {
             target: request.target,
             compiled,
             on_plane,
+            water_mesh: water_mesh.flatten().map(|mesh| mesh.queried()),
             images,
             title,
             description,
@@ -172,6 +181,14 @@ impl Export {
                 .failure(format!("a {} export needs Tideforge's `translate` feature", self.target.name()))),
         };
         Ok(seal::sealed(outputs?, place))
+    }
+
+    /// The queries as Rust, with their vectors from the path `glam`.
+    fn rust_queries(&self, glam: &str) -> Result<rust::Queries, FileError> {
+        let is_drawn = self.target == Target::Bevy;
+        let carried = self.water_mesh.as_deref().map(|mesh| rust::Carried { mesh, is_drawn });
+        rust::queries(self.on_plane.as_ref().unwrap_or(&self.compiled), glam, carried)
+            .map_err(|error| self.failure(error))
     }
 
     fn failure(&self, cause: impl std::fmt::Display) -> FileError {

@@ -117,7 +117,7 @@ fn printed_by(command: &mut Command) -> Vec<Vec<f32>> {
 fn in_rust(cases: &[Case], graphs: &[Compiled]) -> Vec<Vec<f32>> {
     let (mut source, mut main) = (String::new(), String::new());
     for (index, (case, graph)) in cases.iter().zip(graphs).enumerate() {
-        let queries = tideforge::export::rust::queries(graph, "glam").unwrap();
+        let queries = tideforge::export::rust::queries(graph, "glam", None).unwrap();
         let row = |question: &Question| {
             let values: Vec<f64> = parameters(graph, question).iter().map(|known| known.value[0]).collect();
             let places: Vec<[f32; 2]> = question.places.iter().map(Vec2::to_array).collect();

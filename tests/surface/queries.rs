@@ -168,6 +168,6 @@ fn a_long_chain_of_nodes_can_be_queried_and_exported() {
     assert!(
         (Surface::new(&chain).unwrap().height(Vec2::ONE, 1.0) - wave.height(Vec2::ONE, 1.0)).abs() < 1e-5
     );
-    let source = tideforge::export::rust::queries(&chain, "glam").unwrap().items;
+    let source = tideforge::export::rust::queries(&chain, "glam", None).unwrap().items;
     assert!(source.lines().all(|line| line.len() < 200));
 }

@@ -48,8 +48,7 @@ const SCHEDULE: &str =
 pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError> {
     // naga cannot read WESL, so it checks the plain shader, which has the same functions.
     let plain = validated(export, FrameWork::Host)?.shader;
-    let on_plane = export.on_plane.as_ref().unwrap_or(&export.compiled);
-    let queries = rust::queries(on_plane, "bevy::math").map_err(|error| export.failure(error))?;
+    let queries = export.rust_queries("bevy::math")?;
     let frame = rust::frame_function(&export.compiled, &plain.layout);
     let source =
         |name: &str, text: &str| place.source(name, format!("// {}\n\n{text}", credit(&export.title)));

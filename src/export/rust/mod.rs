@@ -1,21 +1,32 @@
 //! The surface queries as Rust source that needs only glam.
 
+mod bytes;
+mod mesh;
 mod parameters;
 mod texels;
 
 use crate::codegen::Layout;
 use crate::codegen::dialect::RUST;
 use crate::codegen::scalar::{self, GridField, Host, indented};
+use crate::compile::queries::MeshRead;
 use crate::compile::{Compiled, Diagnostics};
+use crate::scene::water::queried::{Attributes, WaterMesh};
 use parameters::Fields;
 
-const RESERVED: &[&str] = &["Parameters", "Grid", "Channel", "FloatChannel", "LINEAR_FROM_SRGB"];
+const RESERVED: &[&str] = &["Parameters", "Grid", "Channel", "FloatChannel", "LINEAR_FROM_SRGB", "SWAYS"];
 
-/// Items for a graph compiled for a plane: `Parameters`, `Surface` and `SurfacePoint`, with `Vec2` and
-/// `Vec3` imported from the path `glam`.
+/// The mesh that a graph is compiled for.
+#[derive(Clone, Copy)]
+pub struct Carried<'a> {
+    pub mesh: &'a WaterMesh,
+    /// Whether the host draws it too, and so needs attributes that queries do not.
+    pub is_drawn: bool,
+}
+
+/// The items `Parameters`, `Surface` and `SurfacePoint`, with their vectors imported from the path `glam`.
 pub struct Queries {
     pub items: String,
-    /// The images that those read. They are long, so they belong at the end of a file.
+    /// The images and the mesh that those read. They are long, so they belong at the end of a file.
     pub texels: String,
 }
 
@@ -37,16 +48,27 @@ pub fn frame_function(compiled: &Compiled, layout: &Layout) -> String {
     )
 }
 
-pub fn queries(compiled: &Compiled, glam: &str) -> Result<Queries, Diagnostics> {
+pub fn queries(compiled: &Compiled, glam: &str, carried: Option<Carried>) -> Result<Queries, Diagnostics> {
     let (fields, images) = (Fields::new(compiled), texels::images(compiled)?);
     let read = |uniform, component| fields.read(uniform, component);
     let queries = scalar::queries(compiled, &host(&read), &|id| images[&id].size());
     let texels = texels::items(compiled, &images, &queries.channels)?;
     let imports = if texels.is_empty() { "" } else { "use super::texels::*;\n" };
-    let at_point =
-        format!("use super::Parameters;\n{imports}\n{}\n{}", frame_struct(&queries), queries.at_point);
+    let (particles, on_mesh) = match carried {
+        Some(_) => {
+            let sways =
+                format!("use super::particles::Particle;\n\npub const SWAYS: bool = {};\n", queries.sways);
+            (include_str!("shipped/on_mesh.rs"), sways)
+        }
+        None => (include_str!("shipped/on_plane.rs"), String::new()),
+    };
+    let at_point = format!(
+        "use super::Parameters;\n{imports}{on_mesh}\n{}\n{}",
+        frame_struct(&queries),
+        queries.at_point
+    );
     let items = [
-        format!("use {glam}::{{Vec2, Vec3}};\n"),
+        format!("use {glam}::{{Affine3A, Vec2, Vec3}};\n"),
         fields.items(),
         include_str!("shipped/surface.rs").to_owned(),
         module(
@@ -54,9 +76,23 @@ pub fn queries(compiled: &Compiled, glam: &str) -> Result<Queries, Diagnostics> 
             &format!("use super::Parameters;\nuse super::at_point::Frame;\n\n{}", queries.frame_work),
         ),
         module("at_point", &at_point),
+        module("particles", particles),
         module("portable", include_str!("../../support/portable.rs")),
     ];
-    let texels = if texels.is_empty() { texels } else { format!("\n{}", module("texels", &texels)) };
+    let mut texels = if texels.is_empty() { texels } else { format!("\n{}", module("texels", &texels)) };
+    if let Some(Carried { mesh, is_drawn }) = carried {
+        let is_read = |&column: &usize| {
+            let reads = [0, 1].map(|way| MeshRead::Rate { way, column });
+            queries
+                .mesh_reads
+                .iter()
+                .any(|read| reads.contains(read) || *read == MeshRead::Attribute { column })
+        };
+        let columns =
+            (0..Attributes::default().len()).filter(|column| is_drawn || *column < 3 || is_read(column));
+        texels += &format!("\n{}", module("mesh_search", &mesh::search(glam)));
+        texels += &format!("\n{}", module("mesh_bytes", &mesh::bytes(mesh, &columns.collect::<Vec<_>>())));
+    }
     Ok(Queries { items: items.join("\n"), texels })
 }
 

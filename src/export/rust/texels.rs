@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::bytes::byte_string;
 use crate::codegen::tree::Name;
 use crate::compile::{Compiled, Diagnostic};
 use crate::ir::{Op, TextureId};
@@ -10,7 +11,6 @@ use crate::texture::{Image, decoded_bytes};
 
 /// Each takes about three bytes of source, or twelve if it is a float.
 const MOST_TEXELS: usize = 1 << 26;
-const BYTES_A_LINE: usize = 32;
 
 /// The images that feed `offset` or `current`.
 pub fn images(compiled: &Compiled) -> Result<BTreeMap<TextureId, Arc<Image>>, Diagnostic> {
@@ -68,19 +68,10 @@ pub fn items(
                 ("Channel", decoded, image.pixels().pixels().map(|pixel| pixel[channel]).collect())
             }
         };
+        let bytes = byte_string(bytes);
         text += &format!(
-            "\npub static {name}: {ty} = {ty} {{\n    width: {width},\n    \
-                 {decoded}bytes: b\"",
+            "\npub static {name}: {ty} = {ty} {{\n    width: {width},\n    {decoded}bytes: {bytes},\n}};\n"
         );
-        for (index, byte) in bytes.into_iter().enumerate() {
-            text.push_str(if index % BYTES_A_LINE == 0 { "\\\n        " } else { "" });
-            match byte {
-                // A line that goes on from the last would lose it.
-                b' ' => text.push_str("\\x20"),
-                byte => text.extend(byte.escape_ascii().map(char::from)),
-            }
-        }
-        text.push_str("\",\n};\n");
     }
     Ok(text)
 }

@@ -42,8 +42,6 @@ pub fn queries_alone(export: &Export, place: &Place) -> Result<Vec<Output>, File
 }
 
 fn main_file(export: &Export, place: &Place, drawing: &str) -> Result<Output, FileError> {
-    let on_plane = export.on_plane.as_ref().unwrap_or(&export.compiled);
-    let rust::Queries { items, texels } =
-        rust::queries(on_plane, "glam").map_err(|error| export.failure(error))?;
+    let rust::Queries { items, texels } = export.rust_queries("glam")?;
     Ok(place.main(format!("// {}\n\n{items}{drawing}{texels}", credit(&export.title))))
 }

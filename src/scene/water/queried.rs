@@ -102,14 +102,15 @@ impl WaterMesh {
             true => high.y,
             false => f64::NEG_INFINITY,
         };
-        self.best(f64::NEG_INFINITY, bound, |corners| {
+        let place = self.best(f64::NEG_INFINITY, bound, |corners| {
             // Two triangles work out the same product for the edge that they share, so none is missed between them.
             let [a, b, c] = corners.map(|corner| corner.xz() - xz);
             let areas = DVec3::new(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
             let weights = areas / areas.element_sum();
             let height = weights.dot(corners.map(|corner| corner.y).into());
             (weights.cmpge(DVec3::ZERO).all() && height < ceiling).then_some((height, weights.yz()))
-        })
+        })?;
+        Some(Place { position: DVec3::new(xz.x, place.position.y, xz.y), ..place })
     }
 
     /// The place that stands highest over a cone whose tip is at an x and z, if any is over `floor` there.

@@ -8,7 +8,7 @@ use super::surface::{Parameters, Surface};
 
 /// A body of water, at the height of its `Transform`.
 ///
-/// With no `Mesh3d` of its own it gets one that reaches the horizon.
+/// With no `Mesh3d` of its own it gets that of the graph's scene, or one that reaches the horizon.
 #[derive(Component, Clone, Debug)]
 #[require(Transform, Visibility, NoFrustumCulling)]
 pub struct Water {
@@ -35,7 +35,7 @@ impl Default for Water {
 impl Water {
     /// The surface that is drawn this frame, to ask for heights, normals and velocities.
     pub fn surface(&self, transform: &GlobalTransform) -> Surface {
-        Surface::new(&self.parameters, transform.translation().y, self.seconds)
+        Surface::placed(&self.parameters, transform.affine(), self.seconds)
     }
 }
 

@@ -8,6 +8,7 @@ use bevy::prelude::*;
 
 use super::graph::PLAN;
 use super::plan::Geometry;
+use super::surface::Surface;
 
 const CELL_M: MeshVertexAttribute =
     MeshVertexAttribute::new("Water_CellSize", 0x7de_f001, VertexFormat::Float32);
@@ -32,8 +33,29 @@ pub(super) fn default_mesh() -> Mesh {
     match PLAN.geometry {
         Geometry::Plane => horizon_grid(),
         Geometry::Flat => Plane3d::new(Vec3::Y, Vec2::splat(PLAN.size_m / 2.0)).into(),
-        Geometry::Mesh => Sphere::new(4.0).mesh().uv(192, 96),
+        Geometry::Mesh => scene_mesh().unwrap_or_else(|| Sphere::new(4.0).mesh().uv(192, 96)),
     }
+}
+
+/// The mesh that the queries carry, so that they are of what is drawn.
+fn scene_mesh() -> Option<Mesh> {
+    let (vertices, triangles) = Surface::triangles()?;
+    let column = |start: usize| vertices.iter().map(move |vertex| &vertex[start..]);
+    let vectors = |start: usize| column(start).map(Vec3::from_slice).collect::<Vec<_>>();
+    let uvs: Vec<Vec2> = column(6).map(Vec2::from_slice).collect();
+    let colors: Vec<Vec4> = column(14).map(Vec4::from_slice).collect();
+    let mesh = Mesh::new(
+        PrimitiveTopology::TriangleList,
+        RenderAssetUsages::default(),
+    )
+    .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, vectors(0))
+    .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, vectors(3))
+    .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)
+    .with_inserted_attribute(PER_U, vectors(8))
+    .with_inserted_attribute(PER_V, vectors(11))
+    .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors)
+    .with_inserted_indices(Indices::U32(triangles.as_flattened().to_vec()));
+    Some(mesh)
 }
 
 /// Square rings of cells: even ones in the middle, then ever larger out to several kilometres, then a skirt that
