@@ -59,6 +59,7 @@ fn game(name: &str) -> PathBuf {
         ("water", preset()),
         ("toon", presets::load("toon_water").unwrap()),
         ("ball", ball),
+        ("river", Document::load(in_project("tests/levels/river.json")).unwrap()),
         ("layers", layer_counter()),
         ("skies", skies(&folder)),
         ("stage", stage::document()),

@@ -1,11 +1,14 @@
 //! Queries, floaters, `sample`, `bench` and the Rust export.
 
+mod below;
 mod bench;
+mod current;
 mod evaluator;
 #[cfg(feature = "floaters")]
 mod floaters;
 #[cfg(feature = "render")]
 mod gpu;
+pub mod meshes;
 #[cfg(feature = "render")]
 mod nodes;
 mod portable;

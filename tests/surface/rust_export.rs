@@ -1,9 +1,10 @@
 use std::process::Command;
 
+use glam::{Vec2, Vec3};
 use serde_json::json;
 use tideforge::export::{Export, Target};
 use tideforge::graph::Document;
-use tideforge::presets;
+use tideforge::{Surface, SurfacePoint, presets};
 
 use super::sample::parsed;
 use super::seas::{Sea, scattered};
@@ -35,7 +36,8 @@ const ASK: &str = r#"
         let surface = MODULE::Surface::new(&parameters, 40.0, 604800.25);
         let places: Vec<glam::Vec2> = PLACES.iter().map(|&xz| xz.into()).collect();
         assert!(places.iter().all(|&xz| surface.height(xz) == surface.at(xz).position.y));
-        for point in places.iter().map(|&xz| surface.at(xz)).chain(places.iter().map(|&xz| surface.particle(xz))) {
+        let deep = places.iter().map(|&xz| surface.at_depth(glam::vec3(xz.x, surface.height(xz) - 0.5, xz.y)));
+        for point in places.iter().map(|&xz| surface.at(xz)).chain(places.iter().map(|&xz| surface.particle(xz))).chain(deep) {
             println!("{{\"position\":{},\"normal\":{},\"velocity\":{}}}", point.position, point.normal, point.velocity);
         }
     }"#;
@@ -70,7 +72,7 @@ fn exported_queries_compile_cleanly_and_agree_with_sample() {
         };
         modules += &format!("mod {name};\n");
         body += &ASK.replace("MODULE", name).replace("SET", set);
-        for rest in [&[][..], &["--rest"]] {
+        for rest in [&[][..], &["--rest"], &["--depth", "0.5"]] {
             let arguments =
                 [&["sample", &file, "--time", "604800.25", "--level", "40"], flags, rest].concat();
             expected.extend(
@@ -92,5 +94,61 @@ fn exported_queries_compile_cleanly_and_agree_with_sample() {
             && a.normal.distance(b.normal) < 2e-3
             && a.velocity.distance(b.velocity) < 2e-3;
         assert!(is_close, "{name}: {a:?} {b:?}");
+    }
+}
+
+const ON_MESH: &str = r#"
+use glam::{Affine3A, Quat, Vec2, Vec3};
+mod water;
+
+fn main() {
+    let surface = water::Surface::new(&Default::default(), 40.0, 2.5);
+    let (scale, turn, shift) = (Vec3::splat(2.0), Quat::from_rotation_y(1.0), Vec3::new(100.0, 5.0, -30.0));
+    let placement = Affine3A::from_scale_rotation_translation(scale, turn, shift);
+    let placed = water::Surface::placed(&Default::default(), placement, 2.5);
+    for xz in PLACES.map(Vec2::from) {
+        let deep = surface.at_depth(Vec3::new(xz.x, surface.height(xz) - 0.5, xz.y));
+        let current = water::SurfacePoint { velocity: surface.current(xz), ..surface.at(xz) };
+        for point in [surface.at(xz), surface.particle(xz), deep, current] {
+            let [position, normal, velocity] = [point.position, point.normal, point.velocity];
+            if !point.is_dry() {
+                println!("{{\"position\":{position},\"normal\":{normal},\"velocity\":{velocity}}}");
+            }
+        }
+        // The waves stay in the world, so the two differ by as much as those move the water.
+        let (own, there) = (surface.particle(xz), placement.transform_point3(Vec3::new(xz.x, 0.0, xz.y)));
+        let moved = placed.particle(Vec2::new(there.x, there.z));
+        assert_eq!(own.is_dry(), moved.is_dry());
+        let expected = placement.transform_point3(own.position - Vec3::Y * 40.0);
+        assert!(own.is_dry() || moved.position.distance(expected) < 0.6, "{xz}");
+    }
+}"#;
+
+#[test]
+fn exported_queries_carry_the_mesh_and_agree_with_the_library() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = super::meshes::river(folder.path());
+    let source =
+        Export::new(&Document::load(&path).unwrap(), &Target::Queries.into()).unwrap().text().unwrap();
+    std::fs::write(folder.path().join("water.rs"), source).unwrap();
+    let places: Vec<[f32; 2]> = scattered(9, 200).iter().map(|xz| [xz.x * 0.08, xz.y * 0.3]).collect();
+    std::fs::write(folder.path().join("main.rs"), ON_MESH.replace("PLACES", &format!("{places:?}"))).unwrap();
+    let output = Command::new(rustc(&folder.path().join("main.rs"), &["glam"])).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+
+    let mut surface = Surface::open(&path).unwrap();
+    surface.set_level(40.0);
+    let answers = |xz: Vec2| {
+        let deep = surface.at_depth(Vec3::new(xz.x, surface.height(xz, 2.5) - 0.5, xz.y), 2.5);
+        let current = SurfacePoint { velocity: surface.current(xz, 2.5), ..surface.at(xz, 2.5) };
+        [surface.at(xz, 2.5), surface.particle(xz, 2.5), deep, current]
+    };
+    let expected: Vec<_> =
+        places.iter().flat_map(|&xz| answers(xz.into())).filter(|point| !point.is_dry()).collect();
+    let found = parsed(&String::from_utf8_lossy(&output.stdout));
+    assert!(found.len() == expected.len() && (200..700).contains(&found.len()), "{}", found.len());
+    for (a, b) in found.iter().zip(expected) {
+        let is_close = a.position.distance(b.position) < 1e-4 && a.normal.distance(b.normal) < 1e-3;
+        assert!(is_close && a.velocity.distance(b.velocity) < 2e-3, "{a:?} {b:?}");
     }
 }

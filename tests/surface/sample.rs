@@ -47,6 +47,41 @@ fn it_answers_for_points_and_for_particles_at_a_time_and_a_level() {
 }
 
 #[test]
+fn a_line_may_have_its_own_time() {
+    let at = |seconds: &str, line: &str| sample(&["--time", seconds], line).stdout;
+    // An `f32` could not hold the last time.
+    let clean = [at("0.5", "1.5 2"), at("7", "3 4"), at("604800.01", "3 4")].concat();
+    for text in [
+        "1.5 2 0.5\n3 4\n3 4 604800.01",
+        "1.5, 2, 0.5 s\n3,4,\n(3, 4, 604800.01)",
+        "1,5;2;0,5\n3;4;7\n3;4;604800,01",
+        "1,5 2 0,5\n3 4 7s\n3\t4\t604800,01",
+        "Time (s),name,z,x\n0.5,buoy,2,1.5\n7,boat,4,3\n604800.01,boat,4,3",
+        "# x z t\n1.5 2 0.5\n3 4 7\n3 4 604800.01",
+    ] {
+        let ran = sample(&["--time", "7"], text);
+        assert_eq!((&*ran.stderr, &ran.stdout), ("", &clean), "{text:?}");
+    }
+    #[cfg(feature = "render")]
+    {
+        let on_gpu = parsed(&sample(&["--gpu", "--time", "7"], "1.5 2 0.5\n3 4\n3 4 604800.01").stdout);
+        let is_near = |(a, b): (&SurfacePoint, SurfacePoint)| a.position.distance(b.position) < 1e-3;
+        assert!(on_gpu.len() == 3 && on_gpu.iter().zip(parsed(&clean)).all(is_near));
+    }
+}
+
+#[test]
+fn it_gives_the_velocity_at_a_depth() {
+    let (folder, sea) = (tempfile::tempdir().unwrap(), Sea::random(1, 1, 0.8, 2.0));
+    std::fs::write(folder.path().join("sea.json"), sea.document().to_json()).unwrap();
+    let run =
+        |depth: &str| tideforge(folder.path(), &["sample", "sea.json", "--rest", "--depth", depth], "1 2 3");
+    let expected = sea.velocity_below([1.0, 2.0].into(), 1.5, 3.0).as_vec3();
+    assert!(parsed(&run("1.5").stdout)[0].velocity.distance(expected) < 1e-3);
+    assert!(run("-1").stderr.contains("a depth counts down from 0 at the surface"));
+}
+
+#[test]
 fn it_reads_lines_as_people_write_them() {
     let clean = sample(&[], "1 2\n-3.5 40\n5 6\n7 8\n").stdout;
     assert_eq!(clean.lines().count(), 4);

@@ -97,6 +97,13 @@ impl Sea {
         Particle { position, normal: along_z.cross(along_x).normalize(), velocity, sideways_slopes }
     }
 
+    /// Each wave's orbit shrinks by `exp(-k depth)`.
+    pub fn velocity_below(&self, rest: DVec2, depth_m: f64, seconds: f64) -> DVec3 {
+        let shrunk =
+            |wave: &Wave| Wave { amplitude: wave.amplitude * (-wave.frequency * depth_m).exp(), ..*wave };
+        Self(self.0.iter().map(shrunk).collect()).particle(rest, seconds).velocity
+    }
+
     /// The particle above or below a point, by fixed-point steps, which converge on any sea that cannot fold.
     pub fn at(&self, xz: Vec2, seconds: f64) -> Particle {
         let mut rest = xz.as_dvec2();
