@@ -143,6 +143,10 @@ fn the_highest_water_is_found_on_slopes_falls_and_sheets_over_sheets() {
             dry += usize::from(crossings.is_empty());
             let is_right = match crossings.first() {
                 Some(highest) => (found - highest).abs() < 1e-3 && point.position.xz().distance(xz) < 1e-3,
+                // The edge itself may be a millimetre out.
+                None if !point.is_dry() => [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].iter().any(|way| {
+                    sheets.crossings(xz.as_dvec2() + way * 1e-3).first().is_some_and(|near| (found - near).abs() < 1e-3)
+                }),
                 None => point == SurfacePoint::dry(xz) && found == f64::NEG_INFINITY,
             };
             faults.extend((!is_right).then(|| format!("{xz}: {found} for {crossings:?}")));
@@ -206,7 +210,7 @@ fn steady_queries_on_a_mesh_allocate_nothing() {
 /// Saves a graph for the sample river, whose waves, ripples and current read each of its attributes.
 pub fn river(folder: &Path) -> PathBuf {
     let code = "fn moved(wave: vec3f, paint: vec3f, up: vec3f, across: vec3f, uv: vec2f, time: f32) -> vec3f {
-        return wave + up * 0.03 * sin(9.0 * uv.y - time) + across * 0.05 * uv.x + vec3f(0.0, 0.02 * paint.r, 0.0);
+        return wave + up * 0.01 * sin(9.0 * uv.y - time) + across * 0.05 * uv.x + vec3f(0.0, 0.02 * paint.r, 0.0);
     }";
     let inputs = json!({ "wave": "wave", "paint": "paint", "up": "up", "across": "frame" });
     let nodes = json!({

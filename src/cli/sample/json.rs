@@ -21,6 +21,11 @@ impl Line {
         self.numbers("velocity", point.velocity.as_ref());
     }
 
+    pub fn number(&mut self, key: &str, number: f32) {
+        self.key(key);
+        self.push(number);
+    }
+
     pub fn numbers<const N: usize>(&mut self, key: &str, numbers: &[f32; N]) {
         self.key(key);
         for (index, &number) in numbers.iter().enumerate() {

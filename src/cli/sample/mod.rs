@@ -23,6 +23,9 @@ pub struct Args {
     /// Give the water's velocity this many metres below the surface
     #[arg(long, value_name = "M", value_parser = parse_depth, allow_hyphen_values = true, conflicts_with = "gpu")]
     depth: Option<f32>,
+    /// Also give the depth from the surface to the bed of the graph's scene
+    #[arg(long, conflicts_with = "gpu")]
+    bed: bool,
     /// Answer from the generated WGSL, on a GPU
     #[arg(long)]
     gpu: bool,

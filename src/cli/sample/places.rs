@@ -1,6 +1,6 @@
 //! The water at each `x z`, or `x z t`.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use tideforge::SurfacePoint;
 
@@ -11,6 +11,7 @@ const POINTS_A_TASK: usize = 1024;
 
 pub fn run(args: &Args) -> Outcome {
     let surface = args.surface()?;
+    let bed = args.bed.then(|| surface.bed()).transpose()?;
     let ask = |xz: &[Vec2], seconds: f64, points: &mut [SurfacePoint]| {
         if args.rest {
             surface.particles(xz, seconds, points)
@@ -36,6 +37,7 @@ pub fn run(args: &Args) -> Outcome {
         Ok(json::print(&points, |line, point| {
             if surface.mesh().is_none() || !point.is_dry() {
                 line.point(point);
+                bed.inspect(|bed| line.number("bed_depth_m", point.position.y - bed.heights().height(point.position.xz())));
             }
         })?)
     })

@@ -6,12 +6,12 @@
 use super::current::{pattern_velocity, two_phases};
 use crate::ir::{Expr, Input, Needs};
 use crate::nodes::build::Build;
-use crate::nodes::texture::{builtin_texture, sample};
 
 /// How long each copy of a pattern rides the current. Longer stretches more, and shorter pulses more.
 const PERIOD_S: f64 = 1.4;
-/// The width of the noise that keeps a river from pulsing all at once.
-const STAGGER_TILE_M: f64 = 43.0;
+/// Two long waves, in radians a metre, keep a river from pulsing all at once. Anything finer would shear the pattern.
+const STAGGER_X: [f64; 2] = [0.31, -0.23];
+const STAGGER_Z: [f64; 2] = [0.13, 0.29];
 
 /// One flat map of the surface.
 #[derive(Clone, Copy)]
@@ -64,9 +64,9 @@ pub(super) fn carried_charts<'a>(n: &Build<'a>) -> (Vec<Chart<'a>>, Option<Expr<
     if velocity.is_uniform() && !velocity.needs().contains(Needs::TIME) {
         return (charts.iter().map(|chart| Chart { position: moved(chart, time), ..*chart }).collect(), None);
     }
-    let stagger_uv = site.rest_position().pick("xz") / STAGGER_TILE_M;
-    let stagger = sample(site, builtin_texture(n, "noise"), stagger_uv, None).x().named("stagger");
-    let ([first, second], blend) = two_phases(time / PERIOD_S + stagger * 2.0);
+    let rest = site.rest_position();
+    let stagger = (rest.x() * STAGGER_X + rest.z() * STAGGER_Z).sin().dot(0.2).named("stagger");
+    let ([first, second], blend) = two_phases(time / PERIOD_S + stagger);
     let blend = blend.named("copy_b");
     let copies = charts.iter().flat_map(|chart| {
         [(first, [0.0, 0.0], 1.0 - blend), (second, [3.7, 6.1], blend)].map(|(age, shift_m, share)| Chart {

@@ -7,6 +7,7 @@ mod ball;
 mod flat;
 mod layers;
 mod passes;
+mod river;
 mod scenery;
 mod skies;
 mod stage;
