@@ -145,7 +145,10 @@ fn the_highest_water_is_found_on_slopes_falls_and_sheets_over_sheets() {
                 Some(highest) => (found - highest).abs() < 1e-3 && point.position.xz().distance(xz) < 1e-3,
                 // The edge itself may be a millimetre out.
                 None if !point.is_dry() => [DVec2::X, DVec2::Y, -DVec2::X, -DVec2::Y].iter().any(|way| {
-                    sheets.crossings(xz.as_dvec2() + way * 1e-3).first().is_some_and(|near| (found - near).abs() < 1e-3)
+                    sheets
+                        .crossings(xz.as_dvec2() + way * 1e-3)
+                        .first()
+                        .is_some_and(|near| (found - near).abs() < 1e-3)
                 }),
                 None => point == SurfacePoint::dry(xz) && found == f64::NEG_INFINITY,
             };

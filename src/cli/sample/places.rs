@@ -37,7 +37,9 @@ pub fn run(args: &Args) -> Outcome {
         Ok(json::print(&points, |line, point| {
             if surface.mesh().is_none() || !point.is_dry() {
                 line.point(point);
-                bed.inspect(|bed| line.number("bed_depth_m", point.position.y - bed.heights().height(point.position.xz())));
+                bed.inspect(|bed| {
+                    line.number("bed_depth_m", point.position.y - bed.heights().height(point.position.xz()))
+                });
             }
         })?)
     })
