@@ -143,6 +143,9 @@ fn solid(record: Record, point: vec3f, normal: vec3f, pixel_m: f32, rock: Detail
     if material == TILES {
         layer = TILE_LAYER;
         tile_m = 2.0;
+    } else if material == ASPHALT {
+        layer = PEBBLE_LAYER;
+        tile_m = 0.55;
     } else if material == PAVING || material == WORN_PAINT {
         layer = ROCK_LAYER;
     } else if u.x * f32(material == WOOD_X) + u.z * f32(material >= WOOD_Z) > 0.0 {
@@ -157,6 +160,9 @@ fn solid(record: Record, point: vec3f, normal: vec3f, pixel_m: f32, rock: Detail
         case TILES: {
             let albedo = mix(color * sample.tone, vec3f(0.66, 0.7, 0.7), 0.8 * sample.hue);
             return Surface(albedo, bumped(normal, sample.slope), mix(0.18, 0.8, sample.hue), 0.04, 0.2);
+        }
+        case ASPHALT: {
+            return Surface(color * mix(1.1, sample.tone, 0.5), bumped(normal, 0.3 * sample.slope), 0.85, 0.02, 0.5);
         }
         case PAVING: {
             let albedo = color * mix(1.0, sample.tone, 0.3) * hue_shift(sample.hue, 0.06);

@@ -45,9 +45,11 @@ const WORN_PAINT: u32 = 12u;
 const DRY_WOOD: u32 = 13u;
 const LAMP: u32 = 14u;
 const UNLIT: u32 = 15u;
-const PLAIN: u32 = 16u;
-// The inside of a user's hull.
-const DRY_PLAIN: u32 = 17u;
+const ASPHALT: u32 = 16u;
+// A user's model.
+const PLAIN: u32 = 17u;
+// The inside of their hull.
+const DRY_PLAIN: u32 = 18u;
 
 const TAG_STEPS: f32 = 127.0;
 

@@ -47,6 +47,8 @@ pub enum SceneName {
     River,
     /// A mountain stream that runs downhill, over a fall and into a pool
     Stream,
+    /// A street after rain, for puddles and wet ground
+    Street,
     /// A ball of water round a rock
     Sphere,
     /// UV 0..1 filling the picture, with no lighting or tone mapping
@@ -56,13 +58,14 @@ pub enum SceneName {
 }
 
 impl SceneName {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 10] = [
         Self::Sea,
         Self::Shore,
         Self::Lake,
         Self::Pool,
         Self::River,
         Self::Stream,
+        Self::Street,
         Self::Sphere,
         Self::Flat,
         Self::Mesh,
@@ -70,7 +73,7 @@ impl SceneName {
 
     /// As files and the command line spell it.
     pub fn as_str(self) -> &'static str {
-        ["sea", "shore", "lake", "pool", "river", "stream", "sphere", "flat", "mesh"][self as usize]
+        ["sea", "shore", "lake", "pool", "river", "stream", "street", "sphere", "flat", "mesh"][self as usize]
     }
 
     /// Whether the water is a plane at y = 0 that things can float on.
@@ -97,6 +100,7 @@ impl SceneName {
             Self::Pool => orbit([0.0, 0.0, -0.5], 28.0, 19.0, 12.0),
             Self::River => orbit([0.0, 0.5, -1.0], 8.0, 14.0, 13.0),
             Self::Stream => orbit([0.0, 0.0, -4.5], 12.0, 12.0, 12.0),
+            Self::Street => orbit([0.0, 0.4, -1.0], 9.0, 9.0, 8.0),
             Self::Sphere | Self::Mesh => orbit([0.0; 3], 0.0, 10.0, 13.2),
         }
     }
@@ -126,7 +130,7 @@ impl SceneName {
                 (Leaf, 0.3, -0.6, 110.0),
                 (Leaf, -3.0, -1.4, 230.0),
             ],
-            Self::Sphere | Self::Flat | Self::Mesh => &[],
+            Self::Street | Self::Sphere | Self::Flat | Self::Mesh => &[],
         };
         let floater = |(shape, x, z, yaw_deg)| Floater {
             moored: shape != Leaf,

@@ -10,6 +10,8 @@ mod failures;
 #[cfg(feature = "editor")]
 mod files;
 #[cfg(feature = "editor")]
+mod levels;
+#[cfg(feature = "editor")]
 mod random;
 #[cfg(feature = "editor")]
 mod reuse;

@@ -20,7 +20,7 @@ use super::{HOSTILE, TITLE, hostile_graph};
 use crate::hosts::compare::{Difference, assert_alike};
 use crate::hosts::stage;
 use crate::preview::faces::{share_blended_twice, translucent_waves};
-use crate::preview::{GPU, show};
+use crate::preview::{GPU, levels, show};
 use crate::support::{compiled, graph};
 use crate::surface::seas::scattered;
 
@@ -201,6 +201,20 @@ fn a_page_shows_the_scene_that_the_preview_does() {
         ("moved", moving, moved, stage::TOLERANCE),
         ("cove", page(&cove), cove, SCENERY_TOLERANCE),
         ("parallel", page(&parallel), parallel, SCENERY_TOLERANCE),
+    ]);
+}
+
+#[test]
+fn a_page_shows_the_users_level_as_the_preview_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut far = tideforge::presets::load("mirror_lake").unwrap();
+    far.scene = levels::yard(folder.path(), [3000.0, 0.0, -2000.0]);
+    let mut river = Document::load(levels::sample("river.json")).unwrap();
+    (river.scene.scenery, river.scene.floaters) = (Some("river_bed.glb".into()), Some(Vec::new()));
+    let page = |document: &Document| probed(document, SIZE, "", DRAW);
+    assert_like_the_preview([
+        ("far_level", page(&far), far, SCENERY_TOLERANCE),
+        ("river_level", page(&river), river, SCENERY_TOLERANCE),
     ]);
 }
 

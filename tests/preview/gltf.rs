@@ -26,7 +26,7 @@ impl Gltf {
         Self::quads(&[SQUARE])
     }
 
-    fn quads(quads: &[[[f32; 3]; 4]]) -> Self {
+    pub fn quads(quads: &[[[f32; 3]; 4]]) -> Self {
         let mut gltf = Self {
             json: json!({
                 "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
@@ -49,14 +49,14 @@ impl Gltf {
         list.len() - 1
     }
 
-    fn view(&mut self, bytes: &[u8]) -> usize {
+    pub fn view(&mut self, bytes: &[u8]) -> usize {
         let uri =
             format!("data:application/gltf-buffer;base64,{}", base64::prelude::BASE64_STANDARD.encode(bytes));
         let buffer = self.push("buffers", json!({ "byteLength": bytes.len(), "uri": uri }));
         self.push("bufferViews", json!({ "buffer": buffer, "byteLength": bytes.len() }))
     }
 
-    fn accessor<T: bytemuck::Pod>(&mut self, shape: &str, component: u32, values: &[T]) -> usize {
+    pub fn accessor<T: bytemuck::Pod>(&mut self, shape: &str, component: u32, values: &[T]) -> usize {
         let view = self.view(bytemuck::cast_slice(values));
         self.push(
             "accessors",
@@ -64,15 +64,15 @@ impl Gltf {
         )
     }
 
-    fn floats<T: bytemuck::Pod>(&mut self, shape: &str, values: &[T]) -> usize {
+    pub fn floats<T: bytemuck::Pod>(&mut self, shape: &str, values: &[T]) -> usize {
         self.accessor(shape, 5126, values)
     }
 
-    fn primitive(&mut self) -> &mut Json {
+    pub fn primitive(&mut self) -> &mut Json {
         &mut self.json["meshes"][0]["primitives"][0]
     }
 
-    fn saved(&self, folder: &Path) -> std::path::PathBuf {
+    pub fn saved(&self, folder: &Path) -> std::path::PathBuf {
         let path = tempfile::Builder::new().suffix(".gltf").tempfile_in(folder).unwrap().keep().unwrap().1;
         std::fs::write(&path, self.json.to_string()).unwrap();
         path

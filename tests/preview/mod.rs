@@ -8,6 +8,7 @@ mod files;
 mod flat;
 mod floaters;
 mod gltf;
+pub mod levels;
 mod live;
 mod passes;
 mod scenes;

@@ -2,6 +2,7 @@
 
 use draco_gltf::{MeshIndex, PrimitiveIndex};
 use glam::{DMat3, DMat4, Mat4, Quat, Vec3};
+use rustc_hash::FxHashMap;
 
 use super::file::{File, Table};
 use super::primitive::{Shape, UvSet};
@@ -24,7 +25,10 @@ pub fn each_shape(
     let library: Vec<_> =
         (0..root.meshes.len()).filter(|_| root.nodes.is_empty()).map(Node::showing).collect();
     shown.extend(library.iter().map(|node| (node, DMat4::IDENTITY)));
-    for (node, place) in shown {
+    // A forest is one mesh on many nodes, and is read once.
+    let last_users: FxHashMap<_, _> = shown.iter().map(|(node, _)| node.mesh).zip(0..).collect();
+    let mut kept = FxHashMap::default();
+    for ((node, place), user) in shown.into_iter().zip(0_usize..) {
         let Some(index) = node.mesh else { continue };
         let joints =
             node.skin.map(|skin| joints(file, item(&root.skins, skin, "skin")?, &places)).transpose()?;
@@ -34,23 +38,35 @@ pub fn each_shape(
         };
         let mesh = item(&root.meshes, index, "mesh")?;
         let weights = node.weights.as_ref().unwrap_or(&mesh.weights);
-        for (number, primitive) in mesh.primitives.iter().enumerate() {
-            let address = PrimitiveIndex::new(MeshIndex(index), number);
-            let shape = Shape::read(file, address, primitive, weights, uv_set(primitive));
-            let Some(shape) = shape.map_err(|error| format!("mesh {index}: {error}"))? else { continue };
+        let shapes = match kept.remove(&index).filter(|(kept_weights, _)| *kept_weights == weights) {
+            Some((_, shapes)) => shapes,
+            None => {
+                let read = |(number, primitive)| {
+                    let address = PrimitiveIndex::new(MeshIndex(index), number);
+                    Shape::read(file, address, primitive, weights, uv_set(primitive))
+                };
+                let shapes: Outcome<Vec<_>> = mesh.primitives.iter().enumerate().map(read).collect();
+                shapes.map_err(|error| format!("mesh {index}: {error}"))?
+            }
+        };
+        for (shape, primitive) in shapes.iter().zip(&mesh.primitives) {
+            let Some(shape) = shape else { continue };
             vertex_count += copies.len() * shape.vertices.len();
             triangle_count += copies.len() * shape.triangles.len();
             file.limits.check(vertex_count, triangle_count)?;
             // The joints alone place a skin, wherever its own node is.
             let skin = joints.as_ref().filter(|_| !shape.influences.is_empty());
-            let skin = skin.map(|joints| skinned(&shape, joints)).transpose()?;
+            let skin = skin.map(|joints| skinned(shape, joints)).transpose()?;
             for &copy in &copies {
                 let rigid = Stance::new(place * copy);
                 let stance =
                     |vertex: usize| skin.as_ref().map_or(rigid, |skin| Stance::new(copy * skin[vertex]));
-                let (vertices, indices) = placed(&shape, stance)?;
+                let (vertices, indices) = placed(shape, stance)?;
                 take(&vertices, indices.as_chunks().0, primitive.material)?;
             }
+        }
+        if user < last_users[&node.mesh] {
+            kept.insert(index, (weights, shapes));
         }
     }
     if triangle_count == 0 { Err("its scene has no triangles".into()) } else { Ok(()) }

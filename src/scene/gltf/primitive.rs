@@ -12,6 +12,7 @@ use crate::scene::water::mesh::MeshVertex;
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
+const BYTE: u64 = 5121;
 const FLOAT: u64 = 5126;
 
 /// Which of a primitive's UVs are read, and what is then done to them.
@@ -111,6 +112,12 @@ impl Reader<'_> {
             )?,
             None => self.file.read(accessor, widths)?,
         };
+        // Some exporters forget to mark whole-numbered colours as normalized.
+        let described = item(&self.file.root.accessors, accessor, "accessor")?;
+        if name.starts_with("COLOR") && !described.normalized && described.component_type != FLOAT {
+            let white = if described.component_type == BYTE { 255.0 } else { 65_535.0 };
+            table.numbers.iter_mut().for_each(|number| *number /= white);
+        }
         let targets = self.primitive.targets.iter().zip(self.weights).filter(|(_, weight)| **weight != 0.0);
         for (&target, weight) in targets.filter_map(|(target, weight)| Some((target.get(name)?, weight))) {
             let changes = self.file.read(target, widths)?;

@@ -113,6 +113,8 @@ pub struct Accessor {
     #[serde(rename = "type")]
     pub shape: String,
     pub component_type: u64,
+    #[serde(default)]
+    pub normalized: bool,
     buffer_view: Option<usize>,
     sparse: Option<serde::de::IgnoredAny>,
 }

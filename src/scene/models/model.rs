@@ -37,10 +37,11 @@ pub enum Material {
     Lamp,
     /// Its own colour, whatever the light.
     Unlit,
+    Asphalt,
 }
 
 impl Material {
-    pub const COUNT: usize = Self::Unlit as usize + 1;
+    pub const COUNT: usize = Self::Asphalt as usize + 1;
 
     pub fn layers(self) -> &'static [Layer] {
         match self {
@@ -48,6 +49,7 @@ impl Material {
             Self::Pebbles => &[Layer::Pebbles, Layer::Grass, Layer::Rock],
             Self::Rock | Self::Paving | Self::WornPaint => &[Layer::Rock],
             Self::WoodX | Self::WoodY | Self::WoodZ | Self::PaintedWood | Self::DryWood => &[Layer::Wood],
+            Self::Asphalt => &[Layer::Pebbles],
             Self::Tiles => &[Layer::Tiles],
             Self::Gloss | Self::Leaf | Self::Steel | Self::Lamp | Self::Unlit => &[],
         }
@@ -103,6 +105,10 @@ impl Vertex {
     /// Drops the digits that cannot be seen from near the origin, so that it packs smaller.
     /// Vertices of one material that were at the same place still are.
     pub fn round(&mut self) {
+        // A road lies millimetres under its water.
+        if self.material == Material::Asphalt as u8 {
+            return;
+        }
         let is_leaf = self.material == Material::Leaf as u8;
         let step_m =
             ((self.position.length() + 4.0) / if is_leaf { 1024.0 } else { 4096.0 }).log2().floor().exp2();

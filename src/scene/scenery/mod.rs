@@ -19,6 +19,7 @@ mod props;
 mod river;
 mod shore;
 pub(super) mod stream;
+mod street;
 mod studio;
 mod terrain;
 
@@ -104,6 +105,7 @@ impl Scenery {
             SceneName::Pool => pool::build,
             SceneName::River => river::build,
             SceneName::Stream => stream::build,
+            SceneName::Street => street::build,
             SceneName::Sphere => studio::planet,
             SceneName::Flat => studio::ramp,
         };

@@ -1,0 +1,75 @@
+//! The user's glTF files in the editor.
+
+use eframe::egui::Key;
+use serde_json::json;
+use tideforge::graph::Document;
+
+use super::driver::{CTRL, Driver, NONE, SHIFT, folder_with, graphics, sample_nodes};
+use crate::preview::levels::sample;
+
+impl Driver {
+    fn drop_sample(&mut self, name: &str, answer: &str) {
+        std::fs::copy(sample(name), self.path(name)).unwrap();
+        self.drop_file(self.path(name));
+        assert!(self.shows(&format!("What is {name}?")));
+        self.choose(&[answer]);
+    }
+}
+
+#[test]
+fn a_dropped_model_becomes_what_the_user_says_and_each_step_can_be_undone() {
+    let mut driver = Driver::sample();
+    let mut scenes = vec![driver.json()["scene"].clone()];
+    driver.drop_sample("island.glb", "Cancel");
+    assert_eq!(driver.json()["scene"], scenes[0]);
+    for (name, answer) in [("island.glb", "Scenery"), ("ship.glb", "Floater"), ("river.glb", "Water")] {
+        driver.drop_sample(name, answer);
+        scenes.push(driver.json()["scene"].clone());
+    }
+    assert_eq!(scenes[1], json!({ "name": "sea", "scenery": "island.glb" }));
+    let ship = driver.editor.document().scene.placed_floaters().remove(0);
+    assert_eq!(ship.shape.file(), Some("ship.glb"));
+    assert!((12.0..30.0).contains(&ship.at.length()), "at {}, the ship is not just off the island", ship.at);
+    assert_eq!(["name", "mesh", "scenery"].map(|key| &scenes[3][key]), ["mesh", "river.glb", "island.glb"]);
+
+    for scene in scenes.iter().rev().skip(1) {
+        driver.press(CTRL, Key::Z);
+        assert_eq!(driver.json()["scene"], *scene);
+    }
+}
+
+#[test]
+fn scenery_follows_save_as_and_can_be_cleared_and_picked_again() {
+    let mut driver = Driver::sample();
+    driver.drop_sample("island.glb", "Scenery");
+    std::fs::create_dir(driver.path("deeper")).unwrap();
+    driver.press(CTRL.plus(SHIFT), Key::S);
+    driver.name_file("deeper/moved.json");
+    let saved = |driver: &mut Driver| {
+        driver.press(CTRL, Key::S);
+        Document::load(driver.path("deeper/moved.json")).unwrap().scene.scenery
+    };
+    assert_eq!(saved(&mut driver).as_deref(), Some("../island.glb"));
+
+    driver.choose(&["Scene", "island.glb", "none"]);
+    assert_eq!(saved(&mut driver), None);
+    driver.choose(&["Scenery", "island.glb"]);
+    assert_eq!(saved(&mut driver).as_deref(), Some("../island.glb"));
+}
+
+#[test]
+fn a_level_is_read_again_when_it_changes_and_a_bad_one_keeps_its_path() {
+    let mut driver = Driver::open(folder_with(sample_nodes()), Some(graphics()));
+    driver.press(NONE, Key::K);
+    driver.drop_sample("island.glb", "Scenery");
+    let distance_m = |driver: &Driver| driver.editor.preview().unwrap().0.camera.unwrap().distance_m;
+    let island_m = distance_m(&driver);
+
+    std::fs::write(driver.path("island.glb"), "half written").unwrap();
+    driver.wait_until(|driver| driver.shows("island.glb: it is not glTF"));
+    assert_eq!(driver.json()["scene"]["scenery"], "island.glb");
+
+    std::fs::write(driver.path("island.glb"), std::fs::read(sample("ship.glb")).unwrap()).unwrap();
+    driver.wait_until(|driver| !driver.shows("not glTF") && !driver.editor.is_busy());
+    assert!(distance_m(&driver) < 0.7 * island_m, "the smaller model is not framed");
+}
