@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use tideforge::codegen::{FrameWork, validate};
 use tideforge::compile::{Diagnostic, Options, compile_leniently};
 use tideforge::scene::files::SceneFiles;
+use tideforge::surface::Vessel;
 
 use super::Outcome;
 
@@ -20,7 +21,8 @@ pub fn run(args: Args) -> Outcome {
     super::for_each(&args.graphs, |path| {
         let document = tideforge::presets::open(path)?;
         let mut files = SceneFiles::default();
-        let in_files = files.read_all(&document, &document.scene);
+        let mut in_files = files.read_all(&document, &document.scene);
+        Vessel::make_all(&document, &mut files, &mut in_files.errors);
         let options = Options { geometry: document.scene.name.geometry(), ..Options::default() };
         let (compiled, mut errors) = compile_leniently(&document, &options);
         errors.0.extend(document.scene.check().err().map(|cause| Diagnostic::new(&document.name, cause)));

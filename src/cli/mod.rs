@@ -105,7 +105,8 @@ fn report(error: &dyn std::error::Error) {
 /// They are not read again while what this returns is held.
 fn read_scene_files(document: &Document) -> Outcome<SceneFiles> {
     let mut files = SceneFiles::default();
-    let faults = files.read_all(document, &document.scene);
+    let mut faults = files.read_all(document, &document.scene);
+    tideforge::surface::Vessel::make_all(document, &mut files, &mut faults.errors);
     faults.warnings.iter().for_each(|warning| note(&format!("warning: {warning}")));
     faults.errors.into_iter().next().map_or(Ok(files), |error| Err(error.into()))
 }

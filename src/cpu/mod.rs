@@ -8,6 +8,7 @@ mod evaluator;
 #[cfg(feature = "floaters")]
 mod floaters;
 mod grids;
+mod hull;
 mod query;
 mod stand_in_host;
 mod vector;
@@ -20,7 +21,10 @@ pub use evaluator::Evaluator;
 #[cfg(feature = "editor")]
 pub(crate) use floaters::pick;
 #[cfg(feature = "floaters")]
-pub use floaters::{Floaters, Ground, Obstacle, Pose};
+pub use floaters::{Floaters, Ground, Helm, Obstacle, Pose};
+#[doc(hidden)]
+pub use hull::Vessel;
+pub use hull::{Body, Drag, Forces, Hull, HullError};
 pub use query::{OpenError, Surface, SurfacePoint};
 #[doc(hidden)]
 pub use stand_in_host::StandInHost;

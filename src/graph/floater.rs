@@ -52,11 +52,6 @@ impl Default for Floater {
 impl Floater {
     /// Ahead or astern.
     pub const MOST_SPEED_M_S: f32 = 50.0;
-
-    /// The way that its bow points, as world x and z.
-    pub fn heading(&self) -> Vec2 {
-        Vec2::from_angle(-self.yaw_deg.to_radians()).rotate(Vec2::NEG_Y)
-    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

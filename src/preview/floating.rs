@@ -9,10 +9,9 @@ use super::frame::Frame;
 use super::scene::{Object, WetMark};
 use super::water::LoadedWater;
 use crate::compile::Compiled;
-use crate::cpu::{Floaters, Ground, Surface, SurfacePoint};
-use crate::graph::Camera;
+use crate::cpu::{Floaters, Pose, Surface, SurfacePoint, Vessel};
+use crate::graph::{Camera, FileError, Floater};
 use crate::scene::grid::Focus;
-use crate::scene::models::Look;
 use crate::scene::noise::{Random, lerp};
 use crate::scene::scenery::Scenery;
 use crate::scene::water::plane::Moving;
@@ -25,6 +24,8 @@ const FINE_CELLS_M: [f32; 3] = [1.0 / 8.0, 1.0 / 16.0, 1.0 / 32.0];
 const MOST_SAG_M: f32 = 0.0015;
 /// The fine mesh follows a floater in steps of this size, so that it is seldom rebuilt.
 const FOCUS_STEP_M: f32 = 0.5;
+/// Across the radius of the fine mesh. Only a ship of over 20 m needs more, and its mesh is coarser.
+const MOST_FINE_CELLS: f32 = 384.0;
 const FINE_MARGIN_M: f32 = 0.4;
 /// Water that stands higher over the camera is taken to be broken.
 const MOST_LIFT_M: f32 = 10_000.0;
@@ -81,57 +82,69 @@ pub struct Floating {
 
 impl Floating {
     pub fn new(scenery: &Scenery) -> Self {
-        let has_shore = !scenery.is_empty();
-        let bed = has_shore.then(|| Arc::clone(&scenery.ground_m));
-        let floaters = Floaters::new(&Ground { bed, obstacles: scenery.obstacles.clone() });
-        Self { floaters, survey: None, has_shore }
+        Self { floaters: Floaters::among(scenery), survey: None, has_shore: !scenery.is_empty() }
     }
 
-    /// Moves on to the frame's time. Wets the scenery, which is the first of `objects`, and adds the floaters after it.
-    /// Returns where the water's mesh must be fine.
-    pub fn advance(
+    /// Moves the floaters on to the frame's time, and gives each as it is drawn.
+    pub fn advance(&mut self, frame: &Frame, surface: &Surface) -> Result<Vec<Object>, FileError> {
+        let placed = frame.scene.placed_floaters();
+        self.floaters.set_in(frame.document, &placed)?;
+        self.floaters.advance_to(surface, frame.seconds);
+        let object = |((floater, vessel), pose): ((&Floater, &Arc<Vessel>), Pose)| {
+            let (middle, radius_m) = circle(vessel, pose);
+            Object {
+                shape: Some(vessel.look(&floater.shape)),
+                world_from_model: Mat4::from_rotation_translation(pose.rotation, pose.position),
+                wet_mark: mark(surface, middle, 2.0 * radius_m, FLOATER_CELLS, frame.seconds),
+            }
+        };
+        Ok(placed.iter().zip(self.floaters.vessels()).zip(self.floaters.poses()).map(object).collect())
+    }
+
+    /// World x and z of the middle of a floater's hull.
+    pub fn middle(&self, index: usize) -> Option<Vec2> {
+        self.floaters
+            .vessels()
+            .zip(self.floaters.poses())
+            .nth(index)
+            .map(|(vessel, pose)| circle(vessel, pose).0)
+    }
+
+    /// For level water: wets the scenery, and returns where the water's mesh must be fine.
+    pub fn survey(
         &mut self,
         frame: &Frame,
         water: &LoadedWater,
         surface: &Surface,
         shore_centre: Vec2,
-        objects: &mut Vec<Object>,
+        scenery: &mut Object,
     ) -> Vec<Focus> {
         let seconds = frame.seconds;
         let identity = Identity(Arc::downgrade(&water.compiled), water.uniform_bytes(0.0));
         let survey = cached(&mut self.survey, identity, |_| Survey::of(surface));
         if self.has_shore {
-            objects[0].wet_mark = shore_mark(
+            scenery.wet_mark = shore_mark(
                 cached(&mut survey.snapshots, shore_centre, |_| BTreeMap::new()),
                 surface,
                 shore_centre,
                 seconds,
             );
         }
-        let placed = frame.scene.placed_floaters();
-        self.floaters.set(&placed);
-        self.floaters.advance_to(surface, seconds);
-
-        let mut foci = Vec::new();
-        for (floater, pose) in placed.iter().zip(self.floaters.poses()) {
-            let radius_m = 0.5 * floater.shape.size_m().xz().length();
-            objects.push(Object {
-                shape: Some(Look::Ours(floater.shape.clone())),
-                world_from_model: Mat4::from_rotation_translation(pose.rotation, pose.position),
-                wet_mark: mark(surface, pose.position.xz(), 2.0 * radius_m, FLOATER_CELLS, seconds),
-            });
-            let rest = Some(surface.rest_xz(pose.position.xz(), seconds)).filter(|rest| rest.is_finite());
-            let at = (rest.unwrap_or(floater.at) / FOCUS_STEP_M).round() * FOCUS_STEP_M;
+        let focus = |(vessel, pose): (&Arc<Vessel>, Pose)| {
+            let (middle, radius_m) = circle(vessel, pose);
+            let rest = Some(surface.rest_xz(middle, seconds)).filter(|rest| rest.is_finite());
+            let at = (rest.unwrap_or(middle) / FOCUS_STEP_M).round() * FOCUS_STEP_M;
             let radius_m = radius_m + FINE_MARGIN_M + FOCUS_STEP_M;
-            foci.push(Focus {
-                at: Vec3::new(at.x, 0.0, at.y),
-                radius_m,
-                cell_m: survey.fine_cell_m,
-                growth: 0.22,
-            });
-        }
-        foci
+            let cell_m = survey.fine_cell_m.max(radius_m / MOST_FINE_CELLS);
+            Focus { at: Vec3::new(at.x, 0.0, at.y), radius_m, cell_m, growth: 0.22 }
+        };
+        self.floaters.vessels().zip(self.floaters.poses()).map(focus).collect()
     }
+}
+
+/// The middle of a hull, as world x and z, and its radius.
+fn circle(vessel: &Vessel, pose: Pose) -> (Vec2, f32) {
+    ((pose.position + pose.rotation * vessel.bounds.centre()).xz(), 0.5 * vessel.size_m().xz().length())
 }
 
 impl Moving for Surface {

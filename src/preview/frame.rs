@@ -31,6 +31,8 @@ pub struct Frame<'a> {
     pub scale: f32,
     /// How many slightly shifted pictures are averaged. Below 4, an edge filter makes up for them.
     pub samples: u32,
+    /// The floater that the camera's target keeps over.
+    pub follows: Option<usize>,
     pub wireframe: bool,
     /// In the `flat` scene, shows transparency over a checkerboard instead of keeping it as alpha.
     pub checkerboard: bool,
@@ -48,6 +50,7 @@ impl<'a> Frame<'a> {
             size,
             scale: 1.0,
             samples: 1,
+            follows: None,
             wireframe: false,
             checkerboard: false,
         }
@@ -81,9 +84,19 @@ impl<'a> Frame<'a> {
 
     /// The saved camera or else the scene's own, raised out of the ground and the water.
     pub(super) fn camera(&self, files: &mut SceneFiles) -> Result<Camera, RenderError> {
+        self.camera_over(None, files)
+    }
+
+    /// [`Self::camera`], with its target moved to a world x and z.
+    pub(super) fn camera_over(
+        &self,
+        xz: Option<Vec2>,
+        files: &mut SceneFiles,
+    ) -> Result<Camera, RenderError> {
         let (name, scenery) = (self.scene.name, self.shown_scenery(files)?);
         let framing = files.water_mesh(self.document, self.scene)?.map(|mesh| mesh.camera).or(scenery.camera);
         let mut camera = self.scene.camera.or(framing).unwrap_or(name.default_camera());
+        camera.target = xz.map_or(camera.target, |xz| Vec3::new(xz.x, camera.target.y, xz.y));
         let has_floor = name.has_sea_level() || scenery.level.is_some();
         while has_floor && camera.pitch_deg < 90.0 && !self.is_in_the_open(&camera, &scenery) {
             camera.pitch_deg = (camera.pitch_deg + 0.1).min(90.0);

@@ -33,20 +33,28 @@ impl Snapshot {
         physics: &mut Physics,
     ) -> Result<Self, RenderError> {
         let (name, scenery, seconds) = (frame.scene.name, frame.shown_scenery(files)?, frame.seconds);
-        let surface = water.and_then(LoadedWater::surface);
-        let mut camera = frame.camera(files)?;
-        if let Some(surface) = &surface {
+        let mesh = files.water_mesh(frame.document, frame.scene)?;
+        // Indexing a mesh for queries is slow, and only floaters need it.
+        let has_floaters = frame.scene.name.has_floaters() && !frame.scene.placed_floaters().is_empty();
+        let surface = water.and_then(|water| water.surface(mesh.as_ref().filter(|_| has_floaters)));
+        let floating = cached(physics, (name, Arc::clone(&scenery)), |_| Floating::new(&scenery));
+        let mut objects =
+            vec![Object { shape: None, world_from_model: Mat4::IDENTITY, wet_mark: WetMark::level() }];
+        match &surface {
+            _ if !has_floaters => floating.floaters.set_in(frame.document, &[])?,
+            Some(surface) => objects.extend(floating.advance(frame, surface)?),
+            None => {}
+        }
+
+        let mut camera = frame.camera_over(frame.follows.and_then(|index| floating.middle(index)), files)?;
+        if let Some(surface) = surface.as_ref().filter(|_| mesh.is_none()) {
             ride_over_waves(&mut camera, surface, seconds);
         }
         let view = View::new(&camera, frame.aspect());
         let view = scenery.level.as_ref().map_or(view, |level| view.enclosing(level.bounds));
 
-        let floating = cached(physics, (name, Arc::clone(&scenery)), |_| Floating::new(&scenery));
-        let mut objects =
-            vec![Object { shape: None, world_from_model: Mat4::IDENTITY, wet_mark: WetMark::level() }];
         // Water that writes no depth shows all its layers.
         let eye = water.filter(|water| !water.plan().render_state.depth_write).map(|_| view.eye());
-        let mesh = files.water_mesh(frame.document, frame.scene)?;
         let mirror_m = mesh.as_ref().map_or(0.0, |mesh| mesh.mirror_m(&camera));
         let (view, triangles) = match mesh {
             None if name == SceneName::Flat => {
@@ -60,10 +68,10 @@ impl Snapshot {
                 (view.enclosing(mesh.bounds), Triangles::Mesh { mesh: Same(mesh), eye })
             }
             None => {
-                let advance = |(water, surface)| {
-                    floating.advance(frame, water, surface, scenery.shore_centre(&camera), &mut objects)
+                let survey = |(water, surface)| {
+                    floating.survey(frame, water, surface, scenery.shore_centre(&camera), &mut objects[0])
                 };
-                let foci = water.zip(surface.as_ref()).map(advance).unwrap_or_default();
+                let foci = water.zip(surface.as_ref()).map(survey).unwrap_or_default();
                 let waves = Waves { surface: surface.as_ref().map(|surface| surface as _), seconds };
                 let plane =
                     WaterPlane::new(&camera, view, frame.scaled_size().y, waves, &foci, scenery.basin_m);

@@ -13,10 +13,10 @@ use super::renderer::Renderer;
 use super::snapshot::{Physics, Snapshot};
 use super::water::{Builder, LoadedWater, Request};
 use crate::compile::{Compiled, Parameters};
-use crate::cpu::Pose;
+use crate::cpu::{Helm, Pose};
 use crate::graph::Camera;
 use crate::scene::files::SceneFiles;
-use crate::scene::view::View;
+use crate::scene::view::{Bounds, View};
 use crate::support::timing::median;
 use crate::texture::Image;
 
@@ -223,6 +223,22 @@ impl Preview {
     /// Where the last frame shows each floater.
     pub fn floater_poses(&self) -> Vec<Pose> {
         self.physics.iter().flat_map(|(_, floating)| floating.floaters.poses()).collect()
+    }
+
+    /// The box round each floater's hull, in its own space.
+    pub fn floater_bounds(&self) -> Vec<Bounds> {
+        self.physics
+            .iter()
+            .flat_map(|(_, floating)| floating.floaters.vessels())
+            .map(|vessel| vessel.bounds)
+            .collect()
+    }
+
+    /// See [`crate::cpu::Floaters::steer`].
+    pub fn steer_floater(&mut self, index: usize, helm: Option<Helm>) {
+        if let Some((_, floating)) = &mut self.physics {
+            floating.floaters.steer(index, helm);
+        }
     }
 
     /// Holds a floater at a point until it is released.

@@ -234,7 +234,7 @@ fn floaters_and_the_camera_are_handled_in_the_preview_and_saved() {
     let on_screen = |driver: &Driver, index: usize| -> Pos2 {
         let (preview, rect) = driver.editor.preview().unwrap();
         rect.lerp_inside(
-            preview.view.unwrap().project(preview.floaters[index].position).unwrap().to_array().into(),
+            preview.view.unwrap().project(preview.floaters[index].1.position).unwrap().to_array().into(),
         )
     };
 
@@ -260,6 +260,42 @@ fn floaters_and_the_camera_are_handled_in_the_preview_and_saved() {
             && scene.sky.hour == 18.0
     );
     assert!(matches!(scene.floaters.as_deref(), Some([only]) if only.shape == FloaterShape::Boat));
+}
+
+#[test]
+fn a_floater_is_sailed_with_the_arrow_keys_and_saved_where_it_is_left() {
+    let folder = folder_with(sample_nodes());
+    let path = folder.path().join("graph.json");
+    let scene = json!({ "name": "sea", "floaters": [{ "shape": "boat" }] });
+    Document { scene: serde_json::from_value(scene).unwrap(), ..Document::load(&path).unwrap() }
+        .save(&path)
+        .unwrap();
+    let mut driver = Driver::open(folder, Some(shared_graphics()));
+    let before = driver.bytes();
+    let hold = |driver: &mut Driver, key: Key, frames: u32| {
+        driver.key(key, true);
+        (0..frames).for_each(|_| driver.wait(0.2));
+        driver.key(key, false);
+    };
+    let pose = |driver: &Driver| driver.editor.preview().unwrap().0.floaters[0].1;
+    hold(&mut driver, Key::ArrowUp, 2);
+    assert!(pose(&driver).position.z.abs() < 1.0, "the keys do nothing until they are asked to");
+
+    driver.choose(&["⛵"]);
+    assert!(driver.shows("Arrow keys sail"));
+    hold(&mut driver, Key::ArrowUp, 10);
+    hold(&mut driver, Key::ArrowRight, 6);
+    let (picture, sailed) = (driver.editor.preview().unwrap().0, pose(&driver));
+    assert!(sailed.position.z < -4.0 && sailed.yaw() < -0.5, "{sailed:?}");
+    assert!((picture.view.unwrap().project(sailed.position).unwrap().x - 0.5).abs() < 0.02);
+    assert!(picture.camera.unwrap().yaw_deg < -10.0);
+    assert_eq!(driver.bytes(), before);
+
+    driver.press(NONE, Key::Escape);
+    let saved = driver.editor.document().scene.placed_floaters().remove(0);
+    assert!(saved.at.y < -4.0 && saved.yaw_deg < -30.0 && !driver.shows("Arrow keys sail"), "{saved:?}");
+    driver.press(CTRL, Key::Z);
+    assert_eq!(driver.bytes(), before);
 }
 
 #[test]

@@ -6,7 +6,8 @@ use tideforge::graph::{Camera, Scene, SceneName};
 use tideforge::render::{Frame, Preview};
 use tideforge::{Surface, presets};
 
-use super::{GPU, SIZE, color_at, document, drawn, for_scene, plain, points};
+use super::{GPU, SIZE, color_at, document, drawn, for_scene, plain, points, show};
+use crate::support::tideforge;
 
 #[test]
 fn round_the_floaters_the_mesh_is_within_5_mm_of_the_query_in_every_preset() {
@@ -111,4 +112,48 @@ fn a_floater_can_be_carried_and_dropped() {
 fn a_wave_does_not_wash_over_the_camera() {
     let nodes = json!({ "out": { "type": "output", "inputs": { "offset": [0, 6, 0] } } });
     assert!(drawn(&document(one("ball", 5.0), nodes), [8, 8]).view().unwrap().eye().y > 6.0);
+}
+
+#[test]
+fn the_water_stays_out_of_the_user_s_open_hull_and_is_drawn_all_round_it() {
+    let ship = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/levels/ship.glb");
+    let size = [320, 320];
+    for pitch_deg in [90.0, 40.0] {
+        let mut scene = one(ship, pitch_deg);
+        scene["camera"]["distance_m"] = 14.into();
+        scene["camera"]["yaw_deg"] = 90.into();
+        let preview = drawn(&document(scene, plain([0.0, 0.0, 0.7], 1.0)), size);
+        let is_water = |x: f32, z: f32| {
+            let color = color_at(&preview, Vec3::new(x, 0.0, z));
+            color.x < 2.0 && color.z > 100.0
+        };
+        // The waterline is 7.4 m long and 2.3 m wide, inside a rim of 9 m by 3 m.
+        for z in [-3.0, -2.0, -1.0, 1.0, 2.0, 3.0] {
+            assert!([-0.7, 0.0, 0.7].iter().all(|&x| !is_water(x, z)), "{pitch_deg} degrees, z = {z}");
+            assert!(is_water(1.7, z) && is_water(-3.5, 1.6 * z.signum() + z), "{pitch_deg} degrees, z = {z}");
+        }
+    }
+}
+
+#[test]
+fn a_drifter_on_a_mesh_is_drawn_where_sample_says_and_the_camera_can_follow_it() {
+    let river = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/levels/river.glb");
+    let floaters = json!([{ "shape": "crate", "at": [0, -12], "moored": false }]);
+    let scene = json!({ "name": "mesh", "mesh": river, "floaters": floaters, "camera": { "pitch_deg": 90, "distance_m": 20 } });
+    let nodes =
+        json!({ "out": { "type": "output", "inputs": { "color": [0, 0, 0.7], "current": [0, 0.5] } } });
+    let (document, folder) = (document(scene, nodes), tempfile::tempdir().unwrap());
+    document.save(folder.path().join("graph.json")).unwrap();
+    let line = tideforge(folder.path(), &["sample", "graph.json", "--floaters", "--time", "6"], "").stdout;
+    let sampled: Vec3 =
+        serde_json::from_value(line.parse::<serde_json::Value>().unwrap()["position"].take()).unwrap();
+    assert!((sampled.z + 9.0).abs() < 0.2 && sampled.y > 5.0, "{sampled}");
+
+    let mut preview = Preview::new(&GPU);
+    show(&mut preview, &document);
+    preview.draw(&Frame { seconds: 6.0, follows: Some(0), ..Frame::new(&document, SIZE) }).unwrap();
+    assert_eq!(preview.floater_poses()[0].position, sampled);
+    assert!(preview.view().unwrap().project(sampled).unwrap().distance(Vec2::splat(0.5)) < 0.01);
+    let color = color_at(&preview, sampled);
+    assert!(color.x > color.z, "{color}");
 }

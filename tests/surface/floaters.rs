@@ -4,7 +4,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde_json::json;
 use tideforge::Surface;
-use tideforge::graph::FloaterShape::{self, Ball, Boat, Crate};
+use tideforge::graph::FloaterShape::{self, Ball, Boat, Buoy, Crate};
 use tideforge::graph::{Floater, FloaterMode};
 use tideforge::surface::{Floaters, Ground, Obstacle, Pose};
 
@@ -226,7 +226,7 @@ fn a_nan_from_the_graph_loses_no_floater() {
 #[test]
 fn the_lightest_and_heaviest_floaters_stay_stable() {
     let sea = Sea::single(10.0, 0.6).surface();
-    for shape in [Crate, FloaterShape::Buoy, Ball, Boat] {
+    for shape in [Crate, Buoy, Ball, Boat] {
         let light = watch(
             &mut launched(&Ground::default(), &[floater(shape.clone(), Some(0.01))], &sea),
             &sea,
@@ -251,7 +251,7 @@ fn an_hour_in_the_steepest_preset_leaves_every_floater_afloat() {
     };
     let presets = tideforge::presets::names().map(|name| Surface::open(name).unwrap());
     let sea = presets.max_by(|a, b| tilt(a).total_cmp(&tilt(b))).unwrap();
-    let list = [Crate, FloaterShape::Buoy, Ball, Boat]
+    let list = [Crate, Buoy, Ball, Boat]
         .map(|shape| Floater { at: Vec2::X * 3.0 * shape.index().unwrap() as f32, ..floater(shape, None) });
     let mut floaters = launched(&Ground::default(), &list, &sea);
     for seconds in (1..=3600).map(f64::from) {

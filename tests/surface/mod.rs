@@ -8,6 +8,7 @@ mod evaluator;
 mod floaters;
 #[cfg(feature = "render")]
 mod gpu;
+pub mod hulls;
 pub mod meshes;
 #[cfg(feature = "render")]
 mod nodes;
@@ -17,3 +18,5 @@ mod reference;
 mod rust_export;
 mod sample;
 pub mod seas;
+#[cfg(feature = "floaters")]
+mod ships;

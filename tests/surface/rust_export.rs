@@ -152,3 +152,45 @@ fn exported_queries_carry_the_mesh_and_agree_with_the_library() {
         assert!(is_close && a.velocity.distance(b.velocity) < 2e-3, "{a:?} {b:?}");
     }
 }
+
+#[test]
+fn exported_hull_forces_are_the_library_s() {
+    /// The same lines run here and in the exported program.
+    macro_rules! both {
+        ($($code:tt)*) => { ({ $($code)* }, stringify!($($code)*)) };
+    }
+    use glam::{Quat, Vec3};
+    use tideforge::surface::{Body, Hull};
+
+    let ((mut hull, body), setup) = both! {
+        let corners = [[-1.0, 0.5, 1.0], [1.0, 0.5, 1.0], [0.0, 0.5, -2.0], [0.0, -1.5, 0.0]].map(Vec3::from);
+        let hull = Hull::new(&corners, &[0, 3, 1, 1, 3, 2, 2, 3, 0]).unwrap();
+        let (rotation, velocity) = (Quat::from_rotation_z(0.3), Vec3::new(1.0, -2.0, 0.5));
+        let body = Body { rotation, velocity, angular_velocity: Vec3::X, ..hull.body(0.3) };
+        (hull, body)
+    };
+    let (sea, folder) = (Sea::single(14.0, 0.1), tempfile::tempdir().unwrap());
+    let source = Export::new(&sea.document(), &Target::Queries.into()).unwrap().text().unwrap();
+    std::fs::write(folder.path().join("water.rs"), source).unwrap();
+    let main = format!(
+        r#"mod water;
+        use glam::{{Quat, Vec3}};
+        use water::{{Body, Hull, Surface}};
+        fn main() {{
+            let (mut hull, body) = {{ {setup} }};
+            for seconds in [3.0, 3.02] {{
+                let forces = Surface::new(&Default::default(), 0.0, seconds).hull_forces(&mut hull, &body, 0.02);
+                println!("[{{}}, {{}}]", forces.force, forces.torque);
+            }}
+        }}"#
+    );
+    std::fs::write(folder.path().join("main.rs"), main).unwrap();
+    let output = Command::new(rustc(&folder.path().join("main.rs"), &["glam"])).output().unwrap();
+    let lines: Vec<String> = String::from_utf8_lossy(&output.stdout).lines().map(str::to_owned).collect();
+    for (index, seconds) in [3.0, 3.02].into_iter().enumerate() {
+        let [force, torque]: [Vec3; 2] = serde_json::from_str(&lines[index]).unwrap();
+        let expected = sea.surface().hull_forces(&mut hull, &body, seconds, 0.02);
+        assert!(expected.force.y > 1000.0 && force.distance(expected.force) < 1.0, "{force} {expected:?}");
+        assert!(torque.distance(expected.torque) < 1.0, "{torque} {expected:?}");
+    }
+}

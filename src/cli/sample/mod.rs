@@ -1,5 +1,7 @@
 //! `tideforge sample`. Each kind of question has a file with its `run`.
 
+#[cfg(feature = "floaters")]
+mod floaters;
 mod json;
 mod places;
 mod stream;
@@ -26,6 +28,9 @@ pub struct Args {
     /// Also give the depth from the surface to the bed of the graph's scene
     #[arg(long, conflicts_with = "gpu")]
     bed: bool,
+    /// Read nothing, and print the position and rotation of each of the scene's floaters
+    #[arg(long, conflicts_with_all = ["rest", "depth", "bed", "gpu"])]
+    floaters: bool,
     /// Answer from the generated WGSL, on a GPU
     #[arg(long)]
     gpu: bool,
@@ -36,6 +41,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     match args {
+        Args { floaters: true, .. } => cfg_select! {
+            feature = "floaters" => floaters::run(&args),
+            _ => Err("this build has no floaters: build with the `floaters` feature".into()),
+        },
         Args { gpu: true, .. } => places::run_on_gpu(&args),
         _ => places::run(&args),
     }
@@ -51,7 +60,11 @@ impl Args {
 
     fn surface(&self) -> Outcome<Surface> {
         let (document, compiled) = self.compiled()?;
-        let mut surface = Surface::in_scene(&compiled, &document)?;
+        self.surface_of(&document, &compiled)
+    }
+
+    fn surface_of(&self, document: &Document, compiled: &Compiled) -> Outcome<Surface> {
+        let mut surface = Surface::in_scene(compiled, document)?;
         surface.set_level(self.level);
         Ok(surface)
     }

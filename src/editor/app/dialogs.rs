@@ -39,7 +39,7 @@ impl Dialog {
     }
 }
 
-const GESTURES: [(&str, &str); 16] = [
+const GESTURES: [(&str, &str); 17] = [
     ("Add a node", "Space, right-click or double-click"),
     ("Add one by its first letter", "Hold the letter and click"),
     ("Add one that fits a port", "Drop a wire on empty canvas"),
@@ -55,6 +55,7 @@ const GESTURES: [(&str, &str); 16] = [
     ("See a port's numbers", "Point at it; Q shows it on the water"),
     ("Orbit, pan and zoom the preview", "Drag, right drag and wheel"),
     ("Move a floater", "Drag it, and let go to drop it"),
+    ("Sail a floater", "Right-click it, Sail, and the arrow keys"),
     ("Add or remove a floater", "Right-click the water or the floater"),
 ];
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use eframe::egui::Context;
 
+use crate::cpu::Vessel;
 use crate::editor::worker::Worker;
-use crate::graph::{Document, SceneName};
+use crate::graph::{Document, FloaterShape, SceneName};
 use crate::scene::files::{Faults, SceneFiles, UserMesh};
 use crate::scene::scenery::Scenery;
 
@@ -17,6 +18,8 @@ pub struct LoadedScene {
     pub faults: Faults,
     /// Every file that was read or tried, a glTF file's buffers and textures included.
     pub sources: Vec<PathBuf>,
+    /// The shapes that cannot be floated.
+    pub wrecks: Vec<FloaterShape>,
     pub level: Option<Arc<Scenery>>,
     pub mesh: Option<Arc<UserMesh>>,
 }
@@ -54,8 +57,9 @@ impl SceneLoader {
     pub fn new(ctx: &Context) -> Self {
         let mut files = SceneFiles::default();
         let load = move |document: Document| {
-            let (scene, faults) = (&document.scene, files.read_all(&document, &document.scene));
+            let (scene, mut faults) = (&document.scene, files.read_all(&document, &document.scene));
             LoadedScene {
+                wrecks: Vessel::make_all(&document, &mut files, &mut faults.errors),
                 level: scene.level().and_then(|_| files.scenery(&document, scene).ok()),
                 mesh: (scene.name == SceneName::Mesh)
                     .then(|| files.water_mesh(&document, scene).ok()?)

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use eframe::egui::Ui;
+use eframe::egui::{Button, Ui};
 
 use super::row_with_button;
 use crate::editor::widgets::{self, Field};
-use crate::editor::workspace::Workspace;
 use crate::editor::workspace::command::{Action, FileUse, ModelUse};
+use crate::editor::workspace::{Sailing, Workspace};
 use crate::graph::{Floater, FloaterMode, FloaterShape, Scene, SceneName, Sky};
 
 pub const SHAPES: [&str; 5] = ["Crate", "Buoy", "Ball", "Boat", "Leaf"];
@@ -32,7 +32,7 @@ pub fn floater_rows(ui: &mut Ui, floater: &mut Floater) -> bool {
         [(FloaterMode::Buoyant, "buoyant"), (FloaterMode::Ride, "rides the surface")];
     let (mut field, is_removed) = row_with_button(ui, "mode", Some(("🗙", "Remove")));
     let mode = field.choice(
-        floater.shape.index().map_or(floater.shape.name(), |index| SHAPES[index]),
+        floater.shape.index().map_or(file_name(floater.shape.name()), |index| SHAPES[index]),
         MODES[floater.mode as usize].1,
         &MODES.map(|(_, name)| name),
     );
@@ -49,7 +49,30 @@ pub fn floater_rows(ui: &mut Ui, floater: &mut Floater) -> bool {
             floater.density = typed.first().map(|density| density.clamp(0.01, 25.0) as f32);
         }
     }
+    let speed = floater.speed_m_s.to_string().parse().ok();
+    if let Some(typed) =
+        row_with_button(ui, "speed", None).0.number("Speed (m/s)", speed, "", Some([0.0, 10.0]))
+    {
+        let most = Floater::MOST_SPEED_M_S;
+        floater.speed_m_s = typed.first().map_or(0.0, |&speed| (speed as f32).clamp(-most, most));
+    }
+    if floater.speed_m_s == 0.0 {
+        floater.moored =
+            row_with_button(ui, "moored", None).0.toggle("Moored", floater.moored).unwrap_or(floater.moored);
+    }
     is_removed
+}
+
+pub fn sailing_row(ui: &mut Ui, index: usize, sailing: &mut Sailing) {
+    let (is_steered, is_followed) = (sailing.steered == Some(index), sailing.followed == Some(index));
+    ui.horizontal(|ui| {
+        if ui.add(Button::new("Sail").selected(is_steered)).on_hover_text("With the arrow keys").clicked() {
+            sailing.steer((!is_steered).then_some(index));
+        }
+        if ui.add(Button::new("Follow").selected(is_followed)).on_hover_text("With the camera").clicked() {
+            sailing.followed = (!is_followed).then_some(index);
+        }
+    });
 }
 
 fn file_name(path: &str) -> &str {
@@ -128,11 +151,16 @@ pub fn scene(ui: &mut Ui, workspace: &mut Workspace) {
             workspace.actions.push(Action::Browse(FileUse::Model(ModelUse::Floater)));
         }
     });
+    let mut sailing = workspace.sailing;
     workspace.edit_floaters(|list| {
-        let mut index = 0..;
+        let mut indices = 0..;
         list.retain_mut(|floater| {
+            let index = indices.next().unwrap_or_default();
             ui.add_space(6.0);
-            !ui.push_id(index.next(), |ui| floater_rows(ui, floater)).inner
+            let is_removed = ui.push_id(index, |ui| floater_rows(ui, floater)).inner;
+            sailing_row(ui, index, &mut sailing);
+            !is_removed
         });
     });
+    workspace.sailing = sailing;
 }

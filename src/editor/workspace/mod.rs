@@ -4,6 +4,7 @@ pub mod cameras;
 pub mod command;
 pub mod models;
 pub mod rewiring;
+mod sailing;
 
 use std::path::PathBuf;
 
@@ -20,6 +21,7 @@ use crate::graph::{Camera, Input, Node, Numbers, Wire};
 use cameras::OtherCameras;
 use command::{Action, Command};
 use rewiring::Rewiring;
+pub use sailing::Sailing;
 
 pub struct Clock {
     pub seconds: f64,
@@ -57,6 +59,7 @@ pub struct Workspace {
     pub other_cameras: OtherCameras,
     /// The levels that have been shown since the editor started, newest first.
     pub recent_levels: Vec<PathBuf>,
+    pub sailing: Sailing,
     pub wireframe: bool,
     pub last_export: Option<LastExport>,
     pub notice: Option<Notice>,
@@ -76,6 +79,7 @@ impl Workspace {
             clock: Clock { seconds: 0.0, speed: 1.0, is_playing: true },
             camera: None,
             recent_levels: Vec::new(),
+            sailing: Sailing::default(),
             wireframe: false,
             last_export: None,
             notice: None,

@@ -71,6 +71,11 @@ pub fn queries(compiled: &Compiled, glam: &str, carried: Option<Carried>) -> Res
         format!("use {glam}::{{Affine3A, Vec2, Vec3}};\n"),
         fields.items(),
         include_str!("shipped/surface.rs").to_owned(),
+        include_str!("shipped/hull.rs").to_owned(),
+        module(
+            "hull",
+            &include_str!("../../cpu/hull/forces.rs").replace("use glam::", &format!("use {glam}::")),
+        ),
         module(
             "frame_work",
             &format!("use super::Parameters;\nuse super::at_point::Frame;\n\n{}", queries.frame_work),

@@ -6,6 +6,7 @@ use glam::{Mat4, Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 use serde_json::{Value as Json, json};
 
 use super::{asset, packed, textures};
+use crate::cpu::Vessel;
 use crate::export::Export;
 use crate::graph::{Camera, FileError, Floater, FloaterMode, FloaterShape, Scene, SceneName};
 use crate::plan::{Geometry, Picture, Plan};
@@ -48,11 +49,9 @@ pub fn data(export: &Export, plan: &Plan) -> Result<Json, FileError> {
     let framing = mesh.as_ref().map(|mesh| mesh.camera).or(scenery.camera);
     let camera = saved.camera.or(framing).unwrap_or(name.default_camera());
     let placed = if is_level { saved.placed_floaters() } else { Vec::new() };
-    let look = |floater: &Floater| match floater.shape.file() {
-        Some(path) => Ok(Look::Asset { model: files.hull(document, path)?, lid: [].into() }),
-        None => Ok(Look::Ours(floater.shape.clone())),
-    };
-    let looks: Vec<Look> = placed.iter().map(look).collect::<Result<_, FileError>>()?;
+    let vessels = placed.iter().map(|floater| Vessel::of(&floater.shape, document, &mut files));
+    let afloat: Vec<_> = placed.iter().zip(vessels.collect::<Result<Vec<_>, _>>()?).collect();
+    let looks: Vec<Look> = afloat.iter().map(|(floater, vessel)| vessel.look(&floater.shape)).collect();
 
     let is_drawn = !is_flat || plan.scene_inputs.iter().any(|&picture| picture != Picture::Drawn);
     let batch = rounded(scenery);
@@ -65,7 +64,9 @@ pub fn data(export: &Export, plan: &Plan) -> Result<Json, FileError> {
     let centre = scenery.shore_centre(&camera);
     let objects = Objects::new(scenery, Mat4::from_scale(stretch), has_shore.then_some(centre), &looks);
     let textures = is_drawn.then(|| textures::of_scene(&map, &batch, &objects.floater_models));
-    let riders = [Floater::default()].into_iter().chain(placed).map(|floater| rider(floater, scenery));
+    let unread = (&Floater::default(), Vessel::of(&FloaterShape::Crate, document, &mut files)?);
+    let riders =
+        [&unread].into_iter().chain(&afloat).map(|(floater, vessel)| rider(floater, vessel, scenery));
     let (water, reach_m) = water(plan, &camera, scenery, mesh.as_deref(), name);
     Ok(json!({
         "is_drawn": is_drawn,
@@ -247,18 +248,12 @@ impl Objects {
 }
 
 /// `Rider` in `afloat.wgsl`. A buoyant floater lies on the water under all of it, so small waves hardly tilt it.
-fn rider(floater: Floater, scenery: &Scenery) -> Json {
-    let size_m = floater.shape.size_m();
-    // Only the floaters' physics knows the shapes of hulls. Without it each floats as a box would.
-    let rest_height_m = cfg_select! {
-        feature = "floaters" => floater.rest_height_m(),
-        _ => size_m.y * (0.5 - floater.density.unwrap_or(floater.shape.density()).min(1.0)),
-    };
+fn rider(floater: &Floater, vessel: &Vessel, scenery: &Scenery) -> Json {
     json!({
         "at": floater.at,
         "back": Vec2::from_angle(floater.yaw_deg.to_radians()).yx(),
-        "half_span_m": if floater.mode == FloaterMode::Ride { Vec2::splat(0.02) } else { 0.4 * size_m.xz() },
-        "rest_height_m": rest_height_m,
-        "lowest_m": (scenery.ground_m)(floater.at) + 0.5 * size_m.y,
+        "half_span_m": if floater.mode == FloaterMode::Ride { Vec2::splat(0.02) } else { 0.4 * vessel.size_m().xz() },
+        "rest_height_m": vessel.at_rest(floater).position.y,
+        "lowest_m": (scenery.ground_m)(floater.at) - vessel.bounds.min.y,
     })
 }

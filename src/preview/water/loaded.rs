@@ -1,5 +1,6 @@
 //! The water on show: a compiled graph, its numbers, and the runtime that draws it.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -17,7 +18,8 @@ use crate::plan::Plan;
 use crate::preview::device::Gpu;
 use crate::preview::device::resources::{Texture, render_pass};
 use crate::preview::error::RenderError;
-use crate::support::cache::{Slot, try_cached};
+use crate::scene::files::UserMesh;
+use crate::support::cache::{Same, Slot, cached, try_cached};
 use crate::texture::Image;
 
 /// What is slow to put on the GPU, and may serve the next graph too.
@@ -33,6 +35,9 @@ pub struct LoadedWater {
     pub uploads: Uploads,
     /// For level water.
     surface: Option<Surface>,
+    /// For water on a mesh, which is not known until it is drawn.
+    on_mesh: RefCell<Slot<Same<UserMesh>, Surface>>,
+    images: Vec<Arc<Image>>,
     frame_program: FrameProgram,
     runtime: Water,
     pictures: Slot<Vec<Option<wgpu::Id<TextureView>>>, Pictures>,
@@ -88,6 +93,8 @@ impl LoadedWater {
             parameters: compiled.parameters.clone(),
             surface: (compiled.geometry == Geometry::Plane)
                 .then(|| Surface::with_images(&compiled, images, None)),
+            on_mesh: RefCell::default(),
+            images: images.to_vec(),
             compiled,
             uploads,
             frame_program,
@@ -106,9 +113,15 @@ impl LoadedWater {
         self.compiled.geometry == scene.geometry()
     }
 
-    /// `None` unless the water is level.
-    pub fn surface(&self) -> Option<Surface> {
-        let mut surface = self.surface.clone()?;
+    /// `None` unless the water is level, or its mesh is given.
+    pub fn surface(&self, mesh: Option<&Arc<UserMesh>>) -> Option<Surface> {
+        let on = |mesh: &Same<UserMesh>| {
+            Surface::with_images(&self.compiled, &self.images, Some(mesh.0.queried()))
+        };
+        let mut surface = match mesh {
+            Some(mesh) => cached(&mut self.on_mesh.borrow_mut(), Same(mesh.clone()), on).clone(),
+            None => self.surface.clone()?,
+        };
         surface.set_parameters(&self.parameters);
         Some(surface)
     }

@@ -11,26 +11,16 @@ use crate::graph::FloaterShape;
 use crate::scene::noise::{Random, lerp, smoothstep};
 
 impl FloaterShape {
-    /// The box around the part that floats, centred on the floater's position. A boat's bow is towards -z.
+    /// The box around the part that floats, centred on the floater's position. A file's is not known here, and is 0.
     pub const fn size_m(&self) -> Vec3 {
         Vec3::from_array(match self {
-            Self::Crate | Self::File(_) => [1.0; 3],
+            Self::Crate => [1.0; 3],
             Self::Buoy => [1.0, 0.66, 1.0],
             Self::Ball => [0.7; 3],
             Self::Boat => [1.4, 0.6, 3.4],
             Self::Leaf => [0.16, 0.02, 0.24],
+            Self::File(_) => [0.0; 3],
         })
-    }
-
-    /// As a share of water's, unless the floater says otherwise.
-    pub const fn density(&self) -> f32 {
-        match self {
-            Self::Crate | Self::File(_) => 0.5,
-            Self::Buoy => 0.45,
-            Self::Ball => 0.15,
-            Self::Boat => 0.25,
-            Self::Leaf => 0.2,
-        }
     }
 }
 

@@ -2,12 +2,14 @@
 
 mod pointer;
 mod renderer;
+mod sailing;
 mod toolbar;
 
 use std::sync::Arc;
 
 use eframe::egui::{
-    Align, Align2, Button, Color32, Context, Id, Layout, Pos2, Rect, RichText, Sense, Ui, UiBuilder, vec2,
+    Align, Align2, Button, Color32, Context, Id, Layout, Painter, Pos2, Rect, RichText, Sense, Ui, UiBuilder,
+    vec2,
 };
 use glam::Vec3;
 
@@ -19,7 +21,7 @@ use crate::editor::background::scene_files::LoadedScene;
 use crate::editor::session::Revision;
 use crate::editor::theme;
 use crate::editor::workspace::Workspace;
-use crate::graph::{Scene, SceneName};
+use crate::graph::{FloaterShape, Scene, SceneName};
 use crate::support::cache::Same;
 use renderer::{FrameRequest, FrameSettings, PreviewRenderer, RenderRequest};
 
@@ -48,6 +50,7 @@ struct LivePreview {
     drawn: Option<Drawn>,
     rect: Rect,
     held: Option<(usize, Vec3)>,
+    voyage: sailing::Voyage,
     menu: Option<(Pos2, pointer::Menu)>,
     /// Whether the last frame showed the pane, and had a picture still to request.
     is_behind: bool,
@@ -66,6 +69,7 @@ impl PreviewPane {
             drawn: None,
             rect: Rect::NOTHING,
             held: None,
+            voyage: Default::default(),
             menu: None,
             is_behind: false,
         }))
@@ -129,6 +133,7 @@ impl PreviewPane {
             if !is_flat {
                 live.answer_pointer(&response, workspace);
             }
+            live.sail(ui.ctx(), workspace);
             live.request_frame(ui.ctx(), workspace);
             if let Some(texture) = live.renderer.picture.texture {
                 ui.painter().image(
@@ -139,6 +144,7 @@ impl PreviewPane {
                 );
             }
             live.show_menu(ui.ctx(), workspace);
+            live.show_keys(ui);
             live.show_state(ui, rect, workspace);
         }
         let builder = UiBuilder::new().max_rect(bar.shrink2(vec2(6.0, 5.0)));
@@ -152,10 +158,23 @@ impl LivePreview {
         let (document, clock) = (workspace.session.document(), &workspace.clock);
         let size_px = [self.rect.width(), self.rect.height()]
             .map(|side| (side * ctx.pixels_per_point()).round() as u32);
-        let scene = Scene { camera: workspace.camera.or(document.scene.camera), ..document.scene.clone() };
+        let mut scene =
+            Scene { camera: workspace.camera.or(document.scene.camera), ..document.scene.clone() };
+        // The water goes on, with a buoy to mark each hull that cannot be floated.
+        let wrecks = &workspace.scene_loader.latest.wrecks;
+        for floater in scene.floaters.iter_mut().flatten().filter(|floater| wrecks.contains(&floater.shape)) {
+            floater.shape = FloaterShape::Buoy;
+        }
         let files = Same(Arc::clone(&workspace.scene_loader.latest));
-        let settings =
-            FrameSettings { scene, files, size_px, wireframe: workspace.wireframe, held: self.held };
+        let settings = FrameSettings {
+            scene,
+            files,
+            size_px,
+            wireframe: workspace.wireframe,
+            held: self.held,
+            helm: self.voyage.helm,
+            follows: workspace.sailing.followed,
+        };
         let (now_s, is_down) = ctx.input(|input| (input.time, input.pointer.any_down()));
         let unchanged =
             self.drawn.as_mut().filter(|drawn| drawn.settings == settings && drawn.seconds == clock.seconds);
@@ -200,11 +219,7 @@ impl LivePreview {
             1.0.. => format!("{:.1} ms", picture.frame_ms),
             scale => format!("{:.1} ms  ·  {:.0}%", picture.frame_ms, 100.0 * scale),
         };
-        let galley = ui.painter().layout_no_wrap(text, theme::font(11.0), theme::TEXT);
-        let chip =
-            Align2::RIGHT_TOP.align_size_within_rect(galley.size() + vec2(12.0, 6.0), rect.shrink(6.0));
-        ui.painter().rect_filled(chip, 4.0, Color32::from_black_alpha(190));
-        ui.painter().galley(chip.min + vec2(6.0, 3.0), galley, theme::TEXT);
+        chip(ui.painter(), rect, Align2::RIGHT_TOP, text);
 
         if let Some(solo) = workspace.session.solo() {
             let button = Button::new(RichText::new(format!("Solo: {solo}  🗙")).color(theme::OUTLINE))
@@ -224,4 +239,12 @@ impl LivePreview {
             super::banner(ui.painter(), rect, text);
         }
     }
+}
+
+/// A few words over the edge of the picture.
+fn chip(painter: &Painter, picture: Rect, align: Align2, text: String) {
+    let galley = painter.layout_no_wrap(text, theme::font(11.0), theme::TEXT);
+    let chip = align.align_size_within_rect(galley.size() + vec2(12.0, 6.0), picture.shrink(6.0));
+    painter.rect_filled(chip, 4.0, Color32::from_black_alpha(190));
+    painter.galley(chip.min + vec2(6.0, 3.0), galley, theme::TEXT);
 }

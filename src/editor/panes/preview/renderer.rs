@@ -13,13 +13,14 @@ use eframe::egui_wgpu::Renderer;
 use glam::Vec3;
 
 use crate::compile::Parameters;
-use crate::cpu::Pose;
+use crate::cpu::{Helm, Pose};
 use crate::editor::background::analysis::Loaded;
 use crate::editor::background::scene_files::LoadedScene;
 use crate::editor::worker::Worker;
 use crate::graph::{Camera, Document, Scene, SceneName};
 use crate::preview::{AutoScale, Frame, Gpu, Preview, RenderError, View};
 use crate::scene::scenery::Scenery;
+use crate::scene::view::Bounds;
 use crate::support::cache::Same;
 
 /// What the preview draws with.
@@ -46,6 +47,8 @@ pub struct FrameSettings {
     pub wireframe: bool,
     /// A floater that is being dragged, and where it is.
     pub held: Option<(usize, Vec3)>,
+    pub helm: Option<(usize, Helm)>,
+    pub follows: Option<usize>,
 }
 
 pub struct FrameRequest {
@@ -71,7 +74,8 @@ pub struct Picture {
     pub pixels: Option<Arc<ColorImage>>,
     pub camera: Option<Camera>,
     pub view: Option<View>,
-    pub floaters: Vec<Pose>,
+    /// The box round each hull, and where it is.
+    pub floaters: Vec<(Bounds, Pose)>,
     pub frame_ms: f64,
     /// The share of the pane's width and height that was drawn.
     pub scale: f32,
@@ -149,6 +153,9 @@ impl RenderContext {
             preview.release_floater(index);
         }
         settings.held.into_iter().for_each(|(index, position)| preview.hold_floater(index, position));
+        for index in 0..picture.floaters.len() {
+            preview.steer_floater(index, settings.helm.filter(|helm| helm.0 == index).map(|helm| helm.1));
+        }
         picture.scale = if wanted.is_best { 1.0 } else { self.auto_scale.update(self.live_ms.take()) };
         let Same(loaded) = &settings.files;
         preview.use_files(loaded.files.clone());
@@ -160,6 +167,7 @@ impl RenderContext {
             seconds: wanted.seconds,
             scale: picture.scale,
             samples: if wanted.is_best && !self.graphics.gpu().is_software() { 4 } else { 1 },
+            follows: settings.follows,
             wireframe: settings.wireframe,
             checkerboard: true,
             ..Frame::new(&wanted.document, settings.size_px)
@@ -188,7 +196,8 @@ impl RenderContext {
                 picture.pixels = Some(Arc::new(ColorImage::from_rgba_premultiplied(size, &image)));
             }
         }
-        (picture.view, picture.floaters) = (preview.view().copied(), preview.floater_poses());
+        picture.view = preview.view().copied();
+        picture.floaters = preview.floater_bounds().into_iter().zip(preview.floater_poses()).collect();
         if !wanted.is_best {
             let is_timed = matches!(self.graphics, Graphics::Shared(..));
             picture.frame_ms =

@@ -6,6 +6,7 @@ use crate::editor::panes::scene::choose_scene;
 use crate::editor::widgets::Field;
 use crate::editor::workspace::command::Command;
 use crate::editor::workspace::{Clock, Workspace};
+use crate::graph::FloaterShape;
 
 /// The time slider shows one stretch of this length.
 const SCRUB_SPAN_S: f64 = 60.0;
@@ -29,6 +30,7 @@ pub fn toolbar(ui: &mut Ui, workspace: &mut Workspace) {
     button(ui, "🏠", Command::ResetCamera, workspace);
     button(ui, "Wire", Command::Wireframe, workspace);
     button(ui, "Ortho", Command::Orthographic, workspace);
+    sail_button(ui, workspace);
     choose_scene(field(ui, "scene", 68.0), "", workspace);
     field(ui, "speed", 76.0).slider("Speed", &mut workspace.clock.speed, 0.0..=4.0);
     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -45,4 +47,19 @@ pub fn toolbar(ui: &mut Ui, workspace: &mut Workspace) {
             (clock.seconds, clock.is_playing) = (seconds.clamp(0.0, Clock::MAX_SECONDS), false);
         }
     });
+}
+
+/// Takes the helm of the floater that is followed, or else of the most likely ship.
+fn sail_button(ui: &mut Ui, workspace: &mut Workspace) {
+    let (scene, sailing) = (&workspace.session.document().scene, &mut workspace.sailing);
+    let floaters = scene.placed_floaters();
+    let rank = |&index: &usize| {
+        (floaters[index].shape.file().is_some(), floaters[index].shape == FloaterShape::Boat)
+    };
+    let ship =
+        sailing.followed.or((0..floaters.len()).max_by_key(rank)).filter(|_| scene.name.has_floaters());
+    let button = Button::new("⛵").selected(sailing.steered.is_some()).min_size(vec2(26.0, 0.0));
+    if ui.add_enabled(ship.is_some(), button).on_hover_text("Sail with the arrow keys").clicked() {
+        sailing.steer(ship.filter(|_| sailing.steered.is_none()));
+    }
 }
