@@ -14,7 +14,7 @@ use crate::support::{RestPoint, both_nagas, graph, seeds, tint, variations};
 
 const LIVE: Options = Options { geometry: Geometry::Plane, live: true, subgraph: None };
 
-fn placeable() -> Vec<&'static NodeType> {
+pub fn placeable() -> Vec<&'static NodeType> {
     library()
         .iter()
         .map(|node| &**node)
@@ -51,7 +51,7 @@ fn total<'a>(nodes: &mut Map<String, Json>, name: &str, wires: impl Iterator<Ite
 }
 
 /// A graph that shows every output of one node, with nothing wired into it.
-fn showing(node: &NodeType, settings: Json) -> Document {
+pub fn showing(node: &NodeType, settings: Json) -> Document {
     let mut nodes = Map::from_iter([("it".to_owned(), json!({ "type": node.name, "settings": settings }))]);
     let outputs = number_outputs(&nodes, "it").unwrap_or_else(|| panic!("`{}` needs wires", node.name));
     let color = total(&mut nodes, "color", outputs.iter().map(|output| output.0.as_str()));
@@ -117,7 +117,7 @@ fn the_node_reference_is_current() {
 }
 
 /// Nodes drawn from the whole library and wired at random. `accept` may turn a new node's graph down.
-fn random_graph(seed: u64, displaces: bool, accept: impl Fn(&Document) -> bool) -> Document {
+pub fn random_graph(seed: u64, displaces: bool, accept: impl Fn(&Document) -> bool) -> Document {
     const AWKWARD: [f64; 5] = [0.0, 1.0, -1.0, 0.5, 2.0];
     let mut random = fastrand::Rng::with_seed(seed);
     // A grid would only make these slow. Each has tests of its own.

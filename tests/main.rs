@@ -16,6 +16,8 @@ mod hosts;
 mod import;
 mod library;
 #[cfg(feature = "render")]
+mod open_worlds;
+#[cfg(feature = "render")]
 mod passes;
 mod pixel;
 mod presets;

@@ -30,6 +30,9 @@ pub struct Args {
     /// The mesh that the shader is for [default: as in the graph's scene]
     #[arg(long, value_enum)]
     geometry: Option<MeshKind>,
+    /// Give a plain shader an origin that its host can move, at some cost in speed. Other targets always have one
+    #[arg(long)]
+    movable_origin: bool,
     /// Export again whenever the graph, a subgraph or an image changes
     #[arg(long, requires = "output")]
     watch: bool,
@@ -74,6 +77,7 @@ impl Args {
                 MeshKind::Flat => Geometry::Flat,
                 MeshKind::Mesh => Geometry::Mesh,
             }),
+            movable_origin: self.movable_origin,
             settings: self.graph.settings.clone(),
             graph_file: Some(self.graph.graph.clone()),
         };

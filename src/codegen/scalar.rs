@@ -87,6 +87,7 @@ pub fn queries(compiled: &Compiled, host: &Host, image_size: &dyn Fn(TextureId) 
     let mut globals =
         namer(dialect, host, &["frame", "particle", "Particle", search::LOOP, search::LOOP_RESULT]);
     let mut members = Namer::for_members(dialect);
+    let compiled = &*compiled.movable_in_place();
     let (motion, velocity_below) = Motion::new(compiled).with_velocity_below();
     let (program, entries, grids) = scalar_entries(&motion, velocity_below, image_size, &mut globals);
     let live = Liveness::new(

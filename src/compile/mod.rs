@@ -7,6 +7,7 @@ mod image_uses;
 mod link;
 mod located;
 mod lower;
+mod movable;
 mod parameters;
 mod passes;
 #[doc(hidden)]
@@ -72,6 +73,8 @@ pub struct Compiled {
     pub linked_files: Vec<PathBuf>,
     /// Whether an error reached the output, so that the values above are only stand-ins.
     pub is_broken: bool,
+    /// Whether it came from [`Self::movable`], so that its inputs are local.
+    pub is_movable: bool,
     /// Every node, in the order of their ids. Empty unless [`Options::live`].
     pub nodes: Vec<NodeReport>,
 }

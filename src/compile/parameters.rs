@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::DVec2;
+
 use super::color_scale::check_numbers;
 use crate::graph::Numbers;
-use crate::ir::meant;
+use crate::ir::{WORLD_ORIGIN, meant};
 use crate::plan::Control;
 
 /// A `parameter` node.
@@ -46,6 +48,7 @@ pub struct Parameters {
     pub(super) linear: Vec<Numbers>,
     /// The same, as the graph has them.
     pub(super) saved: Arc<[Numbers]>,
+    pub(super) origin_m: DVec2,
 }
 
 /// What a typed number is to a shader.
@@ -106,13 +109,26 @@ impl Parameters {
         true
     }
 
+    /// The world x and z from which the host gives every position and matrix.
+    pub fn origin(&self) -> DVec2 {
+        self.origin_m
+    }
+
+    /// Moves that origin, which starts at zero. The water stays where it is in the world.
+    pub fn set_origin(&mut self, world_xz: DVec2) {
+        self.origin_m = world_xz;
+    }
+
     pub(crate) fn saved_uniform(&self, index: u32) -> [f64; 4] {
-        self.saved[index as usize].padded()
+        if index == WORLD_ORIGIN { [0.0; 4] } else { self.saved[index as usize].padded() }
     }
 
     /// The value that a shader sees for a uniform of the IR.
     pub fn uniform(&self, index: u32) -> [f64; 4] {
-        self.linear[index as usize].padded()
+        match index {
+            WORLD_ORIGIN => [self.origin_m.x, self.origin_m.y, 0.0, 0.0],
+            _ => self.linear[index as usize].padded(),
+        }
     }
 }
 

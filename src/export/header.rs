@@ -138,7 +138,9 @@ fn describe(resource: &Resource) -> String {
 
 fn field_line(field: &UniformField) -> String {
     let start = format!("      byte {:3}  {}: {}", field.offset_bytes, field.name, field.wgsl_type);
-    let Some(info) = &field.parameter else { return format!("{start}  {}", field.doc) };
+    let Some(info) = field.parameter.as_ref().filter(|_| field.doc.is_empty()) else {
+        return format!("{start}  {}", field.doc);
+    };
     let default: Vec<String> = info.default.iter().map(|&number| format!("{:?}", number as f32)).collect();
     let renamed =
         if info.parameter == field.name { String::new() } else { format!(" ({:?})", info.parameter) };

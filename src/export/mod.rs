@@ -48,6 +48,8 @@ pub struct Request {
     pub target: Target,
     /// `None` follows the graph's scene.
     pub geometry: Option<Geometry>,
+    /// Gives a shader that does its own frame work an origin that its host can move. The other targets always have one.
+    pub movable_origin: bool,
     /// New defaults for parameters, by name. A colour is sRGB.
     pub settings: Vec<(String, Vec<f64>)>,
     /// The file that the document came from, if its name does not spell that path.
@@ -108,7 +110,10 @@ impl Export {
             }
             Ok::<_, Error>(compiled)
         };
-        let compiled = compile_for(geometry)?;
+        let mut compiled = compile_for(geometry)?;
+        if request.movable_origin && request.target.does_own_frame_work() {
+            compiled = compiled.movable().into_owned();
+        }
         if matches!(request.target, Target::Web | Target::Bevy) {
             document.scene.check().map_err(|cause| FileError::new(&document.name, cause))?;
         }

@@ -68,6 +68,11 @@ impl Target {
         self.row().2
     }
 
+    /// Whether it is only a shader, with no host to do its frame work.
+    pub(super) fn does_own_frame_work(self) -> bool {
+        matches!(self, Self::Wgsl | Self::Spirv | Self::Glsl | Self::Hlsl | Self::Msl)
+    }
+
     /// Whether it is one file of text.
     pub fn is_text(self) -> bool {
         self.extension().is_some() && self != Self::Spirv

@@ -37,6 +37,8 @@ pub(super) struct State {
     pub lower_bounds: Vec<Option<f32>>,
     /// The largest component that each uniform was given, where that is known.
     pub uniform_sizes: FxHashMap<u32, f64>,
+    /// What [`Expr::repeating`] was told of each argument.
+    pub periods: FxHashMap<Value, f64>,
     /// What unrolling every sum would add to the number of values.
     pub unrolled_values: usize,
     /// How many of the values were made for derivatives.

@@ -26,6 +26,22 @@ pub(super) struct Split {
     pub rate: Option<Value>,
 }
 
+/// The operands that an operation is linear in, if all its others are factors.
+pub(super) fn linear_operands(
+    op: Op,
+    count: usize,
+    is_factor: impl Fn(usize) -> bool,
+) -> Option<&'static [usize]> {
+    Some(match op {
+        Op::Splat | Op::Compose | Op::Swizzle(_) | Op::Argument { .. } => &[0, 1, 2, 3][..count],
+        Op::Math(Math::Negate | Math::Add | Math::Subtract) => &[0, 1][..count],
+        Op::Math(Math::Multiply | Math::Dot | Math::Cross | Math::Divide) if is_factor(1) => &[0],
+        Op::Math(Math::Multiply | Math::Dot | Math::Cross) if is_factor(0) => &[1],
+        Op::Math(Math::Select) if is_factor(0) => &[1, 2],
+        _ => return None,
+    })
+}
+
 impl Builder {
     /// Unless `with_cells`, the numbers of moving cells stay in the rest.
     pub(super) fn split(&self, root: Value, with_cells: bool) -> Split {
@@ -93,12 +109,7 @@ impl Builder {
             Op::Math(Math::Multiply) if facts.is_frame_work() && (magnifies(0) || magnifies(1)) => {
                 return None;
             }
-            Op::Splat | Op::Compose | Op::Swizzle(_) | Op::Argument { .. } => &[0, 1, 2, 3][..operands.len()],
-            Op::Math(Math::Negate | Math::Add | Math::Subtract) => &[0, 1][..operands.len()],
-            Op::Math(Math::Multiply | Math::Dot | Math::Cross | Math::Divide) if is_factor(1) => &[0],
-            Op::Math(Math::Multiply | Math::Dot | Math::Cross) if is_factor(0) => &[1],
-            Op::Math(Math::Select) if is_factor(0) => &[1, 2],
-            _ => return None,
+            _ => linear_operands(op, operands.len(), is_factor)?,
         };
         let rebuilt = |part: fn(Split) -> Option<Value>| {
             let mut parts = operands.clone();

@@ -168,8 +168,8 @@ impl<'a, const N: usize> Tangents<'a, N> {
         inner.rates.extend(self.rates.get(&time).map(|rates| (time, *rates)));
 
         builder.open(false, sum_of);
-        let passed: Vec<Value> = (function.parameters.iter().zip(arguments))
-            .map(|((name, _), &argument)| builder.argument(name, builder.expr(argument)).value)
+        let passed: Vec<Value> = (function.parameters.iter().zip(arguments).zip(&function.periods))
+            .map(|(((name, _), &v), &period)| builder.argument(name, builder.expr(v)).repeating(period).value)
             .collect();
         for (((name, _), &argument), rates) in function.parameters.iter().zip(&passed).zip(given) {
             let pass = |direction: usize| {

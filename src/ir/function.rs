@@ -26,6 +26,14 @@ pub(super) struct Scope {
 
 type Substitution = FxHashMap<Value, Value>;
 
+impl Expr<'_> {
+    /// Of a function's argument: says that whole periods of it change no result, so a caller far away may drop them.
+    pub fn repeating(self, period: impl Into<Option<f64>>) -> Self {
+        self.builder.state.borrow_mut().periods.extend(period.into().map(|period| (self.value, period)));
+        self
+    }
+}
+
 impl Builder {
     /// A named function whose frame work is hoisted out, and through which time stays exact.
     /// Whatever varying values the body uses must come in through `arguments`.
@@ -268,6 +276,7 @@ impl Builder {
                 name: name.to_owned(),
                 parameters: passed.iter().zip(&key.1).map(|(&v, &p)| (self.parameter_name(v), p)).collect(),
                 results: results.iter().zip(&key.2).map(|((name, _), &v)| ((*name).to_owned(), v)).collect(),
+                periods: passed.iter().map(|value| self.state.borrow().periods.get(value).copied()).collect(),
                 stage,
             };
             let state = &mut *self.state.borrow_mut();
@@ -280,7 +289,7 @@ impl Builder {
     }
 
     /// The name of the value, or of the nearest one that it is made from.
-    fn parameter_name(&self, mut value: Value) -> String {
+    pub(super) fn parameter_name(&self, mut value: Value) -> String {
         let program = self.program();
         loop {
             let mut operands =

@@ -27,6 +27,7 @@ mod op;
 mod program;
 mod ramps;
 mod rewrite;
+mod shift;
 mod tape;
 mod wide;
 
@@ -41,5 +42,6 @@ pub use op::{
 };
 pub use program::{Function, Grid, Origin, PerValue, Program, Table, Value, post_order};
 pub use rewrite::{Rewrite, Rewriter};
+pub use shift::{Shifter, WORLD_ORIGIN};
 pub use tape::{Environment, Step, StepOp, Tape, cycle};
 pub use wide::{meant, power_of_two};

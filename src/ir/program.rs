@@ -96,6 +96,8 @@ pub struct Function {
     pub name: String,
     pub parameters: Vec<(String, Value)>,
     pub results: Vec<(String, Value)>,
+    /// For each parameter, the period with which the results repeat in it, where that was said.
+    pub(super) periods: Vec<Option<f64>>,
     /// The stage of a call whose arguments are all constant.
     pub(super) stage: Stage,
 }

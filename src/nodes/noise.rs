@@ -36,7 +36,7 @@ fn random_slope(cell: Expr) -> Expr {
 
 /// Blends what the four corners of a point's cell say. `corner` gets one's cell, and the point as seen from it.
 fn lattice<'a>(point: Expr<'a>, corner: impl Fn(Expr<'a>, Expr<'a>) -> Expr<'a>) -> Expr<'a> {
-    let first = point.floor().named("corner");
+    let first = point.repeating(f64::from(PERIOD_CELLS)).floor().named("corner");
     let (cell, inside) = (first.to_uint().named("cell"), (point - first).named("inside"));
     let at = |step: [f64; 2], name: &str| {
         corner(cell + point.builder.of(step).to_uint(), inside - step).named(name)
@@ -103,7 +103,8 @@ fn voronoi<'a>(point: Expr<'a>, jitter: Expr<'a>, angle: Expr<'a>) -> [Expr<'a>;
     let b = point.builder;
     let arguments = [on_lattice(point), ("jitter", jitter.saturate()), ("angle", angle.wrap_time(TAU))];
     b.helper_with_results("voronoi", arguments, |[point, jitter, angle]| {
-        let corner = point.floor().named("corner");
+        let (corner, angle) =
+            (point.repeating(f64::from(PERIOD_CELLS)).floor().named("corner"), angle.repeating(TAU));
         let (cell, inside) = (corner.to_uint().named("cell"), (point - corner - 0.5).named("inside"));
         let mut found = b.floats(&[8.0, 8.0, 0.0]);
         for step in (0..9).map(|index: i32| [index % 3 - 1, index / 3 - 1].map(f64::from)) {

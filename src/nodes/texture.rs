@@ -47,11 +47,7 @@ pub(crate) fn decided_texture(site: &Site, id: TextureId, is_color: bool) -> Tex
 /// RGBA at a UV. With no screen it is filtered in the IR, at full size, so that the CPU agrees.
 pub(super) fn sample<'a>(site: &Site<'a>, id: TextureId, uv: Expr<'a>, mip: Option<Expr<'a>>) -> Expr<'a> {
     let (b, Texture { wrap, smooth, .. }) = (site.b, site.resources.texture_of(id));
-    let uv = match wrap {
-        Wrap::Repeat => uv.wrap_time(1.0),
-        Wrap::Mirror => uv.wrap_time(2.0),
-        Wrap::Clamp => uv,
-    };
+    let uv = wrap.period().map_or(uv, |period| uv.wrap_time(period));
     let frame =
         flipbook_frame(uv).map(|bounds| FlipbookFrame { bounds, size: b.fetch(Fetch::Size(id), &[]) });
     if !site.has_screen() {
@@ -127,7 +123,7 @@ pub(super) fn filter_texels<'a>(
     texel: impl Fn(Expr<'a>) -> Expr<'a>,
 ) -> Expr<'a> {
     uv.builder.helper(FILTER_TEXELS, [("uv", uv)], |[uv]| {
-        let size = size.named("size");
+        let (uv, size) = (uv.repeating(wrap.period()), size.named("size"));
         let repeats = wrap == Wrap::Repeat;
         let point = (if repeats { uv.fract() } else { uv } * size).named("point");
         let nearest = if repeats { point.floor().min(size - 1.0) } else { point.floor() }.named("nearest");

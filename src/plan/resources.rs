@@ -148,6 +148,17 @@ pub enum Wrap {
     Mirror,
 }
 
+impl Wrap {
+    /// The step in UV after which the picture repeats.
+    pub fn period(self) -> Option<f64> {
+        match self {
+            Self::Repeat => Some(1.0),
+            Self::Mirror => Some(2.0),
+            Self::Clamp => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Filter {

@@ -119,6 +119,8 @@ impl Probe {
     /// [`FrameWork::Host`] the preview's.
     pub fn new(gpu: &Gpu, compiled: &Compiled, frame_work: FrameWork) -> Result<Self, RenderError> {
         let refused = |cause: String| RenderError::Shader { graph: compiled.name.clone(), cause };
+        let movable = (frame_work == FrameWork::Host).then(|| compiled.movable_in_place());
+        let compiled = movable.as_deref().unwrap_or(compiled);
         let shader = Shader::new(
             compiled,
             frame_work,

@@ -14,7 +14,7 @@ pub mod meshes;
 mod nodes;
 mod portable;
 mod queries;
-mod reference;
+pub mod reference;
 mod rust_export;
 mod sample;
 pub mod seas;

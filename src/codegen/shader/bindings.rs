@@ -10,7 +10,7 @@ use super::{Entries, Guest, grid_noun};
 use crate::codegen::liveness::{FrameWork, Liveness};
 use crate::codegen::names::Namer;
 use crate::compile::{Compiled, Parameter};
-use crate::ir::{Fetch, GridId, Op, Program, SceneRead, TextureId, Value};
+use crate::ir::{Fetch, GridId, Op, Program, SceneRead, TextureId, Value, WORLD_ORIGIN};
 use crate::plan::host::Host;
 use crate::plan::{
     self, Binding, Filter, Plan, Resource, SampleType, Sampler, UniformField, ViewDimension, Wrap,
@@ -256,10 +256,30 @@ fn host_uniform() -> Binding {
     Binding::new(0, 0, "host", Resource::Uniform { size_bytes: size_of::<Host>() as u32, fields })
 }
 
+/// It is listed as a parameter, so that a host sets it as it does those.
+fn origin_field(field: &Field) -> UniformField {
+    UniformField {
+        name: field.name.clone(),
+        wgsl_type: field.wgsl_type(),
+        offset_bytes: field.offset_bytes,
+        doc: "The world x and z, in whole metres, from which Host and the mesh are given.".into(),
+        parameter: Some(plan::Parameter {
+            parameter: "host.origin_m".into(),
+            default: vec![0.0; 2],
+            control: plan::Control::Number,
+            min: None,
+            max: None,
+        }),
+    }
+}
+
 fn graph_uniform(compiled: &Compiled, program: &Program, layout: &Layout, name: &str) -> Option<Binding> {
     let by_uniform: FxHashMap<u32, &Parameter> =
         compiled.parameters.iter().map(|parameter| (parameter.uniform, parameter)).collect();
     let field = |field: &Field| {
+        if program.op(field.values[0]) == Op::Uniform(WORLD_ORIGIN) && field.rows.is_none() {
+            return origin_field(field);
+        }
         let parameter =
             if let Op::Uniform(index) = program.op(field.values[0]) { by_uniform.get(&index) } else { None };
         UniformField {

@@ -84,6 +84,8 @@ impl Compiled {
 
 impl Shader {
     pub fn new(compiled: &Compiled, frame_work: FrameWork, request: Request) -> Self {
+        let movable = (frame_work == FrameWork::Host).then(|| compiled.movable());
+        let compiled = movable.as_deref().unwrap_or(compiled);
         let motion = (request.queries > Queries::None).then(|| Motion::new(compiled));
         let source = motion.as_ref().map_or(&compiled.program, |motion| &motion.program);
         let mut globals =
@@ -125,8 +127,8 @@ impl Shader {
         wgsl.push_str(&reads.helpers);
         let mut printer = Printer::new(&WGSL, &[], wgsl);
         printer.module(&module);
-        let layout =
-            Layout { extended: motion.as_ref().map(|_| Arc::new(source.clone())), ..bindings.layout };
+        let extended = (motion.is_some() || compiled.is_movable).then(|| Arc::new(source.clone()));
+        let layout = Layout { extended, ..bindings.layout };
         Self { wgsl: printer.out + &ending, plan, layout, declarations_bytes, origins: printer.origins }
     }
 

@@ -154,6 +154,7 @@ pub(super) fn lower(graphs: &[Checked], root: usize, options: &Options, report: 
             live_inputs: live_inputs.into(),
             saved: uniforms.as_slice().into(),
             linear: uniforms,
+            origin_m: glam::DVec2::ZERO,
         },
         textures: resources.textures.take(),
         scene: document.without_graphs().into(),
@@ -161,6 +162,7 @@ pub(super) fn lower(graphs: &[Checked], root: usize, options: &Options, report: 
         uses,
         linked_files: Vec::new(),
         is_broken,
+        is_movable: false,
         nodes,
         program: builder.finish(),
     }

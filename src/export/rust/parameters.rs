@@ -7,12 +7,14 @@ use crate::codegen::dialect::{RUST, WGSL};
 use crate::codegen::scalar::indented;
 use crate::codegen::tree::{Expression, Name};
 use crate::compile::{Compiled, Parameter};
+use crate::ir::WORLD_ORIGIN;
 
 /// The fields of the exported `Parameters`.
 pub struct Fields<'a> {
     list: Vec<(Name, &'a Parameter)>,
     /// The place in that list of each uniform.
     places: FxHashMap<u32, usize>,
+    origin: Name,
 }
 
 impl<'a> Fields<'a> {
@@ -26,6 +28,7 @@ impl<'a> Fields<'a> {
             .collect();
         Self {
             list,
+            origin: names.name("origin_m"),
             places: compiled.parameters.iter().map(|parameter| parameter.uniform).zip(0..).collect(),
         }
     }
@@ -73,7 +76,9 @@ impl Default for Parameters {{
                 width => format!("{doc}pub {name}: [f64; {width}],\n"),
             }
         };
-        self.list.iter().map(field).collect()
+        let doc =
+            "/// The world x and z from which every position and matrix is given. Keep it near the camera.";
+        self.list.iter().map(field).chain([format!("{doc}\npub {}: [f64; 2],\n", self.origin)]).collect()
     }
 
     fn defaults(&self) -> String {
@@ -81,11 +86,14 @@ impl Default for Parameters {{
             [single] => format!("{name}: {single:?},\n"),
             ref numbers => format!("{name}: {numbers:?},\n"),
         };
-        self.list.iter().map(field).collect()
+        self.list.iter().map(field).chain([format!("{}: [0.0, 0.0],\n", self.origin)]).collect()
     }
 
     /// One component of a uniform, as a shader sees it.
     pub fn read(&self, uniform: u32, component: u8) -> Expression {
+        if uniform == WORLD_ORIGIN {
+            return Expression::name(&format!("parameters.{}[{component}]", self.origin));
+        }
         let (name, parameter) = &self.list[self.places[&uniform]];
         Expression::name(&match parameter.value.len() {
             1 => format!("parameters.{name}"),

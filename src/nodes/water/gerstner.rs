@@ -47,7 +47,7 @@ fn gerstner() -> NodeType {
             ("sway_m", direction * amplitude_m * sharpness * resolved),
         ];
         let offset = n.b.helper("gerstner", arguments, |[phase, amplitude_m, sway_m]| {
-            let sway_m = (sway_m * phase.cos()).named("sideways_m");
+            let sway_m = (sway_m * phase.repeating(TAU).cos()).named("sideways_m");
             n.b.compose(&[sway_m.x(), amplitude_m * phase.sin(), sway_m.y()])
         });
         outputs!(n, offset, roughness = faded_roughness(amplitude_m * wavenumber, resolved));

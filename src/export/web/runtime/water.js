@@ -28,11 +28,13 @@ function bindingType(binding) {
 export class Water {
   /** @type {number[][]} The graph's parameters, with colours in linear light. */
   uniforms = [];
+  /** The world x and z from which the host gives every position and matrix. */
+  origin = [0, 0];
   /** @type {Map<string, Bindable>} By the names of their bindings. */
   #resources;
   /** @type {Map<string, {texture: GPUTexture, next?: GPUTexture}>} A grid that keeps its last step is drawn to `next`. */
   #grids = new Map();
-  /** The parameters and the level for which the passes that run on change last ran. */
+  /** The parameters, the origin and the level for which the passes that run on change last ran. */
   #filledFor = "";
   #lastStep = NaN;
 
@@ -120,7 +122,7 @@ export class Water {
       const buffer = this.#resources.get(binding.name);
       if (binding.kind !== "uniform" || !(buffer instanceof GPUBuffer)) continue;
       const isHost = binding.group === HOST_GROUP;
-      const bytes = isHost ? structBytes(binding, { ...host, ...time }) : this.frameUniform(this.uniforms, seconds);
+      const bytes = isHost ? structBytes(binding, { ...host, ...time }) : this.frameUniform([...this.uniforms, this.origin], seconds);
       this.device.queue.writeBuffer(buffer, 0, bytes);
     }
   }
@@ -128,7 +130,7 @@ export class Water {
   /** @type {(host: Fields, seconds: number) => void} Brings the grids and the uniforms to a time, by the rule in src/plan/schedule.rs. */
   update(host, seconds) {
     const { step_s, warm_up_s } = this.plan;
-    const inputs = JSON.stringify([this.uniforms, [host.world_from_model].flat()[13]]);
+    const inputs = JSON.stringify([this.uniforms, this.origin, [host.world_from_model].flat()[13]]);
     if (inputs !== this.#filledFor) this.#fill("on_change", host, seconds);
     this.#filledFor = inputs;
     if (this.passes.some((pass) => pass.runs === "each_step")) {
