@@ -52,7 +52,7 @@ fn record_above_water(in: Varyings) -> @location(0) vec2u {
     return packed(in);
 }
 
-// Foliage: cards cut out by a texture. They belong to the scenery, which lies in world space.
+// Foliage: cards cut out by a texture. They belong to the scenery, which is never turned.
 
 @group(0) @binding(2) var cards: texture_2d_array<f32>;
 @group(0) @binding(3) var card_sampler: sampler;
@@ -71,7 +71,7 @@ fn place_card(
     @location(2) srgb_and_cover: vec4f,
     @location(3) kind: vec4u,
 ) -> CardVaryings {
-    let clip = view.clip_from_world * vec4f(position, 1.0);
+    let clip = view.clip_from_world * vec4f(position + objects[0].world_from_model[3].xyz, 1.0);
     return CardVaryings(clip, normal_and_openness, vec2f(kind.zw) / 255.0, vec4f(srgb_and_cover.rgb, f32(kind.y)));
 }
 

@@ -186,7 +186,7 @@ fn solid(record: Record, point: vec3f, normal: vec3f, pixel_m: f32, rock: Detail
 fn textured(record: Record, object: u32, world: vec3f, pixel_m: f32) -> Surface {
     let is_ground = record.material <= PEBBLES;
     let model_from_world = objects[object].model_from_world;
-    let point = select((model_from_world * vec4f(world, 1.0)).xyz, world, is_ground);
+    let point = select((model_from_world * vec4f(world, 1.0)).xyz, world + model_from_world[3].xyz, is_ground);
     let normal = select(normalize((model_from_world * vec4f(record.normal, 0.0)).xyz), record.normal, is_ground);
     var rock: Detail;
     if record.material == ROCK || point.y > MOUNTAIN_FOOT_M {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Compiled, Geometry};
+use super::Compiled;
 use crate::ir::{Builder, Shifter};
 use crate::nodes::Signal;
 
@@ -13,9 +13,9 @@ impl Compiled {
         self.shifted(true)
     }
 
-    /// The same where no host places level water, so that to the graph it stays at the world's own origin.
+    /// The same where no host places the water, so that to the graph its mesh stays at the world's own origin.
     pub(crate) fn movable_in_place(&self) -> Cow<'_, Self> {
-        self.shifted(self.geometry == Geometry::Mesh)
+        self.shifted(false)
     }
 
     fn shifted(&self, is_model_local: bool) -> Cow<'_, Self> {
@@ -26,8 +26,8 @@ impl Compiled {
         let b = Builder::from(std::mem::take(&mut moved.program));
         let texture_period = |id| self.texture(id).wrap.period();
         let mut shifter = Shifter::new(&b, &texture_period, is_model_local);
-        let Self { offset, color, discard, screen, uses, .. } = &mut moved;
-        for root in [offset, color, discard].into_iter().chain(screen) {
+        let Self { offset, current, color, discard, screen, uses, .. } = &mut moved;
+        for root in [offset, current, color, discard].into_iter().chain(screen) {
             *root = shifter.world(*root);
         }
         for signal in uses.large.values_mut().flat_map(|node| node.inputs.iter_mut().chain(&mut node.outputs))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec4, Vec2, Vec4};
 
 use crate::compile::{Compiled, Parameters};
-use crate::ir::{Environment, Fetch, Input, SceneRead, TextureId};
+use crate::ir::{Environment, Fetch, Input, SceneRead, TextureId, WORLD_ORIGIN};
 use crate::texture::{Image, Wrap};
 
 /// What a host would give a shader.
@@ -106,6 +106,8 @@ impl Texels {
 pub struct CpuEnvironment<'a> {
     pub parameters: &'a Parameters,
     pub seconds: f64,
+    /// In place of the parameters' own.
+    pub origin: DVec2,
     pub images: &'a Images,
     /// By [`GridId`](crate::ir::GridId).
     pub grids: &'a [Texels],
@@ -121,7 +123,11 @@ impl Environment for CpuEnvironment<'_> {
     }
 
     fn uniform(&self, index: u32) -> [f64; 4] {
-        self.parameters.uniform(index)
+        if index == WORLD_ORIGIN {
+            [self.origin.x, self.origin.y, 0.0, 0.0]
+        } else {
+            self.parameters.uniform(index)
+        }
     }
 
     fn fetch(&self, fetch: Fetch, operands: &[f64]) -> [f64; 4] {

@@ -70,8 +70,14 @@ impl Evaluator {
         seconds: f64,
         host_inputs: &dyn HostInputs,
     ) -> Vec<Vec<[f32; 4]>> {
-        let environment =
-            CpuEnvironment { parameters, seconds, images: &self.images, grids: &[], host_inputs };
+        let environment = CpuEnvironment {
+            parameters,
+            seconds,
+            origin: parameters.origin(),
+            images: &self.images,
+            grids: &[],
+            host_inputs,
+        };
         let mut grids = self.grids.lock().unwrap_or_else(PoisonError::into_inner);
         grids.invalidate();
         grids.advance(environment);

@@ -14,6 +14,7 @@ mod stand_in_host;
 mod vector;
 
 pub use crate::scene::water::{mesh::MeshVertex, queried::WaterMesh};
+pub use crate::support::origin::origin_near;
 #[doc(hidden)]
 pub use environment::HostInputs;
 #[doc(hidden)]

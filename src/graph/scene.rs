@@ -223,6 +223,11 @@ impl Camera {
         Vec3::new(cos, 0.0, -sin)
     }
 
+    /// The same camera, given from another origin.
+    pub fn with_origin(self, origin: Vec3) -> Self {
+        Self { target: self.target - origin, ..self }
+    }
+
     /// Turns the scene with a drag, measured in picture heights, right and down.
     pub fn orbit(&mut self, drag: Vec2) {
         self.yaw_deg = (self.yaw_deg - 180.0 * drag.x + 180.0).rem_euclid(360.0) - 180.0;
@@ -251,7 +256,7 @@ impl Camera {
 }
 
 /// How far from the origin the camera's target and floaters may be placed.
-const REACH_M: f32 = 5000.0;
+const REACH_M: f32 = 1e6;
 
 impl Scene {
     pub const MAX_FLOATERS: usize = 64;

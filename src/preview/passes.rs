@@ -1,6 +1,6 @@
 //! The order of a frame's passes.
 
-use glam::{UVec2, Vec2};
+use glam::{UVec2, Vec2, Vec3Swizzles};
 use wgpu::{CommandEncoder, LoadOp};
 
 use super::device::Gpu;
@@ -48,7 +48,7 @@ impl Passes<'_> {
         let Self { gpu, frame, view, drawn, post, .. } = self;
         let result = self.covered.unwrap_or(drawn);
         if let Some(water) = &mut self.water {
-            water.update(gpu, encoder, &self.host, frame.seconds);
+            water.update(gpu, encoder, &self.host, view.origin.xz().as_dvec2(), frame.seconds);
         }
         if let Some(scene) = &self.scene {
             scene.opaque.draw_shadows(encoder);

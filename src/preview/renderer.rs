@@ -1,6 +1,6 @@
 //! What a preview keeps on the GPU from frame to frame, and how it is made ready for the next.
 
-use glam::{Mat4, UVec2};
+use glam::{Mat4, UVec2, Vec3};
 
 use super::device::Gpu;
 use super::device::resources::{DRAWN, HDR_FORMAT, Texture};
@@ -12,8 +12,8 @@ use super::scene::{SceneCache, SkyCache};
 use super::snapshot::Snapshot;
 use super::water::{FLAT_FORMAT, LoadedWater, MeshCache};
 use crate::graph::SceneName;
-use crate::plan::Picture;
 use crate::plan::host::Host;
+use crate::plan::{Geometry, Picture};
 use crate::scene::files::SceneFiles;
 use crate::scene::sky::atmosphere::{Lighting, fog_per_m};
 use crate::scene::view::View;
@@ -76,10 +76,12 @@ impl Renderer {
 }
 
 fn host(frame: &Frame, view: &View, light: &Lighting, shadow_view: Option<&View>) -> Host {
+    let is_mesh = frame.scene.name.geometry() == Geometry::Mesh;
     let mut host = Host {
         clip_from_world: view.clip_from_world(),
         world_from_clip: view.world_from_clip().as_mat4(),
         view_from_world: view.view_from_world(),
+        world_from_model: Mat4::from_translation(if is_mesh { -view.origin } else { Vec3::ZERO }),
         shadow_from_world: shadow_view.map_or(Mat4::IDENTITY, View::clip_from_world),
         camera_position: view.eye(),
         sun_direction: light.towards_light,

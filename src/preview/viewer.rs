@@ -135,7 +135,7 @@ impl Preview {
     pub fn draw(&mut self, frame: &Frame) -> Result<&wgpu::TextureView, RenderError> {
         let snapshot = self.advance(frame)?;
         self.render(frame, &snapshot)?;
-        self.view = Some(snapshot.view);
+        self.view = Some(snapshot.view.with_origin(Vec3::ZERO));
         Ok(&self.post()?.picture.view)
     }
 

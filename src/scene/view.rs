@@ -74,6 +74,9 @@ pub struct View {
     pub orthographic: bool,
     /// The height of the mirror that it looks into.
     pub mirror_m: Option<f32>,
+    /// Where in the world its matrices and points are given from.
+    #[serde(skip)]
+    pub origin: Vec3,
 }
 
 /// `half_size` is that of the picture: anywhere if it is orthographic, or else one metre from the eye.
@@ -107,6 +110,7 @@ impl View {
             far_m,
             orthographic: camera.orthographic,
             mirror_m: None,
+            origin: Vec3::ZERO,
         }
     }
 
@@ -142,6 +146,7 @@ impl View {
             far_m,
             orthographic: true,
             mirror_m: None,
+            origin: Vec3::ZERO,
         }
     }
 
@@ -164,6 +169,7 @@ impl View {
             far_m: reach_m,
             orthographic: true,
             mirror_m: None,
+            origin: Vec3::ZERO,
         }
     }
 
@@ -172,6 +178,12 @@ impl View {
         let flip = DMat4::from_translation(DVec3::Y * f64::from(2.0 * height_m))
             * DMat4::from_scale(DVec3::new(1.0, -1.0, 1.0));
         Self { view_from_world: self.view_from_world * flip, mirror_m: Some(height_m), ..self }
+    }
+
+    /// The same view, of positions that are given from another origin.
+    pub fn with_origin(self, origin: Vec3) -> Self {
+        let moved = DMat4::from_translation(origin.as_dvec3() - self.origin.as_dvec3());
+        Self { view_from_world: self.view_from_world * moved, origin, ..self }
     }
 
     /// Moves the picture by part of a pixel.
@@ -217,7 +229,7 @@ impl View {
 
     /// Where a point is drawn, as 0..1 from the top left; `None` behind the camera.
     pub fn project(&self, point: Vec3) -> Option<Vec2> {
-        let clip = self.clip_from_world() * point.extend(1.0);
+        let clip = (self.clip_from_view * self.view_from_world * point.as_dvec3().extend(1.0)).as_vec4();
         (clip.w > 0.0).then(|| 0.5 + Vec2::new(0.5, -0.5) * Vec2::new(clip.x, clip.y) / clip.w)
     }
 

@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod color;
 pub mod ease;
+pub mod origin;
 pub mod parallel;
 pub mod portable;
 mod srgb;

@@ -10,6 +10,7 @@ use tideforge::codegen::tree::Expression;
 use tideforge::codegen::{FrameWork, dialect, scalar};
 use tideforge::compile::{Compiled, Parameters};
 use tideforge::graph::Document;
+use tideforge::ir::WORLD_ORIGIN;
 use tideforge::render::Probe;
 
 use crate::preview::GPU;
@@ -129,6 +130,7 @@ fn in_rust(cases: &[Case], graphs: &[Compiled]) -> Vec<Vec<f32>> {
             .iter()
             .enumerate()
             .map(|(i, known)| format!("{}: _values[{i}],", known.name))
+            .chain(["origin_m: [0.0; 2]".to_owned()])
             .collect();
         writeln!(source, "mod case{index} {{\n{}{}\n}}", queries.items, queries.texels).unwrap();
         writeln!(
@@ -183,7 +185,7 @@ fn in_javascript(cases: &[Case], graphs: &[Compiled]) -> Vec<Vec<f32>> {
             let uniforms: Vec<[f64; 4]> =
                 (0..parameters.iter().len() as u32).map(|i| parameters.uniform(i)).collect();
             let places: Vec<[f64; 2]> = question.places.iter().map(|xz| xz.as_dvec2().into()).collect();
-            format!("[{uniforms:?}, {:?}, {places:?}]", question.seconds)
+            format!("[{{ ...{uniforms:?}, {WORLD_ORIGIN}: [0, 0] }}, {:?}, {places:?}]", question.seconds)
         };
         writeln!(
             script,

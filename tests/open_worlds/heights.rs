@@ -2,17 +2,17 @@
 
 use std::process::Command;
 
-use glam::{DVec2, DVec3, Vec2, dvec2};
+use glam::{DVec2, DVec3, Vec2, Vec3Swizzles, dvec2};
 use serde_json::json;
 use tideforge::codegen::FrameWork;
 use tideforge::compile::Compiled;
-use tideforge::export::{Export, Target};
+use tideforge::export::{Export, Request, Target};
 use tideforge::render::Probe;
 use tideforge::{Surface, SurfacePoint, presets};
 
 use super::FAR;
 use crate::preview::GPU;
-use crate::support::{compiled, graph, rustc};
+use crate::support::{compiled, graph, rustc, tideforge};
 use crate::surface::reference::Reference;
 use crate::surface::seas::{Sea, WEEK_S, scattered};
 
@@ -125,7 +125,7 @@ fn every_preset_is_within_a_millimetre() {
         {
             continue;
         }
-        assert_follows_reference(name, &graph, name == "open_ocean");
+        assert_follows_reference(name, &graph, name == "gerstner_floaters");
     }
 }
 
@@ -163,4 +163,48 @@ fn a_hash_of_cells_is_the_same_from_every_origin() {
     on_each_processor(&graph, true, |index, _, found, who| {
         assert_eq!(found.position.y, expected[index], "{who}")
     });
+}
+
+#[test]
+fn far_places_need_no_origin_in_the_library() {
+    let sea = Sea::random(2, 2, 0.7, 3.0);
+    let surface = sea.surface();
+    // Every other one lies near zero, or somewhere else far out.
+    let centres = [FAR.as_vec2(), FAR.as_vec2(), Vec2::ZERO, Vec2::new(-30_000.0, 3072.0)];
+    let xz: Vec<Vec2> =
+        scattered(4, 300).iter().zip(centres.iter().cycle()).map(|(xz, centre)| xz + centre).collect();
+    let mut points = vec![SurfacePoint::default(); xz.len()];
+    surface.points(&xz, WEEK_S, &mut points);
+    for (&xz, point) in xz.iter().zip(points) {
+        let miss = f64::from(point.position.y) - sea.at(xz, WEEK_S).position.y;
+        assert!(miss.abs() < 1e-3 && point.position.xz().distance(xz) < 0.02, "{miss} m at {xz}");
+        assert_eq!(point, surface.at(xz, WEEK_S));
+    }
+}
+
+#[test]
+fn sample_keeps_the_digits_of_a_far_place() {
+    let (folder, sea) = (tempfile::tempdir().unwrap(), Sea::random(2, 2, 0.7, 3.0));
+    sea.document().save(folder.path().join("sea.json")).unwrap();
+    let rests = [FAR + dvec2(0.0071, 13.3333), dvec2(1.5, 2.5), dvec2(-199_999.991, 0.004)];
+    let expected = rests.map(|rest| sea.particle(rest, WEEK_S).position);
+    let stdin: String = expected.iter().map(|place| format!("{} {} {WEEK_S}\n", place.x, place.z)).collect();
+    for flags in [&[][..], &["--gpu"]] {
+        let ran = tideforge(folder.path(), &[&["sample", "sea.json"], flags].concat(), &stdin);
+        assert_eq!(ran.stdout.lines().count(), rests.len(), "{}", ran.stderr);
+        for (line, expected) in ran.stdout.lines().zip(expected) {
+            let answer: serde_json::Value = serde_json::from_str(line).unwrap();
+            let found: [f64; 3] = serde_json::from_value(answer["position"].clone()).unwrap();
+            assert!(DVec3::from(found).distance(expected) < 1e-3, "{line} for {expected} with {flags:?}");
+        }
+    }
+}
+
+#[test]
+fn only_a_plain_shader_that_asks_for_one_has_an_origin() {
+    let document = Sea::single(6.0, 0.7).document();
+    let text = |movable_origin| {
+        Export::new(&document, &Request { movable_origin, ..Request::default() }).unwrap().text().unwrap()
+    };
+    assert!(!text(false).contains("origin_m") && text(true).contains("    origin_m: vec2f,"));
 }

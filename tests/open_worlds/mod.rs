@@ -1,6 +1,7 @@
 //! Far from the world's origin, the water is as fine as near it, and moving a host's origin changes nothing.
 
 mod heights;
+mod pictures;
 mod values;
 
 use glam::{DVec2, dvec2};

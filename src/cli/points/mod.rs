@@ -3,7 +3,9 @@
 mod number;
 mod row;
 
+use glam::DVec2;
 use rayon::prelude::*;
+use tideforge::surface::origin_near;
 
 use number::{DecimalMark, Number};
 use row::{Header, Row, Separator, bare, comment, not_a_number, words};
@@ -37,7 +39,9 @@ struct Doubt {
 /// Points with the numbers of their lines, and what stopped the reading after them.
 #[derive(Default)]
 pub struct Points<const N: usize> {
+    /// Each x and z is given from its own origin, which is zero unless it lies far out.
     pub numbers: Vec<[f32; N]>,
+    pub origins: Vec<DVec2>,
     pub seconds: Vec<f64>,
     pub lines: Vec<usize>,
     pub fault: Option<String>,
@@ -71,7 +75,8 @@ impl<const N: usize> Reader<N> {
             let point = row.and_then(|row| row.map(|row| self.point(&row)).transpose());
             let point = point.map_err(|cause| self.on_next_line(cause))?;
             self.lines_read += 1;
-            if let Some((numbers, seconds)) = point {
+            if let Some((numbers, origin, seconds)) = point {
+                points.origins.push(origin);
                 points.numbers.push(numbers);
                 points.seconds.push(seconds);
                 points.lines.push(self.lines_read);
@@ -122,7 +127,7 @@ impl<const N: usize> Reader<N> {
     }
 
     /// Settles what is ambiguous in a row by the numbers up to it, so that no answer waits for a later line.
-    fn point(&mut self, row: &Row<N>) -> Result<([f32; N], f64), String> {
+    fn point(&mut self, row: &Row<N>) -> Result<([f32; N], DVec2, f64), String> {
         use DecimalMark::{Comma, Point};
 
         let numbers = || row.numbers.iter().chain(&row.time);
@@ -154,9 +159,13 @@ impl<const N: usize> Reader<N> {
         for (narrowed, number) in narrowed.iter_mut().zip(&row.numbers) {
             *narrowed = narrow(number.value, number.text)?;
         }
+        let [x, z] = ["x", "z"].map(|axis| self.names.iter().position(|name| *name == axis).unwrap_or(0));
+        let xz = DVec2::new(row.numbers[x].value, row.numbers[z].value);
+        let origin = origin_near(xz);
+        [narrowed[x], narrowed[z]] = (xz - origin).as_vec2().to_array();
         match row.time {
             Some(time) if !time.value.is_finite() => Err(not_a_number(time.text)),
-            time => Ok((narrowed, time.map_or(self.seconds, |time| time.value))),
+            time => Ok((narrowed, origin, time.map_or(self.seconds, |time| time.value))),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 use tideforge::SurfacePoint;
 
@@ -15,8 +16,12 @@ pub struct Line {
 }
 
 impl Line {
-    pub fn point(&mut self, point: &SurfacePoint) {
-        self.numbers("position", point.position.as_ref());
+    /// One that was found from `origin`.
+    pub fn point(&mut self, point: &SurfacePoint, origin: DVec2) {
+        match origin {
+            DVec2::ZERO => self.numbers("position", point.position.as_ref()),
+            _ => self.far_position(point.position.as_dvec3() + DVec3::new(origin.x, 0.0, origin.y)),
+        }
         self.numbers("normal", point.normal.as_ref());
         self.numbers("velocity", point.velocity.as_ref());
     }
@@ -33,6 +38,13 @@ impl Line {
             self.push(number);
         }
         self.out.push(b']');
+    }
+
+    fn far_position(&mut self, position: DVec3) {
+        const DIGITS_A_METRE: f64 = 1e5;
+        self.key("position");
+        let rounded = ((position * DIGITS_A_METRE).round() / DIGITS_A_METRE + 0.0).to_array();
+        self.is_finite &= position.is_finite() && serde_json::to_writer(&mut self.out, &rounded).is_ok();
     }
 
     #[inline]

@@ -1,8 +1,10 @@
 //! The water at each `x z`, or `x z t`.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use std::borrow::Cow;
+
+use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
-use tideforge::SurfacePoint;
+use tideforge::{Surface, SurfacePoint};
 
 use super::{Args, json, stream};
 use crate::cli::Outcome;
@@ -12,7 +14,7 @@ const POINTS_A_TASK: usize = 1024;
 pub fn run(args: &Args) -> Outcome {
     let surface = args.surface()?;
     let bed = args.bed.then(|| surface.bed()).transpose()?;
-    let ask = |xz: &[Vec2], seconds: f64, points: &mut [SurfacePoint]| {
+    let ask = |surface: &Surface, xz: &[Vec2], seconds: f64, points: &mut [SurfacePoint]| {
         if args.rest {
             surface.particles(xz, seconds, points)
         } else {
@@ -26,29 +28,41 @@ pub fn run(args: &Args) -> Outcome {
             points.iter_mut().zip(deep).for_each(|(point, deep)| point.velocity = deep.velocity);
         }
     };
-    stream::answer_lines(args, ["x", "z"], |xz, seconds| {
+    stream::answer_lines(args, ["x", "z"], |xz, origins, seconds| {
         let mut points = vec![SurfacePoint::default(); xz.len()];
-        let questions = xz.par_chunks(POINTS_A_TASK).zip(seconds.par_chunks(POINTS_A_TASK));
-        questions.zip(points.par_chunks_mut(POINTS_A_TASK)).for_each(|((xz, seconds), mut points)| {
-            for (xz, seconds) in at_each_time(xz, seconds) {
-                ask(xz, seconds, points.split_off_mut(..xz.len()).unwrap_or_default());
+        points.par_chunks_mut(POINTS_A_TASK).enumerate().for_each(|(task, mut points)| {
+            let (mut surface, own) = (Cow::Borrowed(&surface), task * POINTS_A_TASK..);
+            for (xz, origin, seconds) in
+                runs(&xz[own.clone()][..points.len()], &origins[own.clone()], &seconds[own])
+            {
+                if surface.origin() != origin {
+                    surface.to_mut().set_origin(origin);
+                }
+                ask(&surface, xz, seconds, points.split_off_mut(..xz.len()).unwrap_or_default());
             }
         });
-        Ok(json::print(&points, |line, point| {
+        Ok(json::print(&Vec::from_iter(points.iter().zip(origins)), |line, &(point, &origin)| {
             if surface.mesh().is_none() || !point.is_dry() {
-                line.point(point);
-                bed.inspect(|bed| {
-                    line.number("bed_depth_m", point.position.y - bed.heights().height(point.position.xz()))
-                });
+                line.point(point, origin);
+                let xz = (origin + point.position.xz().as_dvec2()).as_vec2();
+                bed.inspect(|bed| line.number("bed_depth_m", point.position.y - bed.heights().height(xz)));
             }
         })?)
     })
 }
 
-/// The runs of places that share a time.
-fn at_each_time<'a>(xz: &'a [[f32; 2]], seconds: &'a [f64]) -> impl Iterator<Item = (&'a [Vec2], f64)> {
-    let mut xz: &[Vec2] = bytemuck::cast_slice(xz);
-    seconds.chunk_by(|a, b| a == b).map(move |run| (xz.split_off(..run.len()).unwrap_or_default(), run[0]))
+/// The runs of places that share an origin and a time.
+fn runs<'a>(
+    xz: &'a [[f32; 2]],
+    origins: &'a [DVec2],
+    seconds: &'a [f64],
+) -> impl Iterator<Item = (&'a [Vec2], DVec2, f64)> {
+    let (xz, mut start): (&[Vec2], _) = (bytemuck::cast_slice(xz), 0);
+    std::iter::from_fn(move || {
+        let (first, shared) = (start, |index: usize| (origins[index], seconds[index]));
+        start += (first..xz.len()).take_while(|&index| shared(index) == shared(first)).count();
+        (start > first).then(|| (&xz[first..start], origins[first], seconds[first]))
+    })
 }
 
 #[cfg(feature = "render")]
@@ -66,11 +80,11 @@ pub fn run_on_gpu(args: &Args) -> Outcome {
     }
     let gpu = Gpu::new()?;
     let (mut probes, ask) = ([None, None], if args.rest { Probe::particles } else { Probe::points });
-    stream::answer_lines(args, ["x", "z"], |xz, seconds| {
+    stream::answer_lines(args, ["x", "z"], |xz, origins, seconds| {
         let mut points = Vec::with_capacity(xz.len());
-        for (xz, seconds) in at_each_time(xz, seconds) {
-            // Past a plain shader's clock, only the exports whose host keeps time can answer.
-            let is_plain = SHADER_SECONDS.contains(&seconds);
+        for (xz, origin, seconds) in runs(xz, origins, seconds) {
+            // Far out, or past a plain shader's clock, the exports whose host does the frame work answer.
+            let is_plain = SHADER_SECONDS.contains(&seconds) && origin == DVec2::ZERO;
             let probe = match &mut probes[usize::from(is_plain)] {
                 Some(probe) => probe,
                 none => {
@@ -79,9 +93,12 @@ pub fn run_on_gpu(args: &Args) -> Outcome {
                 }
             };
             probe.level_m = args.level;
+            probe.parameters.set_origin(origin);
             points.extend(ask(probe, xz, seconds)?);
         }
-        Ok(json::print(&points, json::Line::point)?)
+        Ok(json::print(&Vec::from_iter(points.iter().zip(origins)), |line, &(point, &origin)| {
+            line.point(point, origin)
+        })?)
     })
 }
 

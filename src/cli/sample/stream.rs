@@ -2,6 +2,8 @@
 
 use std::io::{BufRead, BufReader};
 
+use glam::DVec2;
+
 use super::Args;
 use crate::cli::Outcome;
 use crate::cli::points::{LONGEST_LINE_BYTES, Points, Reader};
@@ -10,12 +12,12 @@ use crate::cli::points::{LONGEST_LINE_BYTES, Points, Reader};
 const BUFFER_BYTES: usize = 1 << 20;
 const LINE_ENDS: [char; 2] = ['\n', '\r'];
 
-/// Reads lines of the numbers in `names`, each with its own time or `--time`. `answer` prints a batch of them, up to
+/// Reads lines of the numbers in `names`, each from its own origin, and with its own time or `--time`. `answer` prints a batch of them, up to
 /// the first that has no finite answer, and returns how many it printed.
 pub fn answer_lines<const N: usize>(
     args: &Args,
     names: [&'static str; N],
-    mut answer: impl FnMut(&[[f32; N]], &[f64]) -> Outcome<usize>,
+    mut answer: impl FnMut(&[[f32; N]], &[DVec2], &[f64]) -> Outcome<usize>,
 ) -> Outcome {
     let mut input = BufReader::with_capacity(BUFFER_BYTES, std::io::stdin());
     let mut decoder = encoding_rs::UTF_8.new_decoder();
@@ -33,9 +35,9 @@ pub fn answer_lines<const N: usize>(
         let whole = text.strip_suffix('\r').unwrap_or(&text).rfind(LINE_ENDS).map_or(0, |last| last + 1);
         let end = if is_last || text.len() - whole > LONGEST_LINE_BYTES + 1 { text.len() } else { whole };
         let lines: Vec<&str> = lines(&text[..end]).collect();
-        let Points { numbers, seconds, lines, fault } = reader.read(&lines, is_last);
+        let Points { numbers, origins, seconds, lines, fault } = reader.read(&lines, is_last);
         // The lines before a bad one are answered first.
-        if let Some(line) = lines.get(answer(&numbers, &seconds)?) {
+        if let Some(line) = lines.get(answer(&numbers, &origins, &seconds)?) {
             let cause = "the graph's `offset`, its slope or its `current` is not a finite number";
             return Err(format!("{}: {cause} at the point on line {line}", args.graph.graph.display()).into());
         }

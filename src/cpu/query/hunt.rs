@@ -49,9 +49,9 @@ struct Walk {
 
 impl Hunt {
     /// `sways` says whether the water moves sideways.
-    pub fn new(mesh: &WaterMesh, xz: Vec2, sways: bool) -> Self {
+    pub fn new(mesh: &WaterMesh, xz: DVec2, sways: bool) -> Self {
         let (top, ceiling) = (f64::NEG_INFINITY, f64::INFINITY);
-        let mut hunt = Self { target: xz.as_dvec2(), sways, top, ceiling, ..Self::default() };
+        let mut hunt = Self { target: xz, sways, top, ceiling, ..Self::default() };
         hunt.start_walk(mesh);
         hunt
     }

@@ -2,6 +2,7 @@
 
 mod answers;
 mod bed;
+mod far;
 mod hunt;
 mod on_mesh;
 mod on_plane;
@@ -12,7 +13,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use glam::{Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{DVec2, DVec3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 pub use answers::SurfacePoint;
 
@@ -97,9 +98,21 @@ struct Scratch {
     grids: Option<Arc<Grids>>,
     stamp: u64,
     seconds: f64,
+    origin: DVec2,
     /// For the routines below the surface, with its stamp and its time.
     frame_below: (FrameValues, u64, f64),
     hunts: Vec<Hunt>,
+}
+
+impl Scratch {
+    /// Says whether the origin is a new one. The frame work below the surface is then done again when it is asked for.
+    fn move_to(&mut self, origin: DVec2) -> bool {
+        let has_moved = std::mem::replace(&mut self.origin, origin) != origin;
+        if has_moved {
+            self.frame_below.1 = 0;
+        }
+        has_moved
+    }
 }
 
 thread_local! {
@@ -160,7 +173,7 @@ impl Surface {
         mesh: Option<Arc<WaterMesh>>,
         load: impl Fn(TextureId) -> Result<Arc<Image>, E>,
     ) -> Result<Self, E> {
-        let motion = Motion::new(compiled);
+        let motion = Motion::new(&compiled.movable_in_place());
         let (program, mut roots) = (&motion.program, routines::roots(&motion));
         let behind = program.grids_behind(&roots);
         let grids = (!behind.is_empty()).then(|| Arc::new(Grids::new(program, &roots)));
@@ -225,6 +238,19 @@ impl Surface {
         self.level = Level(level_m);
         self.follow_level();
         self.refresh();
+    }
+
+    /// The world x and z from which every position is given and answered. It is one of the [`Self::parameters`].
+    pub fn origin(&self) -> DVec2 {
+        self.parameters.origin()
+    }
+
+    /// Moves that origin, which starts at zero. The water stays where it is in the world.
+    pub fn set_origin(&mut self, world_xz: DVec2) {
+        self.parameters.set_origin(world_xz);
+        let mut frame = std::mem::take(&mut self.frame);
+        self.routines.machine.set_origin(&self.environment(0.0, &self.grids), &mut frame);
+        (self.frame, self.stamp) = (frame, new_stamp());
     }
 
     /// The world y of the surface above or below a world x and z.
@@ -328,11 +354,11 @@ impl Surface {
             images: &self.images,
             grids,
             host_inputs: &self.level,
+            origin: self.origin(),
         }
     }
 
     fn refresh(&mut self) {
-        static LATEST_STAMP: AtomicU64 = AtomicU64::new(0);
         let (mut frame, mut grids) = (std::mem::take(&mut self.frame), self.grids.take());
         if let Some(grids) = grids.as_mut().map(Arc::make_mut) {
             grids.invalidate();
@@ -340,7 +366,7 @@ impl Surface {
         }
         self.routines.machine.prepare(&self.environment(0.0, &grids), &mut frame);
         (self.frame, self.grids) = (frame, grids);
-        self.stamp = LATEST_STAMP.fetch_add(1, Ordering::Relaxed) + 1;
+        self.stamp = new_stamp();
     }
 
     /// The routines for below the surface, and a thread's frame work for them, brought up to date.
@@ -363,12 +389,21 @@ impl Surface {
     }
 
     fn ask(&self, query: Query, seconds: f64) {
-        let count = query.xz.len();
-        assert_eq!(count, query.answers.len(), "there must be room for one answer to each point");
+        assert_eq!(query.xz.len(), query.answers.len(), "there must be room for one answer to each point");
+        match far::reaches_far(query.xz) {
+            true => self.ask_far(query, seconds),
+            false => self.ask_from(DVec2::ZERO, query, seconds),
+        }
+    }
+
+    /// For a query whose positions are given from `local_origin`, itself given from the surface's own.
+    fn ask_from(&self, local_origin: DVec2, query: Query, seconds: f64) {
+        let (count, origin) = (query.xz.len(), self.origin() + local_origin);
         SCRATCH.with_borrow_mut(|scratch| {
             if scratch.stamp != self.stamp {
                 scratch.frame.copy_from(&self.frame);
                 (scratch.grids, scratch.stamp, scratch.seconds) = (self.grids.clone(), self.stamp, 0.0);
+                scratch.move_to(self.origin());
             }
             if scratch.seconds != seconds {
                 if let Some(grids) = &mut scratch.grids {
@@ -379,7 +414,11 @@ impl Surface {
                     .set_time(&self.environment(seconds, &scratch.grids), &mut scratch.frame);
                 scratch.seconds = seconds;
             }
-            let environment = self.environment(seconds, &scratch.grids);
+            let has_moved = scratch.move_to(origin);
+            let environment = CpuEnvironment { origin, ..self.environment(seconds, &scratch.grids) };
+            if has_moved {
+                self.routines.machine.set_origin(&environment, &mut scratch.frame);
+            }
             let (routines, frame) = match query.answers {
                 Answers::PointsAtDepth(..) => self.below(&environment, &mut scratch.frame_below),
                 _ => (&*self.routines, &scratch.frame),
@@ -390,13 +429,19 @@ impl Surface {
                     machine.run(OnPlane { query, sways }, count, &environment, frame, &mut scratch.registers)
                 }
                 Some(mesh) => {
-                    let (shift, hunts) = (Vec3::Y * self.level.0, &mut scratch.hunts);
+                    let (shift, hunts) =
+                        (DVec3::new(-origin.x, self.level.0.into(), -origin.y), &mut scratch.hunts);
                     let job = OnMesh { query, mesh, shift, sways, reads, hunts };
                     machine.run(job, count, &environment, frame, &mut scratch.registers);
                 }
             }
         });
     }
+}
+
+fn new_stamp() -> u64 {
+    static LATEST: AtomicU64 = AtomicU64::new(0);
+    LATEST.fetch_add(1, Ordering::Relaxed) + 1
 }
 
 /// A plane at a world y.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use pulp::Simd;
 
 use super::answers::{Particles, Query};
@@ -16,7 +16,7 @@ pub struct OnMesh<'a> {
     pub query: Query<'a>,
     pub mesh: &'a WaterMesh,
     /// Where the mesh's origin is.
-    pub shift: Vec3,
+    pub shift: DVec3,
     pub sways: bool,
     /// By register.
     pub reads: &'a [MeshRead],
@@ -29,7 +29,7 @@ impl OnMesh<'_> {
         for (register, &read) in (0..).zip(self.reads) {
             match read {
                 MeshRead::Attribute { column: axis @ 0..3 } => {
-                    let shift = f64::from(self.shift[axis]);
+                    let shift = self.shift[axis];
                     block.load(register, hunts, |hunt| (hunt.place.position[axis] + shift) as f32);
                 }
                 MeshRead::Attribute { column } => {
@@ -49,12 +49,12 @@ impl OnMesh<'_> {
 impl Job for OnMesh<'_> {
     fn block<S: Simd, const N: usize>(&mut self, block: &mut Block<S, N>, points: Range<usize>) {
         let (mesh, xz) = (self.mesh, &self.query.xz[points.clone()]);
-        let on_mesh = xz.iter().map(|xz| xz - Vec2::new(self.shift.x, self.shift.z));
+        let on_mesh = xz.iter().map(|xz| xz.as_dvec2() - self.shift.xz());
         self.hunts.clear();
         self.hunts.reserve(MOST_LANES);
         self.hunts.extend(on_mesh.zip(points.clone()).map(|(xz, point)| match self.query.particles {
             Particles::There => Hunt::new(mesh, xz, self.sways),
-            Particles::Resting => Hunt::ended(mesh.over(xz.as_dvec2(), f64::INFINITY)),
+            Particles::Resting => Hunt::ended(mesh.over(xz, f64::INFINITY)),
             Particles::Placed(places) => Hunt::ended(Some(places[point])),
         }));
         self.load(block, xz);

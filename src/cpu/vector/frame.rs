@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::cpu::environment::CpuEnvironment;
-use crate::ir::{Input, Math, Needs, Scalar, Step, StepOp, Table, Value};
+use crate::ir::{Input, Math, Needs, Scalar, Step, StepOp, Table, Value, WORLD_ORIGIN};
 
 /// A step of frame work.
 pub type Shared = u32;
@@ -32,6 +32,13 @@ impl FrameValues {
     }
 }
 
+/// The steps and the weights that change with something.
+#[derive(Debug, Default)]
+struct Dependants {
+    steps: Vec<usize>,
+    weights: Vec<usize>,
+}
+
 #[derive(Debug, Default)]
 pub struct FrameSteps {
     steps: Vec<Step>,
@@ -39,9 +46,8 @@ pub struct FrameSteps {
     is_animated: Vec<bool>,
     /// The step behind each weight.
     weights: Vec<Shared>,
-    /// The steps and the weights that depend on time.
-    animated_steps: Vec<usize>,
-    animated_weights: Vec<usize>,
+    with_time: Dependants,
+    with_origin: Dependants,
     /// The sums and products that planning has added, to be found again.
     combined: FxHashMap<(Math, Shared, Shared), Shared>,
 }
@@ -100,7 +106,7 @@ impl FrameSteps {
         })
     }
 
-    /// Once every weight is known, lists the steps that a new time calls for.
+    /// Once every weight is known, lists the steps that a new time or a new origin calls for.
     pub fn finish(&mut self) {
         let mut is_needed = vec![false; self.steps.len()];
         self.weights.iter().for_each(|&step| is_needed[step as usize] = true);
@@ -109,14 +115,22 @@ impl FrameSteps {
                 step.operands.iter().for_each(|&operand| is_needed[operand as usize] = true);
             }
         }
-        self.animated_steps =
-            (0..self.steps.len()).filter(|&step| is_needed[step] && self.is_animated[step]).collect();
+        let mut follows_origin: Vec<bool> = Vec::with_capacity(self.steps.len());
+        for step in &self.steps {
+            let is_origin = matches!(step.op, StepOp::Uniform(WORLD_ORIGIN, _));
+            follows_origin.push(is_origin || step.operands.iter().any(|&from| follows_origin[from as usize]));
+        }
+        [self.with_time, self.with_origin] = [&self.is_animated, &follows_origin].map(|changes| Dependants {
+            steps: (0..self.steps.len()).filter(|&step| is_needed[step] && changes[step]).collect(),
+            weights: (0..self.weights.len())
+                .filter(|&weight| changes[self.weights[weight] as usize])
+                .collect(),
+        });
         self.combined = FxHashMap::default();
     }
 
     /// Makes a step's value the next of a frame's weights.
     pub fn push_weight(&mut self, step: Shared) {
-        self.animated_weights.extend(self.is_animated[step as usize].then_some(self.weights.len()));
         self.weights.push(step);
     }
 
@@ -130,11 +144,25 @@ impl FrameSteps {
     }
 
     #[inline(always)]
-    pub fn set_time(&self, environment: &CpuEnvironment, FrameValues { values, weights }: &mut FrameValues) {
-        for &step in &self.animated_steps {
+    pub fn set_time(&self, environment: &CpuEnvironment, frame: &mut FrameValues) {
+        self.redo(&self.with_time, environment, frame);
+    }
+
+    pub fn set_origin(&self, environment: &CpuEnvironment, frame: &mut FrameValues) {
+        self.redo(&self.with_origin, environment, frame);
+    }
+
+    #[inline(always)]
+    fn redo(
+        &self,
+        due: &Dependants,
+        environment: &CpuEnvironment,
+        FrameValues { values, weights }: &mut FrameValues,
+    ) {
+        for &step in &due.steps {
             values[step] = self.steps[step].evaluate(environment, &self.tables, values);
         }
-        for &weight in &self.animated_weights {
+        for &weight in &due.weights {
             weights[weight] = self.lane(self.weights[weight], values);
         }
     }

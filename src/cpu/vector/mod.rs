@@ -127,6 +127,11 @@ impl Machine {
         );
     }
 
+    /// Does again the part that depends on the origin.
+    pub fn set_origin(&self, environment: &CpuEnvironment, frame: &mut FrameValues) {
+        self.frame_work.set_origin(environment, frame);
+    }
+
     /// Does a job at `count` points.
     pub fn run(
         &self,

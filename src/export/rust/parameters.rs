@@ -50,9 +50,17 @@ impl Default for Parameters {{
 {}        }}
     }}
 }}
+
+#[allow(dead_code)]
+impl Parameters {{
+    fn origin(&self) -> [f64; 2] {{
+        self.{}
+    }}
+}}
 ",
             indented(&self.declarations(), "    "),
-            indented(&self.defaults(), "            ")
+            indented(&self.defaults(), "            "),
+            self.origin
         )
     }
 

@@ -62,14 +62,19 @@ pub fn data(export: &Export, plan: &Plan) -> Result<Json, FileError> {
     let stretch = if is_flat { Vec3::new(side_m, 1.0, side_m) } else { Vec3::ONE };
     let has_shore = is_level && !scenery.is_empty();
     let centre = scenery.shore_centre(&camera);
-    let objects = Objects::new(scenery, Mat4::from_scale(stretch), has_shore.then_some(centre), &looks);
+    // The page knows only positions from here.
+    let origin = scenery.drawing_origin(name, &camera);
+    let (camera, local_centre) = (camera.with_origin(origin), centre - origin.xz());
+    let world_from_scenery = Mat4::from_translation(-origin) * Mat4::from_scale(stretch);
+    let objects = Objects::new(scenery, world_from_scenery, has_shore.then_some(local_centre), &looks);
     let textures = is_drawn.then(|| textures::of_scene(&map, &batch, &objects.floater_models));
     let unread = (&Floater::default(), Vessel::of(&FloaterShape::Crate, document, &mut files)?);
     let riders =
-        [&unread].into_iter().chain(&afloat).map(|(floater, vessel)| rider(floater, vessel, scenery));
+        [&unread].into_iter().chain(&afloat).map(|(floater, vessel)| rider(floater, vessel, scenery, origin.xz()));
     let (water, reach_m) = water(plan, &camera, scenery, mesh.as_deref(), name);
     Ok(json!({
         "is_drawn": is_drawn,
+        "origin": origin.xz(),
         "camera": camera,
         "fixed_view": is_flat.then(|| View::flat(side_m)),
         "reach_m": reach_m.max(scenery.level.as_ref().map_or(0.0, |level| level.bounds.reach_m())),
@@ -82,7 +87,7 @@ pub fn data(export: &Export, plan: &Plan) -> Result<Json, FileError> {
         "water_follows_camera": is_level && scenery.basin_m.is_none(),
         "scenery": packed_batch(&batch),
         "ground": {
-            "centre": centre,
+            "centre": local_centre,
             "half_side_m": GROUND_HALF_SIDE_M,
             "heights_m": packed::records(&ground_heights_m(scenery, centre)),
         },
@@ -248,9 +253,9 @@ impl Objects {
 }
 
 /// `Rider` in `afloat.wgsl`. A buoyant floater lies on the water under all of it, so small waves hardly tilt it.
-fn rider(floater: &Floater, vessel: &Vessel, scenery: &Scenery) -> Json {
+fn rider(floater: &Floater, vessel: &Vessel, scenery: &Scenery, origin: Vec2) -> Json {
     json!({
-        "at": floater.at,
+        "at": floater.at - origin,
         "back": Vec2::from_angle(floater.yaw_deg.to_radians()).yx(),
         "half_span_m": if floater.mode == FloaterMode::Ride { Vec2::splat(0.02) } else { 0.4 * vessel.size_m().xz() },
         "rest_height_m": vessel.at_rest(floater).position.y,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 
 use super::opaque::{Object, Opaque, ShadowMap};
 use super::scenery::GpuScenery;
@@ -44,6 +44,8 @@ type Place = (SceneName, Arc<Scenery>);
 pub struct Stage {
     pub scenery: Arc<Scenery>,
     pub camera: Camera,
+    /// Where in the world the objects, and the views of them, are given from.
+    pub origin: Vec3,
     /// The height of the plane that reflections are drawn in.
     pub mirror_m: f32,
     /// The scenery, and then the floaters.
@@ -69,7 +71,7 @@ impl SceneCache {
         &'a mut self,
         gpu: &'a Gpu,
         frame: &Frame,
-        Stage { scenery, camera, mirror_m, objects }: &Stage,
+        Stage { scenery, camera, origin, mirror_m, objects }: &Stage,
         sky: &'a BakedSky,
         read: &[Picture],
     ) -> ScenePasses<'a> {
@@ -78,7 +80,8 @@ impl SceneCache {
 
         let shadow_texels = if size.y > 400 { 2048 } else { 1024 };
         let shadow_view =
-            View::shadow(sky.lighting.towards_light, camera, scenery.level_span_m(), shadow_texels);
+            View::shadow(sky.lighting.towards_light, camera, scenery.level_span_m(), shadow_texels)
+                .with_origin(*origin);
         let shadows =
             cached(&mut self.shadows, (place(), shadow_texels), |_| ShadowMap::new(gpu, shadow_texels));
         let upload = |(_, scenery): &Place| GpuScenery::new(gpu, scenery, name);

@@ -168,19 +168,17 @@ impl<'a> Opaque<'a> {
             has_sea_level: self.scenery.has_sea_level.into(),
             ..Default::default()
         });
-        let mut resources = vec![(0, uniform.as_entire_binding())];
-        match (raster, &self.scenery.cards) {
-            (Raster::Cards | Raster::CardShadows, Some(cards)) => {
-                resources.extend([(2, cards.binding()), (3, self.gpu.sampler(Sampler::Card))])
-            }
-            _ => resources.push((1, self.objects.as_entire_binding())),
+        let mut resources = vec![(0, uniform.as_entire_binding()), (1, self.objects.as_entire_binding())];
+        if let (Raster::Cards | Raster::CardShadows, Some(cards)) = (raster, &self.scenery.cards) {
+            resources.extend([(2, cards.binding()), (3, self.gpu.sampler(Sampler::Card))]);
         }
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.gpu.bind(&pipeline.get_bind_group_layout(0), &resources), &[]);
     }
 
     fn draw_scenery(&self, pass: &mut wgpu::RenderPass<'_>, view: &View, rasters: Rasters) {
-        let (sees, eye) = (view.sees(), view.eye());
+        let in_world = view.with_origin(Vec3::ZERO);
+        let (sees, eye) = (in_world.sees(), in_world.eye());
         let lowest_m = view.mirror_m.unwrap_or(f32::MIN);
         let is_seen = |bounds: Bounds| bounds.max.y > lowest_m && sees(bounds);
         let nearness = |bounds: Bounds| bounds.centre().distance_squared(eye).to_bits();

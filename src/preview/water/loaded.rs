@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use glam::{Mat4, Vec3};
+use glam::{DVec2, Mat4, Vec3};
 use wgpu::{CommandEncoder, LoadOp, TextureView};
 
 use super::mesh::Meshes;
@@ -63,7 +63,13 @@ impl LoadedWater {
         if wanted != given {
             return Err(refused(format!("it has {wanted} images, but {given} were given")));
         }
-        let shader = compiled.shader(FrameWork::Host);
+        // Level water is made afresh round each origin, and a mesh is moved.
+        let movable = if compiled.geometry == Geometry::Mesh {
+            compiled.movable()
+        } else {
+            compiled.movable_in_place()
+        };
+        let shader = movable.shader(FrameWork::Host);
         let frame_program = FrameProgram::new(&compiled, &shader.layout);
         let read: Vec<_> = shader.plan.textures().map(|(_, texture)| &images[texture.image]).collect();
         let built = gpu.checked(|| {
@@ -157,7 +163,14 @@ impl LoadedWater {
     }
 
     /// Steps the grids. Like the floaters, they start again if a number changes while time stands still.
-    pub fn update(&mut self, gpu: &Gpu, encoder: &mut CommandEncoder, host: &Host, seconds: f64) {
+    pub fn update(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut CommandEncoder,
+        host: &Host,
+        origin: DVec2,
+        seconds: f64,
+    ) {
         let last = self.updated_for.replace((seconds, self.parameters.clone()));
         let last_step = |parameters| self.frame_program.bytes(parameters, seconds - self.plan().step_s);
         if last
@@ -166,7 +179,9 @@ impl LoadedWater {
         {
             self.runtime.restart();
         }
-        let uniform = |seconds| self.frame_program.bytes(&self.parameters, seconds);
+        let mut parameters = self.parameters.clone();
+        parameters.set_origin(origin);
+        let uniform = |seconds| self.frame_program.bytes(&parameters, seconds);
         self.runtime.update(&gpu.device, &gpu.queue, encoder, host, seconds, uniform);
     }
 

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use glam::{BVec3, FloatExt, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::{BOTTOMLESS_M, Scenery};
-use crate::graph::Camera;
+use crate::graph::{Camera, SceneName};
 use crate::scene::asset::Asset;
 use crate::scene::view::Bounds;
+use crate::support::origin::origin_near;
 
 /// A level's own camera fits it in a picture at least this wide for its height.
 const NARROWEST_ASPECT: f32 = 1.3;
@@ -36,6 +37,16 @@ impl Scenery {
     /// From one corner of the level to the other; 0 without one.
     pub fn level_span_m(&self) -> f32 {
         self.level.as_ref().map_or(0.0, |level| level.bounds.min.distance(level.bounds.max))
+    }
+
+    /// The origin from which a camera's picture is drawn. A basin and the `flat` scene stay at the world's own.
+    pub fn drawing_origin(&self, name: SceneName, camera: &Camera) -> Vec3 {
+        let xz = origin_near(camera.target.xz().as_dvec2()).as_vec2();
+        if name == SceneName::Flat || self.basin_m.is_some() {
+            Vec3::ZERO
+        } else {
+            Vec3::new(xz.x, 0.0, xz.y)
+        }
     }
 
     /// The middle of the part whose wetness follows each wave. In a level, that follows the camera in steps.

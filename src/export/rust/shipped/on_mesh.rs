@@ -2,7 +2,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use super::at_point::{self, Frame, SurfaceParticle};
 use super::mesh_bytes::{COLUMNS, TRIANGLES, VERTICES};
-use super::mesh_search::{Attributes, Hunt, Mat3, WaterMesh};
+use super::mesh_search::{Attributes, DVec2, Hunt, Mat3, WaterMesh};
 use super::{Affine3A, Vec2, Vec3};
 
 /// How many turned or stretched copies of the mesh are kept.
@@ -83,7 +83,7 @@ impl Placement {
     }
 
     pub fn resting(&self, xz: Vec2) -> Option<Particle<'_>> {
-        let place = self.mesh.over(self.on_mesh(xz).as_dvec2(), f64::INFINITY)?;
+        let place = self.mesh.over(self.on_mesh(xz), f64::INFINITY)?;
         Some(self.particle(Hunt::ended(Some(place)), xz))
     }
 
@@ -91,8 +91,8 @@ impl Placement {
         Particle { placement: self, hunt, target, depth_m: 0.0 }
     }
 
-    fn on_mesh(&self, xz: Vec2) -> Vec2 {
-        xz - Vec2::new(self.shift.x, self.shift.z)
+    fn on_mesh(&self, xz: Vec2) -> DVec2 {
+        xz.as_dvec2() - Vec2::new(self.shift.x, self.shift.z).as_dvec2()
     }
 }
 

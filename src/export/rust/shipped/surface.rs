@@ -38,7 +38,8 @@ impl Surface {
     /// Does the work that is the same at every point. `level_m` is the world y of the water at rest,
     /// or how far a mesh is lifted.
     pub fn new(parameters: &Parameters, level_m: f32, seconds: f64) -> Self {
-        let lifted = Affine3A::from_translation(Vec3::Y * level_m);
+        let [x, z] = parameters.origin();
+        let lifted = Affine3A::from_translation(Vec3::new(-x as f32, level_m, -z as f32));
         Self::placed(parameters, lifted, seconds)
     }
 

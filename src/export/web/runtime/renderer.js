@@ -35,6 +35,8 @@ export async function loadRenderer(device, { manifest: plan, shaders, scene, ima
   const [isLevel, isFlat] = [plan.geometry === "plane", plan.geometry === "flat"];
   const graph = { plan, wgsl: shaders.water.wgsl, images: await loadTextures(device, images), frameUniform };
   const water = new Water(device, graph, { color: HDR, depth: isFlat ? undefined : DEPTH, anisotropy: isSoftware ? 1 : 4 });
+  water.origin = scene.origin;
+  const meshShift = plan.geometry === "mesh" ? [-scene.origin[0], 0, -scene.origin[1]] : [0, 0, 0];
   const meshes = [scene.water, scene.scenery.mesh, scene.floater_models.mesh].map((mesh) => loadMesh(device, mesh));
   const [waterMesh, scenery, floaters] = await Promise.all(meshes);
   const assets = await Promise.all(scene.assets.map((asset) => loadAsset(device, asset, isSoftware ? 1 : 8)));
@@ -85,7 +87,7 @@ export async function loadRenderer(device, { manifest: plan, shaders, scene, ima
     const host = {
       ...scene.constants.host,
       ...viewFields(view),
-      world_from_model: translation(shift),
+      world_from_model: translation(add(shift, meshShift)),
       shadow_from_world: viewFields(light).clip_from_world,
       viewport_px: size,
     };

@@ -78,6 +78,8 @@ interface Asset {
 interface Scene {
   /** A flat graph that reads none of it has no sky and no textures. */
   is_drawn: boolean;
+  /** The world x and z from which all positions here are given. */
+  origin: number[];
   camera: Camera;
   /** In place of the camera's, for a flat graph. */
   fixed_view: View | null;
