@@ -29,7 +29,7 @@ fn from_two_origins(preview: &mut Preview, mut document: Document) -> [RgbaImage
     })
 }
 
-const ALIKE: Difference = Difference { whole: 0.5, worst_region: 4.0 };
+const ALIKE: Difference = Difference { whole: 0.15, worst_region: 2.0 };
 
 #[test]
 fn no_preset_pops_when_the_origin_moves() {

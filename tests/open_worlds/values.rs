@@ -83,28 +83,39 @@ impl Environment for Place {
     }
 }
 
+fn color_tape(compiled: &Compiled) -> Tape {
+    let builder = Builder::default();
+    Tape::new(&builder, &Flattener::new(&compiled.program, &builder).scalars(compiled.color))
+}
+
+/// For each step, whether a host does it.
+fn is_frame_work(tape: &Tape) -> Vec<bool> {
+    let mut is_hosted: Vec<bool> = Vec::new();
+    for step in &tape.steps {
+        is_hosted.push(match step.op {
+            StepOp::Input(input, _) => input == Input::Time,
+            StepOp::Fetch(..) => false,
+            _ => step.operands.iter().all(|&operand| is_hosted[operand as usize]),
+        });
+    }
+    is_hosted
+}
+
 /// With frame work in `f64`, and all the rest in `f32`.
 fn as_on_gpu(tape: &Tape, place: &Place) -> Vec<f64> {
-    let (mut fine, mut rounded, mut is_frame_work) = (Vec::new(), Vec::new(), Vec::new());
-    for step in &tape.steps {
-        let is_drawn = matches!(step.op, StepOp::Input(..) | StepOp::Fetch(..));
-        let is_hosted = matches!(step.op, StepOp::Input(Input::Time, _))
-            || (!is_drawn && step.operands.iter().all(|&operand| is_frame_work[operand as usize]));
+    let (mut fine, mut rounded) = (Vec::new(), Vec::new());
+    for (step, is_hosted) in tape.steps.iter().zip(is_frame_work(tape)) {
         let value = step.evaluate(place, &tape.tables, if is_hosted { &fine } else { &rounded });
         fine.push(value);
         rounded.push(if step.scalar == Scalar::Float { narrow(value) } else { value });
-        is_frame_work.push(is_hosted);
     }
     tape.outputs.iter().map(|&slot| rounded[slot as usize]).collect()
 }
 
 /// The median over some pixels of the largest error in a channel, where the origin is near `middle`.
 fn error(compiled: &Compiled, middle: DVec2, is_rounded: bool) -> f64 {
-    let (movable, builder) = (compiled.movable(), Builder::default());
-    let local = match is_rounded {
-        true => Tape::new(&builder, &Flattener::new(&movable.program, &builder).scalars(movable.color)),
-        false => unrounded_tape(&movable, movable.color),
-    };
+    let movable = compiled.movable();
+    let local = if is_rounded { color_tape(&movable) } else { unrounded_tape(&movable, movable.color) };
     let world = unrounded_tape(compiled, compiled.color);
     let error_at = |xz: glam::Vec2| {
         let (parameters, from_middle) = (compiled.parameters.clone(), (xz * 16.0).round().as_dvec2() / 128.0);
@@ -188,4 +199,17 @@ fn a_graph_s_own_arithmetic_is_fine_200_km_out() {
         (body.to_owned(), graph(nodes))
     };
     assert_within(bodies.map(showing).into(), 3e-5, |compiled| error(compiled, FAR, true));
+}
+
+#[test]
+fn a_pixel_of_a_preset_pays_next_to_nothing_for_the_origin() {
+    let steps = |compiled: &Compiled| {
+        is_frame_work(&color_tape(compiled)).into_iter().filter(|is_hosted| !is_hosted).count()
+    };
+    for name in presets::names() {
+        let fixed = crate::support::compiled(&presets::load(name).unwrap());
+        let [before, after] = [steps(&fixed), steps(&fixed.movable())];
+        println!("{name}: {before} steps become {after}");
+        assert!(after <= before + before / 100 + 2, "{name}: {before} steps become {after}");
+    }
 }

@@ -390,7 +390,7 @@ impl Surface {
 
     fn ask(&self, query: Query, seconds: f64) {
         assert_eq!(query.xz.len(), query.answers.len(), "there must be room for one answer to each point");
-        match far::reaches_far(query.xz) {
+        match far::reaches_far(query.xz) && !self.routines.is_exact {
             true => self.ask_far(query, seconds),
             false => self.ask_from(DVec2::ZERO, query, seconds),
         }
@@ -423,7 +423,7 @@ impl Surface {
                 Answers::PointsAtDepth(..) => self.below(&environment, &mut scratch.frame_below),
                 _ => (&*self.routines, &scratch.frame),
             };
-            let (Routines { machine, reads }, sways) = (routines, self.motion.sways);
+            let (Routines { machine, reads, .. }, sways) = (routines, self.motion.sways);
             match &self.mesh {
                 None => {
                     machine.run(OnPlane { query, sways }, count, &environment, frame, &mut scratch.registers)

@@ -23,6 +23,8 @@ pub struct Routines {
     pub machine: Machine,
     /// What each of the first registers holds, on a mesh.
     pub reads: Vec<MeshRead>,
+    /// Whether some arithmetic must give the bits that a shader's does, from the same origin.
+    pub is_exact: bool,
 }
 
 /// What the routines give, end to end.
@@ -46,6 +48,7 @@ impl Routines {
             }
         }
         let reads = per_point.iter().map(|&(input, component)| MeshRead::new(input, component)).collect();
-        Self { machine: Machine::new(&tape, &per_point, &OUTPUT_COUNTS), reads }
+        let is_exact = tape.steps.iter().any(|step| matches!(step.op, StepOp::Exact(_)));
+        Self { machine: Machine::new(&tape, &per_point, &OUTPUT_COUNTS), reads, is_exact }
     }
 }

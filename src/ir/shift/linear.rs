@@ -30,7 +30,9 @@ impl<'a> Shifter<'a> {
                     .map_or_else(|| on_sums().into(), |e| self.shift(e.value));
             }
             Op::Math(Math::Mix) => self.blended(value, given, 2, [0, 1]),
-            Op::Math(Math::Select) => self.blended(value, given, 0, [1, 2]),
+            Op::Math(Math::Select) => {
+                self.blended(value, given, 0, [1, 2]).or_else(|| self.branch(value, given))
+            }
             Op::Math(math @ (Math::Min | Math::Max)) => {
                 extreme(math, [term(given[0], true), term(given[1], true)])
             }
@@ -64,7 +66,9 @@ impl<'a> Shifter<'a> {
         {
             return Shifted { world, parts: Some(Parts { follows_operands: true, ..parts }) };
         }
-        let is_joined = parts.sums_itself() && (has_cancelled || (may_cancel && parts.is_hosted()));
+        let is_finer_joined =
+            parts.sums_itself() || (may_cancel && placed().count() == 2 && !parts.counts_cells);
+        let is_joined = is_finer_joined && (has_cancelled || (may_cancel && parts.is_hosted()));
         let world = if is_joined { parts.joined() } else { on_sums() };
         Shifted { world, parts: (!has_cancelled).then_some(parts) }
     }
@@ -123,6 +127,16 @@ impl<'a> Shifter<'a> {
         })
     }
 
+    /// A choice by comparing positions, from the share of whichever side is chosen at the origin.
+    fn branch(&self, value: Value, given: &[Shifted<'a>]) -> Option<Parts<'a>> {
+        let (op, _, compared) = self.b.parts(self.b.parts(value).2[0]);
+        let Op::Math(math @ (Math::Less | Math::LessOrEqual)) = op else { return None };
+        let [left, right] = [0, 1].map(|index| term(self.known(compared[index]), false));
+        let at_origin = left.share().binary(math, right.share());
+        let sides = [given[1].parts?, given[2].parts?];
+        piecewise(sides, |a, b| at_origin.select(a, b), |a, b| given[0].world.select(a, b))
+    }
+
     /// Of two values that both have parts, if those cancel, as a row of the camera's matrix and a position do.
     fn product(&mut self, math: Math, given: [Shifted<'a>; 2]) -> Option<Parts<'a>> {
         let [a, b] = given.map(in_parts);
@@ -179,11 +193,20 @@ fn negated(parts: Parts) -> Parts {
 
 /// `Min` or `Max`, from the share of whichever side wins at the origin.
 fn extreme<'a>(math: Math, sides: [Parts<'a>; 2]) -> Option<Parts<'a>> {
-    sides.iter().all(|side| side.is_hosted()).then(|| {
-        let [first, second] = sides.map(|side| side.large + side.offset);
-        let large = first.binary(math, second);
+    let winner = |a: Expr<'a>, b: Expr<'a>| a.binary(math, b);
+    piecewise(sides, winner, winner)
+}
+
+/// One of two sides, as `at_point` picks, with the share that `at_origin` picks.
+fn piecewise<'a>(
+    sides: [Parts<'a>; 2],
+    at_origin: impl Fn(Expr<'a>, Expr<'a>) -> Expr<'a>,
+    at_point: impl Fn(Expr<'a>, Expr<'a>) -> Expr<'a>,
+) -> Option<Parts<'a>> {
+    let large = at_origin(sides[0].share(), sides[1].share());
+    (large.stage() <= Stage::Frame).then(|| {
         let [first, second] = sides.map(|side| Parts { offset: side.offset - large, ..side }.joined());
-        Parts { follows_operands: true, ..Parts::new(first.binary(math, second), large) }
+        Parts { follows_operands: true, ..Parts::new(at_point(first, second), large) }
     })
 }
 
@@ -194,7 +217,7 @@ fn beside_drawn<'a>(math: Math, given: &[Shifted<'a>], is_exact: bool) -> Option
     let parts = given[1 - drawn].hosted().filter(|parts| parts.sums_itself())?;
     let parts = Parts { is_exact, ..if signed(1 - drawn) { parts } else { negated(parts) } };
     let place = if signed(drawn) { given[drawn].world } else { -given[drawn].world };
-    let share = parts.large + parts.offset;
+    let share = parts.share();
     Some(parts.plus(share.unary(Math::Narrow) + place + share.unary(Math::Residue), "at_origin"))
 }
 

@@ -151,14 +151,14 @@ impl<'a> Shifter<'a> {
             Op::Result(index) if let Some(results) = self.calls.get(&operands[0]) => results[index as usize],
             Op::Substitute(Reason::Quicker) if worlds[0] != operands[0] || has_parts => given[0],
             Op::Substitute(Reason::Finer) if let Some(parts) = given[0].parts => {
-                let written = given[1].world - (parts.large + parts.offset);
+                let written = given[1].world - parts.share();
                 let rest = b.substitute(Reason::Finer, parts.rest, written);
                 Shifted { world: rebuilt(&worlds), parts: Some(Parts { rest, ..parts }) }
             }
             Op::Fetch(Fetch::Scene(SceneRead::Position)) => Parts::new(rebuilt(&worlds), origin(b)).into(),
             Op::Fetch(Fetch::Scene(SceneRead::Shadow)) => with_first(self.local(given[0])).into(),
             Op::Fetch(Fetch::Grid(id)) if let Some(&texel) = self.counting_grids.get(&id) => {
-                Parts::counted(rebuilt(&worlds), texel.large + texel.offset)
+                Parts::counted(rebuilt(&worlds), texel.share())
             }
             _ if !has_parts => rebuilt(&worlds).into(),
             Op::Fetch(fetch)

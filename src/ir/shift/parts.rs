@@ -54,6 +54,11 @@ impl<'a> Parts<'a> {
         Shifted { world, parts: Some(Self { counts_cells: true, ..parts }) }
     }
 
+    /// All but the rest.
+    pub fn share(self) -> Expr<'a> {
+        self.large + self.offset
+    }
+
     pub fn is_hosted(self) -> bool {
         self.large.facts().is_frame_work() && self.offset.facts().is_frame_work()
     }
@@ -63,7 +68,7 @@ impl<'a> Parts<'a> {
     }
 
     pub fn joined(self) -> Expr<'a> {
-        self.plus(self.large + self.offset, "at_origin")
+        self.plus(self.share(), "at_origin")
     }
 
     /// The same value but for whole periods.
@@ -77,7 +82,7 @@ impl<'a> Parts<'a> {
 
     /// A small part, and a large multiple of `period`.
     pub fn small_and_whole(self, period: f64) -> [Expr<'a>; 2] {
-        let share = self.large + self.offset;
+        let share = self.share();
         let whole = nearest_multiple(share, period);
         whole.builder.label(whole.unary(Math::Narrow).value, &[&self.name(), "_whole"]);
         [self.standing_in(self.plus(share - whole, "shift")), whole]
