@@ -208,3 +208,19 @@ fn only_a_plain_shader_that_asks_for_one_has_an_origin() {
     };
     assert!(!text(false).contains("origin_m") && text(true).contains("    origin_m: vec2f,"));
 }
+
+#[test]
+fn a_mesh_its_bed_and_its_current_stay_in_the_world() {
+    let at_zero = Surface::open(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/levels/river.json")).unwrap();
+    let (mut moved, origin) = (at_zero.clone(), Vec2::new(130.0, -75.0));
+    moved.set_origin(origin.as_dvec2());
+    for corners in at_zero.mesh().unwrap().triangles().step_by(97) {
+        let place = corners.iter().sum::<glam::Vec3>() / 3.0 - glam::Vec3::Y * 0.3;
+        let shift = glam::vec3(origin.x, 0.0, origin.y);
+        let (expected, found) = (at_zero.at_depth(place, 3.0), moved.at_depth(place - shift, 3.0));
+        assert!(expected.position.distance(found.position + shift) < 1e-3, "{expected:?} {found:?}");
+        assert!(expected.velocity.distance(found.velocity) < 1e-2, "{expected:?} {found:?}");
+        let depths = [at_zero.bed_depth(place.xz(), 3.0), moved.bed_depth(place.xz() - origin, 3.0)];
+        assert!((depths[0].unwrap() - depths[1].unwrap()).abs() < 1e-3, "{depths:?}");
+    }
+}

@@ -69,8 +69,10 @@ pub fn data(export: &Export, plan: &Plan) -> Result<Json, FileError> {
     let objects = Objects::new(scenery, world_from_scenery, has_shore.then_some(local_centre), &looks);
     let textures = is_drawn.then(|| textures::of_scene(&map, &batch, &objects.floater_models));
     let unread = (&Floater::default(), Vessel::of(&FloaterShape::Crate, document, &mut files)?);
-    let riders =
-        [&unread].into_iter().chain(&afloat).map(|(floater, vessel)| rider(floater, vessel, scenery, origin.xz()));
+    let riders = [&unread]
+        .into_iter()
+        .chain(&afloat)
+        .map(|(floater, vessel)| rider(floater, vessel, scenery, origin.xz()));
     let (water, reach_m) = water(plan, &camera, scenery, mesh.as_deref(), name);
     Ok(json!({
         "is_drawn": is_drawn,
