@@ -75,6 +75,7 @@ fn a_refused_wire_says_why() {
     let mut driver = Driver::with(json!({
         "uv": { "type": "uv", "at": [0, 0] },
         "depth": { "type": "depth_fade", "at": [0, 150] },
+        "flow": { "type": "current", "at": [250, 0] },
         "first": { "type": "sin", "at": [250, 300] },
         "second": { "type": "cos", "inputs": { "x": "first" }, "at": [500, 300] },
         "out": { "type": "output", "at": [500, 0] },
@@ -84,6 +85,7 @@ fn a_refused_wire_says_why() {
         ("uv.uv", "out.offset", "takes width 3, but is given width 2"),
         ("depth.fade", "out.offset", "fragment-only"),
         ("second.value", "first.x", "cycle"),
+        ("flow.xz", "out.current", "makes a circle"),
     ] {
         driver.drag_to(driver.output(from), driver.input(to), PointerButton::Primary);
         driver.settle();

@@ -15,6 +15,7 @@ use super::{export, hostile_graph, read};
 use crate::hosts::compare::assert_alike;
 use crate::hosts::stage;
 use crate::support::tideforge;
+use crate::surface::meshes::river;
 
 fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -59,7 +60,7 @@ fn game(name: &str) -> PathBuf {
         ("water", preset()),
         ("toon", presets::load("toon_water").unwrap()),
         ("ball", ball),
-        ("river", Document::load(in_project("tests/levels/river.json")).unwrap()),
+        ("river", Document::load(river(&folder)).unwrap()),
         ("layers", layer_counter()),
         ("skies", skies(&folder)),
         ("stage", stage::document()),
@@ -149,6 +150,15 @@ fn drawings_show_what_the_preview_does() {
         boat.distance(surface.particle(Vec2::new(2.6, 1.0), SECONDS).position) < 0.05,
         "the boat is at {boat}"
     );
+
+    // The scene's mesh, turned to run along x.
+    let (drawn, surface) = (draw("river", [100; 2]).0, Surface::open(river(&game)).unwrap());
+    let differs = |(x, y, pixel): &(u32, u32, _)| {
+        let xz = (Vec2::new(*x as f32, *y as f32) + 0.5) / 5.0 - 10.0;
+        surface.at(xz.perp(), SECONDS).is_dry() != (*pixel == &drawn[(0, 0)])
+    };
+    // Its waves are in the world and do not turn with it, which moves each bank by up to a pixel.
+    assert!(drawn.enumerate_pixels().filter(differs).count() < 200, "the river is not where its queries are");
 
     assert_one_layer(&draw("layers", STAGE_SIZE).0);
 

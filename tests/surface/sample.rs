@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use tideforge::SurfacePoint;
 
 use super::seas::Sea;
-use crate::support::{Ran, graph, tideforge};
+use crate::support::{Ran, file, graph, tideforge};
 
 fn sample(arguments: &[&str], stdin: &str) -> Ran {
     tideforge(Path::new("."), &[&["sample", "gerstner_floaters"], arguments].concat(), stdin)
@@ -208,4 +208,23 @@ fn it_answers_each_line_before_the_next_and_ends_quietly_when_nobody_listens() {
     drop(stdin);
     let output = child.wait_with_output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[test]
+fn it_gives_the_depth_to_the_bed() {
+    let folder = tempfile::tempdir().unwrap();
+    let floor: [[f32; 3]; 3] = [[-9.0, -3.0, -9.0], [0.0, -3.0, 9.0], [9.0, -3.0, -9.0]];
+    std::fs::write(folder.path().join("floor.bin"), bytemuck::cast_slice(&floor)).unwrap();
+    let gltf = json!({
+        "asset": { "version": "2.0" }, "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "bufferView": 0, "type": "VEC3", "componentType": 5126, "count": 3 }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }], "buffers": [{ "uri": "floor.bin", "byteLength": 36 }],
+    });
+    std::fs::write(folder.path().join("floor.gltf"), gltf.to_string()).unwrap();
+    let nodes = json!({ "out": { "type": "output", "inputs": { "offset": [0, 0.25, 0] } } });
+    let document = file(json!({ "scene": { "name": "sea", "scenery": "floor.gltf" }, "nodes": nodes }));
+    std::fs::write(folder.path().join("pond.json"), document.to_json()).unwrap();
+    let ran = tideforge(folder.path(), &["sample", "pond.json", "--bed", "--level", "1"], "0 0");
+    let answer: Json = serde_json::from_str(&ran.stdout).expect(&ran.stderr);
+    assert!((answer["bed_depth_m"].as_f64().unwrap() - 4.25).abs() < 1e-3, "{answer}");
 }

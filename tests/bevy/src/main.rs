@@ -53,6 +53,7 @@ fn main() -> Result {
         "flat" => app.add_plugins(flat::WaterPlugin),
         "skies" => app.add_plugins(skies::WaterPlugin),
         "ball" => app.add_plugins(ball::WaterPlugin),
+        "river" => app.add_plugins(river::WaterPlugin),
         "stage" => app.add_plugins(stage::WaterPlugin),
         "passes" | "multisampled" | "stepped" => app.add_plugins(passes::WaterPlugin),
         "layers" => app.add_plugins(layers::WaterPlugin),
@@ -77,6 +78,11 @@ fn main() -> Result {
         "flat" => {
             world.entity_mut(camera).insert(from_above());
             world.spawn(flat::Water { seconds, speed: 0.0, ..default() });
+        }
+        "river" => {
+            world.entity_mut(camera).insert(from_above());
+            let turned = Transform::from_rotation(Quat::from_rotation_y(90_f32.to_radians()));
+            world.spawn((river::Water { seconds, speed: 0.0, ..default() }, turned));
         }
         "skies" => {
             world.entity_mut(camera).insert(from_above());
