@@ -329,7 +329,7 @@ struct RipplesNode {
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
-// `roughness`.
+// `roughness`. With no `position`, they ride the current.
 fn ripples_node(
     strength: f32, normal: vec3f, footprint_m: f32, rest_position: vec3f, pixel_octave: f32,
 ) -> RipplesNode {
@@ -662,4 +662,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum ae4e4ec5
+// Tideforge checksum 49881504

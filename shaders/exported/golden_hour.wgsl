@@ -511,7 +511,7 @@ struct RipplesNode {
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
-// `roughness`.
+// `roughness`. With no `position`, they ride the current.
 fn ripples_node(
     strength: f32, normal: vec3f, rest_position: vec3f, footprint_m: f32, slope_variance: f32, fading_octave: f32,
     share_per_octave: f32, pixel_octave: f32,
@@ -901,4 +901,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 41602382
+// Tideforge checksum aa9d8686

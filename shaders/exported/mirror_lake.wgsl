@@ -300,7 +300,7 @@ struct RipplesNode {
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
-// `roughness`.
+// `roughness`. With no `position`, they ride the current.
 fn ripples_node(
     strength: f32, normal: vec3f, rest_position: vec3f, footprint_m: f32, pixel_octave: f32,
 ) -> RipplesNode {
@@ -696,4 +696,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 4cddaaa3
+// Tideforge checksum 579652da

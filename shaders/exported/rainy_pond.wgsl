@@ -285,7 +285,7 @@ struct Ripples {
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
-// `roughness`.
+// `roughness`. With no `position`, they ride the current.
 fn ripples(rest_position: vec3f, pixel_octave: f32) -> Ripples {
     let rest_position_dot = dot(rest_position.xz, vec2f(-0.9572368, 0.2893054));
     let large_m = vec2f(dot(rest_position.xz, vec2f(0.2893054, 0.9572368)), rest_position_dot);
@@ -644,4 +644,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum f7ea37e6
+// Tideforge checksum 1b97901f

@@ -435,7 +435,7 @@ struct RipplesANode {
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
-// `roughness`.
+// `roughness`. With no `position`, they ride the current.
 fn ripples_a_node(
     strength: f32, normal: vec3f, position: vec2f, rest_position: vec3f, velocity: vec2f, stagger_r: f32,
     pixel_octave: f32,
@@ -485,7 +485,7 @@ fn ripples_a_node(
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
-// `roughness`.
+// `roughness`. With no `position`, they ride the current.
 fn ripples_b_node(
     strength: f32, normal: vec3f, position: vec2f, rest_position: vec3f, velocity: vec2f, stagger_r: f32,
     pixel_octave: f32,
@@ -722,7 +722,8 @@ fn intersection_foam(steep_m: f32, screen_uv: vec2f, position: vec3f, channel_de
     return saturate(shallow_raised * 0.65);
 }
 
-// Foam: Lays lit foam over the water. A little is a thin lace, and more closes its holes.
+// Foam: Lays lit foam over the water. A little is a thin lace, and more closes its holes. With no `position`, it rides
+// the current.
 fn foam_a_node(
     water: vec3f, amount: f32, shadow: f32, position: vec2f, pixel_m: f32, pixel_octave: f32, seen_normal: vec3f,
 ) -> vec3f {
@@ -749,7 +750,8 @@ fn foam_a_node(
     return mix(water * (1.0 + 0.8 * cover), lit_foam, foam_a_coverage);
 }
 
-// Foam: Lays lit foam over the water. A little is a thin lace, and more closes its holes.
+// Foam: Lays lit foam over the water. A little is a thin lace, and more closes its holes. With no `position`, it rides
+// the current.
 fn foam_b_node(
     water: vec3f, amount: f32, shadow: f32, position: vec2f, pixel_m: f32, pixel_octave: f32, seen_normal: vec3f,
 ) -> vec3f {
@@ -989,4 +991,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 64c9c880
+// Tideforge checksum 86f2d15d

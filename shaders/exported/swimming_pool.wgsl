@@ -341,7 +341,7 @@ struct RipplesNode {
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
-// `roughness`.
+// `roughness`. With no `position`, they ride the current.
 fn ripples_node(strength: f32, normal: vec3f, rest_position: vec3f, pixel_octave: f32) -> RipplesNode {
     let rest_position_dot = dot(rest_position.xz, vec2f(0.8012249, 0.5983633));
     let large_m = vec2f(dot(rest_position.xz, vec2f(0.5983633, -0.8012249)), rest_position_dot);
@@ -745,4 +745,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum ef5981bd
+// Tideforge checksum d3565350

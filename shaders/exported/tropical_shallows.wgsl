@@ -514,7 +514,7 @@ struct RipplesNode {
 }
 
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
-// `roughness`.
+// `roughness`. With no `position`, they ride the current.
 fn ripples_node(
     strength: f32, normal: vec3f, rest_position: vec3f, footprint_m: f32, slope_variance: f32, fading_octave: f32,
     share_per_octave: f32, pixel_octave: f32,
@@ -772,7 +772,8 @@ fn intersection_foam(position: vec3f, view_direction: vec3f, screen_uv: vec2f) -
     return saturate(max(shallow, saturate(1.0 - sqrt(max(nearest_m2, 0.0)) / 0.3)) * 0.6);
 }
 
-// Foam: Lays lit foam over the water. A little is a thin lace, and more closes its holes.
+// Foam: Lays lit foam over the water. A little is a thin lace, and more closes its holes. With no `position`, it rides
+// the current.
 fn foam(
     water: vec3f, amount: f32, shadow: f32, rest_position: vec3f, pixel_m: f32, pixel_octave: f32, seen_normal: vec3f,
 ) -> vec3f {
@@ -1047,4 +1048,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum e74a7c81
+// Tideforge checksum e1f07641
