@@ -85,7 +85,7 @@ fn a_refused_wire_says_why() {
         ("uv.uv", "out.offset", "takes width 3, but is given width 2"),
         ("depth.fade", "out.offset", "fragment-only"),
         ("second.value", "first.x", "cycle"),
-        ("flow.xz", "out.current", "makes a circle"),
+        ("flow.xz", "out.current", "follows the current"),
     ] {
         driver.drag_to(driver.output(from), driver.input(to), PointerButton::Primary);
         driver.settle();

@@ -150,7 +150,7 @@ fn foam_and_ripples_ride_it_unless_they_have_a_position() {
 }
 
 #[test]
-fn a_circle_through_it_and_what_queries_lack_are_refused() {
+fn a_cycle_through_it_and_what_queries_lack_are_refused() {
     let fed_by = |node: Json, wire: &str| {
         errors(&graph(json!({
             "first": node,
@@ -159,8 +159,8 @@ fn a_circle_through_it_and_what_queries_lack_are_refused() {
         })))
     };
     for (kind, wire, cause) in [
-        ("current", "first", "it follows the current, so feeding `current` with it makes a circle"),
-        ("flow_map", "first.a", "it follows the current, so feeding `current` with it makes a circle"),
+        ("current", "first", "it follows the current, so feeding `current` makes it part of a cycle"),
+        ("flow_map", "first.a", "it follows the current, so feeding `current` makes it part of a cycle"),
         ("depth_fade", "first", "it is fragment-only, so it cannot feed `current`"),
     ] {
         let errors = fed_by(json!({ "type": kind }), wire);

@@ -80,7 +80,7 @@ impl<'a> Lowering<'a> {
         let lacking = |cause| format!("it is fragment-only, so it cannot feed `{}`: {cause}", self.feeding);
         let cause = match self.needs(values) & Needs::BEYOND_QUERIES {
             needs if needs.is_empty() => return false,
-            Needs::CURRENT => "it follows the current, so feeding `current` with it makes a circle; \
+            Needs::CURRENT => "it follows the current, so feeding `current` makes it part of a cycle; \
                                give it a `velocity` or a `position` of its own, if it has one"
                 .to_owned(),
             _ if graph.nodes[from].node.kind == "code" => {

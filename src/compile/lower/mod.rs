@@ -88,8 +88,8 @@ pub(super) fn lower(graphs: &[Checked], root: usize, options: &Options, report: 
     let in_still_water = Site::at_rest(&builder, &resources, options.geometry, document.size_m);
     // What reads the current on the way to `current` gets an input that no query has, and so is refused.
     let has_current = lowering.is_given(output, "current");
-    let in_circle = in_still_water.with_current(has_current.then(|| builder.input(Input::Current).value));
-    let mut flow = has_current.then(|| lowering.instance(root, &in_circle, Origin::default()));
+    let in_cycle = in_still_water.with_current(has_current.then(|| builder.input(Input::Current).value));
+    let mut flow = has_current.then(|| lowering.instance(root, &in_cycle, Origin::default()));
     let current = flow.as_mut().map(|flow| lowering.read_port(flow, output, "current", &[0.0; 2]).value);
 
     let at_rest = in_still_water.with_current(current);
