@@ -119,6 +119,9 @@ impl SceneArgs {
             scene.show_mesh(mesh);
         }
         if let Some(scenery) = absolute(&self.scenery)? {
+            if !matches!(scene.name, SceneName::Sea | SceneName::Mesh) {
+                scene.move_to(SceneName::Sea);
+            }
             scene.show_scenery(scenery);
             scene.name = self.scene.unwrap_or(scene.name);
         }

@@ -24,6 +24,15 @@ impl Ray {
         let distance = (height_m - self.origin.y) / self.direction.y;
         (distance.is_finite() && distance >= 0.0).then(|| self.origin + self.direction * distance)
     }
+
+    /// Where the ray crosses a triangle, from either side.
+    pub fn on_triangle(self, [a, b, c]: [Vec3; 3]) -> Option<Vec3> {
+        let (ab, ac, from_a) = (b - a, c - a, self.origin - a);
+        let (across, along) = (self.direction.cross(ac), from_a.cross(ab));
+        let solved = Vec3::new(from_a.dot(across), self.direction.dot(along), ac.dot(along)) / ab.dot(across);
+        let is_inside = solved.is_finite() && solved.min_element() >= 0.0 && solved.x + solved.y <= 1.0;
+        is_inside.then(|| a + ab * solved.x + ac * solved.y)
+    }
 }
 
 /// An axis-aligned box.

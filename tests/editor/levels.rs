@@ -1,6 +1,7 @@
 //! The user's glTF files in the editor.
 
-use eframe::egui::Key;
+use eframe::egui::{Key, PointerButton};
+use glam::Vec3;
 use serde_json::json;
 use tideforge::graph::Document;
 
@@ -72,4 +73,27 @@ fn a_level_is_read_again_when_it_changes_and_a_bad_one_keeps_its_path() {
     std::fs::write(driver.path("island.glb"), std::fs::read(sample("ship.glb")).unwrap()).unwrap();
     driver.wait_until(|driver| !driver.shows("not glTF") && !driver.editor.is_busy());
     assert!(distance_m(&driver) < 0.7 * island_m, "the smaller model is not framed");
+}
+
+#[test]
+fn floaters_leave_new_land_in_the_same_step_and_a_double_click_goes_to_a_place() {
+    let mut driver = Driver::open(folder_with(sample_nodes()), Some(graphics()));
+    driver.press(NONE, Key::K);
+    driver.choose(&["flat", "sea", "Scene", "+ Buoy"]);
+    let before = driver.json();
+    driver.drop_sample("island.glb", "Scenery");
+    for floater in driver.editor.document().scene.placed_floaters() {
+        assert!((8.0..25.0).contains(&floater.at.length()), "{floater:?} is not just off the island");
+    }
+
+    let (picture, rect) = driver.editor.preview().unwrap();
+    // The island's peak, by the bounds in its file.
+    let peak_m = 5.44;
+    let uv = picture.view.unwrap().project(Vec3::Y * (peak_m - 1.0)).unwrap();
+    driver.clicks(rect.lerp_inside(uv.to_array().into()), PointerButton::Primary, 2);
+    let target = driver.editor.preview().unwrap().0.camera.unwrap().target;
+    assert!((peak_m - 1.0..peak_m).contains(&target.y) && target.with_y(0.0).length() < 4.0, "{target}");
+
+    driver.press(CTRL, Key::Z);
+    assert_eq!(driver.json(), before);
 }

@@ -39,7 +39,7 @@ impl Dialog {
     }
 }
 
-const GESTURES: [(&str, &str); 17] = [
+const GESTURES: &[(&str, &str)] = &[
     ("Add a node", "Space, right-click or double-click"),
     ("Add one by its first letter", "Hold the letter and click"),
     ("Add one that fits a port", "Drop a wire on empty canvas"),
@@ -53,6 +53,7 @@ const GESTURES: [(&str, &str); 17] = [
     ("Change a number", "Drag it (Shift is finer), or click and type"),
     ("Type a vector, or the default", "1, 0.5, 0   or nothing"),
     ("See a port's numbers", "Point at it; Q shows it on the water"),
+    ("Go to a place in the preview", "Double-click it"),
     ("Orbit, pan and zoom the preview", "Drag, right drag and wheel"),
     ("Move a floater", "Drag it, and let go to drop it"),
     ("Sail a floater", "Right-click it, Sail, and the arrow keys"),
@@ -175,7 +176,7 @@ impl Editor {
             }),
             Dialog::Help => modal(ctx, "Mouse and keys", 500.0, |ui| {
                 Grid::new("gestures").spacing([24.0, 2.0]).show(ui, |ui| {
-                    for (what, how) in GESTURES {
+                    for &(what, how) in GESTURES {
                         ui.label(what);
                         widgets::hint(ui, &with_own_key_names(ctx, how));
                         ui.end_row();

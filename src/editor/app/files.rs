@@ -145,6 +145,7 @@ impl Editor {
         workspace.last_export =
             file.and_then(|file| workspace.preferences.remember(&file.path).export.clone());
         (workspace.camera, workspace.notice, workspace.clock.seconds) = (None, None, 0.0);
+        workspace.is_moving_in = false;
         workspace.other_cameras = OtherCameras::new(&workspace.session.document().scene);
     }
 

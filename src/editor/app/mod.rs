@@ -114,7 +114,8 @@ impl Editor {
         // A drag, or a stay in a text field, is one undo step.
         let focused = ctx.memory(|memory| memory.focused());
         let is_down = ctx.input(|input| input.pointer.any_down());
-        if std::mem::replace(&mut self.focused, focused) != focused || !(is_down || widgets::is_typing(ctx)) {
+        let has_left_field = std::mem::replace(&mut self.focused, focused) != focused;
+        if !self.workspace.is_moving_in && (has_left_field || !(is_down || widgets::is_typing(ctx))) {
             self.workspace.session.commit();
         }
         self.exchange_work(ctx);
@@ -135,6 +136,7 @@ impl Editor {
             workspace.complain(cause);
         }
         workspace.follow_scene();
+        workspace.finish_moving_in();
         workspace.remember_level();
         workspace.judge_wires();
         self.wgsl.poll();

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::Context;
+use glam::Vec2;
 
 use crate::cpu::Vessel;
 use crate::editor::worker::Worker;
@@ -22,6 +23,13 @@ pub struct LoadedScene {
     pub wrecks: Vec<FloaterShape>,
     pub level: Option<Arc<Scenery>>,
     pub mesh: Option<Arc<UserMesh>>,
+}
+
+impl LoadedScene {
+    /// The height of the user's level. Without one, there is no ground.
+    pub fn ground_m(&self, at: Vec2) -> f32 {
+        self.level.as_ref().map_or(f32::MIN, |level| (level.ground_m)(at))
+    }
 }
 
 /// All that decides which files are read, and as what.
@@ -63,7 +71,8 @@ impl SceneLoader {
                 level: scene.level().and_then(|_| files.scenery(&document, scene).ok()),
                 mesh: (scene.name == SceneName::Mesh)
                     .then(|| files.water_mesh(&document, scene).ok()?)
-                    .flatten(),
+                    .flatten()
+                    .inspect(|mesh| drop(mesh.queried())),
                 sources: files.sources(),
                 files: files.frozen(),
                 faults,

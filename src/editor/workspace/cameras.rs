@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Workspace;
 use crate::graph::{Camera, Floater, Scene, SceneName};
+use crate::scene::view::Ray;
 
 /// A scene, and the mesh or else the level that it shows.
 type Place = (SceneName, Option<String>);
@@ -47,11 +48,36 @@ impl Workspace {
         self.follow_scene();
     }
 
+    /// Makes the land or water that a ray first meets the camera's target, at half its distance.
+    pub fn go_to(&mut self, ray: Ray, camera: Camera) {
+        let (document, mut files) = (self.session.document(), self.scene_loader.latest.files.clone());
+        let (scenery, mesh) =
+            (files.scenery(document, &document.scene), files.water_mesh(document, &document.scene));
+        let land = scenery.iter().flat_map(|scenery| scenery.solid_triangles());
+        let water = mesh.iter().flatten().flat_map(|mesh| {
+            let (vertices, indices) = &mesh.triangles;
+            indices
+                .as_chunks::<3>()
+                .0
+                .iter()
+                .map(|corners| corners.map(|corner| vertices[corner as usize].position))
+        });
+        let sea = ray.at_height(0.0).filter(|_| document.scene.name.has_sea_level());
+        let met = land.chain(water).filter_map(|corners| ray.on_triangle(corners)).chain(sea);
+        let Some(target) = met.min_by_key(|point| point.distance(ray.origin).to_bits()) else { return };
+        let distance_m = if camera.orthographic { camera.distance_m } else { target.distance(ray.origin) };
+        let mut camera =
+            Camera { target, distance_m: 0.5 * distance_m.min(2.0 * camera.distance_m), ..camera };
+        camera.keep_within(&document.scene);
+        self.camera = Some(camera);
+    }
+
     /// Keeps a moved camera with its own scene, which undoing and reloading can change too.
     pub fn follow_scene(&mut self) {
         let OtherCameras { shown, moved, .. } = &mut self.other_cameras;
         let now = place_of(&self.session.document().scene);
         if now != *shown {
+            self.is_moving_in = false;
             moved.insert(std::mem::replace(shown, now), self.camera);
             self.camera = moved.remove(shown).flatten();
         }

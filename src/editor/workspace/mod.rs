@@ -60,6 +60,8 @@ pub struct Workspace {
     /// The levels that have been shown since the editor started, newest first.
     pub recent_levels: Vec<PathBuf>,
     pub sailing: Sailing,
+    /// Whether a level or mesh that was just chosen is being read. What follows from that is part of the same edit.
+    pub is_moving_in: bool,
     pub wireframe: bool,
     pub last_export: Option<LastExport>,
     pub notice: Option<Notice>,
@@ -80,6 +82,7 @@ impl Workspace {
             camera: None,
             recent_levels: Vec::new(),
             sailing: Sailing::default(),
+            is_moving_in: false,
             wireframe: false,
             last_export: None,
             notice: None,

@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
@@ -27,8 +28,43 @@ impl Workspace {
             ModelUse::Water => {
                 self.switch_scene(|scene| (scene.name, scene.mesh) = (SceneName::Mesh, Some(written)))
             }
-            ModelUse::Floater => self.add_floater(FloaterShape::File(written)),
+            ModelUse::Floater => return self.add_floater(FloaterShape::File(written)),
         }
+        self.is_moving_in = true;
+    }
+
+    /// Once a new level or mesh has been read, moves the floaters that it leaves dry or out of sight onto its water.
+    pub fn finish_moving_in(&mut self) {
+        if !self.is_moving_in || !self.scene_loader.is_ready_for(self.session.document()) {
+            return;
+        }
+        self.is_moving_in = false;
+        let (loaded, camera) = (Arc::clone(&self.scene_loader.latest), self.current_camera());
+        let is_afloat = |at: Vec2| {
+            let water_m = match &loaded.mesh {
+                Some(mesh) => {
+                    mesh.queried().over(at.as_dvec2(), f64::INFINITY).map(|place| place.position.y as f32)
+                }
+                None => Some(0.0).filter(|_| at.distance(camera.target.xz()) < 2.0 * camera.distance_m),
+            };
+            water_m.is_some_and(|water_m| loaded.ground_m(at) < water_m)
+        };
+        let scene = &self.session.document().scene;
+        let is_dry = scene.name.has_sea_level()
+            && loaded.level.as_ref().is_some_and(|level| level.bounds().min.y > 0.0);
+        if !loaded.faults.errors.is_empty() {
+            return;
+        }
+        for (index, floater) in
+            scene.placed_floaters().into_iter().enumerate().filter(|(_, floater)| !is_afloat(floater.at))
+        {
+            let at = self.open_water(radius_m(&floater.shape));
+            self.edit_floaters(|list| list[index].at = at);
+        }
+        self.inform(match is_dry {
+            true => "All of this scenery is above the water, which lies at y = 0. Lower it, or drop a mesh as the water.",
+            false => "Double-click a place in the preview to go there.",
+        });
     }
 
     /// Keeps the level in reach of the next graph, so that trying presets on it takes one click each.
@@ -61,7 +97,7 @@ impl Workspace {
         if !self.session.document().scene.name.has_floaters() {
             self.switch_scene(|scene| scene.name = SceneName::Sea);
         }
-        let at = tidy(self.open_water(radius_m(&shape)));
+        let at = self.open_water(radius_m(&shape));
         self.edit_floaters(|list| list.push(Floater { shape, at, ..Floater::default() }));
     }
 
@@ -71,9 +107,7 @@ impl Workspace {
         let others = self.session.document().scene.placed_floaters();
         let is_clear = |water: &Vec3| {
             let rim = (0..8).map(|step| water.xz() + Vec2::from_angle(TAU * step as f32 / 8.0) * radius_m);
-            let is_deep = |at| {
-                loaded.level.as_ref().is_none_or(|level| (level.ground_m)(at) < water.y - 0.25 * radius_m)
-            };
+            let is_deep = |at| loaded.ground_m(at) < water.y - 0.25 * radius_m;
             others.iter().all(|other| other.at.distance(water.xz()) > radius_m + self::radius_m(&other.shape))
                 && rim.chain([water.xz()]).all(is_deep)
         };
@@ -87,7 +121,7 @@ impl Workspace {
         // A little in front of the target, so that the land does not hide it.
         let wanted = (camera.target + camera.backward() * 0.1 * camera.distance_m).xz();
         places.sort_by_cached_key(|place| place.xz().distance(wanted).to_bits());
-        places.iter().copied().find(is_clear).or(places.first().copied()).unwrap_or_default().xz()
+        tidy(places.iter().copied().find(is_clear).or(places.first().copied()).unwrap_or_default().xz())
     }
 }
 

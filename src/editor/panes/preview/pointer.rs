@@ -91,6 +91,11 @@ impl LivePreview {
 
     fn move_camera(&self, response: &Response, workspace: &mut Workspace) {
         let Some(before) = workspace.camera.or(self.renderer.picture.camera) else { return };
+        if let Some(ray) =
+            response.hover_pos().filter(|_| response.double_clicked()).and_then(|at| self.ray(at))
+        {
+            return workspace.go_to(ray, before);
+        }
         let (mut camera, ctx) = (before, &response.ctx);
         let drag = Vec2::from(<[f32; 2]>::from(response.drag_delta() / self.rect.height()));
         if drag != Vec2::ZERO && drag.is_finite() {
