@@ -3,7 +3,7 @@
 use eframe::egui::{Key, PointerButton};
 use glam::Vec3;
 use serde_json::json;
-use tideforge::graph::Document;
+use tideforge::graph::{Document, Floater};
 
 use super::driver::{CTRL, Driver, NONE, SHIFT, folder_with, graphics, sample_nodes};
 use crate::preview::levels::sample;
@@ -28,7 +28,7 @@ fn a_dropped_model_becomes_what_the_user_says_and_each_step_can_be_undone() {
         scenes.push(driver.json()["scene"].clone());
     }
     assert_eq!(scenes[1], json!({ "name": "sea", "scenery": "island.glb" }));
-    let ship = driver.editor.document().scene.placed_floaters().remove(0);
+    let ship = serde_json::from_value::<Floater>(scenes[2]["floaters"][0].clone()).unwrap();
     assert_eq!(ship.shape.file(), Some("ship.glb"));
     assert!((12.0..30.0).contains(&ship.at.length()), "at {}, the ship is not just off the island", ship.at);
     assert_eq!(["name", "mesh", "scenery"].map(|key| &scenes[3][key]), ["mesh", "river.glb", "island.glb"]);
