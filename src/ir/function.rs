@@ -73,8 +73,8 @@ impl Builder {
         std::array::from_fn(|i| results[i])
     }
 
-    /// [`Self::helper_with_results`] for a body that is the only one of its name, and whose arguments have one type.
-    /// It is traced only once for each type.
+    /// [`Self::helper_with_results`] for arithmetic in pairs: a body that is the only one of its name, and whose
+    /// arguments have one type. It is traced only once for each type.
     pub(super) fn library_helper<'a, const N: usize, const M: usize>(
         &'a self,
         name: &'static str,
@@ -90,7 +90,11 @@ impl Builder {
         let known = self.state.borrow().library_calls.get(&(name, ty)).cloned();
         let results = known.unwrap_or_else(|| {
             let results = values(&self.helper_with_results(name, stand_ins, body));
-            self.state.borrow_mut().library_calls.insert((name, ty), results.clone());
+            let state = &mut *self.state.borrow_mut();
+            if let Op::Call { function, .. } = state.program.op(state.program.call_behind(results[0])) {
+                state.program.functions[function.0 as usize].is_wide = true;
+            }
+            state.library_calls.insert((name, ty), results.clone());
             results
         });
         std::array::from_fn(|i| match self.parts(results[i]) {
@@ -277,6 +281,7 @@ impl Builder {
                 parameters: passed.iter().zip(&key.1).map(|(&v, &p)| (self.parameter_name(v), p)).collect(),
                 results: results.iter().zip(&key.2).map(|((name, _), &v)| ((*name).to_owned(), v)).collect(),
                 periods: passed.iter().map(|value| self.state.borrow().periods.get(value).copied()).collect(),
+                is_wide: false,
                 stage,
             };
             let state = &mut *self.state.borrow_mut();

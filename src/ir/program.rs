@@ -98,6 +98,8 @@ pub struct Function {
     pub results: Vec<(String, Value)>,
     /// For each parameter, the period with which the results repeat in it, where that was said.
     pub(super) periods: Vec<Option<f64>>,
+    /// Whether it works in pairs of `f32`s, and so must be given each argument whole.
+    pub(super) is_wide: bool,
     /// The stage of a call whose arguments are all constant.
     pub(super) stage: Stage,
 }

@@ -17,7 +17,8 @@ impl<'a> Shifter<'a> {
             period.map_or(argument, |period| argument.wrapped(period).into())
         };
         let given: Vec<Shifted> = arguments.iter().zip(periods).map(passed).collect();
-        if given.iter().all(|argument| argument.parts.is_none()) && !self.reads_places(id) {
+        let is_reached = given.iter().any(|argument| argument.parts.is_some()) || self.reads_places(id);
+        if !is_reached || b.program().function(id).is_wide {
             let worlds: Operands = given.iter().map(|argument| argument.world.value).collect();
             return b.call(id, &worlds, sum_of).into();
         }
