@@ -67,6 +67,9 @@ struct SceneArgs {
     panorama: Option<PathBuf>,
     #[arg(long, value_name = "NAME", default_value = "default")]
     view: ViewName,
+    /// The world x and z of the camera's target
+    #[arg(long, value_name = "X,Z", value_parser = parse_place, allow_hyphen_values = true)]
+    at: Option<[f64; 2]>,
     /// Degrees round the target, anticlockwise from looking along -z
     #[arg(long, value_name = "DEG", value_parser = number_in(-3600.0, 3600.0))]
     yaw: Option<f64>,
@@ -96,6 +99,11 @@ fn number_in(min: f64, max: f64) -> impl Fn(&str) -> Result<f64, String> + Clone
             .filter(|number| (min..=max).contains(number))
             .ok_or(format!("it must be from {min} to {max}"))
     }
+}
+
+fn parse_place(text: &str) -> Result<[f64; 2], String> {
+    let (x, z) = text.split_once(',').ok_or("it must be two numbers with a comma between them")?;
+    Ok([parse_number(x.trim())?, parse_number(z.trim())?])
 }
 
 fn parse_output(text: &str) -> Result<(PathBuf, ImageFormat), String> {
@@ -141,6 +149,8 @@ impl SceneArgs {
                 camera.keep_within(scene);
             }
         }
+        replace(&mut camera.target.x, self.at.map(|[x, _]| x));
+        replace(&mut camera.target.z, self.at.map(|[_, z]| z));
         replace(&mut camera.yaw_deg, self.yaw);
         replace(&mut camera.pitch_deg, self.pitch);
         replace(&mut camera.distance_m, self.distance);

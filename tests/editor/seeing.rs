@@ -263,6 +263,18 @@ fn floaters_and_the_camera_are_handled_in_the_preview_and_saved() {
 }
 
 #[test]
+fn the_camera_goes_to_a_typed_place_far_out() {
+    let mut driver = Driver::open(folder_with(sample_nodes()), Some(graphics()));
+    driver.choose(&["Scene", "Look at x, z"]);
+    driver.enter("160000, -120000");
+    let place = glam::vec3(160_000.0, 0.0, -120_000.0);
+    driver.wait_until(|driver| {
+        let seen = driver.editor.preview().and_then(|(picture, _)| picture.view?.project(place));
+        seen.is_some_and(|uv| (uv.x - 0.5).abs() < 1e-3 && (uv.y - 0.5).abs() < 0.2)
+    });
+}
+
+#[test]
 fn a_floater_is_sailed_with_the_arrow_keys_and_saved_where_it_is_left() {
     let folder = folder_with(sample_nodes());
     let path = folder.path().join("graph.json");

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use eframe::egui::{Button, Ui};
+use glam::DVec2;
 
 use super::row_with_button;
 use crate::editor::widgets::{self, Field};
@@ -112,6 +113,14 @@ fn place_rows(ui: &mut Ui, scene: &Scene, workspace: &mut Workspace) {
     let levels = (FileUse::Model(ModelUse::Scenery), &workspace.recent_levels[..]);
     if file_row(ui, "Scenery", scene.scenery.as_deref(), levels, &mut workspace.actions) {
         workspace.switch_scene(|scene| scene.scenery = None);
+    }
+    if scene.name != SceneName::Flat {
+        let target = workspace.current_camera().target;
+        let shown = [target.x, target.z].map(|metres| format!("{:.0}", metres.round() + 0.0)).join(", ");
+        if let Some(&[x, z]) = Field::row(ui, "target").number("Look at x, z", None, &shown, None).as_deref()
+        {
+            workspace.slide_camera_to(DVec2::new(x, z).as_vec2());
+        }
     }
 }
 

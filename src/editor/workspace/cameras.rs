@@ -7,6 +7,9 @@ use super::Workspace;
 use crate::graph::{Camera, Floater, Scene, SceneName};
 use crate::scene::view::Ray;
 
+/// Of a scene's own camera.
+const IN_SIGHT_M: f32 = 5000.0;
+
 /// A scene, and the mesh or else the level that it shows.
 type Place = (SceneName, Option<String>);
 
@@ -38,14 +41,23 @@ impl Workspace {
             saved.insert(place_of(scene), scene.camera);
             change(scene);
             scene.camera = saved.get(&place_of(scene)).copied().flatten();
-            // Floaters that lay by a far level cannot stay there without it.
-            let reach_m = scene.reach_m();
+            // Floaters that lay by a far level would be lost without it.
+            let has_file = scene.scenery.is_some() || scene.name == SceneName::Mesh;
+            let reach_m = if has_file { scene.reach_m() } else { IN_SIGHT_M };
             let is_lost = |floater: &&mut Floater| floater.at.abs().max_element() > reach_m;
             for (floater, place) in scene.floaters.iter_mut().flatten().filter(is_lost).zip(0_u8..) {
                 floater.at = Vec2::X * 4.0 * f32::from(place);
             }
         });
         self.follow_scene();
+    }
+
+    /// Slides the camera until its target is at a world x and z.
+    pub fn slide_camera_to(&mut self, xz: Vec2) {
+        let mut camera = self.current_camera();
+        (camera.target.x, camera.target.z) = xz.into();
+        camera.keep_within(&self.session.document().scene);
+        self.camera = Some(camera);
     }
 
     /// Makes the land or water that a ray first meets the camera's target, at half its distance.
