@@ -265,7 +265,7 @@ fn floaters_and_the_camera_are_handled_in_the_preview_and_saved() {
 #[test]
 fn the_camera_goes_to_a_typed_place_far_out() {
     let mut driver = Driver::open(folder_with(sample_nodes()), Some(graphics()));
-    driver.choose(&["Scene", "Look at x, z"]);
+    driver.choose(&["flat", "sea", "Scene", "Look at x, z"]);
     driver.enter("160000, -120000");
     let place = glam::vec3(160_000.0, 0.0, -120_000.0);
     driver.wait_until(|driver| {

@@ -219,6 +219,16 @@ fn a_page_shows_the_users_level_as_the_preview_does() {
 }
 
 #[test]
+fn a_page_shows_the_sea_200_km_out_as_the_preview_does() {
+    let mut sea = tideforge::presets::load("gerstner_floaters").unwrap();
+    let (target, at) = (glam::vec3(160_000.0, 0.5, -120_000.0), Vec2::new(160_001.0, -120_002.0));
+    let floaters = Some(vec![Floater { at, mode: FloaterMode::Ride, ..Floater::default() }]);
+    let camera = Some(tideforge::graph::Camera { target, ..Default::default() });
+    sea.scene = Scene { name: SceneName::Sea, camera, floaters, ..Scene::default() };
+    assert_like_the_preview([("far_sea", probed(&sea, SIZE, "", DRAW), sea, SCENERY_TOLERANCE)]);
+}
+
+#[test]
 fn a_page_runs_grid_and_screen_passes_as_the_preview_does() {
     let mut passes = Document::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/hosts/passes.json")).unwrap();
     // So that half of the narrow picture is where the screen pass shows.
