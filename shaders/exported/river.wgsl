@@ -30,15 +30,17 @@
 //       byte  32  ripple_strength: f32 = 0.5
 //       byte  36  speed_m_s: f32 = 1.1
 //       byte  48  water_tint: vec3f = 0.26327342, 0.6382832, 0.4769998 (a linear colour)
-//   group 1 binding 1  eddy_map_texture:
-//       "builtin:flow", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
-//   group 1 binding 2  repeat_sampler: linear, repeat.
-//   group 1 binding 3  stagger_texture:
+//   group 1 binding 1  bed_heights: "scene:bed", 512x512, as unfilterable r32float.
+//   group 1 binding 3  bed_placement: "scene:bed_placement", 2x1, as unfilterable rgba32float.
+//   group 1 binding 5  current_texture: "scene:flow", 362x363, as unfilterable rgba32float.
+//   group 1 binding 7  stagger_texture:
 //       "builtin:noise", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
-//   group 1 binding 5  ripples_a_texture:
+//   group 1 binding 8  repeat_sampler: linear, repeat.
+//   group 1 binding 9  ripples_a_texture:
 //       "builtin:ripple_field", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
-//   group 1 binding 7  bed_texture: "builtin:caustics", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
-//   group 1 binding 9  foam_a_texture: "builtin:foam", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 11  bed_texture:
+//       "builtin:caustics", 256x256, as rgba8unorm, with mipmaps, through repeat_sampler.
+//   group 1 binding 13  foam_a_texture: "builtin:foam", 512x512, as rgba8unorm, with mipmaps, through repeat_sampler.
 //
 // Render state, after the opaque scene:
 //   triangles  counter-clockwise in front; cull none
@@ -103,12 +105,14 @@ struct Parameters {
 }
 
 @group(1) @binding(0) var<uniform> parameters: Parameters;
-@group(1) @binding(1) var eddy_map_texture: texture_2d<f32>;
-@group(1) @binding(2) var repeat_sampler: sampler;
-@group(1) @binding(3) var stagger_texture: texture_2d<f32>;
-@group(1) @binding(5) var ripples_a_texture: texture_2d<f32>;
-@group(1) @binding(7) var bed_texture: texture_2d<f32>;
-@group(1) @binding(9) var foam_a_texture: texture_2d<f32>;
+@group(1) @binding(1) var bed_heights: texture_2d<f32>;
+@group(1) @binding(3) var bed_placement: texture_2d<f32>;
+@group(1) @binding(5) var current_texture: texture_2d<f32>;
+@group(1) @binding(7) var stagger_texture: texture_2d<f32>;
+@group(1) @binding(8) var repeat_sampler: sampler;
+@group(1) @binding(9) var ripples_a_texture: texture_2d<f32>;
+@group(1) @binding(11) var bed_texture: texture_2d<f32>;
+@group(1) @binding(13) var foam_a_texture: texture_2d<f32>;
 
 fn scene_position(screen_uv: vec2f) -> vec3f {
     // Depth is never filtered: a blend of near and far lies on neither.
@@ -216,6 +220,80 @@ var<private> surge_table_2: array<f32, 6> = array<f32, 6>(
     4.441863, 5.28012, 7.316157, 9.169205, 2.2455626, 2.4616132,
 );
 
+fn divide_or_zero(a: vec2f, b: vec2f) -> vec2f {
+    return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
+}
+
+fn blend_heights(cell: vec2f, corner: vec2f, last: vec2f) -> f32 {
+    let nearest = floor(cell);
+    let middle = min(max(nearest, vec2f(0.0)), last) + corner;
+    let middle_sample = vec4f(textureLoad(bed_heights, vec2i(middle), 0).xxx, 1.0);
+    let before = min(max(nearest - 1.0, vec2f(0.0)), last) + corner;
+    let t = cell - nearest;
+    let t_difference = 1.0 - t;
+    let weight_before = 0.5 * (t_difference * t_difference);
+    let before_difference = vec4f(textureLoad(bed_heights, vec2i(vec2f(before.x, middle.y)), 0).xxx, 1.0).x
+        - middle_sample.x;
+    let after = min(max(nearest + 1.0, vec2f(0.0)), last) + corner;
+    let weight_after = 0.5 * (t * t);
+    let after_difference = vec4f(textureLoad(bed_heights, vec2i(vec2f(after.x, middle.y)), 0).xxx, 1.0).x
+        - middle_sample.x;
+    let row = middle_sample.x + before_difference * weight_before.x + after_difference * weight_after.x;
+    let current_sample = vec4f(textureLoad(bed_heights, vec2i(vec2f(middle.x, before.y)), 0).xxx, 1.0);
+    let middle_difference = vec4f(textureLoad(bed_heights, vec2i(before), 0).xxx, 1.0).x - current_sample.x;
+    let current_difference = vec4f(textureLoad(bed_heights, vec2i(vec2f(after.x, before.y)), 0).xxx, 1.0).x
+        - current_sample.x;
+    let row_2 = current_sample.x + middle_difference * weight_before.x + current_difference * weight_after.x;
+    let middle_sample_2 = vec4f(textureLoad(bed_heights, vec2i(vec2f(middle.x, after.y)), 0).xxx, 1.0);
+    let before_sample = vec4f(textureLoad(bed_heights, vec2i(vec2f(before.x, after.y)), 0).xxx, 1.0);
+    let after_difference_2 = vec4f(textureLoad(bed_heights, vec2i(after), 0).xxx, 1.0).x - middle_sample_2.x;
+    let middle_sum = middle_sample_2.x + (before_sample.x - middle_sample_2.x) * weight_before.x;
+    let row_3 = middle_sum + after_difference_2 * weight_after.x;
+    return row + (row_2 - row) * weight_before.y + (row_3 - row) * weight_after.y;
+}
+
+fn read_bed(away_m: vec2f, cell_m: vec2f, growth: vec2f, size: vec2f, most_fall_m: f32) -> f32 {
+    let away_m_abs = abs(away_m);
+    let from_middle = divide_or_zero(away_m, cell_m + growth * away_m_abs);
+    let half_size = 0.5 * size;
+    let cell = min(max(from_middle + half_size, vec2f(0.0)), size);
+    let on_map_m = blend_heights(cell, vec2f(0.0), size - 1.0);
+    let edge_m = divide_or_zero(half_size * cell_m, 1.0 - growth * half_size);
+    let outside_m = away_m_abs - edge_m;
+    return on_map_m - min(max(max(outside_m.x, outside_m.y), 0.0), most_fall_m);
+}
+
+fn blend_flows(cell: vec2f, corner: vec2f, last: vec2f) -> vec4f {
+    let nearest = floor(cell);
+    let middle = min(max(nearest, vec2f(0.0)), last) + corner;
+    let middle_sample = textureLoad(current_texture, vec2i(middle), 0);
+    let before = min(max(nearest - 1.0, vec2f(0.0)), last) + corner;
+    let t = cell - nearest;
+    let t_difference = 1.0 - t;
+    let weight_before = 0.5 * (t_difference * t_difference);
+    let before_difference = textureLoad(current_texture, vec2i(vec2f(before.x, middle.y)), 0) - middle_sample;
+    let after = min(max(nearest + 1.0, vec2f(0.0)), last) + corner;
+    let weight_after = 0.5 * (t * t);
+    let after_difference = textureLoad(current_texture, vec2i(vec2f(after.x, middle.y)), 0) - middle_sample;
+    let row = middle_sample + before_difference * weight_before.x + after_difference * weight_after.x;
+    let current_sample = textureLoad(current_texture, vec2i(vec2f(middle.x, before.y)), 0);
+    let before_scaled = (textureLoad(current_texture, vec2i(before), 0) - current_sample) * weight_before.x;
+    let middle_difference = textureLoad(current_texture, vec2i(vec2f(after.x, before.y)), 0) - current_sample;
+    let row_2 = current_sample + before_scaled + middle_difference * weight_after.x;
+    let middle_sample_2 = textureLoad(current_texture, vec2i(vec2f(middle.x, after.y)), 0);
+    let current_difference = textureLoad(current_texture, vec2i(vec2f(before.x, after.y)), 0) - middle_sample_2;
+    let after_scaled = (textureLoad(current_texture, vec2i(after), 0) - middle_sample_2) * weight_after.x;
+    let row_3 = middle_sample_2 + current_difference * weight_before.x + after_scaled;
+    return row + (row_2 - row) * weight_before.y + (row_3 - row) * weight_after.y;
+}
+
+fn read_flow(away_m: vec2f, cell_m: vec2f, growth: vec2f, size: vec2f, heading: f32) -> vec4f {
+    let from_middle = divide_or_zero(away_m, cell_m + growth * abs(away_m));
+    let cell = min(max(from_middle + 0.5 * size, vec2f(0.0)), size);
+    let corner = vec2f(0.0, 1.0 + heading * size.y);
+    return blend_flows(cell, corner, size - 1.0);
+}
+
 fn hash_cell(cell: vec2u) -> u32 {
     let wrapped = cell & vec2u(1023u);
     let seed = (wrapped.x + wrapped.y * 1024u + 1u) * 0x9e3779b1u;
@@ -224,12 +302,12 @@ fn hash_cell(cell: vec2u) -> u32 {
     return twice ^ (twice >> 16u);
 }
 
-fn divide_or_zero(a: f32, b: vec2f) -> vec2f {
-    return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
-}
-
 fn unit_or_zero(v: vec3f) -> vec3f {
     return v * inverseSqrt(max(dot(v, v), 1e-30));
+}
+
+fn divide_or_zero_vec2f(a: f32, b: vec2f) -> vec2f {
+    return select(a / b, vec2f(0.0), abs(b) < vec2f(1e-30));
 }
 
 fn screen_uv_of(point: vec3f) -> vec2f {
@@ -284,6 +362,28 @@ fn glint(normal: vec3f, view: vec3f, halfway: vec3f, variance: f32) -> f32 {
 
 fn square_gap(gap: vec3f, up: vec3f) -> f32 {
     return dot(gap, gap + up * (2.0 * dot(gap, up)));
+}
+
+struct RiverFlow {
+    velocity: vec2f,
+    turbulence: f32,
+}
+
+// River Flow: Solves how water flows between the scene's banks and round its rocks: quick in the narrows, slow in the
+// shallows, and slack in the lee. Wire it to the output's `current`.
+fn river_flow(speed_m_s: f32, rest_position: vec3f) -> RiverFlow {
+    let flow_centre_and_cell_m = textureLoad(current_texture, vec2i(vec2f(0.0)), 0);
+    let flow_away_m = rest_position.xz - flow_centre_and_cell_m.xy;
+    let flow_growth_and_size = textureLoad(current_texture, vec2i(vec2f(1.0, 0.0)), 0);
+    let solved = read_flow(
+        flow_away_m, flow_centre_and_cell_m.zw, flow_growth_and_size.xy, flow_growth_and_size.zw, 0.0,
+    );
+    let bed_centre_and_cell_m = textureLoad(bed_placement, vec2i(vec2f(0.0)), 0);
+    let bed_away_m = rest_position.xz - bed_centre_and_cell_m.xy;
+    let bed_growth_and_size = textureLoad(bed_placement, vec2i(vec2f(1.0, 0.0)), 0);
+    let bed_m = read_bed(bed_away_m, bed_centre_and_cell_m.zw, bed_growth_and_size.xy, bed_growth_and_size.zw, 1000.0);
+    let wet = smoothstep(0.0, 0.02, rest_position.y - bed_m);
+    return RiverFlow(solved.xy * (speed_m_s * wet), saturate(solved.z * sqrt(abs(speed_m_s))));
 }
 
 // Wind Sea: The waves that a wind raises, drawn from the JONSWAP spectrum. Waves too short for a pixel fade into
@@ -394,20 +494,6 @@ fn wind_sea_for_search(rest_position: vec3f, footprint_m: f32) -> WindSeaForSear
     return WindSeaForSearch(total_offset, total_offset_dx, total_offset_dz);
 }
 
-struct ChannelNode {
-    fade: f32,
-    depth_m: f32,
-}
-
-// Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
-fn channel_node(screen_uv: vec2f, position: vec3f, view_direction: vec3f) -> ChannelNode {
-    let behind = scene_position(screen_uv);
-    let to_surface = position - behind;
-    let along_ray_m = abs(dot(to_surface, view_direction));
-    let channel_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
-    return ChannelNode(saturate(channel_depth_m / 0.7), channel_depth_m);
-}
-
 struct FlowMap {
     a: vec2f,
     b: vec2f,
@@ -417,7 +503,7 @@ struct FlowMap {
 // Flow Map: Carries a pattern along a current without stretching it for ever. Read the pattern at `a` and at `b`, and
 // lerp the two by `blend`: each jumps back while it is hidden.
 fn flow_map(velocity: vec2f, stagger: f32, rest_position: vec3f) -> FlowMap {
-    let velocity_scaled = velocity * 1.5;
+    let velocity_scaled = (vec2f(1.0, 0.0) * velocity.x + vec2f(0.0, 1.0) * velocity.y) * 1.5;
     let flow_phase = cycle(0.6666667, -1.9868216e-8);
     let age_a = fract(stagger + flow_phase) - 0.5;
     let age_b = fract(stagger + 0.5 + flow_phase) - 0.5;
@@ -437,7 +523,7 @@ struct RipplesANode {
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
 // `roughness`. With no `position`, they ride the current.
 fn ripples_a_node(
-    strength: f32, normal: vec3f, position: vec2f, rest_position: vec3f, velocity: vec2f, stagger_r: f32,
+    strength: f32, normal: vec3f, position: vec2f, rest_position: vec3f, current: vec2f, stagger_r: f32,
     pixel_octave: f32,
 ) -> RipplesANode {
     let large_m = vec2f(dot(position, vec2f(-0.3428978, 0.9393727)), dot(position, vec2f(-0.9393727, -0.3428978)));
@@ -447,15 +533,15 @@ fn ripples_a_node(
     let downwind_m = vec2f(dot(position, vec2f(6.123234e-17, 1.0)), dot(position, vec2f(-1.0, 6.123234e-17)));
     let stagger_r_sum = stagger_r + cycle(0.6666667, -1.9868216e-8);
     let age_a = fract(stagger_r_sum) - 0.5;
-    let velocity_scaled = velocity * 1.5;
+    let current_scaled = (vec2f(1.0, 0.0) * current.x + vec2f(0.0, 1.0) * current.y) * 1.5;
     let age_a_right = dpdx(stagger_r_sum);
-    let flow_right = dpdx(rest_position.xz) - (age_a * dpdx(velocity_scaled) + velocity_scaled * age_a_right);
+    let flow_right = dpdx(rest_position.xz) - (age_a * dpdx(current_scaled) + current_scaled * age_a_right);
     let downwind_m_right = vec2f(
         dot(flow_right, vec2f(6.123234e-17, 1.0)),
         dot(flow_right, vec2f(-1.0, 6.123234e-17)),
     );
     let age_a_down = dpdy(stagger_r_sum);
-    let flow_down = dpdy(rest_position.xz) - (age_a * dpdy(velocity_scaled) + velocity_scaled * age_a_down);
+    let flow_down = dpdy(rest_position.xz) - (age_a * dpdy(current_scaled) + current_scaled * age_a_down);
     let downwind_m_down = vec2f(dot(flow_down, vec2f(6.123234e-17, 1.0)), dot(flow_down, vec2f(-1.0, 6.123234e-17)));
     let downwind_m_sum = downwind_m / vec2f(156.0, 228.0) + vec2f(cycle(-0.0024038462, 8.955025e-11), 0.0);
     let weather = textureSampleGrad(
@@ -487,7 +573,7 @@ fn ripples_a_node(
 // Ripples: Wind ripples in the normal, in layers of unrelated sizes that never visibly repeat. Far away they become
 // `roughness`. With no `position`, they ride the current.
 fn ripples_b_node(
-    strength: f32, normal: vec3f, position: vec2f, rest_position: vec3f, velocity: vec2f, stagger_r: f32,
+    strength: f32, normal: vec3f, position: vec2f, rest_position: vec3f, current: vec2f, stagger_r: f32,
     pixel_octave: f32,
 ) -> vec3f {
     let large_m = vec2f(dot(position, vec2f(-0.3428978, 0.9393727)), dot(position, vec2f(-0.9393727, -0.3428978)));
@@ -497,15 +583,15 @@ fn ripples_b_node(
     let downwind_m = vec2f(dot(position, vec2f(6.123234e-17, 1.0)), dot(position, vec2f(-1.0, 6.123234e-17)));
     let stagger_r_sum = stagger_r + 0.5 + cycle(0.6666667, -1.9868216e-8);
     let age_b = fract(stagger_r_sum) - 0.5;
-    let velocity_scaled = velocity * 1.5;
+    let current_scaled = (vec2f(1.0, 0.0) * current.x + vec2f(0.0, 1.0) * current.y) * 1.5;
     let age_b_right = dpdx(stagger_r_sum);
-    let flow_b_right = dpdx(rest_position.xz) - (age_b * dpdx(velocity_scaled) + velocity_scaled * age_b_right);
+    let flow_b_right = dpdx(rest_position.xz) - (age_b * dpdx(current_scaled) + current_scaled * age_b_right);
     let downwind_m_right = vec2f(
         dot(flow_b_right, vec2f(6.123234e-17, 1.0)),
         dot(flow_b_right, vec2f(-1.0, 6.123234e-17)),
     );
     let age_b_down = dpdy(stagger_r_sum);
-    let flow_b_down = dpdy(rest_position.xz) - (age_b * dpdy(velocity_scaled) + velocity_scaled * age_b_down);
+    let flow_b_down = dpdy(rest_position.xz) - (age_b * dpdy(current_scaled) + current_scaled * age_b_down);
     let downwind_m_down = vec2f(
         dot(flow_b_down, vec2f(6.123234e-17, 1.0)),
         dot(flow_b_down, vec2f(-1.0, 6.123234e-17)),
@@ -544,7 +630,7 @@ struct Refraction {
 // Refraction: What lies under the water, bent by the waves. It never picks up anything in front of the water or above
 // it.
 fn refraction(
-    normal: vec3f, uv_per_px: vec2f, screen_uv: vec2f, position: vec3f, view_direction: vec3f, channel_depth_m: f32,
+    normal: vec3f, position: vec3f, view_direction: vec3f, uv_per_px: vec2f, screen_uv: vec2f,
 ) -> Refraction {
     let behind = scene_position(screen_uv);
     let to_surface = position - behind;
@@ -558,8 +644,9 @@ fn refraction(
     let bent_to_surface = position - bent_bed;
     let bent_to_surface_dot = dot(bent_to_surface, view_direction);
     let is_under = (bent_to_surface_dot > 0.0) & (bent_to_surface.y > 0.0);
+    let soft_edge_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
     let bent_to_surface_capped = min(max(abs(bent_to_surface.y), abs(bent_to_surface_dot) * 0.03), 1000.0);
-    let bent_depth_m = select(channel_depth_m, bent_to_surface_capped, is_under);
+    let bent_depth_m = select(soft_edge_depth_m, bent_to_surface_capped, is_under);
     let view_direction_root = sqrt(max(1.0 - (1.0 - view_direction.y * view_direction.y) / 1.776889, 0.0));
     return Refraction(
         scene_color(select(screen_uv, bent_uv, is_under)),
@@ -675,8 +762,8 @@ fn water_fresnel(view_direction: vec3f, rms_slope: f32, seen_normal: vec3f) -> f
 
 // Sun Glitter: The sun or the moon on the water: sparks nearby, which merge into a path far away. Add it last.
 fn sun_glitter(
-    normal: vec3f, roughness: f32, shadow: f32, footprint_m: f32, screen_px: vec2f, view_direction: vec3f,
-    rms_slope: f32, seen_normal: vec3f,
+    normal: vec3f, roughness: f32, shadow: f32, footprint_m: f32, view_direction: vec3f, rms_slope: f32,
+    screen_px: vec2f, seen_normal: vec3f,
 ) -> vec3f {
     let halfway = unit_or_zero(view_direction + host.sun_direction);
     let slope_variance = min(rms_slope * rms_slope, 1.0);
@@ -694,10 +781,13 @@ fn sun_glitter(
 
 // Intersection Foam: Foam wherever something breaks the surface. It reaches further from steep things, so that it rings
 // posts and floaters without flooding a flat beach.
-fn intersection_foam(steep_m: f32, screen_uv: vec2f, position: vec3f, channel_depth_m: f32) -> f32 {
-    let level = saturate(scene_normal(screen_uv).y);
-    let shallow = 1.0 - channel_depth_m / max(mix(steep_m * 0.3, 0.02, level), 0.0001);
+fn intersection_foam(steep_m: f32, position: vec3f, view_direction: vec3f, screen_uv: vec2f) -> f32 {
     let behind = scene_position(screen_uv);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let soft_edge_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
+    let level = saturate(scene_normal(screen_uv).y);
+    let shallow = 1.0 - soft_edge_depth_m / max(mix(steep_m * 0.3, 0.02, level), 0.0001);
     let ahead = square_gap(behind - position, vec3f(0.0, 1.0, 0.0));
     let steep_m_raised = max(steep_m, 0.0001);
     let clip_x = vec3f(host.clip_from_world[0].x, host.clip_from_world[1].x, host.clip_from_world[2].x);
@@ -785,6 +875,15 @@ fn fog(color: vec3f, view_direction: vec3f, distance_m: f32) -> vec3f {
     return mix(color, haze_color, haze_amount);
 }
 
+// Depth Fade: 0 where the water meets something, rising to 1 as it gets deeper.
+fn depth_fade(position: vec3f, view_direction: vec3f, screen_uv: vec2f) -> f32 {
+    let behind = scene_position(screen_uv);
+    let to_surface = position - behind;
+    let along_ray_m = abs(dot(to_surface, view_direction));
+    let soft_edge_depth_m = min(max(abs(to_surface.y), along_ray_m * 0.03), 1000.0);
+    return saturate(soft_edge_depth_m / 0.03);
+}
+
 // How far the surface moves from rest, in world metres.
 fn surface_offset(rest_position: vec3f, footprint_m: f32) -> vec3f {
     // Two copies of the ripples
@@ -798,40 +897,36 @@ fn surface_color(
     rest_position: vec3f, footprint_m: f32, position: vec3f, screen_px: vec2f, front_facing: f32,
 ) -> vec4f {
     // The current
-    // A flow map holds a velocity in red and green. Its eddies are added to a steady drift downstream, and the shallows
-    // hold it back.
+    // River Flow finds the way between the banks and round the boulders. It goes to the output's current, which the
+    // flow map, the floaters and the queries all follow.
+    let current = river_flow(parameters.speed_m_s, rest_position);
     let map_uv = rest_position.xz / vec2f(17.0, 29.0);
-    let eddy_map = textureSample(eddy_map_texture, repeat_sampler, map_uv);
-    let current = mix(vec2f(-1.1, 0.1), vec2f(1.1, 1.9), eddy_map.xy);
-    let uv_per_px = divide_or_zero(1.0, host.viewport_px);
-    let screen_uv = screen_px * uv_per_px;
-    let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
-    let to_camera = host.camera_position - position;
-    let view_direction = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
-    let channel = channel_node(screen_uv, position, view_direction);
-    let local_speed = mix(0.2, parameters.speed_m_s, channel.fade);
-    let velocity = current * local_speed;
     let stagger = textureSample(stagger_texture, repeat_sampler, map_uv);
-    let flow = flow_map(velocity, stagger.x, rest_position);
+    let flow = flow_map(current.velocity, stagger.x, rest_position);
 
     // Two copies of the ripples
     let surge = wind_sea_for_color(rest_position, footprint_m);
     let normal = unit_or_zero(cross(vec3f(0.0, 0.0, 1.0) + surge.offset_dz, vec3f(1.0, 0.0, 0.0) + surge.offset_dx));
+    let camera_backward = vec3f(host.view_from_world[0].z, host.view_from_world[1].z, host.view_from_world[2].z);
+    let to_camera = host.camera_position - position;
+    let view_direction = unit_or_zero(select(to_camera, camera_backward, host.orthographic > 0.5));
     let facing = abs(view_direction.y);
     let pixel_m = footprint_m * (0.22 + 0.5 * facing);
     let pixel_octave = log(max(pixel_m, 1e-30)) * 1.442695;
     let ripples_a = ripples_a_node(
-        parameters.ripple_strength, normal, flow.a, rest_position, velocity, stagger.x, pixel_octave,
+        parameters.ripple_strength, normal, flow.a, rest_position, current.velocity, stagger.x, pixel_octave,
     );
     let ripples_b = ripples_b_node(
-        parameters.ripple_strength, normal, flow.b, rest_position, velocity, stagger.x, pixel_octave,
+        parameters.ripple_strength, normal, flow.b, rest_position, current.velocity, stagger.x, pixel_octave,
     );
     let ripple_mix = mix(ripples_a.normal, ripples_b, flow.blend);
     let ripples = unit_or_zero(ripple_mix);
 
     // Under the surface
     // Follow the light: it is bent at the surface, lands on the bed, and loses its red on the way back.
-    let bent = refraction(ripples, uv_per_px, screen_uv, position, view_direction, channel.depth_m);
+    let uv_per_px = divide_or_zero_vec2f(1.0, host.viewport_px);
+    let screen_uv = screen_px * uv_per_px;
+    let bent = refraction(ripples, position, view_direction, uv_per_px, screen_uv);
     let bed = caustics(bent.color, bent.bed, parameters.caustics, position, pixel_octave);
     let sunlit = sun_visibility(position);
     let seen_normal = seen_side(normal, view_direction, front_facing);
@@ -852,18 +947,19 @@ fn surface_color(
     let fresnel = water_fresnel(view_direction, ripples_a.rms_slope, seen_normal_2);
     let surface = mix(body, mirror, fresnel);
     let glitter = sun_glitter(
-        ripples, ripples_a.roughness, sunlit, footprint_m, screen_px, view_direction, ripples_a.rms_slope,
+        ripples, ripples_a.roughness, sunlit, footprint_m, view_direction, ripples_a.rms_slope, screen_px,
         seen_normal_2,
     );
     let lit = surface + glitter;
 
     // Foam
-    // It gathers round the boulders and trails downstream, and rides the same two copies.
-    let rings = intersection_foam(parameters.foam_reach_m, screen_uv, position, channel.depth_m);
+    // It gathers round the boulders, churns behind them and trails downstream, and rides the same two copies.
+    let rings = intersection_foam(parameters.foam_reach_m, position, view_direction, screen_uv);
     let trail_uv = rest_position.xz / vec2f(8.0, 46.0) + vec2f(0.0, cycle(-0.013043478, -1.2957531e-10));
     let trail_noise = textureSample(stagger_texture, repeat_sampler, trail_uv);
-    let trails = mix(0.0, 0.55, saturate((trail_noise.y - 0.48) / 0.32));
-    let foam_amount = max(rings, trails);
+    let trails = mix(0.0, 0.5, saturate((trail_noise.y - 0.48) / 0.32));
+    let white_water = max(current.turbulence, trails);
+    let foam_amount = max(rings, white_water);
     let foam_a = foam_a_node(lit, foam_amount, sunlit, flow.a, pixel_m, pixel_octave, seen_normal);
     let foam_b = foam_b_node(lit, foam_amount, sunlit, flow.b, pixel_m, pixel_octave, seen_normal);
     let foamy = mix(foam_a, foam_b, flow.blend);
@@ -871,7 +967,7 @@ fn surface_color(
     // Output
     // Haze joins the water to the horizon. The last few centimetres fade out, so the waterline is soft.
     let haze = fog(foamy, view_direction, distance_m);
-    let soft_edge = saturate(channel.depth_m / 0.03);
+    let soft_edge = depth_fade(position, view_direction, screen_uv);
     return vec4f(haze, soft_edge);
 }
 
@@ -991,4 +1087,4 @@ fn fragment_main(pixel: Pixel, @builtin(front_facing) front_facing: bool) -> @lo
     );
 }
 
-// Tideforge checksum 86f2d15d
+// Tideforge checksum 59fa23be

@@ -15,6 +15,7 @@ use crate::compile::{Compiled, Geometry, grid_passes};
 use crate::ir::{
     Builder, Expr, Fetch, Flattener, GridId, Input, Math, Op, Program, Scalar, TextureId, Type, Value,
 };
+use crate::texture::{Baked, Source};
 
 /// The uniform that stands for the water's level.
 const LEVEL: u32 = u32::MAX;
@@ -88,6 +89,7 @@ pub fn queries(compiled: &Compiled, host: &Host, image_size: &dyn Fn(TextureId) 
         namer(dialect, host, &["frame", "particle", "Particle", search::LOOP, search::LOOP_RESULT]);
     let mut members = Namer::for_members(dialect);
     let compiled = &*compiled.movable_in_place();
+    ["own_bed", "host_origin_m"].into_iter().for_each(|name| members.reserve(name));
     let (motion, velocity_below) = Motion::new(compiled).with_velocity_below();
     let (program, entries, grids) = scalar_entries(&motion, velocity_below, image_size, &mut globals);
     let live = Liveness::new(
@@ -122,7 +124,8 @@ pub fn queries(compiled: &Compiled, host: &Host, image_size: &dyn Fn(TextureId) 
                 places.insert(value, place);
             }
             (Op::Fetch(Fetch::Texel(id)), Some(channel))
-                if !channels.iter().any(|&(_, i, c)| (i, c) == (id, channel)) =>
+                if bed_reader(compiled, id).is_none()
+                    && !channels.iter().any(|&(_, i, c)| (i, c) == (id, channel)) =>
             {
                 let noun = ["red", "green", "blue", "alpha"][usize::from(channel)];
                 channels.push((
@@ -141,6 +144,10 @@ pub fn queries(compiled: &Compiled, host: &Host, image_size: &dyn Fn(TextureId) 
         {
             operands.push(Expression::uint(channel.into()));
             Expression::HostCall(format!("frame.{}.at", grid.name).into(), operands)
+        }
+        (Op::Fetch(Fetch::Texel(id)), Some(channel)) if let Some(reader) = bed_reader(compiled, id) => {
+            operands.push(Expression::uint(channel.into()));
+            Expression::HostCall(reader.into(), operands)
         }
         (Op::Fetch(Fetch::Texel(id)), Some(channel))
             if let Some((name, ..)) = channels.iter().find(|&&(_, i, c)| (i, c) == (id, channel)) =>
@@ -203,6 +210,15 @@ fn read_from_particle(function: &mut Function, reads: &[MeshRead], dialect: &Dia
         Statement::Let { name, kind, value, is_mutable: false, origin: Default::default() }
     };
     function.body.splice(..0, parameters.into_iter().zip(reads).map(declare));
+}
+
+/// A game may replace the bed, so its images are read through the frame.
+fn bed_reader(compiled: &Compiled, id: TextureId) -> Option<&'static str> {
+    match compiled.texture(id).source {
+        Source::Baked(Baked::Bed) => Some("frame.bed_height"),
+        Source::Baked(Baked::BedPlacement) => Some("frame.bed_placement"),
+        Source::Baked(Baked::Flow(_)) | Source::Builtin(_) | Source::File(_) => None,
+    }
 }
 
 /// An entry for each grid, and then those of the queries, with the search's step last.

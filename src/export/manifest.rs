@@ -6,9 +6,8 @@ use super::output::{MARK, Output, Place, file_name};
 use super::{Export, Target, textures};
 use crate::codegen::FrameWork;
 use crate::graph::FileError;
-use crate::plan::{Placement, Plan, Resource};
+use crate::plan::{BED, Placement, Plan, Resource};
 use crate::scene::bed::Bed;
-use crate::texture::Baked;
 
 /// Samplers are shared, so there are at most eight, and every host has enough of those.
 const PORTABLE_TEXTURES: usize = 16;
@@ -30,7 +29,7 @@ impl Manifest {
             if let Resource::Texture(texture) = &mut binding.resource {
                 texture.file = paths.next().map(|path| file_name(&path));
                 texture.size = export.images[texture.image].size();
-                let is_bed = texture.source == Baked::Bed.name();
+                let is_bed = texture.source == BED;
                 texture.placement =
                     is_bed.then(|| export.compiled.bed().ok()).flatten().map(|bed| placement(&bed));
             }

@@ -10,8 +10,8 @@ use super::grid::Grid;
 use super::layout::{BindGroups, Layout};
 use super::pipelines::Pipelines;
 use super::plan::host::Host;
-use super::plan::{Draws, Job, Picture, Plan, Resource, Runs, Schedule};
-use super::resources::sampler;
+use super::plan::{BED, BED_PLACEMENT, Draws, Job, Picture, Plan, Resource, Runs, Schedule};
+use super::resources::{sampler, upload};
 use super::uniforms::{GRAPH_GROUP, HOST_GROUP, Uniforms};
 
 pub struct Water {
@@ -75,15 +75,47 @@ impl Water {
                 Resource::Uniform { .. } | Resource::SceneTexture { .. } | Resource::Texture(_) => {}
             }
         }
-        for (index, pass) in plan.passes.iter().enumerate() {
+        water.bind_fills(device)?;
+        Ok(water)
+    }
+
+    fn bind_fills(&mut self, device: &Device) -> Result<(), Error> {
+        for (index, pass) in self.pipelines.plan.passes.iter().enumerate() {
             let Draws::Grid { grid } = &pass.draws else { continue };
-            if !water.grids.contains_key(grid) {
+            if !self.grids.contains_key(grid) {
                 return Err(Error(format!("the pass `{}` fills `{grid}`, which is no grid", pass.name)));
             }
-            let groups = water.bind(device, &pipelines.passes[index].layout, |_| None)?;
-            water.fills.insert(index, (grid.clone(), groups));
+            let groups = self.bind(device, &self.pipelines.passes[index].layout, |_| None)?;
+            self.fills.insert(index, (grid.clone(), groups));
         }
-        Ok(water)
+        Ok(())
+    }
+
+    /// Replaces the bed, as a height map's `placement().texels()` and `heights_m()` give it. Afterwards, call
+    /// [`Self::bind_pictures`] again.
+    pub fn set_bed(
+        &mut self,
+        device: &Device,
+        queue: &Queue,
+        placement: [[f32; 4]; 2],
+        heights_m: &[f32],
+    ) -> Result<(), Error> {
+        let [_, [.., columns, rows]] = placement;
+        let size = [columns as u32, rows as u32];
+        if heights_m.len() as u64 != u64::from(size[0]) * u64::from(size[1]) {
+            return Err(Error(format!("the bed is {columns}x{rows}, but has {} heights", heights_m.len())));
+        }
+        for (binding, texture) in self.pipelines.plan.textures() {
+            let (size, floats) = match texture.source.as_str() {
+                BED => (size, heights_m),
+                BED_PLACEMENT => ([2, 1], placement.as_flattened()),
+                _ => continue,
+            };
+            let view = upload(device, queue, texture.format, size, &[bytemuck::cast_slice::<_, u8>(floats)])?;
+            self.images.insert(binding.name.clone(), Arc::new(view));
+        }
+        self.schedule.invalidate();
+        self.bind_fills(device)
     }
 
     pub fn pipelines(&self) -> &Pipelines {

@@ -28,6 +28,7 @@ presets![
     "moonlit_sea",
     "mirror_lake",
     "river",
+    "mountain_stream",
     "swimming_pool",
     "rainy_pond",
     "water4_advanced",

@@ -99,7 +99,7 @@ impl SceneName {
             Self::Lake => orbit([0.0, 1.0, -1.0], 0.0, 5.5, 14.0),
             Self::Pool => orbit([0.0, 0.0, -0.5], 28.0, 19.0, 12.0),
             Self::River => orbit([0.0, 0.5, -1.0], 8.0, 14.0, 13.0),
-            Self::Stream => orbit([0.0, 0.0, -4.5], 12.0, 12.0, 12.0),
+            Self::Stream => orbit([0.0, 0.0, -4.5], 10.0, 11.5, 12.5),
             Self::Street => orbit([0.0, 0.4, -1.0], 9.0, 9.0, 8.0),
             Self::Sphere | Self::Mesh => orbit([0.0; 3], 0.0, 10.0, 13.2),
         }

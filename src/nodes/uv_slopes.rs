@@ -11,9 +11,13 @@ use crate::ir::{
 pub(super) const FILTER_TEXELS: &str = "filter_texels";
 /// The function that gives the small step by which a UV is kept off a flipbook's other frames.
 pub(super) const STEP_INTO_FRAME: &str = "step_into_frame";
+/// The functions that read the bed, and the flow over it.
+pub(super) const READ_BED: &str = "read_bed";
+pub(super) const READ_FLOW: &str = "read_flow";
 
 /// Functions that are smooth, though they are made of pieces, and that only ever nudge a UV.
-const NUDGES: [&str; 5] = ["gradient_noise", "churning_noise", "value_noise", FILTER_TEXELS, STEP_INTO_FRAME];
+const NUDGES: [&str; 7] =
+    ["gradient_noise", "churning_noise", "value_noise", FILTER_TEXELS, STEP_INTO_FRAME, READ_BED, READ_FLOW];
 /// Functions that choose between values only to keep a result finite.
 const GUARDS: [&str; 5] = ["divide_or_zero", "normalize_or_zero", "unit_or_zero", "power", "smooth_between"];
 

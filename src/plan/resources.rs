@@ -77,6 +77,11 @@ pub enum ViewDimension {
 /// Where the texels start in the DDS file of an image of floats.
 pub const DDS_HEADER_BYTES: usize = 148;
 
+/// The [`Texture::source`] of each map that is baked from the scene.
+pub const BED: &str = "scene:bed";
+pub const BED_PLACEMENT: &str = "scene:bed_placement";
+pub const FLOW: &str = "scene:flow";
+
 /// One of the graph's images.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Texture {

@@ -1,6 +1,7 @@
 //! Images that are baked from whatever scene a graph is used in. A graph names them; `scene::bed` makes them.
 
 use super::{Channels, Depth, Layout};
+use crate::plan;
 
 /// How many evenly spaced directions [`Heading::Any`] is solved for, from +x towards +z.
 pub const HEADING_COUNT: u32 = 8;
@@ -36,9 +37,9 @@ impl Baked {
     /// As a manifest spells it.
     pub fn name(self) -> &'static str {
         match self {
-            Self::Bed => "scene:bed",
-            Self::BedPlacement => "scene:bed_placement",
-            Self::Flow(_) => "scene:flow",
+            Self::Bed => plan::BED,
+            Self::BedPlacement => plan::BED_PLACEMENT,
+            Self::Flow(_) => plan::FLOW,
         }
     }
 

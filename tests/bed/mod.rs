@@ -2,6 +2,7 @@
 
 mod baking;
 mod flow;
+mod hosts;
 
 use glam::{Vec2, Vec3, Vec4};
 use serde_json::{Value as Json, json};

@@ -97,3 +97,15 @@ fn floaters_leave_new_land_in_the_same_step_and_a_double_click_goes_to_a_place()
     driver.press(CTRL, Key::Z);
     assert_eq!(driver.json(), before);
 }
+
+#[test]
+fn the_bed_follows_the_level_as_it_is_chosen_and_as_its_file_changes() {
+    let mut driver = Driver::with(json!({ "bed": { "type": "bed_depth" }, "out": { "type": "output" } }));
+    let depths = |driver: &Driver| [0.1, 0.3, 0.5, 0.7, 0.9].map(|across| driver.thumbnail("bed", across));
+    let of_cove = depths(&driver);
+    driver.drop_sample("island.glb", "Scenery");
+    driver.wait_until(|driver| depths(driver) != of_cove);
+    let of_island = depths(&driver);
+    std::fs::write(driver.path("island.glb"), std::fs::read(sample("river_bed.glb")).unwrap()).unwrap();
+    driver.wait_until(|driver| !driver.editor.is_busy() && depths(driver) != of_island);
+}

@@ -52,18 +52,19 @@ fn exported_queries_compile_cleanly_and_agree_with_sample() {
     let mut graphs = vec![("awkward", awkward()), ("steep", Sea::random(5, 2, 0.9, 0.5).document())];
     graphs.extend(presets::names().map(|name| (name, presets::load(name).unwrap())));
 
-    let places = scattered(6, 20);
-    let stdin: String = places.iter().map(|xz| format!("{} {}\n", xz.x, xz.y)).collect();
-    let literal: Vec<[f32; 2]> = places.iter().map(|xz| xz.to_array()).collect();
     let (mut modules, mut body, mut expected) = (String::new(), String::new(), Vec::new());
     for (name, document) in graphs {
+        let down_the_stream = || (0..20).map(|step| glam::Vec2::new(-0.5, 0.4 * step as f32 - 7.0)).collect();
+        let places = if name == "mountain_stream" { down_the_stream() } else { scattered(6, 20) };
+        let stdin: String = places.iter().map(|xz| format!("{} {}\n", xz.x, xz.y)).collect();
+        let literal: Vec<[f32; 2]> = places.iter().map(|xz| xz.to_array()).collect();
         let file = format!("{name}.json");
         document.save(folder.path().join(&file)).unwrap();
         let document = Document::load(folder.path().join(&file)).unwrap();
         let source = Export::new(&document, &Target::Queries.into()).unwrap().text().unwrap();
         assert!(!source.contains("@fragment") && !source.contains("include_bytes"), "{name}");
         // Most presets read images, but only for their colour.
-        let offset_reads_image = ["awkward", "shallow_to_deep"].contains(&name);
+        let offset_reads_image = ["awkward", "shallow_to_deep", "river", "mountain_stream"].contains(&name);
         assert_eq!(source.contains("mod texels"), offset_reads_image, "{name}");
         std::fs::write(folder.path().join(format!("{name}.rs")), source).unwrap();
         let (set, flags): (_, &[&str]) = match name {
@@ -71,7 +72,7 @@ fn exported_queries_compile_cleanly_and_agree_with_sample() {
             _ => ("", &[]),
         };
         modules += &format!("mod {name};\n");
-        body += &ASK.replace("MODULE", name).replace("SET", set);
+        body += &ASK.replace("MODULE", name).replace("SET", set).replace("PLACES", &format!("{literal:?}"));
         for rest in [&[][..], &["--rest"], &["--depth", "0.5"]] {
             let arguments =
                 [&["sample", &file, "--time", "604800.25", "--level", "40"], flags, rest].concat();
@@ -82,9 +83,7 @@ fn exported_queries_compile_cleanly_and_agree_with_sample() {
             );
         }
     }
-    let main = format!(
-        "{modules}const PLACES: &[[f32; 2]] = &{literal:?};\n#[allow(unused_mut)]\nfn main() {{{body}\n}}\n"
-    );
+    let main = format!("{modules}#[allow(unused_mut)]\nfn main() {{{body}\n}}\n");
     std::fs::write(folder.path().join("main.rs"), main).unwrap();
     let output = Command::new(rustc(&folder.path().join("main.rs"), &["glam"])).output().unwrap();
     let found = parsed(&String::from_utf8_lossy(&output.stdout));

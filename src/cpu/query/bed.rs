@@ -42,7 +42,7 @@ impl Surface {
     /// or if [`Self::bed`] fails.
     pub fn bed_depth(&self, xz: Vec2, seconds: f64) -> Option<f32> {
         let surface_m = Some(self.height(xz, seconds)).filter(|height_m| height_m.is_finite())?;
-        Some(surface_m - self.bed().ok()?.heights().height((self.origin() + xz.as_dvec2()).as_vec2()))
+        Some(surface_m - self.bed().ok()?.heights().height_from(self.origin().into(), xz))
     }
 
     /// Puts a game's own ground under the water, and solves the flow over it again, which may take a second. To draw

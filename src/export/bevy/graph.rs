@@ -5,7 +5,9 @@ use glam::Vec3;
 use super::images::{SKY_FILE, SKY_SIDE};
 use crate::export::output::{Place, file_name};
 use crate::export::{Export, textures};
-use crate::plan::{Binding, Cull, DDS_HEADER_BYTES, Draws, Pass, Plan, RenderState, Resource, Wrap};
+use crate::plan::{
+    BED, BED_PLACEMENT, Binding, Cull, DDS_HEADER_BYTES, Draws, Pass, Plan, RenderState, Resource, Wrap,
+};
 use crate::scene::sky::atmosphere::{clear_sky, fog_per_m};
 
 pub fn source(export: &Export, plan: &Plan, place: &Place) -> String {
@@ -27,6 +29,8 @@ fn plan_constant(export: &Export, plan: &Plan, place: &Place) -> String {
     let mut files = textures::paths(plan, place).into_iter().map(|path| file_name(&path));
     let own_bindings = plan.bindings.iter().filter(|binding| binding.group == 1);
     let bindings: String = own_bindings.filter_map(|own| binding_row(export, own, &mut files)).collect();
+    let number = |source| Some(plan.textures().find(|(_, texture)| texture.source == source)?.0.binding);
+    let bed_bindings = number(BED).zip(number(BED_PLACEMENT)).map(<[u32; 2]>::from);
     let passes: String = plan.passes.iter().map(|pass| pass_row(plan, pass)).collect();
     format!(
         "#[rustfmt::skip]
@@ -36,6 +40,7 @@ pub static PLAN: Plan = Plan {{
     vertex_locations: &{locations:?},
     pictures: &[{pictures}],
     bindings: &[\n{bindings}    ],
+    bed_bindings: {bed_bindings:?},
     render_state: RenderState {{
         cull_mode: {cull_mode},
         src_factor: BlendFactor::{src_factor:?},

@@ -10,6 +10,7 @@ pub fn byte_string(bytes: impl IntoIterator<Item = u8>) -> String {
         match byte {
             // A line that goes on from the last would lose it.
             b' ' => text.push_str("\\x20"),
+            0 => text.push_str("\\0"),
             byte => text.extend(byte.escape_ascii().map(char::from)),
         }
     }

@@ -1,5 +1,6 @@
 //! The surface queries as Rust source that needs only glam.
 
+mod bed;
 mod bytes;
 mod mesh;
 mod parameters;
@@ -76,6 +77,7 @@ pub fn queries(compiled: &Compiled, glam: &str, carried: Option<Carried>) -> Res
             "hull",
             &include_str!("../../cpu/hull/forces.rs").replace("use glam::", &format!("use {glam}::")),
         ),
+        include_str!("shipped/bed.rs").to_owned(),
         module(
             "frame_work",
             &format!("use super::Parameters;\nuse super::at_point::Frame;\n\n{}", queries.frame_work),
@@ -85,6 +87,7 @@ pub fn queries(compiled: &Compiled, glam: &str, carried: Option<Carried>) -> Res
         module("portable", include_str!("../../support/portable.rs")),
     ];
     let mut texels = if texels.is_empty() { texels } else { format!("\n{}", module("texels", &texels)) };
+    texels += &format!("\n{}", module("bed", &bed::items(compiled, glam)?));
     if let Some(Carried { mesh, is_drawn }) = carried {
         let is_read = |&column: &usize| {
             let reads = [0, 1].map(|way| MeshRead::Rate { way, column });
@@ -126,8 +129,8 @@ fn frame_struct(queries: &scalar::Queries) -> String {
         members += &format!("    {name}: Grid,\n");
         zeros += &format!("            {name}: Grid::default(),\n");
         fills += &format!(
-            "        frame.{name} = Grid::new({size:?}, |x, y| {{
-            let texel = {function}(&frame, x, y);
+            "        self.{name} = Grid::new({size:?}, |x, y| {{
+            let texel = {function}(self, x, y);
             [texel.x, texel.y, texel.z, texel.w]
         }});
 "
@@ -138,15 +141,23 @@ fn frame_struct(queries: &scalar::Queries) -> String {
         "{grid}/// What is the same at every point.
 #[derive(Clone, Debug)]
 pub struct Frame {{
-{members}}}
+{members}    pub own_bed: Option<super::HeightMap>,
+    pub host_origin_m: [f64; 2],
+}}
 
 impl Frame {{
     pub fn new(parameters: &Parameters, level_m: f64, seconds: f64) -> Self {{
         let mut frame = Self {{
-{zeros}        }};
+{zeros}            own_bed: None,
+            host_origin_m: parameters.origin(),
+        }};
         super::frame_work::fill_frame(parameters, level_m, seconds, &mut frame);
-{fills}        frame
+        frame.fill_grids();
+        frame
     }}
+
+    pub fn fill_grids(&mut self) {{
+{fills}    }}
 }}
 "
     )

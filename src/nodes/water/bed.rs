@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use crate::ir::{Expr, Fetch, Input, Tangents, TextureId};
 use crate::nodes::texture::spline;
+use crate::nodes::uv_slopes::{READ_BED, READ_FLOW};
 use crate::nodes::{Build, Fallback, NodeType, PortKind, SettingKind, node};
 use crate::texture::{Baked, Flow, HEADING_COUNT, Heading, Texture};
 
@@ -14,52 +15,77 @@ const OPEN_SEA_M: f64 = 1000.0;
 /// The flow comes to rest within this depth of the waterline.
 const WATERLINE_M: f64 = 0.02;
 
-/// A place on a map, which lies where the first two texels of an image say.
+/// A point, and the map that it is looked up in.
+#[derive(Clone, Copy)]
 struct Place<'a> {
-    /// In cells from the map's first corner, and within it.
-    cell: Expr<'a>,
+    /// From the map's centre.
+    away_m: Expr<'a>,
+    cell_m: Expr<'a>,
+    growth: Expr<'a>,
     size: Expr<'a>,
+}
+
+impl<'a> Place<'a> {
+    /// The rest position, on a map that lies where the first two texels of an image say.
+    fn at_rest(n: &Build<'a>, placement: TextureId, noun: &str) -> Self {
+        let [first, second] = [(0.0, "centre_and_cell_m"), (1.0, "growth_and_size")].map(|(column, name)| {
+            n.b.fetch(Fetch::Texel(placement), &[n.b.floats(&[column, 0.0])]).named(&format!("{noun}_{name}"))
+        });
+        let away_m = (n.site.rest_position().pick("xz") - first.pick("xy")).named(&format!("{noun}_away_m"));
+        Self { away_m, cell_m: first.pick("zw"), growth: second.pick("xy"), size: second.pick("zw") }
+    }
+
+    /// A function of this place and of one more number.
+    fn function(
+        self,
+        name: &str,
+        other: (&str, Expr<'a>),
+        body: impl FnOnce(Self, Expr<'a>) -> Expr<'a>,
+    ) -> Expr<'a> {
+        let Self { away_m, cell_m, growth, size } = self;
+        let arguments = [("away_m", away_m), ("cell_m", cell_m), ("growth", growth), ("size", size), other];
+        away_m.builder.helper(name, arguments, |[away_m, cell_m, growth, size, other]| {
+            body(Self { away_m, cell_m, growth, size }, other)
+        })
+    }
+
+    /// `corner` is where the map starts in its image, and `name` is for the function that blends its texels.
+    fn read(self, name: &str, corner: Expr<'a>, texel: impl Fn(Expr<'a>) -> Expr<'a>) -> Expr<'a> {
+        let from_middle = self.away_m / (self.cell_m + self.growth * self.away_m.abs());
+        let cell = (from_middle.named("from_middle") + 0.5 * self.size).clamp(0.0, self.size);
+        let arguments = [("cell", cell.named("cell")), ("corner", corner), ("last", self.size - 1.0)];
+        cell.builder.helper(name, arguments, |[cell, corner, last]| {
+            let nearest = cell.floor().named("nearest");
+            let taps = [(-1.0, "before"), (0.0, "middle"), (1.0, "after")]
+                .map(|(step, name)| ((nearest + step).clamp(0.0, last) + corner).named(name));
+            spline((cell - nearest).named("t"), taps, texel)
+        })
+    }
+
     /// How far outside the map it is, or less than 0.
-    beyond_m: Expr<'a>,
+    fn beyond_m(self) -> Expr<'a> {
+        let half = (0.5 * self.size).named("half_size");
+        let edge_m = (half * self.cell_m / (1.0 - self.growth * half)).named("edge_m");
+        let outside_m = (self.away_m.abs() - edge_m).named("outside_m");
+        outside_m.x().max(outside_m.y())
+    }
 }
 
-fn baked(n: &Build, map: Baked, name: &str) -> TextureId {
-    n.site.resources.texture(Texture::baked(map), name)
-}
-
-fn place<'a>(n: &Build<'a>, placement: TextureId) -> Place<'a> {
-    let [first, second] = [(0.0, "centre_and_cell_m"), (1.0, "growth_and_size")]
-        .map(|(column, name)| n.b.fetch(Fetch::Texel(placement), &[n.b.floats(&[column, 0.0])]).named(name));
-    let (cell_m, growth, size) = (first.pick("zw"), second.pick("xy"), second.pick("zw").named("map_size"));
-    let away_m = (n.site.rest_position().pick("xz") - first.pick("xy")).named("away_m");
-    let half = 0.5 * size;
-    let cell = (away_m / (cell_m + growth * away_m.abs()) + half).clamp(0.0, size).named("cell");
-    let outside_m = (away_m.abs() - half * cell_m / (1.0 - growth * half)).named("outside_m");
-    Place { cell, size, beyond_m: outside_m.x().max(outside_m.y()) }
-}
-
-/// A smooth reading of a map that starts in a row of an image.
-fn read<'a>(
-    name: &str,
-    place: &Place<'a>,
-    first_row: Expr<'a>,
-    texel: impl Fn(Expr<'a>) -> Expr<'a>,
-) -> Expr<'a> {
-    let arguments = [("cell", place.cell), ("size", place.size), ("first_row", first_row)];
-    first_row.builder.function(name, arguments, |[cell, size, first_row]| {
-        let (nearest, corner) = (cell.floor().named("nearest"), cell.builder.float(0.0).join(first_row));
-        let taps = [(-1.0, "before"), (0.0, "middle"), (1.0, "after")]
-            .map(|(step, name)| ((nearest + step).clamp(0.0, size - 1.0) + corner).named(name));
-        [("value", spline((cell - nearest).named("t"), taps, texel))]
-    })[0]
+fn baked(n: &Build, map: Baked) -> TextureId {
+    n.site.resources.texture(Texture::baked(map), n.id)
 }
 
 /// The bed's world y at the rest position.
 fn bed_m<'a>(n: &Build<'a>) -> Expr<'a> {
-    let (heights, placement) = (baked(n, Baked::Bed, n.id), baked(n, Baked::BedPlacement, n.id));
-    let place = place(n, placement);
-    let on_map_m = read("read_bed", &place, n.b.float(0.0), |at| n.b.fetch(Fetch::Texel(heights), &[at]).x());
-    (on_map_m - place.beyond_m.clamp(0.0, OPEN_SEA_M)).named("bed_m")
+    let (heights, placement) = (baked(n, Baked::Bed), baked(n, Baked::BedPlacement));
+    let height_m = |place: Place<'a>, most_fall_m| {
+        let on_map_m = place
+            .read("blend_heights", n.b.floats(&[0.0; 2]), |at| n.b.fetch(Fetch::Texel(heights), &[at]).x())
+            .named("on_map_m");
+        on_map_m - place.beyond_m().clamp(0.0, most_fall_m)
+    };
+    let most_fall_m = ("most_fall_m", n.b.float(OPEN_SEA_M));
+    Place::at_rest(n, placement, "bed").function(READ_BED, most_fall_m, height_m).named("bed_m")
 }
 
 fn bed_depth() -> NodeType {
@@ -96,10 +122,13 @@ fn solved_flow<'a>(n: &Build<'a>) -> Expr<'a> {
         Some(unit.map_or(Heading::Natural, |unit| Heading::Fixed(unit.map(f32::to_bits))))
     };
     let heading = direction.map_or(Heading::Natural, |direction| typed(direction).unwrap_or(Heading::Any));
-    let image = baked(n, Baked::Flow(Flow { heading, has_wakes: n.flag("wakes") }), n.id);
-    let place = place(n, image);
+    let image = baked(n, Baked::Flow(Flow { heading, has_wakes: n.flag("wakes") }));
+    let place = Place::at_rest(n, image, "flow");
     let map = |index: Expr<'a>| {
-        read("read_flow", &place, 1.0 + index * place.size.y(), |at| n.b.fetch(Fetch::Texel(image), &[at]))
+        place.function(READ_FLOW, ("heading", index), |place, index| {
+            let corner = n.b.float(0.0).join(1.0 + index * place.size.y()).named("corner");
+            place.read("blend_flows", corner, |at| n.b.fetch(Fetch::Texel(image), &[at]))
+        })
     };
     let (Heading::Any, Some(direction)) = (heading, direction) else { return map(n.b.float(0.0)) };
     let angle = direction.y().atan2(direction.x());

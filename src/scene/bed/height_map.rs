@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{UVec2, Vec2};
+use super::{DVec2, UVec2, Vec2};
 
 /// How far the bed falls beyond the edge of its map, and how deep it lies where there is none.
 pub const OPEN_SEA_M: f32 = 1000.0;
@@ -20,13 +20,12 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// In cells from the map's first corner.
-    pub fn cell_at(&self, xz: Vec2) -> Vec2 {
-        let away_m = xz - self.centre;
+    /// From metres away from the centre to cells from the map's first corner.
+    pub fn cell_at(&self, away_m: Vec2) -> Vec2 {
         away_m / (self.cell_m + self.growth * away_m.abs()) + 0.5 * self.size.as_vec2()
     }
 
-    /// The inverse of [`Self::cell_at`], less the centre.
+    /// The inverse of [`Self::cell_at`].
     pub fn away_m(&self, cell: Vec2) -> Vec2 {
         let away = cell - 0.5 * self.size.as_vec2();
         away * self.cell_m / (1.0 - self.growth * away.abs())
@@ -91,16 +90,29 @@ impl HeightMap {
 
     /// The bed's world y, as `bed_depth` reads it: a quadratic B-spline, which falls at 45° beyond the edge.
     pub fn height(&self, xz: Vec2) -> f32 {
+        self.height_from([0.0; 2], xz)
+    }
+
+    /// The same for a place that is measured from a host's origin.
+    pub fn height_from(&self, origin_m: [f64; 2], xz: Vec2) -> f32 {
         let (placement, size) = (&self.placement, self.placement.size.as_vec2());
-        let cell = placement.cell_at(xz).clamp(Vec2::ZERO, size);
+        let away_m = (DVec2::from(origin_m) - placement.centre.as_dvec2() + xz.as_dvec2()).as_vec2();
+        let cell = placement.cell_at(away_m).clamp(Vec2::ZERO, size);
         let (nearest, t) = (cell.floor(), cell - cell.floor());
         let blend = |[before, middle, after]: [f32; 3], t: f32| {
             middle + 0.5 * ((before - middle) * (1.0 - t) * (1.0 - t) + (after - middle) * t * t)
         };
         let taps = [nearest - 1.0, nearest, nearest + 1.0];
         let row = |row: Vec2| blend(taps.map(|column| self.texel(column.x, row.y)), t.x);
-        let beyond_m = ((xz - placement.centre).abs() - placement.away_m(size)).max_element();
+        let beyond_m = (away_m.abs() - placement.away_m(size)).max_element();
         blend(taps.map(row), t.y) - beyond_m.clamp(0.0, OPEN_SEA_M)
+    }
+}
+
+/// A map equals its clones.
+impl PartialEq for HeightMap {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.heights_m, &other.heights_m)
     }
 }
 

@@ -19,7 +19,7 @@ mod still_water;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use glam::{UVec2, Vec2, Vec3};
+use glam::{DVec2, UVec2, Vec2, Vec3};
 pub use height_map::{HeightMap, OPEN_SEA_M, Placement};
 pub use still_water::StillWater;
 

@@ -36,12 +36,14 @@ pub struct Shot {
 pub struct Program {
     shader: PathBuf,
     wgsl: String,
+    /// In place of the exported one.
+    pub bed: Option<tideforge::scene::bed::HeightMap>,
 }
 
 impl Program {
     /// `appended` has the wall's entry points, `hull_vertex` and `hull`.
     pub fn new(shader: &Path, appended: &str) -> Self {
-        Self { shader: shader.into(), wgsl: read(shader) + appended }
+        Self { shader: shader.into(), wgsl: read(shader) + appended, bed: None }
     }
 
     pub fn load(&self, &Shot { is_depth_reversed, samples, .. }: &Shot) -> Result<Water, Error> {
@@ -59,6 +61,9 @@ impl Program {
 
     fn submit(&self, shot: &Shot) -> Texture {
         let (device, mut water) = (&GPU.device, self.load(shot).unwrap());
+        if let Some(bed) = &self.bed {
+            water.set_bed(device, &GPU.queue, bed.placement().texels(), bed.heights_m()).unwrap();
+        }
         let [picture, scene_depth, nothing] =
             [COLOR, DEPTH_FORMAT, COLOR].map(|format| target(shot, format, 1));
         let [color, depth] = [COLOR, DEPTH_FORMAT].map(|format| target(shot, format, shot.samples));

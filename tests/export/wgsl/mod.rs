@@ -217,3 +217,25 @@ fn the_runtime_names_what_is_wrong_with_an_export() {
     let refusal = program.load(&facing_the_wall()).err().unwrap();
     assert_eq!(refusal.0, format!("{name}: it is not the image that the manifest describes"));
 }
+
+#[test]
+fn a_host_s_own_bed_replaces_the_exported_one() {
+    let lifted_by = |lift: serde_json::Value| {
+        let nodes = json!({
+            "lift": lift,
+            "offset": { "type": "multiply", "inputs": { "a": "lift", "b": [0, 0.5, 0] } },
+            "out": { "type": "output", "inputs": { "offset": "offset" } },
+        });
+        crate::support::file(json!({ "scene": { "name": "sea" }, "nodes": nodes }))
+    };
+    let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    let expected =
+        program(&lifted_by(json!({ "type": "parameter", "inputs": { "value": 2 } })), folders[0].path());
+    let mut over_bed = program(&lifted_by(json!({ "type": "bed_depth" })), folders[1].path());
+    let expected = expected.draw(&facing_the_wall());
+    assert!(over_bed.draw(&facing_the_wall()) != expected);
+    let ground =
+        tideforge::scene::bed::HeightMap::new([-50.0; 2].into(), [100.0; 2].into(), 2, &[LEVEL_M - 2.0; 4]);
+    over_bed.bed = Some(ground.unwrap());
+    assert!(over_bed.draw(&facing_the_wall()) == expected);
+}

@@ -4,7 +4,7 @@ use bevy::camera::visibility::NoFrustumCulling;
 use bevy::prelude::*;
 
 use super::graph::SKY;
-use super::surface::{Parameters, Surface};
+use super::surface::{HeightMap, Parameters, Surface};
 
 /// A body of water, at the height of its `Transform`.
 ///
@@ -19,6 +19,8 @@ pub struct Water {
     pub speed: f64,
     /// The share of light that haze takes in a metre. A camera's exponential `DistanceFog` replaces it.
     pub fog_per_m: f32,
+    /// The game's own ground, in place of the bed that was exported.
+    pub bed: Option<HeightMap>,
 }
 
 impl Default for Water {
@@ -28,6 +30,7 @@ impl Default for Water {
             seconds: 0.0,
             speed: 1.0,
             fog_per_m: SKY.fog_per_m,
+            bed: None,
         }
     }
 }
@@ -35,7 +38,8 @@ impl Default for Water {
 impl Water {
     /// The surface that is drawn this frame, to ask for heights, normals and velocities.
     pub fn surface(&self, transform: &GlobalTransform) -> Surface {
-        Surface::placed(&self.parameters, transform.affine(), self.seconds)
+        let surface = Surface::placed(&self.parameters, transform.affine(), self.seconds);
+        self.bed.iter().fold(surface, Surface::over)
     }
 }
 

@@ -8,6 +8,7 @@ use bevy::render::render_resource::*;
 
 use super::graph::{PLAN, SKY};
 use super::plan::{Resource, Texels};
+use super::surface::HeightMap;
 
 pub(super) const GRID_FORMAT: TextureFormat = TextureFormat::Rgba32Float;
 
@@ -19,9 +20,25 @@ pub(super) struct Images {
 }
 
 impl Images {
-    /// By binding: the shared textures, and new grids for one water.
-    pub fn with_new_grids(&self, assets: &mut Assets<Image>) -> HashMap<u32, Handle<Image>> {
+    /// By binding: the shared textures, and one water's own bed and new grids.
+    pub fn for_water(
+        &self,
+        bed: Option<&HeightMap>,
+        assets: &mut Assets<Image>,
+    ) -> HashMap<u32, Handle<Image>> {
         let mut images = self.textures.clone();
+        if let Some((bed, bindings)) = bed.zip(PLAN.bed_bindings) {
+            let (size, placement) = (bed.placement().size.into(), bed.placement().texels());
+            let maps = [
+                (size, TextureFormat::R32Float, bed.heights_m()),
+                ([2, 1], TextureFormat::Rgba32Float, placement.as_flattened()),
+            ];
+            for (binding, (size, format, floats)) in bindings.into_iter().zip(maps) {
+                let mut image = blank(size, format, 1);
+                image.data = Some(floats.iter().flat_map(|x| x.to_le_bytes()).collect());
+                images.insert(binding, assets.add(image));
+            }
+        }
         for (binding, resource) in PLAN.bindings {
             if let Resource::Grid { size, .. } = *resource {
                 let mut grid = blank(size, GRID_FORMAT, 1);

@@ -39,7 +39,7 @@ pub use material::WaterMaterial;
 // For `schedule`.
 use plan::{Draws, Pass, Plan, Runs};
 pub use sky::{WaterSky, sun};
-pub use surface::{Body, Drag, Forces, Hull, Parameters, Surface, SurfacePoint};
+pub use surface::{Body, Drag, Forces, HeightMap, Hull, Parameters, Surface, SurfacePoint};
 
 pub struct WaterPlugin;
 

@@ -13,6 +13,8 @@ pub struct Plan {
     pub pictures: &'static [Picture],
     /// The graph's own, by their numbers.
     pub bindings: &'static [(u32, Resource)],
+    /// Those of the bed's heights and of its placement, if the graph reads them.
+    pub bed_bindings: Option<[u32; 2]>,
     pub render_state: RenderState,
     /// In the order in which they run.
     pub passes: &'static [Pass],

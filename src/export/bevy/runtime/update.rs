@@ -14,20 +14,32 @@ use super::material::WaterMaterial;
 use super::mesh::{FINEST_CELL_M, default_mesh, missing_attributes};
 use super::plan::Geometry;
 use super::sky::{BLUR_MIPS, WHITE};
+use super::surface::HeightMap;
 
 /// On water whose mesh is finest in its middle, and so is drawn in front of the camera.
 #[derive(Component)]
 pub(super) struct FollowsCamera;
 
+/// The bed that a water's material was made with.
+#[derive(Component)]
+pub(super) struct DrawnBed(Option<HeightMap>);
+
 /// Gives each water a mesh, if it has none, and its material as soon as that mesh has loaded.
+/// Another bed takes another material.
 pub(super) fn equip_waters(
     mut commands: Commands,
-    waters: Query<(Entity, Option<&Mesh3d>, Has<MeshMaterial3d<WaterMaterial>>), With<Water>>,
+    waters: Query<(
+        Entity,
+        &Water,
+        Option<&Mesh3d>,
+        Has<MeshMaterial3d<WaterMaterial>>,
+        Option<&DrawnBed>,
+    )>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut materials: ResMut<Assets<WaterMaterial>>,
     (own, mut images): (Res<Images>, ResMut<Assets<Image>>),
 ) {
-    for (water, mesh, has_material) in &waters {
+    for (water, Water { bed, .. }, mesh, has_material, drawn) in &waters {
         let mut water = commands.entity(water);
         let handle = mesh.map(|mesh| mesh.0.clone()).unwrap_or_else(|| {
             let handle = meshes.add(default_mesh());
@@ -52,9 +64,10 @@ pub(super) fn equip_waters(
                 mesh.insert_attribute(attribute, values);
             }
         }
-        if !has_material {
+        if !has_material || drawn.is_none_or(|drawn| drawn.0 != *bed) {
+            water.insert(DrawnBed(bed.clone()));
             let inputs = Inputs {
-                images: own.with_new_grids(&mut images),
+                images: own.for_water(bed.as_ref(), &mut images),
                 sky: own.sky.clone(),
                 ..default()
             };

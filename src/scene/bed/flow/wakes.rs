@@ -10,7 +10,7 @@ use crate::support::ease::smoothstep;
 /// A wake widens by this much to each side for each metre downstream, and so fades in several widths of its rock.
 const WAKE_SPREAD: f32 = 0.2;
 /// White water fades to 1/e in this distance.
-const FADE_M: f32 = 1.5;
+const FADE_M: f32 = 2.0;
 /// Water runs smoothly down this slope, and turns white in dropping this much further.
 const SMOOTH_SLOPE: f32 = 0.04;
 const WHITE_DROP_M: f32 = 0.6;
@@ -74,7 +74,7 @@ pub fn slack(reach: &Reach, velocities: &[Vec2]) -> Vec<f32> {
     let mut slack = vec![0.0; lattice.count()];
     for &cell in &reach.wet {
         let here = Vec2::new((cell % lattice.columns) as f32, (cell / lattice.columns) as f32) + 0.5;
-        let passing = sums.mean_velocity(here, 0.5 * river_width);
+        let passing = sums.mean_velocity(here, river_width);
         let upstream = -(passing / lattice.width_m(cell)).normalize_or_zero();
         let (mut distance, mut shadow) = (1.5, 0.0_f32);
         while distance < reach_cells {

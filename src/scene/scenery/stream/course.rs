@@ -6,7 +6,7 @@ use crate::scene::noise::{fractal, lerp, smoothstep};
 
 /// Where the water begins and ends, both out of sight.
 pub const SOURCE_M: f32 = -44.0;
-pub const MOUTH_M: f32 = 24.0;
+pub const MOUTH_M: f32 = 30.0;
 /// The lip and the foot of the fall. The pool below it lies at y = 0.
 pub const FALL_M: [f32; 2] = [-4.7, -3.6];
 const FALL_HEIGHT_M: f32 = 2.0;
@@ -40,21 +40,21 @@ pub fn level_m(along_m: f32) -> f32 {
     let drop_m =
         |[lip_m, length_m, height_m]: [f32; 3]| height_m * still_to_fall((along_m - lip_m) / length_m);
     let drops_m: f32 = LEDGES_M.into_iter().chain([[lip_m, foot_m - lip_m, FALL_HEIGHT_M]]).map(drop_m).sum();
-    let below_m = (along_m - 5.0).max(0.0);
+    let below_m = (along_m - 2.0).max(0.0);
     drops_m + 0.045 * (lip_m - along_m).max(0.0) - 0.045 * below_m * below_m / (below_m + 2.0)
 }
 
 pub fn middle_x(along_m: f32) -> f32 {
     let wander = 1.5 * fractal(Vec2::new(along_m / 9.0, 3.5), 1, 42) * smoothstep(-4.0, -11.0, along_m);
-    wander + 13.0 * smoothstep(-18.0, -52.0, along_m) - 7.0 * smoothstep(8.0, 30.0, along_m)
+    wander + 13.0 * smoothstep(-18.0, -52.0, along_m) - 15.0 * smoothstep(9.0, 34.0, along_m)
 }
 
 /// How much of the pool there is at a distance along, from 0 to 1.
 pub fn pool(along_m: f32) -> f32 {
-    smoothstep(FALL_M[1] - 0.3, -1.2, along_m) * smoothstep(8.5, 2.0, along_m)
+    smoothstep(FALL_M[1] - 0.3, -1.2, along_m) * smoothstep(4.5, -0.5, along_m)
 }
 
 pub fn half_width_m(along_m: f32) -> f32 {
-    let channel_m = lerp(2.5, 1.9, smoothstep(-8.0, -5.0, along_m)) + 1.2 * smoothstep(0.0, 6.0, along_m);
+    let channel_m = lerp(2.5, 1.9, smoothstep(-8.0, -5.0, along_m)) + 1.4 * smoothstep(-2.0, 3.0, along_m);
     lerp(channel_m, 4.9, pool(along_m))
 }

@@ -14,17 +14,27 @@ use crate::scene::noise::{Random, fractal, lerp, ridges, smoothstep, solid};
 const GRANITE: u32 = 0x86847e;
 const MOSS: u32 = 0x4c5e2a;
 
-/// Each boulder's x, z and radius, and how far its foot lies above the water.
+/// The walls on either side of the fall: each stone's x, y, z and radius.
+const WALLS_M: &[[f32; 4]] = &[
+    [-2.9, 1.2, -3.9, 1.2],
+    [-2.8, 1.9, -5.0, 1.05],
+    [-4.4, 0.1, -3.0, 1.2],
+    [-4.2, 1.9, -4.4, 1.2],
+    [-3.0, 0.0, -3.1, 0.7],
+    [-2.05, 0.1, -3.7, 0.65],
+    [-2.0, 0.9, -4.1, 0.5],
+    [2.5, -0.3, -3.6, 0.95],
+    [2.25, 0.6, -4.2, 0.75],
+    [2.5, 1.3, -4.4, 0.7],
+    [3.3, 0.7, -4.0, 0.8],
+    [2.9, 1.8, -5.1, 1.0],
+    [4.7, 0.0, -2.9, 1.1],
+    [4.4, 1.7, -4.5, 1.3],
+];
+
+/// Those in the water: each one's x, z and radius, and how far its foot lies above the surface.
 const BOULDERS_M: &[[f32; 4]] = &[
-    // The walls on either side of the fall, and the tooth that parts it.
-    [-2.9, -3.9, 1.25, -0.3],
-    [-2.8, -5.0, 1.05, -0.2],
-    [-4.4, -3.0, 1.2, 0.1],
-    [-4.2, -4.4, 1.2, 0.4],
-    [3.0, -3.8, 1.3, -0.3],
-    [2.9, -5.1, 1.0, -0.2],
-    [4.7, -2.9, 1.1, 0.0],
-    [4.4, -4.5, 1.3, 0.3],
+    // The tooth that parts the fall.
     [0.65, -4.85, 0.45, -0.2],
     // Above it.
     [-0.9, -6.7, 0.5, -0.2],
@@ -35,10 +45,10 @@ const BOULDERS_M: &[[f32; 4]] = &[
     [2.4, -13.4, 1.0, -0.2],
     [0.6, -17.0, 0.7, -0.25],
     // In the pool, and at its tail.
-    [-2.5, 0.6, 0.8, -0.35],
-    [2.6, 1.9, 0.62, -0.25],
-    [-0.4, 4.2, 0.5, -0.22],
-    [1.5, 6.3, 0.55, -0.22],
+    [-2.5, -0.2, 0.8, -0.35],
+    [2.5, 1.0, 0.62, -0.25],
+    [-0.3, 2.3, 0.45, -0.2],
+    [1.5, 5.6, 0.55, -0.22],
     [-1.8, 8.2, 0.6, -0.22],
     [-0.4, 11.5, 0.55, -0.22],
 ];
@@ -56,8 +66,8 @@ fn water_m(at: Vec2) -> f32 {
 
 fn ground_m(at: Vec2) -> f32 {
     let (along, inland) = (along_m(at), inland_m(at));
-    // Rock is cut back behind each sheet of water, and juts out beside it. Further off, the steps are one slope.
-    let stepped_m = level_m(along + lerp(0.2, -0.7, smoothstep(-0.5, 0.6, inland)));
+    // Rock is cut back behind each sheet of water, and holds it in at the sides. Further off, the steps are one slope.
+    let stepped_m = level_m(along + lerp(0.2, -0.12, smoothstep(-0.3, 0.5, inland)));
     let sloped_m = [-3.0, -1.5, 0.0, 1.5].map(|shift_m| level_m(along + shift_m)).iter().sum::<f32>() / 4.0;
     let floor_m = lerp(stepped_m, sloped_m, smoothstep(1.0, 5.0, inland));
     let plunge = smoothstep(4.0, 0.5, at.distance(Vec2::new(0.0, FALL_M[1] + 1.3))) * pool(along + 0.6);
@@ -71,7 +81,7 @@ fn ground_m(at: Vec2) -> f32 {
 fn stone(point: Vec3, up: f32, paint: Paint) -> Paint {
     let (above_m, patch) = (point.y - water_m(point.xz()), solid(point / 0.7, 2, 46));
     let spray_m = 1.6 * smoothstep(4.2, 1.0, point.xz().distance(Vec2::new(0.0, FALL_M[1])));
-    let wet = smoothstep(0.3 + spray_m, 0.05, above_m + 0.1 * patch) * smoothstep(-0.35, -0.05, above_m);
+    let wet = smoothstep(0.3 + spray_m, 0.05, above_m + 0.1 * patch) * smoothstep(-0.9, 0.0, above_m);
     let moss = smoothstep(0.25, 0.75, up + 0.9 * patch - 0.15) * smoothstep(0.12, 0.4, above_m);
     paint.brightened(lerp(1.0, 0.58, wet)).mixed(color(MOSS), 0.9 * moss)
 }
@@ -95,6 +105,9 @@ pub fn build() -> Scenery {
     let mut scenery = Scenery::on(ground_m, Vec3::new(0.08, 0.11, 0.06));
     let random = &mut Random(11);
     scenery.add_terrain(0.2, &[], paint);
+    for &[x, y, z, radius_m] in WALLS_M {
+        scenery.add(&rock(Vec3::new(x, y, z), radius_m, random));
+    }
     for &[x, z, radius_m, above_m] in BOULDERS_M {
         let foot = Vec3::new(x, water_m(Vec2::new(x, z)) + above_m, z);
         scenery.add(&rock(foot, radius_m, random));
