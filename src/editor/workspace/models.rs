@@ -45,7 +45,7 @@ impl Workspace {
                 Some(mesh) => {
                     mesh.queried().over(at.as_dvec2(), f64::INFINITY).map(|place| place.position.y as f32)
                 }
-                None => Some(0.0).filter(|_| at.distance(camera.target.xz()) < 2.0 * camera.distance_m),
+                None => (at.distance(camera.target.xz()) < 2.0 * camera.distance_m).then_some(0.0),
             };
             water_m.is_some_and(|water_m| loaded.ground_m(at) < water_m)
         };

@@ -38,7 +38,7 @@ impl<'a> File<'a> {
         let mut json = serde_json::from_slice(container.json)?;
         spell_integers_plainly(&mut json);
         mark_fallback_buffers(&mut json);
-        let (root, json) = (Root::deserialize(&json)?, serde_json::to_vec(&json)?);
+        let (root, json) = (serde_path_to_error::deserialize::<_, Root>(&json)?, serde_json::to_vec(&json)?);
         let bytes = &match container.bin {
             Some(bin) => build_glb_from_json(&json, bin, container.format).map_err(cause)?,
             None => json,

@@ -10,7 +10,8 @@ export async function loadAsset(device, { mesh, pictures, coats }, anisotropy) {
   const textures = await Promise.all(pictures.map((picture) => loadTexture(device, picture)));
   /** @type {(pipeline: GPURenderPipeline) => GPUBindGroup[]} */
   const bindCoats = (pipeline) => coats.map(({ picture, wrap: [addressModeU, addressModeV], smooth }) => {
-    const [magFilter, maxAnisotropy] = /** @type {const} */ (smooth ? ["linear", anisotropy] : ["nearest", 1]);
+    const magFilter = smooth ? "linear" : "nearest";
+    const maxAnisotropy = smooth ? anisotropy : 1;
     const sampler = device.createSampler({ addressModeU, addressModeV, magFilter, minFilter: "linear", mipmapFilter: "linear", maxAnisotropy });
     return bind(device, pipeline.getBindGroupLayout(1), [[0, textures[picture]], [1, sampler]]);
   });
