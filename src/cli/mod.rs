@@ -51,7 +51,7 @@ enum Command {
     Nodes(nodes::Args),
     /// Draw what the preview draws, to a picture or an animation
     #[cfg(feature = "render")]
-    Render(render::Args),
+    Render(Box<render::Args>),
     /// Say where the surface is, at each `x z` or `x z t` line of stdin
     Sample(sample::Args),
 }
@@ -72,7 +72,7 @@ pub fn main() -> ExitCode {
         Some(Command::Import(args)) => import::run(args),
         Some(Command::Nodes(args)) => nodes::run(args),
         #[cfg(feature = "render")]
-        Some(Command::Render(args)) => render::run(args),
+        Some(Command::Render(args)) => render::run(*args),
         Some(Command::Sample(args)) => sample::run(args),
         None => edit::run(cli.graph.as_deref()),
     };
