@@ -6,7 +6,7 @@ use std::error::Error;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use glam::Vec2;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 use serde_json::{Value as Json, json};
 use tideforge::compile::{Options, compile};
@@ -142,6 +142,9 @@ fn each(xz: &[Vec2], height: impl Fn(usize, Vec2) -> f32) {
 }
 
 fn main() -> Outcome {
+    if std::env::args().any(|argument| argument == "rays") {
+        return rays();
+    }
     let mut random = fastrand::Rng::with_seed(1);
     let million: Vec<Vec2> =
         (0..1_000_000).map(|_| Vec2::new(random.f32(), random.f32()) * 100.0 - 50.0).collect();
@@ -187,7 +190,74 @@ fn main() -> Outcome {
         million.len(),
         15,
     );
+    rays()?;
     thumbnails()
+}
+
+/// The usual ray cast: even steps until the ray is under water, and then halving.
+fn marched(surface: &Surface, [origin, direction]: [Vec3; 2], seconds: f64) -> Option<f32> {
+    const STEP_M: f32 = 0.25;
+    let is_under = |distance_m: f32| {
+        let point = origin + direction * distance_m;
+        point.y < surface.height(point.xz(), seconds)
+    };
+    let far_m = (1..4000).map(|step| step as f32 * STEP_M).find(|&distance_m| is_under(distance_m))?;
+    let halved = |[near, far]: [f32; 2], _| match 0.5 * (near + far) {
+        middle if is_under(middle) => [near, middle],
+        middle => [middle, far],
+    };
+    Some((0..8).fold([far_m - STEP_M, far_m], halved)[1])
+}
+
+/// Rays that start so high over the level, and fall by an angle in a range. Alone: `cargo bench --bench queries rays`.
+fn rays() -> Outcome {
+    let open = |name| Surface::open(name);
+    for (name, surface, height_m, [least_deg, most_deg]) in [
+        ("storm", open("storm")?, 3.0, [1.0, 5.0]),
+        ("storm", open("storm")?, 5.0, [1.0, 3.0]),
+        ("storm", open("storm")?, 2.0, [0.3, 1.0]),
+        ("storm", open("storm")?, 10.0, [20.0, 90.0]),
+        ("open_ocean", open("open_ocean")?, 2.0, [1.0, 5.0]),
+        ("water4_advanced", open("water4_advanced")?, 2.0, [1.0, 5.0]),
+        ("shallow_to_deep", open("shallow_to_deep")?, 2.0, [1.0, 5.0]),
+        ("8 layers of noise", surface(noise([0.0, 0.2, 0.0]))?, 3.0, [1.0, 5.0]),
+    ] {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut ray = || {
+            let (xz, heading) =
+                (Vec2::new(random.f32(), random.f32()) * 100.0 - 50.0, Vec2::from_angle(random.f32() * 6.3));
+            let fall = (least_deg + (most_deg - least_deg) * random.f32()).to_radians();
+            [Vec3::new(xz.x, height_m, xz.y), (heading * fall.cos()).extend(-fall.sin()).xzy()]
+        };
+        let rays: Vec<[Vec3; 2]> = (0..200).map(|_| ray()).collect();
+        let cast = |[origin, direction]: [Vec3; 2], seconds| {
+            Some(surface.cast_ray(origin, direction, 1e3, seconds)?.distance_m)
+        };
+        // In tens, so that some round of each is undisturbed.
+        let mut us = [0.0; 2];
+        for few in rays.chunks(10) {
+            let mut contenders = [
+                contender("", |_| few.iter().for_each(|&ray| _ = black_box(cast(ray, 1.0)))),
+                contender("", |_| few.iter().for_each(|&ray| _ = black_box(marched(&surface, ray, 1.0)))),
+            ];
+            us.iter_mut()
+                .zip(race(&mut contenders, 5))
+                .for_each(|(us, time)| *us += time.as_secs_f64() * 1e6 / rays.len() as f64);
+        }
+        let distances = rays.iter().filter_map(|&ray| cast(ray, 1.0).zip(marched(&surface, ray, 1.0)));
+        let (mean_m, late) = distances.fold((0.0, 0), |(mean_m, late), (cast_m, marched_m)| {
+            (mean_m + cast_m / rays.len() as f32, late + usize::from(marched_m > cast_m + 0.02))
+        });
+        let name = format!("{name}, from {height_m} m at {least_deg} to {most_deg} degrees");
+        println!(
+            "{name:<52}{:>9.1} us a ray of {mean_m:.0} m; marching {:.0} us, and {late} of {} late",
+            us[0],
+            us[1],
+            rays.len()
+        );
+    }
+    println!();
+    Ok(())
 }
 
 /// Every node's first output over 48x48 points, set-up included.

@@ -30,7 +30,7 @@ pub mod support;
 pub mod texture;
 
 pub use cpu as surface;
-pub use cpu::{Surface, SurfacePoint};
+pub use cpu::{OffsetBounds, RayHit, Surface, SurfacePoint};
 pub use graph::presets;
 #[cfg(feature = "render")]
 pub use preview as render;

@@ -192,7 +192,7 @@ pub fn random_graph(seed: u64, displaces: bool, accept: impl Fn(&Document) -> bo
 }
 
 #[test]
-fn random_graphs_pass_naga_and_tint_and_build_pipelines() {
+pub fn random_graphs_pass_naga_and_tint_and_build_pipelines() {
     let mut preview = Preview::new(&Gpu::new().unwrap());
     let mut shaders = Vec::new();
     for seed in seeds(60) {
@@ -215,7 +215,7 @@ fn the_exports_of_every_node_and_of_random_graphs_validate() {
 
 /// Jumps and hashes included. Only where a smooth value sits on an edge may rounding pick a side.
 #[test]
-fn random_graphs_raise_the_same_water_on_both_processors() {
+pub fn random_graphs_raise_the_same_water_on_both_processors() {
     let places = crate::surface::seas::scattered(5, 50);
     for seed in seeds(40) {
         let document = random_graph(seed, true, |_| true);
@@ -298,7 +298,7 @@ impl BothWays {
 }
 
 #[test]
-fn random_graphs_draw_what_the_cpu_computes() {
+pub fn random_graphs_draw_what_the_cpu_computes() {
     const SIDE: u32 = 16;
     let is_comparable = |document: &Document| {
         let ways = BothWays::new(document);

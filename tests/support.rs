@@ -179,6 +179,11 @@ pub fn cargo(verb: &str, folder: &Path, build_name: &str) -> (Command, std::fs::
 /// Compiles a Rust file, with warnings as errors, against nothing but these crates.
 /// Returns the program, which lies beside the file.
 pub fn rustc(source: &Path, crates: &[&str]) -> std::path::PathBuf {
+    rustc_with(source, crates, &[])
+}
+
+/// The same with more flags for the compiler.
+pub fn rustc_with(source: &Path, crates: &[&str], flags: &[&str]) -> std::path::PathBuf {
     let (folder, program) =
         (source.parent().unwrap(), source.with_extension(std::env::consts::EXE_EXTENSION));
     let dependencies: String = crates.iter().map(|name| format!("{name} = '*'\n")).collect();
@@ -190,7 +195,7 @@ pub fn rustc(source: &Path, crates: &[&str]) -> std::path::PathBuf {
     let (mut command, _turn) = cargo("rustc", folder, "exported");
     // To cargo these are all one crate, and a source older than the last build would count as built.
     std::fs::File::options().append(true).open(source).unwrap().set_modified(SystemTime::now()).unwrap();
-    let output = command.args(["--offline", "--", "-D", "warnings"]).output().unwrap();
+    let output = command.args(["--offline", "--", "-D", "warnings"]).args(flags).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let built = Path::new(env!("CARGO_TARGET_TMPDIR")).join("exported/debug/program");
     std::fs::copy(built.with_extension(std::env::consts::EXE_EXTENSION), &program).unwrap();

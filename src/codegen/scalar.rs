@@ -33,8 +33,8 @@ pub struct Host<'a> {
 pub struct Queries {
     /// `fill_frame(parameters, level_m, seconds, frame)`, which stores to [`Self::fields`].
     pub frame_work: String,
-    /// On a plane: `surface_height`, `surface_particle` and `surface_current` of `(frame, rest_x, rest_z)`,
-    /// `surface_velocity_below` of those and a depth, and `surface_rest_xz(frame, x, z)`. On a mesh: the first four
+    /// On a plane: `surface_height`, `surface_offset`, `surface_particle` and `surface_current` of `(frame, rest_x, rest_z)`,
+    /// `surface_velocity_below` of those and a depth, and `surface_rest_xz(frame, x, z)`. On a mesh: the first five
     /// and `surface_search`, each of `(frame, particle)`.
     pub at_point: String,
     /// What those read of a particle on a mesh.
@@ -50,6 +50,7 @@ pub struct Queries {
 }
 
 pub struct GridField {
+    pub id: GridId,
     pub name: Name,
     pub size: [u32; 2],
     /// Of `(frame, x, y)`, with the results `x`, `y`, `z` and `w`.
@@ -104,6 +105,7 @@ pub fn queries(compiled: &Compiled, host: &Host, image_size: &dyn Fn(TextureId) 
         (
             *id,
             GridField {
+                id: *id,
                 name: members.name(&format!("{}_grid", program.node_id(grid.origin))),
                 size: grid.size,
                 function,
@@ -213,7 +215,7 @@ fn read_from_particle(function: &mut Function, reads: &[MeshRead], dialect: &Dia
 }
 
 /// A game may replace the bed, so its images are read through the frame.
-fn bed_reader(compiled: &Compiled, id: TextureId) -> Option<&'static str> {
+pub fn bed_reader(compiled: &Compiled, id: TextureId) -> Option<&'static str> {
     match compiled.texture(id).source {
         Source::Baked(Baked::Bed) => Some("frame.bed_height"),
         Source::Baked(Baked::BedPlacement) => Some("frame.bed_placement"),
@@ -284,6 +286,12 @@ fn scalar_entries(
         "The world y of the particle that rests at some x and z.",
         &at_rest,
         &[("height", motion.height)],
+    ));
+    entries.push(entry(
+        "surface_offset",
+        "How far the waves have moved a particle.",
+        &at_rest,
+        &[("", motion.offset)],
     ));
     entries.push(entry("surface_particle", Motion::PARTICLE_DOC, &at_rest, &motion.particle()));
     entries.push(entry(

@@ -10,6 +10,7 @@ mod floaters;
 mod grids;
 mod hull;
 mod query;
+pub(crate) mod rays;
 mod stand_in_host;
 mod vector;
 
@@ -26,6 +27,8 @@ pub use floaters::{Floaters, Ground, Helm, Obstacle, Pose};
 #[doc(hidden)]
 pub use hull::Vessel;
 pub use hull::{Body, Drag, Forces, Hull, HullError};
+pub(crate) use query::offset_bounds;
 pub use query::{OpenError, Surface, SurfacePoint};
+pub use rays::{OffsetBounds, RayHit};
 #[doc(hidden)]
 pub use stand_in_host::StandInHost;

@@ -1,10 +1,12 @@
 //! The plan as a file, with the names and sizes of the exported images.
 
+use glam::Vec3;
 use serde::Serialize;
 
 use super::output::{MARK, Output, Place, file_name};
 use super::{Export, Target, textures};
 use crate::codegen::FrameWork;
+use crate::cpu::{OffsetBounds, offset_bounds};
 use crate::graph::FileError;
 use crate::plan::{BED, Placement, Plan, Resource};
 use crate::scene::bed::Bed;
@@ -12,12 +14,15 @@ use crate::scene::bed::Bed;
 /// Samplers are shared, so there are at most eight, and every host has enough of those.
 const PORTABLE_TEXTURES: usize = 16;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Manifest {
     format: u32,
     generator: String,
     pub target: Target,
     pub title: String,
+    /// Only in the file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offset_bounds_m: Option<[Vec3; 2]>,
     #[serde(flatten)]
     pub plan: Plan,
 }
@@ -35,7 +40,14 @@ impl Manifest {
             }
         }
         let generator = format!("{MARK} {}", env!("CARGO_PKG_VERSION"));
-        Self { format: 1, generator, target: export.target, title: export.title.clone(), plan }
+        Self {
+            format: 1,
+            generator,
+            target: export.target,
+            title: export.title.clone(),
+            offset_bounds_m: None,
+            plan,
+        }
     }
 
     /// If a pass reads more textures than some hosts of its target allow, what to say of that.
@@ -65,7 +77,9 @@ impl Manifest {
     /// The manifest's own file and the images that it names.
     pub fn side_files(&self, export: &Export, place: &Place) -> Result<Vec<Output>, FileError> {
         let mut outputs = textures::outputs(export, &self.plan, place)?;
-        let json = serde_json::to_string_pretty(self).map_err(|error| export.failure(error))?;
+        let OffsetBounds { min, max } = offset_bounds(&export.compiled, &export.images);
+        let bounded = Self { offset_bounds_m: Some([min, max]), ..self.clone() };
+        let json = serde_json::to_string_pretty(&bounded).map_err(|error| export.failure(error))?;
         outputs.extend(place.manifest().map(|path| Output::new(path, json + "\n")));
         Ok(outputs)
     }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::builder::{Builder, Operands};
 use super::expr::Expr;
 use super::math::Math;
-use super::op::{Fetch, Input, Op};
+use super::op::{Fetch, FunctionId, Input, Op, Reason};
 use super::program::{Function, Origin, Program, Value, post_order};
 
 /// The scalars that a value became. For a call, those of all its results, four to each.
@@ -29,11 +29,37 @@ pub struct Flattener<'a> {
     shared: FxHashMap<(Value, u32), Scalars>,
     uniforms: Option<&'a dyn Fn(u32) -> [f64; 4]>,
     keeps_structure: bool,
+    /// Only [`Self::for_bounds`].
+    is_timeless: Option<Value>,
+    calls: Vec<(FunctionId, Vec<Value>)>,
 }
 
 impl<'a> Flattener<'a> {
     pub fn new(source: &'a Program, target: &'a Builder) -> Self {
-        Self { source, target, shared: FxHashMap::default(), uniforms: None, keeps_structure: false }
+        let (shared, calls) = Default::default();
+        Self { source, target, shared, uniforms: None, keeps_structure: false, is_timeless: None, calls }
+    }
+
+    /// For intervals, which pairs of `f32`s would defeat: takes what was written in place of its finer form. Frame
+    /// work keeps its finer form, unless this boolean says that all times are meant.
+    pub fn for_bounds(self, is_timeless: Expr) -> Self {
+        Self { is_timeless: Some(is_timeless.value), ..self }
+    }
+
+    /// After [`Self::for_bounds`]: the function of each call that was inlined, with four scalars of its first result and then its
+    /// arguments.
+    pub fn into_calls(self) -> Vec<(FunctionId, Vec<Value>)> {
+        self.calls
+    }
+
+    fn sources(&self, value: Value) -> &'a [Value] {
+        let (source, operands) = (self.source, self.source.operands(value));
+        let is_finer = self.is_timeless.is_some() && source.op(value) == Op::Substitute(Reason::Finer);
+        // A remainder's finer form is the one that shows its bounds.
+        if is_finer && source.op(operands[0]) != Op::Math(Math::Select) {
+            return &operands[usize::from(!source.is_uniform(value))..];
+        }
+        source.sources(value)
     }
 
     /// Keeps functions, sums and nodes, for printing in a language with no vectors and only the core primitives.
@@ -84,7 +110,7 @@ impl<'a> Flattener<'a> {
             |value| self.known(value, activation).is_none() && seen.insert(value),
             |value, out| {
                 let is_sum = source.is_sum(value) && !self.keeps_structure;
-                out.extend(source.sources(value).iter().filter(|&&v| !(is_sum && source.is_indexed(v))));
+                out.extend(self.sources(value).iter().filter(|&&v| !(is_sum && source.is_indexed(v))));
             },
         );
         for value in order {
@@ -116,9 +142,9 @@ impl<'a> Flattener<'a> {
         let (op, ty) = (source.op(value), source.ty(value));
         let width = usize::from(ty.width);
         let given = |operand: &Value| self.known(*operand, activation).cloned();
-        let operands: SmallVec<Option<Scalars>, 4> = source.sources(value).iter().map(given).collect();
-        if let Op::Call { function, sum_of, .. } = op {
-            let function = source.function(function);
+        let operands: SmallVec<Option<Scalars>, 4> = self.sources(value).iter().map(given).collect();
+        if let Op::Call { function: id, sum_of, .. } = op {
+            let function = source.function(id);
             if self.keeps_structure {
                 return self.call(function, sum_of, &operands.into_iter().flatten().collect::<Vec<_>>());
             }
@@ -143,6 +169,10 @@ impl<'a> Flattener<'a> {
                     *result = target.math(Math::Add, &[*total, *result]).value;
                 }
                 totals = results;
+            }
+            if self.is_timeless.is_some() && sum_of == 0 {
+                let arguments = operands.iter().flatten().flatten();
+                self.calls.push((id, totals.iter().take(4).chain(arguments).copied().collect()));
             }
             return totals;
         }
@@ -169,6 +199,10 @@ impl<'a> Flattener<'a> {
                 [most, whole - most, (time - whole).unary(Math::Narrow)].map(|part| part.value)[..].into()
             }),
             Op::Splat => Scalars::from_elem(all[0], width),
+            Op::Substitute(_) if let Some(is_timeless) = self.is_timeless => {
+                let either = |forms: Operands| [is_timeless, forms[forms.len() - 1], forms[0]];
+                (0..width).map(|i| target.math(Math::Select, &either(lane(i))).value).collect()
+            }
             Op::Compose | Op::Argument { .. } | Op::Substitute(_) => all,
             Op::Lookup(id) => split(target.lookup(ty.scalar, source.table(id), target.expr(all[0]))),
             Op::Swizzle(picks) => picks[..width].iter().map(|&pick| all[usize::from(pick)]).collect(),

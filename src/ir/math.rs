@@ -1,7 +1,15 @@
-//! The primitives of arithmetic, and what each computes.
+//! The primitives of arithmetic, and what each computes. Rust exports ship this file.
 
-use super::op::Scalar;
 use crate::support::portable;
+
+/// What one component holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Float,
+    /// 32 bits. A signed integer is held as its two's complement.
+    Uint,
+    Bool,
+}
 
 /// Operands are as wide as the result or scalar, except for `Dot` and `Cross`.
 ///

@@ -1,15 +1,7 @@
 //! The IR's vocabulary: types, stages, inputs and operations.
 
 use super::math::Math;
-
-/// What one component holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Scalar {
-    Float,
-    /// 32 bits. A signed integer is held as its two's complement.
-    Uint,
-    Bool,
-}
+pub use super::math::Scalar;
 
 /// One to four components.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,6 +1,6 @@
 //! Noise. It hashes integers, so the CPU and every GPU agree.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{SQRT_2, TAU};
 
 use super::build::Build;
 use super::site::Site;
@@ -33,6 +33,10 @@ fn random_slope(cell: Expr) -> Expr {
     cell.builder
         .helper("random_slope", [("cell", cell)], |[cell]| random_pair(hash(cell).named("bits")) * 2.0 - 1.0)
 }
+
+/// The most that a [`lattice`] changes for each unit along an axis: a corner's own slope, and the steepest easing
+/// times the most that two sides of a cell can differ.
+pub(super) const LATTICE_SLOPE: f64 = SQRT_2 + 1.875 * 2.0 * SQRT_2;
 
 /// Blends what the four corners of a point's cell say. `corner` gets one's cell, and the point as seen from it.
 fn lattice<'a>(point: Expr<'a>, corner: impl Fn(Expr<'a>, Expr<'a>) -> Expr<'a>) -> Expr<'a> {

@@ -14,6 +14,7 @@ use crate::graph::{Camera, FileError, Floater};
 use crate::scene::grid::Focus;
 use crate::scene::noise::{Random, lerp};
 use crate::scene::scenery::Scenery;
+use crate::scene::view::Bounds;
 use crate::scene::water::plane::Moving;
 use crate::scene::wet::{DRYING_SNAPSHOTS, FLOATER_CELLS, SHORE_SIDE_M, SNAPSHOT_S};
 use crate::support::cache::{Slot, cached};
@@ -156,6 +157,15 @@ impl Moving for Surface {
 
     fn rest(&self, at: Vec2, seconds: f64) -> Vec2 {
         self.rest_xz(at, seconds)
+    }
+
+    fn offset_bounds(&self, regions: &[[Vec2; 2]], seconds: f64) -> Vec<Bounds> {
+        let bounds = match Surface::offset_bounds(self) {
+            // These never change, so the mesh is not built again for them.
+            everywhere if everywhere.is_finite() => vec![everywhere; regions.len()],
+            _ => self.offset_bounds_within(regions, seconds),
+        };
+        bounds.iter().map(|bounds| Bounds { min: bounds.min, max: bounds.max }).collect()
     }
 }
 

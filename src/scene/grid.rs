@@ -6,7 +6,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
-const TILE_CELLS: u32 = 8;
+pub const TILE_CELLS: u32 = 8;
 pub const TILE_VERTICES: usize = ((TILE_CELLS + 1) * (TILE_CELLS + 1)) as usize;
 
 /// Asks for cells no larger than `cell_m` within `radius_m` of a point, growing by `growth` a metre beyond.

@@ -3,6 +3,7 @@
 use glam::{IVec2, IVec3, Vec2, Vec3};
 
 pub use crate::support::ease::{lerp, smoothstep};
+use crate::support::portable::single::{cos, pow, sin};
 use crate::texture::paint::{Scattering, floor};
 
 /// The period of noise that is not meant to tile.
@@ -76,7 +77,7 @@ pub fn fractal(point: Vec2, count: u32, seed: u32) -> f32 {
 
 /// Sharp crests in about 0..1, for mountains.
 pub fn ridges(point: Vec2, count: u32, seed: u32) -> f32 {
-    0.52 * octaves(point, count, seed, |value| (1.0 - value.abs()).powi(2))
+    0.52 * octaves(point, count, seed, |value| pow(1.0 - value.abs(), 2.0))
 }
 
 /// Fractal noise that varies through space.
@@ -124,15 +125,20 @@ impl Random {
         self.unit() * std::f32::consts::TAU
     }
 
+    pub fn heading(&mut self) -> Vec2 {
+        let angle = self.angle();
+        Vec2::new(cos(angle), sin(angle))
+    }
+
     /// A point of the unit sphere.
     pub fn direction(&mut self) -> Vec3 {
         let y = self.range(-1.0, 1.0);
-        let across = Vec2::from_angle(self.angle()) * (1.0 - y * y).sqrt();
+        let across = self.heading() * (1.0 - y * y).sqrt();
         Vec3::new(across.x, y, across.y)
     }
 
     /// A point of the unit disc.
     pub fn in_disc(&mut self) -> Vec2 {
-        Vec2::from_angle(self.angle()) * self.unit().sqrt()
+        self.heading() * self.unit().sqrt()
     }
 }

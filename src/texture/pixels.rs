@@ -3,6 +3,8 @@
 use std::iter::{once, successors};
 use std::sync::{Arc, LazyLock, OnceLock};
 
+use glam::DVec4;
+
 use super::Format;
 use super::level::{DECODED, Floats, Level};
 use super::mips::{halve, halve_floats};
@@ -18,6 +20,7 @@ pub struct Image {
     floats: Option<Arc<Floats>>,
     smaller_floats: OnceLock<Vec<Floats>>,
     alpha_is_coverage: bool,
+    extremes: OnceLock<[[f32; 4]; 2]>,
 }
 
 impl Image {
@@ -39,6 +42,7 @@ impl Image {
             floats: None,
             smaller_floats: OnceLock::new(),
             alpha_is_coverage: false,
+            extremes: OnceLock::new(),
         }
     }
 
@@ -118,6 +122,16 @@ impl Image {
             .chain(smaller.into_iter().flatten())
             .map(|level| bytemuck::cast_slice(&level.values))
             .collect()
+    }
+
+    /// The least and the greatest of each channel.
+    pub(crate) fn extremes(&self) -> [[f32; 4]; 2] {
+        *self.extremes.get_or_init(|| {
+            let texels = (0..self.size[1]).flat_map(|y| (0..self.size[0]).map(move |x| self.texel(x, y)));
+            let widened =
+                |[low, high]: [DVec4; 2], texel: [f64; 4]| [low.min(texel.into()), high.max(texel.into())];
+            texels.fold([DVec4::INFINITY, DVec4::NEG_INFINITY], widened).map(|end| end.as_vec4().into())
+        })
     }
 
     /// A texel of the full-size level as a shader reads it. Coordinates are clamped to the image.

@@ -2,6 +2,7 @@
 
 mod below;
 mod bench;
+mod bounds;
 mod current;
 mod evaluator;
 #[cfg(feature = "floaters")]
@@ -9,11 +10,13 @@ mod floaters;
 #[cfg(feature = "render")]
 mod gpu;
 pub mod hulls;
+mod lockstep;
 pub mod meshes;
 #[cfg(feature = "render")]
 mod nodes;
 mod portable;
 mod queries;
+mod rays;
 pub mod reference;
 mod rust_export;
 mod sample;

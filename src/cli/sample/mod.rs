@@ -4,6 +4,7 @@
 mod floaters;
 mod json;
 mod places;
+mod rays;
 mod stream;
 
 use tideforge::Surface;
@@ -31,6 +32,12 @@ pub struct Args {
     /// Read nothing, and print the position and rotation of each of the scene's floaters
     #[arg(long, conflicts_with_all = ["rest", "depth", "bed", "gpu"])]
     floaters: bool,
+    /// Read rays, `x y z dx dy dz`, and find where each first crosses the surface
+    #[arg(long, conflicts_with_all = ["rest", "depth", "bed", "floaters", "gpu"])]
+    rays: bool,
+    /// How far to follow each ray, in metres
+    #[arg(long, value_name = "M", value_parser = parse_distance, allow_hyphen_values = true, requires = "rays")]
+    max_distance: Option<f32>,
     /// Answer from the generated WGSL, on a GPU
     #[arg(long)]
     gpu: bool,
@@ -46,6 +53,7 @@ pub fn run(args: Args) -> Outcome {
             _ => Err("this build has no floaters: build with the `floaters` feature".into()),
         },
         Args { gpu: true, .. } => places::run_on_gpu(&args),
+        Args { rays: true, .. } => rays::run(&args),
         _ => places::run(&args),
     }
 }
@@ -72,6 +80,10 @@ impl Args {
 
 fn parse_f32(text: &str) -> Result<f32, String> {
     points::narrow(parse_number(text)?, text)
+}
+
+fn parse_distance(text: &str) -> Result<f32, String> {
+    Some(parse_f32(text)?).filter(|distance| *distance >= 0.0).ok_or("a distance cannot be negative".into())
 }
 
 fn parse_depth(text: &str) -> Result<f32, String> {

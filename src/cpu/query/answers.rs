@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Vec2, Vec3};
 use pulp::Simd;
 
-use super::routines::{CURRENT, DEPTH, HEIGHT, POINT, REST_X, REST_Z};
+use super::routines::{CURRENT, DEPTH, HEIGHT, OFFSET, POINT, REST_X, REST_Z};
 use crate::cpu::vector::Block;
 use crate::scene::water::queried::Place;
 
@@ -55,6 +55,7 @@ pub enum Answers<'a> {
     /// With the velocity at the heights of these places.
     PointsAtDepth(&'a [Vec3], &'a mut [SurfacePoint]),
     Currents(&'a mut [Vec3]),
+    Offsets(&'a mut [Vec3]),
     Rests(&'a mut [Vec2]),
 }
 
@@ -63,7 +64,7 @@ impl Answers<'_> {
         match self {
             Self::Heights(heights) => heights.len(),
             Self::Points(points) | Self::PointsAtDepth(_, points) => points.len(),
-            Self::Currents(currents) => currents.len(),
+            Self::Currents(vectors) | Self::Offsets(vectors) => vectors.len(),
             Self::Rests(rests) => rests.len(),
         }
     }
@@ -80,12 +81,8 @@ impl Answers<'_> {
                 let found = block.numbers(REST_X).iter().zip(block.numbers(REST_Z));
                 rests[points].iter_mut().zip(found).for_each(|(rest, (&x, &z))| *rest = Vec2::new(x, z));
             }
-            Self::Currents(currents) => {
-                let outputs = block.run(CURRENT);
-                for (lane, current) in currents[points].iter_mut().enumerate() {
-                    *current = std::array::from_fn(|axis| block.numbers(outputs[axis])[lane]).into();
-                }
-            }
+            Self::Currents(currents) => read_vectors(block, CURRENT, &mut currents[points]),
+            Self::Offsets(offsets) => read_vectors(block, OFFSET, &mut offsets[points]),
             Self::Points(answers) => read_points(block, &mut answers[points]),
             Self::PointsAtDepth(places, answers) => {
                 let height = block.run(HEIGHT)[0];
@@ -104,9 +101,18 @@ impl Answers<'_> {
         match self {
             Self::Heights(heights) => heights[point] = f32::NEG_INFINITY,
             Self::Points(points) | Self::PointsAtDepth(_, points) => points[point] = SurfacePoint::dry(xz),
-            Self::Currents(currents) => currents[point] = Vec3::ZERO,
+            Self::Currents(vectors) | Self::Offsets(vectors) => vectors[point] = Vec3::ZERO,
             Self::Rests(rests) => rests[point] = xz,
         }
+    }
+}
+
+#[inline(always)]
+fn read_vectors<S: Simd, const N: usize>(block: &mut Block<S, N>, routine: usize, vectors: &mut [Vec3]) {
+    let outputs = block.run(routine);
+    let [x, y, z] = std::array::from_fn(|axis| block.numbers(outputs[axis]));
+    for (lane, vector) in vectors.iter_mut().enumerate() {
+        *vector = Vec3::new(x[lane], y[lane], z[lane]);
     }
 }
 

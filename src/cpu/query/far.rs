@@ -38,6 +38,7 @@ impl Answers<'_> {
                 Answers::PointsAtDepth(&places[range.clone()], &mut points[range])
             }
             Self::Currents(currents) => Answers::Currents(&mut currents[range]),
+            Self::Offsets(offsets) => Answers::Offsets(&mut offsets[range]),
             Self::Rests(rests) => Answers::Rests(&mut rests[range]),
         }
     }
@@ -49,7 +50,7 @@ impl Answers<'_> {
                 points.iter_mut().for_each(|point| point.position += Vec3::new(xz.x, 0.0, xz.y));
             }
             Self::Rests(rests) => rests.iter_mut().for_each(|rest| *rest += xz),
-            Self::Heights(_) | Self::Currents(_) => {}
+            Self::Heights(_) | Self::Currents(_) | Self::Offsets(_) => {}
         }
     }
 }

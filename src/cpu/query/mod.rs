@@ -6,6 +6,7 @@ mod far;
 mod hunt;
 mod on_mesh;
 mod on_plane;
+mod rays;
 mod routines;
 
 use std::cell::RefCell;
@@ -16,6 +17,7 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec2, DVec3, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 pub use answers::SurfacePoint;
+pub use rays::offset_bounds;
 
 use super::environment::{CpuEnvironment, HostInputs, Images};
 use super::grids::Grids;
@@ -34,6 +36,7 @@ use bed::Underlay;
 use hunt::Hunt;
 use on_mesh::OnMesh;
 use on_plane::OnPlane;
+use rays::Bounding;
 use routines::Routines;
 
 /// Why a graph could not be opened. It names the file, the node and the cause.
@@ -78,6 +81,7 @@ pub struct Surface {
     routines_below: Arc<OnceLock<Routines>>,
     /// `None` for level water.
     mesh: Option<Arc<WaterMesh>>,
+    bounding: Bounding,
     images: Images,
     underlay: Underlay,
     parameters: Parameters,
@@ -157,7 +161,6 @@ impl Surface {
 
     /// With images that are already loaded, as [`Compiled::load_textures`] gives them, and a mesh if the graph is
     /// compiled for one.
-    #[cfg(feature = "render")]
     pub(crate) fn with_images(
         compiled: &Compiled,
         images: &[Arc<Image>],
@@ -193,6 +196,7 @@ impl Surface {
             routines_below: Arc::default(),
             motion: Arc::new(motion),
             mesh,
+            bounding: Bounding::new(compiled),
             images: Images::new(compiled, images.into_iter()),
             underlay: Underlay::new(compiled),
             parameters: compiled.parameters.clone(),
@@ -366,6 +370,7 @@ impl Surface {
         }
         self.routines.machine.prepare(&self.environment(0.0, &grids), &mut frame);
         (self.frame, self.grids) = (frame, grids);
+        self.bounding.limits = Arc::default();
         self.stamp = new_stamp();
     }
 
@@ -472,11 +477,18 @@ mod tests {
         for name in crate::graph::presets::names() {
             let (vector, mut scalar) = (Surface::open(name).unwrap(), Surface::open(name).unwrap());
             Arc::get_mut(&mut scalar.routines).unwrap().machine.use_scalars();
+            scalar.at_depth(Vec3::ZERO, 0.0);
+            Arc::get_mut(&mut scalar.routines_below).unwrap().get_mut().unwrap().machine.use_scalars();
             let mut points = vec![SurfacePoint::default(); xz.len()];
             scalar.points(&xz, 4.5, &mut points);
             for (a, b) in points.iter().zip(xz.iter().map(|&xz| vector.at(xz, 4.5))) {
                 assert_eq!(format!("{a:?}"), format!("{b:?}"), "{name}");
             }
+            let rest = |surface: &Surface| {
+                let hit = surface.cast_ray(Vec3::new(0.2, 9.0, 1.0), Vec3::new(0.1, -1.0, -2.0), 1e3, 4.5);
+                format!("{hit:?} {:?}", surface.at_depth(Vec3::new(0.2, -1.0, 1.0), 4.5))
+            };
+            assert_eq!(rest(&scalar), rest(&vector), "{name}");
         }
     }
 }

@@ -10,7 +10,8 @@ pub const SEARCH: usize = 0;
 pub const HEIGHT: usize = 1;
 pub const POINT: usize = 2;
 pub const CURRENT: usize = 3;
-const OUTPUT_COUNTS: [usize; 4] = [6, 1, 9, 3];
+pub const OFFSET: usize = 4;
+const OUTPUT_COUNTS: [usize; 5] = [6, 1, 9, 3, 3];
 
 pub const REST_X: Register = 0;
 pub const REST_Z: Register = 1;
@@ -33,7 +34,11 @@ pub fn roots(motion: &Motion) -> Vec<Value> {
         Some(step) => [&step[..], &[motion.offset]].concat(),
         None => motion.sway.into(),
     };
-    [search, vec![motion.height, motion.position, motion.normal, motion.velocity, motion.current]].concat()
+    [
+        search,
+        vec![motion.height, motion.position, motion.normal, motion.velocity, motion.current, motion.offset],
+    ]
+    .concat()
 }
 
 impl Routines {

@@ -179,9 +179,10 @@ impl<J: Job> WithSimd for Run<'_, J> {
         }
         let mut done = 0;
         while done < self.count {
-            done = match self.count - done > 2 * S::F32_LANES {
-                true => self.block::<S, WIDE>(simd, done),
-                false => self.block::<S, 1>(simd, done),
+            done = match (self.count - done).div_ceil(S::F32_LANES) {
+                1 => self.block::<S, 1>(simd, done),
+                2 => self.block::<S, 2>(simd, done),
+                _ => self.block::<S, WIDE>(simd, done),
             };
         }
     }

@@ -4,6 +4,7 @@ mod bed;
 mod bytes;
 mod mesh;
 mod parameters;
+mod rays;
 mod texels;
 
 use crate::codegen::Layout;
@@ -69,7 +70,9 @@ pub fn queries(compiled: &Compiled, glam: &str, carried: Option<Carried>) -> Res
         queries.at_point
     );
     let items = [
-        format!("use {glam}::{{Affine3A, Vec2, Vec3}};\n"),
+        format!(
+            "use {glam}::{{Affine3A, Vec2, Vec3}};\n\n#[allow(unused_imports)]\npub use rays::{{OffsetBounds, RayHit}};\n"
+        ),
         fields.items(),
         include_str!("shipped/surface.rs").to_owned(),
         include_str!("shipped/hull.rs").to_owned(),
@@ -84,10 +87,14 @@ pub fn queries(compiled: &Compiled, glam: &str, carried: Option<Carried>) -> Res
         ),
         module("at_point", &at_point),
         module("particles", particles),
+        module("casting", include_str!("shipped/casting.rs")),
+        module("rays", &rays::search(glam)),
         module("portable", include_str!("../../support/portable.rs")),
     ];
     let mut texels = if texels.is_empty() { texels } else { format!("\n{}", module("texels", &texels)) };
     texels += &format!("\n{}", module("bed", &bed::items(compiled, glam)?));
+    texels +=
+        &format!("\n{}", module("formula", &rays::formula(compiled, &fields, &queries, |id| &images[&id])));
     if let Some(Carried { mesh, is_drawn }) = carried {
         let is_read = |&column: &usize| {
             let reads = [0, 1].map(|way| MeshRead::Rate { way, column });
@@ -125,8 +132,8 @@ fn frame_struct(queries: &scalar::Queries) -> String {
         members += &format!("    pub {name}: {ty},\n");
         zeros += &format!("            {name}: {zero},\n");
     }
-    for GridField { name, size, function } in &queries.grids {
-        members += &format!("    {name}: Grid,\n");
+    for GridField { name, size, function, .. } in &queries.grids {
+        members += &format!("    pub {name}: Grid,\n");
         zeros += &format!("            {name}: Grid::default(),\n");
         fills += &format!(
             "        self.{name} = Grid::new({size:?}, |x, y| {{

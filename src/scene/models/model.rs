@@ -8,6 +8,7 @@ use glam::{Affine3A, Quat, Vec2, Vec3};
 use super::cards::Card;
 use super::materials::Layer;
 use crate::scene::grid::lattice_indices;
+use crate::support::portable::single::{cos, log2, pow, sin};
 use crate::texture::paint::unorm;
 
 /// How a surface is textured and lit. `shaders/materials.wgsl` has the same numbers.
@@ -111,7 +112,7 @@ impl Vertex {
         }
         let is_leaf = self.material == Material::Leaf as u8;
         let step_m =
-            ((self.position.length() + 4.0) / if is_leaf { 1024.0 } else { 4096.0 }).log2().floor().exp2();
+            pow(2.0, log2((self.position.length() + 4.0) / if is_leaf { 1024.0 } else { 4096.0 }).floor());
         // Adding zero makes -0 into 0.
         self.position = (self.position / step_m).round() * step_m + 0.0;
         // Textures tilt these normals far more.
@@ -285,11 +286,11 @@ impl Model {
 
 /// The horizontal unit vector at `angle` from +x towards +z.
 pub fn level(angle: f32) -> Vec3 {
-    Vec3::new(angle.cos(), 0.0, angle.sin())
+    Vec3::new(cos(angle), 0.0, sin(angle))
 }
 
 /// The point of the unit sphere at `uv`: u goes round, and v from the bottom to the top.
 pub fn on_sphere(uv: Vec2) -> Vec3 {
-    let (radius, depth) = (0.5 * TAU * uv.y).sin_cos();
+    let (radius, depth) = (sin(0.5 * TAU * uv.y), cos(0.5 * TAU * uv.y));
     level(uv.x * TAU) * radius - Vec3::Y * depth
 }

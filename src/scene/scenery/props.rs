@@ -7,6 +7,7 @@ use glam::{Quat, Vec2, Vec3};
 use super::{Obstacle, Scenery};
 use crate::scene::models::{Material, Model, Paint, color, level, on_sphere};
 use crate::scene::noise::{Random, lerp, smoothstep, solid};
+use crate::support::portable::single::pow;
 
 const TIMBER: u32 = 0x8d7c68;
 
@@ -29,18 +30,18 @@ pub fn painted_rock(
     let splits: Vec<_> = (0..14).map(|_| (random.direction(), random.range(0.62, 0.95))).collect();
     let stretch =
         radius_m * Vec3::new(random.range(1.0, 1.4), random.range(0.7, 1.0), random.range(0.9, 1.15));
-    let (turn, seed) = (Quat::from_rotation_y(random.angle()), random.bits());
+    let (turn, seed) = (random.heading(), random.bits());
     let paint = paint.brightened(random.range(0.82, 1.12));
     let rows = (3.4 + 160.0 * radius_m / (foot.length() + 8.0)).min(18.0) as u32;
     let mut model = Model::default();
     model.sheet(2 * rows, rows, |uv| {
         let outward = on_sphere(uv);
         // A high power of each split's reach, summed, is a minimum with rounded edges.
-        let reach = |&(normal, distance): &(Vec3, f32)| (outward.dot(normal).max(0.0) / distance).powi(24);
-        let radius = (0.1 + splits.iter().map(reach).sum::<f32>()).powf(-1.0 / 24.0);
+        let reach = |&(normal, distance): &(Vec3, f32)| pow(outward.dot(normal).max(0.0) / distance, 24.0);
+        let radius = pow(0.1 + splits.iter().map(reach).sum::<f32>(), -1.0 / 24.0);
         let weathering = if rows > 6 { solid(outward * 1.7, 2, seed) } else { 0.0 };
-        let point =
-            foot + turn * (outward * (radius + 0.05 * weathering) * stretch) + Vec3::Y * 0.25 * stretch.y;
+        let Vec3 { x, y, z } = outward * (radius + 0.05 * weathering) * stretch;
+        let point = foot + Vec3::new(turn.x * x + turn.y * z, y + 0.25 * stretch.y, turn.x * z - turn.y * x);
         let openness = lerp(0.3, 1.0, smoothstep(-0.45, 0.45, outward.y));
         (point, stain(point, outward.y, weathering, paint).shaded(openness))
     });

@@ -7,10 +7,11 @@ use super::plants::{broadleaf, bush, conifer, tuft};
 use super::props::rock;
 use crate::scene::models::{Material, Paint, color};
 use crate::scene::noise::{Random, fractal, lerp, ridges, smoothstep};
+use crate::support::portable::single::{pow, sin};
 
 /// Metres from the waterline: positive on land. The channel is straight near the origin, then bends.
 fn inland_m(at: Vec2) -> f32 {
-    let middle_x = 26.0 * smoothstep(18.0, 110.0, at.y.abs()) * (at.y / 47.0).sin();
+    let middle_x = 26.0 * smoothstep(18.0, 110.0, at.y.abs()) * sin(at.y / 47.0);
     let source = smoothstep(300.0, 420.0, at.y.abs()) * 60.0;
     (at.x - middle_x).abs() - 5.6 + 0.9 * fractal(at / 6.0, 2, 31) + source
 }
@@ -47,7 +48,7 @@ pub fn build() -> Scenery {
     }
     scenery.scatter(5200, [0.0, -12.0], 42.0, |foot, random| {
         let wanted = (-0.4..0.45).contains(&foot.y) || (foot.y < 0.0 && random.unit() < 0.2);
-        wanted.then(|| rock(foot, lerp(0.12, 0.62, random.unit().powi(3)), stone, random))
+        wanted.then(|| rock(foot, lerp(0.12, 0.62, pow(random.unit(), 3.0)), stone, random))
     });
     scenery.scatter(7000, [0.0, -4.0], 22.0, |foot, random| {
         (0.35..1.35).contains(&foot.y).then(|| tuft(foot, random.range(0.3, 0.65), 0x5d7636, random))

@@ -1,6 +1,6 @@
 //! The mesh of level water, fitted to one view.
 //!
-//! It always covers the whole plane, so no offset can open a hole in it. Tiles that the waves seem to leave out of
+//! It always covers the whole plane, so no offset can open a hole in it. Tiles that no wave can carry into
 //! the picture are merely not divided.
 
 use std::f32::consts::TAU;
@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::mesh::PlaneVertex;
 use crate::graph::Camera;
-use crate::scene::grid::{Focus, Grid, TILE_VERTICES, Tile, tile_indices};
+use crate::scene::grid::{Focus, Grid, TILE_CELLS, TILE_VERTICES, Tile, tile_indices};
 use crate::scene::view::{Bounds, View};
 
 const LEAST_HALF_EXTENT_M: f32 = 65_536.0;
@@ -28,6 +28,8 @@ pub trait Moving {
     fn positions(&self, rests: &[Vec2], seconds: f64) -> Vec<Vec3>;
     /// Where the water that is at a point rests.
     fn rest(&self, at: Vec2, seconds: f64) -> Vec2;
+    /// For each pair of corners, a box that holds the offset of all the water that rests between them.
+    fn offset_bounds(&self, regions: &[[Vec2; 2]], seconds: f64) -> Vec<Bounds>;
 }
 
 /// The surface at the time of the picture.
@@ -84,25 +86,33 @@ fn rings(centre: Vec2, inner_m: f32, outer_m: f32) -> Vec<Vec2> {
     radii.take_while(|&radius_m| radius_m < outer_m).zip(0..).flat_map(ring).collect()
 }
 
-/// How far the water strays from its drift, in the parts of the grid with cells up to each power of two.
+/// The most that the water can stray from its drift, in the parts of the grid with cells up to each power of two.
 #[derive(Clone, PartialEq)]
 struct Reach([f32; 32]);
 
 impl Reach {
-    fn measure(grid: &Grid, waves: Waves, drift: Vec3) -> Self {
-        let mut rests = rings(grid.foci[0].at.xz(), 1.0, grid.half_extent_m);
-        rests.extend(grid.foci.iter().map(|focus| focus.at.xz()));
-        let mut reaches_m = [0.0_f32; 32];
-        for (&rest, offset) in rests.iter().zip(waves.offsets(&rests)) {
-            let reach_m = &mut reaches_m[Self::octave(grid.cell_m(rest))];
-            *reach_m = reach_m.max((offset - drift).abs().max_element());
+    fn new(grid: &Grid, waves: Waves, drift: Vec3) -> Self {
+        // Round each focus, as far as cells are smaller than the next octave's.
+        let region = |octave: usize| {
+            let cell_m = (octave as f32 - 4.0).exp2();
+            let corners = grid.foci.iter().flat_map(|focus| {
+                let radius_m = (focus.radius_m + cell_m / focus.growth + TILE_CELLS as f32 * cell_m)
+                    .min(2.0 * grid.half_extent_m);
+                [-radius_m, radius_m].map(|side_m| focus.at + side_m)
+            });
+            let Bounds { min, max } = Bounds::of(corners);
+            [min.xz(), max.xz()]
+        };
+        let regions: [_; 32] = std::array::from_fn(region);
+        let bounds =
+            waves.surface.map(|surface| surface.offset_bounds(&regions, waves.seconds)).unwrap_or_default();
+        let (mut reaches_m, mut farthest_m) = ([1.0; 32], 1.0_f32);
+        for (reach_m, Bounds { min, max }) in reaches_m.iter_mut().zip(bounds) {
+            farthest_m = farthest_m.max((drift - min).max(max - drift).max_element()).min(MOST_OFFSET_M);
+            // In steps, so that the mesh is seldom rebuilt.
+            *reach_m = if farthest_m < 16.0 { farthest_m.ceil() } else { power_of_two_above(farthest_m) };
         }
-        let mut farthest_m = 0.0_f32;
-        Self(reaches_m.map(|reach_m| {
-            farthest_m = farthest_m.max(reach_m);
-            // With room for the crests between the samples, and in steps, so that the mesh is seldom rebuilt.
-            power_of_two_above(1.25 * farthest_m + 1.0)
-        }))
+        Self(reaches_m)
     }
 
     fn octave(cell_m: f32) -> usize {
@@ -162,7 +172,7 @@ impl WaterPlane {
             half_extent_m: power_of_two_above(radius_m + from_origin_m).max(LEAST_HALF_EXTENT_M),
             foci: [&[seen], floaters].concat(),
         };
-        let reach = Reach::measure(&grid, waves, drift);
+        let reach = Reach::new(&grid, waves, drift);
         let view = if view.orthographic {
             let reach_m = reach.with_cells_of(seen.cell_m + seen.growth * radius_m);
             let [top_m, bottom_m] = [-1.0, 1.0].map(|side| eye.y + side * (0.5 * view.height_m() + reach_m));

@@ -77,6 +77,22 @@ impl WaterMesh {
         (&self.vertices, &self.triangles)
     }
 
+    /// Lists the corners of the triangles, but for those in boxes of the tree that are not wanted.
+    pub fn list_within(&self, is_wanted: &dyn Fn([Vec3; 2]) -> bool, list: &mut dyn FnMut([u32; 3])) {
+        let (mut pending, mut count) = ([(1, &self.triangles[..]); 32], 1);
+        while count > 0 {
+            count -= 1;
+            let (node, triangles) = pending[count];
+            if triangles.len() <= MOST_IN_A_LEAF {
+                triangles.iter().for_each(|&corners| list(corners));
+            } else if is_wanted(self.boxes[node]) {
+                let (first, second) = triangles.split_at(triangles.len() / 2);
+                [pending[count], pending[count + 1]] = [(2 * node, first), (2 * node + 1, second)];
+                count += 2;
+            }
+        }
+    }
+
     /// The upward normal of the highest sheet over a place, as it is shaded.
     pub fn rest_normal(&self, xz: Vec2) -> Option<Vec3> {
         let place = self.over(xz.as_dvec2(), f64::INFINITY)?;

@@ -18,6 +18,11 @@ impl super::at_point::Frame {
         self.bed().texel(column, row)
     }
 
+    pub fn bed_extremes(&self) -> [f32; 2] {
+        let widened = |[low, high]: [f32; 2], &height_m: &f32| [low.min(height_m), high.max(height_m)];
+        self.bed().heights_m().iter().fold([f32::INFINITY, f32::NEG_INFINITY], widened)
+    }
+
     pub fn bed_placement(&self, column: f32, _row: f32, channel: u32) -> f32 {
         self.bed().placement.texels()[column as usize][channel as usize]
     }

@@ -7,6 +7,7 @@ impl Surface {
     pub fn over(mut self, ground: &HeightMap) -> Self {
         self.0.own_bed = Some(ground.clone());
         self.0.fill_grids();
+        self.2.limits.take();
         self
     }
 

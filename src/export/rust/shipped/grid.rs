@@ -12,7 +12,7 @@ impl Grid {
         Self { width, texels }
     }
 
-    fn at(&self, x: f32, y: f32, channel: u32) -> f32 {
+    pub fn at(&self, x: f32, y: f32, channel: u32) -> f32 {
         let index = y as usize * self.width + x as usize;
         self.texels[index.min(self.texels.len() - 1)][channel as usize]
     }

@@ -3,6 +3,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use super::at_point::{self, Frame, SurfaceParticle};
 use super::mesh_bytes::{COLUMNS, TRIANGLES, VERTICES};
 use super::mesh_search::{Attributes, DVec2, Hunt, Mat3, WaterMesh};
+use super::rays::DVec3;
 use super::{Affine3A, Vec2, Vec3};
 
 /// How many turned or stretched copies of the mesh are kept.
@@ -91,6 +92,27 @@ impl Placement {
         Particle { placement: self, hunt, target, depth_m: 0.0 }
     }
 
+    /// The particle that rests at these weights of a triangle's second and third corners.
+    pub fn placed(&self, corners: [u32; 3], weights: DVec2) -> Particle<'_> {
+        self.particle(Hunt::ended(Some(self.mesh.place(corners, weights))), Vec2::ZERO)
+    }
+
+    pub fn mesh_shift(&self) -> DVec3 {
+        self.shift.into()
+    }
+
+    pub fn heights_m(&self) -> [f32; 2] {
+        self.mesh.bounds().map(|corner| corner.y)
+    }
+
+    pub fn vertices(&self) -> Option<&[Attributes]> {
+        Some(self.mesh.indexed().0)
+    }
+
+    pub fn triangles(&self, is_wanted: &dyn Fn([Vec3; 2]) -> bool, list: &mut dyn FnMut([u32; 3])) {
+        self.mesh.list_within(is_wanted, list);
+    }
+
     fn on_mesh(&self, xz: Vec2) -> DVec2 {
         xz.as_dvec2() - Vec2::new(self.shift.x, self.shift.z).as_dvec2()
     }
@@ -107,6 +129,11 @@ impl Particle<'_> {
 
     pub fn motion(&self, frame: &Frame) -> SurfaceParticle {
         at_point::surface_particle(frame, self)
+    }
+
+    pub fn offset(&self, frame: &Frame) -> Vec3 {
+        let offset = at_point::surface_offset(frame, self);
+        Vec3::new(offset.x, offset.y, offset.z)
     }
 
     pub fn current(&self, frame: &Frame) -> Vec3 {

@@ -1,4 +1,5 @@
 use super::at_point::{self, Frame, SurfaceParticle};
+use super::rays::{DVec2, DVec3};
 use super::{Affine3A, Vec2, Vec3};
 
 /// Level water has no mesh of its own.
@@ -26,6 +27,24 @@ impl Placement {
     pub fn resting(&self, xz: Vec2) -> Option<Particle> {
         Some(Particle(xz))
     }
+
+    pub fn placed(&self, _: [u32; 3], xz: DVec2) -> Particle {
+        Particle(xz.as_vec2())
+    }
+
+    pub fn mesh_shift(&self) -> DVec3 {
+        DVec3::ZERO
+    }
+
+    pub fn heights_m(&self) -> [f32; 2] {
+        [0.0; 2]
+    }
+
+    pub fn vertices(&self) -> Option<&[[f32; 18]]> {
+        None
+    }
+
+    pub fn triangles(&self, _: &dyn Fn([Vec3; 2]) -> bool, _: &mut dyn FnMut([u32; 3])) {}
 }
 
 impl Particle {
@@ -39,6 +58,11 @@ impl Particle {
 
     pub fn motion(&self, frame: &Frame) -> SurfaceParticle {
         at_point::surface_particle(frame, self.0.x, self.0.y)
+    }
+
+    pub fn offset(&self, frame: &Frame) -> Vec3 {
+        let offset = at_point::surface_offset(frame, self.0.x, self.0.y);
+        Vec3::new(offset.x, offset.y, offset.z)
     }
 
     pub fn current(&self, frame: &Frame) -> Vec3 {

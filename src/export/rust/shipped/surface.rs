@@ -31,7 +31,7 @@ impl SurfacePoint {
 /// On a mesh, each answer is for the highest water there. Where there is none, a height is minus
 /// infinity, and a point is dry.
 #[derive(Clone, Debug)]
-pub struct Surface(at_point::Frame, particles::Placement);
+pub struct Surface(at_point::Frame, particles::Placement, casting::Casting);
 
 #[allow(dead_code)]
 impl Surface {
@@ -47,7 +47,8 @@ impl Surface {
     pub fn placed(parameters: &Parameters, world_from_model: Affine3A, seconds: f64) -> Self {
         let level_m = world_from_model.translation.y.into();
         let frame = at_point::Frame::new(parameters, level_m, seconds);
-        Self(frame, particles::Placement::new(world_from_model))
+        let casting = casting::Casting::new(parameters, level_m, seconds);
+        Self(frame, particles::Placement::new(world_from_model), casting)
     }
 
     /// The vertices and the triangles that the water lies on. `None` if it is level.
