@@ -74,6 +74,11 @@ impl Sheets {
                 rest + DVec3::new(0.6 * phase.cos(), phase.sin(), 0.8 * phase.cos()) * 0.15 * red
                     + blend(|at| at.normal).normalize() * 0.02 * (2.0 * v - SECONDS).sin()
             };
+            // Waves bend a triangle's edges by far less than this.
+            let [a, b, c] = [DVec2::ZERO, DVec2::X, DVec2::Y].map(|corner| moved(corner).xz());
+            if xz.clamp(a.min(b).min(c), a.max(b).max(c)).distance(xz) > 0.05 {
+                continue;
+            }
             for mut weights in [[0.1, 0.1], [0.8, 0.1], [0.1, 0.8]].map(DVec2::from) {
                 for _ in 0..8 {
                     let slope = |way: DVec2| (moved(weights + way * 1e-6) - moved(weights)).xz() * 1e6;
