@@ -87,7 +87,6 @@ fn parse_distance(text: &str) -> Result<f32, String> {
 }
 
 fn parse_depth(text: &str) -> Result<f32, String> {
-    Some(parse_f32(text)?)
-        .filter(|depth| *depth >= 0.0)
-        .ok_or("a depth counts down from 0 at the surface".into())
+    let depth_m = parse_f32(text)?;
+    if depth_m < 0.0 { Err("a depth counts down from 0 at the surface".into()) } else { Ok(depth_m) }
 }
