@@ -311,6 +311,22 @@ fn a_floater_is_sailed_with_the_arrow_keys_and_saved_where_it_is_left() {
 }
 
 #[test]
+fn a_hull_that_cannot_be_floated_is_named_and_kept_while_the_water_goes_on() {
+    let folder = folder_with(sample_nodes());
+    let path = folder.path().join("graph.json");
+    let sheet = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/preview/meshes/quantized.gltf");
+    let scene = json!({ "name": "sea", "floaters": [{ "shape": sheet }] });
+    Document { scene: serde_json::from_value(scene).unwrap(), ..Document::load(&path).unwrap() }
+        .save(&path)
+        .unwrap();
+    let mut driver = Driver::open(folder, Some(shared_graphics()));
+    driver.wait(0.1);
+    assert!(driver.shows("quantized.gltf") && driver.shows("enclose no volume"), "{:?}", driver.texts());
+    assert_eq!(driver.editor.preview().unwrap().0.floaters.len(), 1);
+    assert!(driver.bytes().contains("quantized.gltf"));
+}
+
+#[test]
 fn panels_dock_and_are_remembered() {
     let mut driver = Driver::sample();
     let before = driver.find("WGSL");

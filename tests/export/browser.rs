@@ -143,12 +143,19 @@ const SCENERY_TOLERANCE: Difference = Difference { whole: 2.0, worst_region: 18.
 
 /// Each page must show, while it is paused, what the preview draws of a graph for a file.
 fn assert_like_the_preview<const N: usize>(cases: [(&str, String, Document, Difference); N]) {
+    assert_like_the_preview_at(SECONDS, cases);
+}
+
+fn assert_like_the_preview_at<const N: usize>(
+    seconds: f64,
+    cases: [(&str, String, Document, Difference); N],
+) {
     let reports = visit(cases.each_ref().map(|(_, page, ..)| page.clone()));
     for ((name, _, document, most), report) in cases.into_iter().zip(reports) {
         let (drawn, mut preview) = (picture(&report, "drawn"), Preview::new(&GPU));
         show(&mut preview, &document);
         preview
-            .draw(&Frame { seconds: SECONDS, samples: 4, ..Frame::new(&document, drawn.dimensions().into()) })
+            .draw(&Frame { seconds, samples: 4, ..Frame::new(&document, drawn.dimensions().into()) })
             .unwrap();
         assert_alike(&format!("web_{name}"), &drawn, &preview.read_image().unwrap(), most);
     }
