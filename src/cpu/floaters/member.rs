@@ -120,6 +120,13 @@ impl Member {
         Pose { position, rotation: Quat::from_rotation_arc(Vec3::Y, point.normal) * rotation }
     }
 
+    /// At the water's height and slope, but not swayed by it.
+    pub fn over_station(&self, water: Water, terrain: &Terrain) -> Pose {
+        let station = self.course.station.as_vec2();
+        let pose = self.riding(water.at(station), self.course.yaw, water, terrain);
+        Pose { position: level(station).with_y(pose.position.y), ..pose }
+    }
+
     /// Where it is `share` of the way through the latest step, unless forces decide that.
     fn driven_pose(&self, share: f32, water: Water, terrain: &Terrain) -> Option<Pose> {
         let (from, to) = (self.before.1, self.course);

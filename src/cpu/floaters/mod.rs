@@ -12,7 +12,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use rapier3d::prelude::{self as rapier, PhysicsWorld};
 
 pub use course::Helm;
-use course::Way;
+use course::{Leg, Way};
 use ground::Terrain;
 pub use ground::{Ground, Obstacle};
 use member::Member;
@@ -211,6 +211,20 @@ impl Floaters {
             }
             None => {}
         }
+    }
+
+    /// For each floater, its pose as a rider over its station at time 0 and after each leg, and whether it got there
+    /// without starting again.
+    pub(crate) fn plot(mut self, surface: &Surface, leg_s: f64, legs: u32) -> Vec<Vec<(Pose, bool)>> {
+        let mut plots = vec![Vec::new(); self.members.len()];
+        for leg in 0..=legs {
+            let water = Water { surface, seconds: f64::from(leg) * leg_s };
+            for (member, plot) in self.members.iter_mut().zip(&mut plots) {
+                let is_joined = leg > 0 && member.course.follow(water, &self.terrain, leg_s) != Leg::Lost;
+                plot.push((member.over_station(water, &self.terrain), is_joined));
+            }
+        }
+        plots
     }
 
     fn restart(&mut self) {

@@ -8,6 +8,8 @@ mod packed;
 mod scene;
 mod shaders;
 mod textures;
+#[cfg(feature = "floaters")]
+mod tracks;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
@@ -27,7 +29,7 @@ macro_rules! modules {
 
 /// Each with the name that the others import it by.
 const MODULES: [(&str, &str); 13] =
-    modules!(afloat asset controls gpu main math opaque post program renderer sky view water);
+    modules!(afloat asset controls gpu main math opaque post program renderer sky tracks view water);
 const BODY: &str = include_str!("page.html");
 
 pub fn outputs(export: &Export, place: &Place) -> Result<Vec<Output>, FileError> {

@@ -48,7 +48,12 @@ pub fn data(export: &Export, plan: &Plan) -> Result<Json, FileError> {
     let (mesh, scenery) = (files.water_mesh(document, saved)?, &*files.scenery(document, saved)?);
     let framing = mesh.as_ref().map(|mesh| mesh.camera).or(scenery.camera);
     let camera = saved.camera.or(framing).unwrap_or(name.default_camera());
-    let placed = if is_level { saved.placed_floaters() } else { Vec::new() };
+    let tracks: Vec<Json> = cfg_select! {
+        feature = "floaters" => super::tracks::data(&export.compiled, &crate::graph::Document { scene: saved.clone(), ..document.header() })
+            .map_err(|error| FileError::new(&document.name, error))?,
+        _ => Vec::new(),
+    };
+    let placed = if is_level || !tracks.is_empty() { saved.placed_floaters() } else { Vec::new() };
     let vessels = placed.iter().map(|floater| Vessel::of(&floater.shape, document, &mut files));
     let afloat: Vec<_> = placed.iter().zip(vessels.collect::<Result<Vec<_>, _>>()?).collect();
     let looks: Vec<Look> = afloat.iter().map(|(floater, vessel)| vessel.look(&floater.shape)).collect();
@@ -97,6 +102,7 @@ pub fn data(export: &Export, plan: &Plan) -> Result<Json, FileError> {
         "assets": objects.assets.iter().map(|model| asset::data(model)).collect::<Json>(),
         "floater_models": packed_batch(&objects.floater_models),
         "riders": riders.collect::<Json>(),
+        "tracks": tracks,
         "wet_marks": {
             "heights": objects.wet_heights,
             "snapshot_s": wet::SNAPSHOT_S,

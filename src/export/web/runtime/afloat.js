@@ -12,8 +12,9 @@ export class Afloat {
     this.water = water;
     this.scene = scene;
     this.dried = createBuffer(device, Float32Array.of(0), UNIFORM);
-    const riders = createBuffer(device, structBytes(shader.structs.Rider, ...scene.riders), STORAGE);
-    const buffers = [...shared, createBuffer(device, new Float32Array(scene.wet_marks.heights), STORAGE), riders, this.dried];
+    this.riderBytes = shader.structs.Rider.size_bytes;
+    this.riders = createBuffer(device, structBytes(shader.structs.Rider, ...scene.riders), STORAGE);
+    const buffers = [...shared, createBuffer(device, new Float32Array(scene.wet_marks.heights), STORAGE), this.riders, this.dried];
     const own = device.createBindGroupLayout({
       entries: buffers.map((buffer, binding) =>
         ({ binding, visibility: GPUShaderStage.COMPUTE, buffer: { type: buffer === this.dried ? "uniform" : "storage" } })),
@@ -21,6 +22,11 @@ export class Afloat {
     const layout = device.createPipelineLayout({ bindGroupLayouts: [...water.surface.layouts, own] });
     this.kernels = ["ride", "wet"].map((entryPoint) => device.createComputePipeline({ layout, compute: { module, entryPoint } }));
     this.group = bind(device, own, [...buffers.entries()]);
+  }
+
+  /** @type {(object: number, x: number, z: number) => void} */
+  moor(object, x, z) {
+    this.water.device.queue.writeBuffer(this.riders, object * this.riderBytes, Float32Array.of(x, z));
   }
 
   /** @type {(host: Fields, seconds: number, pictures: Pictures) => void} The water is up to date, but its uniforms are left at another time. */

@@ -8,6 +8,7 @@ import { Opaque, createTargets } from "#opaque";
 import { Post } from "#post";
 import { Program, createSamplers } from "#program";
 import { bakeSky } from "#sky";
+import { loadTracks } from "#tracks";
 import { cameraView, inTheOpen, jittered, mirrored, placeOf, shadowView, viewFields } from "#view";
 import { Water } from "#water";
 
@@ -53,6 +54,7 @@ export async function loadRenderer(device, { manifest: plan, shaders, scene, ima
   if (scene.is_drawn) Object.assign(shared, bakeSky(sky, scene.constants.bake, domeWidth));
   const opaque = new Opaque({ gbuffer, shade }, scene, { scenery, floaters, assets }, !scene.is_drawn ? 1 : height_px > 400 ? 2048 : 1024);
   const afloat = isLevel ? new Afloat(water, scene, shaders.water, [objects, wet_heights]) : undefined;
+  const followTracks = await loadTracks(device, scene, shaders.shade, objects, afloat);
 
   /** @param {number[]} size */
   const createSized = (size) => {
@@ -93,6 +95,7 @@ export async function loadRenderer(device, { manifest: plan, shaders, scene, ima
     };
     water.uniforms = uniforms;
     water.update(host, seconds);
+    followTracks(seconds);
     afloat?.update(host, seconds, pictures);
     if (scene.is_drawn) opaque.drawShadows(light, main);
 

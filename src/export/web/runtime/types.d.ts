@@ -105,6 +105,7 @@ interface Scene {
   floater_models: Batch;
   /** Each is a `Rider`. */
   riders: Fields[];
+  tracks: { object: number; turn: Matrix; leg_s: number; points: Packed }[];
   wet_marks: { heights: number; snapshot_s: number; snapshots: number };
 }
 
