@@ -140,13 +140,12 @@ fn record_asset(in: AssetVaryings) -> @location(0) vec2u {
     let seen_side = cross(dpdy(in.from_eye), dpdx(in.from_eye)) * select(1.0, -1.0, bool(view.is_mirrored));
     let is_back = dot(seen_side, in.normal_and_cutoff.xyz) < 0.0;
     let normal = select(in.normal_and_cutoff.xyz, -in.normal_and_cutoff.xyz, is_back);
-    let material = select(PLAIN, DRY_PLAIN, is_back && in.object > 0u);
     let color = base_color(in);
     // Upstream, the bed of a sloping river lies above the mirror, which would show only its underside.
     if bool(view.is_mirrored) && is_back && in.object == 0u && !bool(view.has_sea_level) {
         discard;
     }
-    return pack_record(Record(srgb_from_linear(color), f32(in.object) / TAG_STEPS, normal, 1.0, material));
+    return pack_record(Record(srgb_from_linear(color), f32(in.object) / TAG_STEPS, normal, 1.0, PLAIN));
 }
 
 @fragment

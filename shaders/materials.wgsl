@@ -123,8 +123,8 @@ fn solid(record: Record, point: vec3f, normal: vec3f, pixel_m: f32, rock: Detail
     if material == LEAF {
         return Surface(color, normal, 0.7, 0.008, 0.3);
     }
-    if material == PLAIN || material == DRY_PLAIN {
-        return Surface(color, normal, 0.85, 0.02, 0.8 * f32(material == PLAIN));
+    if material == PLAIN {
+        return Surface(color, normal, 0.85, 0.02, 0.8);
     }
     if material == GLOSS || material == STEEL || material == LAMP {
         return Surface(color, normal, 0.2, select(0.04, 0.75, material == STEEL), 0.15);

@@ -104,6 +104,13 @@ fn wetted(dry: Surface, is_ground: bool, point: vec3f, water_m: f32) -> Surface 
     return surface;
 }
 
+// The inside of a user's hull faces up, or towards its middle. Its winding is no guide.
+fn is_inside_hull(record: Record, object: u32, point: vec3f) -> bool {
+    let area = objects[object].wet_area;
+    let outward = point.xz - (area.xy + 0.5 * area.w / area.z);
+    return record.material == PLAIN && object > 0u && (record.normal.y > 0.7 || dot(record.normal.xz, outward) < 0.0);
+}
+
 fn lit_surface(record: Record, point: vec3f, direction: vec3f, distance_m: f32) -> vec3f {
     // Between the short and the long axis of a slanted pixel: neither blurred nor sparkling.
     let slant = sqrt(max(abs(dot(direction, record.normal)), 0.02));
@@ -111,7 +118,7 @@ fn lit_surface(record: Record, point: vec3f, direction: vec3f, distance_m: f32) 
     let object = select(u32(record.tag * TAG_STEPS + 0.5), 0u, is_ground);
     var surface = textured(record, object, point, (view.pixel_m + view.pixel_growth * distance_m) / slant);
     var out_of_sight = 0.0;
-    if bool(view.has_sea_level) && surface.porosity > 0.0 {
+    if bool(view.has_sea_level) && surface.porosity > 0.0 && !is_inside_hull(record, object, point) {
         surface = wetted(surface, is_ground || (record.material == PLAIN && object == 0u), point, wet_height_m(object, point));
         out_of_sight = ramp(-5.0, -22.0, point.y);
     }

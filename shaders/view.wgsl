@@ -48,8 +48,6 @@ const UNLIT: u32 = 15u;
 const ASPHALT: u32 = 16u;
 // A user's model.
 const PLAIN: u32 = 17u;
-// The inside of their hull.
-const DRY_PLAIN: u32 = 18u;
 
 const TAG_STEPS: f32 = 127.0;
 

@@ -213,12 +213,14 @@ fn a_page_shows_the_scene_that_the_preview_does() {
 
 #[test]
 fn a_page_shows_floaters_that_sail_and_drift_where_the_preview_does() {
-    let nodes = json!({ "out": { "type": "output", "inputs": { "color": [0, 0.1, 0.3], "current": [0, 1.5] } } });
+    let nodes =
+        json!({ "out": { "type": "output", "inputs": { "color": [0, 0.1, 0.3], "current": [0, 1.5] } } });
     let ship = json!({ "shape": levels::sample("ship.glb"), "at": [8, 0], "yaw_deg": 90, "speed_m_s": 3, "mode": "ride" });
     let sea = json!({ "name": "sea", "camera": { "pitch_deg": 50 }, "floaters": [ship] });
     let ball = json!({ "shape": "ball", "at": [0, -13], "moored": false, "mode": "ride" });
     let camera = json!({ "target": [0, 6, -10], "pitch_deg": 60, "distance_m": 7 });
-    let river = json!({ "name": "mesh", "mesh": levels::sample("river.glb"), "camera": camera, "floaters": [ball] });
+    let river =
+        json!({ "name": "mesh", "mesh": levels::sample("river.glb"), "camera": camera, "floaters": [ball] });
     assert_like_the_preview([("sailing", sea), ("drifting", river)].map(|(name, scene)| {
         let document = crate::support::file(json!({ "scene": scene, "nodes": nodes }));
         (name, probed(&document, SIZE, "", DRAW), document, stage::TOLERANCE)

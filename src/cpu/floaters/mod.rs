@@ -112,7 +112,14 @@ impl Floaters {
         for (floater, vessel) in floaters.iter().zip(vessels) {
             let kept =
                 old.iter().position(|member| member.is(floater, &vessel)).map(|index| old.remove(index));
-            let mut member = kept.unwrap_or_else(|| Member::new(floater.clone(), vessel));
+            let mut member = kept.unwrap_or_else(|| {
+                // One that is changed while it is being sailed stays where it has got to.
+                let is_sailed =
+                    |old: &&Member| old.floater.at == floater.at && matches!(old.course.way, Way::Steered(_));
+                let mut member = Member::new(floater.clone(), vessel);
+                member.course = old.iter().find(is_sailed).map_or(member.course, |old| old.course);
+                member
+            });
             member.floater.at = floater.at;
             self.members.push(member);
         }

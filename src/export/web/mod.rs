@@ -28,7 +28,7 @@ macro_rules! modules {
 }
 
 /// Each with the name that the others import it by.
-const MODULES: [(&str, &str); 13] =
+const MODULES: [(&str, &str); 14] =
     modules!(afloat asset controls gpu main math opaque post program renderer sky tracks view water);
 const BODY: &str = include_str!("page.html");
 

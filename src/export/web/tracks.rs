@@ -14,7 +14,8 @@ const LEGS: u32 = 960;
 
 /// `document` has the scene that the page shows.
 pub fn data(compiled: &Compiled, document: &Document) -> Result<Vec<Json>, OpenError> {
-    let (scene, is_moored) = (&document.scene, |floater: &Floater| floater.moored && floater.speed_m_s == 0.0);
+    let (scene, is_moored) =
+        (&document.scene, |floater: &Floater| floater.moored && floater.speed_m_s == 0.0);
     let placed = scene.placed_floaters();
     let has_track = |floater: &Floater| !(is_moored(floater) && scene.name.has_sea_level());
     if !scene.name.has_floaters() || !placed.iter().any(has_track) {
@@ -23,7 +24,8 @@ pub fn data(compiled: &Compiled, document: &Document) -> Result<Vec<Json>, OpenE
     let plots = Floaters::in_scene(document)?.plot(&Surface::in_scene(compiled, document)?, LEG_S, LEGS);
     let tracks = placed.iter().zip(plots).zip(1..).filter(|((floater, _), _)| has_track(floater));
     let track = |((_, plot), object): ((_, Vec<(Pose, bool)>), u32)| {
-        let points: Vec<Vec4> = plot.iter().map(|&(pose, is_joined)| pose.position.extend(is_joined.into())).collect();
+        let points: Vec<Vec4> =
+            plot.iter().map(|&(pose, is_joined)| pose.position.extend(is_joined.into())).collect();
         json!({
             "object": object,
             "turn": Mat4::from_quat(plot[0].0.rotation),

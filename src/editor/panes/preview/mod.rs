@@ -172,7 +172,7 @@ impl LivePreview {
             size_px,
             wireframe: workspace.wireframe,
             held: self.held,
-            helm: self.voyage.helm,
+            helm: self.voyage.helm(),
             follows: workspace.sailing.followed,
         };
         let (now_s, is_down) = ctx.input(|input| (input.time, input.pointer.any_down()));
@@ -201,6 +201,7 @@ impl LivePreview {
             is_best,
         };
         self.renderer.submit(RenderRequest { water: self.water.clone(), frame: Some(wanted) });
+        self.voyage.note_request();
         self.drawn = Some(Drawn { settings, seconds: clock.seconds, at_s: now_s, is_best });
         if !self.renderer.is_drawing() {
             ctx.request_repaint();

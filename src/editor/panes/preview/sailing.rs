@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use eframe::egui::{Align2, Context, Key, Ui};
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::LivePreview;
 use crate::cpu::Helm;
@@ -22,9 +22,22 @@ pub struct Voyage {
     /// The document that it is in.
     identity: Revision,
     sailing: Sailing,
-    pub helm: Option<(usize, Helm)>,
+    /// The throttle and the rudder, summed over the time since a picture was requested, and that time. Where pictures
+    /// are slow, a key that is pressed between two of them still counts.
+    asked: (Vec2, f32),
     /// The heading that the camera has turned to.
     yaw: f32,
+}
+
+impl Voyage {
+    pub fn helm(&self) -> Option<(usize, Helm)> {
+        let Vec2 { x: throttle, y: rudder } = self.asked.0 / self.asked.1.max(f32::MIN_POSITIVE);
+        Some((self.sailing.steered?, Helm { throttle, rudder }))
+    }
+
+    pub fn note_request(&mut self) {
+        self.asked = Default::default();
+    }
 }
 
 impl LivePreview {
@@ -55,11 +68,11 @@ impl LivePreview {
             let is_held = |key| has_keys && ctx.input(|input| input.key_down(key));
             f32::from(is_held(more)) - f32::from(is_held(less))
         };
-        let helm = Helm {
-            throttle: axis(Key::ArrowDown, Key::ArrowUp),
-            rudder: axis(Key::ArrowLeft, Key::ArrowRight),
-        };
-        self.voyage.helm = now.steered.map(|index| (index, helm));
+        if workspace.clock.is_playing && now.steered.is_some() {
+            let keys = Vec2::new(axis(Key::ArrowDown, Key::ArrowUp), axis(Key::ArrowLeft, Key::ArrowRight));
+            let frame_s = ctx.input(|input| input.unstable_dt);
+            self.voyage.asked = (self.voyage.asked.0 + keys * frame_s, self.voyage.asked.1 + frame_s);
+        }
         if now.steered.is_some() && has_keys {
             // Or the arrows would also move the focus from button to button.
             ctx.memory_mut(|memory| memory.focused().inspect(|&id| memory.surrender_focus(id)));
@@ -100,7 +113,7 @@ impl LivePreview {
             self.voyage.yaw = pose.yaw();
             camera.distance_m = 2.2 * length_m + 2.0;
             if is_steered {
-                (camera.yaw_deg, camera.pitch_deg) = (pose.yaw().to_degrees(), 20.0);
+                (camera.yaw_deg, camera.pitch_deg) = (pose.yaw().to_degrees(), 15.0);
             }
         } else if is_steered && workspace.clock.is_playing {
             let behind = (pose.yaw() - self.voyage.yaw + PI).rem_euclid(TAU) - PI;
