@@ -221,10 +221,14 @@ fn a_page_shows_floaters_that_sail_and_drift_where_the_preview_does() {
     let camera = json!({ "target": [0, 6, -10], "pitch_deg": 60, "distance_m": 7 });
     let river =
         json!({ "name": "mesh", "mesh": levels::sample("river.glb"), "camera": camera, "floaters": [ball] });
-    assert_like_the_preview([("sailing", sea), ("drifting", river)].map(|(name, scene)| {
-        let document = crate::support::file(json!({ "scene": scene, "nodes": nodes }));
-        (name, probed(&document, SIZE, "", DRAW), document, stage::TOLERANCE)
-    }));
+    // Tracks start again every 2 minutes, and this water never changes.
+    assert_like_the_preview_at(
+        SECONDS % 120.0,
+        [("sailing", sea), ("drifting", river)].map(|(name, scene)| {
+            let document = crate::support::file(json!({ "scene": scene, "nodes": nodes }));
+            (name, probed(&document, SIZE, "", DRAW), document, stage::TOLERANCE)
+        }),
+    );
 }
 
 #[test]
