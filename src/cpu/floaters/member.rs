@@ -31,8 +31,12 @@ const LOST_STEPS: u32 = 120;
 const MOORING_PER_S2: f32 = 1.5;
 /// At this stretch, a mooring bears the whole drag of the current.
 const TAUT_M: f32 = 0.5;
-/// An engine's push. It is too weak to climb a beach, except astern under the helm, to get off one.
-const THRUST_M_S2: f32 = 2.0;
+/// An engine's push, which holds a speed against any wave.
+const THRUST_M_S2: f32 = 8.0;
+/// For some steps after the hull has touched anything, it is too weak to climb a beach.
+const WARY_THRUST_M_S2: f32 = 2.0;
+const WARY_STEPS: u32 = 180;
+/// Astern under the helm, it can get off one.
 const KEDGE_M_S2: f32 = 6.0;
 /// A ship that is held up makes good no more than this.
 const MOST_LAG_M: f64 = 8.0;
@@ -55,6 +59,7 @@ pub struct Member {
     /// At the step before the latest.
     before: (Pose, Course),
     dry_steps: u32,
+    wary_steps: u32,
     /// Travel that its position was too coarse to take.
     unspent_m: Vec2,
 }
@@ -75,6 +80,7 @@ impl Member {
             at_rest,
             before: (shown, course),
             dry_steps: 0,
+            wary_steps: 0,
             unspent_m: Vec2::ZERO,
             floater,
             vessel,
@@ -195,7 +201,7 @@ impl Member {
         // Otherwise it would weigh nothing until the first step had been taken.
         world.bodies[handle].recompute_mass_properties_from_colliders(&world.colliders);
         (self.body, self.before, self.hull) = (Some(handle), (pose, self.course), self.vessel.hull.clone());
-        (self.dry_steps, self.unspent_m) = (0, Vec2::ZERO);
+        (self.dry_steps, self.wary_steps, self.unspent_m) = (0, 0, Vec2::ZERO);
     }
 
     /// Sets its velocities, or its next pose, for the step that starts now.
@@ -238,7 +244,8 @@ impl Member {
         let pull_m_s2 = match self.course.way {
             Way::Adrift | Way::Moored => pull_m_s2,
             _ if is_kedging && afloat < 0.8 => (pull_m_s2 * 4.0).clamp_length_max(KEDGE_M_S2),
-            _ => pull_m_s2.clamp_length_max(THRUST_M_S2) * afloat,
+            _ if self.wary_steps > 0 => pull_m_s2.clamp_length_max(WARY_THRUST_M_S2) * afloat,
+            _ => pull_m_s2.clamp_length_max(THRUST_M_S2),
         };
         let acceleration = forces.force / body.mass_kg + level(pull_m_s2).with_y(-GRAVITY_M_S2);
         let mut velocity = (velocity + acceleration * STEP).clamp_length_max(MOST_SPEED_M_S);
@@ -273,8 +280,9 @@ impl Member {
         let most_lag_m = if course.way == Way::Sailing { MOST_LAG_M } else { 0.0 };
         let lag_m: DVec2 = (course.station - here.as_dvec2()).clamp_length_max(most_lag_m);
         course.station = here.as_dvec2() + lag_m + course.velocity().as_dvec2() * STEP_S;
-        let shortfall = course.velocity() + (0.5 * lag_m.as_vec2()).clamp_length_max(1.0) - velocity;
-        (water.current(here) - shortfall.clamp_length_max(1.0), 1.5 * shortfall)
+        let most_m_s = if self.wary_steps > 0 { 0.5 } else { 2.0 };
+        let shortfall = course.velocity() + (0.5 * lag_m.as_vec2()).clamp_length_max(most_m_s) - velocity;
+        (water.current(here) - shortfall.clamp_length_max(1.0), 2.0 * shortfall)
     }
 
     /// The angular acceleration that keeps it on its heading.
@@ -292,6 +300,11 @@ impl Member {
 
     /// Puts right what the step has done wrong. `water` is that at its end.
     pub fn end_step(&mut self, world: &mut PhysicsWorld, water: Water, terrain: &Terrain) {
+        let colliders = self.body.iter().flat_map(|&body| world.bodies[body].colliders());
+        let touches = colliders
+            .flat_map(|&own| world.contact_pairs_with(own))
+            .any(|pair| pair.has_any_active_contact());
+        self.wary_steps = if touches { WARY_STEPS } else { self.wary_steps.saturating_sub(1) };
         let Some(body) = self.body.filter(|_| self.is_free()).map(|body| &mut world.bodies[body]) else {
             return;
         };
