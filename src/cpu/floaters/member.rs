@@ -128,9 +128,7 @@ impl Member {
 
     /// At the water's height and slope, but not swayed by it.
     pub fn over_station(&self, water: Water, terrain: &Terrain) -> Pose {
-        let station = self.course.station.as_vec2();
-        let pose = self.riding(water.at(station), self.course.yaw, water, terrain);
-        Pose { position: level(station).with_y(pose.position.y), ..pose }
+        self.riding(water.at(self.course.station.as_vec2()), self.course.yaw, water, terrain)
     }
 
     /// Where it is `share` of the way through the latest step, unless forces decide that.
