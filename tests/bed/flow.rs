@@ -102,3 +102,15 @@ fn on_a_mesh_it_runs_downhill_round_a_corner_and_on_through_a_level_pool() {
     let found = velocities(&flow(json!({}), false), &bed, &places);
     assert!(found.iter().zip(expected).all(|(found, expected)| found.distance(expected) < 0.03), "{found:?}");
 }
+
+#[test]
+fn a_fall_that_hugs_its_cliff_churns_the_pool_below() {
+    let steps = |drop_m: f32| {
+        [sheet([0.0, -5.0], [2.0, 0.0], |_, _| 6.0 - drop_m), sheet([0.0, 0.0], [2.0, 12.0], |_, _| -drop_m)]
+            .concat()
+    };
+    let bed = Bed::from_triangles(steps(0.3), StillWater::Mesh(steps(0.0)));
+    let places = [-2.0, 1.0, 10.0].map(|z| Vec2::new(1.0, z));
+    let found = output(flow(json!({}), true), "turbulence", &bed, &places);
+    assert!(found[0].x < 0.1 && found[1].x > 0.9 && found[2].x < 0.2, "{found:?}");
+}
