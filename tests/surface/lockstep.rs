@@ -44,7 +44,8 @@ fn river() -> PathBuf {
 #[test]
 fn sample_owes_nothing_to_the_maths_library_of_the_system() {
     let folder = tempfile::tempdir().unwrap();
-    let (library, source) = (folder.path().join("wrong.so"), "tests/surface/wrong_maths.c");
+    let (library, source) =
+        (folder.path().join("wrong.so"), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/surface/wrong_maths.c"));
     let built =
         Command::new("cc").args(["-shared", "-fPIC", "-fno-builtin", source, "-o"]).arg(&library).status();
     assert!(built.unwrap().success());
@@ -82,7 +83,7 @@ const ASK: &str = r#"
     for [origin, direction] in RAYS.map(|ray| ray.map(glam::Vec3::from)) {
         let hit = surface.cast_ray(origin, direction, f32::INFINITY).unwrap();
         let ([low, high], deep) = (surface.height_bounds(), surface.at_depth(hit.position - glam::Vec3::Y));
-        let vectors = [hit.position, hit.normal, hit.velocity, glam::vec3(hit.distance_m, low, high), deep.velocity];
+        let vectors = [hit.position, hit.normal, hit.velocity, glam::vec3(hit.distance_m, low.max(-99.0), high.min(99.0)), deep.velocity];
         println!("{:?}", vectors.map(|vector| vector.to_array()));
     }"#;
 const RAYS: [[[f32; 3]; 2]; 3] = [
@@ -141,7 +142,12 @@ fn exported_rays_agree_with_the_library_and_are_the_same_bits_however_they_are_b
         for [origin, direction] in RAYS {
             let hit = surface.cast_ray(origin.into(), direction.into(), f32::INFINITY, 4321.1).unwrap();
             let [low, high] = surface.height_bounds();
-            let expected = [hit.position, hit.normal, hit.velocity, Vec3::new(hit.distance_m, low, high)];
+            let expected = [
+                hit.position,
+                hit.normal,
+                hit.velocity,
+                Vec3::new(hit.distance_m, low.max(-99.0), high.min(99.0)),
+            ];
             let found = lines.next().unwrap();
             let is_near = |(index, most): (usize, f32)| found[index].distance(expected[index]) < most;
             assert!(

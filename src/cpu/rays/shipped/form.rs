@@ -77,10 +77,6 @@ impl Form {
         Self { value, slope: DVec2::ZERO, error: max(range[1] - value, value - range[0]), range }
     }
 
-    pub fn linear(value: f64, slope: DVec2) -> Self {
-        Self::new(value, slope, 0.0, ANY)
-    }
-
     pub fn constant(value: f64) -> Self {
         Self::rough(value, [value; 2])
     }

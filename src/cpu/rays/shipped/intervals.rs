@@ -2,10 +2,10 @@
 
 use glam::{DVec2, DVec3};
 
-use super::form::Form;
+use super::form::{ANY, Form};
 use super::formula::{Formula, Moment};
 use super::patch::Patch;
-use super::search::{Cell, Search, Water};
+use super::search::{Cell, FINEST_M, Search, Water};
 
 /// Of one cell, in [`Search::work`].
 const WORK: u32 = 128;
@@ -22,7 +22,9 @@ impl Intervals<'_> {
     pub fn divide(&mut self, search: &mut Search<impl Water>, cell: Cell) {
         let patch = self.patch(search, &cell);
         let Some(part) = search.narrowed(cell, &patch, DVec3::ZERO) else { return };
-        if search.sides_m(&cell).max_element() <= search.finest_m() {
+        // A cell that is closing in on a crossing must not pay for hopeless ones elsewhere.
+        let [size_m, left_m] = [&cell, &part].map(|cell| search.sides_m(cell).max_element());
+        if size_m <= if left_m < 0.5 * size_m { FINEST_M } else { search.finest_m() } {
             // Wider than the cell, so that neighbours overlap. Each corner is a speck and not a point, which
             // could be rounded to the other side of a jump.
             let reach = cell.half() * 2.0;
@@ -45,8 +47,8 @@ impl Intervals<'_> {
         let origin = [search.water.origin().x, 0.0, search.water.origin().y];
         let attribute = |index: usize| {
             let (at, slope) = search.attribute(cell, index);
-            // A hair more, so that no jump is lost between two cells.
-            Form::linear(at + origin.get(index).unwrap_or(&0.0), slope * (1.0 + 1e-6))
+            // With a hair of error, so that no jump is lost between two cells.
+            Form::new(at + origin.get(index).unwrap_or(&0.0), slope, 1e-6 * slope.abs().element_sum(), ANY)
         };
         let offset = self.formula.enclose(search.water, self.moment, &attribute, self.forms);
         let (ray, rest) = (&search.ray, [0, 1, 2].map(|axis| search.attribute(cell, axis)));

@@ -23,7 +23,7 @@ const TOUCH_M: f64 = 5e-5;
 /// A flat rectangle no larger than this is a hit.
 pub const HIT_M: f64 = 1e-2;
 /// A rectangle this small that is still not flat holds a jump, and its corners decide.
-const FINEST_M: f64 = 5e-4;
+pub const FINEST_M: f64 = 5e-4;
 /// That size doubles each time that a ray has cost this much, which ends every search.
 pub const WORK_TO_DOUBLE: u32 = 1 << 21;
 /// How far `f32` arithmetic may misplace a wave, as a share of its distance from the origin.
