@@ -7,7 +7,9 @@ mod wrap;
 
 use glam::Vec3;
 
-pub use forces::{Body, Drag, Forces, GRAVITY_M_S2, Hull, HullError, WATER_KG_M3};
+pub use forces::{Body, Drag, Forces, Hull, HullError};
+#[cfg(feature = "floaters")]
+pub use forces::{GRAVITY_M_S2, WATER_KG_M3};
 pub use vessel::Vessel;
 
 use super::query::{Surface, SurfacePoint};
