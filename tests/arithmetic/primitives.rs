@@ -312,7 +312,8 @@ fn the_cases_reach_every_primitive_that_code_can() {
     }
     // An exact sine is spelt out in others. The rest have cases of their own, in `jumps` and `time`.
     reached.extend(["Sin", "Cos", "Log10", "Residue"].map(String::from));
-    let definition = include_str!("../../src/ir/math.rs").split("// Compound.").next().unwrap();
+    let definition = include_str!("../../src/ir/math.rs").split_once("pub enum Math").unwrap().1;
+    let definition = definition.split_once("// Compound.").unwrap().0;
     let names = definition.lines().filter_map(|line| line.strip_prefix("    ")?.strip_suffix(','));
     assert_eq!(reached, names.filter(|name| !name.contains(' ')).map(String::from).collect());
 }
