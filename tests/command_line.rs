@@ -133,7 +133,7 @@ fn nodes_lists_the_fixed_nodes_with_their_ports() {
             "amplitude frequency steepness speed direction_ab direction_cd scale",
             "offset roughness",
         ),
-        ("output", "offset color alpha clip", ""),
+        ("output", "offset color alpha clip current", ""),
     ];
     for (kinds, inputs, outputs) in fixed {
         for kind in kinds.split(' ') {

@@ -132,11 +132,15 @@ fn every_node_keeps_time_at_rates_that_vary_across_the_surface() {
     for node in library().iter().filter(|node| node.inputs.iter().any(|port| port.name == "time")) {
         for port in &node.inputs {
             let Fallback::Numbers(default) = port.fallback else { continue };
+            // A year of a varying rate steepens a slope ten thousand times, and its rounding with it. A ring's height,
+            // scaled to the size of a normal, tells the time as well.
+            let (output, scale) =
+                if node.name == "rain_ripples" { ("node.height_m", 40.0) } else { ("node", 0.3) };
             let document = raised_by(json!({
                 "wobble": { "type": "multiply_add", "inputs": { "x": "place.x", "scale": 0.001, "offset": 0.13 } },
                 "varied": { "type": "add", "inputs": { "a": "wobble", "b": default[0] } },
                 "node": { "type": node.name, "inputs": { &*port.name: "varied" } },
-                "it": { "type": "dot", "inputs": { "a": "node", "b": 0.3 } },
+                "it": { "type": "dot", "inputs": { "a": output, "b": scale } },
             }));
             // Some need a pixel, and a panner's own UVs run away.
             let Ok(graph) = compile(&document, &Options::default()) else { continue };

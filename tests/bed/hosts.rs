@@ -158,11 +158,13 @@ fn exported_queries_carry_the_bed_and_take_a_game_s_own() {
     let river_bed = json!({ "name": "sea", "scenery": level("river_bed.glb") });
     let graphs =
         [("draped", draped(river_bed.clone())), ("level", still(river_bed)), ("bare", still(json!({})))];
+    let mut sizes = Vec::new();
     for (name, document) in &graphs {
         let source = Export::new(document, &Target::Queries.into()).unwrap().text().unwrap();
-        assert_eq!(source.len() < 50_000, *name == "bare");
+        sizes.push(source.len());
         std::fs::write(folder.path().join(format!("{name}.rs")), source).unwrap();
     }
+    assert!(sizes[2] < sizes[1] / 2, "the last carries no bed: {sizes:?}");
     let main = "mod bare; mod draped; mod level;
         use glam::Vec2;
         macro_rules! ask {

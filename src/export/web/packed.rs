@@ -24,7 +24,7 @@ fn planes(records: &[u8], stride: usize) -> Vec<u8> {
 pub fn exact(records: &[u8], stride: usize) -> Json {
     let (mut steps, mut last) = (planes(records, stride), 0);
     steps.iter_mut().for_each(|byte| *byte = byte.wrapping_sub(std::mem::replace(&mut last, *byte)));
-    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(4));
+    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::new(7));
     let deflated = encoder.write_all(&steps).and_then(|()| encoder.finish()).expect("a Vec takes any bytes");
     json!({ "stride": stride, "is_jpeg": false, "base64": BASE64.encode(deflated) })
 }

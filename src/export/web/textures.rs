@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 
 use super::packed::{exact, lossy, records, texture};
 use crate::export::Export;
-use crate::plan::Plan;
+use crate::plan::{self, Plan};
 use crate::scene::models::materials::{self, Layer};
 use crate::scene::models::{Batch, cards};
 use crate::scene::sky::clouds::{BILLOW_SIDE, BILLOWS, WEATHER, WEATHER_SIDE};
@@ -16,19 +16,44 @@ use crate::texture::Image;
 /// A wider panorama is halved, or it would outweigh the rest of the page.
 const MOST_PANORAMA_WIDTH: u32 = 2048;
 
-/// These have the very texels that the preview reads.
+/// A flow is rounded to this share of its typical speed.
+const FLOW_STEP: f32 = 1.0 / 128.0;
+/// A bed under water is rounded to this.
+const BED_STEP_M: f32 = 1.0 / 1024.0;
+
+/// Apart from the baked maps, these have the very texels that the preview reads.
 pub fn of_graph(export: &Export, plan: &Plan) -> Json {
     let images = plan.textures().map(|(binding, bound)| {
         let image = &export.images[bound.image];
         let [width, height] = image.size();
         let mips = image.texture_data(bound.mipmaps);
         let stride = mips[0].len() / (width * height) as usize;
-        (
-            &binding.name,
-            texture(bound.format, "2d", [width, height, 1], mips.iter().map(|mip| exact(mip, stride))),
-        )
+        let pack = |texels: &&[u8]| match bound.source.as_str() {
+            plan::BED => {
+                let is_level = export.document.scene.name.has_sea_level();
+                exact(&rounded(texels, 0, |y| bed_step_m(if is_level { y } else { 0.0 })), stride)
+            }
+            // Its first row says where it lies.
+            plan::FLOW => exact(&rounded(texels, 4 * width as usize, |_| FLOW_STEP), stride),
+            _ => exact(texels, stride),
+        };
+        (&binding.name, texture(bound.format, "2d", [width, height, 1], mips.iter().map(pack)))
     });
     images.collect()
+}
+
+/// The higher that land stands over the water, the less of it any wave reaches. A power of two packs best.
+fn bed_step_m(over_water_m: f32) -> f32 {
+    let step_m = (over_water_m / 8.0 * (over_water_m / 32.0).clamp(0.0, 1.0)).max(BED_STEP_M);
+    step_m.log2().floor().exp2()
+}
+
+/// Floats, each after the first `kept` rounded to its own step.
+fn rounded(bytes: &[u8], kept: usize, step: impl Fn(f32) -> f32) -> Vec<u8> {
+    let mut floats: Vec<f32> = bytemuck::pod_collect_to_vec(bytes);
+    // Adding zero makes -0 into 0.
+    floats[kept..].iter_mut().for_each(|x| *x = (*x / step(*x)).round() * step(*x) + 0.0);
+    bytemuck::pod_collect_to_vec(&floats)
 }
 
 pub fn of_scene(map: &SkyMap, scenery: &Batch, floaters: &Batch) -> Json {
