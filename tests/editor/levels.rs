@@ -40,6 +40,17 @@ fn a_dropped_model_becomes_what_the_user_says_and_each_step_can_be_undone() {
 }
 
 #[test]
+fn a_ship_dropped_by_an_island_is_in_view() {
+    let mut driver = Driver::open(folder_with(sample_nodes()), Some(graphics()));
+    driver.press(NONE, Key::K);
+    driver.drop_sample("island.glb", "Scenery");
+    driver.drop_sample("ship.glb", "Floater");
+    let at = driver.editor.document().scene.placed_floaters().pop().unwrap().at;
+    let uv = driver.editor.preview().unwrap().0.view.unwrap().project(Vec3::new(at.x, 0.0, at.y)).unwrap();
+    assert!((uv - 0.5).abs().max_element() < 0.47, "{at} is drawn at {uv}");
+}
+
+#[test]
 fn scenery_follows_save_as_and_can_be_cleared_and_picked_again() {
     let mut driver = Driver::sample();
     driver.drop_sample("island.glb", "Scenery");

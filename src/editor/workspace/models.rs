@@ -101,7 +101,7 @@ impl Workspace {
         self.edit_floaters(|list| list.push(Floater { shape, at, ..Floater::default() }));
     }
 
-    /// The place nearest the camera's target that is clear of the level and of other floaters.
+    /// The place nearest the camera's target that is clear of the level and of other floaters, and if possible in view.
     fn open_water(&self, radius_m: f32) -> Vec2 {
         let (loaded, camera) = (&self.scene_loader.latest, self.current_camera());
         let others = self.session.document().scene.placed_floaters();
@@ -120,13 +120,25 @@ impl Workspace {
         };
         // A little in front of the target, so that the land does not hide it.
         let wanted = (camera.target + camera.backward() * 0.1 * camera.distance_m).xz();
-        places.sort_by_cached_key(|place| place.xz().distance(wanted).to_bits());
+        places.sort_by_cached_key(|place| {
+            (!is_in_view(&camera, *place, radius_m), place.xz().distance(wanted).to_bits())
+        });
         tidy(places.iter().copied().find(is_clear).or(places.first().copied()).unwrap_or_default().xz())
     }
 }
 
 fn radius_m(shape: &FloaterShape) -> f32 {
     if shape.file().is_some() { SHIP_RADIUS_M } else { 0.5 * shape.size_m().xz().length() }
+}
+
+/// Whether half of the room round a place lies in a picture of about the preview's usual shape.
+fn is_in_view(camera: &Camera, place: Vec3, radius_m: f32) -> bool {
+    const ASPECT: f32 = 1.3;
+    let (offset, right, backward) = (place - camera.target, camera.right(), camera.backward());
+    let half_height_m =
+        (camera.distance_m - offset.dot(backward)) * (0.5 * camera.fov_deg).to_radians().tan();
+    let off_centre_m = Vec2::new(offset.dot(right), offset.dot(backward.cross(right))).abs() + 0.5 * radius_m;
+    off_centre_m.x < half_height_m * ASPECT && off_centre_m.y < half_height_m
 }
 
 /// Evenly spread places on level water round the camera's target.
